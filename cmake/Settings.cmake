@@ -1,0 +1,28 @@
+# Compiler settings that every target shares.
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+# Only the fused multiply-adds that the source asks for, so that results don't vary by compiler.
+set(cxx_options -ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wconversion
+                -Wno-sign-conversion)
+if(SKYMODEL_WERROR)
+  list(APPEND cxx_options -Werror)
+endif()
+if(SKYMODEL_SANITIZE)
+  list(APPEND cxx_options -fsanitize=address,undefined -fno-sanitize-recover=all
+                          -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${cxx_options}>")
+
+# Internal headers are included by their path from the top: "core/units.hpp".
+include_directories(${PROJECT_SOURCE_DIR})

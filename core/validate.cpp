@@ -1,0 +1,137 @@
+#include "core/validate.hpp"
+
+#include <cmath>
+
+#include "core/fail.hpp"
+#include "core/limits.hpp"
+#include "core/text.hpp"
+#include "core/units.hpp"
+
+// Comparisons are written so that NaN fails them.
+
+namespace skymodel {
+namespace {
+
+void validate_frequency(double frequency, std::string_view what) {
+  if (!(frequency > 0 && frequency <= limits::frequency_hz)) {
+    fail(ErrorKind::input, "{} is {} Hz; it must be above 0 and at most {:g} Hz", what, frequency,
+         limits::frequency_hz);
+  }
+}
+
+void validate_position(const Position& position) {
+  if (position.origin) validate(*position.origin);
+  if (!(position.l * position.l + position.m * position.m <= 1)) {
+    fail(ErrorKind::input,
+         "the component is off the sky: its direction cosines are ({:g}, {:g}), and their squares "
+         "may sum to at most 1; check the offsets and their unit",
+         position.l, position.m);
+  }
+}
+
+void validate_flux(const Stokes& flux) {
+  for (const double value : {flux.i, flux.q, flux.u, flux.v}) {
+    if (!(std::abs(value) <= limits::flux_jy)) {
+      fail(ErrorKind::input, "the flux is {} Jy; it must be a finite number within {:g} Jy", value,
+           limits::flux_jy);
+    }
+  }
+}
+
+void validate_spectrum(const Spectrum& spectrum, const Stokes& flux) {
+  if (spectrum.terms.empty()) return;
+  if (spectrum.terms.size() > limits::spectral_terms) {
+    fail(ErrorKind::unsupported, "the spectrum has {} terms; the limit is {}",
+         spectrum.terms.size(), limits::spectral_terms);
+  }
+  for (const double term : spectrum.terms) {
+    if (!std::isfinite(term)) fail(ErrorKind::input, "a spectral term is {}, not finite", term);
+  }
+  validate_frequency(spectrum.reference_frequency, "the spectrum's reference frequency");
+  const bool polarised = flux.q != 0 || flux.u != 0 || flux.v != 0;
+  if (spectrum.law == SpectralLaw::polynomial && polarised && flux.i == 0) {
+    fail(ErrorKind::input,
+         "Q, U and V keep their ratio to I along a polynomial spectrum, so I cannot be 0");
+  }
+}
+
+void validate_shape(const Shape& shape) {
+  if (shape.kind == ShapeKind::point) return;
+  for (const double axis : {shape.major, shape.minor}) {
+    if (!(axis >= 0 && axis <= 2 * pi)) {
+      fail(ErrorKind::input, "an axis is {:g} degrees; it must be from 0 to 360", axis / degree);
+    }
+  }
+  if (!std::isfinite(shape.position_angle)) {
+    fail(ErrorKind::input, "the position angle is {}, not finite", shape.position_angle);
+  }
+}
+
+void validate_origin(const Direction& origin, const Observation& observation) {
+  if (!observation.phase_centre) {
+    fail(ErrorKind::input, "an absolute position needs the observation's phase centre");
+  }
+  if (origin.frame != observation.phase_centre->frame) {
+    fail(ErrorKind::unsupported,
+         "the position is in {} but the phase centre is in {}; give the model in the data's frame, "
+         "or as offsets",
+         to_string(origin.frame), to_string(observation.phase_centre->frame));
+  }
+}
+
+}  // namespace
+
+void validate(const Direction& direction) {
+  if (!(std::abs(direction.ra) <= 4 * pi)) {
+    fail(ErrorKind::input, "the right ascension is {:g} degrees; it must be within 720 of 0",
+         direction.ra / degree);
+  }
+  // A pole that was stored in float lies just past pi / 2.
+  if (!(std::abs(direction.dec) <= pi / 2 + 1e-7)) {
+    fail(ErrorKind::input, "the declination is {:g} degrees, off the sky; it must be from -90 to 90",
+         direction.dec / degree);
+  }
+}
+
+void validate(const Component& component) {
+  validate_flux(component.flux);
+  validate_position(component.position);
+  validate_spectrum(component.spectrum, component.flux);
+  validate_shape(component.shape);
+}
+
+void validate(const Observation& observation) {
+  if (observation.phase_centre) {
+    at_place("the phase centre", [&] { validate(*observation.phase_centre); });
+  }
+  if (observation.frequencies.empty() || observation.frequencies.size() > limits::channels) {
+    fail(ErrorKind::input, "there are {} channels; there must be from 1 to {}",
+         observation.frequencies.size(), limits::channels);
+  }
+  for (const double frequency : observation.frequencies) {
+    validate_frequency(frequency, "a channel's frequency");
+  }
+  if (observation.correlations.empty() || observation.correlations.size() > limits::correlations) {
+    fail(ErrorKind::input, "there are {} correlations; there must be from 1 to {}",
+         observation.correlations.size(), limits::correlations);
+  }
+}
+
+void validate(const SkyModel& model, const Observation& observation) {
+  if (model.components.size() > limits::components) {
+    fail(ErrorKind::unsupported, "the model has {} components; the limit is {}",
+         model.components.size(), limits::components);
+  }
+  for (std::size_t index = 0; index < model.components.size(); ++index) {
+    const Component& component = model.components[index];
+    try {
+      validate(component);
+      if (component.position.origin) validate_origin(*component.position.origin, observation);
+    } catch (const Error& error) {
+      fail(error.kind(), "component {}{}: {}", index + 1,
+           component.name.empty() ? "" : " " + quote(component.name), error.what());
+    }
+  }
+}
+
+}  // namespace skymodel

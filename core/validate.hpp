@@ -1,0 +1,17 @@
+#pragma once
+
+#include "skymodel/observation.hpp"
+#include "skymodel/sky_model.hpp"
+
+// Each throws an Error that gives the bad value. The caller adds the file and the line.
+
+namespace skymodel {
+
+void validate(const Direction& direction);
+void validate(const Component& component);
+void validate(const Observation& observation);
+
+/// Checks every component, and that each can be placed about the phase centre.
+void validate(const SkyModel& model, const Observation& observation);
+
+}  // namespace skymodel

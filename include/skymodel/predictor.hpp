@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "skymodel/error.hpp"
+#include "skymodel/observation.hpp"
+#include "skymodel/sky_model.hpp"
+#include "skymodel/visibility_block.hpp"
+
+namespace skymodel {
+
+enum class Method { automatic, reference, direct };
+
+/// Set fields by name: later versions add more at the end.
+struct Options {
+  /// "auto", "cpu", "cuda" or "cuda:0,1".
+  std::string device = "auto";
+  Method method = Method::automatic;
+  /// Bounds the rms error, relative to the larger of the visibilities' own rms and the
+  /// root-sum-square of the component fluxes. From 1e-2 to 1e-11.
+  double accuracy = 1e-5;
+  /// 0: the cores that this process may use.
+  int threads = 0;
+  /// Called now and then, on the calling thread, with the fraction done. To cancel, throw: the
+  /// exception reaches the caller, and the block is left partly changed.
+  std::function<void(double)> progress = {};
+};
+
+/// A plan for V = sum S(nu) G exp(+2 pi i (ul + vm + w(n - 1))), built once and applied to any
+/// number of blocks. It keeps its own copy of what it needs, and threads may share it.
+class Predictor {
+ public:
+  Predictor(const SkyModel& model, const Observation& observation, const Options& options = {});
+  Predictor(Predictor&& other) noexcept;
+  Predictor& operator=(Predictor&& other) noexcept;
+  ~Predictor();
+
+  void predict(const VisibilityBlock& block) const;   ///< data = model
+  void subtract(const VisibilityBlock& block) const;  ///< data -= model
+  void add(const VisibilityBlock& block) const;       ///< data += model
+
+  /// Where the plan runs: "cpu", or "cuda:" and the cards.
+  std::string device() const;
+  /// Never `automatic`.
+  Method method() const;
+
+ private:
+  struct Plan;
+  std::unique_ptr<const Plan> plan_;
+};
+
+}  // namespace skymodel

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+// Angles are in radians, fluxes in Jy and frequencies in Hz throughout.
+
+namespace skymodel {
+
+enum class Frame {
+  j2000,  ///< J2000, FK5 and ICRS, taken as one: converting only one side would ruin VLBI.
+  b1950,  ///< FK4 at equinox 1950.
+};
+
+struct Direction {
+  double ra = 0;
+  double dec = 0;
+  Frame frame = Frame::j2000;
+};
+
+/// Direction cosines east and north of an origin. An absolute position is an origin alone.
+struct Position {
+  double l = 0;
+  double m = 0;
+  std::optional<Direction> origin = {};  ///< Empty: the phase centre of the data.
+};
+
+struct Stokes {
+  double i = 0;
+  double q = 0;
+  double u = 0;
+  double v = 0;
+};
+
+/// With x = frequency / reference_frequency and terms c1, c2, ...
+enum class SpectralLaw {
+  logarithmic,  ///< I exp(c1 ln x + c2 (ln x)^2 + ...). One term is a power law.
+  polynomial,   ///< I + c1 (x - 1) + c2 (x - 1)^2 + ..., with the terms in Jy.
+};
+
+/// Flat when there are no terms. Q, U and V keep their ratio to I.
+struct Spectrum {
+  SpectralLaw law = SpectralLaw::logarithmic;
+  double reference_frequency = 0;
+  std::vector<double> terms = {};
+};
+
+enum class ShapeKind { point, gaussian };
+
+struct Shape {
+  ShapeKind kind = ShapeKind::point;
+  double major = 0;           ///< Full width at half maximum.
+  double minor = 0;           ///< Full width at half maximum.
+  double position_angle = 0;  ///< Of the major axis, from the m axis (north) through east.
+};
+
+struct Component {
+  Position position = {};
+  Stokes flux = {};  ///< Integrated and apparent, at the reference frequency.
+  Spectrum spectrum = {};
+  Shape shape = {};
+  std::string name = {};
+};
+
+/// The sky, apart from any observation of it.
+struct SkyModel {
+  std::vector<Component> components = {};
+};
+
+}  // namespace skymodel
