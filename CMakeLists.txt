@@ -15,6 +15,8 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 
 add_subdirectory(core)
+add_subdirectory(cpu)
+add_subdirectory(engine)
 add_subdirectory(io)
 
 if(SKYMODEL_BUILD_TESTS)

@@ -4,6 +4,7 @@
 
 #include "core/fail.hpp"
 #include "core/limits.hpp"
+#include "core/polarisation.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
 
@@ -48,8 +49,7 @@ void validate_spectrum(const Spectrum& spectrum, const Stokes& flux) {
     if (!std::isfinite(term)) fail(ErrorKind::input, "a spectral term is {}, not finite", term);
   }
   validate_frequency(spectrum.reference_frequency, "the spectrum's reference frequency");
-  const bool polarised = flux.q != 0 || flux.u != 0 || flux.v != 0;
-  if (spectrum.law == SpectralLaw::polynomial && polarised && flux.i == 0) {
+  if (spectrum.law == SpectralLaw::polynomial && is_polarised(flux) && flux.i == 0) {
     fail(ErrorKind::input,
          "Q, U and V keep their ratio to I along a polynomial spectrum, so I cannot be 0");
   }

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+
+#include "skymodel/sky_model.hpp"
+
+namespace skymodel {
+
+/// A direction about the phase centre. n - 1 is stored, since n alone would round it away.
+struct Cosines {
+  double l = 0;
+  double m = 0;
+  double n_minus_1 = 0;
+};
+
+/// `centre` may be empty if `position` has no origin.
+Cosines cosines_of(const Position& position, const std::optional<Direction>& centre);
+
+/// The angle from the phase centre, in radians.
+double angle_from_centre(const Cosines& cosines);
+
+}  // namespace skymodel

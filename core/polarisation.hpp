@@ -1,0 +1,44 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+#include <vector>
+
+#include "skymodel/observation.hpp"
+
+namespace skymodel {
+
+inline constexpr int max_planes = 4;
+
+/// One correlation as a complex-weighted sum of at most two planes.
+struct Mix {
+  struct Term {
+    int plane = 0;
+    double real = 0;
+    double imag = 0;
+  };
+  int count = 0;
+  std::array<Term, 2> terms = {};
+};
+
+/// The sum over components is made once for each plane: a Stokes parameter that the model has and
+/// some correlation needs. An unpolarised model costs one, however many correlations there are.
+struct Planes {
+  Planes(const SkyModel& model, const Observation& observation);
+
+  int count() const { return static_cast<int>(stokes.size()); }
+
+  std::vector<double Stokes::*> stokes;
+  std::vector<Mix> mixes;  ///< One for each correlation.
+};
+
+inline bool is_polarised(const Stokes& flux) {
+  return flux.q != 0 || flux.u != 0 || flux.v != 0;
+}
+
+/// True for the parallel hands and for Stokes I.
+bool carries_intensity(Correlation correlation);
+
+std::string_view to_string(Correlation correlation);
+
+}  // namespace skymodel

@@ -1,0 +1,18 @@
+add_library(skymodel_cpu STATIC direct.cpp isa.cpp reference.cpp)
+target_link_libraries(skymodel_cpu PUBLIC skymodel_core PRIVATE OpenMP::OpenMP_CXX)
+
+# Builds the kernels for one instruction set, in a namespace of its name.
+function(skymodel_add_isa isa)
+  string(TOUPPER ${isa} upper)
+  add_library(skymodel_${isa} OBJECT direct_kernel.cpp)
+  target_compile_definitions(skymodel_${isa} PRIVATE SKYMODEL_ISA=${isa} SKYMODEL_ISA_${upper})
+  target_compile_options(skymodel_${isa} PRIVATE ${ARGN})
+  target_link_libraries(skymodel_${isa} PRIVATE skymodel_core)
+  target_sources(skymodel_cpu PRIVATE $<TARGET_OBJECTS:skymodel_${isa}>)
+endfunction()
+
+skymodel_add_isa(portable)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  skymodel_add_isa(avx2 -mavx2 -mfma)
+  skymodel_add_isa(avx512 -mavx512f -mavx512dq -mfma)
+endif()

@@ -1,0 +1,201 @@
+#include "cpu/direct.hpp"
+
+#include <algorithm>
+#include <memory>
+
+#include <omp.h>
+
+#include "core/arithmetic.hpp"
+
+namespace skymodel::cpu {
+namespace {
+
+// Enough rows to pay for evaluating the spectra, and few enough sums to stay in the L2 cache.
+constexpr std::size_t most_strips = 16;
+constexpr std::size_t most_channels = 32;
+
+struct Range {
+  std::size_t first;
+  std::size_t count;
+};
+
+/// Cuts a block into tiles, smaller ones if some thread would otherwise go short.
+class Tiling {
+ public:
+  Tiling(std::size_t rows, std::size_t channels, std::size_t sources, int threads)
+      : rows_(rows), channels_(channels), columns_(divide_up(channels, most_channels)) {
+    const std::size_t wanted = threads == 1 ? 1 : std::size_t{8} * threads;
+    const std::size_t strips = divide_up(rows, strip_rows);
+    // With few sources, storing is most of the work, and it is fastest along a few rows at a time.
+    const std::size_t most = sources <= batch_size ? 2 : most_strips;
+    tile_rows_ = strip_rows * std::clamp<std::size_t>(strips * columns_ / wanted, 1, most);
+  }
+
+  std::size_t count() const { return divide_up(rows_, tile_rows_) * columns_; }
+
+  Range rows(std::size_t tile) const {
+    const std::size_t first = tile / columns_ * tile_rows_;
+    return {first, std::min(tile_rows_, rows_ - first)};
+  }
+
+  Range channels(std::size_t tile) const {
+    const std::size_t first = tile % columns_ * most_channels;
+    return {first, std::min(most_channels, channels_ - first)};
+  }
+
+ private:
+  std::size_t rows_;
+  std::size_t channels_;
+  std::size_t columns_;
+  std::size_t tile_rows_;
+};
+
+/// One thread's work on one tile after another.
+template <typename Real>
+class TileWorker {
+ public:
+  TileWorker(const Sources& sources, const VisibilityBlock& block)
+      : sources_(sources), block_(block), planes_(sources.planes.count()) {}
+
+  void start(Range rows, Range channels) {
+    rows_ = rows;
+    channels_ = channels;
+    uvw_.fill(0);
+    for (std::size_t row = 0; row < rows.count; ++row) {
+      const Baseline baseline = baselines_[row] = baseline_of(block_, rows.first + row);
+      if (!baseline.usable()) continue;
+      double* const uvw = &uvw_[row / strip_rows * 3 * strip_rows + row % strip_rows];
+      uvw[0] = baseline.u;
+      uvw[strip_rows] = baseline.v;
+      uvw[2 * strip_rows] = baseline.w;
+    }
+    std::fill_n(sums_.data(), strips() * channels.count * sums_per_channel(), 0.0);
+  }
+
+  void sum(const Batch& batch, DirectKernel<Real> kernel) {
+    const Channel* const channels = &sources_.channels[block_.first_channel + channels_.first];
+    Real* flux = fluxes_.data();
+    for (std::size_t channel = 0; channel < (batch.flat ? 1 : channels_.count); ++channel) {
+      for (int index = 0; index < batch.count; ++index) {
+        const Brightness& source = sources_.brightness[batch.first + index];
+        const double curve = batch.gain * source.curve(channels[channel], sources_.terms.data());
+        for (int plane = 0; plane < planes_; ++plane) {
+          *flux++ = static_cast<Real>(source.weights[plane] * curve);
+        }
+      }
+    }
+    kernel({strips(), channels_.count, planes_, uvw_.data(), channels, sums_.data()}, batch,
+           &sources_.sources[batch.first],
+           {fluxes_.data(), batch.flat ? 0 : static_cast<std::size_t>(batch.count) * planes_});
+  }
+
+  /// Turns planes into correlations, and stores them.
+  template <typename Sample>
+  void finish(const View<Sample, 3>& data, Operation operation) {
+    const std::size_t stride = sums_per_channel();
+    for (std::size_t row = 0; row < rows_.count; ++row) {
+      if (!baselines_[row].usable()) continue;
+      double* const sums = &sums_[row / strip_rows * channels_.count * stride + row % strip_rows];
+      if (baselines_[row].zero()) drop_imaginary_parts(sums);
+      for (std::size_t product = 0; product < data.shape[2]; ++product) {
+        const View<Sample, 1> spectrum(&data(rows_.first + row, channels_.first, product),
+                                       {channels_.count}, {data.strides[1]});
+        store_spectrum(spectrum, sources_.planes.mixes[product], sums, operation);
+      }
+    }
+  }
+
+ private:
+  std::size_t strips() const { return divide_up(rows_.count, strip_rows); }
+  std::size_t sums_per_channel() const { return 2 * strip_rows * planes_; }
+
+  template <typename Sample>
+  void store_spectrum(View<Sample, 1> spectrum, const Mix& mix, const double* sums,
+                      Operation operation) const {
+    const std::size_t stride = sums_per_channel();
+    const auto store_all = [&](auto&& model_at) {
+      for (std::size_t channel = 0; channel < spectrum.shape[0]; ++channel) {
+        store(spectrum(channel), model_at(sums + channel * stride), operation);
+      }
+    };
+    const auto plane = [](const double* at, const Mix::Term& term) {
+      return std::complex(at[2 * strip_rows * term.plane], at[(2 * term.plane + 1) * strip_rows]);
+    };
+    if (const Mix::Term only = mix.terms[0]; mix.count == 1 && only.imag == 0) {
+      return store_all([&](const double* at) { return only.real * plane(at, only); });
+    }
+    store_all([&](const double* at) {
+      std::complex<double> value = 0;
+      for (int index = 0; index < mix.count; ++index) {
+        const Mix::Term& term = mix.terms[index];
+        const std::complex<double> sum = plane(at, term);
+        value += term.real * sum + term.imag * std::complex(-sum.imag(), sum.real());
+      }
+      return value;
+    });
+  }
+
+  /// Autocorrelations must stay exactly real, and undoing the dither leaves a trace.
+  void drop_imaginary_parts(double* sums) const {
+    for (std::size_t index = 0; index < channels_.count * planes_; ++index) {
+      sums[(2 * index + 1) * strip_rows] = 0;
+    }
+  }
+
+  static constexpr std::size_t most_rows = most_strips * strip_rows;
+
+  const Sources& sources_;
+  const VisibilityBlock& block_;
+  int planes_;
+  Range rows_ = {};
+  Range channels_ = {};
+  std::array<Baseline, most_rows> baselines_;
+  std::array<Real, most_channels * batch_size * max_planes> fluxes_;
+  alignas(64) std::array<double, 3 * most_rows> uvw_;
+  alignas(64) std::array<double, most_rows * most_channels * max_planes * 2> sums_;
+};
+
+template <typename Real>
+void sum_block(const Sources& sources, DirectKernel<Real> kernel, int most_threads,
+               const VisibilityBlock& block, Operation operation, Progress& progress) {
+  const auto shape = shape_of(block);
+  const Tiling tiling(shape[0], shape[1], sources.sources.size(), most_threads);
+  const std::size_t tiles = tiling.count();
+
+  // Allocated here, because an exception may not leave the parallel region.
+  std::vector<std::unique_ptr<TileWorker<Real>>> workers(std::min<std::size_t>(most_threads, tiles));
+  for (auto& worker : workers) worker = std::make_unique<TileWorker<Real>>(sources, block);
+
+#pragma omp parallel for schedule(dynamic) num_threads(static_cast <int>(workers.size()))
+  for (std::size_t tile = 0; tile < tiles; ++tile) {
+    bool wanted = progress.advance(0);
+    if (!wanted) continue;
+    TileWorker<Real>& worker = *workers[omp_get_thread_num()];
+    const Range rows = tiling.rows(tile);
+    const Range channels = tiling.channels(tile);
+    worker.start(rows, channels);
+    for (auto batch = sources.batches.begin(); wanted && batch != sources.batches.end(); ++batch) {
+      worker.sum(*batch, kernel);
+      wanted = progress.advance(rows.count * channels.count * batch->count);
+    }
+    if (wanted) std::visit([&](const auto& data) { worker.finish(data, operation); }, block.data);
+  }
+}
+
+}  // namespace
+
+Direct::Direct(Sources sources, double accuracy, int threads, const Isa& isa)
+    : sources_(std::move(sources)),
+      in_float_(sources_.float_suffices(accuracy)),
+      threads_(threads),
+      kernels_(isa.direct) {}
+
+void Direct::apply(const VisibilityBlock& block, Operation operation, Progress& progress) const {
+  if (in_float_) {
+    sum_block(sources_, kernels_->in_float, threads_, block, operation, progress);
+  } else {
+    sum_block(sources_, kernels_->in_double, threads_, block, operation, progress);
+  }
+}
+
+}  // namespace skymodel::cpu

@@ -1,0 +1,22 @@
+#include "cpu/isa.hpp"
+
+namespace skymodel::cpu {
+
+const std::vector<Isa>& available_isas() {
+  static const std::vector<Isa> isas = [] {
+    std::vector<Isa> found;
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq")) {
+      found.push_back({"avx512", &avx512::direct_kernels});
+    }
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+      found.push_back({"avx2", &avx2::direct_kernels});
+    }
+#endif
+    found.push_back({"portable", &portable::direct_kernels});
+    return found;
+  }();
+  return isas;
+}
+
+}  // namespace skymodel::cpu

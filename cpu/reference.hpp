@@ -1,0 +1,34 @@
+#pragma once
+
+#include <complex>
+#include <vector>
+
+#include "core/engine.hpp"
+#include "skymodel/observation.hpp"
+
+namespace skymodel::cpu {
+
+/// The equation, term by term, on one thread in double precision. It shares no preparation with
+/// the fast methods, so that it checks them.
+class Reference : public Engine {
+ public:
+  Reference(SkyModel model, Observation observation);
+
+  void apply(const VisibilityBlock& block, Operation operation, Progress& progress) const override;
+  std::string device() const override { return "cpu"; }
+
+  struct Lmn {
+    double l, m, n_minus_1;
+  };
+  const std::vector<Lmn>& directions() const { return directions_; }
+
+  /// Each component's flux at one frequency.
+  std::vector<Stokes> fluxes(double frequency) const;
+
+ private:
+  SkyModel model_;
+  Observation observation_;
+  std::vector<Lmn> directions_;
+};
+
+}  // namespace skymodel::cpu

@@ -1,0 +1,33 @@
+#pragma once
+
+// Only the compiler's own vectors, which become SSE2, NEON or scalar code.
+
+namespace skymodel::cpu::portable {
+
+using Floats = float __attribute__((vector_size(16)));
+using Doubles = double __attribute__((vector_size(16)));
+
+template <typename Vector>
+Vector fma(Vector a, Vector b, Vector c) {
+  return a * b + c;
+}
+
+/// x less the nearest whole number, for |x| < 2^51.
+inline Doubles fraction(Doubles x) {
+  constexpr double no_room_for_a_fraction = 0x1.8p52;
+  return x - ((x + no_room_for_a_fraction) - no_room_for_a_fraction);
+}
+
+inline Floats narrow(Doubles low, Doubles high) {
+  return __builtin_convertvector(__builtin_shufflevector(low, high, 0, 1, 2, 3), Floats);
+}
+
+inline Doubles widen_low(Floats x) {
+  return Doubles{x[0], x[1]};
+}
+
+inline Doubles widen_high(Floats x) {
+  return Doubles{x[2], x[3]};
+}
+
+}  // namespace skymodel::cpu::portable

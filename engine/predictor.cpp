@@ -1,0 +1,108 @@
+#include "skymodel/predictor.hpp"
+
+#include "core/fail.hpp"
+#include "core/validate.hpp"
+#include "engine/planner.hpp"
+
+namespace skymodel {
+namespace {
+
+bool wholly_flagged(const VisibilityBlock& block, std::size_t row) {
+  if (!block.flags) return false;
+  for (std::size_t channel = 0; channel < block.flags->shape[1]; ++channel) {
+    for (std::size_t product = 0; product < block.flags->shape[2]; ++product) {
+      if ((*block.flags)(row, channel, product) == 0) return false;
+    }
+  }
+  return true;
+}
+
+void validate_baselines(const VisibilityBlock& block, std::size_t rows) {
+  for (std::size_t row = 0; row < rows; ++row) {
+    const Baseline baseline = baseline_of(block, row);
+    if (baseline.usable() || wholly_flagged(block, row)) continue;
+    fail(ErrorKind::input,
+         "row {} has uvw ({}, {}, {}) m; on a row that is not wholly flagged, each must be finite "
+         "and within {:g} m",
+         row, baseline.u, baseline.v, baseline.w, limits::baseline_metres);
+  }
+}
+
+}  // namespace
+
+struct Predictor::Plan {
+  void validate_shapes(const VisibilityBlock& block) const {
+    const auto shape = shape_of(block);
+    const auto uvw = std::visit([](const auto& view) { return view.shape; }, block.uvw);
+    if (uvw[0] != shape[0] || uvw[1] != 3) {
+      fail(ErrorKind::usage, "uvw is {} x {}, but {} rows of data need {} x 3", uvw[0], uvw[1],
+           shape[0], shape[0]);
+    }
+    if (block.first_channel > channels || shape[1] > channels - block.first_channel) {
+      fail(ErrorKind::usage, "the block has {} channels from channel {}, but the observation has {}",
+           shape[1], block.first_channel, channels);
+    }
+    if (shape[2] != correlations) {
+      fail(ErrorKind::usage, "the block has {} correlations, but the observation has {}", shape[2],
+           correlations);
+    }
+    if (block.flags && block.flags->shape != shape) {
+      const auto& flags = block.flags->shape;
+      fail(ErrorKind::usage, "the flags are {} x {} x {}, but the data are {} x {} x {}", flags[0],
+           flags[1], flags[2], shape[0], shape[1], shape[2]);
+    }
+  }
+
+  void apply(const VisibilityBlock& block, Operation operation) const {
+    validate_shapes(block);
+    const auto shape = shape_of(block);
+    if (shape[0] == 0 || shape[1] == 0) return;
+    validate_baselines(block, shape[0]);
+    Progress progress(on_progress,
+                      static_cast<double>(shape[0] * shape[1]) * static_cast<double>(components));
+    choice.engine->apply(block, operation, progress);
+    progress.rethrow_if_cancelled();
+  }
+
+  Choice choice;
+  std::size_t components;
+  std::size_t channels;
+  std::size_t correlations;
+  std::function<void(double)> on_progress;
+};
+
+Predictor::Predictor(const SkyModel& model, const Observation& observation,
+                     const Options& options) {
+  validate(options);
+  validate(observation);
+  validate(model, observation);
+  plan_ = std::make_unique<Plan>(Plan{choose_engine(model, observation, options),
+                                      model.components.size(), observation.frequencies.size(),
+                                      observation.correlations.size(), options.progress});
+}
+
+Predictor::Predictor(Predictor&& other) noexcept = default;
+Predictor& Predictor::operator=(Predictor&& other) noexcept = default;
+Predictor::~Predictor() = default;
+
+void Predictor::predict(const VisibilityBlock& block) const {
+  plan_->apply(block, Operation::predict);
+}
+
+void Predictor::subtract(const VisibilityBlock& block) const {
+  plan_->apply(block, Operation::subtract);
+}
+
+void Predictor::add(const VisibilityBlock& block) const {
+  plan_->apply(block, Operation::add);
+}
+
+std::string Predictor::device() const {
+  return plan_->choice.engine->device();
+}
+
+Method Predictor::method() const {
+  return plan_->choice.method;
+}
+
+}  // namespace skymodel
