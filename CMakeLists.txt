@@ -18,6 +18,7 @@ add_subdirectory(core)
 add_subdirectory(cpu)
 add_subdirectory(engine)
 add_subdirectory(io)
+add_subdirectory(pipeline)
 
 if(SKYMODEL_BUILD_TESTS)
   enable_testing()

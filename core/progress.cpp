@@ -1,7 +1,5 @@
 #include "core/progress.hpp"
 
-#include <algorithm>
-
 namespace skymodel {
 
 bool Progress::advance(std::uint64_t terms) noexcept {
@@ -9,7 +7,7 @@ bool Progress::advance(std::uint64_t terms) noexcept {
   const std::uint64_t done = done_ += terms;
   if (std::this_thread::get_id() == owner_ && !cancelled_ && Clock::now() >= next_report_) {
     try {
-      callback_(total_ > 0 ? std::min(1.0, static_cast<double>(done) / total_) : 1.0);
+      callback_(static_cast<double>(done), total_);
     } catch (...) {
       cause_ = std::current_exception();
       cancelled_ = true;

@@ -13,7 +13,9 @@ namespace skymodel {
 /// An exception from the callback is held, because none may leave an OpenMP region.
 class Progress {
  public:
-  Progress(const std::function<void(double)>& callback, double total_terms)
+  using Callback = std::function<void(double done, double total)>;
+
+  Progress(const Callback& callback, double total_terms)
       : callback_(callback), total_(total_terms) {}
 
   /// False once the work should stop.
@@ -24,7 +26,7 @@ class Progress {
  private:
   using Clock = std::chrono::steady_clock;
 
-  const std::function<void(double)>& callback_;
+  const Callback& callback_;
   double total_;
   std::thread::id owner_ = std::this_thread::get_id();
   Clock::time_point next_report_ = {};

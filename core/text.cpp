@@ -13,6 +13,14 @@ std::string quote(std::string_view text) {
   return fmt::format("{:?}{}", text.substr(0, longest), text.size() > longest ? "..." : "");
 }
 
+std::string lower_case(std::string_view text) {
+  std::string result(text);
+  for (char& letter : result) {
+    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+  }
+  return result;
+}
+
 std::string to_string(const Direction& direction) {
   // Round first, so that 59.9996 seconds carry into the minute.
   constexpr long long day = 86'400'000;

@@ -11,6 +11,8 @@ namespace skymodel {
 /// stays text on a terminal or in a history. Very long text is cut short.
 std::string quote(std::string_view text);
 
+std::string lower_case(std::string_view text);
+
 /// "04h18m21.277s +38d01m35.80s J2000"
 std::string to_string(const Direction& direction);
 

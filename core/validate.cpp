@@ -1,5 +1,6 @@
 #include "core/validate.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/fail.hpp"
@@ -67,6 +68,26 @@ void validate_shape(const Shape& shape) {
   }
 }
 
+/// A spectrum that was fitted in one band can overflow in another.
+void validate_flux_at(const Component& component, double frequency) {
+  const auto& [law, reference_frequency, terms] = component.spectrum;
+  if (terms.empty()) return;
+  const bool logarithmic = law == SpectralLaw::logarithmic;
+  const double ratio = frequency / reference_frequency;
+  const double x = logarithmic ? std::log(ratio) : ratio - 1;
+  double series = 0;
+  for (std::size_t term = terms.size(); term-- > 0;) series = (series + terms[term]) * x;
+  const auto [i, q, u, v] = component.flux;
+  const double largest = std::max({std::abs(i), std::abs(q), std::abs(u), std::abs(v)});
+  const double flux = logarithmic ? largest * std::exp(series) : i + series;
+  if (!(std::abs(flux) <= limits::flux_jy)) {
+    fail(ErrorKind::input,
+         "its spectrum, given about {:g} Hz, reaches {:g} Jy at {:g} Hz; check the reference "
+         "frequency and the terms",
+         reference_frequency, flux, frequency);
+  }
+}
+
 void validate_origin(const Direction& origin, const Observation& observation) {
   if (!observation.phase_centre) {
     fail(ErrorKind::input, "an absolute position needs the observation's phase centre");
@@ -122,10 +143,13 @@ void validate(const SkyModel& model, const Observation& observation) {
     fail(ErrorKind::unsupported, "the model has {} components; the limit is {}",
          model.components.size(), limits::components);
   }
+  const auto [lowest, highest] = std::ranges::minmax(observation.frequencies);
   for (std::size_t index = 0; index < model.components.size(); ++index) {
     const Component& component = model.components[index];
     try {
       validate(component);
+      validate_flux_at(component, lowest);
+      validate_flux_at(component, highest);
       if (component.position.origin) validate_origin(*component.position.origin, observation);
     } catch (const Error& error) {
       fail(error.kind(), "component {}{}: {}", index + 1,

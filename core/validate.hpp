@@ -11,7 +11,7 @@ void validate(const Direction& direction);
 void validate(const Component& component);
 void validate(const Observation& observation);
 
-/// Checks every component, and that each can be placed about the phase centre.
+/// Checks every component, and that each can be predicted for a valid observation.
 void validate(const SkyModel& model, const Observation& observation);
 
 }  // namespace skymodel

@@ -68,7 +68,7 @@ struct Predictor::Plan {
   std::size_t components;
   std::size_t channels;
   std::size_t correlations;
-  std::function<void(double)> on_progress;
+  Progress::Callback on_progress;
 };
 
 Predictor::Predictor(const SkyModel& model, const Observation& observation,

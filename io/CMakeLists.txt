@@ -1,1 +1,24 @@
 add_subdirectory(model)
+
+find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
+find_package(nlohmann_json 3 REQUIRED)
+pkg_check_modules(LZF REQUIRED IMPORTED_TARGET liblzf)
+
+add_library(skymodel_io_formats STATIC
+  array.cpp
+  hdf5/copy.cpp
+  hdf5/dataset.cpp
+  hdf5/filters.cpp
+  hdf5/library.cpp
+  pending_file.cpp
+  uvh5/catalogue.cpp
+  uvh5/create.cpp
+  uvh5/cube.cpp
+  uvh5/feeds.cpp
+  uvh5/file.cpp
+  uvh5/header.cpp
+  uvh5/output.cpp
+  uvh5/strips.cpp
+  visibility_file.cpp)
+target_link_libraries(skymodel_io_formats PUBLIC skymodel_io_model hdf5::hdf5
+                      PRIVATE PkgConfig::LZF nlohmann_json::nlohmann_json)

@@ -23,9 +23,10 @@ struct Options {
   double accuracy = 1e-5;
   /// 0: the cores that this process may use.
   int threads = 0;
-  /// Called now and then, on the calling thread, with the fraction done. To cancel, throw: the
-  /// exception reaches the caller, and the block is left partly changed.
-  std::function<void(double)> progress = {};
+  /// Called now and then, on the calling thread, with the terms (rows x channels x components)
+  /// done and in all. To cancel, throw: the exception reaches the caller, and the block is left
+  /// partly changed.
+  std::function<void(double done, double total)> progress = {};
 };
 
 /// A plan for V = sum S(nu) G exp(+2 pi i (ul + vm + w(n - 1))), built once and applied to any

@@ -1,0 +1,8 @@
+#pragma once
+
+#include "skymodel/error.hpp"
+#include "skymodel/files.hpp"
+#include "skymodel/observation.hpp"
+#include "skymodel/predictor.hpp"
+#include "skymodel/sky_model.hpp"
+#include "skymodel/visibility_block.hpp"

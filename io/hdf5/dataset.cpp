@@ -1,0 +1,259 @@
+#include "io/hdf5/dataset.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "core/fail.hpp"
+#include "io/hdf5/filters.hpp"
+
+namespace skymodel::io::hdf5 {
+namespace {
+
+constexpr std::size_t most_text_bytes = std::size_t{256} << 20;
+
+hid_t make_complex_type(hid_t part) {
+  const std::size_t size = H5Tget_size(part);
+  const hid_t type = H5Tcreate(H5T_COMPOUND, 2 * size);
+  H5Tinsert(type, "r", 0, part);
+  H5Tinsert(type, "i", size, part);
+  return type;
+}
+
+Shape chunk_of(hid_t creation) {
+  if (creation == H5P_DEFAULT || H5Pget_layout(creation) != H5D_CHUNKED) return {};
+  Shape chunk(H5S_MAX_RANK);
+  chunk.resize(check(H5Pget_chunk(creation, H5S_MAX_RANK, chunk.data()), "read the chunk shape"));
+  return chunk;
+}
+
+Handle cache_for(const Shape& chunk, hid_t type, std::size_t chunks) {
+  Handle access(H5Pcreate(H5P_DATASET_ACCESS), "set up HDF5");
+  if (chunks == 0 || chunk.empty()) return access;
+  std::size_t bytes = chunks * H5Tget_size(type);
+  for (const hsize_t extent : chunk) bytes *= extent;
+  // Slots are found by a hash of the chunk's position, and a clash evicts.
+  H5Pset_chunk_cache(access, 8 * chunks + 1009, bytes, 0);
+  return access;
+}
+
+Handle make_space(const Shape& shape) {
+  return {shape.empty() ? H5Screate(H5S_SCALAR)
+                        : H5Screate_simple(static_cast<int>(shape.size()), shape.data(), nullptr),
+          "describe an array"};
+}
+
+}  // namespace
+
+std::string to_string(const Shape& shape) {
+  return fmt::format("({})", fmt::join(shape, ", "));
+}
+
+// clang-format off
+template <> hid_t memory_type<double>() { return H5T_NATIVE_DOUBLE; }
+template <> hid_t memory_type<float>() { return H5T_NATIVE_FLOAT; }
+template <> hid_t memory_type<std::int64_t>() { return H5T_NATIVE_INT64; }
+template <> hid_t memory_type<std::uint8_t>() { return H5T_NATIVE_UINT8; }
+// clang-format on
+
+template <>
+hid_t memory_type<std::complex<float>>() {
+  static const hid_t type = make_complex_type(H5T_NATIVE_FLOAT);
+  return type;
+}
+
+template <>
+hid_t memory_type<std::complex<double>>() {
+  static const hid_t type = make_complex_type(H5T_NATIVE_DOUBLE);
+  return type;
+}
+
+bool exists(hid_t parent, const std::string& path) {
+  if (H5Lexists(parent, path.c_str(), H5P_DEFAULT) <= 0) return false;
+  const Handle object(H5Oopen(parent, path.c_str(), H5P_DEFAULT), "open " + path);
+  if (H5Iget_type(object) != H5I_DATASET) return true;
+  return H5Sget_simple_extent_type(Handle(H5Dget_space(object), "open " + path)) != H5S_NULL;
+}
+
+std::vector<std::string> members(hid_t group) {
+  std::vector<std::string> names;
+  const auto keep = [](hid_t /*group*/, const char* name, const H5L_info_t* /*link*/, void* kept) {
+    static_cast<std::vector<std::string>*>(kept)->emplace_back(name);
+    return herr_t{0};
+  };
+  check(H5Literate(group, H5_INDEX_NAME, H5_ITER_INC, nullptr, keep, &names), "list a group");
+  return names;
+}
+
+Dataset::Dataset(hid_t file, const std::string& path, std::size_t cached_chunks) : path_(path) {
+  if (!exists(file, path)) fail(ErrorKind::input, "the dataset {} is missing", path);
+  at_place(path, [&] {
+    dataset_ = Handle(H5Dopen2(file, path.c_str(), H5P_DEFAULT), "open it");
+    describe();
+    require_filters(creation_);
+    if (cached_chunks == 0) return;
+    dataset_.close();  // Only the first opening sets the cache.
+    dataset_ =
+        Handle(H5Dopen2(file, path.c_str(), cache_for(chunk_, type_, cached_chunks)), "open it");
+  });
+}
+
+Dataset::Dataset(hid_t file, std::string path, hid_t type, const Shape& shape, hid_t creation,
+                 std::size_t cached_chunks)
+    : path_(std::move(path)) {
+  // A chunk may be larger than its dataset only if that can grow.
+  const Shape chunk = chunk_of(creation);
+  Shape largest = shape;
+  for (std::size_t axis = 0; axis < chunk.size(); ++axis) {
+    if (chunk[axis] > shape[axis]) largest[axis] = H5S_UNLIMITED;
+  }
+  const Handle space = make_space(shape);
+  if (largest != shape) {
+    H5Sset_extent_simple(space, static_cast<int>(shape.size()), shape.data(), largest.data());
+  }
+  dataset_ = Handle(
+      H5Dcreate_anon(file, type, space, creation, cache_for(chunk, type, cached_chunks)),
+      "create " + path_);
+  describe();
+}
+
+void Dataset::describe() {
+  type_ = Handle(H5Dget_type(dataset_), "read its type");
+  creation_ = Handle(H5Dget_create_plist(dataset_), "read its layout");
+  const Handle space(H5Dget_space(dataset_), "read its shape");
+  shape_.resize(check(H5Sget_simple_extent_ndims(space), "read its shape"));
+  H5Sget_simple_extent_dims(space, shape_.data(), nullptr);
+  chunk_ = chunk_of(creation_);
+}
+
+void Dataset::link(hid_t file) const {
+  const Handle options(H5Pcreate(H5P_LINK_CREATE), "set up HDF5");
+  H5Pset_create_intermediate_group(options, 1);
+  check(H5Olink(dataset_, file, path_.c_str(), options, H5P_DEFAULT), "write " + path_);
+}
+
+void Dataset::close() {
+  check(H5Dflush(dataset_), "write " + path_);
+  dataset_.close();
+}
+
+bool Dataset::filtered() const {
+  return H5Pget_nfilters(creation_) > 0;
+}
+
+void Dataset::require_stored() const {
+  if (H5Pget_layout(creation_) == H5D_VIRTUAL) return;
+  constexpr double best_compression = 10'000;
+  double claimed = static_cast<double>(H5Tget_size(type_));
+  for (const hsize_t extent : shape_) claimed *= static_cast<double>(extent);
+  const hsize_t stored = H5Dget_storage_size(dataset_);
+  if (claimed > static_cast<double>(stored) * (filtered() ? best_compression : 1)) {
+    fail(ErrorKind::input,
+         "{} claims the shape {}, but the file holds only {} bytes of it; the file is damaged or "
+         "was never finished",
+         path_, to_string(shape_), stored);
+  }
+}
+
+void Dataset::require_shape(const Shape& expected, std::string_view because) const {
+  if (shape_ != expected) {
+    fail(ErrorKind::input, "{} has the shape {}, but by {} it should be {}", path_,
+         to_string(shape_), because, to_string(expected));
+  }
+}
+
+std::size_t Dataset::elements(const Shape& shape) {
+  std::size_t count = 1;
+  for (const hsize_t extent : shape) {
+    if (__builtin_mul_overflow(count, extent, &count)) return SIZE_MAX;
+  }
+  return count;
+}
+
+std::size_t Dataset::size_within(std::size_t limit) const {
+  const std::size_t count = elements(shape_);
+  if (count == 0 || count > limit) {
+    fail(ErrorKind::input, "{} has the shape {}; it should hold {}", path_, to_string(shape_),
+         limit == 1 ? "one value" : fmt::format("from 1 to {} values", limit));
+  }
+  return count;
+}
+
+std::pair<Shape, Shape> Dataset::rows(std::size_t first, std::size_t count) const {
+  std::pair result(Shape(shape_.size()), shape_);
+  result.first.at(0) = first;
+  result.second.at(0) = count;
+  return result;
+}
+
+/// The memory space has the selection's own shape, or HDF5 would map one element at a time.
+std::pair<Handle, Handle> Dataset::select(const Shape& start, const Shape& count) const {
+  Handle in_file(H5Dget_space(dataset_), "select from " + path_);
+  if (!count.empty()) {
+    check(H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr),
+          "select from a dataset");
+  }
+  return {make_space(count), std::move(in_file)};
+}
+
+void Dataset::read(const Shape& start, const Shape& count, hid_t type, void* to) const {
+  const auto [in_memory, in_file] = select(start, count);
+  if (H5Dread(dataset_, type, in_memory, in_file, H5P_DEFAULT, to) < 0) fail_to("read " + path_);
+}
+
+void Dataset::write(const Shape& start, const Shape& count, hid_t type, const void* from) const {
+  const auto [in_memory, in_file] = select(start, count);
+  if (H5Dwrite(dataset_, type, in_memory, in_file, H5P_DEFAULT, from) < 0) {
+    fail_to("write " + path_);
+  }
+}
+
+std::vector<std::string> Dataset::strings(std::size_t limit) const {
+  const std::size_t count = size_within(limit);
+  const Shape start(shape_.size());
+  std::vector<std::string> result;
+  if (H5Tis_variable_str(type_) > 0) {
+    std::vector<char*> pointers(count);
+    read(start, shape_, type_, pointers.data());
+    for (char* const text : pointers) {
+      result.emplace_back(text != nullptr ? text : "");
+      H5free_memory(text);
+    }
+    return result;
+  }
+
+  // Old versions of pyuvdata wrote text as opaque bytes.
+  if (const H5T_class_t kind = H5Tget_class(type_); kind != H5T_STRING && kind != H5T_OPAQUE) {
+    fail(ErrorKind::input, "{} should be text, and is not", path_);
+  }
+  const std::size_t width = H5Tget_size(type_);
+  if (width > most_text_bytes / count) {
+    fail(ErrorKind::input, "{} claims strings of {} bytes; the limit is {} in all", path_, width,
+         most_text_bytes);
+  }
+  std::string all(width * count, '\0');
+  read(start, shape_, type_, all.data());
+  for (std::size_t index = 0; index < count; ++index) {
+    std::string& text = result.emplace_back(all, index * width, width);
+    text.erase(text.find_last_not_of('\0') + 1);
+  }
+  return result;
+}
+
+Dataset put_strings(hid_t file, const std::string& path, const std::vector<std::string>& values,
+                    const Shape& shape) {
+  std::size_t width = 1;
+  for (const std::string& value : values) width = std::max(width, value.size());
+  std::string padded;
+  for (const std::string& value : values) padded.append(value).append(width - value.size(), '\0');
+
+  const Handle type(H5Tcopy(H5T_C_S1), "set up HDF5");
+  H5Tset_size(type, width);
+  H5Tset_strpad(type, H5T_STR_NULLPAD);
+  Dataset dataset(file, path, type, shape);
+  dataset.write(Shape(shape.size()), shape, type, padded.data());
+  dataset.link(file);
+  return dataset;
+}
+
+}  // namespace skymodel::io::hdf5

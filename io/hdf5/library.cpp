@@ -1,0 +1,101 @@
+#include "io/hdf5/library.hpp"
+
+#include <string>
+
+#include "core/fail.hpp"
+#include "io/hdf5/filters.hpp"
+
+namespace skymodel::io::hdf5 {
+namespace {
+
+std::recursive_mutex& library_mutex() {
+  static std::recursive_mutex mutex;
+  return mutex;
+}
+
+std::string innermost_error() {
+  std::string text;
+  const auto keep_first = [](unsigned /*depth*/, const H5E_error2_t* error, void* kept) -> herr_t {
+    auto& first = *static_cast<std::string*>(kept);
+    if (first.empty() && error->desc != nullptr) first = error->desc;
+    return 0;
+  };
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_first, &text);
+  H5Eclear2(H5E_DEFAULT);
+  return text;
+}
+
+Handle access_properties() {
+  Handle access(H5Pcreate(H5P_FILE_ACCESS), "set up HDF5");
+  // The sieve would read, and rewrite, the channels that lie between those of a block.
+  H5Pset_sieve_buf_size(access, 0);
+
+  // Left alone, the cache of chunk indexes grows with the file.
+  H5AC_cache_config_t cache = {};
+  cache.version = H5AC__CURR_CACHE_CONFIG_VERSION;
+  H5Pget_mdc_config(access, &cache);
+  cache.set_initial_size = true;
+  cache.initial_size = cache.min_size = cache.max_size = std::size_t{256} << 10;
+  H5Pset_mdc_config(access, &cache);
+  return access;
+}
+
+}  // namespace
+
+Lock::Lock() : guard_(library_mutex()) {
+  [[maybe_unused]] static const bool ready = [] {
+    // After a full disk, HDF5's exit handler closes the failed file again, and crashes.
+    H5dont_atexit();
+    register_lzf();
+    return true;
+  }();
+  H5Eget_auto2(H5E_DEFAULT, &printer_, &printer_data_);
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
+
+Lock::~Lock() {
+  H5Eset_auto2(H5E_DEFAULT, printer_, printer_data_);
+}
+
+void fail_to(std::string_view action) {
+  const std::string reason = innermost_error();
+  // A failed system call comes with a page of addresses. Only the system's own words help.
+  constexpr std::string_view marker = "error message = '";
+  if (const std::size_t found = reason.find(marker); found != std::string::npos) {
+    const std::size_t start = found + marker.size();
+    fail(ErrorKind::system, "cannot {}: {}", action,
+         reason.substr(start, reason.find('\'', start) - start));
+  }
+  fail(ErrorKind::input, "cannot {}: {}", action, reason);
+}
+
+Handle::~Handle() {
+  if (id_ < 0) return;
+  const Lock lock;
+  if (H5Idec_ref(id_) < 0) H5Eclear2(H5E_DEFAULT);
+}
+
+void Handle::close() {
+  check(H5Idec_ref(std::exchange(id_, H5I_INVALID_HID)), "finish writing");
+}
+
+bool is_hdf5(const std::filesystem::path& path) {
+  const Lock lock;
+  return H5Fis_hdf5(path.c_str()) > 0;
+}
+
+Handle open_file(const std::filesystem::path& path) {
+  const Handle access = access_properties();
+  H5Pset_file_locking(access, true, /*ignore_when_disabled=*/true);
+  return {H5Fopen(path.c_str(), H5F_ACC_RDONLY, access), "open it as HDF5"};
+}
+
+Handle create_file(const std::filesystem::path& path) {
+  const Handle access = access_properties();
+  H5Pset_file_locking(access, false, true);  // PendingFile holds the lock.
+  // The 1.8 format is the oldest that can hold attributes of any size.
+  H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_LATEST);
+  return {H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access), "create it"};
+}
+
+}  // namespace skymodel::io::hdf5

@@ -1,0 +1,187 @@
+#include "io/uvh5/file.hpp"
+
+#include <algorithm>
+
+#include "core/arithmetic.hpp"
+#include "core/fail.hpp"
+#include "io/hdf5/copy.hpp"
+#include "io/hdf5/filters.hpp"
+#include "io/uvh5/catalogue.hpp"
+#include "io/uvh5/output.hpp"
+#include "io/uvh5/strips.hpp"
+
+namespace skymodel::io::uvh5 {
+namespace {
+
+using hdf5::Dataset;
+
+Storage storage_of(const Dataset& dataset, std::size_t element_bytes) {
+  const hdf5::Shape& chunk = dataset.chunk();
+  if (chunk.empty()) return {};
+  std::size_t bytes = element_bytes;
+  for (const hsize_t extent : chunk) bytes *= extent;
+  // Without a filter, HDF5 reads and writes parts of a large chunk straight from the file.
+  constexpr std::size_t large = std::size_t{4} << 20;
+  if (!dataset.filtered() && bytes > large) return {};
+  return {chunk[0], chunk[chunk.size() - 2], divide_up(dataset.shape().back(), chunk.back()), bytes};
+}
+
+/// The input's chunks and compression. Data that lay in other files now lie in the output.
+hdf5::Handle creation_like(const Dataset& visdata) {
+  if (visdata.chunk().empty()) return {H5Pcreate(H5P_DATASET_CREATE), "set up HDF5"};
+  hdf5::Handle creation(H5Pcopy(visdata.creation()), "set up HDF5");
+  hdf5::reset_filter_parameters(creation);
+  H5Pset_alloc_time(creation, H5D_ALLOC_TIME_INCR);
+  return creation;
+}
+
+class File : public VisibilityFile {
+ public:
+  explicit File(const std::filesystem::path& path)
+      : file_(hdf5::open_file(path)), header_(read_header(file_)) {
+    header_.description.path = path;
+  }
+
+  const Description& description() const override { return header_.description; }
+
+  std::unique_ptr<BlockSink> start_copy(const Destination& destination,
+                                        std::size_t memory) override {
+    const hdf5::Lock lock;
+    const std::string name = description().path.string();
+    at_place(name, [&] { open_for_blocks(memory); });
+    const Dataset& visdata = arrays_->visdata.dataset();
+
+    auto output = std::make_unique<Output>(destination, expected_bytes(visdata), header_.places,
+                                           description().history);
+    at_place(fmt::format("copying {} to {}", name, destination.path.string()), [&] {
+      hdf5::copy_file(file_, output->file(), {visdata_path, history_path});
+      Dataset copy(output->file(), visdata_path, header_.integer ? sample_type() : visdata.type(),
+                   visdata.shape(), creation_like(visdata), strips_.cached_chunks.back());
+      hdf5::copy_attributes(visdata.id(), copy.id());
+      output->set_visdata(std::move(copy));
+      if (hdf5::exists(file_, history_path)) output->keep_attributes_of({file_, history_path});
+    });
+    return output;
+  }
+
+  bool read(Block& block) override {
+    if (next_.band == description().bands.size()) return false;
+    const std::size_t channels = description().bands[next_.band].frequencies.size();
+    // Strips begin at multiples of their width in the file, so that they share no chunk.
+    const std::size_t in_file = header_.places[next_.band].first_channel + next_.first_channel;
+    next_.channels =
+        std::min(strips_.channels - in_file % strips_.channels, channels - next_.first_channel);
+    next_.rows = std::min(strips_.rows, description().rows - next_.first_row);
+    block.extent = next_;
+    {
+      const hdf5::Lock lock;
+      at_place(description().path.string(), [&] {
+        read_rows(block);
+        read_samples(block);
+      });
+    }
+
+    next_.first_row = (next_.first_row + next_.rows) % description().rows;
+    if (next_.first_row == 0) next_.first_channel += next_.channels;
+    if (next_.first_channel == channels) next_ = {.band = next_.band + 1};
+    return true;
+  }
+
+ private:
+  struct Arrays {
+    Cube visdata, flags, weights;
+    Dataset uvw, first_antenna, second_antenna;
+    std::optional<Dataset> field_ids;
+  };
+
+  hid_t sample_type() const {
+    return header_.in_double ? hdf5::memory_type<std::complex<double>>()
+                             : hdf5::memory_type<std::complex<float>>();
+  }
+
+  void open_for_blocks(std::size_t memory) {
+    const std::size_t sample_bytes = H5Tget_size(sample_type());
+    std::vector<Storage> storage;
+    for (const std::string& path : {visdata_path, flags_path, weights_path}) {
+      const Dataset dataset(file_, path);
+      storage.push_back(storage_of(dataset, H5Tget_size(dataset.type())));
+    }
+    storage.push_back(storage_of({file_, visdata_path}, sample_bytes));  // The output's.
+    const hdf5::Shape shape = Dataset(file_, visdata_path).shape();
+    strips_ = plan_strips(storage, shape.front(), shape[shape.size() - 2],
+                          shape.back() * bytes_per_sample(sample_bytes), memory);
+
+    arrays_ = Arrays{Cube({file_, visdata_path, strips_.cached_chunks[0]}),
+                     Cube({file_, flags_path, strips_.cached_chunks[1]}),
+                     Cube({file_, weights_path, strips_.cached_chunks[2]}),
+                     {file_, "Header/uvw_array"},
+                     {file_, "Header/ant_1_array"},
+                     {file_, "Header/ant_2_array"},
+                     {}};
+    if (description().fields.size() > 1) arrays_->field_ids.emplace(file_, field_ids_path);
+  }
+
+  /// Of the visibilities alone, and at the best compression, so that it is never too much.
+  std::uintmax_t expected_bytes(const Dataset& visdata) const {
+    auto bytes = static_cast<double>(H5Tget_size(sample_type()));
+    for (const hsize_t extent : visdata.shape()) bytes *= static_cast<double>(extent);
+    if (visdata.filtered()) bytes /= 1000;
+    return static_cast<std::uintmax_t>(std::min(bytes, 1e19));
+  }
+
+  void read_rows(Block& block) {
+    const std::size_t first = block.extent.first_row;
+    const std::size_t rows = block.extent.rows;
+    arrays_->uvw.read_rows(first, rows, block.uvw);
+
+    std::vector<std::int64_t> numbers;
+    std::vector<std::int64_t> others;
+    arrays_->first_antenna.read_rows(first, rows, numbers);
+    arrays_->second_antenna.read_rows(first, rows, others);
+    block.autocorrelation.resize(rows);
+    std::ranges::transform(numbers, others, block.autocorrelation.begin(), std::equal_to());
+
+    block.field.assign(rows, 0);
+    if (!arrays_->field_ids) return;
+    arrays_->field_ids->read_rows(first, rows, numbers);
+    std::ranges::transform(numbers, block.field.begin(), [&](std::int64_t id) {
+      return index_of_field(description().fields, id);
+    });
+  }
+
+  void read_samples(Block& block) {
+    const Slab slab = slab_of(block.extent, header_.places);
+    const std::size_t products = description().bands[block.extent.band].correlations.size();
+    const std::size_t count = slab.rows * slab.channels * products;
+    if (header_.in_double && block.data.index() == 0) block.data.emplace<1>();
+    std::visit(
+        [&](auto& samples) {
+          samples.resize(count);
+          arrays_->visdata.read(slab, sample_type(), samples.data());
+        },
+        block.data);
+
+    // An enumeration of one byte needs no conversion, and HDF5's is slow.
+    const hid_t stored = arrays_->flags.dataset().type();
+    block.flags.resize(count);
+    arrays_->flags.read(slab, H5Tget_size(stored) == 1 ? stored : H5T_NATIVE_UINT8,
+                        block.flags.data());
+    block.weights.resize(count);
+    arrays_->weights.read(slab, H5T_NATIVE_FLOAT, block.weights.data());
+  }
+
+  hdf5::Handle file_;
+  Header header_;
+  Strips strips_;
+  std::optional<Arrays> arrays_;
+  Extent next_;
+};
+
+}  // namespace
+
+std::unique_ptr<VisibilityFile> open(const std::filesystem::path& path) {
+  const hdf5::Lock lock;
+  return at_place(path.string(), [&] { return std::make_unique<File>(path); });
+}
+
+}  // namespace skymodel::io::uvh5

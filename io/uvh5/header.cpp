@@ -1,0 +1,199 @@
+#include "io/uvh5/header.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "core/fail.hpp"
+#include "core/limits.hpp"
+#include "core/text.hpp"
+#include "core/validate.hpp"
+#include "io/uvh5/catalogue.hpp"
+#include "io/uvh5/feeds.hpp"
+
+namespace skymodel::io::uvh5 {
+namespace {
+
+using hdf5::Dataset;
+using hdf5::Shape;
+
+std::size_t read_count(hid_t file, const std::string& name, std::size_t limit) {
+  const auto value = Dataset(file, "Header/" + name).scalar<std::int64_t>();
+  if (value < 1 || static_cast<std::size_t>(value) > limit) {
+    fail(ErrorKind::input, "Header/{} is {}; it must be from 1 to {}", name, value, limit);
+  }
+  return value;
+}
+
+std::string optional_text(hid_t file, const std::string& path) {
+  return hdf5::exists(file, path) ? Dataset(file, path).string() : "";
+}
+
+std::optional<PolConvention> read_convention(hid_t file) {
+  const std::string name = lower_case(optional_text(file, "Header/pol_convention"));
+  if (name.empty()) return {};
+  if (name == "avg" || name == "mean") return PolConvention::average;
+  if (name == "sum") return PolConvention::sum;
+  fail(ErrorKind::input, "Header/pol_convention is {}; it must be avg or sum", quote(name));
+}
+
+void read_sample_type(const Dataset& visdata, Header& header) {
+  const hid_t type = visdata.type();
+  if (H5Tget_class(type) == H5T_COMPOUND && H5Tget_nmembers(type) == 2 &&
+      H5Tget_member_index(type, "r") >= 0 && H5Tget_member_index(type, "i") >= 0) {
+    const hdf5::Handle part(H5Tget_member_type(type, 0), "read the type of Data/visdata");
+    const hdf5::Handle other(H5Tget_member_type(type, 1), "read the type of Data/visdata");
+    const std::size_t bits = 8 * H5Tget_size(part);
+    const bool floating = H5Tget_class(part) == H5T_FLOAT && (bits == 32 || bits == 64);
+    header.integer = H5Tget_class(part) == H5T_INTEGER && bits <= 32;
+    header.in_double = header.integer || bits == 64;
+    header.description.sample_type =
+        header.integer ? fmt::format("int{}", bits) : fmt::format("complex{}", 2 * bits);
+    if ((floating || header.integer) && H5Tequal(part, other) > 0) return;
+  }
+  fail(ErrorKind::input, "{} must be a compound {{r, i}} of float32, float64 or int32",
+       visdata_path);
+}
+
+Correlation label_of(std::int64_t code) {
+  if (code >= 1 && code <= 4) return static_cast<Correlation>(code - 1);
+  if (code >= -8 && code <= -1) return static_cast<Correlation>(3 - code);
+  fail(ErrorKind::input, "the polarisation code {} is unknown; it must be 1 to 4, or -1 to -8",
+       code);
+}
+
+std::vector<std::int64_t> read_list(hid_t file, const std::string& name, std::size_t size,
+                                    std::string_view because) {
+  const Dataset dataset(file, "Header/" + name);
+  dataset.require_shape({size}, because);
+  return dataset.values<std::int64_t>(size);
+}
+
+/// In a flex-pol file each window has a product of its own. Returns each channel's code.
+std::vector<std::int64_t> read_flex_codes(hid_t file, std::size_t windows, std::size_t channels) {
+  const auto ids = read_list(file, "spw_array", windows, "Nspws");
+  const auto codes = read_list(file, "flex_spw_polarization_array", windows, "Nspws");
+  std::map<std::int64_t, std::int64_t> code_of;
+  for (std::size_t window = 0; window < windows; ++window) code_of[ids[window]] = codes[window];
+
+  auto result = read_list(file, "flex_spw_id_array", channels, "Nfreqs");
+  for (std::int64_t& value : result) {
+    if (!code_of.contains(value)) {
+      fail(ErrorKind::input, "Header/flex_spw_id_array has the window {}, and spw_array does not",
+           value);
+    }
+    value = code_of[value];
+  }
+  return result;
+}
+
+void read_bands(hid_t file, std::size_t planes, std::size_t channels, std::size_t products,
+                Header& header) {
+  const Dataset dataset(file, "Header/freq_array");
+  dataset.require_shape(dataset.shape().size() == 1 && planes == 1 ? Shape{channels}
+                                                                   : Shape{planes, channels},
+                        "Nfreqs");
+  const auto frequencies = dataset.values<double>(limits::channels);
+  at_place(dataset.path(), [&] { validate(Observation{.frequencies = frequencies}); });
+
+  const auto add_band = [&](BandPlace place, std::size_t count, const auto& codes) {
+    const auto first = frequencies.begin() +
+                       static_cast<std::ptrdiff_t>(place.window * channels + place.first_channel);
+    Band& band = header.description.bands.emplace_back();
+    band.frequencies.assign(first, first + static_cast<std::ptrdiff_t>(count));
+    for (const std::int64_t code : codes) band.labels.push_back(label_of(code));
+    header.places.push_back(place);
+  };
+
+  if (!hdf5::exists(file, "Header/flex_spw_polarization_array")) {
+    const auto codes = read_list(file, "polarization_array", products, "Npols");
+    at_place("Header/polarization_array", [&] {
+      for (std::size_t window = 0; window < planes; ++window) add_band({window, 0}, channels, codes);
+    });
+    return;
+  }
+  if (products != 1 || planes != 1) {
+    fail(ErrorKind::input, "Header/flex_spw_polarization_array needs Npols = 1, and it is {}",
+         products);
+  }
+  const auto codes = read_flex_codes(file, header.description.windows, channels);
+  at_place("Header/flex_spw_polarization_array", [&] {
+    for (std::size_t first = 0, end = 0; first < channels; first = end) {
+      while (end < channels && codes[end] == codes[first]) ++end;
+      add_band({0, first}, end - first, std::array{codes[first]});
+    }
+  });
+}
+
+}  // namespace
+
+Header read_header(hid_t file) {
+  if (!hdf5::exists(file, "Header") || !hdf5::exists(file, visdata_path)) {
+    fail(ErrorKind::input, "this HDF5 file is not UVH5: it needs Header and {}", visdata_path);
+  }
+  Header header;
+  Description& description = header.description;
+  description.format = "uvh5";
+  const std::size_t rows = description.rows = read_count(file, "Nblts", limits::rows);
+  const std::size_t channels = read_count(file, "Nfreqs", limits::channels);
+  const std::size_t products = read_count(file, "Npols", limits::correlations);
+  description.windows = read_count(file, "Nspws", limits::channels);
+
+  // `version` and `flex_spw` are often absent, so the rank decides.
+  const Dataset visdata(file, visdata_path);
+  Shape shape = {rows, channels, products};
+  std::size_t planes = 1;
+  if (visdata.shape().size() == 4) {
+    if (visdata.shape()[1] != 1) planes = description.windows;
+    shape.insert(shape.begin() + 1, planes);
+  }
+  for (const std::string& path : {visdata_path, flags_path, weights_path}) {
+    Dataset(file, path).require_shape(shape, "Nblts, Nfreqs and Npols");
+  }
+  read_sample_type(visdata, header);
+
+  const Dataset uvw(file, "Header/uvw_array");
+  uvw.require_shape({rows, 3}, "Nblts");
+  uvw.require_stored();
+  description.uvw_name = uvw.path();
+  Dataset(file, "Header/ant_1_array").require_shape({rows}, "Nblts");
+  Dataset(file, "Header/ant_2_array").require_shape({rows}, "Nblts");
+
+  read_bands(file, planes, channels, products, header);
+  const Feeds feeds = read_feeds(file);
+  description.odd_feeds = feeds.oddity;
+  for (Band& band : description.bands) {
+    for (const Correlation label : band.labels) {
+      band.correlations.push_back(meaning_of(label, feeds.x_points_east));
+    }
+  }
+
+  description.fields = read_fields(file, rows);
+  for (Field& field : description.fields) field.cells = field.rows * planes * channels;
+  description.telescope = optional_text(file, "Header/telescope_name");
+  description.units = optional_text(file, "Header/vis_units");
+  description.history = optional_text(file, history_path);
+  description.convention = read_convention(file);
+  return header;
+}
+
+int polarisation_code(Correlation label) {
+  const int index = static_cast<int>(label);
+  return label <= Correlation::v ? index + 1 : 3 - index;
+}
+
+Correlation meaning_of(Correlation label, bool x_points_east) {
+  using enum Correlation;
+  // clang-format off
+  switch (label) {
+    case rl: return lr;
+    case lr: return rl;
+    case xx: return x_points_east ? yy : xx;
+    case yy: return x_points_east ? xx : yy;
+    case xy: return x_points_east ? xy : yx;
+    case yx: return x_points_east ? yx : xy;
+    default: return label;
+  }
+  // clang-format on
+}
+
+}  // namespace skymodel::io::uvh5

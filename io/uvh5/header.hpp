@@ -1,0 +1,39 @@
+#pragma once
+
+#include <vector>
+
+#include "io/hdf5/dataset.hpp"
+#include "io/visibility_file.hpp"
+
+namespace skymodel::io::uvh5 {
+
+inline const std::string visdata_path = "Data/visdata";
+inline const std::string flags_path = "Data/flags";
+inline const std::string weights_path = "Data/nsamples";
+inline const std::string history_path = "Header/history";
+
+/// Where a band lies in the data arrays.
+struct BandPlace {
+  std::size_t window = 0;  ///< On the window axis, which only the old 4-D shape has.
+  std::size_t first_channel = 0;
+};
+
+struct Header {
+  Description description;
+  std::vector<BandPlace> places;  ///< One for each band.
+  /// int32 counts are held in double too, since float would round those above 2^24.
+  bool in_double = false;
+  bool integer = false;
+};
+
+/// Reads the header, and checks it against the shapes of the data.
+Header read_header(hid_t file);
+
+/// The code in `polarization_array` of the product that UVH5 calls `label`.
+int polarisation_code(Correlation label);
+
+/// What a product holds in skymodel's convention. UVH5's cross-hands are the conjugates of the
+/// usual ones, which for a sky model is the same as swapping them.
+Correlation meaning_of(Correlation label, bool x_points_east);
+
+}  // namespace skymodel::io::uvh5

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "io/pending_file.hpp"
+#include "io/uvh5/cube.hpp"
+#include "io/uvh5/header.hpp"
+
+namespace skymodel::io::uvh5 {
+
+Slab slab_of(const Extent& extent, const std::vector<BandPlace>& places);
+
+/// A UVH5 file being written. Its creator fills in all but the visibilities and the history. Those
+/// join the file last, so that what a kill leaves behind cannot pass for UVH5.
+class Output : public BlockSink {
+ public:
+  Output(const Destination& destination, std::uintmax_t expected_bytes,
+         std::vector<BandPlace> places, std::string history);
+
+  hid_t file() const { return file_; }
+  void set_visdata(hdf5::Dataset visdata) { visdata_.emplace(std::move(visdata)); }
+  void keep_attributes_of(hdf5::Dataset old_history) { old_history_ = std::move(old_history); }
+
+  void write(const Block& block) override;
+  void finish(const std::vector<std::string>& history) override;
+
+ private:
+  std::string name_;
+  PendingFile pending_;
+  std::vector<BandPlace> places_;
+  std::string history_;
+  hdf5::Handle file_;
+  std::optional<Cube> visdata_;
+  std::optional<hdf5::Dataset> old_history_;
+};
+
+}  // namespace skymodel::io::uvh5

@@ -1,0 +1,32 @@
+#include "io/visibility_file.hpp"
+
+#include <cerrno>
+#include <cstring>
+
+#include <unistd.h>
+
+#include "core/fail.hpp"
+#include "io/hdf5/library.hpp"
+#include "io/uvh5/file.hpp"
+
+namespace skymodel::io {
+
+bool is_visibility_file(const std::filesystem::path& path) {
+  std::error_code missing;
+  return std::filesystem::is_regular_file(path, missing) && hdf5::is_hdf5(path);
+}
+
+std::unique_ptr<VisibilityFile> open_visibility_file(const std::filesystem::path& path) {
+  if (access(path.c_str(), R_OK) != 0) {
+    fail(ErrorKind::system, "{}: {}", path.string(), std::strerror(errno));
+  }
+  if (!is_visibility_file(path)) {
+    fail(ErrorKind::input,
+         "{}: this is not a UVH5 (HDF5) file. The visibilities come first and the models after "
+         "them; pyuvdata converts other visibility formats to UVH5",
+         path.string());
+  }
+  return uvh5::open(path);
+}
+
+}  // namespace skymodel::io

@@ -1,0 +1,127 @@
+#pragma once
+
+#include <complex>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "skymodel/observation.hpp"
+
+// Visibility files as the pipeline sees them, whatever their format.
+
+namespace skymodel::io {
+
+enum class Phasing { fixed, moving, drift_scan, unprojected, near_field };
+
+struct Field {
+  int id = 0;
+  std::string name = {};
+  Phasing phasing = Phasing::fixed;
+  std::string frame = {};  ///< As the file names it.
+  /// Empty unless the centre is fixed, in a frame that models can be given in.
+  std::optional<Direction> centre = {};
+  std::size_t rows = 0;
+  std::size_t cells = 0;  ///< Rows times their channels.
+};
+
+/// Channels that share their correlation products: one or more spectral windows.
+struct Band {
+  std::vector<double> frequencies = {};
+  /// In skymodel's convention, which may swap the file's cross-hands or feeds.
+  std::vector<Correlation> correlations = {};
+  std::vector<Correlation> labels = {};  ///< As the file names them.
+};
+
+struct Description {
+  std::filesystem::path path = {};
+  std::string format = {};
+  std::string telescope = {};
+  std::string units = {};
+  std::string sample_type = {};
+  std::string history = {};
+  std::string uvw_name = {};  ///< For messages.
+  std::optional<PolConvention> convention = {};
+  /// Why only an unpolarised model can be predicted for these feeds; empty if any can.
+  std::string odd_feeds = {};
+  std::size_t rows = 0;
+  std::size_t windows = 0;
+  std::vector<Field> fields = {};  ///< Those that have rows.
+  std::vector<Band> bands = {};
+};
+
+/// Some rows, and some channels of one band.
+struct Extent {
+  std::size_t band = 0;
+  std::size_t first_row = 0;
+  std::size_t rows = 0;
+  std::size_t first_channel = 0;
+  std::size_t channels = 0;
+};
+
+using Samples = std::variant<std::vector<std::complex<float>>, std::vector<std::complex<double>>>;
+
+/// Samples, flags and weights are [row][channel][correlation].
+struct Block {
+  Extent extent;
+  std::vector<double> uvw;  ///< [row][3], in metres.
+  std::vector<std::size_t> field;  ///< Each row's index into Description::fields.
+  std::vector<std::uint8_t> autocorrelation;
+  Samples data;
+  std::vector<std::uint8_t> flags;
+  std::vector<float> weights;
+};
+
+/// One block is read while a second is computed and a third is written.
+inline constexpr std::size_t blocks_in_flight = 3;
+
+/// The pipeline's memory for each sample of a block: the blocks in flight, and the model.
+constexpr std::size_t bytes_per_sample(std::size_t stored_bytes) {
+  return blocks_in_flight * (stored_bytes + 1 + sizeof(float)) + stored_bytes;
+}
+
+/// The same for each row, apart from its samples.
+inline constexpr std::size_t bytes_per_row = 256;
+
+/// More makes nothing faster, so it is used only where a file's layout needs it.
+inline constexpr std::size_t preferred_memory = std::size_t{64} << 20;
+
+class BlockSource {
+ public:
+  virtual ~BlockSource() = default;
+  virtual const Description& description() const = 0;
+  /// Fills `block` with the next one. False at the end.
+  virtual bool read(Block& block) = 0;
+};
+
+/// Takes every block of its source, in order. Nothing appears unless finish() succeeds.
+class BlockSink {
+ public:
+  virtual ~BlockSink() = default;
+  virtual void write(const Block& block) = 0;
+  /// `history` is the lines to add to the file's.
+  virtual void finish(const std::vector<std::string>& history) = 0;
+};
+
+struct Destination {
+  std::filesystem::path path = {};
+  bool overwrite = false;
+};
+
+class VisibilityFile : public BlockSource {
+ public:
+  /// Cuts the file into blocks that fit `memory`, and starts a copy that will differ from it only
+  /// in its visibilities and history. Call this before read().
+  virtual std::unique_ptr<BlockSink> start_copy(const Destination& destination,
+                                                std::size_t memory) = 0;
+};
+
+/// Judges by content.
+bool is_visibility_file(const std::filesystem::path& path);
+
+std::unique_ptr<VisibilityFile> open_visibility_file(const std::filesystem::path& path);
+
+}  // namespace skymodel::io

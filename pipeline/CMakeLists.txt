@@ -1,0 +1,19 @@
+pkg_check_modules(ERFA REQUIRED IMPORTED_TARGET erfa)
+
+add_library(skymodel_io STATIC
+  block_processor.cpp
+  files.cpp
+  history.cpp
+  job.cpp
+  selection.cpp
+  simulate/built_in_arrays.cpp
+  simulate/simulate.cpp
+  simulate/tracking.cpp
+  stream.cpp
+  verifier.cpp
+  warnings.cpp)
+add_library(skymodel::io ALIAS skymodel_io)
+set_source_files_properties(history.cpp PROPERTIES
+                            COMPILE_DEFINITIONS SKYMODEL_VERSION="${PROJECT_VERSION}")
+target_link_libraries(skymodel_io PUBLIC skymodel
+                      PRIVATE skymodel_io_formats OpenMP::OpenMP_CXX PkgConfig::ERFA Threads::Threads)

@@ -1,0 +1,91 @@
+#include "pipeline/history.hpp"
+
+#include <bit>
+#include <cstdint>
+
+#include <fmt/core.h>
+
+#include "core/text.hpp"
+#include "io/model/parse.hpp"
+
+namespace skymodel::io {
+namespace {
+
+// In the order of Operation.
+constexpr std::array<std::string_view, 3> verbs = {"predicted", "subtracted", "added"};
+
+class Hash {
+ public:
+  /// The last 16 bits are rounded away, because they depend on the platform's sin and cos.
+  void add(double value) {
+    const auto bits = std::bit_cast<std::uint64_t>(value + 0.0);
+    state_ = (state_ ^ ((bits + (1 << 15)) >> 16)) * 0x9e3779b97f4a7c15;
+    state_ ^= state_ >> 29;
+  }
+
+  void add(std::initializer_list<double> values) {
+    for (const double value : values) add(value);
+  }
+
+  std::uint64_t value() const { return state_; }
+
+ private:
+  std::uint64_t state_ = 1;
+};
+
+std::uint64_t hash_of(const Component& component) {
+  const auto& [position, flux, spectrum, shape] =
+      std::tie(component.position, component.flux, component.spectrum, component.shape);
+  Hash hash;
+  hash.add({position.l, position.m, flux.i, flux.q, flux.u, flux.v});
+  // Each optional part has a tag, so that later parts leave today's values as they are.
+  if (position.origin) hash.add({1, position.origin->ra, position.origin->dec});
+  if (!spectrum.terms.empty()) {
+    hash.add({2, static_cast<double>(spectrum.law), spectrum.reference_frequency});
+    for (const double term : spectrum.terms) hash.add(term);
+  }
+  if (shape.kind != ShapeKind::point) {
+    hash.add({3, static_cast<double>(shape.kind), shape.major, shape.minor, shape.position_angle});
+  }
+  return hash.value();
+}
+
+}  // namespace
+
+std::string fingerprint(const SkyModel& model) {
+  std::uint64_t sum = 0;
+  for (const Component& component : model.components) sum += hash_of(component);
+  return fmt::format("{:016x}", sum);
+}
+
+std::string history_line(Operation operation, const ModelFile& model, const Selection& selection) {
+  // What is read back comes first, where wrapping at a FITS card's 72 columns cannot split it.
+  return fmt::format(
+      "skymodel: {} model {} field {} ({}, {} components, {:.6g} Jy, pol convention {}, version {})",
+      verbs.at(static_cast<std::size_t>(operation)), fingerprint(model.sky),
+      selection.everything() ? "all" : std::to_string(selection.fields.front()->id),
+      quote(model.path.filename().string()), model.sky.components.size(), total_flux(model.sky),
+      to_string(selection.convention), SKYMODEL_VERSION);
+}
+
+int times_subtracted(std::string_view history, std::string_view model_fingerprint, int field_id) {
+  int times = 0;
+  for (const std::string_view line : split_words(history, "\r\n")) {
+    const std::vector<std::string_view> words = split_words(line);
+    if (words.size() < 6 || words[0] != "skymodel:" || words[2] != "model") continue;
+    if (words[1] == "predicted") times = 0;  // No field kept its data.
+    if (words[3] != model_fingerprint) continue;
+    if (words[5] != "all" && words[5] != std::to_string(field_id)) continue;
+    if (words[1] == "subtracted") times += 1;
+    if (words[1] == "added") times -= 1;
+  }
+  return times;
+}
+
+double total_flux(const SkyModel& model) {
+  double flux = 0;
+  for (const Component& component : model.components) flux += component.flux.i;
+  return flux;
+}
+
+}  // namespace skymodel::io

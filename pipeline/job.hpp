@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/engine.hpp"
+#include "io/model/model_file.hpp"
+#include "io/visibility_file.hpp"
+#include "skymodel/files.hpp"
+
+namespace skymodel::io {
+
+std::vector<ModelFile> read_models(const Paths& paths, const ModelOptions& options);
+
+/// Throws if `output` is one of `inputs`, by any path.
+void require_distinct(const std::filesystem::path& output, const Paths& inputs);
+
+/// Checks the models against the data, streams the blocks to the sink that `start_output` makes,
+/// and finishes it.
+Summary run_job(Operation operation, BlockSource& source, std::vector<ModelFile> models,
+                const FileOptions& options,
+                const std::function<std::unique_ptr<BlockSink>()>& start_output);
+
+}  // namespace skymodel::io

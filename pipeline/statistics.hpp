@@ -1,0 +1,53 @@
+#pragma once
+
+#include <complex>
+#include <optional>
+
+namespace skymodel::io {
+
+/// Weighted sums over data d and model m, from which every figure in the summary follows.
+struct Statistics {
+  void add(double w, std::complex<double> d, std::complex<double> m) {
+    weight += w;
+    data += w * (d.real() * d.real() + d.imag() * d.imag());
+    model += w * (m.real() * m.real() + m.imag() * m.imag());
+    real_overlap += w * d.real() * m.real();
+    imag_overlap += w * d.imag() * m.imag();
+    d -= m;
+    residual += w * (d.real() * d.real() + d.imag() * d.imag());
+  }
+
+  Statistics& operator+=(const Statistics& other) {
+    weight += other.weight;
+    data += other.data;
+    model += other.model;
+    real_overlap += other.real_overlap;
+    imag_overlap += other.imag_overlap;
+    residual += other.residual;
+    return *this;
+  }
+
+  /// |d + m|^2
+  double sum() const { return std::max(0.0, data + model + 2 * (real_overlap + imag_overlap)); }
+
+  /// |d - conj(m)|^2
+  double mirrored_residual() const { return residual + 4 * imag_overlap; }
+
+  std::optional<double> rms(double power) const {
+    return weight > 0 ? std::optional(std::sqrt(power / weight)) : std::nullopt;
+  }
+
+  std::optional<double> model_scale() const {
+    return model > 0 ? std::optional((real_overlap + imag_overlap) / model) : std::nullopt;
+  }
+
+  double weight = 0;
+  double data = 0;   ///< |d|^2
+  double model = 0;  ///< |m|^2
+  double real_overlap = 0;
+  double imag_overlap = 0;
+  /// |d - m|^2. It has a sum of its own, since a good fit would cancel in the others.
+  double residual = 0;
+};
+
+}  // namespace skymodel::io

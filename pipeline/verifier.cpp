@@ -1,0 +1,108 @@
+#include "pipeline/verifier.hpp"
+
+#include <algorithm>
+#include <numbers>
+
+#include "core/fail.hpp"
+#include "core/units.hpp"
+
+namespace skymodel::io {
+
+double Verifier::Powers::relative_error() const {
+  return error == 0 ? 0 : std::sqrt(error / std::max(visibility, flux));
+}
+
+Verifier::Verifier(const SkyModel& model, const Selection& selection, std::size_t rows,
+                   double accuracy)
+    : model_(model),
+      selection_(selection),
+      samples_(std::min(rows, selection.rows)),
+      accuracy_(accuracy) {
+  for (const Band& band : selection.description.bands) powers_.emplace_back(band.frequencies.size());
+}
+
+/// One row from each equal share of them, at an offset that cannot fall in step with baselines.
+std::size_t Verifier::due(std::size_t sample) const {
+  const auto index = static_cast<double>(sample);
+  const double share = static_cast<double>(selection_.rows) / static_cast<double>(samples_);
+  return static_cast<std::size_t>(share * (index + std::fmod(index * std::numbers::phi, 1.0)));
+}
+
+void Verifier::inspect(std::size_t field, std::size_t band, const VisibilityBlock& predicted) {
+  Schedule& schedule = schedules_[{band, predicted.first_channel}];
+  for (std::size_t row = 0; row < shape_of(predicted)[0]; ++row) {
+    if (schedule.taken == samples_ || schedule.seen++ < due(schedule.taken)) continue;
+    schedule.taken += 1;
+    if (!reference_ || reference_key_ != std::pair(field, band)) {
+      reference_.emplace(model_, selection_.observation(field, band));
+      reference_key_ = {field, band};
+    }
+    compare(band, predicted, row);
+  }
+}
+
+void Verifier::compare(std::size_t band, const VisibilityBlock& predicted, std::size_t row) {
+  const std::size_t channels = shape_of(predicted)[1];
+  const std::size_t products = shape_of(predicted)[2];
+  const Baseline baseline = baseline_of(predicted, row);
+  const std::array uvw = {baseline.u, baseline.v, baseline.w};
+  std::vector<std::complex<double>> exact(channels * products);
+  const Progress::Callback silent;
+  Progress progress(silent, 0);
+  reference_->apply({.uvw = View<const double, 2>(uvw.data(), {1, 3}),
+                     .data = View<std::complex<double>, 3>(exact.data(), {1, channels, products}),
+                     .first_channel = predicted.first_channel},
+                    Operation::predict, progress);
+
+  for (std::size_t channel = 0; channel < channels; ++channel) {
+    const std::size_t in_band = predicted.first_channel + channel;
+    double flux = 0;
+    for (const auto& [i, q, u, v] :
+         reference_->fluxes(selection_.description.bands[band].frequencies[in_band])) {
+      flux += i * i + q * q + u * u + v * v;
+    }
+    Powers& powers = powers_[band][in_band];
+    for (std::size_t product = 0; product < products; ++product) {
+      const std::complex<double> want = exact[channel * products + product];
+      const auto got = std::visit(
+          [&](const auto& data) { return std::complex<double>(data(row, channel, product)); },
+          predicted.data);
+      powers.error += std::norm(got - want);
+      powers.visibility += std::norm(want);
+      powers.flux += flux;
+    }
+  }
+
+  double longest_path = 0;
+  for (const auto& [l, m, n_minus_1] : reference_->directions()) {
+    longest_path = std::max(longest_path, std::abs(uvw[0] * l) + std::abs(uvw[1] * m) +
+                                              std::abs(uvw[2] * n_minus_1));
+  }
+  const double phase = 2 * pi * longest_path * selection_.highest_frequency / speed_of_light;
+  const double stored = predicted.data.index() == 0 ? 0x1p-24 : 0x1p-53;
+  rounding_ = std::max(rounding_, stored + 4 * 0x1p-53 * phase);
+}
+
+double Verifier::conclude() const {
+  const double allowed = accuracy_ + rounding_;
+  Powers all;
+  double worst_channel = 0;
+  for (const std::vector<Powers>& band : powers_) {
+    for (const Powers& channel : band) {
+      all.error += channel.error;
+      all.visibility += channel.visibility;
+      all.flux += channel.flux;
+      worst_channel = std::max(worst_channel, channel.relative_error());
+    }
+  }
+  if (!(all.relative_error() <= allowed && worst_channel <= 3 * allowed)) {
+    fail(ErrorKind::accuracy,
+         "verification failed: the error is {:.2g}, and {:.2g} in the worst channel, where the "
+         "accuracy is {:g}. No output was kept. This is a fault in skymodel or in the hardware; "
+         "--method reference avoids the fast paths",
+         all.relative_error(), worst_channel, accuracy_);
+  }
+  return all.relative_error();
+}
+
+}  // namespace skymodel::io
