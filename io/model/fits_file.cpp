@@ -1,0 +1,176 @@
+#include "io/model/fits_file.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fitsio.h>
+
+#include "core/fail.hpp"
+#include "io/model/input_file.hpp"
+#include "io/model/parse.hpp"
+
+namespace skymodel::io {
+namespace {
+
+constexpr long long block_bytes = 2880;
+constexpr std::size_t largest_unpacked_gib = 2;
+
+void check(int status, std::string_view what) {
+  if (status == 0) return;
+  std::array<char, FLEN_STATUS> reason{};
+  fits_get_errstatus(status, reason.data());
+  fits_clear_errmsg();
+  fail(ErrorKind::input, "cannot read {} ({}); the file is truncated or damaged, so copy it again",
+       what, reason.data());
+}
+
+void unpack_rest(InputFile& input, std::string& bytes) {
+  while (input.append_to(bytes, 1 << 20)) {
+    if (bytes.size() > largest_unpacked_gib << 30) {
+      fail(ErrorKind::unsupported, "it unpacks to more than {} GiB; gunzip it first",
+           largest_unpacked_gib);
+    }
+  }
+}
+
+}  // namespace
+
+struct FitsFile::Handle {
+  ~Handle() {
+    int ignored = 0;
+    if (file != nullptr) fits_close_file(file, &ignored);
+  }
+
+  fitsfile* file = nullptr;
+  // The content of a gzip file. CFITSIO keeps the addresses of the pointer and the size.
+  std::string bytes;
+  void* memory = nullptr;
+  std::size_t size = 0;
+};
+
+FitsFile::FitsFile(const std::filesystem::path& path) : handle_(std::make_unique<Handle>()) {
+  Handle& handle = *handle_;
+  InputFile input(path);
+  input.append_to(handle.bytes, magic.size());
+  if (handle.bytes != magic) {
+    fail(ErrorKind::input, "this is not FITS, which starts with SIMPLE; check the model format");
+  }
+  // CFITSIO could unpack it, but would not say whether the stream was whole.
+  if (input.compressed()) unpack_rest(input, handle.bytes);
+  handle.size = input.compressed() ? handle.bytes.size() : std::filesystem::file_size(path);
+  if (handle.size % block_bytes != 0) {
+    fail(ErrorKind::input,
+         "its {} bytes are not a whole number of FITS blocks; the file is truncated or damaged, so "
+         "copy it again",
+         handle.size);
+  }
+
+  int status = 0;
+  if (input.compressed()) {
+    handle.memory = handle.bytes.data();
+    fits_open_memfile(&handle.file, "", READONLY, &handle.memory, &handle.size, 0, nullptr,
+                      &status);
+  } else {
+    // Other ways to open a file read brackets, "+" and a leading "~" as syntax.
+    fits_open_diskfile(&handle.file, std::filesystem::absolute(path).c_str(), READONLY, &status);
+  }
+  check(status, "the primary header");
+  require_whole(static_cast<long long>(handle.size));
+  select(1);
+}
+
+FitsFile::~FitsFile() = default;
+
+void FitsFile::require_whole(long long size) {
+  for (long long end = 0; end < size;) {
+    select(++hdu_count_);
+    int status = 0;
+    long long header = 0;
+    long long data = 0;
+    fits_get_hduaddrll(handle_->file, &header, &data, &end, &status);
+    check(status, "the size of an HDU");
+    // An absurd size can wrap around.
+    if (end < data || end > size) {
+      fail(ErrorKind::input,
+           "the header of HDU {} claims more data than the file's {} bytes; the file is truncated "
+           "or damaged, so copy it again",
+           hdu_count_, size);
+    }
+  }
+}
+
+void FitsFile::select(int hdu) {
+  int status = 0;
+  fits_movabs_hdu(handle_->file, hdu, nullptr, &status);
+  check(status, fmt::format("the header of HDU {}", hdu));
+}
+
+std::optional<std::string> FitsFile::text(const std::string& keyword) const {
+  int status = 0;
+  std::array<char, FLEN_VALUE> value{};
+  fits_read_key_str(handle_->file, keyword.c_str(), value.data(), nullptr, &status);
+  if (status == KEY_NO_EXIST || status == VALUE_UNDEFINED) return {};
+  check(status, keyword);
+  const std::string_view trimmed = trim(value.data());
+  if (trimmed.empty()) return {};
+  return std::string(trimmed);
+}
+
+std::optional<double> FitsFile::number(const std::string& keyword) const {
+  auto value = text(keyword);
+  if (!value) return {};
+  std::ranges::replace(*value, 'D', 'E');  // Fortran's exponent.
+  return parse_number(*value, keyword);
+}
+
+std::vector<std::string> FitsFile::history() const {
+  int status = 0;
+  int count = 0;
+  fits_get_hdrspace(handle_->file, &count, nullptr, &status);
+  std::vector<std::string> cards;
+  for (int index = 1; index <= count; ++index) {
+    std::array<char, FLEN_CARD> card{};
+    fits_read_record(handle_->file, index, card.data(), &status);
+    if (std::string_view(card.data()).starts_with("HISTORY")) cards.emplace_back(card.data());
+  }
+  check(status, "the history");
+  return cards;
+}
+
+long long FitsFile::row_count() const {
+  int status = 0;
+  long long rows = 0;
+  fits_get_num_rowsll(handle_->file, &rows, &status);
+  check(status, "the number of rows");
+  return rows;
+}
+
+std::vector<FitsColumn> FitsFile::columns() const {
+  int status = 0;
+  int count = 0;
+  fits_get_num_cols(handle_->file, &count, &status);
+  std::vector<FitsColumn> result;
+  for (int index = 1; index <= count; ++index) {
+    int type = 0;
+    long long repeat = 0;
+    fits_get_coltypell(handle_->file, index, &type, &repeat, nullptr, &status);
+    result.push_back({.number = index,
+                      .name = text(fmt::format("TTYPE{}", index)).value_or(""),
+                      .unit = text(fmt::format("TUNIT{}", index)).value_or(""),
+                      .repeat = repeat,
+                      .numeric = type == TFLOAT || type == TDOUBLE || type == TSHORT ||
+                                 type == TLONG || type == TLONGLONG});
+  }
+  check(status, "the table's columns");
+  return result;
+}
+
+void FitsFile::read(const FitsColumn& column, long long row, std::span<double> values) const {
+  int status = 0;
+  // With no stand-in for undefined values, a NaN arrives as a NaN.
+  fits_read_col(handle_->file, TDOUBLE, column.number, row, 1, std::ssize(values), nullptr,
+                values.data(), nullptr, &status);
+  check(status, column.name);
+}
+
+}  // namespace skymodel::io

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace skymodel::io {
+
+struct FitsColumn {
+  int number = 0;  ///< From 1.
+  std::string name = {};
+  std::string unit = {};
+  long long repeat = 0;  ///< Values in a cell.
+  bool numeric = false;
+};
+
+/// A FITS file open for reading, plain or gzip. It is known to be whole: every HDU parses, and
+/// its data lie within the file. Queries apply to the selected HDU, at first the primary one.
+class FitsFile {
+ public:
+  static constexpr std::string_view magic = "SIMPLE  =";
+
+  explicit FitsFile(const std::filesystem::path& path);
+  FitsFile(const FitsFile&) = delete;
+  FitsFile& operator=(const FitsFile&) = delete;
+  ~FitsFile();
+
+  int hdu_count() const { return hdu_count_; }
+  /// The primary HDU is 1.
+  void select(int hdu);
+
+  /// Each is empty if the keyword is absent or has no value.
+  std::optional<std::string> text(const std::string& keyword) const;
+  std::optional<double> number(const std::string& keyword) const;
+  std::vector<std::string> history() const;
+
+  long long row_count() const;
+  std::vector<FitsColumn> columns() const;
+  /// Reads the first values of a cell. Rows count from 1.
+  void read(const FitsColumn& column, long long row, std::span<double> values) const;
+
+ private:
+  struct Handle;
+
+  void require_whole(long long size);
+
+  std::unique_ptr<Handle> handle_;
+  int hdu_count_ = 0;
+};
+
+}  // namespace skymodel::io

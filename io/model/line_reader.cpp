@@ -1,0 +1,52 @@
+#include "io/model/line_reader.hpp"
+
+#include <algorithm>
+
+#include "core/fail.hpp"
+
+namespace skymodel::io {
+namespace {
+
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
+constexpr auto ends_text = [](char c) { return c == '\n' || c == '\r' || c == '\0'; };
+
+}  // namespace
+
+LineReader::LineReader(const std::filesystem::path& path) : file_(path) {
+  refill();
+  if (buffer_.starts_with("\xFF\xFE") || buffer_.starts_with("\xFE\xFF")) {
+    fail(ErrorKind::unsupported, "the text is UTF-16 or UTF-32; save it as UTF-8");
+  }
+  if (buffer_.starts_with(byte_order_mark)) start_ = byte_order_mark.size();
+}
+
+bool LineReader::refill() {
+  buffer_.erase(0, start_);
+  start_ = 0;
+  return file_.append_to(buffer_, 4 * longest_line);
+}
+
+std::optional<Line> LineReader::next() {
+  // The longest line and its CRLF are then in the buffer, whole.
+  if (buffer_.size() - start_ < longest_line + 2) refill();
+  std::string_view rest = std::string_view(buffer_).substr(start_);
+  if (rest.empty()) return {};
+
+  const Line line{++number_, {rest.begin(), std::ranges::find_if(rest, ends_text)}};
+  rest.remove_prefix(line.text.size());
+  if (rest.starts_with('\0')) {
+    fail(ErrorKind::input,
+         "line {} holds a zero byte, so this is binary data or UTF-16; a text model must be UTF-8",
+         number_);
+  }
+  if (line.text.size() > longest_line) {
+    fail(ErrorKind::input, "line {} is longer than {} bytes; a text model has one component a line",
+         number_, longest_line);
+  }
+  start_ += line.text.size();
+  if (!rest.empty()) start_ += rest.starts_with("\r\n") ? 2 : 1;
+  return line;
+}
+
+}  // namespace skymodel::io

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// Words, numbers and angles, for every text format. Nothing here depends on the locale.
+
+namespace skymodel::io {
+
+constexpr bool is_blank(char c) {
+  return c == ' ' || c == '\t';
+}
+
+constexpr bool is_digit(char c) {
+  return c >= '0' && c <= '9';
+}
+
+constexpr bool is_letter(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
+constexpr bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+constexpr std::string_view trim(std::string_view text) {
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+std::string lower_case(std::string_view text);
+
+/// The non-empty runs of text between any of the `separators`.
+std::vector<std::string_view> split_words(std::string_view text,
+                                          std::string_view separators = " \t");
+
+/// Empty unless all of `text` is one finite decimal number.
+std::optional<double> to_number(std::string_view text);
+
+/// As to_number(), but throws an Error that starts with `what`.
+double parse_number(std::string_view text, std::string_view what);
+
+struct Sexagesimal {
+  enum class Notation {
+    plain,    ///< 12:30:45.6 or 12 30 45.6
+    dotted,   ///< 12.30.45.6
+    hours,    ///< 12h30m45.6s
+    degrees,  ///< 12d30m45.6s or 12°30'45.6"
+  };
+
+  /// In the unit of the first part. Which that is, for plain and dotted, is up to the format.
+  double value = 0;
+  Notation notation = Notation::plain;
+};
+
+/// Empty unless `text` has all three parts, with its minutes and seconds in range.
+std::optional<Sexagesimal> to_sexagesimal(std::string_view text);
+
+}  // namespace skymodel::io

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/fail.hpp"
+#include "io/model/model_file.hpp"
+
+// What each format provides to model_file.cpp, which puts the file's name in front of every error
+// and warning from them.
+
+namespace skymodel::io {
+
+/// The first lines of a text file, which is as far as detection looks.
+using Head = std::span<const std::string>;
+std::vector<std::string> read_head(const std::filesystem::path& path);
+
+struct ModelRequest {
+  std::filesystem::path path = {};
+  int cc_version = 0;
+};
+
+/// True for a faulty header too, so that the error can say what is wrong with it.
+bool has_table_header(Head head);
+ModelFile read_table(const ModelRequest& request);
+
+bool has_difmap_comments(Head head);
+ModelFile read_difmap(const ModelRequest& request);
+
+ModelFile read_cc(const ModelRequest& request);
+
+/// The name of another program's format, if the file's first bytes or lines show one.
+std::optional<std::string_view> foreign_binary_format(std::string_view first_bytes);
+std::optional<std::string_view> foreign_text_format(Head head);
+
+/// Makes room for the rows of a text file, or refuses too many before they fill the memory.
+void reserve_rows(ModelFile& model, const std::filesystem::path& path, char comment_mark);
+
+/// Validates a component and appends it.
+void add_component(ModelFile& model, Component&& component);
+
+/// Like at_place() with a place such as "line 7", which is formatted only if `work` fails.
+template <typename Work>
+void at_numbered(std::string_view noun, std::size_t number, Work&& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    fail(error.kind(), "{} {}: {}", noun, number, error.what());
+  }
+}
+
+}  // namespace skymodel::io
