@@ -27,19 +27,21 @@ struct Row {
   std::vector<double> parameters = {};
 };
 
-constexpr std::size_t shape_values = 4;
+constexpr long long shape_values = 4;
+constexpr long long most_parameters = 4096;
 
 /// Reads the rows of the selected table, whichever form it has.
 class CcTable {
  public:
   explicit CcTable(const FitsFile& fits) : fits_(fits), unclaimed_(fits.columns()) {
+    // A column of no values is as good as absent.
+    std::erase_if(unclaimed_, [](const FitsColumn& column) { return column.repeat == 0; });
     flux_ = require("FLUX", "Jy");
     x_ = require("DELTAX", "deg");
     y_ = require("DELTAY", "deg");
     z_ = claim("DELTAZ", "deg");
     if (const auto parms = claim("PARMS", "")) {
-      // Obit writes an empty PARMS for plain points.
-      if (parms->repeat > 0) parameters_ = {*parms};
+      parameters_ = {*parms};
     } else if (const auto major = claim("MAJOR AX", "deg")) {
       parameters_ = {*major, require("MINOR AX", "deg"), require("POSANGLE", "deg"),
                      require("TYPE OBJ", "")};
@@ -73,12 +75,13 @@ class CcTable {
     unclaimed_.erase(found);
 
     const bool is_vector = name == "PARMS";
-    const bool fits_cell = is_vector
-                               ? column.repeat == 0 || (column.repeat >= 4 && column.repeat <= 4096)
-                               : column.repeat == 1;
-    if (!column.numeric || !fits_cell) {
-      fail(ErrorKind::input, "the column {} must hold {} a row; export the table again", name,
-           is_vector ? "from 4 to 4096 numbers" : "one number");
+    const bool right_length =
+        is_vector ? column.repeat >= shape_values && column.repeat <= most_parameters
+                  : column.repeat == 1;
+    if (!column.numeric || !right_length) {
+      fail(ErrorKind::input, "the column {} must hold {} in each row; export the table again", name,
+           is_vector ? fmt::format("{} to {} numbers", shape_values, most_parameters)
+                     : "one number");
     }
     if (!column.unit.empty() && !lower_case(column.unit).starts_with(lower_case(unit))) {
       fail(ErrorKind::unsupported, "the column {} is in {}; convert it to {}", name,

@@ -1,6 +1,7 @@
 #include "io/model/cells.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
@@ -31,6 +32,14 @@ bool could_group_thousands(std::string_view cell) {
 
 }  // namespace
 
+bool starts_with_comment(std::string_view text) {
+  constexpr auto error_values = std::to_array<std::string_view>(
+      {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"});
+  return text.starts_with('#') && std::ranges::none_of(error_values, [&](std::string_view value) {
+           return text.starts_with(value);
+         });
+}
+
 bool has_separator(std::string_view row, Separator separator) {
   return outline(row).find(static_cast<char>(separator)) != std::string::npos;
 }
@@ -54,11 +63,15 @@ const std::vector<std::string_view>& CellSplitter::split(std::string_view row,
     const bool keep_tabs = separator == Separator::tab;
     while (row.starts_with(' ') || (!keep_tabs && row.starts_with('\t'))) row.remove_prefix(1);
   };
+  // Where a cell may hold blanks, "knot #2" is a name, and must not hide the cells after it.
+  const auto comment_at = [&](std::size_t at) {
+    if (row[at] != '#' || (at > 0 && !is_blank(row[at - 1]))) return false;
+    if (separator == Separator::blanks) return starts_with_comment(row.substr(at));
+    return row.substr(at) == "#" || row[at + 1] == ' ';
+  };
   const auto take_plain = [&] {
     std::size_t end = 0;
-    // Within a word, as in "knot#2", a # starts no comment.
-    const auto at_comment = [&] { return row[end] == '#' && (end == 0 || is_blank(row[end - 1])); };
-    while (end < row.size() && !separates(row[end]) && !at_comment()) ++end;
+    while (end < row.size() && !separates(row[end]) && !comment_at(end)) ++end;
     const std::string_view cell = trim(row.substr(0, end));
     row.remove_prefix(end);
     return cell;
@@ -67,7 +80,7 @@ const std::vector<std::string_view>& CellSplitter::split(std::string_view row,
   cells_.clear();
   unquoted_.clear();
   unquoted_.reserve(row.size());  // The cells point into it, so it must not move as it grows.
-  for (skip_padding(); !row.empty() && !row.starts_with('#'); skip_padding()) {
+  for (skip_padding(); !row.empty() && !comment_at(0); skip_padding()) {
     if (row.starts_with('"')) {
       cells_.push_back(take_quoted(row));
       if (const std::string_view stray = take_plain(); !stray.empty()) {
@@ -99,25 +112,23 @@ std::string_view CellSplitter::take_quoted(std::string_view& row) {
 }
 
 std::string_view DecimalMark::to_point(std::string_view cell, std::size_t line) {
-  const auto commas = std::ranges::count(cell, ',');
-  const auto points = std::ranges::count(cell, '.');
-  // With several marks it is a dotted angle or no number at all, which the caller finds out.
-  if (commas + points != 1) return cell;
+  const bool has_comma = contains(cell, ",");
+  if (!has_comma && point_.line != 0) return cell;
+  converted_ = cell;
+  std::ranges::replace(converted_, ',', '.');
+  // A spreadsheet keeps 12:30:45.6 as text, so its mark says nothing about the numbers'.
+  if (!to_number(converted_)) return to_sexagesimal(converted_) ? converted_ : cell;
 
-  Example& first = commas == 1 ? comma_ : point_;
-  if (first.line == 0) first = {line, std::string(cell)};
+  if (has_comma && comma_.line == 0) comma_ = {line, std::string(cell)};
+  if (contains(cell, ".")) point_ = {line, std::string(cell)};
+  if (has_comma && !could_group_thousands(cell)) comma_is_decimal_ = true;
   if (point_.line != 0 && comma_.line != 0) {
     fail(ErrorKind::input,
          "{} (line {}) has a comma but {} (line {}) has a point, so one may be grouping thousands; "
          "use one decimal mark and no grouping",
          quote(comma_.cell), comma_.line, quote(point_.cell), point_.line);
   }
-  if (points == 1) return cell;
-
-  comma_is_decimal_ = comma_is_decimal_ || !could_group_thousands(cell);
-  converted_ = cell;
-  std::ranges::replace(converted_, ',', '.');
-  return to_number(converted_) || to_sexagesimal(converted_) ? converted_ : cell;
+  return converted_;
 }
 
 void DecimalMark::require_settled(Separator separator) const {

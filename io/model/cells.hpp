@@ -12,6 +12,9 @@ namespace skymodel::io {
 /// A run of blanks and tabs is one `blanks`. The others can leave a cell empty.
 enum class Separator : char { blanks = ' ', tab = '\t', comma = ',', semicolon = ';' };
 
+/// Whether `text` starts with a `#` that is not one of a spreadsheet's error values, such as #N/A.
+bool starts_with_comment(std::string_view text);
+
 /// Whether `separator` occurs in a row, outside quotes and before any comment.
 bool has_separator(std::string_view row, Separator separator);
 

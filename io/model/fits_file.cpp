@@ -74,6 +74,10 @@ FitsFile::FitsFile(const std::filesystem::path& path) : handle_(std::make_unique
     // Other ways to open a file read brackets, "+" and a leading "~" as syntax.
     fits_open_diskfile(&handle.file, std::filesystem::absolute(path).c_str(), READONLY, &status);
   }
+  if (status == FILE_NOT_OPENED) {
+    fail(ErrorKind::system, "CFITSIO cannot open it; move it to a path under {} bytes",
+         FLEN_FILENAME - 1);
+  }
   check(status, "the primary header");
   require_whole(static_cast<long long>(handle.size));
   select(1);

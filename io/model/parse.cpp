@@ -63,10 +63,12 @@ std::string lower_case(std::string_view text) {
 
 std::vector<std::string_view> split_words(std::string_view text, std::string_view separators) {
   std::vector<std::string_view> words;
-  for (std::size_t start = text.find_first_not_of(separators); start < text.size();) {
-    const std::size_t end = std::min(text.find_first_of(separators, start), text.size());
-    words.push_back(text.substr(start, end - start));
-    start = text.find_first_not_of(separators, end);
+  const auto separates = [&](char c) { return std::ranges::count(separators, c) != 0; };
+  auto start = std::ranges::find_if_not(text, separates);
+  while (start != text.end()) {
+    const auto end = std::find_if(start, text.end(), separates);
+    words.emplace_back(start, end);
+    start = std::find_if_not(end, text.end(), separates);
   }
   return words;
 }

@@ -20,6 +20,11 @@ using enum Quantity;
 
 constexpr std::string_view default_columns = "flux deltax deltay major minor posangle";
 
+[[noreturn]] void refuse_empty(Quantity quantity, std::string_view needed_by) {
+  fail(ErrorKind::input, "{} is empty, but {} needs it; fill it in", to_string(quantity),
+       needed_by);
+}
+
 /// In radians. The table's rule is that an RA counts hours and a Dec degrees.
 double sexagesimal_angle(std::string_view text, Quantity quantity, const Column& column) {
   using enum Sexagesimal::Notation;
@@ -115,8 +120,8 @@ class RowReader {
            "separator in every row, and quote any cell that holds it",
            quote(row), width, header_.width());
     }
-    for (std::size_t index = 0; index < width; ++index) {
-      if (cells_[index].empty() || header_.names(index)) continue;
+    for (const std::size_t index : header_.unnamed()) {
+      if (index >= width || cells_[index].empty()) continue;
       fail(ErrorKind::input, "{} is in column {}, which has no name; name the column or remove it",
            quote(cells_[index]), index + 1);
     }
@@ -132,15 +137,16 @@ class RowReader {
     const auto& column = header_[quantity];
     if (!column || cell(quantity).empty()) return {};
     const std::string_view text = decimal_mark_.to_point(cell(quantity), line_number_);
-    if ((quantity == ra || quantity == dec) && !to_number(text)) {
-      return sexagesimal_angle(text, quantity, *column);
+    if (quantity != ra && quantity != dec) {
+      return parse_number(text, to_string(quantity)) * column->scale;
     }
-    return parse_number(text, to_string(quantity)) * column->scale;
+    const auto number = to_number(text);
+    return number ? *number * column->scale : sexagesimal_angle(text, quantity, *column);
   }
 
-  double required(Quantity quantity, std::string_view by = "every row") {
+  double required(Quantity quantity) {
     if (const auto value = given(quantity)) return *value;
-    fail(ErrorKind::input, "{} is empty, but {} needs it; fill it in", to_string(quantity), by);
+    refuse_empty(quantity, "every row");
   }
 
   Position position() {
@@ -150,17 +156,20 @@ class RowReader {
 
   Spectrum spectrum() {
     const double index = given(spectral_index).value_or(0);
-    if (index == 0) return {.reference_frequency = given(ref_freq).value_or(0)};
-    return {SpectralLaw::logarithmic, required(ref_freq, "a spectral index"), {index}};
+    const auto frequency = given(ref_freq);
+    if (index == 0) return {};
+    if (!frequency) refuse_empty(ref_freq, "a spectral index");
+    return {SpectralLaw::logarithmic, *frequency, {index}};
   }
 
   Shape shape() {
+    const auto length = given(major);
+    const auto width = given(minor);
     const auto angle = given(posangle);
-    if (given(major).value_or(0) == 0 && given(minor).value_or(0) == 0) return {};
-    const double length = required(major, "a Gaussian");
-    const double width = required(minor, "a Gaussian");
-    return {ShapeKind::gaussian, length, width,
-            length == width ? angle.value_or(0) : required(posangle, "an elliptical Gaussian")};
+    if (length.value_or(0) == 0 && width.value_or(0) == 0) return {};
+    if (!length || !width) refuse_empty(length ? minor : major, "a Gaussian");
+    if (!angle && *length != *width) refuse_empty(posangle, "an elliptical Gaussian");
+    return {ShapeKind::gaussian, *length, *width, angle.value_or(0)};
   }
 
   TableHeader header_;

@@ -88,6 +88,12 @@ std::optional<Quantity> find_quantity(std::string_view label) {
   return static_cast<Quantity>(found - definitions.begin());
 }
 
+bool is_required(Quantity quantity) {
+  using enum Quantity;
+  return quantity == flux || quantity == deltax || quantity == deltay || quantity == ra ||
+         quantity == dec;
+}
+
 bool spells(std::string_view text, const Unit& unit) {
   // Letter case is free, except where it is plainly meant to tell mega from milli.
   return text != "MJy" && text != "mHz" && lower_case(text) == lower_case(unit.name);
@@ -159,7 +165,10 @@ TableHeader::TableHeader(std::string_view line) : separator_(header_separator(li
   width_ = labels.size();
   for (std::size_t index = 0; index < width_; ++index) {
     const std::string& label = labels[index];
-    if (label.empty()) continue;
+    if (label.empty()) {
+      unnamed_.push_back(index);
+      continue;
+    }
     const auto quantity = find_quantity(label);
     if (!quantity) refuse_column(label);
     auto& column = columns_[static_cast<std::size_t>(*quantity)];
@@ -168,6 +177,7 @@ TableHeader::TableHeader(std::string_view line) : separator_(header_separator(li
            quote(labels[column->index]));
     }
     column = make_column(index, *quantity, label);
+    if (is_required(*quantity)) required_width_ = index + 1;
   }
   require_complete();
 }
@@ -193,20 +203,6 @@ void TableHeader::require_complete() const {
   require_together({ra, dec});
   require_together({major, minor, posangle});
   if (has(spectral_index)) require_together({spectral_index, ref_freq});
-}
-
-bool TableHeader::names(std::size_t index) const {
-  return std::ranges::any_of(columns_,
-                             [&](const auto& column) { return column && column->index == index; });
-}
-
-std::size_t TableHeader::required_width() const {
-  using enum Quantity;
-  std::size_t width = 0;
-  for (const Quantity quantity : {flux, deltax, deltay, ra, dec}) {
-    if (const auto& column = (*this)[quantity]) width = std::max(width, column->index + 1);
-  }
-  return width;
 }
 
 }  // namespace skymodel::io

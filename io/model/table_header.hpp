@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "io/model/cells.hpp"
 
@@ -48,11 +49,11 @@ class TableHeader {
     return columns_[static_cast<std::size_t>(quantity)];
   }
 
-  /// Whether cell `index` of a row belongs to a column.
-  bool names(std::size_t index) const;
   /// The cells in a full row, and in one that stops once it has its flux and position.
   std::size_t width() const { return width_; }
-  std::size_t required_width() const;
+  std::size_t required_width() const { return required_width_; }
+  /// Cells that belong to no column, such as a spreadsheet's empty margin.
+  const std::vector<std::size_t>& unnamed() const { return unnamed_; }
   Separator separator() const { return separator_; }
 
   bool same_columns(const TableHeader& other) const { return columns_ == other.columns_; }
@@ -62,6 +63,8 @@ class TableHeader {
 
   std::array<std::optional<Column>, quantity_count> columns_ = {};
   std::size_t width_ = 0;
+  std::size_t required_width_ = 0;
+  std::vector<std::size_t> unnamed_;
   Separator separator_;
 };
 

@@ -33,6 +33,7 @@ struct Census {
         ++columns;
         if (words > 0 && lower_case(word).starts_with("flux")) flux_not_first = true;
       }
+      if (words == 0) value_first = is_value(word);
       values += is_value(word) ? 1 : 0;
       prose += is_prose(word) ? 1 : 0;
       other += is_unit(word) ? 0 : 1;
@@ -51,6 +52,7 @@ struct Census {
   int prose = 0;
   int units = 0;
   int other = 0;  ///< Words that are not units.
+  bool value_first = false;
   bool flux_not_first = false;
 };
 
@@ -104,7 +106,8 @@ bool is_misspelt_header(const Candidate& line) {
 /// Above bare numbers, nothing marks where the rows start. So a title must look like no row.
 void require_title(const Candidate& line) {
   const Census& census = line.census;
-  const bool is_title = census.prose > 0 && 2 * census.values < census.words && census.units == 0 &&
+  const bool is_title = census.prose > 0 && !census.value_first &&
+                        2 * census.values < census.words && census.units == 0 &&
                         !census.as_wide_as_a_bare_row();
   if (is_title) return;
   fail(ErrorKind::input,
@@ -130,14 +133,11 @@ std::optional<std::string_view> comment_in(std::string_view line) {
   line = trim(line);
   if (line.starts_with("\"#")) {
     // A spreadsheet quotes a comment. With more cells beside it, it is a name such as "#1".
-    const std::size_t close = line.find_last_of('"', line.find_last_not_of(any_separator) + 1);
-    const std::string_view inside = line.substr(1, close - 1);
-    const bool one_cell =
-        close > 0 && is_empty_row(line.substr(close)) && split_words(inside, "\"").size() == 1;
-    if (!one_cell) return {};
-    line = inside;
+    const std::size_t close = std::min(line.find('"', 1), line.size());
+    if (!is_empty_row(line.substr(close))) return {};
+    line = line.substr(1, close - 1);
   }
-  if (!line.starts_with('#')) return {};
+  if (!starts_with_comment(line)) return {};
   line = trim(line.substr(std::min(line.find_first_not_of('#'), line.size())));
   if (lower_case(line).starts_with("columns:")) line = trim(line.substr(line.find(':') + 1));
   return line;
