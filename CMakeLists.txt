@@ -19,6 +19,7 @@ add_subdirectory(cpu)
 add_subdirectory(engine)
 add_subdirectory(io)
 add_subdirectory(pipeline)
+add_subdirectory(cli)
 
 if(SKYMODEL_BUILD_TESTS)
   enable_testing()

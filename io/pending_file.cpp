@@ -27,7 +27,7 @@ constexpr std::size_t tag_digits = 8;
 
 std::string pending_prefix(const fs::path& target) {
   constexpr std::size_t longest_name = 200;
-  return "." + target.filename().string().substr(0, longest_name) + ".partial-";
+  return fmt::format(".{}.partial-", target.filename().string().substr(0, longest_name));
 }
 
 /// A live run holds a lock on its pending file, so any that can be locked was left by a dead one.

@@ -68,11 +68,17 @@ std::string history_line(Operation operation, const ModelFile& model, const Sele
       to_string(selection.convention), SKYMODEL_VERSION);
 }
 
+std::vector<std::string_view> records_in(std::string_view history) {
+  std::vector<std::string_view> lines = split_words(history, "\r\n");
+  std::erase_if(lines, [](std::string_view line) { return !trim(line).starts_with("skymodel: "); });
+  return lines;
+}
+
 int times_subtracted(std::string_view history, std::string_view model_fingerprint, int field_id) {
   int times = 0;
-  for (const std::string_view line : split_words(history, "\r\n")) {
+  for (const std::string_view line : records_in(history)) {
     const std::vector<std::string_view> words = split_words(line);
-    if (words.size() < 6 || words[0] != "skymodel:" || words[2] != "model") continue;
+    if (words.size() < 6 || words[2] != "model") continue;
     if (words[1] == "predicted") times = 0;  // No field kept its data.
     if (words[3] != model_fingerprint) continue;
     if (words[5] != "all" && words[5] != std::to_string(field_id)) continue;

@@ -17,6 +17,9 @@ std::string fingerprint(const SkyModel& model);
 
 std::string history_line(Operation operation, const ModelFile& model, const Selection& selection);
 
+/// The lines of a history that skymodel wrote.
+std::vector<std::string_view> records_in(std::string_view history);
+
 /// How many more times a model has been subtracted from a field than added to it.
 int times_subtracted(std::string_view history, std::string_view model_fingerprint, int field_id);
 

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "core/text.hpp"
 #include "io/model/parse.hpp"
 #include "io/model/readers.hpp"
 

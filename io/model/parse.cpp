@@ -53,14 +53,6 @@ std::optional<double> to_magnitude(std::string_view text, const Marks& marks) {
 
 }  // namespace
 
-std::string lower_case(std::string_view text) {
-  std::string result(text);
-  for (char& c : result) {
-    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
-  }
-  return result;
-}
-
 std::vector<std::string_view> split_words(std::string_view text, std::string_view separators) {
   std::vector<std::string_view> words;
   const auto separates = [&](char c) { return std::ranges::count(separators, c) != 0; };

@@ -31,8 +31,6 @@ constexpr std::string_view trim(std::string_view text) {
   return text;
 }
 
-std::string lower_case(std::string_view text);
-
 /// The non-empty runs of text between any of the `separators`.
 std::vector<std::string_view> split_words(std::string_view text,
                                           std::string_view separators = " \t");

@@ -1,0 +1,19 @@
+find_package(CLI11 2 REQUIRED)
+find_package(nlohmann_json 3 REQUIRED)
+
+add_library(skymodel_cli STATIC arguments.cpp console.cpp report.cpp values.cpp)
+target_compile_definitions(skymodel_cli PRIVATE SKYMODEL_VERSION="${PROJECT_VERSION}")
+target_link_libraries(skymodel_cli PUBLIC skymodel::io nlohmann_json::nlohmann_json
+                      PRIVATE CLI11::CLI11)
+
+add_executable(skymodel_command main.cpp)
+set_target_properties(skymodel_command PROPERTIES OUTPUT_NAME skymodel)
+target_link_libraries(skymodel_command PRIVATE skymodel_cli)
+
+include(GNUInstallDirs)
+install(TARGETS skymodel_command)
+
+# Nothing here is hot, and these headers take several times as long to optimise.
+foreach(target skymodel_cli skymodel_command)
+  target_compile_options(${target} PRIVATE -O0)
+endforeach()

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+
+#include "pipeline/simulate/simulate.hpp"
+#include "skymodel/files.hpp"
+
+namespace skymodel::cli {
+
+enum class Command { subtract, add, predict, simulate, info, devices };
+
+struct Arguments {
+  Command command = Command::devices;
+  std::filesystem::path input;
+  io::Paths models;
+  io::FileOptions options;
+  io::Simulation simulation;
+  bool json = false;
+};
+
+/// Empty if help or the version was asked for, and has been printed. Throws a usage Error.
+std::optional<Arguments> parse_arguments(int argc, const char* const* argv);
+
+}  // namespace skymodel::cli

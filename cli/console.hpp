@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/stopwatch.hpp"
+
+namespace skymodel::cli {
+
+/// Standard error: a progress bar on a terminal, occasional plain lines in a log, and messages.
+class Console {
+ public:
+  Console();
+
+  void progress(double terms_done, double terms);
+  void message(std::string_view severity, std::string_view text);
+  void clear_bar();
+
+ private:
+  bool terminal_;
+  bool bar_showing_ = false;
+  Stopwatch stopwatch_;
+  double next_report_;
+};
+
+/// "42%  1.2e+09 terms/s  3 min 20 s left"
+std::string progress_text(double terms_done, double terms, double seconds);
+
+/// "0.42 s", "3 min 20 s", "2 h 05 min"
+std::string duration_text(double seconds);
+
+/// With control characters replaced, so that a file's name cannot steer the terminal.
+std::string printable(std::string_view text);
+
+}  // namespace skymodel::cli

@@ -1,0 +1,97 @@
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+#include <span>
+
+#include <unistd.h>
+
+#include "cli/report.hpp"
+#include "io/pending_file.hpp"
+
+namespace skymodel::cli {
+namespace {
+
+void stop_cleanly(int signal) {
+  io::PendingFile::discard_current();
+  constexpr std::string_view text = "\nskymodel: interrupted\n";
+  std::ignore = write(STDERR_FILENO, text.data(), text.size());
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+void handle_signals() {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    // nohup has already chosen to ignore some.
+    if (std::signal(signal, stop_cleanly) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
+  // These become failed writes, which are reported and cleaned up after.
+  std::signal(SIGXFSZ, SIG_IGN);
+  std::signal(SIGPIPE, SIG_IGN);
+}
+
+Report run(Arguments arguments, Console& console) {
+  io::FileOptions& options = arguments.options;
+  options.compute.progress = [&](double done, double total) { console.progress(done, total); };
+  options.on_warning = [&](const std::string& text) { console.message("warning", text); };
+  const auto on_files = [&](auto operation) {
+    return report_operation(operation(arguments.input, arguments.models, options), arguments.command);
+  };
+  switch (arguments.command) {
+    case Command::subtract:
+      return on_files(io::subtract);
+    case Command::add:
+      return on_files(io::add);
+    case Command::predict:
+      return on_files(io::predict);
+    case Command::simulate:
+      return report_operation(io::simulate(arguments.simulation, options), arguments.command);
+    case Command::info:
+      return report_file(arguments.input, options.model, console);
+    case Command::devices:
+      break;
+  }
+  return report_devices();
+}
+
+bool print(const Report& report, bool json) {
+  constexpr auto bad_bytes = nlohmann::ordered_json::error_handler_t::replace;
+  const std::string text = json ? report.json.dump(2, ' ', false, bad_bytes) + '\n' : report.text;
+  return std::fputs(text.c_str(), stdout) >= 0 && std::fflush(stdout) == 0;
+}
+
+int exit_status(ErrorKind kind) {
+  if (kind == ErrorKind::usage) return 2;
+  return kind == ErrorKind::accuracy ? 3 : 1;
+}
+
+int run_program(std::span<const char* const> words) {
+  handle_signals();
+  Console console;
+  // Looked for here, so that a mistake in the other arguments is reported as JSON too.
+  const bool json = std::ranges::count(words, std::string_view("--json")) > 0;
+  const auto failed = [&](const char* reason, int status) {
+    console.message("error", reason);
+    print({.text = "", .json = {{"error", reason}}}, json);
+    return status;
+  };
+  try {
+    const auto arguments = parse_arguments(static_cast<int>(words.size()), words.data());
+    if (!arguments) return 0;
+    const Report report = run(*arguments, console);
+    console.clear_bar();
+    return print(report, arguments->json) ? 0 : failed("cannot write to standard output", 1);
+  } catch (const Error& error) {
+    return failed(error.what(), exit_status(error.kind()));
+  } catch (const std::bad_alloc&) {
+    return failed("out of memory; lower --memory, or use a smaller model", 1);
+  } catch (const std::exception& error) {
+    return failed(error.what(), 1);
+  }
+}
+
+}  // namespace
+}  // namespace skymodel::cli
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only if reporting fails.
+  return skymodel::cli::run_program({argv, static_cast<std::size_t>(argc)});
+}

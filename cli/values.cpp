@@ -1,0 +1,114 @@
+#include "cli/values.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include <fmt/format.h>
+
+#include "core/fail.hpp"
+#include "core/polarisation.hpp"
+#include "core/text.hpp"
+#include "core/units.hpp"
+#include "io/model/parse.hpp"
+
+namespace skymodel::cli {
+namespace {
+
+[[noreturn]] void reject(std::string_view text, std::string_view expected) {
+  fail(ErrorKind::usage, "{} is not {}", quote(text), expected);
+}
+
+/// A number, then perhaps one of k, m, g and t as a power of `base`, then perhaps a unit.
+std::optional<double> scaled_number(std::string_view text, double base,
+                                    std::initializer_list<std::string_view> units) {
+  const std::string lower = lower_case(text);
+  std::string_view rest = lower;
+  const auto* const unit =
+      std::ranges::find_if(units, [&](std::string_view each) { return rest.ends_with(each); });
+  if (unit != units.end()) rest.remove_suffix(unit->size());
+  const std::size_t prefix = rest.empty() ? std::string::npos : std::string("kmgt").find(rest.back());
+  if (prefix != std::string::npos) rest.remove_suffix(1);
+  const auto number = io::to_number(io::trim(rest));
+  if (!number || prefix == std::string::npos) return number;
+  return *number * std::pow(base, prefix + 1);
+}
+
+std::optional<double> to_angle(std::string_view text, double sexagesimal_unit) {
+  if (const auto degrees = io::to_number(text)) return *degrees * degree;
+  const auto angle = io::to_sexagesimal(text);
+  if (!angle) return {};
+  using enum io::Sexagesimal::Notation;
+  if (angle->notation == plain) return angle->value * sexagesimal_unit;
+  return angle->value * (angle->notation == hours ? hour : degree);
+}
+
+}  // namespace
+
+double parse_real(std::string_view text) {
+  const auto number = io::to_number(text);
+  if (!number) reject(text, "a finite number");
+  return *number;
+}
+
+int parse_count(std::string_view text, int least) {
+  constexpr int most = std::numeric_limits<int>::max();
+  const double number = io::to_number(text).value_or(-1);
+  if (number < least || number > most || number != std::floor(number)) {
+    reject(text, fmt::format("a whole number from {} to {}", least, most));
+  }
+  return static_cast<int>(number);
+}
+
+std::size_t parse_bytes(std::string_view text) {
+  const double bytes = scaled_number(text, 1024, {"ib", "b"}).value_or(0);
+  if (bytes < 0x1p10 || bytes > 0x1p60) reject(text, "a size from 1K up, such as 64M or 1.5G");
+  return static_cast<std::size_t>(bytes);
+}
+
+double parse_frequency(std::string_view text) {
+  const auto frequency = scaled_number(text, 1000, {"hz"});
+  if (!frequency) reject(text, "a frequency, such as 1.4e9 or 1.4GHz");
+  return *frequency;
+}
+
+Direction parse_direction(std::string_view text) {
+  if (const auto parts = io::split_words(text, ","); parts.size() == 2) {
+    const auto ra = to_angle(io::trim(parts[0]), hour);
+    const auto dec = to_angle(io::trim(parts[1]), degree);
+    if (ra && dec && std::abs(*ra) <= 2 * pi && std::abs(*dec) <= pi / 2) return {*ra, *dec};
+  }
+  reject(text, "a direction, such as 202.78,30.51 in degrees or 13:31:08.3,+30:30:33");
+}
+
+std::vector<Correlation> parse_correlations(std::string_view text) {
+  std::vector<Correlation> list;
+  const auto words = io::split_words(text, ", ");
+  for (const std::string_view word : words) {
+    for (int index = 0; index <= static_cast<int>(Correlation::yx); ++index) {
+      const auto product = static_cast<Correlation>(index);
+      if (lower_case(to_string(product)) == lower_case(word) &&
+          std::ranges::count(list, product) == 0) {
+        list.push_back(product);
+      }
+    }
+  }
+  if (list.empty() || list.size() != words.size()) {
+    reject(text, "a list of different products out of i, q, u, v, rr, ll, rl, lr, xx, yy, xy, yx");
+  }
+  return list;
+}
+
+std::string parse_choice(std::string_view text, const std::vector<std::string>& choices) {
+  std::string choice = lower_case(text);
+  if (std::ranges::count(choices, choice) == 0) {
+    reject(text, fmt::format("one of {}", fmt::join(choices, ", ")));
+  }
+  return choice;
+}
+
+std::string join_choices(const std::vector<std::string>& choices) {
+  return fmt::format("{}", fmt::join(choices, "|"));
+}
+
+}  // namespace skymodel::cli

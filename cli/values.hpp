@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "skymodel/observation.hpp"
+
+// The values of options. Each parser throws a usage Error that shows a right one.
+
+namespace skymodel::cli {
+
+double parse_real(std::string_view text);
+int parse_count(std::string_view text, int least = 1);
+
+/// "64M", "1.5G", "2GiB": powers of 1024.
+std::size_t parse_bytes(std::string_view text);
+
+/// "1.4e9", "1.4GHz", "150 MHz"
+double parse_frequency(std::string_view text);
+
+/// "202.78,30.51" in degrees, or "13:31:08.3,+30:30:33".
+Direction parse_direction(std::string_view text);
+
+/// "xx,yy"
+std::vector<Correlation> parse_correlations(std::string_view text);
+
+std::string parse_choice(std::string_view text, const std::vector<std::string>& choices);
+
+/// "a|b|c"
+std::string join_choices(const std::vector<std::string>& choices);
+
+}  // namespace skymodel::cli
