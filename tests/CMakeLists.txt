@@ -19,3 +19,4 @@ endfunction()
 include(GoogleTest)
 
 add_subdirectory(model)
+add_subdirectory(compute)

@@ -6,7 +6,8 @@
 
 #include "cpu/simd/vector.hpp"
 
-// The coefficients interpolate each function at Chebyshev points, lowest power first.
+// The coefficients are fitted at Chebyshev points, lowest power first. In float, each was rounded
+// before the higher ones were fitted, so that they make up for it.
 
 namespace skymodel::cpu::SKYMODEL_ISA {
 
@@ -37,10 +38,8 @@ template <typename Real>
   Vector<Real> sin;
   Vector<Real> cos;
   if constexpr (std::is_same_v<Real, float>) {
-    sin = polynomial<Real>(square, 4.442882919, -7.308245677, 3.606354025, -0.8461104139,
-                           0.1098220443);
-    cos = polynomial<Real>(square, 1.414213496, -6.978850909, 5.739459582, -1.883552821,
-                           0.3106778628);
+    sin = polynomial<Real>(square, 4.44288301, -7.30824804, 3.6063714, -0.846153915, 0.109843947);
+    cos = polynomial<Real>(square, 1.41421354, -6.97885323, 5.73949337, -1.88373435, 0.311002135);
   } else {
     sin = polynomial<Real>(square, 4.442882938158366, -7.308249499995179, 3.606476571448815,
                            -0.8474880241137543, 0.11617181591508294, -0.010423269190210157,

@@ -1,0 +1,149 @@
+// The accuracy contract, on seeded random problems and on ones built to break it.
+
+#include <algorithm>
+#include <random>
+
+#include "core/units.hpp"
+#include "tests/compute/engines.hpp"
+
+namespace skymodel::test {
+namespace {
+
+class Dice {
+ public:
+  explicit Dice(unsigned seed) : random_(seed) {}
+
+  double between(double low, double high) {
+    return low + (high - low) * std::ldexp(static_cast<double>(random_() >> 11), -53);
+  }
+  double within(double size) { return between(-size, size); }
+
+  template <typename T>
+  T one_of(std::initializer_list<T> choices) {
+    return choices.begin()[random_() % choices.size()];
+  }
+
+  std::vector<double> uvw(std::size_t rows, double longest) {
+    std::vector<double> values(3 * rows);
+    for (double& value : values) value = within(longest);
+    return values;
+  }
+
+ private:
+  std::mt19937_64 random_;
+};
+
+Component random_component(Dice& dice, const Direction& centre, double field, double beam,
+                           bool polarised) {
+  Component component = {.position = {dice.within(field), dice.within(field)},
+                         .flux = {dice.within(1) * dice.one_of({1.0, 1.0, 1e-3, 30.0})}};
+  if (dice.one_of({false, true})) {
+    component.position.origin = {centre.ra + dice.within(2 * field),
+                                 std::clamp(centre.dec + dice.within(2 * field), -1.5, 1.5)};
+  }
+  const double flux = component.flux.i;
+  if (polarised) component.flux = {flux, dice.within(flux), dice.within(flux), dice.within(flux)};
+  if (dice.one_of({false, false, true})) {
+    component.shape = {ShapeKind::gaussian, dice.between(0, 2 * beam), dice.between(0, beam),
+                       dice.within(pi)};
+  }
+  component.spectrum = dice.one_of<Spectrum>(
+      {{},
+       {SpectralLaw::logarithmic, 1.4e9, {dice.within(2)}},
+       {SpectralLaw::logarithmic, 1e9, {dice.within(1), dice.within(1), dice.within(1)}},
+       {SpectralLaw::polynomial, 1.5e9, {dice.within(flux), dice.within(flux)}}});
+  return component;
+}
+
+/// Phases stay under 2000 turns, so that rounding in double is well below 1e-11.
+Problem random_problem(unsigned seed) {
+  using enum Correlation;
+  Dice dice(seed);
+  const double field = dice.one_of({1e-5, 1e-2, 0.7});
+  const double longest = dice.one_of({1.0, 30.0}) / field;
+  const Direction centre = {dice.between(0, 2 * pi), dice.within(1.4)};
+
+  Problem problem = {.observation = {centre},
+                     .uvw = dice.uvw(dice.one_of({1, 2, 15, 17, 27, 67}), longest)};
+  problem.observation.correlations = dice.one_of<std::vector<Correlation>>(
+      {{i}, {xx, yy}, {xx, xy, yx, yy}, {rr, ll, rl, lr}, {lr}, {q, u, i}});
+  problem.observation.convention = dice.one_of({PolConvention::average, PolConvention::sum});
+  problem.observation.frequencies.resize(dice.one_of({1, 2, 7, 33, 37}));
+  for (double& frequency : problem.observation.frequencies) frequency = dice.between(1e9, 2e9);
+
+  const bool polarised = dice.one_of({false, true});
+  problem.model.components.resize(dice.one_of({1, 2, 31, 33, 131}));
+  for (Component& component : problem.model.components) {
+    component = random_component(dice, centre, field, std::min(0.1 / longest, 1.0), polarised);
+  }
+  return problem;
+}
+
+class Accuracy : public EngineTest {};
+
+TEST_P(Accuracy, HoldsOnRandomProblems) {
+  constexpr std::array accuracies = {1e-2, 1e-5, 4e-6, 1e-6, 1e-8, 1e-11};
+  for (unsigned seed = 0; seed < 96; ++seed) {
+    SCOPED_TRACE(seed);
+    expect_contract(GetParam(), random_problem(seed), accuracies[seed % accuracies.size()]);
+  }
+}
+
+TEST_P(Accuracy, HoldsWithManyRowsAndChannels) {
+  Problem problem = random_problem(3);
+  problem.model.components.resize(2, problem.model.components.front());
+  problem.observation.correlations = {Correlation::xx};
+  problem.uvw = Dice(1).uvw(523, 1e3);
+  problem.observation.frequencies.resize(1031);
+  std::ranges::generate(problem.observation.frequencies, [hz = 2e9]() mutable { return hz -= 7e5; });
+  expect_contract(GetParam(), problem, 1e-5);
+}
+
+TEST_P(Accuracy, HoldsAtVlbiPhases) {
+  Dice dice(1);
+  Problem problem = {.observation = {Direction{1, 0.5}, {8.4e9, 4.3e10, 2.3e11}},
+                     .uvw = dice.uvw(40, 1e7)};
+  for (int index = 0; index < 50; ++index) {
+    problem.model.components.push_back(
+        {.position = {dice.within(1e-2), dice.within(1e-2), Direction{1.001, 0.499}}, .flux = {1}});
+  }
+  // Up to 1e8 turns, which a double holds to 1e-8 of a turn.
+  expect_contract(GetParam(), problem, 4e-6);
+  expect_contract(GetParam(), problem, 1e-11, 2 * pi * 1e8 * 0x1p-52);
+}
+
+TEST_P(Accuracy, HoldsWithAMillionComponents) {
+  Dice dice(2);
+  Problem problem = {.observation = {{}, {1.4e9}}, .uvw = {0, 0, 0, 1, 2, 0, 900, -4000, 700}};
+  problem.model.components.resize(1'000'000);
+  for (Component& component : problem.model.components) {
+    component = {.position = {dice.within(0.01), dice.within(0.01)}, .flux = {0.1}};
+  }
+  expect_contract(GetParam(), problem, 4e-6);
+  problem.uvw.erase(problem.uvw.begin(), problem.uvw.begin() + 6);  // Leave no large value to hide by.
+  expect_contract(GetParam(), problem, 4e-6);
+}
+
+TEST_P(Accuracy, HoldsWhenCoincidingComponentsCancel) {
+  const Shape tiny = {ShapeKind::gaussian, 1e-9, 1e-9};
+  const Shape large = {ShapeKind::gaussian, 3e-5, 2e-5};
+  for (const auto& [first, second] : {std::pair<Shape, Shape>(), {Shape(), tiny}, {large, large}}) {
+    for (const std::size_t count : {32, 20'000}) {
+      Problem problem = {.observation = {{}, {1.4e9}}, .uvw = Dice(3).uvw(16, 3e3)};
+      auto& components = problem.model.components;
+      components.resize(2 * count, {.position = {0.003, 0.002}, .flux = {0.1}, .shape = first});
+      components.resize(3 * count, {.position = {0.003, 0.002}, .flux = {-0.2}, .shape = second});
+      expect_contract(GetParam(), problem, 4e-6);
+    }
+  }
+}
+
+TEST_P(Accuracy, HoldsForFluxesBelowTheRangeOfFloat) {
+  expect_contract(GetParam(),
+                  {{{{.position = {0.01, 0}, .flux = {1e-50}}}}, {{}, {1e9}}, {123, 45, 6}}, 1e-5);
+}
+
+INSTANTIATE_TEST_SUITE_P(Fast, Accuracy, testing::ValuesIn(fast_variants()), variant_name);
+
+}  // namespace
+}  // namespace skymodel::test

@@ -1,0 +1,79 @@
+#include "tests/compute/engines.hpp"
+
+#include "cpu/reference.hpp"
+
+namespace skymodel::test {
+
+Variant reference_variant() {
+  return {"reference", [](const SkyModel& model, const Observation& observation, double) {
+            return std::make_unique<cpu::Reference>(model, observation);
+          }};
+}
+
+void EngineTest::SetUp() {
+  if (const std::string obstacle = GetParam().obstacle(); !obstacle.empty()) {
+    GTEST_SKIP() << obstacle;
+  }
+}
+
+std::string variant_name(const testing::TestParamInfo<Variant>& info) {
+  return info.param.name;
+}
+
+void PrintTo(const Variant& variant, std::ostream* out) {
+  *out << variant.name;
+}
+
+void run(const Engine& engine, const VisibilityBlock& block, Operation operation) {
+  const Progress::Callback silent;
+  Progress progress(silent, 0);
+  engine.apply(block, operation, progress);
+}
+
+Visibilities predict(const Variant& variant, const Problem& problem, double accuracy) {
+  const std::size_t channels = problem.observation.frequencies.size();
+  const std::size_t products = problem.observation.correlations.size();
+  // NaN shows up a sample that was missed, or read before it was written.
+  Visibilities result(problem.rows() * channels * products, {NAN, NAN});
+  run(*variant.make(problem.model, problem.observation, accuracy),
+      {.uvw = View<const double, 2>(problem.uvw.data(), {problem.rows(), 3}),
+       .data = View<std::complex<double>, 3>(result.data(), {problem.rows(), channels, products})},
+      Operation::predict);
+  return result;
+}
+
+void expect_contract(const Variant& variant, const Problem& problem, double accuracy,
+                     double rounding) {
+  const Visibilities got = predict(variant, problem, accuracy);
+  const Visibilities want = predict(reference_variant(), problem, accuracy);
+  const cpu::Reference reference(problem.model, problem.observation);
+  const std::size_t channels = problem.observation.frequencies.size();
+  const std::size_t products = problem.observation.correlations.size();
+
+  struct Powers {
+    double error = 0;
+    double visibility = 0;
+    double flux = 0;
+
+    double scale() const { return std::sqrt(std::max(visibility, flux)); }
+  } all;
+  for (std::size_t channel = 0; channel < channels; ++channel) {
+    Powers here;
+    for (const auto& [i, q, u, v] : reference.fluxes(problem.observation.frequencies[channel])) {
+      here.flux += (i * i + q * q + u * u + v * v) * static_cast<double>(problem.rows() * products);
+    }
+    for (std::size_t row = 0; row < problem.rows(); ++row) {
+      for (std::size_t product = 0; product < products; ++product) {
+        const std::size_t index = (row * channels + channel) * products + product;
+        here.error += std::norm(got[index] - want[index]);
+        here.visibility += std::norm(want[index]);
+      }
+    }
+    ASSERT_LE(std::sqrt(here.error), 3 * (accuracy + rounding) * here.scale())
+        << "channel " << channel << " at accuracy " << accuracy;
+    all = {all.error + here.error, all.visibility + here.visibility, all.flux + here.flux};
+  }
+  EXPECT_LE(std::sqrt(all.error), (accuracy + rounding) * all.scale()) << "accuracy " << accuracy;
+}
+
+}  // namespace skymodel::test

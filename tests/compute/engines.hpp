@@ -1,0 +1,60 @@
+#pragma once
+
+#include <complex>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <gtest/gtest.h>
+
+#include "core/engine.hpp"
+#include "skymodel/observation.hpp"
+
+namespace skymodel::test {
+
+/// One method on one device or instruction set.
+struct Variant {
+  std::string name;
+  std::function<std::unique_ptr<Engine>(const SkyModel&, const Observation&, double accuracy)> make;
+  /// Why it cannot run here; empty if it can.
+  std::function<std::string()> obstacle = [] { return ""; };
+};
+
+/// Every fast engine. Each test program defines this.
+std::vector<Variant> fast_variants();
+
+Variant reference_variant();
+
+/// The fixture for tests that every engine must pass.
+class EngineTest : public testing::TestWithParam<Variant> {
+ protected:
+  void SetUp() override;
+};
+
+std::string variant_name(const testing::TestParamInfo<Variant>& info);
+
+/// Keeps GoogleTest from printing a variant's bytes.
+void PrintTo(const Variant& variant, std::ostream* out);
+
+using Visibilities = std::vector<std::complex<double>>;
+
+struct Problem {
+  SkyModel model = {};
+  Observation observation = {};
+  std::vector<double> uvw = {};  ///< [row][3], in metres.
+
+  std::size_t rows() const { return uvw.size() / 3; }
+};
+
+void run(const Engine& engine, const VisibilityBlock& block, Operation operation);
+
+/// [row][channel][correlation]
+Visibilities predict(const Variant& variant, const Problem& problem, double accuracy);
+
+/// Checks the accuracy contract against the reference, overall and in each channel. `rounding`
+/// is the relative error that the phase in double is allowed.
+void expect_contract(const Variant& variant, const Problem& problem, double accuracy,
+                     double rounding = 0);
+
+}  // namespace skymodel::test

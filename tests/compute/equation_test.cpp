@@ -1,0 +1,186 @@
+// Small inputs whose answers are known in closed form, through every engine.
+
+#include "core/units.hpp"
+#include "tests/compute/engines.hpp"
+
+namespace skymodel::test {
+namespace {
+
+using Complex = std::complex<double>;
+using enum Correlation;
+
+/// At this frequency a metre is a wavelength.
+constexpr double one_metre = speed_of_light;
+
+class Equation : public EngineTest {
+ protected:
+  /// The answers are given to six places. Both accuracies are tried, for both precisions.
+  static void expect(const Problem& problem, const Visibilities& want) {
+    for (const double accuracy : {1e-5, 1e-9}) {
+      const Visibilities got = predict(GetParam(), problem, accuracy);
+      ASSERT_EQ(got.size(), want.size());
+      for (std::size_t index = 0; index < got.size(); ++index) {
+        EXPECT_LT(std::abs(got[index] - want[index]), 2e-6 * std::max(1.0, std::abs(want[index])))
+            << "sample " << index << " is " << got[index] << ", not " << want[index];
+      }
+    }
+  }
+
+  static Problem one(Component component, std::vector<double> uvw, Direction centre = {}) {
+    if (component.flux.i == 0) component.flux.i = 1;
+    return {{{component}}, {centre, {one_metre}}, std::move(uvw)};
+  }
+
+  static Problem at_centre(Component component, std::vector<double> frequencies,
+                           std::vector<Correlation> products = {i}) {
+    return {{{std::move(component)}}, {{}, std::move(frequencies), std::move(products)}, {30, 40, 5}};
+  }
+};
+
+TEST_P(Equation, TheExponentIsPositive) {
+  expect(one({.position = {.l = 0.001}}, {250, 0, 0}), {{0, 1}});
+  expect(one({.position = {.m = 0.001}}, {0, 250, 0}), {{0, 1}});
+}
+
+TEST_P(Equation, AGaussianHasFullWidthsAndAnAngleFromNorthThroughEast) {
+  const Shape shape = {ShapeKind::gaussian, 20 * arcsecond, 10 * arcsecond, 30 * degree};
+  expect(one({.shape = shape}, {3000, 4000, 0}), {0.437049});
+}
+
+TEST_P(Equation, AResolvedGaussianVanishes) {
+  expect(one({.shape = {ShapeKind::gaussian, degree, degree}}, {1e9, 1e9, 0}), {0});
+}
+
+TEST_P(Equation, ADeclinationJustSouthOfZeroIsSouth) {
+  expect(one({.position = {.origin = Direction{0, -0.5 * degree}}}, {0, 25, 0}),
+         {{0.198704, -0.980060}});
+}
+
+TEST_P(Equation, RightAscensionWrapsAtZeroHours) {
+  for (const double ra : {-0.5 * degree, 359.5 * degree}) {
+    expect(one({.position = {.origin = Direction{ra, 0}}}, {10, 0, 0}, {0.5 * degree, 0}),
+           {std::polar(1.0, 2 * pi * 10 * -0.01745241)});
+  }
+}
+
+TEST_P(Equation, AVlbiPhaseKeepsItsFraction) {
+  expect(one({.position = {.l = std::sin(degree)}}, {1e7, 0, 0}), {{0.919312, 0.393528}});
+}
+
+TEST_P(Equation, NMinusOneSurvivesATinyOffset) {
+  expect(one({.position = {.l = 1e-4}}, {0, 0, 1e7}), {std::polar(1.0, -0.314159)});
+}
+
+TEST_P(Equation, NIsNegativeBehindTheCentre) {
+  expect(one({.position = {.origin = Direction{120 * degree, 0}}}, {0, 0, 0.5}), {{0, 1}});
+}
+
+TEST_P(Equation, OffsetsAreReprojectedFromTheirOwnOrigin) {
+  // From (90, 0), a step of 30 degrees north is (90, 30): l = cos 30, m = sin 30 and n = 0.
+  const Component source = {.position = {0, 0.5, Direction{90 * degree, 0}}};
+  expect(one(source, {1, 0, 0, 0, 0.5, 0, 0, 0, 0.25}),
+         {std::polar(1.0, pi * std::sqrt(3.0)), {0, 1}, {0, -1}});
+}
+
+TEST_P(Equation, ABrightSourceFarFromTheCentreCounts) {
+  const Component source = {.position = {.origin = Direction{0, 85 * degree}}, .flux = {5000}};
+  expect(one(source, {0, 2, 0}), {std::polar(5000.0, 4 * pi * std::sin(85 * degree))});
+}
+
+TEST_P(Equation, LogarithmicTermsUseNaturalLogarithms) {
+  expect(at_centre({.flux = {1}, .spectrum = {SpectralLaw::logarithmic, 1e9, {-0.7, -0.2}}}, {2e9}),
+         {0.559175});
+}
+
+TEST_P(Equation, ANegativeFluxCanHaveASpectralIndex) {
+  expect(at_centre({.flux = {-2}, .spectrum = {SpectralLaw::logarithmic, 1e9, {-0.7}}}, {2e9}, {i, q}),
+         {-1.231144, 0});
+}
+
+TEST_P(Equation, PolynomialTermsAreInJansky) {
+  const Spectrum spectrum = {SpectralLaw::polynomial, 1e9, {-1, 0.5}};
+  expect(at_centre({.flux = {2, 1}, .spectrum = spectrum}, {1.5e9}, {i, q}), {1.625, 0.8125});
+  expect(at_centre({.flux = {0}, .spectrum = spectrum}, {1.5e9}), {-0.375});
+}
+
+TEST_P(Equation, ChannelsMayBeUnevenAndDescend) {
+  expect(at_centre({.flux = {1}, .spectrum = {SpectralLaw::logarithmic, 1e9, {-1}}},
+                   {1e9, 1.1e9, 2e9, 1.6e9, 1.25e9}),
+         {1, 0.909091, 0.5, 0.625, 0.8});
+}
+
+TEST_P(Equation, StokesParametersGoToTheRightCorrelations) {
+  const Component source = {.flux = {10, 3, 2, 1}};
+  expect(at_centre(source, {1e9}, {xx, xy, yx, yy}), {13, {2, 1}, {2, -1}, 7});
+  expect(at_centre(source, {1e9}, {rr, rl, lr, ll}), {11, {3, 2}, {3, -2}, 9});
+  expect(at_centre(source, {1e9}, {v, u, q, i}), {1, 2, 3, 10});
+  expect(at_centre({.flux = {1, -0.2}}, {1e9}, {xx, yy}), {0.8, 1.2});
+}
+
+TEST_P(Equation, StokesIGoesOnlyToParallelHands) {
+  expect(at_centre({.flux = {1}}, {1e9}, {xx, yy, xy, yx, rr, ll, rl, lr, i, q, u, v}),
+         {1, 1, 0, 0, 1, 1, 0, 0, 1, 0, 0, 0});
+  expect(at_centre({.flux = {1}}, {1e9}, {xy}), {0});
+}
+
+TEST_P(Equation, TheSumConventionHalvesFeedProductsOnly) {
+  Problem problem = at_centre({.flux = {1, 0, 0.2}}, {1e9}, {xx, xy, ll, i});
+  problem.observation.convention = PolConvention::sum;
+  expect(problem, {0.5, 0.1, 0.5, 1});
+}
+
+TEST_P(Equation, EachRowUsesItsOwnUvw) {
+  expect(one({.position = {.l = 0.001}}, {250, 0, 0, 250, 0, 0, 750, 0, 0}),
+         {{0, 1}, {0, 1}, {0, -1}});
+}
+
+TEST_P(Equation, AnEmptySkyIsZero) {
+  expect({{}, {{}, {1e9, 2e9}}, {1, 2, 3}}, {0, 0});
+}
+
+TEST_P(Equation, AZeroBaselineIsExactlyReal) {
+  Problem problem = one({.position = {0.01, 0.02}}, {0, 0, 0});
+  EXPECT_EQ(predict(GetParam(), problem, 1e-5).front(), Complex(1, 0));
+  problem.model.components.resize(200, problem.model.components.front());
+  const Complex total = predict(GetParam(), problem, 1e-5).front();
+  EXPECT_NEAR(total.real(), 200, 2e-3);
+  EXPECT_EQ(total.imag(), 0);
+}
+
+TEST_P(Equation, OperationsWorkOnStridedFloatRecords) {
+  struct Sample {
+    std::complex<float> value;
+    float weight;
+  };
+  struct Record {
+    std::array<float, 3> uvw;  // In kilometres.
+    std::array<Sample, 2> channels;
+  };
+  const Sample three = {3, 7};
+  std::array<Record, 2> records = {{{{0.25, 0, 0}, {three, three}}, {{NAN, 0, 0}, {three, three}}}};
+  const VisibilityBlock block = {
+      .uvw = View<const float, 2>(records[0].uvw.data(), {2, 3}, {sizeof(Record), sizeof(float)}),
+      .data = View<std::complex<float>, 3>(&records[0].channels[0].value, {2, 2, 1},
+                                           {sizeof(Record), sizeof(Sample), 0}),
+      .uvw_to_metres = 1000,
+      .first_channel = 1};
+  const auto engine = GetParam().make({{{.position = {.l = 0.001}, .flux = {1}}}},
+                                      {{}, {5e9, one_metre, 2 * one_metre}}, 1e-5);
+
+  const auto expect_after = [&](Operation operation, Complex first, Complex second) {
+    run(*engine, block, operation);
+    EXPECT_LT(std::abs(Complex(records[0].channels[0].value) - first), 2e-6);
+    EXPECT_LT(std::abs(Complex(records[0].channels[1].value) - second), 2e-6);
+    EXPECT_EQ(records[0].channels[0].weight, 7);
+    EXPECT_EQ(records[1].channels[1].value, three.value) << "a row with no uvw must not change";
+  };
+  expect_after(Operation::subtract, {3, -1}, 4);
+  expect_after(Operation::add, 3, 3);
+  expect_after(Operation::predict, {0, 1}, -1);
+}
+
+INSTANTIATE_TEST_SUITE_P(Reference, Equation, testing::Values(reference_variant()), variant_name);
+INSTANTIATE_TEST_SUITE_P(Fast, Equation, testing::ValuesIn(fast_variants()), variant_name);
+
+}  // namespace
+}  // namespace skymodel::test

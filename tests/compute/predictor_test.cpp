@@ -1,0 +1,138 @@
+#include "skymodel/predictor.hpp"
+
+#include <cmath>
+#include <thread>
+
+#include <gmock/gmock.h>
+
+#include "tests/support/files.hpp"
+
+namespace skymodel::test {
+namespace {
+
+using testing::HasSubstr;
+using Samples = std::vector<std::complex<float>>;
+
+class PredictorTest : public testing::Test {
+ protected:
+  static constexpr std::size_t rows = 301;
+  static constexpr std::size_t channels = 45;
+
+  PredictorTest() {
+    for (int index = 0; index < 70; ++index) {
+      model.components.push_back({.position = {std::sin(index) / 100, std::cos(3 * index) / 100},
+                                  .flux = {std::sin(7 * index)}});
+    }
+    for (std::size_t index = 0; index < channels; ++index) {
+      observation.frequencies.push_back(1e9 + 1e6 * static_cast<double>(index));
+    }
+    for (std::size_t index = 0; index < uvw.size(); ++index) uvw[index] = 2e3 * std::sin(index);
+  }
+
+  VisibilityBlock block_of(Samples& samples, std::size_t first = 0, std::size_t count = rows) {
+    return {.uvw = View<const double, 2>(&uvw[3 * first], {count, 3}),
+            .data = View<std::complex<float>, 3>(&samples[first * channels], {count, channels, 1})};
+  }
+
+  std::string planning_error(const Options& options = {}) {
+    return error_from([&] { return Predictor(model, observation, options); });
+  }
+
+  SkyModel model;
+  Observation observation;
+  std::vector<double> uvw = std::vector<double>(3 * rows);
+  Samples data = Samples(rows * channels);
+};
+
+TEST_F(PredictorTest, BitsDependOnNeitherThreadsNorBlocks) {
+  Predictor(model, observation, {.device = "cpu", .threads = 1}).predict(block_of(data));
+  for (const int threads : {2, 3, 16}) {
+    const Predictor predictor(model, observation, {.device = "cpu", .threads = threads});
+    Samples again(data.size());
+    std::thread other([&] { predictor.predict(block_of(again, 0, 37)); });
+    predictor.predict(block_of(again, 37, rows - 37));
+    other.join();
+    EXPECT_TRUE(again == data) << threads << " threads";
+  }
+}
+
+TEST_F(PredictorTest, SubtractAndAddHaveTheirSigns) {
+  model.components = {{.flux = {1}}};
+  data.assign(data.size(), 3);
+  const Predictor predictor(model, observation, {.device = "cpu"});
+  predictor.subtract(block_of(data));
+  EXPECT_EQ(data.back(), 2.0F);
+  predictor.add(block_of(data));
+  EXPECT_EQ(data.back(), 3.0F);
+  EXPECT_EQ(predictor.method(), Method::direct);
+  EXPECT_EQ(predictor.device(), "cpu");
+}
+
+TEST_F(PredictorTest, NonFiniteUvwNeedAWhollyFlaggedRow) {
+  const Predictor predictor(model, observation);
+  uvw[3 * 7 + 1] = INFINITY;
+  std::vector<std::uint8_t> flags(data.size(), 1);
+  flags[7 * channels + 4] = 0;
+  VisibilityBlock block = block_of(data);
+  block.flags = View<const std::uint8_t, 3>(flags.data(), {rows, channels, 1});
+  EXPECT_THAT(error_from([&] { predictor.subtract(block); }), HasSubstr("row 7 has uvw"));
+  EXPECT_TRUE(data == Samples(data.size())) << "a refused block must be untouched";
+
+  flags[7 * channels + 4] = 1;
+  predictor.subtract(block);
+  EXPECT_EQ(data[7 * channels], 0.0F);
+  EXPECT_NE(data[8 * channels], 0.0F);
+}
+
+TEST_F(PredictorTest, WrongShapesAreRefusedWithTheirValues) {
+  const Predictor predictor(model, observation);
+  VisibilityBlock block = block_of(data);
+  block.first_channel = 1;
+  EXPECT_THAT(error_from([&] { predictor.add(block); }), HasSubstr("45 channels from channel 1"));
+  block = block_of(data);
+  block.uvw = View<const double, 2>(uvw.data(), {5, 3});
+  EXPECT_THAT(error_from([&] { predictor.add(block); }), HasSubstr("uvw is 5 x 3, but 301 rows"));
+  block.data = View<std::complex<float>, 3>(data.data(), {5, channels, 2});
+  EXPECT_THAT(error_from([&] { predictor.add(block); }), HasSubstr("2 correlations"));
+}
+
+TEST_F(PredictorTest, BadComponentsAreNamed) {
+  Component& bad = model.components[2];
+  bad = {.flux = {NAN}, .name = "core"};
+  EXPECT_THAT(planning_error(), HasSubstr("component 3 \"core\": the flux is nan"));
+  bad = {.position = {0.8, 0.8}};
+  EXPECT_THAT(planning_error(), HasSubstr("off the sky"));
+  bad = {.flux = {1}, .spectrum = {.terms = {-0.7}}};
+  EXPECT_THAT(planning_error(), HasSubstr("reference frequency is 0"));
+  bad = {.flux = {1}, .spectrum = {SpectralLaw::logarithmic, 1, {5}}};
+  EXPECT_THAT(planning_error(), HasSubstr("check the reference frequency"));
+  bad = {.position = {.origin = Direction{1, 1, Frame::b1950}}};
+  EXPECT_THAT(planning_error(), HasSubstr("needs the observation's phase centre"));
+  observation.phase_centre = {1, 1};
+  EXPECT_THAT(planning_error(), HasSubstr("in B1950 but the phase centre is in J2000"));
+}
+
+TEST_F(PredictorTest, BadOptionsAreRefused) {
+  EXPECT_THAT(planning_error({.accuracy = 1e-12}), HasSubstr("from 0.01 to 1e-11"));
+  EXPECT_THAT(planning_error({.accuracy = NAN}), HasSubstr("the accuracy is nan"));
+  EXPECT_THAT(planning_error({.threads = -1}), HasSubstr("thread count is -1"));
+  EXPECT_THAT(planning_error({.device = "tpu"}), HasSubstr("\"tpu\""));
+}
+
+TEST_F(PredictorTest, AThrowFromTheProgressCallbackCancels) {
+  struct Cancelled {};
+  for (const Method method : {Method::reference, Method::direct}) {
+    const auto cancel = [caller = std::this_thread::get_id()](double, double total) {
+      EXPECT_EQ(std::this_thread::get_id(), caller);
+      EXPECT_EQ(total, rows * channels * 70);
+      throw Cancelled();
+    };
+    const Predictor predictor(model, observation,
+                              {.device = "cpu", .method = method, .threads = 1, .progress = cancel});
+    EXPECT_THROW(predictor.predict(block_of(data)), Cancelled);
+    EXPECT_EQ(data.back(), 0.0F);
+  }
+}
+
+}  // namespace
+}  // namespace skymodel::test
