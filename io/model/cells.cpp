@@ -14,8 +14,9 @@ namespace {
 std::string outline(std::string_view row) {
   std::string result;
   bool quoted = false;
-  for (const char c : row) {
-    if (!quoted && c == '#' && (result.empty() || is_blank(result.back()))) break;
+  for (; !row.empty(); row.remove_prefix(1)) {
+    const char c = row.front();
+    if (!quoted && starts_with_comment(row) && (result.empty() || is_blank(result.back()))) break;
     if (!quoted) result += c;
     if (c == '"') quoted = !quoted;
   }

@@ -2,16 +2,19 @@
 
 #include <algorithm>
 #include <array>
+#include <fstream>
 
 #include <fitsio.h>
 
 #include "core/fail.hpp"
+#include "core/text.hpp"
 #include "io/model/input_file.hpp"
 #include "io/model/parse.hpp"
 
 namespace skymodel::io {
 namespace {
 
+constexpr std::size_t card_bytes = 80;
 constexpr long long block_bytes = 2880;
 constexpr std::size_t largest_unpacked_gib = 2;
 
@@ -22,6 +25,39 @@ void check(int status, std::string_view what) {
   fits_clear_errmsg();
   fail(ErrorKind::input, "cannot read {} ({}); the file is truncated or damaged, so copy it again",
        what, reason.data());
+}
+
+/// CFITSIO allocates for TFIELDS columns unchecked, and for a stray number if a card before that
+/// is damaged. So the cards that must open a table are checked before it sees them.
+void require_sound_table(std::string_view header, int hdu) {
+  struct Card {
+    std::string_view keyword;
+    double least, most;
+  };
+  constexpr auto mandatory = std::to_array<Card>({
+      {"BITPIX  = ", 8, 8},
+      {"NAXIS   = ", 2, 2},
+      {"NAXIS1  = ", 0, 4e18},
+      {"NAXIS2  = ", 0, 4e18},
+      {"PCOUNT  = ", 0, 4e18},
+      {"GCOUNT  = ", 1, 1},
+      {"TFIELDS = ", 0, 999},
+  });
+  const auto without_comment = [](std::string_view text) {
+    return trim(text.substr(0, std::min(text.find('/'), card_bytes)));
+  };
+  if (!header.starts_with("XTENSION") || !contains(without_comment(header), "TABLE")) return;
+  for (const auto& [keyword, least, most] : mandatory) {
+    header.remove_prefix(card_bytes);
+    const std::string_view card = without_comment(header);
+    const std::string_view digits =
+        card.starts_with(keyword) ? trim(card.substr(keyword.size())) : "";
+    const double value = to_number(digits).value_or(-1);
+    if (std::ranges::all_of(digits, is_digit) && value >= least && value <= most) continue;
+    fail(ErrorKind::input,
+         "the table in HDU {} has the impossible card {}; the file is damaged, so copy it again",
+         hdu, quote(card));
+  }
 }
 
 void unpack_rest(InputFile& input, std::string& bytes) {
@@ -79,14 +115,23 @@ FitsFile::FitsFile(const std::filesystem::path& path) : handle_(std::make_unique
          FLEN_FILENAME - 1);
   }
   check(status, "the primary header");
-  require_whole(static_cast<long long>(handle.size));
+  require_whole(path);
   select(1);
 }
 
 FitsFile::~FitsFile() = default;
 
-void FitsFile::require_whole(long long size) {
+std::string FitsFile::block_at(const std::filesystem::path& path, long long offset) const {
+  if (handle_->memory != nullptr) return handle_->bytes.substr(offset, block_bytes);
+  std::string block(block_bytes, ' ');
+  std::ifstream(path, std::ios::binary).seekg(offset).read(block.data(), block_bytes);
+  return block;
+}
+
+void FitsFile::require_whole(const std::filesystem::path& path) {
+  const auto size = static_cast<long long>(handle_->size);
   for (long long end = 0; end < size;) {
+    require_sound_table(block_at(path, end), hdu_count_ + 1);
     select(++hdu_count_);
     int status = 0;
     long long header = 0;

@@ -46,7 +46,8 @@ class FitsFile {
  private:
   struct Handle;
 
-  void require_whole(long long size);
+  void require_whole(const std::filesystem::path& path);
+  std::string block_at(const std::filesystem::path& path, long long offset) const;
 
   std::unique_ptr<Handle> handle_;
   int hdu_count_ = 0;

@@ -281,6 +281,7 @@ TEST(Cc, RefusesAbsurdSizes) {
       EXPECT_TRUE(says(message, "damaged")) << keyword << " = " << size;
     }
   }
+  EXPECT_TRUE(says(refusal_of(gzip(with_value(bytes, "TFIELDS", "50000000"))), "impossible card"));
   // Times the 12 bytes of a row, this wraps around to a size that fits the file.
   EXPECT_TRUE(says(refusal_of(with_value(bytes, "NAXIS2", "1537228672809129302")), "the limit is"));
 }

@@ -93,8 +93,7 @@ TEST(Table, GivesOneResultHoweverItWasSaved) {
   for (const char* content : {
            "1.5 0.25 -2\n-3 0 0.5",
            "1,5\t0,25\t-2\n-3\t0\t0,5\n",
-           "\xEF\xBB\xBF"
-           "flux,deltax,deltay\r\n1.5,0.25,-2\r\n-3,0,0.5\r\n",
+           "\uFEFFflux,deltax,deltay\r\n1.5,0.25,-2\r\n-3,0,0.5\r\n",
            "flux deltax deltay\r1.5 0.25 -2\r-3 0 0.5\r",
            "Flux of 3C 286, \"final\n\nRA and Dec\nflux deltax deltay\n1.5 0.25 -2\n-3 0 0.5\n",
            "sep=;\nflux;deltax;deltay;;\n;;;;\n1,5;0,25;-2;;\n\n\"\";\"\"\n-3;0;5,0E-1;;\n",
@@ -158,7 +157,7 @@ TEST(Table, RefusesFaultyHeaders) {
           {"# flux deltax dy\n1 0 0", "line 1: the column \"dy\" is unknown"},
           {"# x y flux\n1 0 0", "the column \"x\" is unknown"},
           {"east north jansky\n1 0 0", "an unknown header"},
-          {"flux deltax deltay I\n1 0 0 1", "\"I\" repeats \"flux\""},
+          {"flux deltax deltay I\n1 0 0 1", R"("I" repeats "flux")"},
           {"flux deltax deltay ra dec\n1 0 0 0 0", "both offsets and absolute positions"},
           {"flux q u\n1 0 0", "no position"},
           {"q ra dec\n1 0 0", "no flux"},
@@ -205,8 +204,7 @@ TEST(Table, RefusesWhatCouldBeReadInTwoWays) {
       "model.cc",
       {
           {"flux;ra;dec\n1.234;0,5;0", "use one decimal mark"},
-          {"flux;ra;dec\n1,5;0;0\n1.234;0;0",
-           "\"1,5\" (line 2) has a comma but \"1.234\" (line 3)"},
+          {"flux;ra;dec\n1,5;0;0\n1.234;0;0", R"("1,5" (line 2) has a comma but "1.234" (line 3))"},
           {"flux,ra,dec\n\"1,234\",0,0", "line 2: the comma in \"1,234\" could be"},
           {"flux ra dec\n1 12.30.00.0 0", "ra is \"12.30.00.0\""},
           {"flux ra dec\n1 12:30.5 0", "ra is \"12:30.5\""},
