@@ -19,7 +19,8 @@ class Group {
  public:
   Group(CLI::App& command, std::string heading) : command_(command), heading_(std::move(heading)) {}
 
-  CLI::Option* value(Text name, Text placeholder, Text help, const std::function<void(Text)>& take) {
+  CLI::Option* value(Text name, Text placeholder, Text help,
+                     const std::function<void(Text)>& take) {
     const auto named = [name, take](Text text) { at_place(name, [&] { take(text); }); };
     return command_.add_option_function<std::string>(name, named, help)
         ->type_name(placeholder)
@@ -27,7 +28,10 @@ class Group {
   }
 
   void flag(Text name, Text help, bool& target) {
-    command_.add_flag_callback(name, [&target] { target = true; }, help)->group(heading_);
+    command_
+        .add_flag_callback(
+            name, [&target] { target = true; }, help)
+        ->group(heading_);
   }
 
  private:
@@ -63,8 +67,9 @@ void add_compute_options(CLI::App& command, io::FileOptions& options) {
   Options& compute = options.compute;
   group.value("--device", "auto|cpu|cuda[:N,...]", "Default: auto",
               [&](Text text) { compute.device = text; });
-  group.value("--method", join_choices(method_names()), "Default: auto",
-              [&](Text text) { compute.method = method_named(parse_choice(text, method_names())); });
+  group.value("--method", join_choices(method_names()), "Default: auto", [&](Text text) {
+    compute.method = method_named(parse_choice(text, method_names()));
+  });
   group.value("--accuracy", "ERROR", "Relative rms error, from 1e-2 to 1e-11. Default: 1e-5",
               [&](Text text) { compute.accuracy = parse_real(text); });
   group.value("--threads", "N", "Default: the cores that this process may use",
@@ -75,7 +80,8 @@ void add_compute_options(CLI::App& command, io::FileOptions& options) {
   // A flag, so that a file name after it is not taken for a number of rows.
   const std::string help = "Check rows against the reference: 32, or as many as --verify=ROWS";
   command.add_flag("--verify", help)->group("Computing")->each([&](Text text) {
-    options.verify_rows = text == "true" ? 32 : at_place("--verify", [&] { return parse_count(text); });
+    options.verify_rows =
+        text == "true" ? 32 : at_place("--verify", [&] { return parse_count(text); });
   });
 }
 

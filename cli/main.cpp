@@ -34,7 +34,8 @@ Report run(Arguments arguments, Console& console) {
   options.compute.progress = [&](double done, double total) { console.progress(done, total); };
   options.on_warning = [&](const std::string& text) { console.message("warning", text); };
   const auto on_files = [&](auto operation) {
-    return report_operation(operation(arguments.input, arguments.models, options), arguments.command);
+    return report_operation(operation(arguments.input, arguments.models, options),
+                            arguments.command);
   };
   switch (arguments.command) {
     case Command::subtract:

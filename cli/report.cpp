@@ -48,11 +48,11 @@ Report describe_visibilities(const io::Description& file) {
   if (file.convention) convention = io::to_string(*file.convention);
 
   Report report;
-  report.json = {{"kind", "visibilities"},     {"format", file.format},
-                 {"telescope", file.telescope}, {"rows", file.rows},
+  report.json = {{"kind", "visibilities"},         {"format", file.format},
+                 {"telescope", file.telescope},    {"rows", file.rows},
                  {"channels", frequencies.size()}, {"windows", file.windows},
-                 {"frequency_min", lowest},     {"frequency_max", highest},
-                 {"correlations", products},    {"units", units}};
+                 {"frequency_min", lowest},        {"frequency_max", highest},
+                 {"correlations", products},       {"units", units}};
   report.set("pol_convention", convention);
   report.line("format", "{} visibilities, {}", file.format, file.sample_type);
   report.line("telescope", "{}", file.telescope);
@@ -139,7 +139,8 @@ Report report_operation(const io::Summary& summary, Command command) {
     report.line("rms", "{} Jy, of which noise {}", figure(summary.rms_after),
                 figure(summary.rms_before));
   } else {
-    report.line("rms", "{} before, {} after", figure(summary.rms_before), figure(summary.rms_after));
+    report.line("rms", "{} before, {} after", figure(summary.rms_before),
+                figure(summary.rms_after));
   }
   if (command == Command::subtract) report.line("model scale", "{}", figure(summary.model_scale));
   if (summary.verify_error) {

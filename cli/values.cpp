@@ -27,7 +27,8 @@ std::optional<double> scaled_number(std::string_view text, double base,
   const auto* const unit =
       std::ranges::find_if(units, [&](std::string_view each) { return rest.ends_with(each); });
   if (unit != units.end()) rest.remove_suffix(unit->size());
-  const std::size_t prefix = rest.empty() ? std::string::npos : std::string("kmgt").find(rest.back());
+  const std::size_t prefix =
+      rest.empty() ? std::string::npos : std::string("kmgt").find(rest.back());
   if (prefix != std::string::npos) rest.remove_suffix(1);
   const auto number = io::to_number(io::trim(rest));
   if (!number || prefix == std::string::npos) return number;

@@ -52,7 +52,8 @@ void dither(std::vector<Batch>& batches) {
     Batch& batch = batches[index];
     batch.shift = uniform();
     batch.gain = 1 + uniform();
-    const double size = std::exp2(batch.shape == ShapeKind::gaussian ? batch.shift : 0) / batch.gain;
+    const double size =
+        std::exp2(batch.shape == ShapeKind::gaussian ? batch.shift : 0) / batch.gain;
     batch.undo_real = size * std::cos(2 * pi * batch.shift);
     batch.undo_imag = -size * std::sin(2 * pi * batch.shift);
   }

@@ -109,7 +109,8 @@ void validate(const Direction& direction) {
   }
   // A pole that was stored in float lies just past pi / 2.
   if (!(std::abs(direction.dec) <= pi / 2 + 1e-7)) {
-    fail(ErrorKind::input, "the declination is {:g} degrees, off the sky; it must be from -90 to 90",
+    fail(ErrorKind::input,
+         "the declination is {:g} degrees, off the sky; it must be from -90 to 90",
          direction.dec / degree);
   }
 }

@@ -163,7 +163,8 @@ void sum_block(const Sources& sources, DirectKernel<Real> kernel, int most_threa
   const std::size_t tiles = tiling.count();
 
   // Allocated here, because an exception may not leave the parallel region.
-  std::vector<std::unique_ptr<TileWorker<Real>>> workers(std::min<std::size_t>(most_threads, tiles));
+  std::vector<std::unique_ptr<TileWorker<Real>>> workers(
+      std::min<std::size_t>(most_threads, tiles));
   for (auto& worker : workers) worker = std::make_unique<TileWorker<Real>>(sources, block);
 
 #pragma omp parallel for schedule(dynamic) num_threads(static_cast <int>(workers.size()))

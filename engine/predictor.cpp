@@ -39,8 +39,9 @@ struct Predictor::Plan {
            shape[0], shape[0]);
     }
     if (block.first_channel > channels || shape[1] > channels - block.first_channel) {
-      fail(ErrorKind::usage, "the block has {} channels from channel {}, but the observation has {}",
-           shape[1], block.first_channel, channels);
+      fail(ErrorKind::usage,
+           "the block has {} channels from channel {}, but the observation has {}", shape[1],
+           block.first_channel, channels);
     }
     if (shape[2] != correlations) {
       fail(ErrorKind::usage, "the block has {} correlations, but the observation has {}", shape[2],

@@ -61,7 +61,8 @@ PendingFile::PendingFile(const Destination& destination, std::uintmax_t expected
   std::error_code unknown;
   const fs::space_info disk = fs::space(target_.parent_path(), unknown);
   if (!unknown && disk.capacity > 0 && disk.available < expected_bytes) {
-    fail(ErrorKind::system, "{}: no space left on the disk: it needs {:.4g} MB and {:.4g} MB is free",
+    fail(ErrorKind::system,
+         "{}: no space left on the disk: it needs {:.4g} MB and {:.4g} MB is free",
          destination.path.string(), static_cast<double>(expected_bytes) / 1e6,
          static_cast<double>(disk.available) / 1e6);
   }
@@ -86,7 +87,8 @@ void PendingFile::check_destination() const {
   std::error_code missing;
   const fs::file_status status = fs::status(target_, missing);
   if (!fs::exists(status)) {
-    if (!target_.has_filename()) fail(ErrorKind::system, "{}: this names a folder, not a file", name);
+    if (!target_.has_filename())
+      fail(ErrorKind::system, "{}: this names a folder, not a file", name);
     return;
   }
   if (!fs::is_regular_file(status)) {

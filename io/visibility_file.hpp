@@ -67,7 +67,7 @@ using Samples = std::variant<std::vector<std::complex<float>>, std::vector<std::
 /// Samples, flags and weights are [row][channel][correlation].
 struct Block {
   Extent extent;
-  std::vector<double> uvw;  ///< [row][3], in metres.
+  std::vector<double> uvw;         ///< [row][3], in metres.
   std::vector<std::size_t> field;  ///< Each row's index into Description::fields.
   std::vector<std::uint8_t> autocorrelation;
   Samples data;

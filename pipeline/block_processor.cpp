@@ -78,8 +78,8 @@ const Predictor& BlockProcessor::predictor_for(std::size_t field, std::size_t ba
     return found->second;
   }
   // Each plan has its own copy of the model, so only as many are kept as fit in the memory.
-  const std::size_t plan_bytes = 256 * model_.components.size() +
-                                 32 * selection_.description.bands[band].frequencies.size();
+  const std::size_t plan_bytes =
+      256 * model_.components.size() + 32 * selection_.description.bands[band].frequencies.size();
   if (predictors_.size() * plan_bytes > options_.memory / 4) predictors_.clear();
 
   const Stopwatch planning;

@@ -61,7 +61,8 @@ std::string fingerprint(const SkyModel& model) {
 std::string history_line(Operation operation, const ModelFile& model, const Selection& selection) {
   // What is read back comes first, where wrapping at a FITS card's 72 columns cannot split it.
   return fmt::format(
-      "skymodel: {} model {} field {} ({}, {} components, {:.6g} Jy, pol convention {}, version {})",
+      "skymodel: {} model {} field {} ({}, {} components, {:.6g} Jy, pol convention {}, version "
+      "{})",
       verbs.at(static_cast<std::size_t>(operation)), fingerprint(model.sky),
       selection.everything() ? "all" : std::to_string(selection.fields.front()->id),
       quote(model.path.filename().string()), model.sky.components.size(), total_flux(model.sky),

@@ -75,8 +75,8 @@ void Selection::require_predictable(const ModelFile& model) const {
   const auto& components = model.sky.components;
   const bool absolute = std::ranges::any_of(
       components, [](const Component& each) { return each.position.origin.has_value(); });
-  const bool polarised =
-      std::ranges::any_of(components, [](const Component& each) { return is_polarised(each.flux); });
+  const bool polarised = std::ranges::any_of(
+      components, [](const Component& each) { return is_polarised(each.flux); });
 
   at_place(model.path.string(), [&] {
     if (polarised && !description.odd_feeds.empty()) {

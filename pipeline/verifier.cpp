@@ -18,7 +18,8 @@ Verifier::Verifier(const SkyModel& model, const Selection& selection, std::size_
       selection_(selection),
       samples_(std::min(rows, selection.rows)),
       accuracy_(accuracy) {
-  for (const Band& band : selection.description.bands) powers_.emplace_back(band.frequencies.size());
+  for (const Band& band : selection.description.bands)
+    powers_.emplace_back(band.frequencies.size());
 }
 
 /// One row from each equal share of them, at an offset that cannot fall in step with baselines.
@@ -75,8 +76,8 @@ void Verifier::compare(std::size_t band, const VisibilityBlock& predicted, std::
 
   double longest_path = 0;
   for (const auto& [l, m, n_minus_1] : reference_->directions()) {
-    longest_path = std::max(longest_path, std::abs(uvw[0] * l) + std::abs(uvw[1] * m) +
-                                              std::abs(uvw[2] * n_minus_1));
+    longest_path = std::max(
+        longest_path, std::abs(uvw[0] * l) + std::abs(uvw[1] * m) + std::abs(uvw[2] * n_minus_1));
   }
   const double phase = 2 * pi * longest_path * selection_.highest_frequency / speed_of_light;
   const double stored = predicted.data.index() == 0 ? 0x1p-24 : 0x1p-53;

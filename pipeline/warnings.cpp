@@ -56,7 +56,8 @@ std::optional<std::string> far_from_channels(const ModelFile& model, const Selec
            frequency <= selection.highest_frequency * 2;
   };
   for (const Component& component : model.sky.components) {
-    if (!component.spectrum.terms.empty() && near(component.spectrum.reference_frequency)) return {};
+    if (!component.spectrum.terms.empty() && near(component.spectrum.reference_frequency))
+      return {};
   }
   if ((model.stated_frequency && near(*model.stated_frequency)) || !distant) return {};
   return fmt::format(
@@ -105,8 +106,9 @@ Warnings warnings_about(const ModelFile& model, const Selection& selection) {
 
 Warnings warnings_about(const Statistics& fit, PolConvention convention) {
   if (fit.weight == 0) {
-    return {"no finite, unflagged cross-correlation of a parallel hand or Stokes I has a positive "
-            "weight, so the fit could not be judged"};
+    return {
+        "no finite, unflagged cross-correlation of a parallel hand or Stokes I has a positive "
+        "weight, so the fit could not be judged"};
   }
   Warnings warnings;
   if (fit.residual > fit.data * (1 + 1e-6)) {

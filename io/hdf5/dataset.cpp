@@ -111,9 +111,9 @@ Dataset::Dataset(hid_t file, std::string path, hid_t type, const Shape& shape, h
   if (largest != shape) {
     H5Sset_extent_simple(space, static_cast<int>(shape.size()), shape.data(), largest.data());
   }
-  dataset_ = Handle(
-      H5Dcreate_anon(file, type, space, creation, cache_for(chunk, type, cached_chunks)),
-      "create " + path_);
+  dataset_ =
+      Handle(H5Dcreate_anon(file, type, space, creation, cache_for(chunk, type, cached_chunks)),
+             "create " + path_);
   describe();
 }
 
@@ -190,8 +190,9 @@ std::pair<Shape, Shape> Dataset::rows(std::size_t first, std::size_t count) cons
 std::pair<Handle, Handle> Dataset::select(const Shape& start, const Shape& count) const {
   Handle in_file(H5Dget_space(dataset_), "select from " + path_);
   if (!count.empty()) {
-    check(H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr),
-          "select from a dataset");
+    check(
+        H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr),
+        "select from a dataset");
   }
   return {make_space(count), std::move(in_file)};
 }

@@ -110,8 +110,8 @@ void write_rows(const HeaderWriter& header, const Schedule& schedule) {
   header.count("Nbls", baselines);
   header.count("Ntimes", schedule.pointings.size());
   header.column<double, 3>("uvw_array", rows, [&](std::size_t row) { return schedule.uvw(row); });
-  header.column<std::int64_t>("ant_1_array", rows,
-                              [&](std::size_t row) { return schedule.pairs[row % baselines].first; });
+  header.column<std::int64_t>(
+      "ant_1_array", rows, [&](std::size_t row) { return schedule.pairs[row % baselines].first; });
   header.column<std::int64_t>(
       "ant_2_array", rows, [&](std::size_t row) { return schedule.pairs[row % baselines].second; });
   header.column<double>("integration_time", rows, [&](std::size_t) { return schedule.interval; });
@@ -143,7 +143,8 @@ template <typename T>
 void write_constant(hid_t file, const std::string& path, hid_t type, const hdf5::Shape& shape,
                     T value) {
   constexpr std::size_t chunk_samples = 1 << 16;
-  const std::size_t step = std::clamp<std::size_t>(chunk_samples / (shape[1] * shape[2]), 1, shape[0]);
+  const std::size_t step =
+      std::clamp<std::size_t>(chunk_samples / (shape[1] * shape[2]), 1, shape[0]);
   const hdf5::Shape chunk = {step, shape[1], shape[2]};
   const Handle creation(H5Pcreate(H5P_DATASET_CREATE), "set up HDF5");
   H5Pset_chunk(creation, 3, chunk.data());
@@ -175,8 +176,9 @@ std::unique_ptr<BlockSink> create(const Schedule& schedule, const std::string& h
   const hdf5::Shape shape = {schedule.rows(), schedule.observation.frequencies.size(),
                              schedule.observation.correlations.size()};
   const double bytes = std::accumulate(shape.begin(), shape.end(), 8.0, std::multiplies<double>());
-  auto output = std::make_unique<Output>(
-      destination, static_cast<std::uintmax_t>(std::min(bytes, 1e19)), std::vector<BandPlace>(1), history);
+  auto output =
+      std::make_unique<Output>(destination, static_cast<std::uintmax_t>(std::min(bytes, 1e19)),
+                               std::vector<BandPlace>(1), history);
   at_place(destination.path.string(), [&] {
     const hid_t file = output->file();
     const HeaderWriter header(file);

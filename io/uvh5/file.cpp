@@ -23,7 +23,8 @@ Storage storage_of(const Dataset& dataset, std::size_t element_bytes) {
   // Without a filter, HDF5 reads and writes parts of a large chunk straight from the file.
   constexpr std::size_t large = std::size_t{4} << 20;
   if (!dataset.filtered() && bytes > large) return {};
-  return {chunk[0], chunk[chunk.size() - 2], divide_up(dataset.shape().back(), chunk.back()), bytes};
+  return {chunk[0], chunk[chunk.size() - 2], divide_up(dataset.shape().back(), chunk.back()),
+          bytes};
 }
 
 /// The input's chunks and compression. Data that lay in other files now lie in the output.

@@ -89,9 +89,9 @@ std::vector<std::int64_t> read_flex_codes(hid_t file, std::size_t windows, std::
 void read_bands(hid_t file, std::size_t planes, std::size_t channels, std::size_t products,
                 Header& header) {
   const Dataset dataset(file, "Header/freq_array");
-  dataset.require_shape(dataset.shape().size() == 1 && planes == 1 ? Shape{channels}
-                                                                   : Shape{planes, channels},
-                        "Nfreqs");
+  dataset.require_shape(
+      dataset.shape().size() == 1 && planes == 1 ? Shape{channels} : Shape{planes, channels},
+      "Nfreqs");
   const auto frequencies = dataset.values<double>(limits::channels);
   at_place(dataset.path(), [&] { validate(Observation{.frequencies = frequencies}); });
 
@@ -107,7 +107,8 @@ void read_bands(hid_t file, std::size_t planes, std::size_t channels, std::size_
   if (!hdf5::exists(file, "Header/flex_spw_polarization_array")) {
     const auto codes = read_list(file, "polarization_array", products, "Npols");
     at_place("Header/polarization_array", [&] {
-      for (std::size_t window = 0; window < planes; ++window) add_band({window, 0}, channels, codes);
+      for (std::size_t window = 0; window < planes; ++window)
+        add_band({window, 0}, channels, codes);
     });
     return;
   }

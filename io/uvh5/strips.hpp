@@ -18,7 +18,7 @@ struct Storage {
 /// the whole band unless that row would take too much memory.
 struct Strips {
   std::size_t channels = 0;
-  std::size_t rows = 0;                     ///< Of a block.
+  std::size_t rows = 0;                    ///< Of a block.
   std::vector<std::size_t> cached_chunks;  ///< For each dataset.
 };
 

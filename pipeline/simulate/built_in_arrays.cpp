@@ -25,7 +25,8 @@ double bearing_of(int index) {
 Layout stretched_to(double longest_baseline, Layout layout) {
   double longest = 0;
   for (const Vector3& a : layout) {
-    for (const Vector3& b : layout) longest = std::max(longest, std::hypot(a[0] - b[0], a[1] - b[1]));
+    for (const Vector3& b : layout)
+      longest = std::max(longest, std::hypot(a[0] - b[0], a[1] - b[1]));
   }
   for (Vector3& position : layout) {
     for (double& coordinate : position) coordinate *= longest_baseline / longest;
@@ -59,7 +60,8 @@ Layout core_and_spiral(const CoreAndSpiral& design) {
   for (int index = 0; index < design.core; ++index) {
     // Evenly spaced quantiles of a round Gaussian.
     const double radius = std::sqrt(-2 * std::log(1 - (index + 0.5) / design.core));
-    layout.insert(layout.begin() + index, at_bearing(design.core_sigma * radius, bearing_of(index)));
+    layout.insert(layout.begin() + index,
+                  at_bearing(design.core_sigma * radius, bearing_of(index)));
   }
   return layout;
 }
@@ -75,7 +77,8 @@ std::optional<Array> built_in_array(std::string_view name) {
     return array;
   };
   if (name == "y27") return sited(34.08, -107.62, 2100, three_arms(11e3));
-  if (name == "dishes64") return sited(-30.7, 21.4, 1050, core_and_spiral({44, 250, 20, 7.5, 7.7e3}));
+  if (name == "dishes64")
+    return sited(-30.7, 21.4, 1050, core_and_spiral({44, 250, 20, 7.5, 7.7e3}));
   if (name == "stations62") return sited(52.9, 6.9, 50, core_and_spiral({48, 600, 14, 16.7, 80e3}));
   return {};
 }

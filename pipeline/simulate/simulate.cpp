@@ -44,7 +44,8 @@ class NoiseSource : public BlockSource {
   const Description& description() const override { return description_; }
 
   bool read(Block& block) override {
-    const std::size_t rows = std::min(std::max<std::size_t>(block_rows_, 1), schedule_.rows() - next_);
+    const std::size_t rows =
+        std::min(std::max<std::size_t>(block_rows_, 1), schedule_.rows() - next_);
     block.extent = {.first_row = next_, .rows = rows, .channels = channels_};
     block.uvw.clear();
     for (; next_ < block.extent.first_row + rows; ++next_) {
@@ -161,7 +162,8 @@ Summary simulate(const Simulation& simulation, const FileOptions& options) {
   Summary summary = run_job(Operation::add, source, std::move(models), options, [&] {
     return uvh5::create(schedule, history, {options.output, options.force});
   });
-  if (std::ranges::any_of(schedule.pointings, [](const Pointing& it) { return it.axes[2][2] < 0; })) {
+  if (std::ranges::any_of(schedule.pointings,
+                          [](const Pointing& it) { return it.axes[2][2] < 0; })) {
     summary.warnings.emplace_back("the phase centre is below the horizon for some of the time");
     if (options.on_warning) options.on_warning(summary.warnings.back());
   }

@@ -83,7 +83,8 @@ Schedule track(Array array, Observation observation, std::size_t times, double i
   const double to_go = -LocalSky(schedule.array, midnight).sight(centre.ra, centre.dec).hour_angle;
   const double transit = midnight + eraAnp(to_go) / (2 * pi) / turns_per_day;
   for (std::size_t time = 0; time < times; ++time) {
-    const double seconds = (static_cast<double>(time) - static_cast<double>(times - 1) / 2) * interval;
+    const double seconds =
+        (static_cast<double>(time) - static_cast<double>(times - 1) / 2) * interval;
     schedule.pointings.push_back(
         point_at(centre, schedule.array, transit + seconds / seconds_per_day));
   }

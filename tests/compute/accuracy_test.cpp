@@ -95,7 +95,8 @@ TEST_P(Accuracy, HoldsWithManyRowsAndChannels) {
   problem.observation.correlations = {Correlation::xx};
   problem.uvw = Dice(1).uvw(523, 1e3);
   problem.observation.frequencies.resize(1031);
-  std::ranges::generate(problem.observation.frequencies, [hz = 2e9]() mutable { return hz -= 7e5; });
+  std::ranges::generate(problem.observation.frequencies,
+                        [hz = 2e9]() mutable { return hz -= 7e5; });
   expect_contract(GetParam(), problem, 1e-5);
 }
 
@@ -120,7 +121,8 @@ TEST_P(Accuracy, HoldsWithAMillionComponents) {
     component = {.position = {dice.within(0.01), dice.within(0.01)}, .flux = {0.1}};
   }
   expect_contract(GetParam(), problem, 4e-6);
-  problem.uvw.erase(problem.uvw.begin(), problem.uvw.begin() + 6);  // Leave no large value to hide by.
+  problem.uvw.erase(problem.uvw.begin(),
+                    problem.uvw.begin() + 6);  // Leave no large value to hide by.
   expect_contract(GetParam(), problem, 4e-6);
 }
 

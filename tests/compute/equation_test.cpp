@@ -33,7 +33,8 @@ class Equation : public EngineTest {
 
   static Problem at_centre(Component component, std::vector<double> frequencies,
                            std::vector<Correlation> products = {i}) {
-    return {{{std::move(component)}}, {{}, std::move(frequencies), std::move(products)}, {30, 40, 5}};
+    return {
+        {{std::move(component)}}, {{}, std::move(frequencies), std::move(products)}, {30, 40, 5}};
   }
 };
 
@@ -93,8 +94,9 @@ TEST_P(Equation, LogarithmicTermsUseNaturalLogarithms) {
 }
 
 TEST_P(Equation, ANegativeFluxCanHaveASpectralIndex) {
-  expect(at_centre({.flux = {-2}, .spectrum = {SpectralLaw::logarithmic, 1e9, {-0.7}}}, {2e9}, {i, q}),
-         {-1.231144, 0});
+  expect(
+      at_centre({.flux = {-2}, .spectrum = {SpectralLaw::logarithmic, 1e9, {-0.7}}}, {2e9}, {i, q}),
+      {-1.231144, 0});
 }
 
 TEST_P(Equation, PolynomialTermsAreInJansky) {

@@ -127,8 +127,8 @@ TEST_F(PredictorTest, AThrowFromTheProgressCallbackCancels) {
       EXPECT_EQ(total, rows * channels * 70);
       throw Cancelled();
     };
-    const Predictor predictor(model, observation,
-                              {.device = "cpu", .method = method, .threads = 1, .progress = cancel});
+    const Predictor predictor(
+        model, observation, {.device = "cpu", .method = method, .threads = 1, .progress = cancel});
     EXPECT_THROW(predictor.predict(block_of(data)), Cancelled);
     EXPECT_EQ(data.back(), 0.0F);
   }

@@ -1,0 +1,5 @@
+add_library(skymodel_bench STATIC measure.cpp plot.cpp workloads.cpp)
+target_link_libraries(skymodel_bench PUBLIC skymodel::io)
+
+add_executable(bench-scaling scaling.cpp)
+target_link_libraries(bench-scaling PRIVATE skymodel_bench)

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "skymodel/observation.hpp"
+
+namespace skymodel::bench {
+
+struct Workload {
+  std::size_t rows() const { return uvw.size() / 3; }
+
+  SkyModel model;
+  Observation observation;
+  /// [row][3], in metres. Shuffled, so that the first rows are a fair sample of all.
+  std::vector<double> uvw;
+};
+
+/// "memo", "wide" or "hi", as docs/performance.md describes them.
+Workload make_workload(std::string_view name, std::size_t components);
+
+}  // namespace skymodel::bench
