@@ -121,7 +121,9 @@ def main() -> None:
             bench.simulate(layout, 10 * tenth)
             capped = bench.subtract("--memory", "64M")
             pairs = [(bench.copy(), bench.subtract()) for _ in range(3)]
-            copy, large = (min(runs, key=lambda it: it.seconds) for runs in zip(*pairs, strict=True))
+            copy, large = (
+                min(runs, key=lambda it: it.seconds) for runs in zip(*pairs, strict=True)
+            )
 
             print(f"{layout.name}, {bench.vis.stat().st_size / 1e9:.2f} GB")
             print(

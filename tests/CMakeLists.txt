@@ -14,9 +14,11 @@ function(skymodel_add_test name)
                                              GTest::gtest_main)
   set_target_properties(test-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY
                                                 ${PROJECT_BINARY_DIR}/tests)
-  gtest_discover_tests(test-${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+  gtest_discover_tests(test-${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
 endfunction()
 include(GoogleTest)
 
 add_subdirectory(model)
 add_subdirectory(compute)
+add_subdirectory(pipeline)

@@ -6,6 +6,7 @@
 #include "core/fail.hpp"
 #include "core/text.hpp"
 #include "io/hdf5/dataset.hpp"
+#include "io/hdf5/filters.hpp"
 
 namespace skymodel::io::hdf5 {
 namespace {
@@ -19,6 +20,10 @@ void refuse_references(hid_t type) {
          "it holds HDF5 object references, which are no part of UVH5 and would be lost; rewrite "
          "the file with pyuvdata");
   }
+}
+
+bool stored_elsewhere(hid_t creation) {
+  return H5Pget_layout(creation) == H5D_VIRTUAL || H5Pget_external_count(creation) > 0;
 }
 
 std::vector<std::string> attribute_names(hid_t object) {
@@ -51,13 +56,79 @@ void copy_soft_link(hid_t from, hid_t to, const char* name, std::size_t size) {
   check(H5Lcreate_soft(target.c_str(), to, name, H5P_DEFAULT, H5P_DEFAULT), "copy the link");
 }
 
-void copy_leaf(hid_t from, hid_t to, const char* name, hid_t object) {
-  if (H5Iget_type(object) == H5I_DATASET) refuse_references(Handle(H5Dget_type(object), "copy it"));
-  for (const std::string& attribute : attribute_names(object)) {
-    const Handle opened(H5Aopen(object, attribute.c_str(), H5P_DEFAULT), "copy it");
-    refuse_references(Handle(H5Aget_type(opened), "copy it"));
+/// Moves each chunk as it is stored, without running its filters.
+void copy_chunks(const Dataset& source, hid_t copy) {
+  Shape at(source.shape().size());
+  std::vector<char> bytes;
+  for (hsize_t left = H5Dget_storage_size(source.id()); left > 0;) {
+    hsize_t size = 0;
+    if (H5Dget_chunk_storage_size(source.id(), at.data(), &size) >= 0 && size > 0) {
+      bytes.resize(size);
+      std::uint32_t skipped_filters = 0;
+      check(H5Dread_chunk(source.id(), H5P_DEFAULT, at.data(), &skipped_filters, bytes.data()),
+            "read it");
+      check(H5Dwrite_chunk(copy, H5P_DEFAULT, skipped_filters, at.data(), size, bytes.data()),
+            "write it");
+      left -= std::min(left, size);
+    }
+    std::size_t axis = at.size();
+    while (axis-- > 0 && (at[axis] += source.chunk()[axis]) >= source.shape()[axis]) at[axis] = 0;
+    if (axis == SIZE_MAX && left > 0) fail(ErrorKind::input, "its index of chunks is damaged");
   }
-  check(H5Ocopy(from, name, to, name, H5P_DEFAULT, H5P_DEFAULT), "copy it");
+}
+
+void copy_values(const Dataset& source, const Dataset& copy, hid_t type) {
+  const Shape& shape = source.shape();
+  std::size_t row_size = 1;
+  for (std::size_t axis = 1; axis < shape.size(); ++axis) row_size *= shape[axis];
+  const std::size_t rows = shape.empty() ? 1 : shape[0];
+  const std::size_t row_bytes = std::max<std::size_t>(row_size * H5Tget_size(type), 1);
+  const std::size_t step = std::max<std::size_t>((std::size_t{1} << 20) / row_bytes, 1);
+
+  Shape start(shape.size());
+  Shape count = shape;
+  std::vector<char> bytes;
+  for (std::size_t first = 0; first < rows; first += step) {
+    const std::size_t taken = std::min(step, rows - first);
+    if (!shape.empty()) std::tie(start[0], count[0]) = std::pair(first, taken);
+    bytes.resize(taken * row_bytes);
+    source.read(start, count, type, bytes.data());
+    copy.write(start, count, type, bytes.data());
+    const hsize_t elements = taken * row_size;
+    H5Dvlen_reclaim(type, Handle(H5Screate_simple(1, &elements, nullptr), "copy it"), H5P_DEFAULT,
+                    bytes.data());
+  }
+}
+
+// H5Ocopy would do this, but it crashes when the disk is full.
+void copy_dataset(hid_t from, hid_t to, const std::string& name) {
+  const Handle original(H5Dopen2(from, name.c_str(), H5P_DEFAULT), "open it");
+  const Handle type(H5Tcopy(original), "read its type");
+  refuse_references(type);
+  const Handle space(H5Dget_space(original), "read its shape");
+  const Handle creation = creation_like(original);
+  Handle made(H5Dcreate2(to, name.c_str(), type, space, H5P_DEFAULT, creation, H5P_DEFAULT),
+              "create it");
+  copy_attributes(original, made);
+
+  if (H5Sget_simple_extent_npoints(space) > 0) {
+    const Dataset source(from, name);
+    const H5T_class_t kind = H5Tget_class(type);
+    // Other types may point into the file's heap.
+    const bool plain = kind == H5T_INTEGER || kind == H5T_FLOAT || kind == H5T_ENUM;
+    if (plain && !source.chunk().empty()) {
+      copy_chunks(source, made);
+    } else if (H5Dget_storage_size(original) > 0 || stored_elsewhere(source.creation())) {
+      copy_values(source, {to, name}, type);
+    }
+  }
+  made.close();
+}
+
+void copy_named_type(hid_t original, hid_t to, const std::string& name) {
+  const Handle type(H5Tcopy(original), "read it");
+  check(H5Tcommit2(to, name.c_str(), type, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT), "write it");
+  copy_attributes(original, type);
 }
 
 // What an external link points to is copied in, so that the copy stands alone and nothing is ever
@@ -82,7 +153,8 @@ void copy_group(hid_t from, hid_t to, const std::string& prefix,
         return copy_soft_link(from, to, name.c_str(), link.u.val_size);
       }
       Handle object(H5Oopen(from, name.c_str(), H5P_DEFAULT), "open it");
-      if (H5Iget_type(object) != H5I_GROUP) return copy_leaf(from, to, name.c_str(), object);
+      if (H5Iget_type(object) == H5I_DATASET) return copy_dataset(from, to, name);
+      if (H5Iget_type(object) == H5I_DATATYPE) return copy_named_type(object, to, name);
       group = std::move(object);
     });
     if (group < 0) continue;
@@ -93,6 +165,14 @@ void copy_group(hid_t from, hid_t to, const std::string& prefix,
 }
 
 }  // namespace
+
+Handle creation_like(hid_t dataset) {
+  Handle creation(H5Dget_create_plist(dataset), "read its layout");
+  if (stored_elsewhere(creation)) return {H5Pcreate(H5P_DATASET_CREATE), "set up HDF5"};
+  reset_filter_parameters(creation);
+  if (H5Pget_layout(creation) == H5D_CHUNKED) H5Pset_alloc_time(creation, H5D_ALLOC_TIME_INCR);
+  return creation;
+}
 
 void copy_attributes(hid_t from, hid_t to) {
   for (const std::string& name : attribute_names(from)) copy_attribute(from, to, name);

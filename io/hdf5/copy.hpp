@@ -3,9 +3,13 @@
 #include <set>
 #include <string>
 
-#include <hdf5.h>
+#include "io/hdf5/library.hpp"
 
 namespace skymodel::io::hdf5 {
+
+/// Creation properties with a dataset's chunks and compression. Values that lie in other files
+/// will lie in the new dataset itself, so that nothing is ever written to those.
+Handle creation_like(hid_t dataset);
 
 void copy_attributes(hid_t from, hid_t to);
 

@@ -5,7 +5,6 @@
 #include "core/arithmetic.hpp"
 #include "core/fail.hpp"
 #include "io/hdf5/copy.hpp"
-#include "io/hdf5/filters.hpp"
 #include "io/uvh5/catalogue.hpp"
 #include "io/uvh5/output.hpp"
 #include "io/uvh5/strips.hpp"
@@ -25,15 +24,6 @@ Storage storage_of(const Dataset& dataset, std::size_t element_bytes) {
   if (!dataset.filtered() && bytes > large) return {};
   return {chunk[0], chunk[chunk.size() - 2], divide_up(dataset.shape().back(), chunk.back()),
           bytes};
-}
-
-/// The input's chunks and compression. Data that lay in other files now lie in the output.
-hdf5::Handle creation_like(const Dataset& visdata) {
-  if (visdata.chunk().empty()) return {H5Pcreate(H5P_DATASET_CREATE), "set up HDF5"};
-  hdf5::Handle creation(H5Pcopy(visdata.creation()), "set up HDF5");
-  hdf5::reset_filter_parameters(creation);
-  H5Pset_alloc_time(creation, H5D_ALLOC_TIME_INCR);
-  return creation;
 }
 
 class File : public VisibilityFile {
@@ -57,7 +47,7 @@ class File : public VisibilityFile {
     at_place(fmt::format("copying {} to {}", name, destination.path.string()), [&] {
       hdf5::copy_file(file_, output->file(), {visdata_path, history_path});
       Dataset copy(output->file(), visdata_path, header_.integer ? sample_type() : visdata.type(),
-                   visdata.shape(), creation_like(visdata), strips_.cached_chunks.back());
+                   visdata.shape(), hdf5::creation_like(visdata.id()), strips_.cached_chunks.back());
       hdf5::copy_attributes(visdata.id(), copy.id());
       output->set_visdata(std::move(copy));
       if (hdf5::exists(file_, history_path)) output->keep_attributes_of({file_, history_path});

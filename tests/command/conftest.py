@@ -1,0 +1,58 @@
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = Path(os.environ.get("SKYMODEL_PROGRAM", ROOT / "build/bin/skymodel")).resolve()
+
+
+class Command:
+    """Runs the program as a user would."""
+
+    program = PROGRAM
+
+    def run(self, *words, **options):
+        command = [PROGRAM, *map(str, words)]
+        return subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+
+    def __call__(self, *words, **options):
+        done = self.run(*words, "--json", **options)
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)
+
+    def refusal(self, *words, status=1, **options):
+        """The one line of an error that left the folder as it was."""
+        before = snapshot()
+        done = self.run(*words, **options)
+        assert done.returncode == status, done.stderr
+        assert done.stdout == ""
+        (line,) = done.stderr.splitlines()
+        assert line.startswith("skymodel: error: ")
+        assert snapshot() == before
+        return line
+
+
+def snapshot():
+    return {path.name: path.read_bytes() for path in Path().iterdir() if path.is_file()}
+
+
+@pytest.fixture
+def skymodel(tmp_path, monkeypatch):
+    """The program, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+    return Command()
+
+
+@pytest.fixture
+def samples():
+    return ROOT / "data"
+
+
+@pytest.fixture
+def real():
+    if "SKYMODEL_TEST_DATA" not in os.environ:
+        pytest.skip("SKYMODEL_TEST_DATA is not set")
+    return ROOT / os.environ["SKYMODEL_TEST_DATA"]
