@@ -89,6 +89,17 @@ class TileWorker {
            {fluxes_.data(), batch.flat ? 0 : static_cast<std::size_t>(batch.count) * planes_});
   }
 
+  /// The tile's short runs of samples are too scattered for the processor to fetch ahead by itself.
+  template <typename Sample>
+  void prefetch(const View<Sample, 3>& data) const {
+    const std::size_t step = std::max<std::size_t>(64 / (sizeof(Sample) * data.shape[2]), 1);
+    for (std::size_t row = 0; row < rows_.count; ++row) {
+      for (std::size_t channel = 0; channel < channels_.count; channel += step) {
+        __builtin_prefetch(&data(rows_.first + row, channels_.first + channel, 0), 1, 2);
+      }
+    }
+  }
+
   /// Turns planes into correlations, and stores them.
   template <typename Sample>
   void finish(const View<Sample, 3>& data, Operation operation) {
@@ -175,6 +186,7 @@ void sum_block(const Sources& sources, DirectKernel<Real> kernel, int most_threa
     const Range rows = tiling.rows(tile);
     const Range channels = tiling.channels(tile);
     worker.start(rows, channels);
+    std::visit([&](const auto& data) { worker.prefetch(data); }, block.data);
     for (auto batch = sources.batches.begin(); wanted && batch != sources.batches.end(); ++batch) {
       worker.sum(*batch, kernel);
       wanted = progress.advance(rows.count * channels.count * batch->count);

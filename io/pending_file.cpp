@@ -103,6 +103,8 @@ void PendingFile::check_destination() const {
 
 void PendingFile::start_flush() const {
   sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
+  // Nothing will read these pages soon, and reusing them is cheaper than finding new ones.
+  posix_fadvise(descriptor_, 0, 0, POSIX_FADV_DONTNEED);
 }
 
 void PendingFile::commit() {

@@ -9,11 +9,15 @@ add_library(skymodel_io STATIC
   simulate/built_in_arrays.cpp
   simulate/simulate.cpp
   simulate/tracking.cpp
+  statistics.cpp
   stream.cpp
   verifier.cpp
   warnings.cpp)
 add_library(skymodel::io ALIAS skymodel_io)
 set_source_files_properties(history.cpp PROPERTIES
                             COMPILE_DEFINITIONS SKYMODEL_VERSION="${PROJECT_VERSION}")
+# Lets the compiler turn a choice between numbers into vector code.
+set_source_files_properties(block_processor.cpp statistics.cpp PROPERTIES
+                            COMPILE_OPTIONS -fno-trapping-math)
 target_link_libraries(skymodel_io PUBLIC skymodel
                       PRIVATE skymodel_io_formats OpenMP::OpenMP_CXX PkgConfig::ERFA Threads::Threads)

@@ -20,42 +20,16 @@ Baseline baseline_in(const Block& block, std::size_t row) {
   return stored;
 }
 
-/// One row's samples, and what the statistics need beside them.
-template <typename Sample>
-struct Row {
-  std::span<Sample> data;
-  const Sample* model;
-  const std::uint8_t* flags;
-  const float* weights;
-};
-
-template <typename Sample>
-Statistics measure(const Row<Sample>& row, const std::vector<std::size_t>& hands,
-                   std::size_t products) {
-  Statistics sums;
-  for (const std::size_t hand : hands) {
-    for (std::size_t index = hand; index < row.data.size(); index += products) {
-      const std::complex<double> sample = row.data[index];
-      const double weight = row.weights[index];
-      if (row.flags[index] == 0 && weight > 0 &&
-          std::isfinite(weight + sample.real() + sample.imag())) {
-        sums.add(weight, sample, row.model[index]);
-      }
-    }
-  }
-  return sums;
-}
-
 /// False if the model is not finite.
-template <typename Sample>
-bool merge(const Row<Sample>& row, Operation operation) {
-  using Real = typename Sample::value_type;
-  auto* const data = reinterpret_cast<Real*>(row.data.data());
-  const auto* const model = reinterpret_cast<const Real*>(row.model);
+template <typename Real>
+bool merge(std::span<std::complex<Real>> row, const std::complex<Real>* predicted,
+           Operation operation) {
+  auto* const data = reinterpret_cast<Real*>(row.data());
+  const auto* const model = reinterpret_cast<const Real*>(predicted);
   const bool replace = operation == Operation::predict;
   const Real sign = operation == Operation::subtract ? -1 : 1;
   int overflows = 0;
-  for (std::size_t index = 0; index < 2 * row.data.size(); ++index) {
+  for (std::size_t index = 0; index < 2 * row.size(); ++index) {
     overflows |= std::isfinite(model[index]) ? 0 : 1;
     data[index] = replace ? model[index] : data[index] + sign * model[index];
   }
@@ -165,11 +139,10 @@ void BlockProcessor::apply(Block& block, std::vector<Sample>& data, Rows rows) {
 template <typename Sample>
 void BlockProcessor::combine(const Block& block, std::vector<Sample>& data, Rows rows) {
   const auto& products = selection_.description.bands[block.extent.band].correlations;
-  std::vector<std::size_t> hands;
-  for (std::size_t product = 0; product < products.size(); ++product) {
-    if (carries_intensity(products[product])) hands.push_back(product);
-  }
+  std::vector<std::uint8_t> counted;
+  for (const Correlation product : products) counted.push_back(carries_intensity(product) ? 1 : 0);
   const std::size_t width = block.extent.channels * products.size();
+  while (counted.size() < width) counted.push_back(counted[counted.size() - products.size()]);
   const Sample* const predicted = std::get<std::vector<Sample>>(predicted_).data();
 
   // Kept by row and added in order, so that the figures don't depend on the thread count.
@@ -179,14 +152,12 @@ void BlockProcessor::combine(const Block& block, std::vector<Sample>& data, Rows
     num_threads(thread_count(options_.compute))
   for (std::size_t index = 0; index < rows.size(); ++index) {
     const std::size_t first = rows[index] * width;
-    const Row<Sample> row = {{&data[first], width},
-                             predicted + index * width,
-                             &block.flags[first],
-                             &block.weights[first]};
+    const Sample* const model = predicted + index * width;
     if (block.autocorrelation[rows[index]] == 0) {
-      row_statistics_[index] = measure(row, hands, products.size());
+      row_statistics_[index] = measure(
+          &data[first], model, {&block.flags[first], &block.weights[first], counted.data(), width});
     }
-    finite = merge(row, operation_) && finite;
+    finite = merge(std::span(&data[first], width), model, operation_) && finite;
   }
   if (!finite) {
     fail(ErrorKind::input, "the model overflows at some of {}'s channels; check its spectra",

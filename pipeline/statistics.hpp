@@ -1,22 +1,14 @@
 #pragma once
 
+#include <algorithm>
 #include <complex>
+#include <cstdint>
 #include <optional>
 
 namespace skymodel::io {
 
 /// Weighted sums over data d and model m, from which every figure in the summary follows.
 struct Statistics {
-  void add(double w, std::complex<double> d, std::complex<double> m) {
-    weight += w;
-    data += w * (d.real() * d.real() + d.imag() * d.imag());
-    model += w * (m.real() * m.real() + m.imag() * m.imag());
-    real_overlap += w * d.real() * m.real();
-    imag_overlap += w * d.imag() * m.imag();
-    d -= m;
-    residual += w * (d.real() * d.real() + d.imag() * d.imag());
-  }
-
   Statistics& operator+=(const Statistics& other) {
     weight += other.weight;
     data += other.data;
@@ -49,5 +41,18 @@ struct Statistics {
   /// |d - m|^2. It has a sum of its own, since a good fit would cancel in the others.
   double residual = 0;
 };
+
+/// A sample counts if it is finite, unflagged, positive in weight and 1 in `counted`.
+struct Weighting {
+  const std::uint8_t* flags;
+  const float* weights;
+  const std::uint8_t* counted;
+  std::size_t count;
+};
+
+Statistics measure(const std::complex<float>* data, const std::complex<float>* model,
+                   Weighting weighting);
+Statistics measure(const std::complex<double>* data, const std::complex<double>* model,
+                   Weighting weighting);
 
 }  // namespace skymodel::io

@@ -3,7 +3,22 @@
 #include <array>
 #include <future>
 
+#include <omp.h>
+
 namespace skymodel::io {
+
+namespace {
+
+/// Idle OpenMP threads spin for milliseconds, on cores that the reader and the writer need.
+template <typename Result>
+Result wait_for(std::future<Result>& task) {
+  if (task.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
+    omp_pause_resource(omp_pause_soft, omp_get_initial_device());
+  }
+  return task.get();
+}
+
+}  // namespace
 
 void stream(BlockSource& source, const std::function<void(Block&)>& compute, BlockSink& sink) {
   std::array<Block, blocks_in_flight> blocks;
@@ -15,13 +30,13 @@ void stream(BlockSource& source, const std::function<void(Block&)>& compute, Blo
   // Declared after the blocks: if anything throws, these wait for their threads first.
   std::future<bool> reading = start_reading(0);
   std::future<void> writing;
-  for (std::size_t step = 0; reading.get(); ++step) {
+  for (std::size_t step = 0; wait_for(reading); ++step) {
     reading = start_reading(step + 1);
     compute(block_for(step));
-    if (writing.valid()) writing.get();
+    if (writing.valid()) wait_for(writing);
     writing = std::async(std::launch::async, [&, step] { sink.write(block_for(step)); });
   }
-  if (writing.valid()) writing.get();
+  if (writing.valid()) wait_for(writing);
 }
 
 }  // namespace skymodel::io

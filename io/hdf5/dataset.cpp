@@ -111,9 +111,13 @@ Dataset::Dataset(hid_t file, std::string path, hid_t type, const Shape& shape, h
   if (largest != shape) {
     H5Sset_extent_simple(space, static_cast<int>(shape.size()), shape.data(), largest.data());
   }
-  dataset_ =
-      Handle(H5Dcreate_anon(file, type, space, creation, cache_for(chunk, type, cached_chunks)),
-             "create " + path_);
+  const Handle linking(H5Pcreate(H5P_LINK_CREATE), "set up HDF5");
+  H5Pset_create_intermediate_group(linking, 1);
+  // Never H5Dcreate_anon: HDF5 1.10 deletes such a dataset on closing, even after it was linked,
+  // if its header has meanwhile left the cache.
+  dataset_ = Handle(H5Dcreate2(file, path_.c_str(), type, space, linking, creation,
+                               cache_for(chunk, type, cached_chunks)),
+                    "create " + path_);
   describe();
 }
 
@@ -124,12 +128,6 @@ void Dataset::describe() {
   shape_.resize(check(H5Sget_simple_extent_ndims(space), "read its shape"));
   H5Sget_simple_extent_dims(space, shape_.data(), nullptr);
   chunk_ = chunk_of(creation_);
-}
-
-void Dataset::link(hid_t file) const {
-  const Handle options(H5Pcreate(H5P_LINK_CREATE), "set up HDF5");
-  H5Pset_create_intermediate_group(options, 1);
-  check(H5Olink(dataset_, file, path_.c_str(), options, H5P_DEFAULT), "write " + path_);
 }
 
 void Dataset::close() {
@@ -253,7 +251,6 @@ Dataset put_strings(hid_t file, const std::string& path, const std::vector<std::
   H5Tset_strpad(type, H5T_STR_NULLPAD);
   Dataset dataset(file, path, type, shape);
   dataset.write(Shape(shape.size()), shape, type, padded.data());
-  dataset.link(file);
   return dataset;
 }
 

@@ -33,11 +33,10 @@ class Dataset {
   /// `cached_chunks` of them stay decompressed between calls; 0 leaves HDF5's default.
   Dataset(hid_t file, const std::string& path, std::size_t cached_chunks = 0);
 
-  /// Creates a dataset. It is not in the file's tree until link().
+  /// Creates a dataset, and any groups above it.
   Dataset(hid_t file, std::string path, hid_t type, const Shape& shape,
           hid_t creation = H5P_DEFAULT, std::size_t cached_chunks = 0);
 
-  void link(hid_t file) const;
   void close();
 
   hid_t id() const { return dataset_; }
@@ -100,12 +99,11 @@ class Dataset {
   Shape chunk_;
 };
 
-/// Writes a whole dataset, and any groups above it.
+/// Writes a whole dataset.
 template <typename T>
 void put(hid_t file, const std::string& path, const std::vector<T>& values, const Shape& shape) {
   const Dataset dataset(file, path, memory_type<T>(), shape);
   dataset.write(Shape(shape.size()), shape, memory_type<T>(), values.data());
-  dataset.link(file);
 }
 
 /// The same for fixed-length strings.

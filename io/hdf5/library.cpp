@@ -84,9 +84,9 @@ bool is_hdf5(const std::filesystem::path& path) {
   return H5Fis_hdf5(path.c_str()) > 0;
 }
 
-Handle open_file(const std::filesystem::path& path) {
+Handle open_file(const std::filesystem::path& path, Locking locking) {
   const Handle access = access_properties();
-  H5Pset_file_locking(access, true, /*ignore_when_disabled=*/true);
+  H5Pset_file_locking(access, locking == Locking::shared, /*ignore_when_disabled=*/true);
   return {H5Fopen(path.c_str(), H5F_ACC_RDONLY, access), "open it as HDF5"};
 }
 

@@ -54,8 +54,11 @@ class Handle {
   hid_t id_ = H5I_INVALID_HID;
 };
 
+/// A shared lock refuses a file that another program is writing.
+enum class Locking { shared, none };
+
 bool is_hdf5(const std::filesystem::path& path);
-Handle open_file(const std::filesystem::path& path);
+Handle open_file(const std::filesystem::path& path, Locking locking = Locking::shared);
 Handle create_file(const std::filesystem::path& path);
 
 }  // namespace skymodel::io::hdf5

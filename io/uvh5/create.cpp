@@ -49,7 +49,6 @@ class HeaderWriter {
       }
       dataset.write_rows(first, count, values);
     }
-    dataset.link(file_);
   }
 
  private:
@@ -156,7 +155,6 @@ void write_constant(hid_t file, const std::string& path, hid_t type, const hdf5:
     dataset.write({first, 0, 0}, {std::min<hsize_t>(step, shape[0] - first), shape[1], shape[2]},
                   type, values.data());
   }
-  dataset.link(file);
   dataset.close();
 }
 
@@ -189,7 +187,7 @@ std::unique_ptr<BlockSink> create(const Schedule& schedule, const std::string& h
     write_centre(header, schedule.observation.phase_centre.value());
     write_constant(file, flags_path, boolean_type(), shape, std::int8_t{0});
     write_constant(file, weights_path, H5T_NATIVE_FLOAT, shape, 1.0F);
-    output->set_visdata({file, visdata_path, hdf5::memory_type<std::complex<float>>(), shape});
+    output->set_visdata({file, Output::visdata_draft, hdf5::memory_type<std::complex<float>>(), shape});
   });
   return output;
 }

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <span>
+
+#include "core/limits.hpp"
 
 namespace skymodel::io::uvh5 {
 namespace {
@@ -10,46 +13,60 @@ namespace {
 using hdf5::Shape;
 using Triple = std::array<std::size_t, 3>;  // Row, channel, product.
 
-/// `count` runs of `bytes` each. A fixed size compiles to a plain move.
-template <std::size_t Bytes = 16>
-void copy_runs(char* to, std::size_t to_stride, const char* from, std::size_t from_stride,
-               std::size_t count, std::size_t bytes) {
-  if constexpr (Bytes > 0) {
-    if (bytes != Bytes) return copy_runs<Bytes / 2>(to, to_stride, from, from_stride, count, bytes);
-  }
-  for (std::size_t run = 0; run < count; ++run) {
-    std::memcpy(to + run * to_stride, from + run * from_stride, Bytes > 0 ? Bytes : bytes);
+/// Where one product lies in a run of pieces that were read or will be written chunk by chunk.
+struct Plane {
+  char* first;
+  std::size_t stride;
+};
+
+/// From the dense array if that is const, and otherwise to it.
+template <typename Byte>
+void move(char* planar, Byte* dense, std::size_t bytes) {
+  if constexpr (std::is_const_v<Byte>) {
+    std::memcpy(planar, dense, bytes);
+  } else {
+    std::memcpy(dense, planar, bytes);
   }
 }
 
-/// Copies a box between two dense arrays of the given shapes. Each pointer is the box's corner.
-void copy_box(char* to, const Triple& to_shape, const char* from, const Triple& from_shape,
-              const Triple& box, std::size_t size) {
-  const std::size_t to_cell = to_shape[2] * size;
-  const std::size_t from_cell = from_shape[2] * size;
-  if (to_cell == from_cell) {
-    return copy_runs(to, to_shape[1] * to_cell, from, from_shape[1] * from_cell, box[0],
-                     box[1] * to_cell);
+/// Moves samples between their planes and a box of a dense array. A size that is known here
+/// compiles to a plain move.
+template <std::size_t Size = 16, typename Byte>
+void interleave(std::span<const Plane> planes, Byte* dense, std::size_t row_stride, Triple box,
+                std::size_t size) {
+  if constexpr (Size > 1) {
+    if (size != Size) return interleave<Size / 2>(planes, dense, row_stride, box, size);
   }
-  for (std::size_t row = 0; row < box[0]; ++row) {
-    copy_runs(to + row * to_shape[1] * to_cell, to_cell, from + row * from_shape[1] * from_cell,
-              from_cell, box[1], box[2] * size);
-  }
-}
-
-/// Calls visit(start, count) for each part of a box that lies in one chunk.
-template <typename Visit>
-void for_each_piece(const Triple& start, const Triple& count, const Triple& chunk, Visit visit) {
-  Triple at = {};
-  Triple size = {};
-  const auto along = [&](std::size_t axis, auto&& inner) {
-    const std::size_t end = start[axis] + count[axis];
-    for (at[axis] = start[axis]; at[axis] < end; at[axis] += size[axis]) {
-      size[axis] = std::min(chunk[axis] - at[axis] % chunk[axis], end - at[axis]);
-      inner();
+  const std::size_t cell = planes.size() * Size;
+  for (std::size_t row = 0; row < box[0]; ++row, dense += row_stride) {
+    if (constexpr std::size_t ahead = 4; row + ahead < box[0]) {
+      for (std::size_t byte = 0; byte < box[1] * cell; byte += 64) {
+        __builtin_prefetch(dense + ahead * row_stride + byte);
+      }
     }
-  };
-  along(0, [&] { along(1, [&] { along(2, [&] { visit(at, size); }); }); });
+    if (planes[0].stride == cell) {  // The chunks hold whole cells.
+      move<Byte>(planes[0].first + row * box[1] * cell, dense, box[1] * cell);
+      continue;
+    }
+    for (std::size_t product = 0; product < planes.size(); ++product) {
+      const auto [first, stride] = planes[product];
+      char* planar = first + row * box[1] * stride;
+      Byte* sample = dense + product * Size;
+      for (std::size_t channel = 0; channel < box[1]; ++channel, planar += stride, sample += cell) {
+        move<Byte>(planar, sample, Size);
+      }
+    }
+  }
+}
+
+/// Calls visit(first, count) for each part of a range that lies in one chunk.
+template <typename Visit>
+void for_each_part(std::size_t first, std::size_t count, std::size_t chunk, Visit visit) {
+  for (const std::size_t end = first + count; first < end;) {
+    const std::size_t part = std::min(chunk - first % chunk, end - first);
+    visit(first, part);
+    first += part;
+  }
 }
 
 }  // namespace
@@ -58,9 +75,9 @@ template <typename Byte>
 void Cube::transfer(const Slab& slab, hid_t type, Byte* dense) {
   constexpr bool writing = std::is_const_v<Byte>;
   const std::size_t rank = dataset_.shape().size();
-  const auto through_hdf5 = [&](const Triple& at, const Triple& size, Byte* memory) {
+  const auto through_hdf5 = [&](const Triple& at, const Triple& box, Byte* memory) {
     Shape start(at.begin(), at.end());
-    Shape count(size.begin(), size.end());
+    Shape count(box.begin(), box.end());
     if (rank == 4) {
       start.insert(start.begin() + 1, slab.window);
       count.insert(count.begin() + 1, 1);
@@ -72,27 +89,43 @@ void Cube::transfer(const Slab& slab, hid_t type, Byte* dense) {
     }
   };
 
-  const Triple start = {slab.first_row, slab.first_channel, 0};
-  const Triple count = {slab.rows, slab.channels, dataset_.shape().back()};
-  const Shape& stored = dataset_.chunk();
-  if (stored.empty()) return through_hdf5(start, count, dense);
-
   // HDF5 pays tens of nanoseconds for each run of neighbouring bytes, and h5py's chunks make the
   // runs as short as one sample. Such chunks are moved whole, and interleaved here.
+  const Shape& chunk = dataset_.chunk();
+  const std::size_t products = dataset_.shape().back();
   const std::size_t size = H5Tget_size(type);
-  const Triple chunk = {stored[0], stored[rank - 2], stored[rank - 1]};
-  const bool whole_cells = chunk[2] >= count[2];
   constexpr std::size_t long_run = 512;
-  if (whole_cells && (chunk[1] >= count[1] || chunk[1] * count[2] * size >= long_run)) {
-    return through_hdf5(start, count, dense);
+  if (chunk.empty() || (chunk.back() >= products && (chunk[rank - 2] >= slab.channels ||
+                                                     chunk[rank - 2] * products * size >= long_run))) {
+    return through_hdf5({slab.first_row, slab.first_channel, 0},
+                        {slab.rows, slab.channels, products}, dense);
   }
-  for_each_piece(start, count, chunk, [&](const Triple& at, const Triple& box) {
-    piece_.resize(std::max(piece_.size(), box[0] * box[1] * box[2] * size));
-    Byte* const corner =
-        dense + (((at[0] - start[0]) * count[1] + at[1] - start[1]) * count[2] + at[2]) * size;
-    if constexpr (writing) copy_box(piece_.data(), box, corner, count, box, size);
-    through_hdf5(at, box, piece_.data());
-    if constexpr (!writing) copy_box(corner, count, piece_.data(), box, box, size);
+
+  const std::size_t row_stride = slab.channels * products * size;
+  const auto move_cells = [&](std::size_t row, std::size_t rows, std::size_t channel,
+                              std::size_t channels) {
+    const std::size_t plane_bytes = rows * channels * size;
+    pieces_.resize(std::max(pieces_.size(), plane_bytes * products));
+    std::array<Plane, limits::correlations> planes = {};
+    for_each_part(0, products, chunk.back(), [&](std::size_t first, std::size_t count) {
+      for (std::size_t index = 0; index < count; ++index) {
+        planes[first + index] = {&pieces_[first * plane_bytes + index * size], count * size};
+      }
+    });
+    const auto move_dense = [&] {
+      const std::size_t corner =
+          (row - slab.first_row) * row_stride + (channel - slab.first_channel) * products * size;
+      interleave({planes.data(), products}, dense + corner, row_stride, {rows, channels}, size);
+    };
+    if (writing) move_dense();
+    for_each_part(0, products, chunk.back(), [&](std::size_t first, std::size_t count) {
+      through_hdf5({row, channel, first}, {rows, channels, count}, planes[first].first);
+    });
+    if (!writing) move_dense();
+  };
+  for_each_part(slab.first_row, slab.rows, chunk[0], [&](std::size_t row, std::size_t rows) {
+    for_each_part(slab.first_channel, slab.channels, chunk[rank - 2],
+                  [&](std::size_t first, std::size_t count) { move_cells(row, rows, first, count); });
   });
 }
 

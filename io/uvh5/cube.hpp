@@ -30,7 +30,7 @@ class Cube {
   void transfer(const Slab& slab, hid_t type, Byte* dense);
 
   hdf5::Dataset dataset_;
-  std::vector<char> piece_;
+  std::vector<char> pieces_;
 };
 
 }  // namespace skymodel::io::uvh5

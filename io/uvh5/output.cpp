@@ -24,7 +24,14 @@ Output::Output(const Destination& destination, std::uintmax_t expected_bytes,
 void Output::write(const Block& block) {
   const auto write_samples = [&]<typename Sample>(const std::vector<Sample>& samples) {
     const hdf5::Lock lock;
-    visdata_->write(slab_of(block.extent, places_), hdf5::memory_type<Sample>(), samples.data());
+    const Slab slab = slab_of(block.extent, places_);
+    sample_type_ = hdf5::memory_type<Sample>();
+    visdata_->write(slab, sample_type_, samples.data());
+
+    last_cell_ = {slab.window, slab.first_row + slab.rows - 1, 1,
+                  slab.first_channel + slab.channels - 1, 1};
+    const auto* const end = reinterpret_cast<const char*>(samples.data() + samples.size());
+    last_bytes_.assign(end - sizeof(Sample) * visdata_->dataset().shape().back(), end);
   };
   at_place(name_, [&] { std::visit(write_samples, block.data); });
   pending_.start_flush();
@@ -40,12 +47,26 @@ void Output::finish(const std::vector<std::string>& history) {
     hdf5::Dataset written = hdf5::put_strings(file_, history_path, {history_}, {});
     if (old_history_) hdf5::copy_attributes(old_history_->id(), written.id());
     written.close();
-    visdata_->dataset().link(file_);
     visdata_->dataset().close();
+    hdf5::check(H5Lmove(file_, visdata_draft.c_str(), file_, visdata_path.c_str(), H5P_DEFAULT,
+                        H5P_DEFAULT),
+                "finish writing");
     hdf5::check(H5Fflush(file_, H5F_SCOPE_LOCAL), "finish writing");
     file_.close();
+    read_back();
   });
   pending_.commit();
+}
+
+/// The file may be about to replace the only copy of an observation, so HDF5's word that all went
+/// well is not enough.
+void Output::read_back() const {
+  const hdf5::Handle file = hdf5::open_file(pending_.path(), hdf5::Locking::none);
+  std::vector<char> bytes(last_bytes_.size());
+  Cube({file, visdata_path}).read(last_cell_, sample_type_, bytes.data());
+  if (bytes != last_bytes_) {
+    fail(ErrorKind::system, "its last visibilities do not read back as they were written");
+  }
 }
 
 }  // namespace skymodel::io::uvh5

@@ -12,6 +12,9 @@ Slab slab_of(const Extent& extent, const std::vector<BandPlace>& places);
 /// join the file last, so that what a kill leaves behind cannot pass for UVH5.
 class Output : public BlockSink {
  public:
+  /// Where the visibilities are until they are complete.
+  static inline const std::string visdata_draft = "Data/unfinished visdata";
+
   Output(const Destination& destination, std::uintmax_t expected_bytes,
          std::vector<BandPlace> places, std::string history);
 
@@ -23,6 +26,8 @@ class Output : public BlockSink {
   void finish(const std::vector<std::string>& history) override;
 
  private:
+  void read_back() const;
+
   std::string name_;
   PendingFile pending_;
   std::vector<BandPlace> places_;
@@ -30,6 +35,9 @@ class Output : public BlockSink {
   hdf5::Handle file_;
   std::optional<Cube> visdata_;
   std::optional<hdf5::Dataset> old_history_;
+  Slab last_cell_;
+  std::vector<char> last_bytes_;
+  hid_t sample_type_ = H5I_INVALID_HID;
 };
 
 }  // namespace skymodel::io::uvh5

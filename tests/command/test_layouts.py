@@ -36,6 +36,11 @@ def test_any_chunks_and_compression_in_any_memory(skymodel, storage, memory):
     assert_close(subtracted(skymodel, "--memory", memory, "--verify"), want)
 
 
+def test_more_chunks_than_hdf5_keeps_track_of_at_once(skymodel):
+    write(data=noise((5000, 6, 2)), storage={"chunks": (1, 2, 1)})
+    assert_close(subtracted(skymodel), model_of(random_uvw(5000)))
+
+
 @pytest.mark.parametrize(("dtype", "accuracy"), [("c16", 1e-11), (">c8", 1e-5)])
 def test_sample_types_are_kept(skymodel, dtype, accuracy):
     write(data=noise((40, 6, 2), dtype))

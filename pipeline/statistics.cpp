@@ -1,0 +1,79 @@
+#include "pipeline/statistics.hpp"
+
+#include <array>
+
+// With few components these sums would cost more than the prediction, so they are written as two
+// loops that the compiler can vectorise.
+#ifdef __x86_64__
+#define SKYMODEL_FOR_EACH_ISA [[gnu::target_clones("avx512f", "avx2", "default")]]
+#else
+#define SKYMODEL_FOR_EACH_ISA
+#endif
+
+namespace skymodel::io {
+namespace {
+
+constexpr std::size_t run_length = 512;
+
+template <typename Real>
+[[gnu::always_inline]] inline Statistics measure_run(const Real* samples, const Real* models,
+                                                     const float* weights, std::size_t count) {
+  double weight = 0;
+  double data = 0;
+  double model = 0;
+  double real_overlap = 0;
+  double imag_overlap = 0;
+  double residual = 0;
+#pragma omp simd reduction(+ : weight, data, model, real_overlap, imag_overlap, residual)
+  for (std::size_t index = 0; index < count; ++index) {
+    const Real real = samples[2 * index];
+    const Real imag = samples[2 * index + 1];
+    const float given = weights[index];
+    const bool finite = real * 0 + imag * 0 + given * 0 == 0;
+    const double w = finite ? given : 0;
+    const double d_real = finite ? real : 0;
+    const double d_imag = finite ? imag : 0;
+    const double m_real = models[2 * index];
+    const double m_imag = models[2 * index + 1];
+    weight += w;
+    data += w * d_real * d_real + w * d_imag * d_imag;
+    model += w * (m_real * m_real + m_imag * m_imag);
+    real_overlap += w * d_real * m_real;
+    imag_overlap += w * d_imag * m_imag;
+    residual += w * (d_real - m_real) * (d_real - m_real) + w * (d_imag - m_imag) * (d_imag - m_imag);
+  }
+  return {weight, data, model, real_overlap, imag_overlap, residual};
+}
+
+template <typename Real>
+[[gnu::always_inline]] inline Statistics measure_all(const std::complex<Real>* data,
+                                                     const std::complex<Real>* model,
+                                                     Weighting weighting) {
+  Statistics sums;
+  std::array<float, run_length> weights;
+  for (std::size_t first = 0; first < weighting.count; first += run_length) {
+    const std::size_t count = std::min(run_length, weighting.count - first);
+    for (std::size_t index = 0; index < count; ++index) {
+      const float given = weighting.weights[first + index];
+      const int counts = weighting.counted[first + index] & (weighting.flags[first + index] == 0);
+      weights[index] = (given > 0 ? given : 0) * static_cast<float>(counts);
+    }
+    sums += measure_run(reinterpret_cast<const Real*>(data + first),
+                        reinterpret_cast<const Real*>(model + first), weights.data(), count);
+  }
+  return sums;
+}
+
+}  // namespace
+
+SKYMODEL_FOR_EACH_ISA Statistics measure(const std::complex<float>* data,
+                                         const std::complex<float>* model, Weighting weighting) {
+  return measure_all(data, model, weighting);
+}
+
+SKYMODEL_FOR_EACH_ISA Statistics measure(const std::complex<double>* data,
+                                         const std::complex<double>* model, Weighting weighting) {
+  return measure_all(data, model, weighting);
+}
+
+}  // namespace skymodel::io
