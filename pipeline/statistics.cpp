@@ -40,7 +40,8 @@ template <typename Real>
     model += w * (m_real * m_real + m_imag * m_imag);
     real_overlap += w * d_real * m_real;
     imag_overlap += w * d_imag * m_imag;
-    residual += w * (d_real - m_real) * (d_real - m_real) + w * (d_imag - m_imag) * (d_imag - m_imag);
+    residual +=
+        w * (d_real - m_real) * (d_real - m_real) + w * (d_imag - m_imag) * (d_imag - m_imag);
   }
   return {weight, data, model, real_overlap, imag_overlap, residual};
 }

@@ -187,7 +187,8 @@ std::unique_ptr<BlockSink> create(const Schedule& schedule, const std::string& h
     write_centre(header, schedule.observation.phase_centre.value());
     write_constant(file, flags_path, boolean_type(), shape, std::int8_t{0});
     write_constant(file, weights_path, H5T_NATIVE_FLOAT, shape, 1.0F);
-    output->set_visdata({file, Output::visdata_draft, hdf5::memory_type<std::complex<float>>(), shape});
+    output->set_visdata(
+        {file, Output::visdata_draft, hdf5::memory_type<std::complex<float>>(), shape});
   });
   return output;
 }

@@ -95,8 +95,9 @@ void Cube::transfer(const Slab& slab, hid_t type, Byte* dense) {
   const std::size_t products = dataset_.shape().back();
   const std::size_t size = H5Tget_size(type);
   constexpr std::size_t long_run = 512;
-  if (chunk.empty() || (chunk.back() >= products && (chunk[rank - 2] >= slab.channels ||
-                                                     chunk[rank - 2] * products * size >= long_run))) {
+  if (chunk.empty() ||
+      (chunk.back() >= products &&
+       (chunk[rank - 2] >= slab.channels || chunk[rank - 2] * products * size >= long_run))) {
     return through_hdf5({slab.first_row, slab.first_channel, 0},
                         {slab.rows, slab.channels, products}, dense);
   }
@@ -124,8 +125,9 @@ void Cube::transfer(const Slab& slab, hid_t type, Byte* dense) {
     if (!writing) move_dense();
   };
   for_each_part(slab.first_row, slab.rows, chunk[0], [&](std::size_t row, std::size_t rows) {
-    for_each_part(slab.first_channel, slab.channels, chunk[rank - 2],
-                  [&](std::size_t first, std::size_t count) { move_cells(row, rows, first, count); });
+    for_each_part(
+        slab.first_channel, slab.channels, chunk[rank - 2],
+        [&](std::size_t first, std::size_t count) { move_cells(row, rows, first, count); });
   });
 }
 

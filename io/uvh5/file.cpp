@@ -46,8 +46,9 @@ class File : public VisibilityFile {
                                            description().history);
     at_place(fmt::format("copying {} to {}", name, destination.path.string()), [&] {
       hdf5::copy_file(file_, output->file(), {visdata_path, history_path});
-      Dataset copy(output->file(), Output::visdata_draft, header_.integer ? sample_type() : visdata.type(),
-                   visdata.shape(), hdf5::creation_like(visdata.id()), strips_.cached_chunks.back());
+      Dataset copy(output->file(), Output::visdata_draft,
+                   header_.integer ? sample_type() : visdata.type(), visdata.shape(),
+                   hdf5::creation_like(visdata.id()), strips_.cached_chunks.back());
       hdf5::copy_attributes(visdata.id(), copy.id());
       output->set_visdata(std::move(copy));
       if (hdf5::exists(file_, history_path)) output->keep_attributes_of({file_, history_path});

@@ -74,7 +74,8 @@ TEST(Strips, FitTheMemoryWhateverTheFilesSize) {
   // As h5py would chunk a terabyte.
   const uvh5::Storage visdata = {9766, 8, 4, std::size_t{9766} * 8 * 8};
   const uvh5::Storage flags = {39'063, 16, 4, std::size_t{39'063} * 16};
-  for (const auto& datasets : {std::vector{visdata, flags, flags, visdata}, {{}, flags, flags, {}}}) {
+  for (const auto& datasets :
+       {std::vector{visdata, flags, flags, visdata}, {{}, flags, flags, {}}}) {
     const uvh5::Strips strips = uvh5::plan_strips(datasets, 10'000'000, 4096, cell, memory);
     std::size_t used = strips.rows * (strips.channels * cell + bytes_per_row);
     for (std::size_t index = 0; index < datasets.size(); ++index) {
@@ -126,7 +127,8 @@ TEST(Files, CancellingLeavesNoOutput) {
   const test::ScratchFolder scratch;
   simulate({.channels = 2, .interval = 3600}, {.output = scratch / "vis.h5"});
   const FileOptions options = {.compute = {.progress = [](double, double) { throw Cancelled(); }}};
-  EXPECT_THROW(subtract(scratch / "vis.h5", {scratch.write("model.cc", "1 0 0")}, options), Cancelled);
+  EXPECT_THROW(subtract(scratch / "vis.h5", {scratch.write("model.cc", "1 0 0")}, options),
+               Cancelled);
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch.path()), {}), 2);
 }
 
