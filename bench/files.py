@@ -64,8 +64,10 @@ def store_as_pyuvdata_would(source: Path, target: Path, chunked: bool) -> None:
     with h5py.File(source) as old, h5py.File(target, "w") as new:
         old.copy("Header", new)
         for name, values in old["Data"].items():
-            options = {"chunks": chunked or None} if name == "visdata" else {"compression": "lzf"}
-            copy = new.create_dataset(f"Data/{name}", values.shape, values.dtype, **options)
+            lzf = None if name == "visdata" else "lzf"
+            copy = new.create_dataset(
+                f"Data/{name}", values.shape, values.dtype, chunks=chunked or None, compression=lzf
+            )
             step = copy.chunks[0] if copy.chunks else 4096
             for first in range(0, len(values), step):
                 copy[first : first + step] = values[first : first + step]

@@ -34,8 +34,7 @@ Report run(Arguments arguments, Console& console) {
   options.compute.progress = [&](double done, double total) { console.progress(done, total); };
   options.on_warning = [&](const std::string& text) { console.message("warning", text); };
   const auto on_files = [&](auto operation) {
-    return report_operation(operation(arguments.input, arguments.models, options),
-                            arguments.command);
+    return report_operation(operation(arguments.input, arguments.models, options), arguments);
   };
   switch (arguments.command) {
     case Command::subtract:
@@ -45,7 +44,7 @@ Report run(Arguments arguments, Console& console) {
     case Command::predict:
       return on_files(io::predict);
     case Command::simulate:
-      return report_operation(io::simulate(arguments.simulation, options), arguments.command);
+      return report_operation(io::simulate(arguments.simulation, options), arguments);
     case Command::info:
       return report_file(arguments.input, options.model, console);
     case Command::devices:

@@ -108,7 +108,8 @@ Report describe_model(const io::ModelFile& model) {
 
 }  // namespace
 
-Report report_operation(const io::Summary& summary, Command command) {
+Report report_operation(const io::Summary& summary, const Arguments& arguments) {
+  const Command command = arguments.command;
   Report report;
   report.json = {{"output", summary.output.string()},
                  {"rows", summary.rows},
@@ -123,7 +124,7 @@ Report report_operation(const io::Summary& summary, Command command) {
   report.set("rms_before", summary.rms_before);
   report.set("rms_after", summary.rms_after);
   report.set("model_scale", summary.model_scale);
-  if (summary.verify_error) report.set("verify_error", summary.verify_error);
+  if (arguments.options.verify_rows > 0) report.set("verify_error", summary.verify_error);
   report.json["seconds_total"] = summary.seconds_total;
   report.json["seconds_compute"] = summary.seconds_compute;
   report.json["warnings"] = summary.warnings;
@@ -169,8 +170,9 @@ Report report_file(const std::filesystem::path& path, const io::ModelOptions& op
 Report report_devices() {
   Report report;
   for (const DeviceInfo& device : available_devices()) {
-    std::vector<std::string_view> methods;
-    for (const Method method : device.methods) methods.push_back(to_string(method));
+    std::vector<std::string_view> methods(device.methods.size());
+    std::ranges::transform(device.methods, methods.begin(),
+                           [](Method it) { return to_string(it); });
     report.line(device.name, "{}; methods: {}", device.description, fmt::join(methods, ", "));
     report.json["devices"].push_back(
         {{"name", device.name}, {"description", device.description}, {"methods", methods}});

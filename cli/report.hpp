@@ -30,7 +30,7 @@ struct Report {
   nlohmann::ordered_json json = nlohmann::ordered_json::object();
 };
 
-Report report_operation(const io::Summary& summary, Command command);
+Report report_operation(const io::Summary& summary, const Arguments& arguments);
 Report report_file(const std::filesystem::path& path, const io::ModelOptions& options,
                    Console& console);
 Report report_devices();

@@ -22,7 +22,9 @@ double ra_difference(double ra, double centre_ra) {
 Cosines cosines_of(const Position& position, const std::optional<Direction>& centre) {
   const double l = position.l;
   const double m = position.m;
-  const double n = std::sqrt(std::max(0.0, 1 - l * l - m * m));
+  // Near the horizon the difference cancels.
+  const long double n_squared = 1 - 1.0L * l * l - 1.0L * m * m;
+  const auto n = static_cast<double>(std::sqrt(std::max(0.0L, n_squared)));
   if (!position.origin) return with_n(l, m, n);
 
   // The rotation from the origin's axes to the centre's, written in differences of angles so that

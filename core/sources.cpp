@@ -71,7 +71,7 @@ Sources::Sources(const SkyModel& model, const Observation& observation)
   std::vector<const Component*> order;
   order.reserve(model.components.size());
   for (const Component& component : model.components) order.push_back(&component);
-  std::stable_sort(order.begin(), order.end(), [](const Component* a, const Component* b) {
+  std::ranges::stable_sort(order, [](const Component* a, const Component* b) {
     return std::pair(a->shape.kind, a->spectrum.terms.empty()) <
            std::pair(b->shape.kind, b->spectrum.terms.empty());
   });

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <numbers>
+
 namespace skymodel {
 
-inline constexpr double pi = 3.14159265358979323846;
+inline constexpr double pi = std::numbers::pi;
 inline constexpr double speed_of_light = 299792458.0;
 
 // Multiply by these to get radians.

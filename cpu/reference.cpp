@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numbers>
+#include <tuple>
 
 #include "core/units.hpp"
 
@@ -9,32 +10,28 @@ namespace skymodel::cpu {
 namespace {
 
 using Complex = std::complex<double>;
-using Vector = std::array<long double, 3>;  // Long, since nearby unit vectors cancel.
-
-/// Unit vectors east, north and outward at a direction.
-std::array<Vector, 3> axes_at(const Direction& direction) {
-  const long double ra = direction.ra;
-  const long double dec = direction.dec;
-  return {{{-std::sin(ra), std::cos(ra), 0},
-           {-std::sin(dec) * std::cos(ra), -std::sin(dec) * std::sin(ra), std::cos(dec)},
-           {std::cos(dec) * std::cos(ra), std::cos(dec) * std::sin(ra), std::sin(dec)}}};
-}
 
 Reference::Lmn lmn_of(const Position& position, const Observation& observation) {
-  Vector lmn = {position.l, position.m, 0};
-  lmn[2] = std::sqrt(std::max(0.0L, 1 - lmn[0] * lmn[0] - lmn[1] * lmn[1]));
+  long double l = position.l;
+  long double m = position.m;
+  long double n = std::sqrt(std::max(0.0L, 1 - l * l - m * m));
   if (position.origin) {
-    const auto from = axes_at(*position.origin);
-    const auto to = axes_at(observation.phase_centre.value());
-    Vector rotated = {};
-    for (int i = 0; i < 3; ++i) {
-      for (int j = 0; j < 3; ++j) {
-        for (int k = 0; k < 3; ++k) rotated[i] += to[i][k] * from[j][k] * lmn[j];
-      }
-    }
-    lmn = rotated;
+    const long double ra = position.origin->ra;
+    const long double dec = position.origin->dec;
+    const long double centre_dec = observation.phase_centre.value().dec;
+    const long double turn = ra - observation.phase_centre->ra;
+    // What turning about the pole adds to the source's east and equatorward parts. Working with
+    // the change, not the result, keeps the digits of a milliarcsecond.
+    const long double equatorward = n * std::cos(dec) - m * std::sin(dec);
+    const long double cos_less_1 = -2 * std::sin(turn / 2) * std::sin(turn / 2);
+    const long double more_east = l * cos_less_1 + equatorward * std::sin(turn);
+    const long double more_equatorward = equatorward * cos_less_1 - l * std::sin(turn);
+    const long double tilt = dec - centre_dec;
+    std::tie(l, m, n) = std::tuple(
+        l + more_east,
+        m * std::cos(tilt) + n * std::sin(tilt) - more_equatorward * std::sin(centre_dec),
+        n * std::cos(tilt) - m * std::sin(tilt) + more_equatorward * std::cos(centre_dec));
   }
-  const auto [l, m, n] = lmn;
   const long double n_minus_1 = n > 0 ? -(l * l + m * m) / (1 + n) : n - 1;
   return {static_cast<double>(l), static_cast<double>(m), static_cast<double>(n_minus_1)};
 }

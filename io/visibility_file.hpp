@@ -49,6 +49,7 @@ struct Description {
   std::string odd_feeds = {};
   std::size_t rows = 0;
   std::size_t windows = 0;
+  bool unwritten = false;          ///< The file declares visibilities, and stores none.
   std::vector<Field> fields = {};  ///< Those that have rows.
   std::vector<Band> bands = {};
 };

@@ -1,5 +1,6 @@
 #include "pipeline/history.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 
@@ -50,6 +51,14 @@ std::uint64_t hash_of(const Component& component) {
   return hash.value();
 }
 
+/// Other programs renumber fields but keep their names, so the id only tells namesakes apart.
+std::string mark_of(const Field& field, bool with_id) {
+  Hash hash;
+  for (const unsigned char byte : field.name) hash.add(byte);
+  const std::string mark = fmt::format("{:08x}", hash.value() >> 32);
+  return with_id ? fmt::format("{}:{}", mark, field.id) : mark;
+}
+
 }  // namespace
 
 std::string fingerprint(const SkyModel& model) {
@@ -59,14 +68,20 @@ std::string fingerprint(const SkyModel& model) {
 }
 
 std::string history_line(Operation operation, const ModelFile& model, const Selection& selection) {
+  const Field& field = *selection.fields.front();
+  std::string mark = "all";
+  if (!selection.everything()) {
+    const bool namesakes =
+        std::ranges::count(selection.description.fields, field.name, &Field::name) > 1;
+    mark = mark_of(field, namesakes);
+  }
   // What is read back comes first, where wrapping at a FITS card's 72 columns cannot split it.
   return fmt::format(
-      "skymodel: {} model {} field {} ({}, {} components, {:.6g} Jy, pol convention {}, version "
-      "{})",
-      verbs.at(static_cast<std::size_t>(operation)), fingerprint(model.sky),
-      selection.everything() ? "all" : std::to_string(selection.fields.front()->id),
-      quote(model.path.filename().string()), model.sky.components.size(), total_flux(model.sky),
-      to_string(selection.convention), SKYMODEL_VERSION);
+      "skymodel: {} model {} field {} pol {} ({}{}, {} components, {:.6g} Jy, version {})",
+      verbs.at(static_cast<std::size_t>(operation)), fingerprint(model.sky), mark,
+      to_string(selection.convention), quote(model.path.filename().string()),
+      selection.everything() ? "" : " on " + quote(field.name), model.sky.components.size(),
+      total_flux(model.sky), SKYMODEL_VERSION);
 }
 
 std::vector<std::string_view> records_in(std::string_view history) {
@@ -75,18 +90,24 @@ std::vector<std::string_view> records_in(std::string_view history) {
   return lines;
 }
 
-int times_subtracted(std::string_view history, std::string_view model_fingerprint, int field_id) {
-  int times = 0;
+std::vector<PolConvention> standing_subtractions(std::string_view history,
+                                                 std::string_view model_fingerprint,
+                                                 const Field& field) {
+  std::vector<PolConvention> standing;
   for (const std::string_view line : records_in(history)) {
     const std::vector<std::string_view> words = split_words(line);
-    if (words.size() < 6 || words[2] != "model") continue;
-    if (words[1] == "predicted") times = 0;  // No field kept its data.
+    if (words.size() < 8 || words[2] != "model") continue;
+    const std::string_view verb = words[1];
+    const std::string_view mark = words[5];
+    if (verb == "predicted") standing.clear();  // No field kept its data.
     if (words[3] != model_fingerprint) continue;
-    if (words[5] != "all" && words[5] != std::to_string(field_id)) continue;
-    if (words[1] == "subtracted") times += 1;
-    if (words[1] == "added") times -= 1;
+    if (mark != "all" && mark != mark_of(field, false) && mark != mark_of(field, true)) continue;
+    if (verb == "added" && !standing.empty()) standing.pop_back();
+    if (verb == "subtracted") {
+      standing.push_back(words[7] == "sum" ? PolConvention::sum : PolConvention::average);
+    }
   }
-  return times;
+  return standing;
 }
 
 double total_flux(const SkyModel& model) {

@@ -20,8 +20,10 @@ std::string history_line(Operation operation, const ModelFile& model, const Sele
 /// The lines of a history that skymodel wrote.
 std::vector<std::string_view> records_in(std::string_view history);
 
-/// How many more times a model has been subtracted from a field than added to it.
-int times_subtracted(std::string_view history, std::string_view model_fingerprint, int field_id);
+/// The convention of each subtraction of a model from a field that no `add` has undone.
+std::vector<PolConvention> standing_subtractions(std::string_view history,
+                                                 std::string_view model_fingerprint,
+                                                 const Field& field);
 
 /// Stokes I, each component's at its reference frequency.
 double total_flux(const SkyModel& model);

@@ -1,5 +1,6 @@
 #include "pipeline/job.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "core/fail.hpp"
@@ -11,13 +12,25 @@
 namespace skymodel::io {
 namespace {
 
-void refuse_repeat(const ModelFile& model, const std::string& mark, const Selection& selection) {
+/// Refuses to subtract a model twice by accident, or to undo a subtraction by half or double.
+void consult_history(Operation operation, const ModelFile& model, const std::string& mark,
+                     const Selection& selection, const FileOptions& options) {
+  const Description& file = selection.description;
   for (const Field* field : selection.fields) {
-    if (times_subtracted(selection.description.history, mark, field->id) <= 0) continue;
-    fail(ErrorKind::input,
-         "{}: its history says that the model in {} is already subtracted from field {}; give "
-         "--again to subtract it once more",
-         selection.description.path.string(), model.path.string(), to_string(*field));
+    const auto standing = standing_subtractions(file.history, mark, *field);
+    if (standing.empty()) continue;
+    if (operation == Operation::subtract && !options.again) {
+      fail(ErrorKind::input,
+           "{}: its history says that the model in {} is already subtracted from field {}; give "
+           "--again to subtract it once more",
+           file.path.string(), model.path.string(), to_string(*field));
+    }
+    if (operation == Operation::add && standing.back() != selection.convention) {
+      fail(ErrorKind::input,
+           "{0}: its history says that the model in {1} was subtracted with --pol-convention {2}; "
+           "give --pol-convention {2} to undo that",
+           file.path.string(), model.path.string(), to_string(standing.back()));
+    }
   }
 }
 
@@ -68,13 +81,17 @@ Summary run_job(Operation operation, BlockSource& source, std::vector<ModelFile>
     }
   };
 
-  Warnings doubts = warnings_about(selection.description);
+  Warnings doubts = warnings_about(selection, operation);
+  if (options.model.cc_version != 0 &&
+      std::ranges::none_of(models, [](const ModelFile& it) { return it.cc_version.has_value(); })) {
+    doubts.emplace_back("--cc-version has no effect, since no model is an AIPS CC table");
+  }
   std::vector<std::string> history;
   std::set<std::string> marks;
   for (const ModelFile& model : models) {
     selection.require_predictable(model);
     const std::string mark = fingerprint(model.sky);
-    if (operation == Operation::subtract && !options.again) refuse_repeat(model, mark, selection);
+    consult_history(operation, model, mark, selection, options);
     if (!marks.insert(mark).second) {
       doubts.push_back(model.path.string() + ": this model is given twice, and counts twice");
     }
@@ -93,7 +110,10 @@ Summary run_job(Operation operation, BlockSource& source, std::vector<ModelFile>
       source, [&](Block& block) { processor.process(block); }, *sink);
   processor.conclude(summary);
   if (operation == Operation::subtract) {
-    warn(warnings_about(processor.statistics(), selection.convention));
+    warn(warnings_about(processor.statistics(), selection));
+  }
+  if (options.verify_rows > 0 && !summary.verify_error) {
+    warn({"nothing was verified, since no row has a finite baseline longer than zero"});
   }
   sink->finish(history);
   return summary;

@@ -33,6 +33,7 @@ void Verifier::inspect(std::size_t field, std::size_t band, const VisibilityBloc
   Schedule& schedule = schedules_[{band, predicted.first_channel}];
   for (std::size_t row = 0; row < shape_of(predicted)[0]; ++row) {
     if (schedule.taken == samples_ || schedule.seen++ < due(schedule.taken)) continue;
+    if (baseline_of(predicted, row).zero()) continue;  // It has no phase to get wrong.
     schedule.taken += 1;
     if (!reference_ || reference_key_ != std::pair(field, band)) {
       reference_.emplace(model_, selection_.observation(field, band));
@@ -84,7 +85,8 @@ void Verifier::compare(std::size_t band, const VisibilityBlock& predicted, std::
   rounding_ = std::max(rounding_, stored + 4 * 0x1p-53 * phase);
 }
 
-double Verifier::conclude() const {
+std::optional<double> Verifier::conclude() const {
+  if (!reference_) return {};
   const double allowed = accuracy_ + rounding_;
   Powers all;
   double worst_channel = 0;

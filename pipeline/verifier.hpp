@@ -16,8 +16,9 @@ class Verifier {
   /// Takes all that was predicted for one field in one block, and checks the rows that are due.
   void inspect(std::size_t field, std::size_t band, const VisibilityBlock& predicted);
 
-  /// The relative error. Throws if it, or any channel's, is beyond what the contract allows.
-  double conclude() const;
+  /// The relative error, if any row was compared. Throws if it, or any channel's, is beyond what
+  /// the contract allows.
+  std::optional<double> conclude() const;
 
  private:
   /// Sums of squares.

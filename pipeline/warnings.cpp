@@ -88,10 +88,24 @@ std::optional<std::string> polarisation_doubt(const ModelFile& model, const Sele
 
 }  // namespace
 
-Warnings warnings_about(const Description& file) {
-  if (lower_case(file.units) != "k str") return {};
-  return {fmt::format("{}: the data are in K str and the model is in Jy; convert the data first",
-                      file.path.string())};
+Warnings warnings_about(const Selection& selection, Operation operation) {
+  const Description& file = selection.description;
+  Warnings warnings;
+  const auto warn = [&](std::string_view doubt) {
+    warnings.push_back(fmt::format("{}: {}", file.path.string(), doubt));
+  };
+  if (lower_case(file.units) == "k str") {
+    warn("the data are in K str and the model is in Jy; convert the data first");
+  }
+  if (operation != Operation::predict && file.unwritten) {
+    warn("its visibilities were never written, and are taken as zero");
+  }
+  if (operation == Operation::predict && file.convention &&
+      file.convention != selection.convention) {
+    warn(fmt::format("the output's header will still give the pol convention as {}",
+                     to_string(*file.convention)));
+  }
+  return warnings;
 }
 
 Warnings warnings_about(const ModelFile& model, const Selection& selection) {
@@ -104,7 +118,7 @@ Warnings warnings_about(const ModelFile& model, const Selection& selection) {
   return warnings;
 }
 
-Warnings warnings_about(const Statistics& fit, PolConvention convention) {
+Warnings warnings_about(const Statistics& fit, const Selection& selection) {
   if (fit.weight == 0) {
     return {
         "no finite, unflagged cross-correlation of a parallel hand or Stokes I has a positive "
@@ -119,7 +133,9 @@ Warnings warnings_about(const Statistics& fit, PolConvention convention) {
   const double scale = fit.model_scale().value_or(1);
   const auto near = [&](double factor) { return std::abs(scale / factor - 1) < 0.15; };
   if (near(0.5) || near(2)) {
-    const bool other_convention_fits = near(0.5) == (convention == PolConvention::average);
+    const bool other_convention_fits =
+        near(0.5) == (selection.convention == PolConvention::average) &&
+        selection.description.bands.front().labels.front() > Correlation::v;
     warnings.push_back(fmt::format(
         "the model would fit best scaled by {:.3g}, which suggests a factor of two: {}", scale,
         other_convention_fits ? fmt::format("try --pol-convention {}", near(0.5) ? "sum" : "avg")

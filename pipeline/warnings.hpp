@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "core/engine.hpp"
 #include "pipeline/selection.hpp"
 #include "pipeline/statistics.hpp"
 
@@ -11,10 +12,10 @@ namespace skymodel::io {
 using Warnings = std::vector<std::string>;
 
 /// What can be seen before any visibility is read.
-Warnings warnings_about(const Description& file);
+Warnings warnings_about(const Selection& selection, Operation operation);
 Warnings warnings_about(const ModelFile& model, const Selection& selection);
 
 /// What the data say of a model that was subtracted from them.
-Warnings warnings_about(const Statistics& fit, PolConvention convention);
+Warnings warnings_about(const Statistics& fit, const Selection& selection);
 
 }  // namespace skymodel::io

@@ -1,8 +1,11 @@
 #include "io/hdf5/copy.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 #include <vector>
 
+#include "core/arithmetic.hpp"
 #include "core/fail.hpp"
 #include "core/text.hpp"
 #include "io/hdf5/dataset.hpp"
@@ -20,10 +23,6 @@ void refuse_references(hid_t type) {
          "it holds HDF5 object references, which are no part of UVH5 and would be lost; rewrite "
          "the file with pyuvdata");
   }
-}
-
-bool stored_elsewhere(hid_t creation) {
-  return H5Pget_layout(creation) == H5D_VIRTUAL || H5Pget_external_count(creation) > 0;
 }
 
 std::vector<std::string> attribute_names(hid_t object) {
@@ -56,24 +55,44 @@ void copy_soft_link(hid_t from, hid_t to, const char* name, std::size_t size) {
   check(H5Lcreate_soft(target.c_str(), to, name, H5P_DEFAULT, H5P_DEFAULT), "copy the link");
 }
 
-/// Moves each chunk as it is stored, without running its filters.
-void copy_chunks(const Dataset& source, hid_t copy) {
-  Shape at(source.shape().size());
+/// Moves the chunk at `at`, if it was ever written, without running its filters.
+hsize_t copy_chunk(hid_t source, hid_t copy, const Shape& at, std::vector<char>& bytes) {
+  hsize_t size = 0;
+  if (H5Dget_chunk_storage_size(source, at.data(), &size) < 0 || size == 0) return 0;
+  bytes.resize(size);
+  std::uint32_t skipped_filters = 0;
+  check(H5Dread_chunk(source, H5P_DEFAULT, at.data(), &skipped_filters, bytes.data()), "read it");
+  check(H5Dwrite_chunk(copy, H5P_DEFAULT, skipped_filters, at.data(), size, bytes.data()),
+        "write it");
+  return size;
+}
+
+void copy_chunks(const Dataset& source, hid_t space, hid_t copy) {
+  const Shape& chunk = source.chunk();
+  Shape at(chunk.size());
+  Shape grid(chunk.size());
+  std::ranges::transform(source.shape(), chunk, grid.begin(), divide_up);
+  const double places = std::accumulate(grid.begin(), grid.end(), 1.0, std::multiplies<>());
+  hsize_t written = 0;
+  check(H5Dget_num_chunks(source.id(), space, &written), "count its chunks");
+  // Finding the nth written chunk takes n steps, so it pays only where few are written.
+  const bool sparse = places > std::pow(written, 2);
+
   std::vector<char> bytes;
-  for (hsize_t left = H5Dget_storage_size(source.id()); left > 0;) {
-    hsize_t size = 0;
-    if (H5Dget_chunk_storage_size(source.id(), at.data(), &size) >= 0 && size > 0) {
-      bytes.resize(size);
-      std::uint32_t skipped_filters = 0;
-      check(H5Dread_chunk(source.id(), H5P_DEFAULT, at.data(), &skipped_filters, bytes.data()),
-            "read it");
-      check(H5Dwrite_chunk(copy, H5P_DEFAULT, skipped_filters, at.data(), size, bytes.data()),
-            "write it");
-      left -= std::min(left, size);
+  hsize_t copied = 0;
+  for (hsize_t index = 0; index < (sparse ? written : static_cast<hsize_t>(places)); ++index) {
+    if (sparse) {
+      check(H5Dget_chunk_info(source.id(), space, index, at.data(), nullptr, nullptr, nullptr),
+            "find its chunks");
+    } else {
+      for (hsize_t rest = index, axis = at.size(); axis-- > 0; rest /= grid[axis]) {
+        at[axis] = rest % grid[axis] * chunk[axis];
+      }
     }
-    std::size_t axis = at.size();
-    while (axis-- > 0 && (at[axis] += source.chunk()[axis]) >= source.shape()[axis]) at[axis] = 0;
-    if (axis == SIZE_MAX && left > 0) fail(ErrorKind::input, "its index of chunks is damaged");
+    copied += copy_chunk(source.id(), copy, at, bytes);
+  }
+  if (copied != H5Dget_storage_size(source.id())) {
+    fail(ErrorKind::input, "its index of chunks is damaged");
   }
 }
 
@@ -117,8 +136,8 @@ void copy_dataset(hid_t from, hid_t to, const std::string& name) {
     // Other types may point into the file's heap.
     const bool plain = kind == H5T_INTEGER || kind == H5T_FLOAT || kind == H5T_ENUM;
     if (plain && !source.chunk().empty()) {
-      copy_chunks(source, made);
-    } else if (H5Dget_storage_size(original) > 0 || stored_elsewhere(source.creation())) {
+      copy_chunks(source, space, made);
+    } else if (H5Dget_storage_size(original) > 0) {
       copy_values(source, {to, name}, type);
     }
   }
@@ -168,7 +187,7 @@ void copy_group(hid_t from, hid_t to, const std::string& prefix,
 
 Handle creation_like(hid_t dataset) {
   Handle creation(H5Dget_create_plist(dataset), "read its layout");
-  if (stored_elsewhere(creation)) return {H5Pcreate(H5P_DATASET_CREATE), "set up HDF5"};
+  require_stored_here(creation);
   reset_filter_parameters(creation);
   if (H5Pget_layout(creation) == H5D_CHUNKED) H5Pset_alloc_time(creation, H5D_ALLOC_TIME_INCR);
   return creation;

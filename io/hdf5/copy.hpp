@@ -7,8 +7,7 @@
 
 namespace skymodel::io::hdf5 {
 
-/// Creation properties with a dataset's chunks and compression. Values that lie in other files
-/// will lie in the new dataset itself, so that nothing is ever written to those.
+/// Creation properties with a dataset's chunks and compression.
 Handle creation_like(hid_t dataset);
 
 void copy_attributes(hid_t from, hid_t to);

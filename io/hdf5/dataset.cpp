@@ -75,6 +75,19 @@ bool exists(hid_t parent, const std::string& path) {
   return H5Sget_simple_extent_type(Handle(H5Dget_space(object), "open " + path)) != H5S_NULL;
 }
 
+void require_stored_here(hid_t creation) {
+  if (H5Pget_layout(creation) != H5D_VIRTUAL && H5Pget_external_count(creation) == 0) return;
+  fail(ErrorKind::unsupported,
+       "it is a virtual dataset or has external storage, and HDF5 reads missing parts of those as "
+       "zeros; rewrite the file with pyuvdata");
+}
+
+std::filesystem::path file_of(hid_t object) {
+  std::string name(check(H5Fget_name(object, nullptr, 0), "find a linked file"), '\0');
+  H5Fget_name(object, name.data(), name.size() + 1);
+  return name;
+}
+
 std::vector<std::string> members(hid_t group) {
   std::vector<std::string> names;
   const auto keep = [](hid_t /*group*/, const char* name, const H5L_info_t* /*link*/, void* kept) {
@@ -91,6 +104,7 @@ Dataset::Dataset(hid_t file, const std::string& path, std::size_t cached_chunks)
     dataset_ = Handle(H5Dopen2(file, path.c_str(), H5P_DEFAULT), "open it");
     describe();
     require_filters(creation_);
+    require_stored_here(creation_);
     if (cached_chunks == 0) return;
     dataset_.close();  // Only the first opening sets the cache.
     dataset_ =
@@ -140,9 +154,8 @@ bool Dataset::filtered() const {
 }
 
 void Dataset::require_stored() const {
-  if (H5Pget_layout(creation_) == H5D_VIRTUAL) return;
   constexpr double best_compression = 10'000;
-  double claimed = static_cast<double>(H5Tget_size(type_));
+  auto claimed = static_cast<double>(H5Tget_size(type_));
   for (const hsize_t extent : shape_) claimed *= static_cast<double>(extent);
   const hsize_t stored = H5Dget_storage_size(dataset_);
   if (claimed > static_cast<double>(stored) * (filtered() ? best_compression : 1)) {
@@ -213,7 +226,7 @@ std::vector<std::string> Dataset::strings(std::size_t limit) const {
   std::vector<std::string> result;
   if (H5Tis_variable_str(type_) > 0) {
     std::vector<char*> pointers(count);
-    read(start, shape_, type_, pointers.data());
+    read(start, shape_, type_, static_cast<void*>(pointers.data()));
     for (char* const text : pointers) {
       result.emplace_back(text != nullptr ? text : "");
       H5free_memory(text);

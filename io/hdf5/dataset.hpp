@@ -24,6 +24,12 @@ hid_t memory_type();
 /// Whether `path` is there, and is not a dataset with a null dataspace.
 bool exists(hid_t parent, const std::string& path);
 
+/// Refuses a dataset, given its creation properties, whose values lie in other files.
+void require_stored_here(hid_t creation);
+
+/// The file that holds an object, which an external link may have led to.
+std::filesystem::path file_of(hid_t object);
+
 /// The names in a group.
 std::vector<std::string> members(hid_t group);
 

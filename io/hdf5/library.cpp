@@ -66,7 +66,11 @@ void fail_to(std::string_view action) {
     fail(ErrorKind::system, "cannot {}: {}", action,
          reason.substr(start, reason.find('\'', start) - start));
   }
-  fail(ErrorKind::input, "cannot {}: {}", action, reason);
+  const bool too_new = reason.find("version number") != std::string::npos;
+  fail(ErrorKind::input, "cannot {}: {}{}", action, reason,
+       too_new ? "; the file is damaged, or in a newer format than this HDF5 library reads (write "
+                 "it without libver='latest')"
+               : "");
 }
 
 Handle::~Handle() {

@@ -69,7 +69,7 @@ std::optional<double> to_number(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   double number = 0;
   const char* last = text.data() + text.size();
-  const auto [end, error] = std::from_chars(text.data(), last, number);
+  const auto [end, error] = std::from_chars(std::to_address(text.begin()), last, number);
   if (error != std::errc{} || end != last || !std::isfinite(number)) return {};
   return number;
 }

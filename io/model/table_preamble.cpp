@@ -31,7 +31,8 @@ struct Census {
       if (bracketed) continue;
       if (is_column_name(word)) {
         ++columns;
-        if (words > 0 && lower_case(word).starts_with("flux")) flux_not_first = true;
+        const std::string name = lower_case(word);
+        if (words > 0 && (name.starts_with("flux") || name == "i")) flux_not_first = true;
       }
       if (words == 0) value_first = is_value(word);
       values += is_value(word) ? 1 : 0;
@@ -64,6 +65,14 @@ struct Candidate {
   Census census;
 };
 
+/// "Epoch 2020 05 12" is no row if the next line is a header of another width.
+bool is_title_of(const Census& line, std::span<const std::string> below) {
+  const auto next = std::ranges::find_if_not(below, is_empty_row);
+  if (line.value_first || next == below.end() || comment_in(*next)) return false;
+  const Census header(*next);
+  return header.is_header() && header.words != line.words;
+}
+
 std::vector<Candidate> lines_above_rows(std::span<const std::string> head) {
   std::vector<Candidate> lines;
   for (std::size_t index = 0; index < head.size(); ++index) {
@@ -71,7 +80,7 @@ std::vector<Candidate> lines_above_rows(std::span<const std::string> head) {
     const std::string_view text = comment.value_or(head[index]);
     if (is_empty_row(text)) continue;
     const Census census(text);
-    if (!comment && census.is_row()) break;
+    if (!comment && census.is_row() && !is_title_of(census, head.subspan(index + 1))) break;
     lines.push_back({index + 1, text, comment.has_value(), census});
   }
   return lines;
@@ -173,7 +182,10 @@ Preamble read_preamble(std::span<const std::string> head) {
     at_numbered("line", line.number, [&] { require_no_unit_row(line); });
     if (header != nullptr) continue;
     if (!line.is_comment) at_numbered("line", line.number, [&] { require_title(line); });
-    if (!line.is_comment || line.census.units > 0) preamble.unheeded_line = line.number;
+    const bool could_be_header =
+        &line == &lines.back() && line.census.values == 0 && line.census.as_wide_as_a_bare_row();
+    if (!line.is_comment || line.census.units > 0 || could_be_header)
+      preamble.unheeded_line = line.number;
     preamble.lines = line.number;
   }
   return preamble;

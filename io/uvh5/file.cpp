@@ -41,6 +41,15 @@ class File : public VisibilityFile {
     const std::string name = description().path.string();
     at_place(name, [&] { open_for_blocks(memory); });
     const Dataset& visdata = arrays_->visdata.dataset();
+    for (const hid_t array : {visdata.id(), arrays_->flags.dataset().id(),
+                              arrays_->weights.dataset().id(), arrays_->uvw.id()}) {
+      std::error_code missing;
+      if (std::filesystem::equivalent(hdf5::file_of(array), destination.path, missing) &&
+          !std::filesystem::equivalent(name, destination.path, missing)) {
+        fail(ErrorKind::input, "{}: the output would overwrite data that the input {} links to",
+             destination.path.string(), name);
+      }
+    }
 
     auto output = std::make_unique<Output>(destination, expected_bytes(visdata), header_.places,
                                            description().history);

@@ -151,6 +151,7 @@ Header read_header(hid_t file) {
     Dataset(file, path).require_shape(shape, "Nblts, Nfreqs and Npols");
   }
   read_sample_type(visdata, header);
+  description.unwritten = H5Dget_storage_size(visdata.id()) == 0;
 
   const Dataset uvw(file, "Header/uvw_array");
   uvw.require_shape({rows, 3}, "Nblts");

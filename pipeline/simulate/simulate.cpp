@@ -116,7 +116,8 @@ Direction default_centre(const std::vector<ModelFile>& models, const Array& arra
     for (const Component& component : model.sky.components) {
       if (component.position.origin) return *component.position.origin;
     }
-    if (model.stated_centre) return *model.stated_centre;
+    if (model.stated_centre && model.stated_centre->frame == Frame::j2000)
+      return *model.stated_centre;
   }
   return {pi, array.latitude};
 }
@@ -127,7 +128,11 @@ Schedule schedule_of(const Simulation& plan, const std::vector<ModelFile>& model
   Direction centre = plan.centre.value_or(default_centre(models, array));
   skymodel::validate(centre);
   centre.ra -= 2 * pi * std::floor(centre.ra / (2 * pi));
-  centre.frame = Frame::j2000;
+  if (centre.frame != Frame::j2000) {
+    fail(ErrorKind::unsupported,
+         "the model is in {}, and simulate needs J2000 positions or offsets",
+         skymodel::to_string(centre.frame));
+  }
 
   const auto channels = static_cast<double>(plan.channels);
   const double width = plan.bandwidth / channels;

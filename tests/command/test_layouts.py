@@ -174,8 +174,17 @@ def test_data_in_another_file_are_copied_and_never_written(skymodel):
         file["Data"] = h5py.ExternalLink("store.h5", "Data")
     before = read("store.h5")
     skymodel("subtract", "vis.h5", write_model())
+    assert "links to" in skymodel.refusal("add", "vis.h5", "model.cc", "-o", "store.h5", "--force")
     assert (read("store.h5") == before).all()
     assert_close(before - read(RESIDUAL), model_of(random_uvw(40)))
+
+
+def test_a_vast_sparse_dataset_is_copied_by_its_written_chunks(skymodel):
+    with h5py.File(write(), "a") as file:
+        file.create_dataset("sparse", (10**6, 10**6), "f4", chunks=(10, 10))[-1, -1] = 7
+    skymodel("subtract", "vis.h5", write_model())
+    with h5py.File(RESIDUAL) as file:
+        assert file["sparse"][-1, -1] == 7
 
 
 def test_results_do_not_depend_on_threads_or_memory(skymodel):

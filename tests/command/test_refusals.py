@@ -69,6 +69,19 @@ def test_a_small_file_that_claims_terabytes(skymodel):
     assert "claims the shape" in skymodel.refusal("subtract", "vis.h5", write_model())
 
 
+def test_visibilities_that_are_not_really_there(skymodel):
+    with h5py.File(write(), "a") as file:
+        del file["Data/visdata"]
+        layout = h5py.VirtualLayout((40, 6, 2), "c8")
+        layout[:] = h5py.VirtualSource("absent.h5", "data", (40, 6, 2))
+        file.create_virtual_dataset("Data/visdata", layout)
+    assert "virtual dataset" in skymodel.refusal("subtract", "vis.h5", write_model())
+    with h5py.File("vis.h5", "a") as file:
+        del file["Data/visdata"]
+        file.create_dataset("Data/visdata", (40, 6, 2), "c8")
+    assert "never written" in skymodel("subtract", "vis.h5", "model.cc")["warnings"][0]
+
+
 def test_a_missing_filter_is_named_with_its_package(skymodel, real):
     path = real / "uvh5/j0000+0248_bitshuffle.uvh5"
     no_plugins = os.environ | {"HDF5_PLUGIN_PATH": os.getcwd()}

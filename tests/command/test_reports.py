@@ -93,6 +93,26 @@ def test_progress_is_a_bar_on_a_terminal_and_plain_lines_in_a_log(skymodel, term
     assert terminal or "\033" not in text
 
 
+def test_verify_needs_a_baseline_to_check(skymodel):
+    uvw = random_uvw(40)
+    uvw[:39] = 0
+    assert (
+        skymodel("predict", write(uvw_array=uvw), write_model(), "--verify=1")["verify_error"] > 0
+    )
+    summary = skymodel("add", write(uvw_array=0 * uvw), "model.cc", "--verify")
+    assert summary["verify_error"] is None
+    assert "nothing was verified" in summary["warnings"][0]
+
+
+def test_lines_above_a_table_that_may_or_may_not_be_its_header(skymodel):
+    Path("a.cc").write_text("# l m I\n0.01 0.02 3\n")
+    assert "line 1" in skymodel.refusal("info", "a.cc")
+    Path("a.cc").write_text("# RAJ2000 DEJ2000 Sint\n10 20 3\n")
+    assert "line 1" in skymodel("info", "a.cc")["warnings"][0]
+    Path("a.cc").write_text("Epoch 2020 05 12\n\nflux deltax deltay\n3 0 0\n")
+    assert skymodel("info", "a.cc")["flux"] == 3
+
+
 def test_info(skymodel):
     facts = skymodel("info", write())
     assert [facts[key] for key in ("rows", "channels", "correlations")] == [40, 6, ["XX", "YY"]]

@@ -70,6 +70,23 @@ def test_the_record_is_kept_for_each_field(skymodel):
         assert 'field 0 "a"' in skymodel.refusal("subtract", vis, "model.cc", "--field", field)
     skymodel("subtract", vis, "model.cc", "--field", "b")
 
+    history = read(vis, "Header/history").decode()
+    write(phase_center_id_array=[0, 1] * 20, history=history, **centre(0, "b"), **centre(1, "a"))
+    assert 'field 1 "a"' in skymodel.refusal("subtract", vis, "model.cc", "--field", "all")
+
+
+def test_a_simulated_model_is_subtracted_only_once(skymodel):
+    skymodel("simulate", "-o", "vis.h5", "--model", write_model(), "--channels=1", "--hours=0.1")
+    skymodel("subtract", "vis.h5", "model.cc", "--in-place")
+    assert "--again" in skymodel.refusal("subtract", "vis.h5", "model.cc")
+
+
+def test_add_needs_the_convention_that_subtract_had(skymodel):
+    skymodel("subtract", write(), write_model(), "--in-place", "--pol-convention=sum")
+    assert "give --pol-convention sum" in skymodel.refusal("add", "vis.h5", "model.cc")
+    skymodel("add", "vis.h5", "model.cc", "--pol-convention=sum")
+    assert abs(read("vis.sum.h5") - noise((40, 6, 2))).max() < 1e-6
+
 
 def test_a_models_name_cannot_forge_a_record(skymodel):
     mark = skymodel("info", write_model())["fingerprint"]

@@ -140,6 +140,12 @@ TEST_P(Accuracy, HoldsWhenCoincidingComponentsCancel) {
   }
 }
 
+TEST_P(Accuracy, HoldsAtTheHorizon) {
+  expect_contract(
+      GetParam(),
+      {{{{.position = {0.70710678, 0.70710678}, .flux = {1}}}}, {{}, {1e9}}, {1, 2, 300}}, 1e-11);
+}
+
 TEST_P(Accuracy, HoldsForFluxesBelowTheRangeOfFloat) {
   expect_contract(GetParam(),
                   {{{{.position = {0.01, 0}, .flux = {1e-50}}}}, {{}, {1e9}}, {123, 45, 6}}, 1e-5);

@@ -83,6 +83,33 @@ TEST_P(Equation, OffsetsAreReprojectedFromTheirOwnOrigin) {
          {std::polar(1.0, pi * std::sqrt(3.0)), {0, 1}, {0, -1}});
 }
 
+TEST_P(Equation, AnyOriginAgreesWithUnitVectors) {
+  const auto axes = [](double ra, double dec) {
+    return std::array<std::array<double, 3>, 3>{
+        {{-std::sin(ra), std::cos(ra), 0},
+         {-std::sin(dec) * std::cos(ra), -std::sin(dec) * std::sin(ra), std::cos(dec)},
+         {std::cos(dec) * std::cos(ra), std::cos(dec) * std::sin(ra), std::sin(dec)}}};
+  };
+  const std::array offset = {0.3, -0.4, std::sqrt(0.75)};
+  Visibilities want;
+  for (const auto& to : axes(5.9, -0.7)) {
+    double cosine = 0;
+    for (std::size_t k = 0; k < 9; ++k)
+      cosine += to[k % 3] * axes(0.8, 0.2)[k / 3][k % 3] * offset[k / 3];
+    want.push_back(std::polar(1.0, 2 * pi * cosine));
+  }
+  expect(
+      one({.position = {0.3, -0.4, Direction{0.8, 0.2}}}, {1, 0, 0, 0, 1, 0, 0, 0, 1}, {5.9, -0.7}),
+      want);
+}
+
+TEST_P(Equation, AMilliarcsecondFromTheCentreKeepsItsDigits) {
+  constexpr double step = 0x1p-28;
+  const Problem problem =
+      one({.position = {.origin = Direction{1, 0.75 + step}}}, {0, 15 * 0x1p28, 0}, {1, 0.75});
+  EXPECT_LT(std::abs(predict(GetParam(), problem, 1e-11).front() - 1.0), 1e-12);
+}
+
 TEST_P(Equation, ABrightSourceFarFromTheCentreCounts) {
   const Component source = {.position = {.origin = Direction{0, 85 * degree}}, .flux = {5000}};
   expect(one(source, {0, 2, 0}), {std::polar(5000.0, 4 * pi * std::sin(85 * degree))});

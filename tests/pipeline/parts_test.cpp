@@ -35,7 +35,7 @@ double verify(std::size_t faulty_channels, float fault) {
   verifier.inspect(0, 0,
                    {.uvw = View<const double, 2>(uvw.data(), {rows, 3}),
                     .data = View<std::complex<float>, 3>(data.data(), {rows, channels, 1})});
-  return verifier.conclude();
+  return verifier.conclude().value();
 }
 
 TEST(Verifier, MeasuresTheErrorAndFailsBeyondTheAccuracy) {
@@ -59,13 +59,17 @@ TEST(History, FingerprintsAreFixed) {
 
 TEST(History, StoredRecordsAreUnderstood) {
   const std::string history =
-      "Observed. skymodel: subtracted model 00000000000000aa field all\n"
-      "skymodel: subtracted model 00000000000000aa field all (\"a.cc\", 1 components, 1 Jy, pol "
-      "convention avg, version 0.1.0)\n"
-      "skymodel: added model 00000000000000aa field 2 (\"a.cc\")  Read by pyuvdata.";
-  EXPECT_EQ(times_subtracted(history, "00000000000000aa", 1), 1);
-  EXPECT_EQ(times_subtracted(history, "00000000000000aa", 2), 0);
-  EXPECT_EQ(times_subtracted(history, "00000000000000ab", 1), 0);
+      "Observed. skymodel: subtracted model 00000000000000aa field all pol avg\n"
+      "skymodel: subtracted model 00000000000000aa field all pol sum (\"a.cc\", 1 components)\n"
+      "skymodel: added model 00000000000000aa field 6c3a1267 pol sum (\"a.cc\" on \"3C273\")\n"
+      "skymodel: added model 00000000000000aa field 55dcd612:4 pol sum (...)  Read by pyuvdata.";
+  const auto standing = [&](const Field& field, std::string_view model = "00000000000000aa") {
+    return standing_subtractions(history, model, field);
+  };
+  EXPECT_EQ(standing({3, "mosaic"}), std::vector{PolConvention::sum});
+  EXPECT_TRUE(standing({4, "mosaic"}).empty());
+  EXPECT_TRUE(standing({9, "3C273"}).empty());
+  EXPECT_TRUE(standing({3, "mosaic"}, "00000000000000ab").empty());
 }
 
 TEST(Strips, FitTheMemoryWhateverTheFilesSize) {
