@@ -139,10 +139,11 @@ void BlockProcessor::apply(Block& block, std::vector<Sample>& data, Rows rows) {
 template <typename Sample>
 void BlockProcessor::combine(const Block& block, std::vector<Sample>& data, Rows rows) {
   const auto& products = selection_.description.bands[block.extent.band].correlations;
-  std::vector<std::uint8_t> counted;
-  for (const Correlation product : products) counted.push_back(carries_intensity(product) ? 1 : 0);
   const std::size_t width = block.extent.channels * products.size();
-  while (counted.size() < width) counted.push_back(counted[counted.size() - products.size()]);
+  std::vector<std::uint8_t> counted(width);
+  for (std::size_t index = 0; index < width; ++index) {
+    counted[index] = carries_intensity(products[index % products.size()]) ? 1 : 0;
+  }
   const Sample* const predicted = std::get<std::vector<Sample>>(predicted_).data();
 
   // Kept by row and added in order, so that the figures don't depend on the thread count.

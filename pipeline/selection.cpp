@@ -52,8 +52,7 @@ Selection::Selection(const Description& file, const std::string& field,
     : description(file),
       convention(requested.value_or(file.convention.value_or(PolConvention::average))),
       fields(at_place(file.path.string(), [&] { return choose_fields(file.fields, field); })),
-      chosen(file.fields.size()),
-      lowest_frequency(limits::frequency_hz) {
+      chosen(file.fields.size()) {
   for (const Field* each : fields) {
     if (each->phasing != Phasing::fixed && each->phasing != Phasing::moving) {
       fail(ErrorKind::unsupported,

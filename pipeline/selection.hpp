@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "core/limits.hpp"
 #include "io/model/model_file.hpp"
 #include "io/visibility_file.hpp"
 
@@ -27,7 +28,7 @@ struct Selection {
   std::vector<bool> chosen;  ///< For each of the description's fields.
   std::size_t rows = 0;
   std::size_t cells = 0;
-  double lowest_frequency;
+  double lowest_frequency = limits::frequency_hz;
   double highest_frequency = 0;
 };
 

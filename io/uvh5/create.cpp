@@ -173,7 +173,9 @@ std::unique_ptr<BlockSink> create(const Schedule& schedule, const std::string& h
   const hdf5::Lock lock;
   const hdf5::Shape shape = {schedule.rows(), schedule.observation.frequencies.size(),
                              schedule.observation.correlations.size()};
-  const double bytes = std::accumulate(shape.begin(), shape.end(), 8.0, std::multiplies<double>());
+  const double bytes = std::accumulate(
+      shape.begin(), shape.end(), 8.0,
+      [](double total, hsize_t extent) { return total * static_cast<double>(extent); });
   auto output =
       std::make_unique<Output>(destination, static_cast<std::uintmax_t>(std::min(bytes, 1e19)),
                                std::vector<BandPlace>(1), history);
