@@ -8,6 +8,7 @@ option(SKYMODEL_WERROR "Treat compiler warnings as errors" OFF)
 option(SKYMODEL_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 
 include(cmake/Settings.cmake)
+include(cmake/Cuda.cmake)
 
 find_package(fmt 9 REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
@@ -16,6 +17,7 @@ find_package(PkgConfig REQUIRED)
 
 add_subdirectory(core)
 add_subdirectory(cpu)
+add_subdirectory(cuda)
 add_subdirectory(engine)
 add_subdirectory(io)
 add_subdirectory(pipeline)

@@ -1,6 +1,8 @@
 #include "engine/planner.hpp"
 
 #include <algorithm>
+#include <charconv>
+#include <set>
 
 #include <omp.h>
 
@@ -8,6 +10,7 @@
 #include "core/text.hpp"
 #include "cpu/direct.hpp"
 #include "cpu/reference.hpp"
+#include "cuda/cuda.hpp"
 
 namespace skymodel {
 namespace {
@@ -15,18 +18,89 @@ namespace {
 // In the order of the enumeration.
 constexpr std::array<std::string_view, 3> methods = {"auto", "reference", "direct"};
 
+/// The cards that "cuda" or "cuda:N,..." names, in ascending order.
+std::vector<int> cards_named(std::string_view device) {
+  if (device == "cuda") return {0};
+  constexpr std::string_view prefix = "cuda:";
+  std::set<int> cards;
+  bool well_formed = device.starts_with(prefix);
+  for (std::size_t first = prefix.size(); well_formed && first <= device.size();) {
+    const std::size_t last = std::min(device.find(',', first), device.size());
+    int card = -1;
+    const char* const end = std::from_chars(device.data() + first, device.data() + last, card).ptr;
+    well_formed = end == device.data() + last && card >= 0 && cards.insert(card).second;
+    first = last + 1;
+  }
+  if (!well_formed) {
+    fail(ErrorKind::usage,
+         "the device is {}; it must be auto, cpu, cuda, or cuda: and a list of different card "
+         "numbers, such as cuda:0,1",
+         quote(device));
+  }
+  return {cards.begin(), cards.end()};
+}
+
+std::unique_ptr<Engine> on_named_cards(const Sources& sources, const Options& options) {
+  const std::vector<int> cards = cards_named(options.device);
+  const cuda::Survey survey = cuda::survey();
+  if (survey.cards == 0) {
+    fail(ErrorKind::device, "there is no CUDA device: {}; use the device \"cpu\"", survey.obstacle);
+  }
+  if (cards.back() >= survey.cards) {
+    fail(ErrorKind::device, "there is no cuda:{}; the cards here are numbered from 0 to {}",
+         cards.back(), survey.cards - 1);
+  }
+  return cuda::checked_direct(sources, options.accuracy, cards);
+}
+
+/// The rates are round figures for a desktop, not this machine's, so that the choice repeats.
+bool pays_for_a_gpu(const Sources& sources, const Options& options) {
+  constexpr double cpu_terms_per_second = 1e10;
+  constexpr double gpu_terms_per_second = 2e11;
+  constexpr double copied_samples_per_second = 1e9;
+  constexpr double start_up_seconds = 0.5;
+  const double cells =
+      static_cast<double>(options.expected_rows) * static_cast<double>(sources.channels.size());
+  const double terms = cells * static_cast<double>(sources.sources.size());
+  const double samples = cells * static_cast<double>(sources.planes.mixes.size());
+  return start_up_seconds + samples / copied_samples_per_second + terms / gpu_terms_per_second <
+         terms / cpu_terms_per_second;
+}
+
+/// Null if no card works. A machine that simply has no GPU earns no warning.
+std::unique_ptr<Engine> on_first_sound_card(const Sources& sources, double accuracy,
+                                            std::vector<std::string>& warnings) {
+  const cuda::Survey survey = cuda::survey();
+  if (survey.broken) warnings.push_back(survey.obstacle + "; no GPU is used");
+  for (int card = 0; card < survey.cards; ++card) {
+    try {
+      return cuda::checked_direct(sources, accuracy, {card});
+    } catch (const Error& error) {
+      warnings.push_back(fmt::format("{}; that GPU is not used", error.what()));
+    }
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 Choice choose_engine(const SkyModel& model, const Observation& observation,
                      const Options& options) {
-  if (options.device.starts_with("cuda")) {
-    fail(ErrorKind::device, "this build of skymodel has no CUDA engine; use the device \"cpu\"");
-  }
   if (options.method == Method::reference) {
     return {Method::reference, std::make_unique<cpu::Reference>(model, observation)};
   }
-  return {Method::direct, std::make_unique<cpu::Direct>(Sources(model, observation),
-                                                        options.accuracy, thread_count(options))};
+  Sources sources(model, observation);
+  Choice choice = {Method::direct, nullptr};
+  if (options.device.starts_with("cuda")) {
+    choice.engine = on_named_cards(sources, options);
+  } else if (options.device == "auto" && pays_for_a_gpu(sources, options)) {
+    choice.engine = on_first_sound_card(sources, options.accuracy, choice.warnings);
+  }
+  if (!choice.engine) {
+    choice.engine =
+        std::make_unique<cpu::Direct>(std::move(sources), options.accuracy, thread_count(options));
+  }
+  return choice;
 }
 
 void validate(const Options& options) {
@@ -39,10 +113,12 @@ void validate(const Options& options) {
     fail(ErrorKind::usage, "the thread count is {}; it must be from 1 to {}, or 0 for every core",
          options.threads, limits::threads);
   }
-  const std::string& device = options.device;
-  if (device != "auto" && device != "cpu" && device != "cuda" && !device.starts_with("cuda:")) {
-    fail(ErrorKind::usage, "the device is {}; it must be auto, cpu, cuda or cuda:N,...",
-         quote(device));
+  if (options.device == "auto" || options.device == "cpu") return;
+  cards_named(options.device);
+  if (options.method == Method::reference) {
+    fail(ErrorKind::usage,
+         "the reference method runs only on the CPU, so that it shares no fault with a GPU; use "
+         "the device \"cpu\", or another method");
   }
 }
 
@@ -65,9 +141,14 @@ std::vector<std::string> method_names() {
 }
 
 std::vector<DeviceInfo> available_devices() {
-  return {{"cpu",
-           fmt::format("{} threads, {}", thread_count({}), cpu::available_isas().front().name),
-           {Method::reference, Method::direct}}};
+  std::vector<DeviceInfo> devices = {
+      {"cpu",
+       fmt::format("{} threads, {}", thread_count({}), cpu::available_isas().front().name),
+       {Method::reference, Method::direct}}};
+  for (int card = 0, cards = cuda::survey().cards; card < cards; ++card) {
+    devices.push_back({fmt::format("cuda:{}", card), cuda::describe(card), {Method::direct}});
+  }
+  return devices;
 }
 
 }  // namespace skymodel

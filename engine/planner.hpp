@@ -13,6 +13,7 @@ namespace skymodel {
 struct Choice {
   Method method;
   std::unique_ptr<const Engine> engine;
+  std::vector<std::string> warnings = {};
 };
 
 /// Picks the method and the device, and builds the engine. The arguments have been validated.

@@ -58,7 +58,13 @@ struct Predictor::Plan {
     validate_shapes(block);
     const auto shape = shape_of(block);
     if (shape[0] == 0 || shape[1] == 0) return;
-    validate_baselines(block, shape[0]);
+    if (!block.cuda_stream) {
+      validate_baselines(block, shape[0]);
+    } else if (choice.engine->device() == "cpu") {
+      fail(ErrorKind::usage,
+           "the block has a CUDA stream, but the plan is for the CPU; plan with the device "
+           "\"cuda\"");
+    }
     Progress progress(on_progress,
                       static_cast<double>(shape[0] * shape[1]) * static_cast<double>(components));
     choice.engine->apply(block, operation, progress);
@@ -104,6 +110,10 @@ std::string Predictor::device() const {
 
 Method Predictor::method() const {
   return plan_->choice.method;
+}
+
+std::vector<std::string> Predictor::warnings() const {
+  return plan_->choice.warnings;
 }
 
 }  // namespace skymodel

@@ -59,9 +59,14 @@ const Predictor& BlockProcessor::predictor_for(std::size_t field, std::size_t ba
   const Stopwatch planning;
   Options options = options_.compute;
   if (options.progress) options.progress = [this](double terms, double) { report(terms); };
+  // The whole job, counted in this band's rows, so that every plan makes the same choice.
+  options.expected_rows = selection_.cells / selection_.description.bands[band].frequencies.size();
   const auto made =
       predictors_.try_emplace({field, band}, model_, selection_.observation(field, band), options);
   seconds_ += planning.seconds();
+  for (std::string& warning : made.first->second.warnings()) {
+    if (std::ranges::count(warnings_, warning) == 0) warnings_.push_back(std::move(warning));
+  }
   return made.first->second;
 }
 

@@ -24,6 +24,8 @@ class BlockProcessor {
   void conclude(Summary& summary) const;
 
   const Statistics& statistics() const { return statistics_; }
+  /// Those of the plans so far, each once.
+  const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
   using Rows = std::span<const std::size_t>;
@@ -48,6 +50,7 @@ class BlockProcessor {
   Samples predicted_;
   std::vector<Statistics> row_statistics_;
 
+  std::vector<std::string> warnings_;
   Statistics statistics_;
   double terms_done_ = 0;
   double seconds_ = 0;

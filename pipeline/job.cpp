@@ -106,8 +106,11 @@ Summary run_job(Operation operation, BlockSource& source, std::vector<ModelFile>
   BlockProcessor processor(sky, selection, operation, options);
   const std::unique_ptr<BlockSink> sink = start_output();
   warn(doubts);
+  warn(processor.warnings());
+  const auto heard = std::ssize(processor.warnings());
   stream(
       source, [&](Block& block) { processor.process(block); }, *sink);
+  warn({processor.warnings().begin() + heard, processor.warnings().end()});
   processor.conclude(summary);
   if (operation == Operation::subtract) {
     warn(warnings_about(processor.statistics(), selection));

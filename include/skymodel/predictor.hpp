@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "skymodel/error.hpp"
 #include "skymodel/observation.hpp"
@@ -25,8 +26,10 @@ struct Options {
   int threads = 0;
   /// Called now and then, on the calling thread, with the terms (rows x channels x components)
   /// done and in all. To cancel, throw: the exception reaches the caller, and the block is left
-  /// partly changed.
+  /// partly changed. It must not predict on the same GPU.
   std::function<void(double done, double total)> progress = {};
+  /// Roughly how many rows the whole job has, so that "auto" can leave a small one on the CPU.
+  std::size_t expected_rows = 1'000'000;
 };
 
 /// A plan for V = sum S(nu) G exp(+2 pi i (ul + vm + w(n - 1))), built once and applied to any
@@ -46,6 +49,8 @@ class Predictor {
   std::string device() const;
   /// Never `automatic`.
   Method method() const;
+  /// What the user should hear of the planning, such as a GPU that "auto" found faulty.
+  std::vector<std::string> warnings() const;
 
  private:
   struct Plan;

@@ -55,6 +55,10 @@ struct VisibilityBlock {
   double uvw_to_metres = 1;
   /// The observation's channel that the first channel of `data` is.
   std::size_t first_channel = 0;
+  /// Set this to a cudaStream_t if `uvw` and `data` are on one of the plan's cards. The work is
+  /// then queued in that stream, and the call returns without waiting or reporting progress.
+  /// Nothing is copied, `flags` is not read, and any row with non-finite uvw is left as it is.
+  std::optional<void*> cuda_stream = {};
 };
 
 }  // namespace skymodel

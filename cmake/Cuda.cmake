@@ -1,0 +1,53 @@
+# Turns CUDA on if nvcc is there, and sets SKYMODEL_HAVE_CUDA.
+
+option(SKYMODEL_CUDA "Build the CUDA engine if nvcc is found" ON)
+
+set(SKYMODEL_HAVE_CUDA OFF)
+if(NOT SKYMODEL_CUDA)
+  message(STATUS "SKYMODEL_CUDA is off: building for the CPU only")
+  return()
+endif()
+
+include(CheckLanguage)
+check_language(CUDA)
+if(NOT CMAKE_CUDA_COMPILER)
+  message(STATUS "No working nvcc was found: building for the CPU only")
+  return()
+endif()
+
+execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --version OUTPUT_VARIABLE nvcc_banner)
+string(REGEX MATCH "release ([0-9.]+)" nvcc_release "${nvcc_banner}")
+if(NOT CMAKE_MATCH_1 VERSION_GREATER_EQUAL 12.8)
+  message(STATUS "nvcc is ${nvcc_release}, and 12.8 is needed: building for the CPU only")
+  return()
+endif()
+
+# Machine code runs on later cards of the same major version. PTX covers the other cards, and the
+# lowest version of it covers the most.
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  set(CMAKE_CUDA_ARCHITECTURES 75 80-real 86-real 90-real 100-real 120-real
+      CACHE STRING "GPU architectures")
+endif()
+# Static, so that the program starts where there is no CUDA.
+set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
+enable_language(CUDA)
+find_package(CUDAToolkit REQUIRED)
+# CMake 3.25.1 does not know this flag of nvcc's.
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA_STANDARD 20)
+set(CMAKE_CUDA_EXTENSIONS OFF)
+set(SKYMODEL_HAVE_CUDA ON)
+message(STATUS "Building the CUDA engine for ${CMAKE_CUDA_ARCHITECTURES}")
+
+# skymodel_add_kernels(TARGET file...) adds .cu files to a target.
+function(skymodel_add_kernels target)
+  # Unfused, as on the CPU, so that the emulation rounds as the card does.
+  set(options --expt-relaxed-constexpr --fmad=false -lineinfo -Xfatbin=-compress-all
+              -Xptxas=--warn-on-spills,--warn-on-local-memory-usage)
+  if(SKYMODEL_WERROR)
+    list(APPEND options -Xptxas=-v --Werror=all-warnings)
+  endif()
+  target_sources(${target} PRIVATE ${ARGN})
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${options}>")
+  target_link_libraries(${target} PRIVATE CUDA::cudart_static)
+endfunction()

@@ -1,0 +1,20 @@
+// Takes the place of this folder in a build without nvcc.
+
+#include "core/fail.hpp"
+#include "cuda/cuda.hpp"
+
+namespace skymodel::cuda {
+
+Survey survey() {
+  return {.obstacle = "this build of skymodel was made without CUDA"};
+}
+
+std::string describe(int card) {
+  fail(ErrorKind::device, "cuda:{}: {}", card, survey().obstacle);
+}
+
+std::unique_ptr<Engine> checked_direct(const Sources&, double, const std::vector<int>&) {
+  fail(ErrorKind::device, "{}", survey().obstacle);
+}
+
+}  // namespace skymodel::cuda

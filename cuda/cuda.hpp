@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/engine.hpp"
+#include "core/sources.hpp"
+
+// All that the planner knows of CUDA. A build without nvcc gets these from absent.cpp.
+
+namespace skymodel::cuda {
+
+struct Survey {
+  int cards = 0;
+  std::string obstacle = {};  ///< Why there are none.
+  bool broken = false;        ///< The machine is meant to have a GPU, so the user should be told.
+};
+
+/// Starts no card.
+Survey survey();
+
+/// "NVIDIA H100 80GB HBM3, sm_90, 79.2 GiB"
+std::string describe(int card);
+
+/// The direct method on some cards, in ascending order, each of which has just given a known
+/// answer. Throws a device Error otherwise.
+std::unique_ptr<Engine> checked_direct(const Sources& sources, double accuracy,
+                                       const std::vector<int>& cards);
+
+}  // namespace skymodel::cuda

@@ -1,0 +1,87 @@
+#include "cuda/direct.hpp"
+
+#include <span>
+
+#include "cuda/kernels/direct.hpp"
+#include "cuda/streamed_engine.hpp"
+
+namespace skymodel::cuda {
+namespace {
+
+/// Even to within the rounding of a double, so that stepping costs no accuracy at any baseline.
+bool evenly_spaced(std::span<const Channel> channels) {
+  const double first = channels.front().per_metre;
+  const double last = channels.back().per_metre;
+  for (std::size_t index = 1; index + 1 < channels.size(); ++index) {
+    const double part = static_cast<double>(index) / static_cast<double>(channels.size() - 1);
+    const double actual = channels[index].per_metre;
+    if (std::abs(first + part * (last - first) - actual) > 0x1p-50 * actual) return false;
+  }
+  return true;
+}
+
+class Direct : public Summation {
+ public:
+  Direct(const Sources& sources, bool in_float, int card)
+      : in_float_(in_float),
+        host_channels_(sources.channels),
+        channels_(Buffer::upload(card, sources.channels)),
+        sources_(Buffer::upload(card, sources.sources)),
+        brightness_(Buffer::upload(card, sources.brightness)),
+        terms_(Buffer::upload(card, sources.terms)),
+        batches_(Buffer::upload(card, sources.batches)) {
+    const Batch* on_card = batches_.data<Batch>();
+    for (const Batch& batch : sources.batches) {
+      if (runs_.empty() || runs_.back().shape != batch.shape || runs_.back().flat != batch.flat) {
+        runs_.push_back({.batches = on_card, .shape = batch.shape, .flat = batch.flat});
+      }
+      ++runs_.back().count;
+      ++on_card;
+    }
+  }
+
+  void enqueue(const Piece& piece, const Stream& stream) const override {
+    DirectJob job = {.piece = piece,
+                     .channels = channels_.data<Channel>() + piece.first_channel,
+                     .sources = sources_.data<Source>(),
+                     .brightness = brightness_.data<Brightness>(),
+                     .terms = terms_.data<double>()};
+    const Arithmetic arithmetic = arithmetic_for(piece);
+    for (const BatchRun& run : runs_) {
+      job.run = run;
+      enqueue_direct(job, arithmetic, stream);
+      job.adds = true;
+    }
+  }
+
+ private:
+  Arithmetic arithmetic_for(const Piece& piece) const {
+    if (!in_float_) return Arithmetic::all_double;
+    const auto channels = std::span(host_channels_).subspan(piece.first_channel, piece.channels);
+    for (std::size_t first = 0; first < channels.size(); first += channel_granule) {
+      const std::size_t count = std::min<std::size_t>(channel_granule, channels.size() - first);
+      if (!evenly_spaced(channels.subspan(first, count))) return Arithmetic::float_any_spacing;
+    }
+    return Arithmetic::float_stepped;
+  }
+
+  bool in_float_;
+  std::vector<Channel> host_channels_;
+  Buffer channels_;
+  Buffer sources_;
+  Buffer brightness_;
+  Buffer terms_;
+  Buffer batches_;
+  std::vector<BatchRun> runs_;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> make_direct(const Sources& sources, double accuracy,
+                                    const std::vector<int>& cards, const StreamOptions& options) {
+  const bool in_float = accuracy >= tightest_in_float && sources.float_suffices(accuracy);
+  const auto plan = [&](int card) { return std::make_unique<Direct>(sources, in_float, card); };
+  return std::make_unique<StreamedEngine>(sources, cards, plan, options);
+}
+
+}  // namespace skymodel::cuda

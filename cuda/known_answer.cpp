@@ -1,0 +1,58 @@
+// A card can accept every call and still compute wrongly, so each is tried before it is trusted.
+
+#include "core/fail.hpp"
+#include "core/units.hpp"
+#include "cuda/cuda.hpp"
+#include "cuda/direct.hpp"
+
+namespace skymodel::cuda {
+namespace {
+
+/// Points of 1 Jy in a line make a geometric series. There are enough for two batches.
+void require_known_answer(int card, double accuracy) {
+  constexpr std::size_t points = 40;
+  constexpr std::size_t rows = 3;
+  constexpr std::size_t channels = 11;
+  constexpr double spacing = 1e-3;
+  const std::array<double, 3 * rows> uvw = {17, 0, 0, -230, 0, 0, 3141, 0, 0};
+
+  SkyModel model;
+  Observation observation;
+  for (std::size_t index = 0; index < points; ++index) {
+    model.components.push_back({.position = {spacing * static_cast<double>(index)}, .flux = {1}});
+  }
+  for (std::size_t index = 0; index < channels; ++index) {
+    observation.frequencies.push_back(1e9 + 1e6 * static_cast<double>(index));
+  }
+  std::vector<std::complex<double>> samples(rows * channels);
+  const View<std::complex<double>, 3> data(samples.data(), {rows, channels, 1});
+  const Progress::Callback silent;
+  Progress progress(silent, 0);
+  make_direct(Sources(model, observation), accuracy, {card})
+      ->apply({.uvw = View<const double, 2>(uvw.data(), {rows, 3}), .data = data},
+              Operation::predict, progress);
+
+  for (std::size_t row = 0; row < rows; ++row) {
+    for (std::size_t channel = 0; channel < channels; ++channel) {
+      const double wavelengths = uvw[3 * row] * observation.frequencies[channel] / speed_of_light;
+      const double angle = 2 * pi * wavelengths * spacing;
+      const auto known = (1.0 - std::polar(1.0, points * angle)) / (1.0 - std::polar(1.0, angle));
+      const double error = std::abs(data(row, channel, 0) - known);
+      if (error <= 3 * accuracy * std::sqrt(points)) continue;
+      fail(ErrorKind::device, "cuda:{}: a sum with a known answer came out wrong by {:.2g} Jy",
+           card, error);
+    }
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<Engine> checked_direct(const Sources& sources, double accuracy,
+                                       const std::vector<int>& cards) {
+  // Made first, so that the check runs on this engine's own streams and buffers.
+  std::unique_ptr<Engine> engine = make_direct(sources, accuracy, cards);
+  for (const int card : cards) require_known_answer(card, accuracy);
+  return engine;
+}
+
+}  // namespace skymodel::cuda

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "core/engine.hpp"
+#include "core/host_device.hpp"
+#include "cuda/runtime.hpp"
+
+// What the streams hand to a method: a piece of a block, in a card's memory.
+
+namespace skymodel::cuda {
+
+template <typename Real>
+struct alignas(2 * sizeof(Real)) Complex {
+  Real real;
+  Real imag;
+};
+
+/// A VisibilityBlock's uvw, in a form that a kernel can take.
+struct BaselineView {
+  SKYMODEL_HOST_DEVICE Baseline operator[](std::ptrdiff_t row) const {
+    const auto metres = [&](int axis) {
+      const std::byte* const address = first + row * strides[0] + axis * strides[1];
+      return to_metres * (in_double ? *reinterpret_cast<const double*>(address)
+                                    : *reinterpret_cast<const float*>(address));
+    };
+    return {metres(0), metres(1), metres(2)};
+  }
+
+  const std::byte* first;
+  std::array<std::ptrdiff_t, 2> strides;
+  bool in_double;
+  double to_metres;
+};
+
+/// A VisibilityBlock's data, likewise.
+struct SampleView {
+  SKYMODEL_HOST_DEVICE std::byte* at(std::size_t row, std::size_t channel,
+                                     std::size_t product) const {
+    return first + static_cast<std::ptrdiff_t>(row) * strides[0] +
+           static_cast<std::ptrdiff_t>(channel) * strides[1] +
+           static_cast<std::ptrdiff_t>(product) * strides[2];
+  }
+  std::size_t sample_bytes() const { return 2 * (in_double ? sizeof(double) : sizeof(float)); }
+
+  std::byte* first;
+  std::array<std::ptrdiff_t, 3> strides;
+  bool in_double;
+};
+
+/// Pieces start a multiple of this many channels into their block.
+inline constexpr int channel_granule = 64;
+
+/// A method's working space has at least this much for each channel, counted in whole granules.
+inline constexpr std::size_t work_bytes_per_channel = 1024;
+
+/// Small enough for an int to count its samples. Only offsets into blocks and models need more.
+struct Piece {
+  BaselineView baselines;
+  int rows;
+  int channels;
+  std::size_t first_channel;  ///< Of the observation.
+  int planes;
+  Complex<double>* sums;  ///< [row][channel][plane]
+  std::byte* work;
+  std::size_t work_bytes;
+};
+
+/// One method's plan on one card.
+class Summation {
+ public:
+  virtual ~Summation() = default;
+
+  /// Queues the work that sets `piece.sums`, at least in the rows whose baseline is usable.
+  virtual void enqueue(const Piece& piece, const Stream& stream) const = 0;
+};
+
+}  // namespace skymodel::cuda
