@@ -3,3 +3,5 @@ target_link_libraries(skymodel_bench PUBLIC skymodel::io)
 
 add_executable(bench-scaling scaling.cpp)
 target_link_libraries(bench-scaling PRIVATE skymodel_bench)
+
+add_subdirectory(gpu)

@@ -1,0 +1,186 @@
+// The CUDA engine against the memo's kernel, with four streams and one, with and without transfers.
+
+#include <algorithm>
+#include <cstdio>
+#include <cstring>
+
+#include "bench/gpu/memo_kernel.hpp"
+#include "bench/measure.hpp"
+#include "core/fail.hpp"
+#include "core/stopwatch.hpp"
+#include "cuda/cuda.hpp"
+#include "cuda/direct.hpp"
+#include "cuda/streamed_engine.hpp"
+
+namespace skymodel::bench {
+namespace {
+
+using Sample = Samples::value_type;
+
+constexpr int card = 0;
+constexpr double accuracy = 1e-5;
+constexpr std::size_t most_components = 8192;
+
+/// In seconds, with a warm plan.
+struct Times {
+  double kernels;   ///< The block is on the card.
+  double pinned;    ///< Host to host.
+  double pageable;  ///< Host to host, through the staging buffers.
+  double error;     ///< The worst of the three.
+};
+
+/// The first run warms the plan and the clocks.
+template <typename Work>
+double best_time(Work&& work) {
+  work();
+  double best = INFINITY;
+  const Stopwatch all;
+  for (int run = 0; run < 3 || all.seconds() < 0.2; ++run) {
+    const Stopwatch one;
+    work();
+    best = std::min(best, one.seconds());
+  }
+  return best;
+}
+
+/// A workload, with room for its result in each kind of memory.
+class Contest {
+ public:
+  Contest(std::string_view name, std::size_t components)
+      : name_(name),
+        workload_(make_workload(name, components)),
+        sources_(workload_.model, workload_.observation),
+        shape_{workload_.rows(), sources_.channels.size(), sources_.planes.mixes.size()},
+        want_(time_prediction(workload_, {.method = Method::reference}, 0, 4).result),
+        pageable_(shape_[0] * shape_[1] * shape_[2]),
+        pinned_(cuda::Buffer::pinned(card, pageable_.size() * sizeof(Sample))),
+        on_card_(cuda::Buffer::on_card(card, pinned_.bytes())),
+        uvw_on_card_(cuda::Buffer::upload(card, workload_.uvw)) {}
+
+  double terms() const {
+    return static_cast<double>(shape_[0] * shape_[1] * sources_.sources.size());
+  }
+
+  /// Throws if the answer is wrong.
+  Times direct(std::string_view label, int streams = 4, double asked = accuracy) {
+    const Times times = measure(label, *cuda::make_direct(sources_, asked, {card}, {streams}));
+    // The samples are floats, so they cannot show a tighter accuracy.
+    if (!(times.error <= accuracy)) fail(ErrorKind::accuracy, "That error is beyond the accuracy.");
+    return times;
+  }
+
+  Times memo() {
+    const auto plan = [&](int number) { return plan_memo_sum(sources_, number); };
+    return measure("memo's kernel", cuda::StreamedEngine(sources_, {card}, plan));
+  }
+
+ private:
+  Times measure(std::string_view label, const Engine& engine) {
+    const Progress::Callback silent;
+    const auto predict = [&](const double* uvw, Sample* data, std::optional<void*> stream) {
+      Progress progress(silent, 0);
+      engine.apply({.uvw = View<const double, 2>(uvw, {shape_[0], 3}),
+                    .data = View<Sample, 3>(data, shape_),
+                    .cuda_stream = stream},
+                   Operation::predict, progress);
+    };
+    // The last contender's answer must not pass for this one's.
+    std::ranges::fill(pageable_, 0);
+    std::memset(pinned_.data(), 0, pinned_.bytes());
+    stream_.copy(on_card_.data(), pinned_.data(), pinned_.bytes());
+    stream_.synchronize();
+
+    Times times = {};
+    times.kernels = best_time([&] {
+      predict(uvw_on_card_.data<double>(), on_card_.data<Sample>(), stream_.handle());
+      stream_.synchronize();
+    });
+    times.pinned = best_time([&] { predict(workload_.uvw.data(), pinned_.data<Sample>(), {}); });
+    times.pageable = best_time([&] { predict(workload_.uvw.data(), pageable_.data(), {}); });
+    times.error = worst_error();
+    fmt::print("{:<9}{:>10}  {:<18}{:>10.3f}{:>10.3f}{:>10.3f}{:>10.2e}{:>9.1e}\n", name_,
+               sources_.sources.size(), label, 1e3 * times.kernels, 1e3 * times.pinned,
+               1e3 * times.pageable, terms() / times.pinned, times.error);
+    std::fflush(stdout);
+    return times;
+  }
+
+  double worst_error() const {
+    double worst = 0;
+    for (const Sample* result : std::array<const Sample*, 3>{
+             pageable_.data(), pinned_.data<Sample>(), on_card_.data<Sample>()}) {
+      Samples got(want_.size());
+      stream_.copy(got.data(), result, got.size() * sizeof(Sample));
+      stream_.synchronize();
+      const double error = contract_error(workload_, got, want_);
+      worst = std::isnan(error) ? INFINITY : std::max(worst, error);
+    }
+    return worst;
+  }
+
+  std::string_view name_;
+  Workload workload_;
+  Sources sources_;
+  std::array<std::size_t, 3> shape_;
+  Samples want_;
+  Samples pageable_;
+  cuda::Buffer pinned_;
+  cuda::Buffer on_card_;
+  cuda::Buffer uvw_on_card_;
+  cuda::Stream stream_{card};
+};
+
+void report_target(std::string_view what, double value, double target) {
+  fmt::print("{:<58}{:>9.3g}  target {:g}: {}\n", what, value, target,
+             value >= target ? "met" : "MISSED");
+}
+
+void run() {
+  if (const cuda::Survey survey = cuda::survey(); survey.cards == 0) {
+    fail(ErrorKind::device, "There is nothing to measure: {}.", survey.obstacle);
+  }
+  fmt::print("{}. Milliseconds for one prediction, and terms/s with pinned memory.\n",
+             cuda::describe(card));
+  fmt::print("{:<9}{:>10}  {:<18}{:>10}{:>10}{:>10}{:>10}{:>9}\n", "workload", "components",
+             "method", "kernels", "pinned", "pageable", "terms/s", "error");
+
+  struct Results {
+    Times four;
+    Times one;
+    Times memo;
+    double terms;
+  };
+  const auto compare = [](std::size_t components) {
+    Contest contest("memo", components);
+    return Results{contest.direct("direct"), contest.direct("direct, 1 stream", 1), contest.memo(),
+                   contest.terms()};
+  };
+  const double transfer_seconds = compare(1).four.pinned;
+  for (const std::size_t components : {8, 64, 256, 1024}) compare(components);
+  const Results largest = compare(most_components);
+  const auto balance = static_cast<std::size_t>(
+      std::ceil(most_components * transfer_seconds / largest.four.kernels));
+  const Results balanced = compare(balance);
+  Contest("memo", 1024).direct("direct, in double", 4, 1e-9);
+  for (const std::string_view name : {"wide", "hi"})
+    Contest(name, most_components).direct("direct");
+
+  fmt::print("\nThe targets are for an H100.\n");
+  report_target("Speed over the memo's kernel, 8192 components",
+                largest.memo.pinned / largest.four.pinned, 1);
+  report_target("Terms/s host to host, 8192 components", largest.terms / largest.four.pinned,
+                1.5e12);
+  report_target(fmt::format("Four streams over one, in balance at {} components", balance),
+                balanced.one.pinned / balanced.four.pinned, 1.5);
+}
+
+}  // namespace
+}  // namespace skymodel::bench
+
+int main() try {
+  skymodel::bench::run();
+  return 0;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}
