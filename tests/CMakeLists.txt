@@ -6,19 +6,21 @@ add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
 add_library(skymodel_test_support STATIC support/files.cpp)
 target_link_libraries(skymodel_test_support PUBLIC skymodel_core GTest::gmock GTest::gtest)
 
-# skymodel_add_test(NAME SOURCES file... LIBRARIES target...) builds and registers test-NAME.
+# skymodel_add_test(NAME SOURCES file... LIBRARIES target... [FILTER filter]) builds and registers
+# test-NAME.
 function(skymodel_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "FILTER" "SOURCES;LIBRARIES")
   add_executable(test-${name} ${arg_SOURCES})
   target_link_libraries(test-${name} PRIVATE ${arg_LIBRARIES} skymodel_test_support
                                              GTest::gtest_main)
   set_target_properties(test-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY
                                                 ${PROJECT_BINARY_DIR}/tests)
   gtest_discover_tests(test-${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-                       NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
+                       TEST_FILTER "${arg_FILTER}" NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
 endfunction()
 include(GoogleTest)
 
 add_subdirectory(model)
 add_subdirectory(compute)
+add_subdirectory(cuda)
 add_subdirectory(pipeline)

@@ -1,0 +1,32 @@
+# The same tests run on the emulation and on a real card.
+add_library(skymodel_cuda_tests OBJECT engine_test.cpp problems.cpp)
+target_link_libraries(skymodel_cuda_tests PUBLIC skymodel_test_support)
+
+add_library(skymodel_emulation OBJECT
+  emulation/fiber.cpp
+  emulation/kernels.cpp
+  emulation/math.cpp
+  emulation/memory.cpp
+  emulation/runtime.cpp
+  emulation/threads.cpp
+  ${PROJECT_SOURCE_DIR}/cuda/runtime.cpp)
+target_include_directories(skymodel_emulation PUBLIC emulation)
+target_compile_options(skymodel_emulation PRIVATE -O1 -Wno-unknown-pragmas)
+target_link_libraries(skymodel_emulation PUBLIC skymodel_core)
+
+# These two are about rounding. Sanitized, they would take three times as long as all the others.
+if(SKYMODEL_SANITIZE)
+  set(filter "-*AMillionComponents*:*NearlyCoinciding*")
+endif()
+
+# Objects come before libraries, so the planner in skymodel::io finds the emulated cards.
+skymodel_add_test(emulated-cuda SOURCES emulated_test.cpp FILTER "${filter}"
+                  LIBRARIES skymodel_cuda_tests skymodel_engine_tests skymodel_emulation
+                            skymodel_cuda_host skymodel::io)
+
+add_library(skymodel_gpu_variants OBJECT EXCLUDE_FROM_ALL gpu_variants.cpp)
+target_link_libraries(skymodel_gpu_variants PUBLIC skymodel_test_support skymodel_cuda)
+if(SKYMODEL_HAVE_CUDA)
+  skymodel_add_test(gpu LIBRARIES skymodel_gpu_variants skymodel_cuda_tests skymodel_engine_tests
+                                  skymodel)
+endif()

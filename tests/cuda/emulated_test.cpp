@@ -1,0 +1,330 @@
+// What only the emulation can show: failures, traffic, and that it notices broken code.
+
+#include <gmock/gmock.h>
+
+#include "bench/gpu/memo_kernel.hpp"
+#include "cuda/kernels/launch.cuh"
+#include "cuda/streamed_engine.hpp"
+#include "engine/planner.hpp"
+#include "pipeline/simulate/simulate.hpp"
+#include "tests/cuda/emulation/emulation.hpp"
+#include "tests/cuda/problems.hpp"
+#include "tests/support/files.hpp"
+
+namespace skymodel::test {
+
+std::vector<Variant> fast_variants() {
+  return {{"emulated", [](const SkyModel& model, const Observation& observation, double accuracy) {
+             return cuda::make_direct(Sources(model, observation), accuracy, {0}, small_pieces);
+           }}};
+}
+
+namespace {
+
+using cuda::Buffer;
+using emulation::machine;
+using emulation::record;
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::StartsWith;
+
+class Emulated : public testing::Test {
+ protected:
+  Emulated() {
+    machine = {.card_bytes = 3 << 20};  // Far less than the lanes would like.
+    record = {};
+  }
+  ~Emulated() override {
+    EXPECT_EQ(emulation::living_resources(), 0);
+    EXPECT_EQ(emulation::pending_work(), 0);
+    machine = {};
+  }
+
+  Predictor plan(const Options& options) const {
+    return {problem.model, problem.observation, options};
+  }
+
+  double error_of(const Predictor& predictor) const {
+    Visibilities got(problem.rows() * problem.observation.frequencies.size());
+    predictor.predict(block_of(problem, got.data()));
+    return largest_difference(got, predict(reference_variant(), problem, 0));
+  }
+
+  ErrorKind refusal_of(const Options& options) const {
+    try {
+      plan(options);
+    } catch (const Error& error) {
+      return error.kind();
+    }
+    return ErrorKind::accuracy;
+  }
+
+  static constexpr double tolerance = 5e-5;
+  static constexpr std::size_t huge = 1'000'000'000;
+  Problem problem = scattered_points(100, 64, 40);
+};
+
+TEST_F(Emulated, FourStreamsOverlapAndPredictUploadsOnlyBaselines) {
+  const Predictor predictor = plan({"cuda"});
+  record = {};
+  EXPECT_LT(error_of(predictor), tolerance);
+  EXPECT_EQ(record.bytes_uploaded, problem.uvw.size() * sizeof(double));
+  EXPECT_EQ(record.bytes_downloaded, problem.rows() * 64 * sizeof(std::complex<double>));
+  EXPECT_EQ(record.most_busy_streams, 4);
+}
+
+TEST_F(Emulated, PinnedRowsSkipTheStagingBuffer) {
+  const Buffer pinned = Buffer::pinned(0, problem.rows() * 64 * sizeof(std::complex<double>));
+  const Predictor predictor = plan({"cuda"});
+  // Without the waits only a copy that goes straight to the block can still come out right.
+  machine.skips_event_waits = true;
+  problem.uvw.resize(3);
+  predictor.predict(block_of(problem, pinned.data<std::complex<double>>()));
+  const auto* const first = pinned.data<std::complex<double>>();
+  EXPECT_LT(largest_difference({first, first + 64}, predict(reference_variant(), problem, 0)),
+            tolerance);
+}
+
+TEST_F(Emulated, ABlockOnTheCardIsNeitherCopiedNorWaitedFor) {
+  const Buffer uvw = Buffer::upload(1, problem.uvw);
+  const Buffer samples = Buffer::on_card(1, problem.rows() * 64 * sizeof(std::complex<double>));
+  const cuda::Stream stream(1);
+  VisibilityBlock block = block_of(problem, samples.data<std::complex<double>>());
+  block.uvw = View<const double, 2>(uvw.data<double>(), {problem.rows(), 3});
+  block.cuda_stream = stream.handle();
+  EXPECT_THAT(error_from([&] { plan({"cuda:0"}).predict(block); }), HasSubstr("data on cuda:1"));
+
+  const Predictor predictor = plan({"cuda:0,1"});
+  record = {};
+  predictor.predict(block);
+  EXPECT_GT(emulation::pending_work(), 0);
+  stream.synchronize();
+  EXPECT_EQ(record.bytes_uploaded + record.bytes_downloaded, 0);
+  EXPECT_EQ(record.cards_launched_on, 0b10);
+}
+
+TEST_F(Emulated, CardsShareABlockAndTheCallersCardStaysCurrent) {
+  machine.cards = 3;
+  const cuda::OnCard callers(1);
+  const Predictor predictor = plan({"cuda:2,0"});
+  EXPECT_EQ(predictor.device(), "cuda:0,2");
+  record = {};
+  EXPECT_LT(error_of(predictor), tolerance);
+  EXPECT_EQ(record.cards_launched_on, 0b101);
+  int current = 0;
+  cudaGetDevice(&current);
+  EXPECT_EQ(current, 1);
+}
+
+TEST_F(Emulated, PlansShareStreamsAndBuffers) {
+  const Predictor first = plan({"cuda"});
+  const std::size_t one_plan = emulation::living_resources();
+  const Predictor second = plan({"cuda"});
+  constexpr std::size_t model_arrays = 5;
+  EXPECT_EQ(emulation::living_resources(), one_plan + model_arrays);
+}
+
+TEST_F(Emulated, AnyCallMayFailAndIsNamedAndLeavesNothingBehind) {
+  problem = scattered_points(20, 64, 1);
+  const auto job = [&] { return error_of(plan({"cuda:1"})); };
+  job();
+  for (long call = 2, calls = record.calls; call <= calls; ++call) {
+    machine.failing_call = record.calls + call;
+    double error = 0;
+    const std::string message = error_from([&] { error = job(); });
+    if (message == "no error") {
+      // Only a wait while tidying up may fail quietly, when the answer is already complete.
+      EXPECT_EQ(record.failed_call, "cudaStreamSynchronize");
+      EXPECT_LT(error, tolerance);
+    } else {
+      EXPECT_THAT(message, AllOf(StartsWith("cuda:1: "), HasSubstr(record.failed_call)));
+    }
+    ASSERT_EQ(emulation::living_resources() + emulation::pending_work(), 0) << message;
+  }
+}
+
+TEST_F(Emulated, AutoTakesAGpuOnlyForAJobThatPays) {
+  EXPECT_EQ(plan({.expected_rows = 10'000}).device(), "cpu");
+  EXPECT_EQ(record.calls, 0) << "a small job must not even start the driver";
+  const Predictor predictor = plan({.expected_rows = huge});
+  EXPECT_EQ(predictor.device(), "cuda:0");
+  EXPECT_THAT(predictor.warnings(), IsEmpty());
+  problem.model.components.resize(1);
+  EXPECT_EQ(plan({.expected_rows = huge}).device(), "cpu") << "copying would outlast the sum";
+}
+
+TEST_F(Emulated, AutoPassesOverACardThatMiscalculatesOrIsFull) {
+  machine.miscalculating_card = 0;
+  EXPECT_EQ(plan({.expected_rows = huge}).device(), "cuda:1");
+  EXPECT_EQ(refusal_of({"cuda:0,1"}), ErrorKind::device);
+
+  const Buffer hog = Buffer::on_card(1, machine.card_bytes - 10'000);
+  const Predictor predictor = plan({.expected_rows = huge});
+  EXPECT_EQ(predictor.device(), "cpu");
+  EXPECT_LT(error_of(predictor), tolerance);
+  EXPECT_THAT(predictor.warnings(),
+              ElementsAre(StartsWith("cuda:0: a sum with a known answer"),
+                          AllOf(StartsWith("cuda:1: cudaMalloc"), HasSubstr("out of memory"))));
+}
+
+TEST_F(Emulated, AutoMentionsAnOldDriverButNotAMissingGpu) {
+  for (const emulation::Machine& bare : {emulation::Machine{.cards = 0}, {.driver_version = 0}}) {
+    machine = bare;
+    EXPECT_THAT(plan({.expected_rows = huge}).warnings(), IsEmpty());
+    EXPECT_EQ(refusal_of({"cuda"}), ErrorKind::device);
+    EXPECT_EQ(available_devices().size(), 1);
+  }
+  machine = {.driver_version = 12040};
+  EXPECT_THAT(plan({.expected_rows = huge}).warnings(),
+              ElementsAre(HasSubstr("is for CUDA 12.4, and this build needs 13.0")));
+}
+
+TEST_F(Emulated, BadDevicesAreRefused) {
+  for (const char* device : {"cuda:", "cuda:0,", "cuda:,0", "cuda:-1", "cuda:0,0", "cuda:a",
+                             "cuda0", "cuda:0 ", "cuda:99999999999"}) {
+    EXPECT_EQ(refusal_of({device}), ErrorKind::usage) << device;
+  }
+  EXPECT_THAT(error_from([&] { plan({"cuda:0,2"}); }), HasSubstr("no cuda:2"));
+  EXPECT_THAT(error_from([&] { plan({"cuda", Method::reference}); }), HasSubstr("only on the CPU"));
+  EXPECT_EQ(available_devices().back().name, "cuda:1");
+}
+
+TEST_F(Emulated, TheBenchmarksBaselineComputesTheSameSum) {
+  const Sources sources(problem.model, problem.observation);
+  const auto plan_memo = [&](int card) { return bench::plan_memo_sum(sources, card); };
+  Visibilities got(problem.rows() * 64);
+  run(cuda::StreamedEngine(sources, {0}, plan_memo), block_of(problem, got.data()),
+      Operation::predict);
+  // Its phases are floats.
+  EXPECT_LT(largest_difference(got, predict(reference_variant(), problem, 0)), 1e-2);
+}
+
+TEST_F(Emulated, AFileIsSubtractedWholeOrNotAtAll) {
+  const ScratchFolder folder;
+  const io::Paths model = {folder.write("model.cc", "1 0.1 0.2\n0.5 -0.1 0 0.001 0.001 0\n")};
+  const auto input = io::simulate({.channels = 8, .hours = 0.1, .models = model},
+                                  {.output = folder / "vis.h5", .compute = {"cpu"}})
+                         .output;
+  const io::FileOptions options = {.output = folder / "residual.h5", .compute = {"cuda:0,1"}};
+  const io::Summary summary = io::subtract(input, model, options);
+  EXPECT_EQ(summary.device, "cuda:0,1");
+  EXPECT_LT(summary.rms_after.value(), 1e-5 * summary.rms_before.value());
+
+  std::filesystem::remove(options.output);
+  machine.failing_call = 2 * record.calls - 30;  // In the last few pieces.
+  EXPECT_THAT(error_from([&] { io::subtract(input, model, options); }), HasSubstr("cuda:"));
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 2);
+}
+
+TEST_F(Emulated, TheFilePipelineGivesAutoTheJobsSizeAndPassesOnItsWarning) {
+  machine.driver_version = 12040;
+  const ScratchFolder folder;
+  std::string points;
+  for (int index = 0; index < 1000; ++index) points += "1 0.1 0.2\n";
+  io::Simulation simulation = {
+      .channels = 1, .hours = 0.01, .models = {folder.write("a.cc", points)}};
+  const auto stop = [](const std::string& warning) { throw Error(ErrorKind::device, warning); };
+  const auto outcome = [&] {
+    return error_from([&] {
+      io::simulate(simulation, {.output = folder / "vis.h5", .force = true, .on_warning = stop});
+    });
+  };
+  EXPECT_EQ(outcome(), "no error");
+  simulation.channels = 256;
+  simulation.hours = 4;
+  EXPECT_THAT(outcome(), HasSubstr("no GPU is used"));
+}
+
+// Each of these breaks the real engine in one way, and expects the emulation to show it.
+class EmulationCatches : public Emulated {};
+
+TEST_F(EmulationCatches, EitherMissingBarrier) {
+  const Predictor predictor = plan({"cuda"});
+  ASSERT_LT(error_of(predictor), tolerance);
+  for (const int barrier : {0, 1}) {
+    machine.skipped_barrier = barrier;
+    EXPECT_GT(error_of(predictor), 0.1) << barrier;
+  }
+}
+
+TEST_F(EmulationCatches, AStagingBufferReusedTooEarly) {
+  const Predictor predictor = plan({"cuda"});
+  machine.skips_event_waits = true;
+  EXPECT_GT(error_of(predictor), 0.1);
+}
+
+TEST_F(EmulationCatches, ACallersStreamThatIsNotJoined) {
+  const Buffer uvw = Buffer::upload(0, problem.uvw);
+  const Visibilities want = predict(reference_variant(), problem, 0);
+  const auto worst_of_several_orders = [&] {
+    double worst = 0;
+    for (int order = 0; order < 6; ++order) {
+      Visibilities got(want.size());
+      const Buffer samples = Buffer::upload(0, got);
+      const cuda::Stream stream(0);
+      VisibilityBlock block = block_of(problem, samples.data<std::complex<double>>());
+      block.uvw = View<const double, 2>(uvw.data<double>(), {problem.rows(), 3});
+      block.cuda_stream = stream.handle();
+      const Predictor predictor = plan({"cuda"});
+      predictor.predict(block);
+      stream.copy(got.data(), samples.data(), samples.bytes());
+      stream.synchronize();
+      worst = std::max(worst, largest_difference(got, want));
+    }
+    return worst;
+  };
+  EXPECT_LT(worst_of_several_orders(), tolerance);
+  machine.skips_stream_waits = true;
+  EXPECT_GT(worst_of_several_orders(), 0.1);
+}
+
+TEST_F(EmulationCatches, ARowOutOfRangeAndAHostThatTouchesTheCard) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const Buffer uvw = Buffer::upload(0, problem.uvw);
+  const Buffer samples = Buffer::on_card(0, sizeof(std::complex<double>) * 99 * 64);
+  const cuda::Stream stream(0);
+  const auto predict_rows = [&](std::size_t rows) {
+    plan({"cuda"}).predict(
+        {.uvw = View<const double, 2>(uvw.data<double>(), {rows, 3}),
+         .data = View<std::complex<double>, 3>(samples.data<std::complex<double>>(), {rows, 64, 1}),
+         .cuda_stream = stream.handle()});
+    stream.synchronize();
+  };
+  predict_rows(99);
+  EXPECT_DEATH(predict_rows(100), "");
+  EXPECT_DEATH(*samples.data<volatile double>() = 0, "");
+}
+
+__global__ void barrier_for_some(unsigned threads) {
+  if (threadIdx.x < threads) __syncthreads();
+}
+
+TEST_F(EmulationCatches, ALaunchBeyondTheLimitsOrABarrierThatSomeThreadsMiss) {
+  const cuda::Stream stream(0);
+  const auto outcome = [&](const cuda::Grid& grid) {
+    return error_from([&] {
+      cuda::launch("launch", barrier_for_some, grid, 32U, stream);
+      stream.synchronize();
+    });
+  };
+  EXPECT_EQ(outcome({2, 32, 48 << 10}), "no error");
+  EXPECT_THAT(outcome({2, 33}), HasSubstr("launch failure"));
+  for (const cuda::Grid& grid :
+       {cuda::Grid{0, 32}, {{1, 65536}, 32}, {1, 1025}, {1, 32, 49 << 10}}) {
+    EXPECT_THAT(outcome(grid), HasSubstr("invalid configuration"));
+  }
+}
+
+TEST_F(EmulationCatches, MemoryThatWasNeverWritten) {
+  const Buffer fresh = Buffer::on_card(0, sizeof(double));
+  const cuda::Stream stream(0);
+  double value = 0;
+  stream.copy(&value, fresh.data(), sizeof(value));
+  stream.synchronize();
+  EXPECT_TRUE(std::isnan(value));
+}
+
+}  // namespace
+}  // namespace skymodel::test

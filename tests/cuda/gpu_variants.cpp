@@ -1,0 +1,30 @@
+#include <numeric>
+
+#include "cuda/cuda.hpp"
+#include "tests/cuda/problems.hpp"
+
+namespace skymodel::test {
+namespace {
+
+std::unique_ptr<Engine> as_users_get_it(const SkyModel& model, const Observation& observation,
+                                        double accuracy) {
+  // Kept, or pinning memory for each of hundreds of plans would be most of the run.
+  static const auto lanes = cuda::Workspace::of(0, {});
+  return cuda::make_direct(Sources(model, observation), accuracy, {0});
+}
+
+std::unique_ptr<Engine> on_every_card(const SkyModel& model, const Observation& observation,
+                                      double accuracy) {
+  std::vector<int> cards(cuda::survey().cards);
+  std::iota(cards.begin(), cards.end(), 0);
+  return cuda::make_direct(Sources(model, observation), accuracy, cards, small_pieces);
+}
+
+}  // namespace
+
+std::vector<Variant> fast_variants() {
+  const auto obstacle = [] { return cuda::survey().obstacle; };
+  return {{"gpu", as_users_get_it, obstacle}, {"every_gpu", on_every_card, obstacle}};
+}
+
+}  // namespace skymodel::test

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "cuda/direct.hpp"
+#include "tests/compute/engines.hpp"
+
+namespace skymodel::test {
+
+/// Makes even a small block go round the lanes several times.
+inline constexpr cuda::StreamOptions small_pieces = {.piece_bytes = 64 << 10};
+
+/// Flat, unpolarised points, seen in even channels at up to some hundreds of turns.
+Problem scattered_points(std::size_t rows, std::size_t channels, std::size_t components);
+
+/// A dense block of a problem's shape.
+VisibilityBlock block_of(const Problem& problem, std::complex<double>* data);
+
+/// Infinite if either holds a NaN.
+double largest_difference(const Visibilities& got, const Visibilities& want);
+
+}  // namespace skymodel::test
