@@ -10,6 +10,9 @@ add_library(skymodel_io_model STATIC
   foreign.cpp
   input_file.cpp
   line_reader.cpp
+  list.cpp
+  list_angle.cpp
+  list_format.cpp
   model_file.cpp
   parse.cpp
   readers.cpp

@@ -22,10 +22,8 @@ constexpr auto magics = std::to_array<Magic>({
 
 /// `line` is in lower case, without blanks.
 std::optional<std::string_view> format_shown_by(std::string_view line) {
-  const bool lists_sources = contains(line, "ra") && contains(line, "dec");
-  if (lists_sources &&
-      (line.starts_with("format=") || line.starts_with("#format=") || line.ends_with(")=format"))) {
-    return "a WSClean or BBS source list";
+  if (line.starts_with("#format=") && contains(line, "ra") && contains(line, "dec")) {
+    return "an OSKAR sky model";
   }
   if (line.starts_with("#format:") && contains(line, "ra_")) return "a Tigger sky model";
   if (line.starts_with("source_id") && contains(line, "ra_")) return "a pyradiosky catalogue";

@@ -27,6 +27,7 @@ struct Format {
 };
 
 constexpr auto formats = std::to_array<Format>({
+    {.name = "list", .read = read_list, .recognises = has_format_line, .extension = ".skymodel"},
     {.name = "table", .read = read_table, .recognises = has_table_header, .extension = ".cc"},
     {.name = "cc", .read = read_cc, .magic = FitsFile::magic},
     {.name = "difmap", .read = read_difmap, .recognises = has_difmap_comments, .extension = ".mod"},
@@ -41,8 +42,8 @@ const Format& named_format(std::string_view name) {
 
 [[noreturn]] void refuse_foreign(std::string_view what) {
   fail(ErrorKind::unsupported,
-       "this is {}, which skymodel does not read as a model; give a text table, an AIPS CC table "
-       "in FITS or a Difmap model",
+       "this is {}, which skymodel does not read as a model; give a text table, a WSClean or BBS "
+       "list, an AIPS CC table in FITS or a Difmap model",
        what);
 }
 

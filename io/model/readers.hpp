@@ -31,6 +31,9 @@ ModelFile read_table(const ModelRequest& request);
 bool has_difmap_comments(Head head);
 ModelFile read_difmap(const ModelRequest& request);
 
+bool has_format_line(Head head);
+ModelFile read_list(const ModelRequest& request);
+
 ModelFile read_cc(const ModelRequest& request);
 
 /// The name of another program's format, if the file's first bytes or lines show one.

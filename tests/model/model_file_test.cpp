@@ -25,33 +25,30 @@ TEST(ModelFile, WarnsWhenCommentsMakeACcFileDifmaps) {
 }
 
 TEST(ModelFile, TakesANamedFormatOverDetection) {
-  EXPECT_EQ(io::model_formats(), (std::vector<std::string>{"table", "cc", "difmap"}));
+  EXPECT_EQ(io::model_formats(), (std::vector<std::string>{"list", "table", "cc", "difmap"}));
   EXPECT_DOUBLE_EQ(read_text("1 2 0", "a.mod", "table").sky.components.at(0).position.l,
                    radians(2));
   EXPECT_EQ(read_text("1 2 0", "a.txt", "difmap").sky.components.at(0).position.l, 0);
   EXPECT_TRUE(says(refusal_of("1 2 0", "a.cc", "cc"), "not FITS"));
-  EXPECT_TRUE(says(refusal_of("1 2 0", "a.cc", "csv"), "choose one of table, cc, difmap"));
+  EXPECT_TRUE(says(refusal_of("1 2 0", "a.cc", "csv"), "choose one of list, table, cc, difmap"));
 }
 
 TEST(ModelFile, RefusesWhatIsNoModel) {
   const std::string long_line = "1 0 0\n" + std::string(1'000'000, '1');
-  expect_refusals("a.cc",
-                  {
-                      {"", "the file is empty"},
-                      {"# nothing\n\n", "no components"},
-                      {"\xFF\xFE"
-                       "1\0 \0"sv,
-                       "UTF-16"},
-                      {"\x7F"
-                       "ELF\2\1\0\0"sv,
-                       "binary data"},
-                      {"\x89HDF\r\n\x1A\n", "HDF5"},
-                      {"PK\3\4", "workbook"},
-                      {long_line, "line 2 is longer than 65536 bytes"},
-                      {"Format = Name, Type, Ra, Dec, I\na, POINT, 0, 0, 1", "WSClean or BBS"},
-                      {"# (Name, Type, Ra, Dec, I) = format\na, POINT, 0, 0, 1", "WSClean or BBS"},
-                      {"#format: ra_d dec_d i\n10 20 1", "Tigger"},
-                  });
+  expect_refusals("a.cc", {
+                              {"", "the file is empty"},
+                              {"# nothing\n\n", "no components"},
+                              {"\xFF\xFE"
+                               "1\0 \0"sv,
+                               "UTF-16"},
+                              {"\x7F"
+                               "ELF\2\1\0\0"sv,
+                               "binary data"},
+                              {"\x89HDF\r\n\x1A\n", "HDF5"},
+                              {"PK\3\4", "workbook"},
+                              {long_line, "line 2 is longer than 65536 bytes"},
+                              {"#format: ra_d dec_d i\n10 20 1", "Tigger"},
+                          });
 }
 
 TEST(ModelFile, RefusesWhatIsNoFile) {
@@ -67,8 +64,7 @@ TEST(ModelFile, RefusesWhatIsNoFile) {
 
 TEST_F(RealData, ModelsThatCannotBeUsedAreRefusedByNameEvenWhenCalledCc) {
   const std::map<std::string, std::string> causes = {
-      {"bbs_", "WSClean or BBS"},
-      {"wsclean_", "WSClean or BBS"},
+      {"bbs_lsmtool_nans", "\"nan\""},
       {"hyperdrive_", "a hyperdrive source list"},
       {"oskar_", "OSKAR"},
       {"pyradiosky_", "a pyradiosky"},

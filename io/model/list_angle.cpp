@@ -1,0 +1,63 @@
+#include "io/model/list_angle.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/units.hpp"
+#include "io/model/parse.hpp"
+
+namespace skymodel::io {
+namespace {
+
+struct Unit {
+  std::string_view name;
+  double radians;
+};
+
+constexpr auto units = std::to_array<Unit>({{"rad", 1},
+                                            {"deg", degree},
+                                            {"arcmin", arcminute},
+                                            {"arcsec", arcsecond},
+                                            {"mas", milliarcsecond}});
+
+std::optional<double> to_unsigned(std::string_view text) {
+  if (text.starts_with('-') || text.starts_with('+')) return {};
+  return to_number(text);
+}
+
+/// Up to three parts, each ended by its mark or by the end of the text.
+std::optional<double> sum_of_parts(std::string_view text, std::string_view marks, double unit) {
+  double sum = 0;
+  for (std::size_t part = 0; part < marks.size() && !text.empty(); ++part, unit /= 60) {
+    const std::size_t end = std::min(text.find(marks[part]), text.size());
+    const auto value = to_unsigned(text.substr(0, end));
+    if (!value || (part > 0 && *value > 60)) return {};  // Rounding makes seconds of 60.0.
+    sum += *value * unit;
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return text.empty() ? std::optional(sum) : std::nullopt;
+}
+
+std::optional<double> magnitude_of(std::string_view text) {
+  if (contains(text, ":")) return sum_of_parts(text, "::s", hour);
+  for (const Unit& unit : units) {
+    if (!text.ends_with(unit.name)) continue;
+    const auto value = to_unsigned(trim(text.substr(0, text.size() - unit.name.size())));
+    return value ? std::optional(*value * unit.radians) : std::nullopt;
+  }
+  if (contains(text, "h")) return sum_of_parts(text, "hms", hour);
+  if (contains(text, "d")) return sum_of_parts(text, "dms", degree);
+  if (std::ranges::count(text, '.') >= 2) return sum_of_parts(text, "..s", degree);
+  return to_unsigned(text);
+}
+
+}  // namespace
+
+std::optional<double> to_list_angle(std::string_view text) {
+  const bool negative = text.starts_with('-');
+  if (negative || text.starts_with('+')) text.remove_prefix(1);
+  const auto magnitude = magnitude_of(text);
+  return magnitude && negative ? -*magnitude : magnitude;
+}
+
+}  // namespace skymodel::io

@@ -1,0 +1,152 @@
+#include "io/model/list_format.hpp"
+
+#include <algorithm>
+
+#include "core/fail.hpp"
+#include "core/text.hpp"
+#include "io/model/parse.hpp"
+
+namespace skymodel::io {
+namespace {
+
+// In the order of ListField.
+// clang-format off
+constexpr auto field_names = std::to_array<std::string_view>({
+    "Name", "Type", "RefType", "Ra", "Dec", "Rah", "Rad", "Ram", "Ras", "Dech", "Decd", "Decm",
+    "Decs", "I", "Q", "U", "V", "SpectralIndex", "LogarithmicSI", "ReferenceFrequency", "MajorAxis",
+    "MinorAxis", "Orientation", "OrientationIsAbsolute", "RotationMeasure", "PolarizedFraction",
+    "PolarizationAngle"});
+
+/// Known, and of no effect on what can be predicted.
+constexpr auto idle_names = std::to_array<std::string_view>({
+    "", "dummy", "patch", "category", "referencewavelength", "ishapelet", "qshapelet", "ushapelet",
+    "vshapelet"});
+// clang-format on
+static_assert(field_names.size() == static_cast<std::size_t>(ListField::other));
+
+bool is_quote(char c) {
+  return c == '\'' || c == '"';
+}
+
+bool is_in_name(char c) {
+  return is_letter(c) || is_digit(c) || c == '_';
+}
+
+std::string_view unquoted(std::string_view value) {
+  const bool quoted = value.size() >= 2 && is_quote(value.front()) && value.back() == value.front();
+  return quoted ? trim(value.substr(1, value.size() - 2)) : value;
+}
+
+/// Takes a value, and the separator after it, from the front of `text`.
+std::string_view take_value(std::string_view& text, char separator) {
+  if (separator == ' ') text = trim(text);
+  char open_quote = 0;
+  int depth = 0;
+  std::size_t end = 0;
+  for (; end < text.size(); ++end) {
+    const char c = text[end];
+    if (open_quote != 0) {
+      if (c == open_quote) open_quote = 0;
+    } else if (is_quote(c)) {
+      open_quote = c;
+    } else if (c == '[' || c == ']') {
+      depth += c == '[' ? 1 : -1;
+    } else if (depth == 0 && (c == separator || (separator == ' ' && is_blank(c)))) {
+      break;
+    }
+  }
+  if (open_quote != 0 || depth != 0) {
+    fail(ErrorKind::input, "{} has an unmatched {}", quote(text), depth != 0 ? "bracket" : "quote");
+  }
+  const std::string_view value = unquoted(trim(text.substr(0, end)));
+  text.remove_prefix(std::min(end + 1, text.size()));
+  return value;
+}
+
+}  // namespace
+
+std::string_view to_string(ListField field) {
+  return field_names.at(static_cast<std::size_t>(field));
+}
+
+std::optional<std::string_view> format_in(std::string_view line) {
+  constexpr std::string_view word = "format";
+  line = trim(line);
+  if (line.starts_with('#')) {
+    const std::size_t equals = line.rfind('=');
+    if (equals == std::string_view::npos || lower_case(trim(line.substr(equals + 1))) != word) {
+      return {};
+    }
+    const std::string_view names = trim(line.substr(1, equals - 1));
+    if (!names.starts_with('(') || !names.ends_with(')')) return {};
+    return names.substr(1, names.size() - 2);
+  }
+  if (line.size() < word.size() || (line[0] != 'f' && line[0] != 'F')) return {};
+  const std::string_view rest = trim(line.substr(word.size()));
+  if (!rest.starts_with('=') || lower_case(line.substr(0, word.size())) != word) return {};
+  return rest.substr(1);
+}
+
+ListFormat::ListFormat(std::string_view names) {
+  for (names = trim(names); !names.empty(); names = trim(names)) {
+    Column column = take_column(names);
+    if (column.field != ListField::other && has(column.field)) {
+      fail(ErrorKind::input, "the format names {} twice", to_string(column.field));
+    }
+    columns_.push_back(std::move(column));
+  }
+}
+
+ListFormat::Column ListFormat::take_column(std::string_view& names) {
+  const std::string_view name =
+      names.substr(0, std::ranges::find_if_not(names, is_in_name) - names.begin());
+  names = trim(names.substr(name.size()));
+  const std::string lower = lower_case(name);
+  if (lower == "spectralindexdegree" || (lower == "spectralindex" && names.starts_with(":0"))) {
+    fail(ErrorKind::unsupported,
+         "{} belongs to an obsolete format; give SpectralIndex as [a, b, ...]", name);
+  }
+  const auto* const known = std::ranges::find(field_names, lower, lower_case);
+  Column column = {static_cast<ListField>(known - field_names.begin())};
+  if (known == field_names.end() && std::ranges::count(idle_names, lower) == 0) {
+    unknown_names_.emplace_back(name);
+  }
+
+  if (names.starts_with('=')) {
+    names = trim(names.substr(1));
+    column.fixed = lower_case(names.substr(0, 5)) == "fixed";
+    if (column.fixed) names = trim(names.substr(5));
+    const std::size_t close =
+        !names.empty() && is_quote(names[0]) ? names.find(names[0], 1) : std::string_view::npos;
+    if (close == std::string_view::npos) {
+      fail(ErrorKind::input, "the default of {0} must be in quotes, as in {0}='1.4e9'", name);
+    }
+    column.fallback = trim(names.substr(1, close - 1));
+    names = trim(names.substr(close + 1));
+  }
+
+  if (names.empty()) {
+    if (!columns_.empty()) column.separator = columns_.back().separator;
+  } else if (is_in_name(names[0])) {
+    column.separator = ' ';
+  } else {
+    column.separator = names[0];
+    names.remove_prefix(1);
+  }
+  return column;
+}
+
+bool ListFormat::has(ListField field) const {
+  return std::ranges::count(columns_, field, &Column::field) > 0;
+}
+
+ListRow ListFormat::split(std::string_view line) const {
+  ListRow row;
+  for (const Column& column : columns_) {
+    const std::string_view value = column.fixed ? "" : take_value(line, column.separator);
+    row[column.field] = value.empty() ? column.fallback : value;
+  }
+  return row;
+}
+
+}  // namespace skymodel::io

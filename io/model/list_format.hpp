@@ -1,0 +1,64 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// The format line of a WSClean or BBS source list, and rows split by it.
+
+namespace skymodel::io {
+
+// clang-format off
+enum class ListField {
+  name, type, ref_type, ra, dec, rah, rad, ram, ras, dech, decd, decm, decs, i, q, u, v,
+  spectral_index, logarithmic_si, reference_frequency, major_axis, minor_axis, orientation,
+  orientation_is_absolute, rotation_measure, polarized_fraction, polarization_angle, other
+};
+// clang-format on
+
+std::string_view to_string(ListField field);
+
+/// The names between "format =" and the end, or in "# (...) = format". Empty for other lines.
+std::optional<std::string_view> format_in(std::string_view line);
+
+/// A row's values, trimmed and unquoted, with the format's defaults in place of empty ones.
+class ListRow {
+ public:
+  std::string_view operator[](ListField field) const { return values_[index(field)]; }
+  std::string_view& operator[](ListField field) { return values_[index(field)]; }
+
+ private:
+  static constexpr std::size_t index(ListField field) { return static_cast<std::size_t>(field); }
+
+  std::array<std::string_view, static_cast<std::size_t>(ListField::other) + 1> values_ = {};
+};
+
+class ListFormat {
+ public:
+  explicit ListFormat(std::string_view names);
+
+  bool has(ListField field) const;
+
+  /// The values point into `line` and into this format.
+  ListRow split(std::string_view line) const;
+
+  /// The names that mean nothing to skymodel or to other programs that read such lists.
+  const std::vector<std::string>& unknown_names() const { return unknown_names_; }
+
+ private:
+  struct Column {
+    ListField field;
+    std::string fallback = {};
+    bool fixed = false;  ///< The fallback is its only value, and it takes no place in a row.
+    char separator = ',';
+  };
+
+  Column take_column(std::string_view& names);
+
+  std::vector<Column> columns_;
+  std::vector<std::string> unknown_names_;
+};
+
+}  // namespace skymodel::io
