@@ -100,7 +100,9 @@ class Commands {
 
   void add_operation(Command which, Text name, Text purpose, Text tag, Text example) {
     CLI::App& command = add(which, name, purpose, example);
-    command.add_option("VIS", arguments_.input, "Visibilities (UVH5)")->type_name("")->required();
+    command.add_option("VIS", arguments_.input, "Visibilities: UVH5 or UVFITS")
+        ->type_name("")
+        ->required();
     command.add_option("MODEL", arguments_.models, "Sky models, which add up")
         ->type_name("")
         ->required();

@@ -6,11 +6,16 @@ pkg_check_modules(LZF REQUIRED IMPORTED_TARGET liblzf)
 
 add_library(skymodel_io_formats STATIC
   array.cpp
+  conventions.cpp
   hdf5/copy.cpp
   hdf5/dataset.cpp
   hdf5/filters.cpp
   hdf5/library.cpp
   pending_file.cpp
+  uvfits/file.cpp
+  uvfits/header.cpp
+  uvfits/output.cpp
+  uvfits/tables.cpp
   uvh5/catalogue.cpp
   uvh5/create.cpp
   uvh5/cube.cpp

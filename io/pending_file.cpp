@@ -101,6 +101,16 @@ void PendingFile::check_destination() const {
   if (access(target_.c_str(), W_OK) != 0) fail_to("replace it", destination_.path);
 }
 
+void PendingFile::write(std::size_t offset, std::span<const char> bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t written =
+        pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    if (written < 0) fail_to("write it", destination_.path);
+    bytes = bytes.subspan(written);
+    offset += written;
+  }
+}
+
 void PendingFile::start_flush() const {
   sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
   // Nothing will read these pages soon, and reusing them is cheaper than finding new ones.

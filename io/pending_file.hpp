@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <span>
 
 #include "io/visibility_file.hpp"
 
@@ -19,6 +20,8 @@ class PendingFile {
   ~PendingFile();
 
   const std::filesystem::path& path() const { return path_; }
+
+  void write(std::size_t offset, std::span<const char> bytes) const;
 
   /// Sends what has been written on its way to the disk, so that commit() has little to wait for.
   void start_flush() const;

@@ -7,13 +7,15 @@
 
 #include "core/fail.hpp"
 #include "io/hdf5/library.hpp"
+#include "io/uvfits/file.hpp"
 #include "io/uvh5/file.hpp"
 
 namespace skymodel::io {
 
 bool is_visibility_file(const std::filesystem::path& path) {
   std::error_code missing;
-  return std::filesystem::is_regular_file(path, missing) && hdf5::is_hdf5(path);
+  return std::filesystem::is_regular_file(path, missing) &&
+         (uvfits::is_uvfits(path) || hdf5::is_hdf5(path));
 }
 
 std::unique_ptr<VisibilityFile> open_visibility_file(const std::filesystem::path& path) {
@@ -22,11 +24,11 @@ std::unique_ptr<VisibilityFile> open_visibility_file(const std::filesystem::path
   }
   if (!is_visibility_file(path)) {
     fail(ErrorKind::input,
-         "{}: this is not a UVH5 (HDF5) file. The visibilities come first and the models after "
-         "them; pyuvdata converts other visibility formats to UVH5",
+         "{}: this is not a UVH5 or UVFITS file. The visibilities come first and the models after "
+         "them; unpack a compressed file, and convert other formats with pyuvdata",
          path.string());
   }
-  return uvh5::open(path);
+  return uvfits::is_uvfits(path) ? uvfits::open(path) : uvh5::open(path);
 }
 
 }  // namespace skymodel::io

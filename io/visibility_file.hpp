@@ -103,8 +103,7 @@ class BlockSink {
  public:
   virtual ~BlockSink() = default;
   virtual void write(const Block& block) = 0;
-  /// `history` is the lines to add to the file's.
-  virtual void finish(const std::vector<std::string>& history) = 0;
+  virtual void finish() = 0;
 };
 
 struct Destination {
@@ -115,8 +114,9 @@ struct Destination {
 class VisibilityFile : public BlockSource {
  public:
   /// Cuts the file into blocks that fit `memory`, and starts a copy that will differ from it only
-  /// in its visibilities and history. Call this before read().
+  /// in its visibilities and the lines of `history`. Call this before read().
   virtual std::unique_ptr<BlockSink> start_copy(const Destination& destination,
+                                                const std::vector<std::string>& history,
                                                 std::size_t memory) = 0;
 };
 

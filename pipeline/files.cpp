@@ -38,8 +38,9 @@ Summary apply(Operation operation, const fs::path& input, const Paths& models,
   if (models.empty()) fail(ErrorKind::usage, "give at least one model");
   const Destination destination = destination_of(operation, input, models, options);
   const std::unique_ptr<VisibilityFile> file = open_visibility_file(input);
-  Summary summary = run_job(operation, *file, read_models(models, options.model), options,
-                            [&] { return file->start_copy(destination, options.memory); });
+  Summary summary = run_job(
+      operation, *file, read_models(models, options.model), options,
+      [&](const auto& history) { return file->start_copy(destination, history, options.memory); });
   summary.output = destination.path;
   summary.seconds_total = stopwatch.seconds();
   return summary;

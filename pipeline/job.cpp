@@ -70,8 +70,7 @@ void require_distinct(const std::filesystem::path& output, const Paths& inputs) 
 }
 
 Summary run_job(Operation operation, BlockSource& source, std::vector<ModelFile> models,
-                const FileOptions& options,
-                const std::function<std::unique_ptr<BlockSink>()>& start_output) {
+                const FileOptions& options, const StartOutput& start_output) {
   const Selection selection(source.description(), options.field, options.pol_convention);
   Summary summary = {.rows = selection.rows, .pol_convention = selection.convention};
   const auto warn = [&](const Warnings& warnings) {
@@ -104,7 +103,7 @@ Summary run_job(Operation operation, BlockSource& source, std::vector<ModelFile>
   summary.flux = total_flux(sky);
 
   BlockProcessor processor(sky, selection, operation, options);
-  const std::unique_ptr<BlockSink> sink = start_output();
+  const std::unique_ptr<BlockSink> sink = start_output(std::move(history));
   warn(doubts);
   stream(
       source, [&](Block& block) { processor.process(block); }, *sink);
@@ -115,7 +114,7 @@ Summary run_job(Operation operation, BlockSource& source, std::vector<ModelFile>
   if (options.verify_rows > 0 && !summary.verify_error) {
     warn({"nothing was verified, since no row has a finite baseline longer than zero"});
   }
-  sink->finish(history);
+  sink->finish();
   return summary;
 }
 

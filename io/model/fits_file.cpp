@@ -186,6 +186,14 @@ std::vector<std::string> FitsFile::history() const {
   return cards;
 }
 
+std::size_t FitsFile::data_start() const {
+  int status = 0;
+  long long start = 0;
+  fits_get_hduaddrll(handle_->file, nullptr, &start, nullptr, &status);
+  check(status, "the size of an HDU");
+  return start;
+}
+
 long long FitsFile::row_count() const {
   int status = 0;
   long long rows = 0;
@@ -220,6 +228,17 @@ void FitsFile::read(const FitsColumn& column, long long row, std::span<double> v
   fits_read_col(handle_->file, TDOUBLE, column.number, row, 1, std::ssize(values), nullptr,
                 values.data(), nullptr, &status);
   check(status, column.name);
+}
+
+std::string FitsFile::read_text(const FitsColumn& column, long long row) const {
+  int status = 0;
+  int width = 0;
+  fits_get_col_display_width(handle_->file, column.number, &width, &status);
+  std::vector<char> text(std::max<long long>(width, column.repeat) + 1);
+  char* first = text.data();
+  fits_read_col_str(handle_->file, column.number, row, 1, 1, nullptr, &first, nullptr, &status);
+  check(status, column.name);
+  return std::string(trim(first));
 }
 
 }  // namespace skymodel::io

@@ -38,10 +38,14 @@ class FitsFile {
   std::optional<double> number(const std::string& keyword) const;
   std::vector<std::string> history() const;
 
+  /// In bytes from the start of the file.
+  std::size_t data_start() const;
+
   long long row_count() const;
   std::vector<FitsColumn> columns() const;
   /// Reads the first values of a cell. Rows count from 1.
   void read(const FitsColumn& column, long long row, std::span<double> values) const;
+  std::string read_text(const FitsColumn& column, long long row) const;
 
  private:
   struct Handle;

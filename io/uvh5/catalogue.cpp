@@ -8,7 +8,7 @@
 #include "core/fail.hpp"
 #include "core/limits.hpp"
 #include "core/text.hpp"
-#include "core/validate.hpp"
+#include "io/conventions.hpp"
 #include "io/hdf5/dataset.hpp"
 
 namespace skymodel::io::uvh5 {
@@ -102,15 +102,8 @@ Field field_from(const Entry& entry) {
   return at_place(fmt::format("phase centre {} in the Header", entry.id), [&] {
     Field field = {entry.id, entry.name, phasing_of(entry), lower_case(entry.frame)};
     if (field.phasing != Phasing::fixed) return field;
-    if (field.frame.empty()) field.frame = "icrs";
-    if (field.frame == "icrs" || (field.frame == "fk5" && entry.epoch.value_or(2000) == 2000)) {
-      field.centre = {entry.lon, entry.lat, Frame::j2000};
-    } else if (field.frame == "fk4" && entry.epoch.value_or(1950) == 1950) {
-      field.centre = {entry.lon, entry.lat, Frame::b1950};
-    } else if (entry.epoch) {
-      field.frame += fmt::format(" at epoch {}", *entry.epoch);
-    }
-    if (field.centre) validate(*field.centre);
+    set_centre(field, field.frame.empty() ? "icrs" : field.frame, entry.epoch, entry.lon,
+               entry.lat);
     return field;
   });
 }

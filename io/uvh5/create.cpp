@@ -6,6 +6,7 @@
 
 #include "core/fail.hpp"
 #include "core/units.hpp"
+#include "io/conventions.hpp"
 #include "io/hdf5/filters.hpp"
 #include "io/uvh5/output.hpp"
 
@@ -95,7 +96,7 @@ void write_band(const HeaderWriter& header, const Schedule& schedule) {
   header.list("channel_width", std::vector(channels, schedule.channel_width));
 
   std::vector<std::int64_t> codes(observation.correlations.size());
-  std::ranges::transform(observation.correlations, codes.begin(), polarisation_code);
+  std::ranges::transform(observation.correlations, codes.begin(), code_of);
   header.count("Npols", codes.size());
   header.list("polarization_array", codes);
   header.text("vis_units", "Jy");
@@ -168,7 +169,7 @@ Handle boolean_type() {
 
 }  // namespace
 
-std::unique_ptr<BlockSink> create(const Schedule& schedule, const std::string& history,
+std::unique_ptr<BlockSink> create(const Schedule& schedule, const std::vector<std::string>& history,
                                   const Destination& destination) {
   const hdf5::Lock lock;
   const hdf5::Shape shape = {schedule.rows(), schedule.observation.frequencies.size(),
@@ -178,7 +179,7 @@ std::unique_ptr<BlockSink> create(const Schedule& schedule, const std::string& h
       [](double total, hsize_t extent) { return total * static_cast<double>(extent); });
   auto output =
       std::make_unique<Output>(destination, static_cast<std::uintmax_t>(std::min(bytes, 1e19)),
-                               std::vector<BandPlace>(1), history);
+                               std::vector<BandPlace>(1), "", history);
   at_place(destination.path.string(), [&] {
     const hid_t file = output->file();
     const HeaderWriter header(file);

@@ -36,6 +36,7 @@ class File : public VisibilityFile {
   const Description& description() const override { return header_.description; }
 
   std::unique_ptr<BlockSink> start_copy(const Destination& destination,
+                                        const std::vector<std::string>& history,
                                         std::size_t memory) override {
     const hdf5::Lock lock;
     const std::string name = description().path.string();
@@ -52,7 +53,7 @@ class File : public VisibilityFile {
     }
 
     auto output = std::make_unique<Output>(destination, expected_bytes(visdata), header_.places,
-                                           description().history);
+                                           description().history, history);
     at_place(fmt::format("copying {} to {}", name, destination.path.string()), [&] {
       hdf5::copy_file(file_, output->file(), {visdata_path, history_path});
       Dataset copy(output->file(), Output::visdata_draft,

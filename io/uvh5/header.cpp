@@ -5,8 +5,8 @@
 
 #include "core/fail.hpp"
 #include "core/limits.hpp"
-#include "core/text.hpp"
 #include "core/validate.hpp"
+#include "io/conventions.hpp"
 #include "io/uvh5/catalogue.hpp"
 #include "io/uvh5/feeds.hpp"
 
@@ -28,14 +28,6 @@ std::string optional_text(hid_t file, const std::string& path) {
   return hdf5::exists(file, path) ? Dataset(file, path).string() : "";
 }
 
-std::optional<PolConvention> read_convention(hid_t file) {
-  const std::string name = lower_case(optional_text(file, "Header/pol_convention"));
-  if (name.empty()) return {};
-  if (name == "avg" || name == "mean") return PolConvention::average;
-  if (name == "sum") return PolConvention::sum;
-  fail(ErrorKind::input, "Header/pol_convention is {}; it must be avg or sum", quote(name));
-}
-
 void read_sample_type(const Dataset& visdata, Header& header) {
   const hid_t type = visdata.type();
   if (H5Tget_class(type) == H5T_COMPOUND && H5Tget_nmembers(type) == 2 &&
@@ -52,13 +44,6 @@ void read_sample_type(const Dataset& visdata, Header& header) {
   }
   fail(ErrorKind::input, "{} must be a compound {{r, i}} of float32, float64 or int32",
        visdata_path);
-}
-
-Correlation label_of(std::int64_t code) {
-  if (code >= 1 && code <= 4) return static_cast<Correlation>(code - 1);
-  if (code >= -8 && code <= -1) return static_cast<Correlation>(3 - code);
-  fail(ErrorKind::input, "the polarisation code {} is unknown; it must be 1 to 4, or -1 to -8",
-       code);
 }
 
 std::vector<std::int64_t> read_list(hid_t file, const std::string& name, std::size_t size,
@@ -100,7 +85,7 @@ void read_bands(hid_t file, std::size_t planes, std::size_t channels, std::size_
                        static_cast<std::ptrdiff_t>(place.window * channels + place.first_channel);
     Band& band = header.description.bands.emplace_back();
     band.frequencies.assign(first, first + static_cast<std::ptrdiff_t>(count));
-    for (const std::int64_t code : codes) band.labels.push_back(label_of(code));
+    for (const std::int64_t code : codes) band.labels.push_back(correlation_of_code(code));
     header.places.push_back(place);
   };
 
@@ -174,28 +159,17 @@ Header read_header(hid_t file) {
   description.telescope = optional_text(file, "Header/telescope_name");
   description.units = optional_text(file, "Header/vis_units");
   description.history = optional_text(file, history_path);
-  description.convention = read_convention(file);
+  const std::string convention = optional_text(file, "Header/pol_convention");
+  description.convention =
+      at_place("Header/pol_convention", [&] { return convention_named(convention); });
   return header;
-}
-
-int polarisation_code(Correlation label) {
-  const int index = static_cast<int>(label);
-  return label <= Correlation::v ? index + 1 : 3 - index;
 }
 
 Correlation meaning_of(Correlation label, bool x_points_east) {
   using enum Correlation;
-  // clang-format off
-  switch (label) {
-    case rl: return lr;
-    case lr: return rl;
-    case xx: return x_points_east ? yy : xx;
-    case yy: return x_points_east ? xx : yy;
-    case xy: return x_points_east ? xy : yx;
-    case yx: return x_points_east ? yx : xy;
-    default: return label;
-  }
-  // clang-format on
+  if (x_points_east) label = with_x_and_y_swapped(label);
+  if (label == rl || label == lr) return label == rl ? lr : rl;
+  return label == xy || label == yx ? with_x_and_y_swapped(label) : label;
 }
 
 }  // namespace skymodel::io::uvh5

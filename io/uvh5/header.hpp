@@ -29,9 +29,6 @@ struct Header {
 /// Reads the header, and checks it against the shapes of the data.
 Header read_header(hid_t file);
 
-/// The code in `polarization_array` of the product that UVH5 calls `label`.
-int polarisation_code(Correlation label);
-
 /// What a product holds in skymodel's convention. UVH5's cross-hands are the conjugates of the
 /// usual ones, which for a sky model is the same as swapping them.
 Correlation meaning_of(Correlation label, bool x_points_east);

@@ -12,11 +12,16 @@ Slab slab_of(const Extent& extent, const std::vector<BandPlace>& places) {
 }
 
 Output::Output(const Destination& destination, std::uintmax_t expected_bytes,
-               std::vector<BandPlace> places, std::string history)
+               std::vector<BandPlace> places, std::string old_history,
+               const std::vector<std::string>& history)
     : name_(destination.path),
       pending_(destination, expected_bytes),
       places_(std::move(places)),
-      history_(std::move(history)) {
+      history_(std::move(old_history)) {
+  for (const std::string& line : history) {
+    if (!history_.empty() && !history_.ends_with('\n')) history_ += '\n';
+    history_ += line + '\n';
+  }
   const hdf5::Lock lock;
   file_ = at_place(name_, [&] { return hdf5::create_file(pending_.path()); });
 }
@@ -37,11 +42,7 @@ void Output::write(const Block& block) {
   pending_.start_flush();
 }
 
-void Output::finish(const std::vector<std::string>& history) {
-  for (const std::string& line : history) {
-    if (!history_.empty() && !history_.ends_with('\n')) history_ += '\n';
-    history_ += line + '\n';
-  }
+void Output::finish() {
   at_place(name_, [&] {
     const hdf5::Lock lock;
     hdf5::Dataset written = hdf5::put_strings(file_, history_path, {history_}, {});

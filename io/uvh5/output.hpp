@@ -16,14 +16,15 @@ class Output : public BlockSink {
   static inline const std::string visdata_draft = "Data/unfinished visdata";
 
   Output(const Destination& destination, std::uintmax_t expected_bytes,
-         std::vector<BandPlace> places, std::string history);
+         std::vector<BandPlace> places, std::string old_history,
+         const std::vector<std::string>& history);
 
   hid_t file() const { return file_; }
   void set_visdata(hdf5::Dataset visdata) { visdata_.emplace(std::move(visdata)); }
   void keep_attributes_of(hdf5::Dataset old_history) { old_history_ = std::move(old_history); }
 
   void write(const Block& block) override;
-  void finish(const std::vector<std::string>& history) override;
+  void finish() override;
 
  private:
   void read_back() const;

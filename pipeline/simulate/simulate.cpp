@@ -161,10 +161,11 @@ Summary simulate(const Simulation& simulation, const FileOptions& options) {
   const Schedule schedule =
       schedule_of(simulation, models, options.pol_convention.value_or(PolConvention::average));
   NoiseSource source(schedule, simulation, options);
-  const std::string history = fmt::format("skymodel: simulated with noise {:g} Jy and seed {}\n",
-                                          simulation.noise, simulation.seed);
+  const std::string first_line = fmt::format("skymodel: simulated with noise {:g} Jy and seed {}",
+                                             simulation.noise, simulation.seed);
 
-  Summary summary = run_job(Operation::add, source, std::move(models), options, [&] {
+  Summary summary = run_job(Operation::add, source, std::move(models), options, [&](auto history) {
+    history.insert(history.begin(), first_line);
     return uvh5::create(schedule, history, {options.output, options.force});
   });
   if (std::ranges::any_of(schedule.pointings,

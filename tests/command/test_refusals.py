@@ -29,7 +29,7 @@ def with_bad_row(value):
         ({"freq_array": [1e9] * 5}, "Header/freq_array has the shape (5)"),
         ({"freq_array": [1e9] * 5 + [np.nan]}, "Header/freq_array: a channel's frequency is nan"),
         ({"polarization_array": [-5, 9]}, "Header/polarization_array: the polarisation code 9"),
-        ({"pol_convention": "both"}, 'Header/pol_convention is "both"'),
+        ({"pol_convention": "both"}, 'Header/pol_convention: "both"'),
         ({"phase_center_id_array": np.full(40, 4)}, "has the id 4"),
         ({"flags": np.zeros((40, 6, 1), bool)}, "Data/flags has the shape (40, 6, 1)"),
         ({"data": np.zeros((40, 6, 2))}, "Data/visdata must be a compound"),

@@ -106,7 +106,7 @@ class Rendezvous : public BlockSource, public BlockSink {
     meet_at(block, 0);
     written.push_back(block.extent.first_row);
   }
-  void finish(const std::vector<std::string>& /*history*/) override {}
+  void finish() override {}
   void meet_at(const Block& block, std::size_t index) {
     if (block.extent.first_row == index) all_three_.arrive_and_wait();
   }

@@ -1,0 +1,49 @@
+#include "io/conventions.hpp"
+
+#include "core/fail.hpp"
+#include "core/text.hpp"
+#include "core/validate.hpp"
+
+namespace skymodel::io {
+
+Correlation correlation_of_code(std::int64_t code) {
+  if (code >= 1 && code <= 4) return static_cast<Correlation>(code - 1);
+  if (code >= -8 && code <= -1) return static_cast<Correlation>(3 - code);
+  fail(ErrorKind::input, "the polarisation code {} is unknown; it must be 1 to 4, or -1 to -8",
+       code);
+}
+
+int code_of(Correlation correlation) {
+  const int index = static_cast<int>(correlation);
+  return correlation <= Correlation::v ? index + 1 : 3 - index;
+}
+
+Correlation with_x_and_y_swapped(Correlation correlation) {
+  using enum Correlation;
+  if (correlation == xx || correlation == yy) return correlation == xx ? yy : xx;
+  if (correlation == xy || correlation == yx) return correlation == xy ? yx : xy;
+  return correlation;
+}
+
+std::optional<PolConvention> convention_named(std::string_view name) {
+  const std::string word = lower_case(name);
+  if (word.empty()) return {};
+  if (word == "avg" || word == "mean") return PolConvention::average;
+  if (word == "sum") return PolConvention::sum;
+  fail(ErrorKind::input, "{} is neither avg nor sum", quote(name));
+}
+
+void set_centre(Field& field, const std::string& frame, std::optional<double> epoch, double ra,
+                double dec) {
+  field.frame = frame;
+  if (frame == "icrs" || (frame == "fk5" && epoch.value_or(2000) == 2000)) {
+    field.centre = {ra, dec, Frame::j2000};
+  } else if (frame == "fk4" && epoch.value_or(1950) == 1950) {
+    field.centre = {ra, dec, Frame::b1950};
+  } else if (epoch) {
+    field.frame += fmt::format(" at epoch {}", *epoch);
+  }
+  if (field.centre) validate(*field.centre);
+}
+
+}  // namespace skymodel::io

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "io/visibility_file.hpp"
+
+// What the visibility formats have in common.
+
+namespace skymodel::io {
+
+/// AIPS's codes: 1 to 4 are I, Q, U and V, and -1 to -8 are RR, LL, RL, LR, XX, YY, XY and YX.
+Correlation correlation_of_code(std::int64_t code);
+int code_of(Correlation correlation);
+
+/// What a product holds when the X feed points east and not north.
+Correlation with_x_and_y_swapped(Correlation correlation);
+
+/// Empty for an empty name.
+std::optional<PolConvention> convention_named(std::string_view name);
+
+/// Gives a fixed field its frame, and its centre too if models can be given in that frame.
+void set_centre(Field& field, const std::string& frame, std::optional<double> epoch, double ra,
+                double dec);
+
+}  // namespace skymodel::io

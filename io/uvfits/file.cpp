@@ -1,0 +1,157 @@
+#include "io/uvfits/file.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/units.hpp"
+#include "io/uvfits/output.hpp"
+
+namespace skymodel::io::uvfits {
+namespace {
+
+template <typename Real>
+bool is_autocorrelation(const Layout& layout, const Group<Real>& group) {
+  if (layout.first_antenna && layout.second_antenna) {
+    return layout.first_antenna.of(group) == layout.second_antenna.of(group);
+  }
+  // 256 a + b, or for large arrays 2048 a + b + 65536. The fraction is the subarray.
+  const double code = std::floor(layout.baseline.of(group));
+  const double base = code > 65536 ? 2048 : 256;
+  const double pair = code > 65536 ? code - 65536 : code;
+  return std::floor(pair / base) == std::fmod(pair, base);
+}
+
+class File : public VisibilityFile {
+ public:
+  explicit File(const std::filesystem::path& path) : reader_(path) {
+    FitsFile fits(path);
+    data_start_ = fits.data_start();
+    header_ = read_header(fits);
+    header_.description.path = path;
+    row_bytes_ = header_.layout.row_numbers * header_.layout.number_bytes;
+    in_double() ? count_rows<double>() : count_rows<float>();
+  }
+
+  const Description& description() const override { return header_.description; }
+
+  std::unique_ptr<BlockSink> start_copy(const Destination& destination,
+                                        const std::vector<std::string>& history,
+                                        std::size_t memory) override {
+    const std::size_t samples = channels() * products();
+    // The reader and the writer each hold a block as it is stored.
+    const std::size_t row_cost = samples * bytes_per_sample(2 * header_.layout.number_bytes) +
+                                 bytes_per_row + 2 * row_bytes_;
+    block_rows_ = std::max<std::size_t>(rows_within(memory, row_cost), 1);
+    return std::make_unique<Output>(header_, data_start_, destination, history);
+  }
+
+  bool read(Block& block) override {
+    const std::size_t rows = std::min(block_rows_, description().rows - next_row_);
+    if (rows == 0) return false;
+    block.extent = {.first_row = next_row_, .rows = rows, .channels = channels()};
+    next_row_ += rows;
+    in_double() ? decode<double>(block) : decode<float>(block);
+    return true;
+  }
+
+ private:
+  bool in_double() const { return header_.layout.number_bytes == sizeof(double); }
+  std::size_t channels() const { return header_.layout.channel_offsets.size(); }
+  std::size_t products() const { return description().bands.front().labels.size(); }
+
+  static std::size_t rows_within(std::size_t memory, std::size_t row_cost) {
+    constexpr std::size_t rows_worth_computing = 256;
+    return std::min(memory, std::max(preferred_memory, rows_worth_computing * row_cost)) / row_cost;
+  }
+
+  template <typename Real>
+  std::size_t field_of(const Group<Real>& group, std::size_t row) const {
+    const auto& fields = description().fields;
+    if (fields.size() == 1) return 0;
+    const double id = header_.layout.source.of(group);
+    const auto found =
+        std::ranges::lower_bound(fields, id, {}, [](const Field& it) -> double { return it.id; });
+    if (found == fields.end() || found->id != id) {
+      fail(ErrorKind::input, "row {} has the SOURCE {}, which is not in AIPS SU", row, id);
+    }
+    return found - fields.begin();
+  }
+
+  template <typename Real>
+  void count_rows() {
+    auto& fields = header_.description.fields;
+    if (fields.size() == 1) {
+      fields.front().rows = description().rows;
+    } else {
+      const std::size_t parameter_bytes = header_.layout.channel_offsets.front() * sizeof(Real);
+      for (std::size_t row = 0; row < description().rows; ++row) {
+        const Group<Real> group(
+            reader_.read(data_start_ + row * row_bytes_, parameter_bytes).data());
+        fields[field_of(group, row)].rows += 1;
+      }
+    }
+    std::erase_if(fields, [](const Field& field) { return field.rows == 0; });
+    for (Field& field : fields) field.cells = field.rows * channels();
+  }
+
+  template <typename Real>
+  void decode(Block& block) {
+    const Layout& layout = header_.layout;
+    const Extent& extent = block.extent;
+    std::vector<char>& bytes =
+        reader_.read(data_start_ + extent.first_row * row_bytes_, extent.rows * row_bytes_);
+    using Samples = std::vector<std::complex<Real>>;
+    if (!std::holds_alternative<Samples>(block.data)) block.data = Samples();
+    auto& samples = std::get<Samples>(block.data);
+    const std::size_t count = extent.rows * channels() * products();
+    samples.resize(count);
+    block.flags.resize(count);
+    block.weights.resize(count);
+    block.uvw.clear();
+    block.field.clear();
+    block.autocorrelation.clear();
+
+    const std::size_t stride = layout.product_stride;
+    const std::size_t cell_numbers = products() * stride;
+    for (std::size_t row = 0, index = 0; row < extent.rows; ++row) {
+      const Group<Real> group(&bytes[row * row_bytes_]);
+      for (const Parameter* seconds : {&layout.u, &layout.v, &layout.w}) {
+        block.uvw.push_back(seconds->of(group) * speed_of_light);
+      }
+      block.field.push_back(field_of(group, extent.first_row + row));
+      block.autocorrelation.push_back(is_autocorrelation(layout, group) ? 1 : 0);
+      for (const std::size_t channel : layout.channel_offsets) {
+        for (std::size_t at = channel; at < channel + cell_numbers; at += stride, ++index) {
+          const Real weight = layout.has_weights ? group[at + 2] : 1;
+          samples[index] = {group[at], group[at + 1]};
+          block.weights[index] = static_cast<float>(weight);
+          block.flags[index] = weight > 0 ? 0 : 1;
+        }
+      }
+    }
+  }
+
+  ByteReader reader_;
+  Header header_;
+  std::size_t data_start_ = 0;
+  std::size_t row_bytes_ = 0;
+  std::size_t block_rows_ = 0;
+  std::size_t next_row_ = 0;
+};
+
+}  // namespace
+
+bool is_uvfits(const std::filesystem::path& path) {
+  // An empty first axis is what marks random groups, and NAXIS1 is always the fourth card.
+  std::string start(4 * card_bytes, ' ');
+  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  std::string fourth = start.substr(3 * card_bytes);
+  std::erase(fourth, ' ');
+  return start.starts_with(FitsFile::magic) && fourth.substr(0, fourth.find('/')) == "NAXIS1=0";
+}
+
+std::unique_ptr<VisibilityFile> open(const std::filesystem::path& path) {
+  return at_place(path.string(), [&] { return std::make_unique<File>(path); });
+}
+
+}  // namespace skymodel::io::uvfits
