@@ -7,13 +7,18 @@
 namespace skymodel::cuda {
 namespace {
 
+/// CUDA keeps the last error, and a caller's own check of a later launch would take it for theirs.
+void forget_error() {
+  static_cast<void>(cudaGetLastError());
+}
+
 /// A destructor cannot throw, and a failure here is either one that was already reported, or the
 /// runtime having unloaded as the program ends.
 template <typename Work>
 void tidy_up(int card, Work&& work) noexcept {
   try {
     const OnCard current(card);
-    static_cast<void>(work());
+    if (work() != cudaSuccess) forget_error();
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
   }
 }
@@ -28,6 +33,7 @@ std::string version_name(int version) {
 }
 
 Survey why_no_cards(cudaError_t status) {
+  forget_error();
   int driver = 0;
   if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0 ||
       status == cudaErrorStubLibrary) {
@@ -49,6 +55,7 @@ Survey why_no_cards(cudaError_t status) {
 
 void check(cudaError_t status, std::string_view call, int card) {
   if (status == cudaSuccess) return;
+  forget_error();
   fail(ErrorKind::device, "cuda:{}: {} failed: {}", card, call, cudaGetErrorString(status));
 }
 
@@ -58,7 +65,8 @@ OnCard::OnCard(int card) : card_(card) {
 }
 
 OnCard::~OnCard() {
-  if (previous_ != card_) static_cast<void>(cudaSetDevice(previous_));
+  // This fails if the caller's card is full or taken, which is no concern of work on another.
+  if (previous_ != card_ && cudaSetDevice(previous_) != cudaSuccess) forget_error();
 }
 
 Buffer Buffer::on_card(int card, std::size_t bytes) {

@@ -105,15 +105,34 @@ class Contest {
     return times;
   }
 
+  /// The reference has time only for the first rows. These reach into every piece of the block.
+  template <typename T>
+  std::vector<T> every_nth_row(const std::vector<T>& all) const {
+    constexpr std::size_t step = 97;
+    const std::size_t width = all.size() / shape_[0];
+    std::vector<T> some;
+    for (std::size_t row = (shape_[0] - 1) % step; row < shape_[0]; row += step) {
+      some.insert(some.end(), &all[row * width], &all[row * width] + width);
+    }
+    return some;
+  }
+
+  Samples spread_on_the_cpu() const {
+    const Workload some = {workload_.model, workload_.observation, every_nth_row(workload_.uvw)};
+    return time_prediction(some, {.device = "cpu"}, 0, some.rows()).result;
+  }
+
   double worst_error() const {
     double worst = 0;
     for (const Sample* result : std::array<const Sample*, 3>{
              pageable_.data(), pinned_.data<Sample>(), on_card_.data<Sample>()}) {
-      Samples got(want_.size());
+      Samples got(pageable_.size());
       stream_.copy(got.data(), result, got.size() * sizeof(Sample));
       stream_.synchronize();
-      const double error = contract_error(workload_, got, want_);
-      worst = std::isnan(error) ? INFINITY : std::max(worst, error);
+      for (const double error : {contract_error(workload_, got, want_),
+                                 contract_error(workload_, every_nth_row(got), spread_)}) {
+        worst = std::isnan(error) ? INFINITY : std::max(worst, error);
+      }
     }
     return worst;
   }
@@ -123,6 +142,7 @@ class Contest {
   Sources sources_;
   std::array<std::size_t, 3> shape_;
   Samples want_;
+  Samples spread_ = spread_on_the_cpu();
   Samples pageable_;
   cuda::Buffer pinned_;
   cuda::Buffer on_card_;

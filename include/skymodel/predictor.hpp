@@ -26,7 +26,8 @@ struct Options {
   int threads = 0;
   /// Called now and then, on the calling thread, with the terms (rows x channels x components)
   /// done and in all. To cancel, throw: the exception reaches the caller, and the block is left
-  /// partly changed. It must not predict on the same GPU.
+  /// partly changed. The plan's GPUs are held meanwhile, so it must neither predict on them nor
+  /// wait for a thread that does.
   std::function<void(double done, double total)> progress = {};
   /// Roughly how many rows the whole job has, so that "auto" can leave a small one on the CPU.
   std::size_t expected_rows = 1'000'000;

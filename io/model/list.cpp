@@ -128,10 +128,23 @@ class ListReader {
     line = trim(line);
     if (line.empty() || line.starts_with('#')) return;
     if (!format_) {
+      assumed_format_ = true;
       model_.warnings.push_back(
           fmt::format("it has no format line, so its columns are taken as {}", default_format));
       set_format(default_format);
     }
+    if (!assumed_format_) return read_row(line);
+    at_place("with no format line above it", [&] { read_row(line); });
+  }
+
+  void finish() {
+    if (assumed_fluxes_ == 0) return;
+    model_.warnings.push_back(fmt::format(
+        "{} of its components have no I, which the format takes as 1 Jy", assumed_fluxes_));
+  }
+
+ private:
+  void read_row(std::string_view line) {
     const ListRow row = format_->split(line);
     if (format_->has(name) && row[name].empty()) {
       if (row[type].empty()) return;  // It declares a patch.
@@ -145,13 +158,6 @@ class ListReader {
     assumed_fluxes_ += row[i].empty() ? 1 : 0;
   }
 
-  void finish() {
-    if (assumed_fluxes_ == 0) return;
-    model_.warnings.push_back(fmt::format(
-        "{} of its components have no I, which the format takes as 1 Jy", assumed_fluxes_));
-  }
-
- private:
   void set_format(std::string_view names) {
     if (format_) {
       if (names == names_) return;
@@ -170,6 +176,7 @@ class ListReader {
   ModelFile& model_;
   std::optional<ListFormat> format_;
   std::string names_;
+  bool assumed_format_ = false;
   std::size_t assumed_fluxes_ = 0;
 };
 

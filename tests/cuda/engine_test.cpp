@@ -95,6 +95,9 @@ TEST_P(FloatKernels, KeepTheContractWhenNearlyCoincidingComponentsCancel) {
     expect_to_cancel(problem, 32, wide, wider);
   }
   expect_to_cancel({{}, {{}, {1e9, 1.4e9}}, scattered_points(3, 0, 0).uvw}, 160'000, {}, {});
+  // A bias in exp2f would survive the dither, and show here.
+  expect_to_cancel({{}, {{}, {1.4e9}}, scattered_points(3, 0, 0).uvw}, 60'000, {},
+                   {ShapeKind::gaussian, 1e-9, 1e-9});
   // On this row the two widths round to float in opposite directions.
   expect_to_cancel({{}, {{}, {1.4e9}}, {0, 3934, 0}}, 250'000, wide, wider);
 }

@@ -93,6 +93,7 @@ const char* cudaGetErrorString(cudaError_t status);
 cudaError_t cudaDriverGetVersion(int* version);
 cudaError_t cudaGetDeviceCount(int* count);
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int card);
+cudaError_t cudaGetLastError();
 cudaError_t cudaGetDevice(int* card);
 cudaError_t cudaSetDevice(int card);
 

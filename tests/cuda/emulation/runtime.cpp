@@ -162,6 +162,11 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int /*card*/) {
   return cudaSuccess;
 }
 
+/// Every emulated call returns its own error, and none is kept.
+cudaError_t cudaGetLastError() {
+  return cudaSuccess;
+}
+
 cudaError_t cudaGetDevice(int* card) {
   *card = current_card;
   return cudaSuccess;
