@@ -27,3 +27,8 @@ add_library(skymodel_io_formats STATIC
   visibility_file.cpp)
 target_link_libraries(skymodel_io_formats PUBLIC skymodel_io_model hdf5::hdf5
                       PRIVATE PkgConfig::LZF nlohmann_json::nlohmann_json)
+
+# Only these touch every sample. The rest gains nothing from a slower build.
+target_compile_options(skymodel_io_formats PRIVATE $<$<CONFIG:Release>:-O1>)
+set_source_files_properties(uvfits/file.cpp uvfits/output.cpp uvh5/cube.cpp uvh5/file.cpp
+                            PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
