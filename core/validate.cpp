@@ -70,7 +70,9 @@ void validate_shape(const Shape& shape) {
 
 /// A spectrum that was fitted in one band can overflow in another.
 void validate_flux_at(const Component& component, double frequency) {
-  const auto& [law, reference_frequency, terms] = component.spectrum;
+  const SpectralLaw law = component.spectrum.law;
+  const double reference_frequency = component.spectrum.reference_frequency;
+  const std::vector<double>& terms = component.spectrum.terms;
   if (terms.empty()) return;
   const bool logarithmic = law == SpectralLaw::logarithmic;
   const double ratio = frequency / reference_frequency;

@@ -119,7 +119,7 @@ void dispatch(const Tile& tile, const Batch& batch, const Source* sources, Fluxe
   switch (batch.shape) {
     case ShapeKind::point:
       return sum_tile<Real, ShapeKind::point, Planes>(tile, batch, sources, fluxes);
-    case ShapeKind::gaussian:
+    default:
       return sum_tile<Real, ShapeKind::gaussian, Planes>(tile, batch, sources, fluxes);
   }
 }

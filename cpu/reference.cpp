@@ -37,7 +37,9 @@ Reference::Lmn lmn_of(const Position& position, const Observation& observation) 
 }
 
 Stokes flux_at(const Component& component, double frequency) {
-  const auto& [law, reference_frequency, terms] = component.spectrum;
+  const SpectralLaw law = component.spectrum.law;
+  const double reference_frequency = component.spectrum.reference_frequency;
+  const std::vector<double>& terms = component.spectrum.terms;
   const auto [i, q, u, v] = component.flux;
   if (terms.empty()) return component.flux;
   const double ratio = frequency / reference_frequency;

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <complex>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -34,6 +36,8 @@ struct Band {
   /// In skymodel's convention, which may swap the file's cross-hands or feeds.
   std::vector<Correlation> correlations = {};
   std::vector<Correlation> labels = {};  ///< As the file names them.
+  std::vector<double> widths = {};  ///< Of each channel, positive; empty if the file gives none.
+  std::vector<int> windows = {};    ///< The id of each channel's spectral window.
 };
 
 struct Description {
@@ -52,6 +56,8 @@ struct Description {
   bool unwritten = false;          ///< The file declares visibilities, and stores none.
   std::vector<Field> fields = {};  ///< Those that have rows.
   std::vector<Band> bands = {};
+  std::vector<std::string> columns = {};  ///< Of a Measurement Set: those that hold visibilities.
+  std::string column = {};                ///< The one that is read.
 };
 
 /// Some rows, and some channels of one band.
@@ -74,6 +80,18 @@ struct Block {
   Samples data;
   std::vector<std::uint8_t> flags;
   std::vector<float> weights;
+  std::vector<double> time;      ///< Each row's midpoint, as a Modified Julian Date in UTC.
+  std::vector<double> interval;  ///< Each row's integration time in seconds; NaN if unknown.
+  /// Set by the pipeline for the sink: whether each row was selected to get the model.
+  std::vector<std::uint8_t> selected;
+};
+
+/// What a row is selected by.
+struct RowLabel {
+  std::size_t field = 0;
+  std::optional<std::size_t> band = {};  ///< Empty if the row has every band.
+  double time = 0;
+  bool autocorrelation = false;
 };
 
 /// One block is read while a second is computed and a third is written.
@@ -89,6 +107,14 @@ inline constexpr std::size_t bytes_per_row = 256;
 
 /// More makes nothing faster, so it is used only where a file's layout needs it.
 inline constexpr std::size_t preferred_memory = std::size_t{64} << 20;
+
+/// Fewer rows in a block would not pay for evaluating the spectra.
+inline constexpr std::size_t rows_worth_computing = 256;
+
+/// The rows for a block, if each takes `row_bytes`. Zero if not even one fits.
+constexpr std::size_t rows_within(std::size_t memory, std::size_t row_bytes) {
+  return std::min(memory, std::max(preferred_memory, rows_worth_computing * row_bytes)) / row_bytes;
+}
 
 class BlockSource {
  public:
@@ -113,6 +139,8 @@ struct Destination {
 
 class VisibilityFile : public BlockSource {
  public:
+  /// Visits every row in order, in bounded memory, without reading its samples.
+  virtual void survey(const std::function<void(const RowLabel&)>& /*visit*/) {}
   /// Cuts the file into blocks that fit `memory`, and starts a copy that will differ from it only
   /// in its visibilities and the lines of `history`. Call this before read().
   virtual std::unique_ptr<BlockSink> start_copy(const Destination& destination,

@@ -306,7 +306,7 @@ void enqueue_direct(const DirectJob& job, Arithmetic arithmetic, const Stream& s
   switch (job.run.shape) {
     case ShapeKind::point:
       return choose_planes<ShapeKind::point>(job, arithmetic, stream);
-    case ShapeKind::gaussian:
+    default:
       return choose_planes<ShapeKind::gaussian>(job, arithmetic, stream);
   }
 }

@@ -16,6 +16,21 @@ namespace skymodel::io {
 struct ModelOptions {
   std::string format = {};  ///< Empty: told by content.
   int cc_version = 0;       ///< 0: the highest.
+  /// Leave out and count the components that hold NaN or lie off the sky, instead of refusing.
+  bool drop_invalid = false;
+  /// Give each channel the nearest plane of a model image, as WSClean does, and no polynomial.
+  bool image_steps = false;
+  /// Of the polynomial across the planes of a model image. Empty: chosen from their number.
+  std::optional<int> image_order = {};
+};
+
+/// One test that a component has to pass to be used.
+struct Selector {
+  enum class By { name, patch, cone, region, min_flux, brightest, flux_fraction };
+
+  By by = By::name;
+  std::string value = {};  ///< As on the command line.
+  bool exclude = false;    ///< Use the components that fail it instead.
 };
 
 SkyModel read_model(const std::filesystem::path& path, const ModelOptions& options = {});
@@ -39,13 +54,23 @@ struct FileOptions {
   Options compute = {};
   /// Hears each of Summary::warnings as soon as it is known.
   std::function<void(const std::string&)> on_warning = {};
+  std::vector<Selector> selectors = {};
+  /// The ids of spectral windows. Empty: all of them.
+  std::vector<int> windows = {};
+  /// "START,END" in UTC, as on the command line. Empty: all times.
+  std::string time_range = {};
+  bool skip_autos = false;
+  /// Measurement Sets only. Empty: CORRECTED_DATA if there is one, else DATA.
+  std::string data_column = {};
+  /// Measurement Sets only. Empty: RESIDUAL_DATA, SUM_DATA or MODEL_DATA.
+  std::string output_column = {};
 };
 
 /// The rms values and the scale are over the finite, unflagged cross-correlations of the parallel
 /// hands or Stokes I, and are empty where that leaves them undefined.
 struct Summary {
   std::filesystem::path output = {};
-  std::size_t rows = 0;  ///< Of the chosen fields.
+  std::size_t rows = 0;  ///< Those that got the model.
   std::size_t components = 0;
   double terms = 0;  ///< Rows x channels x components.
   double flux = 0;   ///< Stokes I, each component's at its reference frequency.
@@ -60,6 +85,14 @@ struct Summary {
   double seconds_total = 0;
   double seconds_compute = 0;  ///< Planning and prediction, without file I/O.
   std::vector<std::string> warnings = {};
+  /// By the selectors, or as invalid. Only finite fluxes are summed.
+  std::size_t components_left_out = 0;
+  double flux_left_out = 0;
+  /// Those that were below the horizon for some unprojected or drift-scan rows, and left out there.
+  std::size_t components_below_horizon = 0;
+  /// Of a Measurement Set, which is then the `output`.
+  std::string data_column = {};
+  std::string output_column = {};
 };
 
 using Paths = std::vector<std::filesystem::path>;

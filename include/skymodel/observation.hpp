@@ -15,13 +15,24 @@ enum class Correlation { i, q, u, v, rr, ll, rl, lr, xx, yy, xy, yx };
 /// feeds, and leaves Stokes data alone.
 enum class PolConvention { average, sum };
 
+/// What the phase centre follows. For the last two it is fixed to the ground, so directions are
+/// given as (minus the hour angle, declination), and hold for one instant.
+enum class Tracking {
+  sidereal,
+  drift_scan,
+  unprojected,  ///< The centre is the zenith, and the phase has w n in place of w (n - 1).
+};
+
 struct Observation {
-  /// May be empty if every component is an offset from it.
+  /// May be empty if every component is an offset from it, and there is no time smearing.
   std::optional<Direction> phase_centre = {};
   /// Channel centres in Hz, in any order and at any spacing.
   std::vector<double> frequencies = {};
   std::vector<Correlation> correlations = {Correlation::i};
   PolConvention convention = PolConvention::average;
+  /// In Hz, one for each frequency. Only bandwidth smearing needs them.
+  std::vector<double> channel_widths = {};
+  Tracking tracking = Tracking::sidereal;
 };
 
 }  // namespace skymodel

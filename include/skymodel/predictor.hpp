@@ -31,6 +31,10 @@ struct Options {
   std::function<void(double done, double total)> progress = {};
   /// Roughly how many rows the whole job has, so that "auto" can leave a small one on the CPU.
   std::size_t expected_rows = 1'000'000;
+  /// Average the model over each row's VisibilityBlock::intervals, as the Earth turns.
+  bool time_smearing = false;
+  /// Average the model over each of Observation::channel_widths.
+  bool bandwidth_smearing = false;
 };
 
 /// A plan for V = sum S(nu) G exp(+2 pi i (ul + vm + w(n - 1))), built once and applied to any

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -33,6 +34,8 @@ struct Stokes {
   double v = 0;
 };
 
+enum class StokesParameter { i, q, u, v };
+
 /// With x = frequency / reference_frequency and terms c1, c2, ...
 enum class SpectralLaw {
   logarithmic,  ///< I exp(c1 ln x + c2 (ln x)^2 + ...). One term is a power law.
@@ -44,15 +47,32 @@ struct Spectrum {
   SpectralLaw law = SpectralLaw::logarithmic;
   double reference_frequency = 0;
   std::vector<double> terms = {};
+  /// The parameter that takes the place of I in a polynomial.
+  StokesParameter parameter = StokesParameter::i;
+  /// In rad/m^2. Q + iU is given at zero wavelength, and turns by exp(2 i RM wavelength^2).
+  double rotation_measure = 0;
+  /// The flux is zero below the start, and from the end upwards.
+  double band_start = 0;
+  double band_end = std::numeric_limits<double>::infinity();
 };
 
-enum class ShapeKind { point, gaussian };
+enum class ShapeKind {
+  point,
+  gaussian,
+  disk,    ///< Uniformly bright.
+  sphere,  ///< Uniform and optically thin.
+  ring,    ///< Infinitely thin.
+};
 
+/// The axes are full widths: at half maximum for a Gaussian, and from edge to edge for the others.
 struct Shape {
   ShapeKind kind = ShapeKind::point;
-  double major = 0;           ///< Full width at half maximum.
-  double minor = 0;           ///< Full width at half maximum.
-  double position_angle = 0;  ///< Of the major axis, from the m axis (north) through east.
+  double major = 0;
+  double minor = 0;
+  double position_angle = 0;  ///< Of the major axis, from north through east.
+  /// Whether the shape lies on the sky, with north towards the pole. If not, it lies in the plane
+  /// of l and m, with north along the m axis, wherever the phase centre is.
+  bool absolute = false;
 };
 
 struct Component {
@@ -61,6 +81,7 @@ struct Component {
   Spectrum spectrum = {};
   Shape shape = {};
   std::string name = {};
+  std::string patch = {};  ///< The name of a group of components.
 };
 
 /// The sky, apart from any observation of it.

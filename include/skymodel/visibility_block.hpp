@@ -59,6 +59,9 @@ struct VisibilityBlock {
   /// then queued in that stream, and the call returns without waiting or reporting progress.
   /// Nothing is copied, `flags` is not read, and any row with non-finite uvw is left as it is.
   std::optional<void*> cuda_stream = {};
+  /// Each row's integration time in seconds, in the same memory as `uvw`. Only time smearing needs
+  /// them.
+  std::optional<View<const double, 1>> intervals = {};
 };
 
 }  // namespace skymodel

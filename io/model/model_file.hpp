@@ -28,6 +28,11 @@ struct ModelFile {
   std::vector<int> cc_versions = {};
   /// Each is a sentence that names the file.
   std::vector<std::string> warnings = {};
+  /// Components of the file that are not in `sky`, and the sum of their finite fluxes.
+  std::size_t components_left_out = 0;
+  double flux_left_out = 0;
+  /// The lowest and highest frequency that the planes of a model image cover, if it has several.
+  std::optional<std::pair<double, double>> covered_band = {};
 };
 
 /// The names that read_model_file() takes as a format.

@@ -59,11 +59,6 @@ class File : public VisibilityFile {
   std::size_t channels() const { return header_.layout.channel_offsets.size(); }
   std::size_t products() const { return description().bands.front().labels.size(); }
 
-  static std::size_t rows_within(std::size_t memory, std::size_t row_cost) {
-    constexpr std::size_t rows_worth_computing = 256;
-    return std::min(memory, std::max(preferred_memory, rows_worth_computing * row_cost)) / row_cost;
-  }
-
   template <typename Real>
   std::size_t field_of(const Group<Real>& group, std::size_t row) const {
     const auto& fields = description().fields;

@@ -24,7 +24,6 @@ Strips plan_strips(const std::vector<Storage>& datasets, std::size_t rows, std::
   };
   const auto row_bytes = [&](std::size_t width) { return width * cell_bytes + bytes_per_row; };
   const auto block_bytes = [&](std::size_t width) {
-    constexpr std::size_t rows_worth_computing = 256;
     return std::max(std::min(rows, rows_worth_computing) * row_bytes(width),
                     std::min(memory, preferred_memory) / 4);
   };
