@@ -158,7 +158,7 @@ Report report_file(const std::filesystem::path& path, const io::ModelOptions& op
   if (options.format.empty() && io::is_visibility_file(path)) {
     report = describe_visibilities(io::open_visibility_file(path)->description());
   } else {
-    const io::ModelFile model = io::read_model_file(path, options.format, options.cc_version);
+    const io::ModelFile model = io::read_model_file(path, options);
     report = describe_model(model);
     warnings = model.warnings;
   }

@@ -39,7 +39,7 @@ Summary apply(Operation operation, const fs::path& input, const Paths& models,
   const Destination destination = destination_of(operation, input, models, options);
   const std::unique_ptr<VisibilityFile> file = open_visibility_file(input);
   Summary summary = run_job(
-      operation, *file, read_models(models, options.model), options,
+      operation, *file, read_model_files(models, options.model), options,
       [&](const auto& history) { return file->start_copy(destination, history, options.memory); });
   summary.output = destination.path;
   summary.seconds_total = stopwatch.seconds();
@@ -51,7 +51,7 @@ Summary apply(Operation operation, const fs::path& input, const Paths& models,
 }  // namespace
 
 SkyModel read_model(const fs::path& path, const ModelOptions& options) {
-  return read_model_file(path, options.format, options.cc_version).sky;
+  return read_model_file(path, options).sky;
 }
 
 Summary subtract(const fs::path& visibilities, const Paths& models, const FileOptions& options) {

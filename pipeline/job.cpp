@@ -50,14 +50,6 @@ SkyModel merge(std::vector<ModelFile> models) {
 
 }  // namespace
 
-std::vector<ModelFile> read_models(const Paths& paths, const ModelOptions& options) {
-  std::vector<ModelFile> models;
-  for (const auto& path : paths) {
-    models.push_back(read_model_file(path, options.format, options.cc_version));
-  }
-  return models;
-}
-
 void require_distinct(const std::filesystem::path& output, const Paths& inputs) {
   for (const auto& input : inputs) {
     std::error_code missing;

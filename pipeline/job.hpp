@@ -7,8 +7,6 @@
 
 namespace skymodel::io {
 
-std::vector<ModelFile> read_models(const Paths& paths, const ModelOptions& options);
-
 /// Throws if `output` is one of `inputs`, by any path.
 void require_distinct(const std::filesystem::path& output, const Paths& inputs);
 

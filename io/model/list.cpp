@@ -154,7 +154,8 @@ class ListReader {
                            flux_in(row),
                            spectrum_in(row),
                            shape_in(row),
-                           std::string(row[name])});
+                           std::string(row[name]),
+                           std::string(row[patch])});
     assumed_fluxes_ += row[i].empty() ? 1 : 0;
   }
 

@@ -12,14 +12,14 @@ namespace {
 // In the order of ListField.
 // clang-format off
 constexpr auto field_names = std::to_array<std::string_view>({
-    "Name", "Type", "RefType", "Ra", "Dec", "Rah", "Rad", "Ram", "Ras", "Dech", "Decd", "Decm",
-    "Decs", "I", "Q", "U", "V", "SpectralIndex", "LogarithmicSI", "ReferenceFrequency", "MajorAxis",
-    "MinorAxis", "Orientation", "OrientationIsAbsolute", "RotationMeasure", "PolarizedFraction",
-    "PolarizationAngle"});
+    "Name", "Type", "Patch", "RefType", "Ra", "Dec", "Rah", "Rad", "Ram", "Ras", "Dech", "Decd",
+    "Decm", "Decs", "I", "Q", "U", "V", "SpectralIndex", "LogarithmicSI", "ReferenceFrequency",
+    "MajorAxis", "MinorAxis", "Orientation", "OrientationIsAbsolute", "RotationMeasure",
+    "PolarizedFraction", "PolarizationAngle"});
 
 /// Known, and of no effect on what can be predicted.
 constexpr auto idle_names = std::to_array<std::string_view>({
-    "", "dummy", "patch", "category", "referencewavelength", "ishapelet", "qshapelet", "ushapelet",
+    "", "dummy", "category", "referencewavelength", "ishapelet", "qshapelet", "ushapelet",
     "vshapelet"});
 // clang-format on
 static_assert(field_names.size() == static_cast<std::size_t>(ListField::other));

@@ -12,7 +12,7 @@ namespace skymodel::io {
 
 // clang-format off
 enum class ListField {
-  name, type, ref_type, ra, dec, rah, rad, ram, ras, dech, decd, decm, decs, i, q, u, v,
+  name, type, patch, ref_type, ra, dec, rah, rad, ram, ras, dech, decd, decm, decs, i, q, u, v,
   spectral_index, logarithmic_si, reference_frequency, major_axis, minor_axis, orientation,
   orientation_is_absolute, rotation_measure, polarized_fraction, polarization_angle, other
 };

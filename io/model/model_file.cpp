@@ -84,12 +84,12 @@ std::vector<std::string> model_formats() {
   return names;
 }
 
-ModelFile read_model_file(const std::filesystem::path& path, std::string_view format,
-                          int cc_version) {
+ModelFile read_model_file(const std::filesystem::path& path, const ModelOptions& options) {
   const std::string place = quote(path.string());
   return at_place(place, [&] {
-    const Format& chosen = format.empty() ? detect_format(path) : named_format(format);
-    ModelFile model = chosen.read({path, cc_version});
+    const Format& chosen =
+        options.format.empty() ? detect_format(path) : named_format(options.format);
+    ModelFile model = chosen.read({path, options.cc_version});
     if (model.sky.components.empty()) {
       fail(ErrorKind::input, "the model has no components; check that this is the right file");
     }
@@ -98,6 +98,12 @@ ModelFile read_model_file(const std::filesystem::path& path, std::string_view fo
     for (std::string& warning : model.warnings) warning = fmt::format("{}: {}", place, warning);
     return model;
   });
+}
+
+std::vector<ModelFile> read_model_files(const Paths& paths, const ModelOptions& options) {
+  std::vector<ModelFile> models;
+  for (const auto& path : paths) models.push_back(read_model_file(path, options));
+  return models;
 }
 
 }  // namespace skymodel::io

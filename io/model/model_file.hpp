@@ -3,9 +3,10 @@
 #include <filesystem>
 #include <optional>
 #include <string>
-#include <string_view>
+#include <utility>
 #include <vector>
 
+#include "skymodel/files.hpp"
 #include "skymodel/observation.hpp"
 #include "skymodel/sky_model.hpp"
 
@@ -35,12 +36,12 @@ struct ModelFile {
   std::optional<std::pair<double, double>> covered_band = {};
 };
 
-/// The names that read_model_file() takes as a format.
+/// The names that ModelOptions::format may have.
 std::vector<std::string> model_formats();
 
-/// Reads a model, telling its format by content if `format` is empty. A `cc_version` of 0 is the
-/// highest.
-ModelFile read_model_file(const std::filesystem::path& path, std::string_view format = {},
-                          int cc_version = 0);
+ModelFile read_model_file(const std::filesystem::path& path, const ModelOptions& options = {});
+
+/// One model for each file, in order, except that images which are planes of one model are joined.
+std::vector<ModelFile> read_model_files(const Paths& paths, const ModelOptions& options = {});
 
 }  // namespace skymodel::io

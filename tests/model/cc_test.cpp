@@ -154,8 +154,8 @@ TEST(Cc, ReadsTheHighestVersionUnlessAskedForAnother) {
   EXPECT_EQ(total_flux(highest), 7);
   EXPECT_EQ(highest.cc_version, 7);
   EXPECT_EQ(highest.cc_versions, (std::vector{1, 3, 7}));
-  EXPECT_EQ(total_flux(io::read_model_file(path, {}, 3)), 3);
-  EXPECT_TRUE(says(error_from([&] { io::read_model_file(path, {}, 2); }),
+  EXPECT_EQ(total_flux(io::read_model_file(path, {.cc_version = 3})), 3);
+  EXPECT_TRUE(says(error_from([&] { io::read_model_file(path, {.cc_version = 2}); }),
                    "no CC table of version 2; choose one of 1, 3, 7"));
   EXPECT_TRUE(says(refusal_of(fits({point(), point()})), "HDU 3 has EXTVER 1"));
 }

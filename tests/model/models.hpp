@@ -20,7 +20,7 @@ constexpr double radians(double degrees) {
 inline io::ModelFile read_text(std::string_view content, std::string_view name = "model.cc",
                                std::string_view format = {}) {
   const ScratchFolder folder;
-  return io::read_model_file(folder.write(name, content), format);
+  return io::read_model_file(folder.write(name, content), {.format = std::string(format)});
 }
 
 inline std::string refusal_of(std::string_view content, std::string_view name = "model.cc",
