@@ -1,10 +1,17 @@
 find_package(CLI11 2 REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 
-add_library(skymodel_cli STATIC arguments.cpp console.cpp report.cpp values.cpp)
+add_library(skymodel_cli STATIC
+  arguments.cpp
+  console.cpp
+  info.cpp
+  options.cpp
+  parser.cpp
+  report.cpp
+  summary.cpp
+  values.cpp)
 target_compile_definitions(skymodel_cli PRIVATE SKYMODEL_VERSION="${PROJECT_VERSION}")
-target_link_libraries(skymodel_cli PUBLIC skymodel::io nlohmann_json::nlohmann_json
-                      PRIVATE CLI11::CLI11)
+target_link_libraries(skymodel_cli PUBLIC skymodel::io PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 add_executable(skymodel_command main.cpp)
 set_target_properties(skymodel_command PROPERTIES OUTPUT_NAME skymodel)

@@ -5,7 +5,8 @@
 
 #include <unistd.h>
 
-#include "cli/report.hpp"
+#include "cli/info.hpp"
+#include "cli/summary.hpp"
 #include "io/pending_file.hpp"
 
 namespace skymodel::cli {
@@ -46,7 +47,7 @@ Report run(Arguments arguments, Console& console) {
     case Command::simulate:
       return report_operation(io::simulate(arguments.simulation, options), arguments);
     case Command::info:
-      return report_file(arguments.input, options.model, console);
+      return report_file(arguments.input, options);
     case Command::devices:
       break;
   }
@@ -54,8 +55,7 @@ Report run(Arguments arguments, Console& console) {
 }
 
 bool print(const Report& report, bool json) {
-  constexpr auto bad_bytes = nlohmann::ordered_json::error_handler_t::replace;
-  const std::string text = json ? report.json.dump(2, ' ', false, bad_bytes) + '\n' : report.text;
+  const std::string text = json ? report.json() : report.text();
   return std::fputs(text.c_str(), stdout) >= 0 && std::fflush(stdout) == 0;
 }
 
@@ -71,7 +71,9 @@ int run_program(std::span<const char* const> words) {
   const bool json = std::ranges::count(words, std::string_view("--json")) > 0;
   const auto failed = [&](const char* reason, int status) {
     console.message("error", reason);
-    print({.text = "", .json = {{"error", reason}}}, json);
+    Report report;
+    report.set("error", reason);
+    print(report, json);
     return status;
   };
   try {

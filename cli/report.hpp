@@ -1,38 +1,54 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
-#include "cli/arguments.hpp"
 #include "cli/console.hpp"
 
 namespace skymodel::cli {
 
 /// What a command prints, for people and for programs. The JSON keys are public.
-struct Report {
+class Report {
+ public:
+  /// The first is null.
+  using Value = std::variant<std::monostate, bool, std::int64_t, std::uint64_t, double, std::string,
+                             std::vector<std::string>>;
+
   template <typename... Args>
   void line(std::string_view label, fmt::format_string<Args...> format, Args&&... args) {
-    text += fmt::format("{:<13}{}\n", label,
-                        printable(fmt::format(format, std::forward<Args>(args)...)));
+    text_ += fmt::format("{:<13}{}\n", label,
+                         printable(fmt::format(format, std::forward<Args>(args)...)));
   }
 
-  /// null if there is no value.
+  /// A key such as "fields/0/name" reaches into lists and objects.
+  void set(std::string key, Value value) { values_.emplace_back(std::move(key), std::move(value)); }
+
   template <typename T>
-  void set(const char* key, const std::optional<T>& value) {
-    json[key] = value ? nlohmann::ordered_json(*value) : nlohmann::ordered_json();
+  void set(std::string key, const std::optional<T>& value) {
+    set(std::move(key), value ? Value(*value) : Value());
   }
 
-  std::string text;
-  nlohmann::ordered_json json = nlohmann::ordered_json::object();
+  /// null if `text` is empty.
+  void set_if_any(std::string key, const std::string& text) {
+    set(std::move(key), text.empty() ? Value() : Value(text));
+  }
+
+  const std::string& text() const { return text_; }
+  std::string json() const;
+
+ private:
+  std::string text_;
+  std::vector<std::pair<std::string, Value>> values_;
 };
 
-Report report_operation(const io::Summary& summary, const Arguments& arguments);
-Report report_file(const std::filesystem::path& path, const io::ModelOptions& options,
-                   Console& console);
-Report report_devices();
+/// "1 row", "2 rows"
+std::string counted(std::size_t count, std::string_view noun);
 
 }  // namespace skymodel::cli

@@ -61,6 +61,25 @@ int parse_count(std::string_view text, int least) {
   return static_cast<int>(number);
 }
 
+std::string parse_name(std::string_view text) {
+  if (text.empty()) fail(ErrorKind::usage, "the value is empty");
+  return std::string(text);
+}
+
+std::vector<int> parse_ids(std::string_view text) {
+  constexpr std::string_view expected = "a list of whole numbers, such as 0,2,3";
+  std::vector<int> ids;
+  for (const std::string_view word : io::split_words(text, ", ")) {
+    const double id = io::to_number(word).value_or(0.5);
+    if (id != std::floor(id) || std::abs(id) > std::numeric_limits<int>::max()) {
+      reject(text, expected);
+    }
+    ids.push_back(static_cast<int>(id));
+  }
+  if (ids.empty()) reject(text, expected);
+  return ids;
+}
+
 std::size_t parse_bytes(std::string_view text) {
   const double bytes = scaled_number(text, 1024, {"ib", "b"}).value_or(0);
   if (bytes < 0x1p10 || bytes > 0x1p60) reject(text, "a size from 1K up, such as 64M or 1.5G");

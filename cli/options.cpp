@@ -1,0 +1,102 @@
+#include "cli/options.hpp"
+
+#include "cli/values.hpp"
+#include "engine/planner.hpp"
+#include "io/model/model_file.hpp"
+
+namespace skymodel::cli {
+
+void add_output_options(const Group& command, io::FileOptions& options, Text help) {
+  const Group group = command.under("Output");
+  group.value("-o,--output", "OUT", help, [&](Text text) { options.output = parse_name(text); });
+  group.flag("--force", "Overwrite an existing output", options.force);
+}
+
+void add_data_column_option(const Group& command, io::FileOptions& options) {
+  command.under("Data").value("--data-column", "NAME",
+                              "Of a Measurement Set. Default: CORRECTED_DATA, else DATA",
+                              [&](Text text) { options.data_column = parse_name(text); });
+}
+
+void add_data_options(const Group& command, io::FileOptions& options) {
+  add_data_column_option(command, options);
+  const Group group = command.under("Data");
+  group.value("--field", "NAME|ID|all", "The field to use. Required if there are several",
+              [&](Text text) { options.field = text; });
+  group.repeated_value("--window", "ID[,ID...]", "The spectral windows to use. Default: all",
+                       [&](Text text) {
+                         for (const int id : parse_ids(text)) options.windows.push_back(id);
+                       });
+  group.value("--time-range", "START,END", "UTC, as 2024-01-02T03:04:05. Either may be empty",
+              [&](Text text) { options.time_range = parse_name(text); });
+  group.flag("--skip-autos", "Give autocorrelations no model", options.skip_autos);
+}
+
+void add_model_options(const Group& command, io::ModelOptions& options) {
+  const Group group = command.under("Models");
+  group.value("--model-format", join_choices(io::model_formats()), "Default: told by content",
+              [&](Text text) { options.format = parse_choice(text, io::model_formats()); });
+  group.value("--cc-version", "N", "The AIPS CC table to read. Default: the highest",
+              [&](Text text) { options.cc_version = parse_count(text); });
+  group.flag("--drop-invalid", "Leave out components that hold NaN or lie off the sky",
+             options.drop_invalid);
+  group.flag("--image-steps", "Give each channel the nearest model image, as WSClean does",
+             options.image_steps);
+  group.value("--image-order", "N", "Of the polynomial in frequency through the model images",
+              [&](Text text) { options.image_order = parse_count(text, 0); });
+}
+
+void add_compute_options(const Group& command, io::FileOptions& options) {
+  Options& compute = options.compute;
+  const Group models = command.under("Models");
+  models.value("--pol-convention", "avg|sum", "XX = I, or XX = I/2. Default: the file's, else avg",
+               [&](Text text) {
+                 const bool sum = parse_choice(text, {"avg", "sum"}) == "sum";
+                 options.pol_convention = sum ? PolConvention::sum : PolConvention::average;
+               });
+  models.flag("--time-smearing", "Average the model over each integration", compute.time_smearing);
+  models.flag("--bandwidth-smearing", "Average the model over each channel",
+              compute.bandwidth_smearing);
+
+  const Group group = command.under("Computing");
+  group.value("--device", "auto|cpu|cuda[:N,...]", "Default: auto",
+              [&](Text text) { compute.device = text; });
+  group.value("--method", join_choices(method_names()), "Default: auto", [&](Text text) {
+    compute.method = method_named(parse_choice(text, method_names()));
+  });
+  group.value("--accuracy", "ERROR", "Relative rms error, from 1e-2 to 1e-11. Default: 1e-5",
+              [&](Text text) { compute.accuracy = parse_real(text); });
+  group.value("--threads", "N", "Default: the cores that this process may use",
+              [&](Text text) { compute.threads = parse_count(text); });
+  group.value("--memory", "SIZE", "The most to use for buffers, such as 64M. Default: 1G",
+              [&](Text text) { options.memory = parse_bytes(text); });
+  group.optional_value("--verify",
+                       "Check rows against the reference: 32, or as many as --verify=ROWS", "32",
+                       [&](Text text) { options.verify_rows = parse_count(text); });
+}
+
+void add_observation_options(const Group& command, io::Simulation& plan) {
+  const Group group = command.under("Observation");
+  group.value("--array", "NAME|FILE", "y27, dishes64, stations62 or a layout. Default: y27",
+              [&](Text text) { plan.array = text; });
+  group.value("--centre", "RA,DEC", "Degrees or sexagesimal. Default: the model's, or overhead",
+              [&](Text text) { plan.centre = parse_direction(text); });
+  group.value("--frequency", "HZ", "The middle of the band. Default: 1.4GHz",
+              [&](Text text) { plan.frequency = parse_frequency(text); });
+  group.value("--bandwidth", "HZ", "Default: 128MHz",
+              [&](Text text) { plan.bandwidth = parse_frequency(text); });
+  group.value("--channels", "N", "Default: 64",
+              [&](Text text) { plan.channels = parse_count(text); });
+  group.value("--correlations", "LIST", "Such as rr,ll,rl,lr or i. Default: xx,yy",
+              [&](Text text) { plan.correlations = parse_correlations(text); });
+  group.value("--hours", "H", "The length of the track, about transit. Default: 4",
+              [&](Text text) { plan.hours = parse_real(text); });
+  group.value("--interval", "SECONDS", "Of one integration. Default: 120",
+              [&](Text text) { plan.interval = parse_real(text); });
+  group.value("--noise", "JY", "Standard deviation of each real and imaginary part. Default: 0",
+              [&](Text text) { plan.noise = parse_real(text); });
+  group.value("--seed", "N", "Of the noise. Default: 0",
+              [&](Text text) { plan.seed = parse_count(text, 0); });
+}
+
+}  // namespace skymodel::cli

@@ -1,0 +1,116 @@
+#include "cli/summary.hpp"
+
+#include <fmt/format.h>
+
+#include "core/polarisation.hpp"
+#include "engine/planner.hpp"
+#include "pipeline/selection.hpp"
+
+namespace skymodel::cli {
+namespace {
+
+std::string figure(const std::optional<double>& value) {
+  return value ? fmt::format("{:.5g}", *value) : "undefined";
+}
+
+void report_components(const io::Summary& summary, Report& report) {
+  report.set("output", summary.output.string());
+  report.set("components", summary.components);
+  report.set("flux", summary.flux);
+  report.set("components_left_out", summary.components_left_out);
+  report.set("flux_left_out", summary.flux_left_out);
+  report.line("model", "{}, {:.6g} Jy", counted(summary.components, "component"), summary.flux);
+  if (summary.components_left_out > 0) {
+    report.line("left out", "{}, {:.6g} Jy", counted(summary.components_left_out, "component"),
+                summary.flux_left_out);
+  }
+}
+
+void report_data(const io::Summary& summary, Report& report) {
+  const std::string convention(io::to_string(summary.pol_convention));
+  report.set("components_below_horizon", summary.components_below_horizon);
+  report.set("rows", summary.rows);
+  report.set_if_any("data_column", summary.data_column);
+  report.set_if_any("output_column", summary.output_column);
+  report.set("pol_convention", convention);
+  if (summary.components_below_horizon > 0) {
+    report.line("horizon", "{} left out while below it",
+                counted(summary.components_below_horizon, "component"));
+  }
+  report.line("data", "{} rows{}, pol convention {}", summary.rows,
+              summary.data_column.empty() ? "" : " of " + summary.data_column, convention);
+}
+
+void report_work(const io::Summary& summary, const Options& options, Report& report) {
+  // A whole number, for programs that read it as one.
+  report.set("terms", summary.terms < 0x1p63
+                          ? Report::Value(static_cast<std::uint64_t>(summary.terms))
+                          : Report::Value(summary.terms));
+  report.set("device", summary.device);
+  report.set("method", std::string(to_string(summary.method)));
+  report.set("time_smearing", options.time_smearing);
+  report.set("bandwidth_smearing", options.bandwidth_smearing);
+  report.set("seconds_total", summary.seconds_total);
+  report.set("seconds_compute", summary.seconds_compute);
+
+  std::vector<std::string_view> smearing;
+  if (options.time_smearing) smearing.emplace_back("time");
+  if (options.bandwidth_smearing) smearing.emplace_back("bandwidth");
+  if (!smearing.empty()) report.line("smearing", "{}", fmt::join(smearing, " and "));
+  report.line("method", "{} on {}", to_string(summary.method), summary.device);
+  report.line("time", "{}, with {} computing {:.3g} terms", duration_text(summary.seconds_total),
+              duration_text(summary.seconds_compute), summary.terms);
+}
+
+void report_fit(const io::Summary& summary, const Arguments& arguments, Report& report) {
+  report.set("rms_before", summary.rms_before);
+  report.set("rms_after", summary.rms_after);
+  report.set("model_scale", summary.model_scale);
+  if (arguments.options.verify_rows > 0) report.set("verify_error", summary.verify_error);
+
+  const std::string before = figure(summary.rms_before);
+  const std::string after = figure(summary.rms_after);
+  if (arguments.command == Command::simulate) {
+    report.line("rms", "{} Jy, of which noise {}", after, before);
+  } else {
+    report.line("rms", "{} before, {} after", before, after);
+  }
+  if (arguments.command == Command::subtract) {
+    report.line("model scale", "{}", figure(summary.model_scale));
+  }
+  if (summary.verify_error) {
+    report.line("verified", "error {:.2g} against the reference", *summary.verify_error);
+  }
+}
+
+}  // namespace
+
+Report report_operation(const io::Summary& summary, const Arguments& arguments) {
+  Report report;
+  report_components(summary, report);
+  report_data(summary, report);
+  report_work(summary, arguments.options.compute, report);
+  report_fit(summary, arguments, report);
+  report.set("warnings", summary.warnings);
+  report.line("written", "{}{}", summary.output.string(),
+              summary.output_column.empty() ? "" : ", column " + summary.output_column);
+  return report;
+}
+
+Report report_devices() {
+  Report report;
+  std::size_t index = 0;
+  for (const DeviceInfo& device : available_devices()) {
+    std::vector<std::string> methods;
+    methods.reserve(device.methods.size());
+    for (const Method method : device.methods) methods.emplace_back(to_string(method));
+    report.line(device.name, "{}; methods: {}", device.description, fmt::join(methods, ", "));
+    const std::string key = fmt::format("devices/{}/", index++);
+    report.set(key + "name", device.name);
+    report.set(key + "description", device.description);
+    report.set(key + "methods", methods);
+  }
+  return report;
+}
+
+}  // namespace skymodel::cli
