@@ -23,6 +23,7 @@ add_library(skymodel_io_formats STATIC
   uvh5/file.cpp
   uvh5/header.cpp
   uvh5/output.cpp
+  uvh5/rows.cpp
   uvh5/strips.cpp
   visibility_file.cpp)
 target_link_libraries(skymodel_io_formats PUBLIC skymodel_io_model hdf5::hdf5
@@ -30,5 +31,5 @@ target_link_libraries(skymodel_io_formats PUBLIC skymodel_io_model hdf5::hdf5
 
 # Only these touch every sample. The rest gains nothing from a slower build.
 target_compile_options(skymodel_io_formats PRIVATE $<$<CONFIG:Release>:-O1>)
-set_source_files_properties(uvfits/file.cpp uvfits/output.cpp uvh5/cube.cpp uvh5/file.cpp
+set_source_files_properties(uvfits/file.cpp uvfits/output.cpp uvh5/cube.cpp uvh5/rows.cpp
                             PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

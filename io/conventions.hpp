@@ -10,6 +10,10 @@
 
 namespace skymodel::io {
 
+/// The Julian Date at which Modified Julian Dates start.
+inline constexpr double modified_julian_epoch = 2400000.5;
+inline constexpr double seconds_in_a_day = 86400;
+
 /// AIPS's codes: 1 to 4 are I, Q, U and V, and -1 to -8 are RR, LL, RL, LR, XX, YY, XY and YX.
 Correlation correlation_of_code(std::int64_t code);
 int code_of(Correlation correlation);

@@ -140,7 +140,7 @@ struct Destination {
 class VisibilityFile : public BlockSource {
  public:
   /// Visits every row in order, in bounded memory, without reading its samples.
-  virtual void survey(const std::function<void(const RowLabel&)>& /*visit*/) {}
+  virtual void survey(const std::function<void(const RowLabel&)>& visit) = 0;
   /// Cuts the file into blocks that fit `memory`, and starts a copy that will differ from it only
   /// in its visibilities and the lines of `history`. Call this before read().
   virtual std::unique_ptr<BlockSink> start_copy(const Destination& destination,

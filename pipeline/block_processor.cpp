@@ -89,9 +89,11 @@ void BlockProcessor::process(Block& block) {
 void BlockProcessor::choose_rows(Block& block) {
   const std::size_t width = block.flags.size() / block.extent.rows;
   rows_.clear();
+  block.selected.resize(block.extent.rows);
   for (std::size_t row = 0; row < block.extent.rows; ++row) {
     const Baseline baseline = baseline_in(block, row);
-    if (!selection_.chosen[block.field[row]]) {
+    block.selected[row] = selection_.chosen[block.field[row]] ? 1 : 0;
+    if (block.selected[row] == 0) {
       if (operation_ != Operation::predict || !baseline.usable()) continue;
       // The model of a field that was not chosen is zero.
       std::visit([&](auto& data) { std::fill_n(&data[row * width], width, 0); }, block.data);

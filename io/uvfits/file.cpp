@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/units.hpp"
+#include "io/conventions.hpp"
 #include "io/uvfits/output.hpp"
 
 namespace skymodel::io::uvfits {
@@ -21,6 +22,13 @@ bool is_autocorrelation(const Layout& layout, const Group<Real>& group) {
   return std::floor(pair / base) == std::fmod(pair, base);
 }
 
+template <typename Real>
+double time_of(const Layout& layout, const Group<Real>& group) {
+  if (!layout.date) return NAN;
+  return layout.date.of(group) - modified_julian_epoch -
+         layout.seconds_ahead_of_utc / seconds_in_a_day;
+}
+
 class File : public VisibilityFile {
  public:
   explicit File(const std::filesystem::path& path) : reader_(path) {
@@ -29,10 +37,14 @@ class File : public VisibilityFile {
     header_ = read_header(fits);
     header_.description.path = path;
     row_bytes_ = header_.layout.row_numbers * header_.layout.number_bytes;
-    in_double() ? count_rows<double>() : count_rows<float>();
+    count_rows();
   }
 
   const Description& description() const override { return header_.description; }
+
+  void survey(const std::function<void(const RowLabel&)>& visit) override {
+    at_place(description().path.string(), [&] { visit_rows(visit); });
+  }
 
   std::unique_ptr<BlockSink> start_copy(const Destination& destination,
                                         const std::vector<std::string>& history,
@@ -72,18 +84,35 @@ class File : public VisibilityFile {
     return found - fields.begin();
   }
 
-  template <typename Real>
+  void visit_rows(const std::function<void(const RowLabel&)>& visit) {
+    const Layout& layout = header_.layout;
+    // Short rows are read many at a time, and of long ones only the parameters.
+    constexpr std::size_t short_row_bytes = 4096;
+    const std::size_t step = row_bytes_ <= short_row_bytes ? 256 : 1;
+    const std::size_t parameter_bytes = layout.channel_offsets.front() * layout.number_bytes;
+    for (std::size_t first = 0; first < description().rows; first += step) {
+      const std::size_t rows = std::min(step, description().rows - first);
+      std::vector<char>& bytes =
+          reader_.read(data_start_ + first * row_bytes_, (rows - 1) * row_bytes_ + parameter_bytes);
+      for (std::size_t row = 0; row < rows; ++row) {
+        const auto label_of = [&](const auto& group) -> RowLabel {
+          return {field_of(group, first + row),
+                  {},
+                  time_of(layout, group),
+                  is_autocorrelation(layout, group)};
+        };
+        char* const start = &bytes[row * row_bytes_];
+        visit(in_double() ? label_of(Group<double>(start)) : label_of(Group<float>(start)));
+      }
+    }
+  }
+
   void count_rows() {
     auto& fields = header_.description.fields;
     if (fields.size() == 1) {
       fields.front().rows = description().rows;
     } else {
-      const std::size_t parameter_bytes = header_.layout.channel_offsets.front() * sizeof(Real);
-      for (std::size_t row = 0; row < description().rows; ++row) {
-        const Group<Real> group(
-            reader_.read(data_start_ + row * row_bytes_, parameter_bytes).data());
-        fields[field_of(group, row)].rows += 1;
-      }
+      visit_rows([&](const RowLabel& row) { fields[row.field].rows += 1; });
     }
     std::erase_if(fields, [](const Field& field) { return field.rows == 0; });
     for (Field& field : fields) field.cells = field.rows * channels();
@@ -105,6 +134,8 @@ class File : public VisibilityFile {
     block.uvw.clear();
     block.field.clear();
     block.autocorrelation.clear();
+    block.time.clear();
+    block.interval.clear();
 
     const std::size_t stride = layout.product_stride;
     const std::size_t cell_numbers = products() * stride;
@@ -115,6 +146,8 @@ class File : public VisibilityFile {
       }
       block.field.push_back(field_of(group, extent.first_row + row));
       block.autocorrelation.push_back(is_autocorrelation(layout, group) ? 1 : 0);
+      block.time.push_back(time_of(layout, group));
+      block.interval.push_back(layout.interval ? layout.interval.of(group) : NAN);
       for (const std::size_t channel : layout.channel_offsets) {
         for (std::size_t at = channel; at < channel + cell_numbers; at += stride, ++index) {
           const Real weight = layout.has_weights ? group[at + 2] : 1;

@@ -25,6 +25,7 @@ struct Axis {
   double value = 0;
   double increment = 1;
   double pixel = 1;
+  bool has_increment = false;
 };
 
 using Axes = std::map<std::string, Axis>;
@@ -43,9 +44,12 @@ Axes read_axes(const FitsFile& fits, std::size_t& numbers) {
   numbers = 1;
   for (std::size_t index = 2; index <= read_count(fits, "NAXIS", 16); ++index) {
     const auto key = [&](std::string_view stem) { return fmt::format("{}{}", stem, index); };
-    const Axis axis = {read_count(fits, key("NAXIS"), limits::channels), numbers,
-                       fits.number(key("CRVAL")).value_or(0), fits.number(key("CDELT")).value_or(1),
-                       fits.number(key("CRPIX")).value_or(1)};
+    const Axis axis = {read_count(fits, key("NAXIS"), limits::channels),
+                       numbers,
+                       fits.number(key("CRVAL")).value_or(0),
+                       fits.number(key("CDELT")).value_or(1),
+                       fits.number(key("CRPIX")).value_or(1),
+                       fits.number(key("CDELT")).has_value()};
     std::string name = fits.text(key("CTYPE")).value_or("IF");  // Some writers leave IF unnamed.
     name = name == "BAND" ? "IF" : name.substr(0, name.find('-'));
     const bool indexed = name == "COMPLEX" || name == "STOKES" || name == "FREQ" || name == "IF";
@@ -76,13 +80,18 @@ void read_parameters(const FitsFile& fits, std::size_t count, Layout& layout) {
                                                     {"BASELINE", &layout.baseline},
                                                     {"ANTENNA1", &layout.first_antenna},
                                                     {"ANTENNA2", &layout.second_antenna},
-                                                    {"SOURCE", &layout.source}};
+                                                    {"SOURCE", &layout.source},
+                                                    {"DATE", &layout.date},
+                                                    {"_DATE", &layout.date},
+                                                    {"INTTIM", &layout.interval}};
   for (std::size_t index = 0; index < count; ++index) {
     const auto key = [&](std::string_view stem) { return fmt::format("{}{}", stem, index + 1); };
     const std::string name = fits.text(key("PTYPE")).value_or("");
     const auto words = split_words(name, "-");
     const auto found = words.empty() ? wanted.end() : wanted.find(std::string(words[0]));
     if (found == wanted.end()) continue;
+    const bool coordinate = words[0] == "UU" || words[0] == "VV" || words[0] == "WW";
+    if (words.size() > 1 && !coordinate) continue;
     if (words.size() > 1 && words.back() != "SIN" && words.back() != "L") {
       fail(ErrorKind::unsupported, "{} is {}; skymodel knows only uvw in the SIN projection",
            key("PTYPE"), quote(name));
@@ -118,6 +127,8 @@ Band read_band(FitsFile& fits, Axes& axes, std::size_t parameters, Layout& layou
   for (std::size_t window = 0; window < windows.length; ++window) {
     for (std::size_t channel = 0; channel < frequency.length; ++channel) {
       band.frequencies.push_back(frequency.at(channel, table[window].step) + table[window].offset);
+      band.widths.push_back(std::abs(table[window].step));
+      band.windows.push_back(static_cast<int>(window) + 1);
       layout.channel_offsets.push_back(parameters + window * windows.stride +
                                        channel * frequency.stride);
     }
@@ -125,6 +136,8 @@ Band read_band(FitsFile& fits, Axes& axes, std::size_t parameters, Layout& layou
   for (std::size_t product = 0; product < stokes.length; ++product) {
     band.labels.push_back(correlation_of_code(std::llround(stokes.at(product, stokes.increment))));
   }
+  // FITS gives an axis with no CDELT a step of 1, which is no channel's width.
+  if (std::ranges::count(band.widths, 1.0) > 0 && !frequency.has_increment) band.widths.clear();
   validate(Observation{{}, band.frequencies, band.labels});
   layout.product_stride = stokes.stride;
   return band;
@@ -183,6 +196,7 @@ Header read_header(FitsFile& fits) {
     band.correlations.push_back(x_points_east ? with_x_and_y_swapped(label) : label);
   }
   description.bands = {band};
+  layout.seconds_ahead_of_utc = read_time_offset(fits);
   if (layout.source) description.fields = read_sources(fits, system);
   if (description.fields.empty()) description.fields = {only};
   return header;

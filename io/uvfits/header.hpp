@@ -34,6 +34,9 @@ struct Layout {
   std::size_t row_numbers = 0;
   Parameter u, v, w;  ///< In seconds.
   Parameter baseline, first_antenna, second_antenna, source;
+  Parameter date;      ///< A Julian Date, in the file's time system.
+  Parameter interval;  ///< In seconds.
+  double seconds_ahead_of_utc = 0;
   std::vector<std::size_t> channel_offsets;  ///< For every channel of every IF.
   std::size_t product_stride = 0;
   bool has_weights = false;

@@ -135,6 +135,14 @@ double read_feed_angle(FitsFile& fits) {
   return angle;
 }
 
+double read_time_offset(FitsFile& fits) try {
+  if (Table(fits, "AIPS AN").rows() == 0) return 0;
+  const std::string system = fits.text("TIMSYS").value_or(fits.text("TIMESYS").value_or("UTC"));
+  return system == "IAT" || system == "TAI" ? fits.number("IATUTC").value_or(NAN) : 0;
+} catch (const Error&) {
+  return NAN;
+}
+
 Field sidereal_field(int id, std::string name, double ra, double dec, double equinox,
                      const std::string& system) {
   const std::string usual = equinox < 1984 ? "fk4" : "fk5";

@@ -24,6 +24,9 @@ std::vector<Field> read_sources(FitsFile& fits, const std::string& system);
 /// POLAA in AIPS AN, in degrees: 0 if there is none, and NaN if antennas differ.
 double read_feed_angle(FitsFile& fits);
 
+/// How many seconds the data's times are ahead of UTC, by AIPS AN. NaN if that is damaged.
+double read_time_offset(FitsFile& fits);
+
 /// `ra` and `dec` are in degrees. `system` is RADESYS in lower case, and may be empty.
 Field sidereal_field(int id, std::string name, double ra, double dec, double equinox,
                      const std::string& system);

@@ -5,8 +5,8 @@
 #include "core/arithmetic.hpp"
 #include "core/fail.hpp"
 #include "io/hdf5/copy.hpp"
-#include "io/uvh5/catalogue.hpp"
 #include "io/uvh5/output.hpp"
+#include "io/uvh5/rows.hpp"
 #include "io/uvh5/strips.hpp"
 
 namespace skymodel::io::uvh5 {
@@ -35,6 +35,21 @@ class File : public VisibilityFile {
 
   const Description& description() const override { return header_.description; }
 
+  void survey(const std::function<void(const RowLabel&)>& visit) override {
+    const hdf5::Lock lock;
+    const std::string name = description().path.string();
+    RowReader reader = at_place(name, [&] { return RowReader(file_, header_); });
+    constexpr std::size_t step = 1 << 16;
+    Block block;
+    for (std::size_t first = 0; first < description().rows; first += step) {
+      block.extent = {.first_row = first, .rows = std::min(step, description().rows - first)};
+      at_place(name, [&] { reader.read_labels(block); });
+      for (std::size_t row = 0; row < block.extent.rows; ++row) {
+        visit({block.field[row], {}, block.time[row], block.autocorrelation[row] != 0});
+      }
+    }
+  }
+
   std::unique_ptr<BlockSink> start_copy(const Destination& destination,
                                         const std::vector<std::string>& history,
                                         std::size_t memory) override {
@@ -42,8 +57,9 @@ class File : public VisibilityFile {
     const std::string name = description().path.string();
     at_place(name, [&] { open_for_blocks(memory); });
     const Dataset& visdata = arrays_->visdata.dataset();
-    for (const hid_t array : {visdata.id(), arrays_->flags.dataset().id(),
-                              arrays_->weights.dataset().id(), arrays_->uvw.id()}) {
+    const Dataset uvw(file_, description().uvw_name);
+    for (const hid_t array :
+         {visdata.id(), arrays_->flags.dataset().id(), arrays_->weights.dataset().id(), uvw.id()}) {
       std::error_code missing;
       if (std::filesystem::equivalent(hdf5::file_of(array), destination.path, missing) &&
           !std::filesystem::equivalent(name, destination.path, missing)) {
@@ -78,7 +94,8 @@ class File : public VisibilityFile {
     {
       const hdf5::Lock lock;
       at_place(description().path.string(), [&] {
-        read_rows(block);
+        arrays_->rows.read_labels(block);
+        arrays_->rows.read_geometry(block);
         read_samples(block);
       });
     }
@@ -92,8 +109,7 @@ class File : public VisibilityFile {
  private:
   struct Arrays {
     Cube visdata, flags, weights;
-    Dataset uvw, first_antenna, second_antenna;
-    std::optional<Dataset> field_ids;
+    RowReader rows;
   };
 
   hid_t sample_type() const {
@@ -113,14 +129,10 @@ class File : public VisibilityFile {
     strips_ = plan_strips(storage, shape.front(), shape[shape.size() - 2],
                           shape.back() * bytes_per_sample(sample_bytes), memory);
 
-    arrays_ = Arrays{Cube({file_, visdata_path, strips_.cached_chunks[0]}),
-                     Cube({file_, flags_path, strips_.cached_chunks[1]}),
-                     Cube({file_, weights_path, strips_.cached_chunks[2]}),
-                     {file_, "Header/uvw_array"},
-                     {file_, "Header/ant_1_array"},
-                     {file_, "Header/ant_2_array"},
-                     {}};
-    if (description().fields.size() > 1) arrays_->field_ids.emplace(file_, field_ids_path);
+    arrays_.emplace(Arrays{Cube({file_, visdata_path, strips_.cached_chunks[0]}),
+                           Cube({file_, flags_path, strips_.cached_chunks[1]}),
+                           Cube({file_, weights_path, strips_.cached_chunks[2]}),
+                           RowReader(file_, header_)});
   }
 
   /// Of the visibilities alone, and at the best compression, so that it is never too much.
@@ -129,26 +141,6 @@ class File : public VisibilityFile {
     for (const hsize_t extent : visdata.shape()) bytes *= static_cast<double>(extent);
     if (visdata.filtered()) bytes /= 1000;
     return static_cast<std::uintmax_t>(std::min(bytes, 1e19));
-  }
-
-  void read_rows(Block& block) {
-    const std::size_t first = block.extent.first_row;
-    const std::size_t rows = block.extent.rows;
-    arrays_->uvw.read_rows(first, rows, block.uvw);
-
-    std::vector<std::int64_t> numbers;
-    std::vector<std::int64_t> others;
-    arrays_->first_antenna.read_rows(first, rows, numbers);
-    arrays_->second_antenna.read_rows(first, rows, others);
-    block.autocorrelation.resize(rows);
-    std::ranges::transform(numbers, others, block.autocorrelation.begin(), std::equal_to());
-
-    block.field.assign(rows, 0);
-    if (!arrays_->field_ids) return;
-    arrays_->field_ids->read_rows(first, rows, numbers);
-    std::ranges::transform(numbers, block.field.begin(), [&](std::int64_t id) {
-      return index_of_field(description().fields, id);
-    });
   }
 
   void read_samples(Block& block) {

@@ -71,6 +71,40 @@ std::vector<std::int64_t> read_flex_codes(hid_t file, std::size_t windows, std::
   return result;
 }
 
+/// One for each channel of each plane. Only smearing needs them, so damage just leaves none.
+std::vector<double> read_widths(hid_t file, std::size_t planes, std::size_t channels) try {
+  const auto stored = Dataset(file, "Header/channel_width").values<double>(planes * channels);
+  if (stored.size() != 1 && stored.size() != channels && stored.size() != planes * channels) {
+    return {};
+  }
+  std::vector<double> widths(planes * channels);
+  for (std::size_t index = 0; index < widths.size(); ++index) {
+    widths[index] = std::abs(stored[index % stored.size()]);
+  }
+  return widths;
+} catch (const Error&) {
+  return {};
+}
+
+/// The same for the ids of their windows, which only a choice of windows needs.
+std::vector<int> read_window_ids(hid_t file, std::size_t windows, std::size_t planes,
+                                 std::size_t channels) try {
+  if (windows > planes) {
+    const auto ids = read_list(file, "flex_spw_id_array", channels, "Nfreqs");
+    return {ids.begin(), ids.end()};
+  }
+  const auto listed = hdf5::exists(file, "Header/spw_array")
+                          ? read_list(file, "spw_array", windows, "Nspws")
+                          : std::vector<std::int64_t>();
+  std::vector<int> ids;
+  for (std::size_t plane = 0; plane < planes; ++plane) {
+    ids.insert(ids.end(), channels, static_cast<int>(listed.empty() ? plane : listed[plane]));
+  }
+  return ids;
+} catch (const Error&) {
+  return {};
+}
+
 void read_bands(hid_t file, std::size_t planes, std::size_t channels, std::size_t products,
                 Header& header) {
   const Dataset dataset(file, "Header/freq_array");
@@ -80,11 +114,19 @@ void read_bands(hid_t file, std::size_t planes, std::size_t channels, std::size_
   const auto frequencies = dataset.values<double>(limits::channels);
   at_place(dataset.path(), [&] { validate(Observation{.frequencies = frequencies}); });
 
+  const auto widths = read_widths(file, planes, channels);
+  const auto windows = read_window_ids(file, header.description.windows, planes, channels);
+
   const auto add_band = [&](BandPlace place, std::size_t count, const auto& codes) {
-    const auto first = frequencies.begin() +
-                       static_cast<std::ptrdiff_t>(place.window * channels + place.first_channel);
+    const auto cut = [&](const auto& all, auto& part) {
+      if (all.empty()) return;
+      const auto* const first = &all[place.window * channels + place.first_channel];
+      part.assign(first, first + count);
+    };
     Band& band = header.description.bands.emplace_back();
-    band.frequencies.assign(first, first + static_cast<std::ptrdiff_t>(count));
+    cut(frequencies, band.frequencies);
+    cut(widths, band.widths);
+    cut(windows, band.windows);
     for (const std::int64_t code : codes) band.labels.push_back(correlation_of_code(code));
     header.places.push_back(place);
   };

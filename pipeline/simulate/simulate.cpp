@@ -9,6 +9,7 @@
 #include "core/units.hpp"
 #include "core/validate.hpp"
 #include "engine/planner.hpp"
+#include "io/conventions.hpp"
 #include "io/uvh5/create.hpp"
 #include "io/uvh5/header.hpp"
 #include "pipeline/job.hpp"
@@ -28,9 +29,11 @@ class NoiseSource : public BlockSource {
       band.correlations.push_back(uvh5::meaning_of(label, false));
     }
     channels_ = band.frequencies.size();
+    band.widths.assign(channels_, schedule.channel_width);
+    band.windows.assign(channels_, 0);
     width_ = channels_ * band.labels.size();
-    block_rows_ = std::min(options.memory, preferred_memory) /
-                  (width_ * bytes_per_sample(sizeof(std::complex<float>)) + bytes_per_row);
+    block_rows_ = rows_within(
+        options.memory, width_ * bytes_per_sample(sizeof(std::complex<float>)) + bytes_per_row);
     description_ = {.path = options.output,
                     .convention = observation.convention,
                     .rows = schedule.rows(),
@@ -48,10 +51,14 @@ class NoiseSource : public BlockSource {
         std::min(std::max<std::size_t>(block_rows_, 1), schedule_.rows() - next_);
     block.extent = {.first_row = next_, .rows = rows, .channels = channels_};
     block.uvw.clear();
+    block.time.clear();
     for (; next_ < block.extent.first_row + rows; ++next_) {
       const Vector3 uvw = schedule_.uvw(next_);
       block.uvw.insert(block.uvw.end(), uvw.begin(), uvw.end());
+      block.time.push_back(schedule_.pointings[next_ / schedule_.baselines()].julian_date -
+                           modified_julian_epoch);
     }
+    block.interval.assign(rows, schedule_.interval);
     block.field.assign(rows, 0);
     block.autocorrelation.assign(rows, 0);
     block.flags.assign(rows * width_, 0);
