@@ -8,7 +8,6 @@
 #include "core/text.hpp"
 #include "core/units.hpp"
 #include "pipeline/history.hpp"
-#include "pipeline/job.hpp"
 
 namespace skymodel::cli {
 namespace {
@@ -116,9 +115,9 @@ Report report_file(const std::filesystem::path& path, const io::FileOptions& opt
   if (options.model.format.empty() && io::is_visibility_file(path)) {
     report = describe_visibilities(io::open_visibility_file(path)->description());
   } else {
-    const std::vector<io::ModelFile> models = io::read_models({path}, options.model);
-    report = describe_model(models.front());
-    warnings = models.front().warnings;
+    const io::ModelFile model = io::read_model_file(path, options.model);
+    report = describe_model(model);
+    warnings = model.warnings;
   }
   for (const std::string& warning : warnings) options.on_warning(warning);
   report.set("warnings", warnings);
