@@ -13,6 +13,14 @@ namespace skymodel {
 
 enum class Operation { predict, subtract, add };
 
+/// What the model is averaged over.
+struct Smearing {
+  bool any() const { return time || bandwidth; }
+
+  bool time = false;
+  bool bandwidth = false;
+};
+
 /// One method on one device, planned for one model and observation.
 class Engine {
  public:
@@ -26,24 +34,27 @@ class Engine {
   virtual std::string device() const = 0;
 };
 
-/// In metres.
+/// In metres, with the seconds that the row is averaged over.
 struct Baseline {
   SKYMODEL_HOST_DEVICE bool usable() const {
     return std::abs(u) <= limits::baseline_metres && std::abs(v) <= limits::baseline_metres &&
-           std::abs(w) <= limits::baseline_metres;
+           std::abs(w) <= limits::baseline_metres && interval >= 0 &&
+           interval <= limits::interval_seconds;
   }
   SKYMODEL_HOST_DEVICE bool zero() const { return u == 0 && v == 0 && w == 0; }
 
   double u = 0;
   double v = 0;
   double w = 0;
+  double interval = 0;
 };
 
 inline Baseline baseline_of(const VisibilityBlock& block, std::size_t row) {
   const double scale = block.uvw_to_metres;
+  const double interval = block.intervals ? (*block.intervals)(row) : 0;
   return std::visit(
       [&](const auto& uvw) {
-        return Baseline{scale * uvw(row, 0), scale * uvw(row, 1), scale * uvw(row, 2)};
+        return Baseline{scale * uvw(row, 0), scale * uvw(row, 1), scale * uvw(row, 2), interval};
       },
       block.uvw);
 }

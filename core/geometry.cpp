@@ -45,6 +45,21 @@ Cosines cosines_of(const Position& position, const std::optional<Direction>& cen
                 n * std::cos(d_dec) - m * std::sin(d_dec) - shortfall * cos_dec0);
 }
 
+Compass compass_at(const Position& position, const Direction& centre) {
+  const auto [l, m, n_minus_1] = cosines_of(position, centre);
+  const double n = 1 + n_minus_1;
+  const double sin_dec0 = std::sin(centre.dec);
+  const double cos_dec0 = std::cos(centre.dec);
+  // At a pole, only the stated right ascension says which way east is.
+  const double d_ra = position.l == 0 && position.m == 0
+                          ? ra_difference(position.origin.value_or(centre).ra, centre.ra)
+                          : std::atan2(l, n * cos_dec0 - m * sin_dec0);
+  const double u = std::cos(d_ra);
+  const double v = std::sin(d_ra) * sin_dec0;
+  const double w = -std::sin(d_ra) * cos_dec0;
+  return {{u, v, w}, {m * w - n * v, n * u - l * w, l * v - m * u}};
+}
+
 double angle_from_centre(const Cosines& cosines) {
   return std::atan2(std::hypot(cosines.l, cosines.m), 1 + cosines.n_minus_1);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include "skymodel/sky_model.hpp"
@@ -15,6 +16,15 @@ struct Cosines {
 
 /// `centre` may be empty if `position` has no origin.
 Cosines cosines_of(const Position& position, const std::optional<Direction>& centre);
+
+/// Unit vectors on the axes of u, v and w.
+struct Compass {
+  std::array<double, 3> east = {1, 0, 0};
+  std::array<double, 3> north = {0, 1, 0};
+};
+
+/// True east and north at a position.
+Compass compass_at(const Position& position, const Direction& centre);
 
 /// The angle from the phase centre, in radians.
 double angle_from_centre(const Cosines& cosines);

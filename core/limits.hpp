@@ -18,6 +18,8 @@ inline constexpr double baseline_metres = 1e10;
 inline constexpr double frequency_hz = 1e13;
 
 inline constexpr double flux_jy = 1e20;
+inline constexpr double rotation_measure = 1e9;
+inline constexpr double interval_seconds = 86400;
 
 inline constexpr double loosest_accuracy = 1e-2;
 inline constexpr double tightest_accuracy = 1e-11;

@@ -6,7 +6,17 @@
 namespace skymodel {
 namespace {
 
-constexpr std::array stokes_parameters = {&Stokes::i, &Stokes::q, &Stokes::u, &Stokes::v};
+bool has_parameter(const Component& component, StokesParameter wanted) {
+  using enum StokesParameter;
+  const Spectrum& spectrum = component.spectrum;
+  const auto given = [&](StokesParameter parameter) {
+    // A polynomial can be zero at its reference frequency and nowhere else.
+    return value_of(component.flux, parameter) != 0 ||
+           (spectrum.law == SpectralLaw::polynomial && spectrum.parameter == parameter);
+  };
+  if (spectrum.rotation_measure != 0 && (wanted == q || wanted == u)) return given(q) || given(u);
+  return given(wanted);
+}
 
 struct Response {
   std::string_view name;
@@ -37,13 +47,10 @@ const Response& response_of(Correlation correlation) {
 
 Planes::Planes(const SkyModel& model, const Observation& observation)
     : mixes(observation.correlations.size()) {
-  for (std::size_t index = 0; index < stokes_parameters.size(); ++index) {
-    const auto parameter = stokes_parameters[index];
-    const bool present = std::ranges::any_of(model.components, [&](const Component& component) {
-      // A polynomial can be zero at its reference frequency and nowhere else.
-      return component.flux.*parameter != 0 ||
-             (parameter == &Stokes::i && component.spectrum.law == SpectralLaw::polynomial);
-    });
+  for (int index = 0; index < max_planes; ++index) {
+    const auto parameter = static_cast<StokesParameter>(index);
+    const bool present = std::ranges::any_of(
+        model.components, [&](const Component& each) { return has_parameter(each, parameter); });
     bool needed = false;
     for (std::size_t product = 0; present && product < mixes.size(); ++product) {
       const Correlation correlation = observation.correlations[product];
@@ -51,10 +58,10 @@ Planes::Planes(const SkyModel& model, const Observation& observation)
       if (weight == 0.0) continue;
       if (observation.convention == PolConvention::sum && correlation > Correlation::v) weight /= 2;
       Mix& mix = mixes[product];
-      mix.terms[mix.count++] = {count(), weight.real(), weight.imag()};
+      mix.terms[mix.count++] = {count, weight.real(), weight.imag()};
       needed = true;
     }
-    if (needed) stokes.push_back(parameter);
+    if (needed) stokes[count++] = parameter;
   }
 }
 

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/host_device.hpp"
 #include "skymodel/observation.hpp"
 
 namespace skymodel {
@@ -26,11 +27,16 @@ struct Mix {
 struct Planes {
   Planes(const SkyModel& model, const Observation& observation);
 
-  int count() const { return static_cast<int>(stokes.size()); }
-
-  std::vector<double Stokes::*> stokes;
+  int count = 0;
+  std::array<StokesParameter, max_planes> stokes = {};
   std::vector<Mix> mixes;  ///< One for each correlation.
 };
+
+SKYMODEL_HOST_DEVICE inline double value_of(const Stokes& flux, StokesParameter parameter) {
+  if (parameter == StokesParameter::i) return flux.i;
+  if (parameter == StokesParameter::q) return flux.q;
+  return parameter == StokesParameter::u ? flux.u : flux.v;
+}
 
 inline bool is_polarised(const Stokes& flux) {
   return flux.q != 0 || flux.u != 0 || flux.v != 0;

@@ -9,39 +9,69 @@
 namespace skymodel {
 namespace {
 
-Ellipse ellipse_of(const Shape& shape) {
-  if (shape.kind != ShapeKind::gaussian) return {};
-  // The square root of pi^2 / (4 ln 2), for an exponent in base 2.
-  constexpr double scale = pi / (2 * std::numbers::ln2);
+Ellipse ellipse_of(const Component& component, const Observation& observation) {
+  const Shape& shape = component.shape;
+  if (shape.kind == ShapeKind::point) return {};
+  // For a Gaussian, the square root of pi^2 / (4 ln 2), for an exponent in base 2.
+  const double scale = shape.kind == ShapeKind::gaussian ? pi / (2 * std::numbers::ln2) : pi;
+  const auto [east, north] =
+      shape.absolute ? compass_at(component.position, observation.phase_centre.value()) : Compass{};
   const double sine = std::sin(shape.position_angle);
   const double cosine = std::cos(shape.position_angle);
-  return {scale * shape.major * sine, scale * shape.major * cosine, scale * shape.minor * cosine,
-          -scale * shape.minor * sine};
+  Ellipse ellipse;
+  for (int axis = 0; axis < 3; ++axis) {
+    ellipse.major[axis] = scale * shape.major * (east[axis] * sine + north[axis] * cosine);
+    ellipse.minor[axis] = scale * shape.minor * (east[axis] * cosine - north[axis] * sine);
+  }
+  return ellipse;
 }
 
-Brightness brightness_of(const Component& component, const Planes& planes,
-                         std::vector<double>& all_terms) {
+Source source_of(const Component& component, const Observation& observation) {
+  Cosines direction = cosines_of(component.position, observation.phase_centre);
+  if (observation.tracking == Tracking::unprojected) direction.n_minus_1 += 1;
+  return {direction, ellipse_of(component, observation)};
+}
+
+Brightness brightness_of(const Component& component, std::vector<double>& all_terms) {
   const Spectrum& spectrum = component.spectrum;
-  Brightness brightness;
-  Stokes weights = component.flux;
-  if (!spectrum.terms.empty()) {
-    brightness.law = spectrum.law;
-    brightness.first_term = all_terms.size();
-    brightness.term_count = static_cast<int>(spectrum.terms.size());
-    all_terms.insert(all_terms.end(), spectrum.terms.begin(), spectrum.terms.end());
-    if (spectrum.law == SpectralLaw::logarithmic) {
-      brightness.reference = std::log(spectrum.reference_frequency);
-    } else {
-      const double i = component.flux.i;
-      brightness.reference = spectrum.reference_frequency;
-      brightness.constant = i;
-      weights = i == 0 ? Stokes{1} : Stokes{1, weights.q / i, weights.u / i, weights.v / i};
-    }
+  Brightness brightness = {.weights = component.flux,
+                           .rotation_measure = spectrum.rotation_measure,
+                           .band_start = spectrum.band_start,
+                           .band_end = spectrum.band_end};
+  if (spectrum.terms.empty()) return brightness;
+  brightness.law = spectrum.law;
+  brightness.first_term = all_terms.size();
+  brightness.term_count = static_cast<int>(spectrum.terms.size());
+  all_terms.insert(all_terms.end(), spectrum.terms.begin(), spectrum.terms.end());
+  if (spectrum.law == SpectralLaw::logarithmic) {
+    brightness.reference = std::log(spectrum.reference_frequency);
+    return brightness;
   }
-  for (int plane = 0; plane < planes.count(); ++plane) {
-    brightness.weights[plane] = weights.*planes.stokes[plane];
-  }
+  brightness.reference = spectrum.reference_frequency;
+  brightness.constant = value_of(component.flux, spectrum.parameter);
+  const auto ratio = [&](StokesParameter parameter) -> double {
+    if (parameter == spectrum.parameter) return 1;
+    return brightness.constant == 0 ? 0 : value_of(component.flux, parameter) / brightness.constant;
+  };
+  using enum StokesParameter;
+  brightness.weights = {ratio(i), ratio(q), ratio(u), ratio(v)};
   return brightness;
+}
+
+bool is_flat(const Spectrum& spectrum) {
+  return spectrum.terms.empty() && spectrum.rotation_measure == 0 && spectrum.band_start <= 0 &&
+         std::isinf(spectrum.band_end);
+}
+
+Taper taper_of(ShapeKind shape, Smearing smearing) {
+  if (smearing.any() || shape > ShapeKind::gaussian) return Taper::general;
+  return shape == ShapeKind::gaussian ? Taper::gaussian : Taper::none;
+}
+
+Spin spin_of(const Observation& observation) {
+  const double dec = observation.phase_centre.value().dec;
+  return {earth_radians_per_second * std::cos(dec), earth_radians_per_second * std::sin(dec),
+          observation.tracking == Tracking::drift_scan ? 1.0 : 0.0};
 }
 
 /// The first batch stays plain, so that a small model gives exact values at zero phase.
@@ -52,8 +82,7 @@ void dither(std::vector<Batch>& batches) {
     Batch& batch = batches[index];
     batch.shift = uniform();
     batch.gain = 1 + uniform();
-    const double size =
-        std::exp2(batch.shape == ShapeKind::gaussian ? batch.shift : 0) / batch.gain;
+    const double size = std::exp2(batch.taper == Taper::none ? 0 : batch.shift) / batch.gain;
     batch.undo_real = size * std::cos(2 * pi * batch.shift);
     batch.undo_imag = -size * std::sin(2 * pi * batch.shift);
   }
@@ -61,19 +90,20 @@ void dither(std::vector<Batch>& batches) {
 
 }  // namespace
 
-Sources::Sources(const SkyModel& model, const Observation& observation)
-    : planes(model, observation) {
+Sources::Sources(const SkyModel& model, const Observation& observation, Smearing smearing)
+    : planes(model, observation), spin(smearing.time ? spin_of(observation) : Spin{}) {
   for (const double frequency : observation.frequencies) {
-    channels.push_back({frequency, std::log(frequency), frequency / speed_of_light});
+    const double width = smearing.bandwidth ? observation.channel_widths[channels.size()] : 0;
+    channels.push_back(
+        {frequency, std::log(frequency), frequency / speed_of_light, width / speed_of_light});
   }
-  if (planes.count() == 0) return;
+  if (planes.count == 0) return;
 
   std::vector<const Component*> order;
   order.reserve(model.components.size());
   for (const Component& component : model.components) order.push_back(&component);
-  std::ranges::stable_sort(order, [](const Component* a, const Component* b) {
-    return std::pair(a->shape.kind, a->spectrum.terms.empty()) <
-           std::pair(b->shape.kind, b->spectrum.terms.empty());
+  std::ranges::stable_sort(order, {}, [](const Component* each) {
+    return std::tuple(each->shape.kind, is_flat(each->spectrum), each->spectrum.band_start);
   });
 
   sources.reserve(order.size());
@@ -81,13 +111,13 @@ Sources::Sources(const SkyModel& model, const Observation& observation)
   for (const Component* component : order) {
     const ShapeKind shape = component->shape.kind;
     if (batches.empty() || batches.back().count == batch_size || batches.back().shape != shape) {
-      batches.push_back({.first = sources.size(), .shape = shape});
+      batches.push_back(
+          {.first = sources.size(), .shape = shape, .taper = taper_of(shape, smearing)});
     }
     batches.back().count += 1;
-    batches.back().flat &= component->spectrum.terms.empty();
-    sources.push_back(
-        {cosines_of(component->position, observation.phase_centre), ellipse_of(component->shape)});
-    brightness.push_back(brightness_of(*component, planes, terms));
+    batches.back().flat &= is_flat(component->spectrum);
+    sources.push_back(source_of(*component, observation));
+    brightness.push_back(brightness_of(*component, terms));
   }
   dither(batches);
 }
@@ -100,7 +130,8 @@ bool Sources::float_suffices(double accuracy) const {
   constexpr double faintest = 1e-12;
   double brightest = 0;
   for (const Brightness& source : brightness) {
-    for (const double weight : source.weights) {
+    for (int plane = 0; plane < planes.count; ++plane) {
+      const double weight = value_of(source.weights, planes.stokes[plane]);
       brightest = std::max(brightest, std::abs(weight * source.constant));
     }
   }

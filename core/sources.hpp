@@ -5,9 +5,11 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/engine.hpp"
 #include "core/geometry.hpp"
 #include "core/host_device.hpp"
 #include "core/polarisation.hpp"
+#include "core/profile.hpp"
 
 // The model as the fast methods take it: plain arrays that can be copied to any device.
 
@@ -17,23 +19,49 @@ struct Channel {
   double frequency = 0;
   double log_frequency = 0;
   double per_metre = 0;  ///< Wavelengths in a metre.
+  double width = 0;      ///< How far `per_metre` varies across it; 0 without bandwidth smearing.
 };
 
-/// With u and v in wavelengths, G = 2^-(along^2 + across^2), where along = major_u u + major_v v.
+/// The axes of a shape. With uvw in wavelengths, let r^2 = (major . uvw)^2 + (minor . uvw)^2. A
+/// Gaussian's visibility is 2^-(r^2), and any other's is round_profile(r).
 struct Ellipse {
-  double major_u = 0;
-  double major_v = 0;
-  double minor_u = 0;
-  double minor_v = 0;
+  std::array<double, 3> major = {};
+  std::array<double, 3> minor = {};
 };
 
 struct Source {
-  Cosines direction;
+  Cosines direction;  ///< With n itself for unprojected rows.
   Ellipse ellipse;
 };
 
-/// A source's flux in plane p is weights[p] * curve(channel).
+/// How the Earth's turning moves the sources, for time smearing.
+struct Spin {
+  /// How far a source's path difference moves in a row's interval, in metres.
+  template <typename T>
+  SKYMODEL_HOST_DEVICE T sweep(T u, T v, T w, T interval, const Cosines& to) const {
+    return interval * (u * (to.m * about_w - (to.n_minus_1 + n_offset) * about_v) +
+                       (w * about_v - v * about_w) * to.l);
+  }
+
+  double about_v = 0;  ///< Radians a second.
+  double about_w = 0;
+  double n_offset = 0;  ///< 1 if the phase has n - 1, and yet the centre does not follow the sky.
+};
+
+/// A source's flux is weights * curve(channel), with Q and U turned by Faraday rotation.
 struct Brightness {
+  SKYMODEL_HOST_DEVICE Stokes at(const Channel& channel, const double* all_terms) const {
+    if (channel.frequency < band_start || channel.frequency >= band_end) return {};
+    const double scale = curve(channel, all_terms);
+    const Stokes flux = {scale * weights.i, scale * weights.q, scale * weights.u,
+                         scale * weights.v};
+    if (rotation_measure == 0) return flux;
+    double sine = 0;
+    double cosine = 0;
+    sin_cos_of_turns(rotation_measure / (pi * channel.per_metre * channel.per_metre), sine, cosine);
+    return {flux.i, flux.q * cosine - flux.u * sine, flux.u * cosine + flux.q * sine, flux.v};
+  }
+
   SKYMODEL_HOST_DEVICE double curve(const Channel& channel, const double* all_terms) const {
     if (term_count == 0) return constant;
     const bool logarithmic = law == SpectralLaw::logarithmic;
@@ -44,9 +72,12 @@ struct Brightness {
     return logarithmic ? std::exp(series) : constant + series;
   }
 
-  std::array<double, max_planes> weights = {};
+  Stokes weights = {};
   double constant = 1;
   double reference = 0;  ///< The reference frequency, or its logarithm for that law.
+  double rotation_measure = 0;
+  double band_start = 0;
+  double band_end = 0;
   std::size_t first_term = 0;
   int term_count = 0;
   SpectralLaw law = SpectralLaw::logarithmic;
@@ -54,6 +85,13 @@ struct Brightness {
 
 /// The most sources that are summed in float before the sum moves to double.
 inline constexpr int batch_size = 32;
+
+/// What multiplies a term, apart from its flux and phase.
+enum class Taper {
+  none,
+  gaussian,
+  general,  ///< Any shape and any smearing, evaluated in double.
+};
 
 /// A run of sources of one shape.
 ///
@@ -65,8 +103,9 @@ struct Batch {
   std::size_t first = 0;
   int count = 0;
   ShapeKind shape = ShapeKind::point;
+  Taper taper = Taper::none;
   bool flat = true;  ///< No source has a spectrum.
-  /// Added to each phase, in turns, and taken from each Gaussian's exponent.
+  /// Added to each phase, in turns, and any taper is multiplied by 2^-shift.
   double shift = 0;
   /// Multiplies each flux.
   double gain = 1;
@@ -76,12 +115,13 @@ struct Batch {
 };
 
 struct Sources {
-  Sources(const SkyModel& model, const Observation& observation);
+  Sources(const SkyModel& model, const Observation& observation, Smearing smearing = {});
 
   /// Whether sums in float keep the accuracy contract at `accuracy`.
   bool float_suffices(double accuracy) const;
 
   Planes planes;
+  Spin spin;
   std::vector<Channel> channels;
   std::vector<Source> sources;
   std::vector<Brightness> brightness;  ///< One for each source.

@@ -6,6 +6,7 @@ namespace skymodel {
 
 inline constexpr double pi = std::numbers::pi;
 inline constexpr double speed_of_light = 299792458.0;
+inline constexpr double earth_radians_per_second = 2 * pi / 86164.0905;
 
 // Multiply by these to get radians.
 inline constexpr double degree = pi / 180;

@@ -41,6 +41,14 @@ void validate_flux(const Stokes& flux) {
 }
 
 void validate_spectrum(const Spectrum& spectrum, const Stokes& flux) {
+  if (!(std::abs(spectrum.rotation_measure) <= limits::rotation_measure)) {
+    fail(ErrorKind::input, "the rotation measure is {} rad/m^2; it must be finite and within {:g}",
+         spectrum.rotation_measure, limits::rotation_measure);
+  }
+  if (!(spectrum.band_start < spectrum.band_end)) {
+    fail(ErrorKind::input, "the spectrum's band starts at {} Hz, which is not below its end, {} Hz",
+         spectrum.band_start, spectrum.band_end);
+  }
   if (spectrum.terms.empty()) return;
   if (spectrum.terms.size() > limits::spectral_terms) {
     fail(ErrorKind::unsupported, "the spectrum has {} terms; the limit is {}",
@@ -50,9 +58,12 @@ void validate_spectrum(const Spectrum& spectrum, const Stokes& flux) {
     if (!std::isfinite(term)) fail(ErrorKind::input, "a spectral term is {}, not finite", term);
   }
   validate_frequency(spectrum.reference_frequency, "the spectrum's reference frequency");
-  if (spectrum.law == SpectralLaw::polynomial && is_polarised(flux) && flux.i == 0) {
+  if (spectrum.law == SpectralLaw::polynomial && value_of(flux, spectrum.parameter) == 0 &&
+      (flux.i != 0 || is_polarised(flux))) {
     fail(ErrorKind::input,
-         "Q, U and V keep their ratio to I along a polynomial spectrum, so I cannot be 0");
+         "the other Stokes parameters keep their ratio to {0} along a polynomial spectrum, so {0} "
+         "cannot be 0",
+         "IQUV"[static_cast<int>(spectrum.parameter)]);
   }
 }
 
@@ -70,23 +81,23 @@ void validate_shape(const Shape& shape) {
 
 /// A spectrum that was fitted in one band can overflow in another.
 void validate_flux_at(const Component& component, double frequency) {
-  const SpectralLaw law = component.spectrum.law;
-  const double reference_frequency = component.spectrum.reference_frequency;
-  const std::vector<double>& terms = component.spectrum.terms;
+  const Spectrum& spectrum = component.spectrum;
+  const std::vector<double>& terms = spectrum.terms;
   if (terms.empty()) return;
-  const bool logarithmic = law == SpectralLaw::logarithmic;
-  const double ratio = frequency / reference_frequency;
+  const bool logarithmic = spectrum.law == SpectralLaw::logarithmic;
+  const double ratio = frequency / spectrum.reference_frequency;
   const double x = logarithmic ? std::log(ratio) : ratio - 1;
   double series = 0;
   for (std::size_t term = terms.size(); term-- > 0;) series = (series + terms[term]) * x;
   const auto [i, q, u, v] = component.flux;
   const double largest = std::max({std::abs(i), std::abs(q), std::abs(u), std::abs(v)});
-  const double flux = logarithmic ? largest * std::exp(series) : i + series;
+  const double flux = logarithmic ? largest * std::exp(series)
+                                  : value_of(component.flux, spectrum.parameter) + series;
   if (!(std::abs(flux) <= limits::flux_jy)) {
     fail(ErrorKind::input,
          "its spectrum, given about {:g} Hz, reaches {:g} Jy at {:g} Hz; check the reference "
          "frequency and the terms",
-         reference_frequency, flux, frequency);
+         spectrum.reference_frequency, flux, frequency);
   }
 }
 
@@ -141,6 +152,20 @@ void validate(const Observation& observation) {
   }
 }
 
+void validate(Smearing smearing, const Observation& observation) {
+  if (smearing.time && !observation.phase_centre) {
+    fail(ErrorKind::input, "time smearing needs the declination of a fixed phase centre");
+  }
+  if (!smearing.bandwidth) return;
+  if (observation.channel_widths.size() != observation.frequencies.size()) {
+    fail(ErrorKind::input, "bandwidth smearing needs the widths of all {} channels, and has {}",
+         observation.frequencies.size(), observation.channel_widths.size());
+  }
+  for (const double width : observation.channel_widths) {
+    validate_frequency(width, "a channel's width");
+  }
+}
+
 void validate(const SkyModel& model, const Observation& observation) {
   if (model.components.size() > limits::components) {
     fail(ErrorKind::unsupported, "the model has {} components; the limit is {}",
@@ -154,6 +179,9 @@ void validate(const SkyModel& model, const Observation& observation) {
       validate_flux_at(component, lowest);
       validate_flux_at(component, highest);
       if (component.position.origin) validate_origin(*component.position.origin, observation);
+      if (component.shape.absolute && !observation.phase_centre) {
+        fail(ErrorKind::input, "an absolute orientation needs the observation's phase centre");
+      }
     } catch (const Error& error) {
       fail(error.kind(), "component {}{}: {}", index + 1,
            component.name.empty() ? "" : " " + quote(component.name), error.what());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/engine.hpp"
 #include "skymodel/observation.hpp"
 #include "skymodel/sky_model.hpp"
 
@@ -10,6 +11,7 @@ namespace skymodel {
 void validate(const Direction& direction);
 void validate(const Component& component);
 void validate(const Observation& observation);
+void validate(Smearing smearing, const Observation& observation);
 
 /// Checks every component, and that each can be predicted for a valid observation.
 void validate(const SkyModel& model, const Observation& observation);

@@ -55,7 +55,7 @@ template <typename Real>
 class TileWorker {
  public:
   TileWorker(const Sources& sources, const VisibilityBlock& block)
-      : sources_(sources), block_(block), planes_(sources.planes.count()) {}
+      : sources_(sources), block_(block), planes_(sources.planes.count) {}
 
   void start(Range rows, Range channels) {
     rows_ = rows;
@@ -64,10 +64,11 @@ class TileWorker {
     for (std::size_t row = 0; row < rows.count; ++row) {
       const Baseline baseline = baselines_[row] = baseline_of(block_, rows.first + row);
       if (!baseline.usable()) continue;
-      double* const uvw = &uvw_[row / strip_rows * 3 * strip_rows + row % strip_rows];
+      double* const uvw = &uvw_[row / strip_rows * row_values * strip_rows + row % strip_rows];
       uvw[0] = baseline.u;
       uvw[strip_rows] = baseline.v;
       uvw[2 * strip_rows] = baseline.w;
+      uvw[3 * strip_rows] = baseline.interval;
     }
     std::fill_n(sums_.data(), strips() * channels.count * sums_per_channel(), 0.0);
   }
@@ -77,15 +78,17 @@ class TileWorker {
     Real* flux = fluxes_.data();
     for (std::size_t channel = 0; channel < (batch.flat ? 1 : channels_.count); ++channel) {
       for (int index = 0; index < batch.count; ++index) {
-        const Brightness& source = sources_.brightness[batch.first + index];
-        const double curve = batch.gain * source.curve(channels[channel], sources_.terms.data());
+        const Stokes stokes =
+            sources_.brightness[batch.first + index].at(channels[channel], sources_.terms.data());
         for (int plane = 0; plane < planes_; ++plane) {
-          *flux++ = static_cast<Real>(source.weights[plane] * curve);
+          *flux++ = static_cast<Real>(batch.gain * value_of(stokes, sources_.planes.stokes[plane]));
         }
       }
     }
-    kernel({strips(), channels_.count, planes_, uvw_.data(), channels, sums_.data()}, batch,
-           &sources_.sources[batch.first],
+    // The steps of a model image are each dark in most of the band.
+    if (std::all_of(fluxes_.data(), flux, [](Real value) { return value == 0; })) return;
+    kernel({strips(), channels_.count, planes_, uvw_.data(), channels, sums_.data(), sources_.spin},
+           batch, &sources_.sources[batch.first],
            {fluxes_.data(), batch.flat ? 0 : static_cast<std::size_t>(batch.count) * planes_});
   }
 
@@ -162,7 +165,7 @@ class TileWorker {
   Range channels_ = {};
   std::array<Baseline, most_rows> baselines_;
   std::array<Real, most_channels * batch_size * max_planes> fluxes_;
-  alignas(64) std::array<double, 3 * most_rows> uvw_;
+  alignas(64) std::array<double, row_values * most_rows> uvw_;
   alignas(64) std::array<double, most_rows * most_channels * max_planes * 2> sums_;
 };
 
@@ -196,6 +199,12 @@ void sum_block(const Sources& sources, DirectKernel<Real> kernel, int most_threa
 }
 
 }  // namespace
+
+void round_profiles(ShapeKind kind, double* values, std::size_t count) {
+  for (std::size_t index = 0; index < count; ++index) {
+    values[index] = round_profile(kind, std::sqrt(values[index]));
+  }
+}
 
 Direct::Direct(Sources sources, double accuracy, int threads, const Isa& isa)
     : sources_(std::move(sources)),

@@ -14,25 +14,57 @@ constexpr std::size_t half = lanes<double>;
 template <typename Real>
 struct Projection {
   std::array<Wide<Real>, batch_size> turns;
-  std::array<Wide<Real>, batch_size> exponent;
+  std::array<Wide<Real>, batch_size> radius_squared;  ///< See Ellipse.
+  std::array<Wide<Real>, batch_size> sweep;           ///< See Spin.
 };
 
-template <typename Real, ShapeKind Shape>
-void project(const double* uvw, const Source* sources, int count, Projection<Real>& projection) {
+template <typename Real>
+void project(const double* uvw, const Spin& spin, const Batch& batch, const Source* sources,
+             Projection<Real>& projection) {
   for (std::size_t part = 0; part < std::tuple_size_v<Wide<Real>>; ++part) {
     const Doubles u = load(uvw + part * half);
     const Doubles v = load(uvw + part * half + strip_rows);
     const Doubles w = load(uvw + part * half + 2 * strip_rows);
-    for (int index = 0; index < count; ++index) {
+    const Doubles interval = load(uvw + part * half + 3 * strip_rows);
+    const auto dot = [&](double x, double y, double z) {
+      return fma(u, splat(x), fma(v, splat(y), w * z));
+    };
+    for (int index = 0; index < batch.count; ++index) {
       const auto& [direction, ellipse] = sources[index];
-      projection.turns[index][part] =
-          fma(u, splat(direction.l), fma(v, splat(direction.m), w * direction.n_minus_1));
-      if constexpr (Shape == ShapeKind::gaussian) {
-        const Doubles along = fma(u, splat(ellipse.major_u), v * ellipse.major_v);
-        const Doubles across = fma(u, splat(ellipse.minor_u), v * ellipse.minor_v);
-        projection.exponent[index][part] = -fma(along, along, across * across);
+      projection.turns[index][part] = dot(direction.l, direction.m, direction.n_minus_1);
+      if (batch.taper == Taper::none) continue;
+      const Doubles along = dot(ellipse.major[0], ellipse.major[1], ellipse.major[2]);
+      const Doubles across = dot(ellipse.minor[0], ellipse.minor[1], ellipse.minor[2]);
+      projection.radius_squared[index][part] = fma(along, along, across * across);
+      if (batch.taper == Taper::general) {
+        projection.sweep[index][part] = spin.sweep(u, v, w, interval, direction);
       }
     }
+  }
+}
+
+/// In double, so that only the last rounding, which the batch's shift varies, is a float's.
+template <typename Real>
+[[gnu::noinline]] void general_tapers(const Projection<Real>& projection, const Batch& batch,
+                                      const Channel& channel, bool spinning, Vector<Real>* tapers) {
+  const Doubles dither = exp2<double>(splat(-batch.shift));
+  for (int index = 0; index < batch.count; ++index) {
+    Wide<Real> wide;
+    for (std::size_t part = 0; part < wide.size(); ++part) {
+      Doubles taper =
+          projection.radius_squared[index][part] * channel.per_metre * channel.per_metre;
+      if (batch.shape == ShapeKind::point) {
+        taper = splat(1.0);
+      } else if (batch.shape == ShapeKind::gaussian) {
+        taper = exp2<double>(-taper);
+      } else {
+        round_profiles(batch.shape, reinterpret_cast<double*>(&taper), half);
+      }
+      if (channel.width != 0) taper *= sinc(projection.turns[index][part] * channel.width);
+      if (spinning) taper *= sinc(projection.sweep[index][part] * channel.per_metre);
+      wide[part] = taper * dither;
+    }
+    tapers[index] = narrow(wide);
   }
 }
 
@@ -50,10 +82,10 @@ void deposit(const Phasor<Real>& sum, const Batch& batch, double* running) {
   }
 }
 
-template <typename Real, ShapeKind Shape, int Planes>
-void sum_channel(const Projection<Real>& projection, const Batch& batch, double per_metre,
-                 const Real* fluxes, double* running) {
-  const Doubles scale = splat(per_metre);
+template <typename Real, bool Tapered, int Planes>
+void sum_channel(const Projection<Real>& projection, const Batch& batch, const Channel& channel,
+                 bool spinning, const Real* fluxes, double* running) {
+  const Doubles scale = splat(channel.per_metre);
   const Doubles shift = splat(batch.shift);
   const int count = batch.count;
 
@@ -68,11 +100,13 @@ void sum_channel(const Projection<Real>& projection, const Batch& batch, double 
     }
     turns[index] = narrow(wide);
   }
-  if constexpr (Shape == ShapeKind::gaussian) {
+  if (Tapered && batch.taper == Taper::general) {
+    general_tapers(projection, batch, channel, spinning, envelope.data());
+  } else if (Tapered) {
     for (int index = 0; index < count; ++index) {
       Wide<Real> wide;
       for (std::size_t part = 0; part < wide.size(); ++part) {
-        wide[part] = fma(projection.exponent[index][part], scale * scale, -shift);
+        wide[part] = fma(projection.radius_squared[index][part], -scale * scale, -shift);
       }
       envelope[index] = exp2<Real>(narrow(wide));
     }
@@ -83,7 +117,7 @@ void sum_channel(const Projection<Real>& projection, const Batch& batch, double 
     const Phasor<Real> term = phasor<Real>(turns[index]);
     for (int plane = 0; plane < Planes; ++plane) {
       Vector<Real> flux = splat(fluxes[index * Planes + plane]);
-      if constexpr (Shape == ShapeKind::gaussian) flux *= envelope[index];
+      if constexpr (Tapered) flux *= envelope[index];
       sums[plane].cos = fma(flux, term.cos, sums[plane].cos);
       sums[plane].sin = fma(flux, term.sin, sums[plane].sin);
     }
@@ -93,19 +127,20 @@ void sum_channel(const Projection<Real>& projection, const Batch& batch, double 
   }
 }
 
-template <typename Real, ShapeKind Shape, int Planes>
+template <typename Real, bool Tapered, int Planes>
 void sum_tile(const Tile& tile, const Batch& batch, const Source* sources, Fluxes<Real> fluxes) {
   constexpr std::size_t sums_per_channel = 2 * strip_rows * Planes;
+  const bool spinning = tile.spin.about_v != 0 || tile.spin.about_w != 0;
   Projection<Real> projection;
   for (std::size_t strip = 0; strip < tile.strips; ++strip) {
     for (std::size_t row = 0; row < strip_rows; row += lanes<Real>) {
-      project<Real, Shape>(tile.uvw + strip * 3 * strip_rows + row, sources, batch.count,
-                           projection);
+      project(tile.uvw + strip * row_values * strip_rows + row, tile.spin, batch, sources,
+              projection);
       double* running = tile.sums + strip * tile.channel_count * sums_per_channel + row;
       for (std::size_t channel = 0; channel < tile.channel_count; ++channel) {
-        sum_channel<Real, Shape, Planes>(projection, batch, tile.channels[channel].per_metre,
-                                         fluxes.values + channel * fluxes.channel_stride,
-                                         running + channel * sums_per_channel);
+        sum_channel<Real, Tapered, Planes>(projection, batch, tile.channels[channel], spinning,
+                                           fluxes.values + channel * fluxes.channel_stride,
+                                           running + channel * sums_per_channel);
       }
     }
   }
@@ -116,12 +151,9 @@ void dispatch(const Tile& tile, const Batch& batch, const Source* sources, Fluxe
   if constexpr (Planes > 1) {
     if (tile.planes < Planes) return dispatch<Real, Planes - 1>(tile, batch, sources, fluxes);
   }
-  switch (batch.shape) {
-    case ShapeKind::point:
-      return sum_tile<Real, ShapeKind::point, Planes>(tile, batch, sources, fluxes);
-    default:
-      return sum_tile<Real, ShapeKind::gaussian, Planes>(tile, batch, sources, fluxes);
-  }
+  if (batch.taper == Taper::none)
+    return sum_tile<Real, false, Planes>(tile, batch, sources, fluxes);
+  sum_tile<Real, true, Planes>(tile, batch, sources, fluxes);
 }
 
 }  // namespace

@@ -37,27 +37,63 @@ Reference::Lmn lmn_of(const Position& position, const Observation& observation) 
 }
 
 Stokes flux_at(const Component& component, double frequency) {
-  const SpectralLaw law = component.spectrum.law;
-  const double reference_frequency = component.spectrum.reference_frequency;
-  const std::vector<double>& terms = component.spectrum.terms;
-  const auto [i, q, u, v] = component.flux;
-  if (terms.empty()) return component.flux;
-  const double ratio = frequency / reference_frequency;
-  const double x = law == SpectralLaw::logarithmic ? std::log(ratio) : ratio - 1;
-  double series = 0;
-  for (std::size_t k = 0; k < terms.size(); ++k) series += terms[k] * std::pow(x, k + 1);
-  if (law == SpectralLaw::polynomial && i == 0) return {series, 0, 0, 0};
-  const double scale = law == SpectralLaw::logarithmic ? std::exp(series) : (i + series) / i;
-  return {i * scale, q * scale, u * scale, v * scale};
+  const Spectrum& spectrum = component.spectrum;
+  if (frequency < spectrum.band_start || frequency >= spectrum.band_end) return {};
+  std::array flux = {component.flux.i, component.flux.q, component.flux.u, component.flux.v};
+  if (!spectrum.terms.empty()) {
+    const bool logarithmic = spectrum.law == SpectralLaw::logarithmic;
+    const double ratio = frequency / spectrum.reference_frequency;
+    const double x = logarithmic ? std::log(ratio) : ratio - 1;
+    double series = 0;
+    for (std::size_t k = 0; k < spectrum.terms.size(); ++k) {
+      series += spectrum.terms[k] * std::pow(x, k + 1);
+    }
+    double& leading = flux.at(static_cast<std::size_t>(spectrum.parameter));
+    if (!logarithmic && leading == 0) {
+      leading = series;
+    } else {
+      const double scale = logarithmic ? std::exp(series) : (leading + series) / leading;
+      for (double& value : flux) value *= scale;
+    }
+  }
+  const double wavelength = speed_of_light / frequency;
+  const Complex linear = Complex(flux[1], flux[2]) *
+                         std::polar(1.0, 2 * spectrum.rotation_measure * wavelength * wavelength);
+  return {flux[0], linear.real(), linear.imag(), flux[3]};
+}
+
+/// The u and v that a phase centre on the component would have.
+std::pair<double, double> own_uv(const Position& position, const Reference::Lmn& direction,
+                                 const Direction& centre, double u, double v, double w) {
+  const auto [l, m, n_minus_1] = direction;
+  const double towards_equator = (1 + n_minus_1) * std::cos(centre.dec) - m * std::sin(centre.dec);
+  const double towards_pole = (1 + n_minus_1) * std::sin(centre.dec) + m * std::cos(centre.dec);
+  const double dec = std::atan2(towards_pole, std::hypot(l, towards_equator));
+  const double ra = position.l == 0 && position.m == 0
+                        ? position.origin.value_or(centre).ra - centre.ra
+                        : std::atan2(l, towards_equator);
+  const double x = w * std::cos(centre.dec) - v * std::sin(centre.dec);
+  const double z = w * std::sin(centre.dec) + v * std::cos(centre.dec);
+  return {u * std::cos(ra) - x * std::sin(ra),
+          z * std::cos(dec) - (x * std::cos(ra) + u * std::sin(ra)) * std::sin(dec)};
 }
 
 /// u and v are in wavelengths.
 double envelope(const Shape& shape, double u, double v) {
   if (shape.kind == ShapeKind::point) return 1;
   const double angle = shape.position_angle;
-  const double along = shape.major * (u * std::sin(angle) + v * std::cos(angle));
-  const double across = shape.minor * (u * std::cos(angle) - v * std::sin(angle));
-  return std::exp(-pi * pi / (4 * std::numbers::ln2) * (along * along + across * across));
+  const double x = pi * std::hypot(shape.major * (u * std::sin(angle) + v * std::cos(angle)),
+                                   shape.minor * (u * std::cos(angle) - v * std::sin(angle)));
+  if (shape.kind == ShapeKind::gaussian) return std::exp(-x * x / (4 * std::numbers::ln2));
+  if (x < 1e-8) return 1;
+  if (shape.kind == ShapeKind::ring) return j0(x);
+  if (shape.kind == ShapeKind::disk) return 2 * j1(x) / x;
+  return 3 * (x < 1 ? std::sph_bessel(1, x) : (std::sin(x) / x - std::cos(x)) / x) / x;
+}
+
+/// The mean of a phasor that turns evenly through `turns`, centred on zero.
+double mean_over(double turns) {
+  return turns == 0 ? 1 : std::sin(pi * turns) / (pi * turns);
 }
 
 Complex correlate(const std::array<Complex, 4>& stokes, Correlation product, PolConvention rule) {
@@ -85,8 +121,8 @@ Complex correlate(const std::array<Complex, 4>& stokes, Correlation product, Pol
 
 }  // namespace
 
-Reference::Reference(SkyModel model, Observation observation)
-    : model_(std::move(model)), observation_(std::move(observation)) {
+Reference::Reference(SkyModel model, Observation observation, Smearing smearing)
+    : model_(std::move(model)), observation_(std::move(observation)), smearing_(smearing) {
   for (const Component& component : model_.components) {
     directions_.push_back(lmn_of(component.position, observation_));
   }
@@ -99,8 +135,32 @@ std::vector<Stokes> Reference::fluxes(double frequency) const {
   return result;
 }
 
+double Reference::smear(const Baseline& baseline, std::size_t channel, const Lmn& direction) const {
+  const auto [u, v, w, interval] = baseline;
+  const auto [l, m, n_minus_1] = direction;
+  const double n = 1 + n_minus_1;
+  double factor = 1;
+  if (smearing_.bandwidth) {
+    const double path =
+        u * l + v * m + w * (observation_.tracking == Tracking::unprojected ? n : n_minus_1);
+    factor *= mean_over(observation_.channel_widths[channel] * path / speed_of_light);
+  }
+  if (smearing_.time) {
+    const double dec = observation_.phase_centre.value().dec;
+    const double du = w * std::cos(dec) - v * std::sin(dec);
+    const double dv = u * std::sin(dec);
+    const double dw = -u * std::cos(dec);
+    const double path_per_radian =
+        du * l + dv * m + dw * (observation_.tracking == Tracking::sidereal ? n_minus_1 : n);
+    factor *= mean_over(path_per_radian * earth_radians_per_second * interval *
+                        observation_.frequencies[channel] / speed_of_light);
+  }
+  return factor;
+}
+
 void Reference::apply(const VisibilityBlock& block, Operation operation, Progress& progress) const {
   const auto shape = shape_of(block);
+  const double unprojected = observation_.tracking == Tracking::unprojected ? 1 : 0;
   for (std::size_t channel = 0; channel < shape[1]; ++channel) {
     const double frequency = observation_.frequencies[block.first_channel + channel];
     const std::vector<Stokes> flux = fluxes(frequency);
@@ -113,9 +173,16 @@ void Reference::apply(const VisibilityBlock& block, Operation operation, Progres
 
       std::array<Complex, 4> sum = {};
       for (std::size_t k = 0; k < flux.size(); ++k) {
+        const Component& component = model_.components[k];
         const auto [l, m, n_minus_1] = directions_[k];
-        const double phase = 2 * pi * (u * l + v * m + w * n_minus_1);
-        const Complex term = std::polar(envelope(model_.components[k].shape, u, v), phase);
+        const auto [east, north] = component.shape.absolute
+                                       ? own_uv(component.position, directions_[k],
+                                                observation_.phase_centre.value(), u, v, w)
+                                       : std::pair(u, v);
+        const double phase = 2 * pi * (u * l + v * m + w * (n_minus_1 + unprojected));
+        const Complex term = envelope(component.shape, east, north) *
+                             smear(baseline, block.first_channel + channel, directions_[k]) *
+                             std::polar(1.0, phase);
         sum[0] += flux[k].i * term;
         sum[1] += flux[k].q * term;
         sum[2] += flux[k].u * term;

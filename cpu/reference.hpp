@@ -12,7 +12,7 @@ namespace skymodel::cpu {
 /// the fast methods, so that it checks them.
 class Reference : public Engine {
  public:
-  Reference(SkyModel model, Observation observation);
+  Reference(SkyModel model, Observation observation, Smearing smearing = {});
 
   void apply(const VisibilityBlock& block, Operation operation, Progress& progress) const override;
   std::string device() const override { return "cpu"; }
@@ -26,8 +26,11 @@ class Reference : public Engine {
   std::vector<Stokes> fluxes(double frequency) const;
 
  private:
+  /// The factor of smearing on one term.
+  double smear(const Baseline& baseline, std::size_t channel, const Lmn& direction) const;
   SkyModel model_;
   Observation observation_;
+  Smearing smearing_;
   std::vector<Lmn> directions_;
 };
 

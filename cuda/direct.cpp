@@ -24,6 +24,8 @@ class Direct : public Summation {
  public:
   Direct(const Sources& sources, bool in_float, int card)
       : in_float_(in_float),
+        stokes_(sources.planes.stokes),
+        spin_(sources.spin),
         host_channels_(sources.channels),
         channels_(Buffer::upload(card, sources.channels)),
         sources_(Buffer::upload(card, sources.sources)),
@@ -32,8 +34,8 @@ class Direct : public Summation {
         batches_(Buffer::upload(card, sources.batches)) {
     const Batch* on_card = batches_.data<Batch>();
     for (const Batch& batch : sources.batches) {
-      if (runs_.empty() || runs_.back().shape != batch.shape || runs_.back().flat != batch.flat) {
-        runs_.push_back({.batches = on_card, .shape = batch.shape, .flat = batch.flat});
+      if (runs_.empty() || runs_.back().taper != batch.taper || runs_.back().flat != batch.flat) {
+        runs_.push_back({.batches = on_card, .taper = batch.taper, .flat = batch.flat});
       }
       ++runs_.back().count;
       ++on_card;
@@ -45,7 +47,9 @@ class Direct : public Summation {
                      .channels = channels_.data<Channel>() + piece.first_channel,
                      .sources = sources_.data<Source>(),
                      .brightness = brightness_.data<Brightness>(),
-                     .terms = terms_.data<double>()};
+                     .terms = terms_.data<double>(),
+                     .stokes = stokes_,
+                     .spin = spin_};
     const Arithmetic arithmetic = arithmetic_for(piece);
     for (const BatchRun& run : runs_) {
       job.run = run;
@@ -66,6 +70,8 @@ class Direct : public Summation {
   }
 
   bool in_float_;
+  std::array<StokesParameter, max_planes> stokes_;
+  Spin spin_;
   std::vector<Channel> host_channels_;
   Buffer channels_;
   Buffer sources_;

@@ -17,7 +17,7 @@ struct alignas(2 * sizeof(Real)) Complex {
   Real imag;
 };
 
-/// A VisibilityBlock's uvw, in a form that a kernel can take.
+/// A VisibilityBlock's uvw and intervals, in a form that a kernel can take.
 struct BaselineView {
   SKYMODEL_HOST_DEVICE Baseline operator[](std::ptrdiff_t row) const {
     const auto metres = [&](int axis) {
@@ -25,13 +25,18 @@ struct BaselineView {
       return to_metres * (in_double ? *reinterpret_cast<const double*>(address)
                                     : *reinterpret_cast<const float*>(address));
     };
-    return {metres(0), metres(1), metres(2)};
+    const double interval =
+        intervals == nullptr ? 0
+                             : *reinterpret_cast<const double*>(intervals + row * interval_stride);
+    return {metres(0), metres(1), metres(2), interval};
   }
 
   const std::byte* first;
   std::array<std::ptrdiff_t, 2> strides;
   bool in_double;
   double to_metres;
+  const std::byte* intervals = nullptr;
+  std::ptrdiff_t interval_stride = 0;
 };
 
 /// A VisibilityBlock's data, likewise.

@@ -39,7 +39,7 @@ std::string name_of(const Location& location) {
 
 StreamedEngine::StreamedEngine(const Sources& sources, const std::vector<int>& cards,
                                const Planner& plan, const StreamOptions& options)
-    : source_count_(sources.sources.size()), planes_(sources.planes.count()) {
+    : source_count_(sources.sources.size()), planes_(sources.planes.count) {
   for (const int card : cards) {
     // The model goes first, and the lanes fit in what it leaves.
     std::unique_ptr<Summation> summation = plan(card);
@@ -100,6 +100,14 @@ void StreamedEngine::apply_on_card(const VisibilityBlock& block, Operation opera
   const Card& card = card_holding(block);
   std::visit([](const auto& view) { require_aligned(view); }, block.uvw);
   std::visit([](const auto& view) { require_aligned(view); }, block.data);
+  if (block.intervals) {
+    require_aligned(*block.intervals);
+    const Location intervals = locate(card.number, block.intervals->data);
+    if (intervals.card != card.number) {
+      fail(ErrorKind::usage, "this block is on cuda:{}, but its intervals are on {}", card.number,
+           name_of(intervals));
+    }
+  }
   const Stream callers = Stream::borrow(card.number, stream);
   const Cutting cutting = cut(block, 1);
   Workspace& workspace = *card.workspace;

@@ -6,12 +6,17 @@
 namespace skymodel::cuda {
 
 BaselineView baselines_of(const VisibilityBlock& block, std::size_t first_row) {
-  return std::visit(
+  BaselineView view = std::visit(
       [&]<typename Real>(const View<const Real, 2>& uvw) {
         return BaselineView{reinterpret_cast<const std::byte*>(&uvw(first_row, 0)), uvw.strides,
                             std::is_same_v<Real, double>, block.uvw_to_metres};
       },
       block.uvw);
+  if (block.intervals) {
+    view.intervals = reinterpret_cast<const std::byte*>(&(*block.intervals)(first_row));
+    view.interval_stride = block.intervals->strides[0];
+  }
+  return view;
 }
 
 SampleView samples_of(const VisibilityBlock& block, std::size_t first_row,
@@ -70,7 +75,9 @@ Transfer::Transfer(const VisibilityBlock& block, Operation operation, const Exte
 }
 
 BaselineView Transfer::baselines() const {
-  return {lane_.baselines.data(), {sizeof(Baseline), sizeof(double)}, true, 1};
+  const std::byte* const first = lane_.baselines.data();
+  return {first, {sizeof(Baseline), sizeof(double)},   true,
+          1,     first + offsetof(Baseline, interval), sizeof(Baseline)};
 }
 
 SampleView Transfer::samples() const {

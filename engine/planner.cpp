@@ -87,9 +87,10 @@ std::unique_ptr<Engine> on_first_sound_card(const Sources& sources, double accur
 Choice choose_engine(const SkyModel& model, const Observation& observation,
                      const Options& options) {
   if (options.method == Method::reference) {
-    return {Method::reference, std::make_unique<cpu::Reference>(model, observation)};
+    return {Method::reference,
+            std::make_unique<cpu::Reference>(model, observation, smearing_of(options))};
   }
-  Sources sources(model, observation);
+  Sources sources(model, observation, smearing_of(options));
   Choice choice = {Method::direct, nullptr};
   if (options.device.starts_with("cuda")) {
     choice.engine = on_named_cards(sources, options);

@@ -22,6 +22,10 @@ Choice choose_engine(const SkyModel& model, const Observation& observation, cons
 /// Throws a usage Error if an option is out of range.
 void validate(const Options& options);
 
+inline Smearing smearing_of(const Options& options) {
+  return {options.time_smearing, options.bandwidth_smearing};
+}
+
 /// The number of threads that `options` stands for.
 int thread_count(const Options& options);
 

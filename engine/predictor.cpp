@@ -21,6 +21,10 @@ void validate_baselines(const VisibilityBlock& block, std::size_t rows) {
   for (std::size_t row = 0; row < rows; ++row) {
     const Baseline baseline = baseline_of(block, row);
     if (baseline.usable() || wholly_flagged(block, row)) continue;
+    if (Baseline{baseline.u, baseline.v, baseline.w}.usable()) {
+      fail(ErrorKind::input, "row {} has an interval of {} s; it must be from 0 to {:g} s", row,
+           baseline.interval, limits::interval_seconds);
+    }
     fail(ErrorKind::input,
          "row {} has uvw ({}, {}, {}) m; on a row that is not wholly flagged, each must be finite "
          "and within {:g} m",
@@ -47,6 +51,10 @@ struct Predictor::Plan {
       fail(ErrorKind::usage, "the block has {} correlations, but the observation has {}", shape[2],
            correlations);
     }
+    if (time_smearing && (!block.intervals || block.intervals->shape[0] != shape[0])) {
+      fail(ErrorKind::usage, "time smearing needs the intervals of all {} rows, and has {}",
+           shape[0], block.intervals ? block.intervals->shape[0] : 0);
+    }
     if (block.flags && block.flags->shape != shape) {
       const auto& flags = block.flags->shape;
       fail(ErrorKind::usage, "the flags are {} x {} x {}, but the data are {} x {} x {}", flags[0],
@@ -54,8 +62,9 @@ struct Predictor::Plan {
     }
   }
 
-  void apply(const VisibilityBlock& block, Operation operation) const {
+  void apply(VisibilityBlock block, Operation operation) const {
     validate_shapes(block);
+    if (!time_smearing) block.intervals.reset();
     const auto shape = shape_of(block);
     if (shape[0] == 0 || shape[1] == 0) return;
     if (!block.cuda_stream) {
@@ -75,6 +84,7 @@ struct Predictor::Plan {
   std::size_t components;
   std::size_t channels;
   std::size_t correlations;
+  bool time_smearing;
   Progress::Callback on_progress;
 };
 
@@ -82,10 +92,12 @@ Predictor::Predictor(const SkyModel& model, const Observation& observation,
                      const Options& options) {
   validate(options);
   validate(observation);
+  validate(smearing_of(options), observation);
   validate(model, observation);
   plan_ = std::make_unique<Plan>(Plan{choose_engine(model, observation, options),
                                       model.components.size(), observation.frequencies.size(),
-                                      observation.correlations.size(), options.progress});
+                                      observation.correlations.size(), options.time_smearing,
+                                      options.progress});
 }
 
 Predictor::Predictor(Predictor&& other) noexcept = default;

@@ -50,7 +50,7 @@ std::vector<Point> points_of(const Sources& sources) {
     const auto [l, m, n_minus_1] = sources.sources[index].direction;
     points.push_back({static_cast<float>(2 * pi * l), static_cast<float>(2 * pi * m),
                       static_cast<float>(2 * pi * n_minus_1),
-                      static_cast<float>(sources.brightness[index].weights[0])});
+                      static_cast<float>(sources.brightness[index].weights.i)});
   }
   return points;
 }

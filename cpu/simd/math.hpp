@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <limits>
 
+#include "core/units.hpp"
 #include "cpu/simd/vector.hpp"
 
 // The coefficients are fitted at Chebyshev points, lowest power first. In float, each was rounded
@@ -50,6 +51,12 @@ template <typename Real>
   }
   sin *= turns;
   return {fma(-sin, sin, splat<Real>(1)), sin * cos};
+}
+
+/// sin(pi x) / (pi x), to 1e-14.
+[[gnu::always_inline]] inline Doubles sinc(Doubles x) {
+  const Doubles ratio = phasor<double>(fraction(x * 0.5)).sin / (x * pi);
+  return x * x < splat(1e-30) ? splat(1.0) : ratio;
 }
 
 /// 2^x for x <= 0, to a relative 2e-7 in float and 1e-15 in double. Below x = -64 it stays at

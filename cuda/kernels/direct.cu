@@ -9,6 +9,7 @@
 #include "cuda/kernels/direct.hpp"
 #include "cuda/kernels/launch.cuh"
 #include "cuda/kernels/phases.cuh"
+#include "cuda/kernels/tapers.cuh"
 
 namespace skymodel::cuda {
 namespace {
@@ -42,22 +43,23 @@ __global__ void __launch_bounds__(threads) tabulate(const Pass pass) {
 
   const Brightness& brightness = pass.brightness[batch.first + source];
   const Channel& at = pass.channels[std::min(channel, pass.piece.channels - 1)];
-  const double curve = batch.gain * brightness.curve(at, pass.terms);
+  const Stokes flux = brightness.at(at, pass.terms);
   auto* const table = reinterpret_cast<FluxGroup<Real, Channels, Planes>*>(pass.piece.work);
   auto& group = table[(batch_index * batch_size + source) * pass.groups + channel / Channels];
 #pragma unroll
   for (int plane = 0; plane < Planes; ++plane) {
-    group.flux[channel % Channels][plane] = static_cast<Real>(brightness.weights[plane] * curve);
+    group.flux[channel % Channels][plane] =
+        static_cast<Real>(batch.gain * value_of(flux, pass.stokes[plane]));
   }
 }
 
 /// One thread's part in a tile. A warp's threads differ in row first, so that they read the same
 /// fluxes and neighbouring seeds, and shared memory serves them without bank conflicts.
-template <typename Phases, ShapeKind Shape, int Planes>
+template <typename Phases, Taper Kind, int Planes>
 class TileThread {
   using Real = Phases::Real;
   static constexpr int channels = Phases::channels;
-  static constexpr bool gaussian = Shape == ShapeKind::gaussian;
+  using Tapers = Tapering<Kind, Real>;
   using Fluxes = FluxGroup<Real, channels, Planes>;
   template <typename T>
   using ByChannelAndPlane = std::array<std::array<T, Planes>, channels>;
@@ -70,9 +72,8 @@ class TileThread {
     std::array<Fluxes, staged_groups> fluxes;  ///< [source][column]
     /// [source][row], for one round: the narrower the tile, the more rows and the fewer sources.
     std::array<typename Phases::Seed, staged_seeds> seeds;
-    /// A Gaussian's exponent is the product of these two, by [source][row] and by channel.
-    std::array<Real, gaussian ? staged_seeds : 1> row_factors;
-    std::array<Real, gaussian ? most_columns * channels : 1> channel_factors;
+    std::array<typename Tapers::OfRow, Kind == Taper::none ? 1 : staged_seeds> row_factors;
+    std::array<typename Tapers::OfChannel, most_columns * channels> channel_factors;
   };
 
   __device__ explicit TileThread(const Pass& pass)
@@ -144,27 +145,20 @@ class TileThread {
             table[(batch_index * batch_size + source) * pass_.groups + first_group + column];
       }
     }
-    if constexpr (gaussian) {
-      if (threadIdx.x >= most_columns * channels) return;
-      // The gain cancels in the product. It is there to make each batch round both factors afresh.
-      const double per_metre = tile_.per_metre(static_cast<int>(threadIdx.x));
-      stage_.channel_factors[threadIdx.x] = static_cast<Real>(-per_metre * per_metre / batch.gain);
+    if (Kind != Taper::none && threadIdx.x < most_columns * channels) {
+      stage_.channel_factors[threadIdx.x] =
+          Tapers::of_channel(tile_.channel(static_cast<int>(threadIdx.x)), batch);
     }
   }
 
   __device__ void stage_rows(const Batch& batch, int first, int count) {
-    const auto [u, v, w] = baseline_;
     for (int index = column_; index < count; index += pass_.columns) {
-      const auto& [direction, ellipse] = pass_.sources[batch.first + first + index];
+      const Source& source = pass_.sources[batch.first + first + index];
       const int slot = index * tile_rows_ + row_in_tile_;
-      const double path =
-          std::fma(u, direction.l, std::fma(v, direction.m, w * direction.n_minus_1));
+      const double path = path_of(baseline_, source.direction);
       stage_.seeds[slot] = phases_.prepare(path, batch.shift);
-      if constexpr (gaussian) {
-        const double along = std::fma(u, ellipse.major_u, v * ellipse.major_v);
-        const double across = std::fma(u, ellipse.minor_u, v * ellipse.minor_v);
-        stage_.row_factors[slot] =
-            static_cast<Real>(batch.gain * std::fma(along, along, across * across));
+      if constexpr (Kind != Taper::none) {
+        stage_.row_factors[slot] = Tapers::of_row(baseline_, source, batch, pass_.spin);
       }
     }
   }
@@ -193,10 +187,9 @@ class TileThread {
 
   __device__ Real envelope([[maybe_unused]] const Batch& batch, [[maybe_unused]] int slot,
                            [[maybe_unused]] int channel) const {
-    if constexpr (gaussian) {
-      return power_of_two(std::fma(stage_.row_factors[slot],
-                                   stage_.channel_factors[tile_.own + channel],
-                                   static_cast<Real>(-batch.shift)));
+    if constexpr (Kind != Taper::none) {
+      return Tapers::value(stage_.row_factors[slot], stage_.channel_factors[tile_.own + channel],
+                           batch);
     } else {
       return 1;
     }
@@ -235,10 +228,10 @@ class TileThread {
 template <typename Real, int Planes>
 constexpr int resident_blocks = sizeof(Real) == sizeof(float) && Planes == 1 ? 4 : 2;
 
-template <typename Phases, ShapeKind Shape, int Planes>
+template <typename Phases, Taper Kind, int Planes>
 __global__ void __launch_bounds__(threads, (resident_blocks<typename Phases::Real, Planes>))
     sum_tiles(const Pass pass) {
-  TileThread<Phases, Shape, Planes> thread(pass);
+  TileThread<Phases, Kind, Planes> thread(pass);
   for (int batch = 0; batch < pass.run.count; ++batch) thread.sum_batch(batch);
   thread.write_totals();
 }
@@ -249,7 +242,7 @@ int columns_for(int rows, int groups) {
   return std::min(static_cast<int>(std::bit_ceil(wanted)), most_columns);
 }
 
-template <typename Phases, ShapeKind Shape, int Planes>
+template <typename Phases, Taper Kind, int Planes>
 void enqueue_passes(const DirectJob& job, const Stream& stream) {
   using Real = Phases::Real;
   constexpr int channels = Phases::channels;
@@ -265,7 +258,7 @@ void enqueue_passes(const DirectJob& job, const Stream& stream) {
   const Grid tiles = {
       {blocks_for(piece.rows, threads / pass.columns), blocks_for(groups, pass.columns)},
       threads,
-      sizeof(typename TileThread<Phases, Shape, Planes>::Stage)};
+      sizeof(typename TileThread<Phases, Kind, Planes>::Stage)};
 
   for (int first = 0; first < job.run.count; first += most_batches) {
     pass.run.batches = job.run.batches + first;
@@ -273,41 +266,45 @@ void enqueue_passes(const DirectJob& job, const Stream& stream) {
     const dim3 entries(blocks_for(batch_size * pass.groups * channels, threads), pass.run.count);
     launch("the launch of tabulate", tabulate<Real, channels, Planes>, {entries, threads}, pass,
            stream);
-    launch("the launch of sum_tiles", sum_tiles<Phases, Shape, Planes>, tiles, pass, stream);
+    launch("the launch of sum_tiles", sum_tiles<Phases, Kind, Planes>, tiles, pass, stream);
     pass.adds = true;
   }
 }
 
 /// A thread takes as many channels as leave its sums in registers.
-template <ShapeKind Shape, int Planes>
-void choose_phases(const DirectJob& job, Arithmetic arithmetic, const Stream& stream) {
-  constexpr int channels = Planes <= 2 ? 8 : 4;
-  switch (arithmetic) {
-    case Arithmetic::float_stepped:
-      return enqueue_passes<SteppedPhases<channels>, Shape, Planes>(job, stream);
-    case Arithmetic::float_any_spacing:
-      return enqueue_passes<SeparatePhases<float, 4>, Shape, Planes>(job, stream);
-    case Arithmetic::all_double:
-      return enqueue_passes<SeparatePhases<double, 2>, Shape, Planes>(job, stream);
+template <Taper Kind, int Planes>
+void choose_phases(const DirectJob& job, [[maybe_unused]] Arithmetic arithmetic,
+                   const Stream& stream) {
+  // A general taper is evaluated in double, so float would gain it little.
+  if constexpr (Kind != Taper::general) {
+    if (arithmetic == Arithmetic::float_stepped) {
+      return enqueue_passes<SteppedPhases<Planes <= 2 ? 8 : 4>, Kind, Planes>(job, stream);
+    }
+    if (arithmetic == Arithmetic::float_any_spacing) {
+      return enqueue_passes<SeparatePhases<float, 4>, Kind, Planes>(job, stream);
+    }
   }
+  enqueue_passes<SeparatePhases<double, Kind == Taper::general ? 1 : 2>, Kind, Planes>(job, stream);
 }
 
 /// Three planes run as four.
-template <ShapeKind Shape>
+template <Taper Kind>
 void choose_planes(const DirectJob& job, Arithmetic arithmetic, const Stream& stream) {
-  if (job.piece.planes == 1) return choose_phases<Shape, 1>(job, arithmetic, stream);
-  if (job.piece.planes == 2) return choose_phases<Shape, 2>(job, arithmetic, stream);
-  choose_phases<Shape, max_planes>(job, arithmetic, stream);
+  if (job.piece.planes == 1) return choose_phases<Kind, 1>(job, arithmetic, stream);
+  if (job.piece.planes == 2) return choose_phases<Kind, 2>(job, arithmetic, stream);
+  choose_phases<Kind, max_planes>(job, arithmetic, stream);
 }
 
 }  // namespace
 
 void enqueue_direct(const DirectJob& job, Arithmetic arithmetic, const Stream& stream) {
-  switch (job.run.shape) {
-    case ShapeKind::point:
-      return choose_planes<ShapeKind::point>(job, arithmetic, stream);
-    default:
-      return choose_planes<ShapeKind::gaussian>(job, arithmetic, stream);
+  switch (job.run.taper) {
+    case Taper::none:
+      return choose_planes<Taper::none>(job, arithmetic, stream);
+    case Taper::gaussian:
+      return choose_planes<Taper::gaussian>(job, arithmetic, stream);
+    case Taper::general:
+      return choose_planes<Taper::general>(job, arithmetic, stream);
   }
 }
 

@@ -15,7 +15,7 @@ enum class Arithmetic {
 struct BatchRun {
   const Batch* batches = nullptr;
   int count = 0;
-  ShapeKind shape = ShapeKind::point;
+  Taper taper = Taper::none;
   bool flat = true;
 };
 
@@ -26,6 +26,8 @@ struct DirectJob {
   const Source* sources;
   const Brightness* brightness;
   const double* terms;
+  std::array<StokesParameter, max_planes> stokes;  ///< Of each plane.
+  Spin spin;
   BatchRun run = {};
   bool adds = false;  ///< To the piece's sums, rather than setting them.
 };

@@ -15,9 +15,10 @@ namespace skymodel::cuda {
 /// The channels of a tile, and the place of one thread's first among them.
 struct TileChannels {
   /// The last channel stands in for any beyond it, whose sums are never stored.
-  __device__ double per_metre(int index) const {
-    return first[index < count ? index : count - 1].per_metre;
+  __device__ const Channel& channel(int index) const {
+    return first[index < count ? index : count - 1];
   }
+  __device__ double per_metre(int index) const { return channel(index).per_metre; }
 
   const Channel* first;
   int count;

@@ -79,6 +79,40 @@ Problem random_problem(unsigned seed) {
   return problem;
 }
 
+/// The same, with every rarer thing that a component or an observation can have.
+Problem elaborate_problem(unsigned seed) {
+  Problem problem = random_problem(seed);
+  Dice dice(seed + 1000);
+  const double beam = 0.1 / std::hypot(problem.uvw[0], problem.uvw[1], problem.uvw[2]);
+  problem.model.components.resize(std::min<std::size_t>(problem.model.components.size(), 70));
+  for (Component& component : problem.model.components) {
+    using enum ShapeKind;
+    component.shape = {dice.one_of({point, point, gaussian, disk, sphere, ring}),
+                       std::min(beam * dice.one_of({1e-4, 1.0, 20.0}), 6.0),
+                       dice.between(0, std::min(beam, 1.0)), dice.within(pi),
+                       dice.one_of({false, true})};
+    Spectrum& spectrum = component.spectrum;
+    spectrum.rotation_measure = dice.one_of({0.0, dice.within(500)});
+    spectrum.band_start = dice.one_of({0.0, 0.0, 1.3e9});
+    spectrum.band_end = dice.one_of({spectrum.band_end, 1.6e9});
+    if (spectrum.law == SpectralLaw::polynomial && dice.one_of({false, true})) {
+      spectrum.parameter = StokesParameter::u;
+      component.flux = {.u = dice.one_of({0.0, 1.0})};
+    }
+  }
+  Observation& observation = problem.observation;
+  observation.tracking = dice.one_of({Tracking::sidereal, Tracking::drift_scan});
+  // Without n - 1, only short baselines keep the phases small.
+  if (beam > 1e-3 && dice.one_of({false, true})) observation.tracking = Tracking::unprojected;
+  problem.smearing = {dice.one_of({false, true}), dice.one_of({false, true})};
+  for (std::size_t row = 0; row < problem.rows(); ++row) {
+    problem.intervals.push_back(dice.one_of({0.0, 2.0, 600.0}));
+  }
+  observation.channel_widths.resize(observation.frequencies.size());
+  for (double& width : observation.channel_widths) width = dice.one_of({1e3, 3e7});
+  return problem;
+}
+
 class Accuracy : public EngineTest {};
 
 TEST_P(Accuracy, HoldsOnRandomProblems) {
@@ -86,6 +120,25 @@ TEST_P(Accuracy, HoldsOnRandomProblems) {
   for (unsigned seed = 0; seed < 96; ++seed) {
     SCOPED_TRACE(seed);
     expect_contract(GetParam(), random_problem(seed), accuracies[seed % accuracies.size()]);
+  }
+}
+
+TEST_P(Accuracy, HoldsWithEveryShapeSpectrumAndSmearing) {
+  constexpr std::array accuracies = {4e-6, 1e-11};
+  for (unsigned seed = 0; seed < 32; ++seed) {
+    SCOPED_TRACE(seed);
+    expect_contract(GetParam(), elaborate_problem(seed), accuracies[seed % accuracies.size()]);
+  }
+}
+
+TEST_P(Accuracy, HoldsAlongTheWholeProfileOfARoundShape) {
+  for (const ShapeKind kind : {ShapeKind::disk, ShapeKind::sphere, ShapeKind::ring}) {
+    // One row, so that each channel's bound is on one value.
+    Problem problem = {{{{.flux = {1}, .shape = {kind, 0.01, 0.01}}}}, {}, {3, 4, 0}};
+    for (double hz = 1; hz<1e13; hz *= hz> 1e10 && hz < 4e10 ? 1.01 : 1.7) {
+      problem.observation.frequencies.push_back(hz);
+    }
+    expect_contract(GetParam(), problem, 1e-12);
   }
 }
 

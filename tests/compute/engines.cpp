@@ -5,8 +5,9 @@
 namespace skymodel::test {
 
 Variant reference_variant() {
-  return {"reference", [](const SkyModel& model, const Observation& observation, double) {
-            return std::make_unique<cpu::Reference>(model, observation);
+  return {"reference", [](const Problem& problem, double) {
+            return std::make_unique<cpu::Reference>(problem.model, problem.observation,
+                                                    problem.smearing);
           }};
 }
 
@@ -35,10 +36,11 @@ Visibilities predict(const Variant& variant, const Problem& problem, double accu
   const std::size_t products = problem.observation.correlations.size();
   // NaN shows up a sample that was missed, or read before it was written.
   Visibilities result(problem.rows() * channels * products, {NAN, NAN});
-  run(*variant.make(problem.model, problem.observation, accuracy),
-      {.uvw = View<const double, 2>(problem.uvw.data(), {problem.rows(), 3}),
-       .data = View<std::complex<double>, 3>(result.data(), {problem.rows(), channels, products})},
-      Operation::predict);
+  VisibilityBlock block = {
+      .uvw = View<const double, 2>(problem.uvw.data(), {problem.rows(), 3}),
+      .data = View<std::complex<double>, 3>(result.data(), {problem.rows(), channels, products})};
+  if (problem.smearing.time) block.intervals = {problem.intervals.data(), {problem.rows()}};
+  run(*variant.make(problem, accuracy), block, Operation::predict);
   return result;
 }
 

@@ -9,14 +9,25 @@
 #include <gtest/gtest.h>
 
 #include "core/engine.hpp"
-#include "skymodel/observation.hpp"
+#include "core/sources.hpp"
 
 namespace skymodel::test {
+
+struct Problem {
+  SkyModel model = {};
+  Observation observation = {};
+  std::vector<double> uvw = {};  ///< [row][3], in metres.
+  Smearing smearing = {};
+  std::vector<double> intervals = {};
+
+  std::size_t rows() const { return uvw.size() / 3; }
+  Sources sources() const { return {model, observation, smearing}; }
+};
 
 /// One method on one device or instruction set.
 struct Variant {
   std::string name;
-  std::function<std::unique_ptr<Engine>(const SkyModel&, const Observation&, double accuracy)> make;
+  std::function<std::unique_ptr<Engine>(const Problem&, double accuracy)> make;
   /// Why it cannot run here; empty if it can.
   std::function<std::string()> obstacle = [] { return ""; };
 };
@@ -38,14 +49,6 @@ std::string variant_name(const testing::TestParamInfo<Variant>& info);
 void PrintTo(const Variant& variant, std::ostream* out);
 
 using Visibilities = std::vector<std::complex<double>>;
-
-struct Problem {
-  SkyModel model = {};
-  Observation observation = {};
-  std::vector<double> uvw = {};  ///< [row][3], in metres.
-
-  std::size_t rows() const { return uvw.size() / 3; }
-};
 
 void run(const Engine& engine, const VisibilityBlock& block, Operation operation);
 

@@ -48,6 +48,96 @@ TEST_P(Equation, AGaussianHasFullWidthsAndAnAngleFromNorthThroughEast) {
   expect(one({.shape = shape}, {3000, 4000, 0}), {0.437049});
 }
 
+TEST_P(Equation, RoundShapesHaveFullWidths) {
+  // Tabulated values, and first zeros, at x = pi times the width times the baseline.
+  const auto at = [](ShapeKind kind, double x) {
+    return one({.shape = {kind, 1e-3, 1e-3}}, {0.6e3 * x / pi, 0.8e3 * x / pi, 0});
+  };
+  expect(at(ShapeKind::ring, 1), {0.765198});
+  expect(at(ShapeKind::ring, 2.404826), {0});
+  expect(at(ShapeKind::ring, 15), {-0.014224});
+  expect(at(ShapeKind::disk, 1), {0.880101});
+  expect(at(ShapeKind::disk, 3.831706), {0});
+  expect(at(ShapeKind::sphere, pi), {3 / (pi * pi)});
+  expect(at(ShapeKind::sphere, 4.493409), {0});
+  expect(at(ShapeKind::sphere, 0), {1});
+}
+
+TEST_P(Equation, AnAbsoluteOrientationFollowsTrueNorth) {
+  // A line is unresolved only by a baseline at right angles to it.
+  const auto line = [](bool absolute, double angle_from_m) {
+    return one({.position = {.origin = Direction{30 * degree, 80 * degree}},
+                .shape = {ShapeKind::gaussian, 0.01, 0, 0, absolute}},
+               {200 * std::cos(angle_from_m), -200 * std::sin(angle_from_m), 0}, {0, 80 * degree});
+  };
+  const auto size = [](const Problem& problem) {
+    return std::abs(predict(GetParam(), problem, 1e-9).front());
+  };
+  EXPECT_NEAR(size(line(true, -29.51 * degree)), 1, 1e-6);
+  EXPECT_LT(size(line(true, 0)), 0.1);
+  EXPECT_NEAR(size(line(false, 0)), 1, 1e-6);
+}
+
+TEST_P(Equation, AnAbsoluteShapeIsForeshortened) {
+  // Ninety degrees east of the centre, east is along minus w.
+  const Component source = {.position = {.origin = Direction{90 * degree, 0}},
+                            .shape = {ShapeKind::gaussian, 0.01, 0.01, 0, true}};
+  expect(one(source, {50, 0, 0, 0, 0, 50}), {1, 0.410686});
+}
+
+TEST_P(Equation, UnprojectedRowsHaveNoMinusOne) {
+  Problem problem = one({}, {0, 0, 0.25});
+  problem.observation.tracking = Tracking::unprojected;
+  expect(problem, {{0, 1}});
+}
+
+TEST_P(Equation, BandwidthSmearingKeepsItsSign) {
+  // A delay of 1.5 microseconds, and a whole number of turns.
+  Problem problem = {{{{.position = {.l = 0.5}, .flux = {1}}}},
+                     {.frequencies = {1e8}, .channel_widths = {1e6}},
+                     {3e-6 * speed_of_light, 0, 0},
+                     {.bandwidth = true}};
+  expect(problem, {-0.212207});
+}
+
+TEST_P(Equation, SmearingIsTheMeanOverTheChannelAndTheInterval) {
+  constexpr double dec = 0.7;
+  constexpr double seconds = 4;
+  constexpr double hz = 1e9;
+  constexpr double width = 2e4;
+  constexpr int steps = 300;
+  const Direction source = {0.4, 0.5};
+  const std::array<double, 3> baseline = {2100, -1900, 800};  // Fixed to the ground.
+  const auto path_towards = [&](double hour_angle, double declination) {
+    const auto [x, y, z] = baseline;
+    return (x * std::cos(hour_angle) - y * std::sin(hour_angle)) * std::cos(declination) +
+           z * std::sin(declination);
+  };
+  const std::vector uvw = {baseline[1], path_towards(0, dec + pi / 2), path_towards(0, dec)};
+
+  for (const Tracking tracking :
+       {Tracking::sidereal, Tracking::drift_scan, Tracking::unprojected}) {
+    Complex mean = 0;
+    for (int step = 0; step < steps * steps; ++step) {
+      const auto [moment, part] = std::div(step, steps);
+      const double turned = ((moment + 0.5) / steps - 0.5) * seconds * 2 * pi / 86164.1;
+      const double frequency = hz + ((part + 0.5) / steps - 0.5) * width;
+      double path = path_towards(turned - source.ra, source.dec);
+      if (tracking == Tracking::sidereal) path -= path_towards(turned, dec);
+      if (tracking == Tracking::drift_scan) path -= path_towards(0, dec);
+      mean += std::polar(1.0, 2 * pi * path * frequency / speed_of_light) / (1.0 * steps * steps);
+    }
+    const Problem problem = {{{{.position = {.origin = source}, .flux = {1}}}},
+                             {Direction{0, dec}, {hz}, {i}, {}, {width}, tracking},
+                             uvw,
+                             {true, true},
+                             {seconds}};
+    EXPECT_LT(std::abs(mean), 0.99);
+    // The phase's curvature in time, which the two sincs leave out, is up to 1e-4 here.
+    EXPECT_LT(std::abs(predict(GetParam(), problem, 1e-9).front() - mean), 1e-4) << mean;
+  }
+}
+
 TEST_P(Equation, AResolvedGaussianVanishes) {
   expect(one({.shape = {ShapeKind::gaussian, degree, degree}}, {1e9, 1e9, 0}), {0});
 }
@@ -132,6 +222,25 @@ TEST_P(Equation, PolynomialTermsAreInJansky) {
   expect(at_centre({.flux = {0}, .spectrum = spectrum}, {1.5e9}), {-0.375});
 }
 
+TEST_P(Equation, APolynomialMayBeInAnotherParameter) {
+  const Spectrum spectrum = {SpectralLaw::polynomial, 1e9, {-1, 0.5}, StokesParameter::q};
+  expect(at_centre({.flux = {0, 2}, .spectrum = spectrum}, {1.5e9}, {i, q}), {0, 1.625});
+  expect(at_centre({.spectrum = spectrum}, {1.5e9}, {xx, yy}), {-0.375, 0.375});
+}
+
+TEST_P(Equation, FaradayRotationTurnsQIntoU) {
+  const Component source = {.flux = {1, 0.1}, .spectrum = {.rotation_measure = 10}};
+  expect(at_centre(source, {1e9}, {i, q, u}), {1, -0.022478, 0.097441});
+  // U is needed for Q, though no correlation holds it.
+  expect(at_centre({.flux = {1, 0, 0.1}, .spectrum = source.spectrum}, {1e9}, {xx}), {0.902559});
+}
+
+TEST_P(Equation, ABandHasItsStartButNotItsEnd) {
+  expect(at_centre({.flux = {1}, .spectrum = {.band_start = 2e9, .band_end = 3e9}},
+                   {1e9, 2e9, 2.5e9, 3e9}),
+         {0, 1, 1, 0});
+}
+
 TEST_P(Equation, ChannelsMayBeUnevenAndDescend) {
   expect(at_centre({.flux = {1}, .spectrum = {SpectralLaw::logarithmic, 1e9, {-1}}},
                    {1e9, 1.1e9, 2e9, 1.6e9, 1.25e9}),
@@ -193,8 +302,8 @@ TEST_P(Equation, OperationsWorkOnStridedFloatRecords) {
                                            {sizeof(Record), sizeof(Sample), 0}),
       .uvw_to_metres = 1000,
       .first_channel = 1};
-  const auto engine = GetParam().make({{{.position = {.l = 0.001}, .flux = {1}}}},
-                                      {{}, {5e9, one_metre, 2 * one_metre}}, 1e-5);
+  const auto engine = GetParam().make(
+      {{{{.position = {.l = 0.001}, .flux = {1}}}}, {{}, {5e9, one_metre, 2 * one_metre}}}, 1e-5);
 
   const auto expect_after = [&](Operation operation, Complex first, Complex second) {
     run(*engine, block, operation);

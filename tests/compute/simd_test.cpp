@@ -18,17 +18,20 @@ std::vector<std::complex<double>> evaluate(const Isa& isa, ShapeKind shape, cons
                                            std::vector<double> u) {
   const std::size_t count = u.size();
   const std::size_t strips = count / strip_rows + 1;
-  std::vector<double> uvw(3 * strips * strip_rows);
+  std::vector<double> uvw(row_values * strips * strip_rows);
   std::vector<double> sums(2 * strips * strip_rows);
   for (std::size_t row = 0; row < count; ++row) {
-    uvw[row / strip_rows * 3 * strip_rows + row % strip_rows] = u[row];
+    uvw[row / strip_rows * row_values * strip_rows + row % strip_rows] = u[row];
   }
   const Channel channel = {.per_metre = 1};
   const Real flux = 1;
   const auto kernel =
       std::get<DirectKernel<Real>>(std::tuple(isa.direct->in_float, isa.direct->in_double));
-  kernel({strips, 1, 1, uvw.data(), &channel, sums.data()}, {.count = 1, .shape = shape}, &source,
-         {&flux, 0});
+  kernel({strips, 1, 1, uvw.data(), &channel, sums.data(), {}},
+         {.count = 1,
+          .shape = shape,
+          .taper = shape == ShapeKind::point ? Taper::none : Taper::gaussian},
+         &source, {&flux, 0});
 
   std::vector<std::complex<double>> result(count);
   for (std::size_t row = 0; row < count; ++row) {
@@ -74,7 +77,7 @@ void expect_envelopes(double allowed) {
   for (int step = 0; step < 4096; ++step) roots.insert(roots.end(), {step / 512.0, step / 8192.0});
   roots.insert(roots.end(), {9, 1e3, 1e25});
   for (const Isa& isa : available_isas()) {
-    const auto got = evaluate<Real>(isa, ShapeKind::gaussian, {{}, {.major_u = 1}}, roots);
+    const auto got = evaluate<Real>(isa, ShapeKind::gaussian, {{}, {.major = {1}}}, roots);
     for (std::size_t index = 0; index < roots.size(); ++index) {
       const double want = std::exp2(std::max(-64.0, -roots[index] * roots[index]));
       ASSERT_NEAR(got[index].real() / want, 1, allowed) << isa.name << " at " << roots[index];

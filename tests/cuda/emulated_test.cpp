@@ -14,8 +14,8 @@
 namespace skymodel::test {
 
 std::vector<Variant> fast_variants() {
-  return {{"emulated", [](const SkyModel& model, const Observation& observation, double accuracy) {
-             return cuda::make_direct(Sources(model, observation), accuracy, {0}, small_pieces);
+  return {{"emulated", [](const Problem& problem, double accuracy) {
+             return cuda::make_direct(problem.sources(), accuracy, {0}, small_pieces);
            }}};
 }
 
@@ -70,7 +70,7 @@ TEST_F(Emulated, FourStreamsOverlapAndPredictUploadsOnlyBaselines) {
   const Predictor predictor = plan({"cuda"});
   record = {};
   EXPECT_LT(error_of(predictor), tolerance);
-  EXPECT_EQ(record.bytes_uploaded, problem.uvw.size() * sizeof(double));
+  EXPECT_EQ(record.bytes_uploaded, problem.rows() * sizeof(Baseline));
   EXPECT_EQ(record.bytes_downloaded, problem.rows() * 64 * sizeof(std::complex<double>));
   EXPECT_EQ(record.most_busy_streams, 4);
 }

@@ -110,7 +110,7 @@ class Streams : public EngineTest {
   Streams() { problem.observation.correlations = {xx, yy}; }
 
   std::unique_ptr<Engine> plan(const Variant& variant = GetParam()) const {
-    return variant.make(problem.model, problem.observation, 1e-5);
+    return variant.make(problem, 1e-5);
   }
 
   /// Data that differ everywhere, with the reference's operation applied if there is one.
@@ -250,7 +250,7 @@ TEST_P(Streams, ServeSeveralThreadsAndPlansWithTheSameBits) {
 
 TEST_P(Streams, StopWhenCancelledAndWorkAfterwards) {
   const Problem large = scattered_points(20'000, 64, 1);
-  const auto engine = GetParam().make(large.model, large.observation, 1e-5);
+  const auto engine = GetParam().make(large, 1e-5);
   const Progress::Callback cancel = [](double done, double) {
     throw std::domain_error(std::to_string(done));
   };

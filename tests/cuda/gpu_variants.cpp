@@ -6,18 +6,16 @@
 namespace skymodel::test {
 namespace {
 
-std::unique_ptr<Engine> as_users_get_it(const SkyModel& model, const Observation& observation,
-                                        double accuracy) {
+std::unique_ptr<Engine> as_users_get_it(const Problem& problem, double accuracy) {
   // Kept, or pinning memory for each of hundreds of plans would be most of the run.
   static const auto lanes = cuda::Workspace::of(0, {});
-  return cuda::make_direct(Sources(model, observation), accuracy, {0});
+  return cuda::make_direct(problem.sources(), accuracy, {0});
 }
 
-std::unique_ptr<Engine> on_every_card(const SkyModel& model, const Observation& observation,
-                                      double accuracy) {
+std::unique_ptr<Engine> on_every_card(const Problem& problem, double accuracy) {
   std::vector<int> cards(cuda::survey().cards);
   std::iota(cards.begin(), cards.end(), 0);
-  return cuda::make_direct(Sources(model, observation), accuracy, cards, small_pieces);
+  return cuda::make_direct(problem.sources(), accuracy, cards, small_pieces);
 }
 
 }  // namespace
