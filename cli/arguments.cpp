@@ -36,6 +36,7 @@ class Commands {
     }
     add_data_options(command, options_);
     add_model_options(command, options_.model);
+    add_selector_options(command, options_.selectors);
     add_compute_options(command, options_);
   }
 
@@ -50,6 +51,7 @@ class Commands {
                                   arguments_.simulation.models);
     add_observation_options(command, arguments_.simulation);
     add_model_options(command, options_.model);
+    add_selector_options(command, options_.selectors);
     add_compute_options(command, options_);
   }
 

@@ -2,6 +2,7 @@
 
 #include "cli/values.hpp"
 #include "engine/planner.hpp"
+#include "io/choice/criterion.hpp"
 #include "io/model/model_file.hpp"
 
 namespace skymodel::cli {
@@ -44,6 +45,37 @@ void add_model_options(const Group& command, io::ModelOptions& options) {
              options.image_steps);
   group.value("--image-order", "N", "Of the polynomial in frequency through the model images",
               [&](Text text) { options.image_order = parse_count(text, 0); });
+}
+
+void add_selector_options(const Group& command, std::vector<io::Selector>& selectors) {
+  struct Kind {
+    io::Selector::By by;
+    const char* placeholder;
+    const char* help;
+    bool repeats;
+  };
+  using enum io::Selector::By;
+  constexpr auto kinds = std::to_array<Kind>({
+      {name, "PATTERN", "With a name such as 's0c*'. May be repeated", true},
+      {patch, "PATTERN", "In a patch such as 'Cyg*'. May be repeated", true},
+      {cone, "RA,DEC,RADIUS", "Within a radius such as 0.5deg or 2mas. May be repeated", true},
+      {region, "FILE", "In a DS9 region. May be repeated", true},
+      {min_flux, "FLUX", "With |I| of at least 0.01, say, or 10mJy", false},
+      {brightest, "N", "The N brightest of those that pass the tests above", false},
+      {flux_fraction, "F", "The brightest of those, until they have this share of |I|", false},
+  });
+  for (const bool exclude : {false, true}) {
+    const Group group = command.under(exclude ? "Leaving components out" : "Choosing components");
+    for (const Kind& kind : kinds) {
+      const auto take = [&selectors, kind, exclude](Text text) {
+        selectors.push_back(io::Criterion({kind.by, text, exclude}).selector);
+      };
+      const std::string help =
+          exclude ? "The inverse of " + option_name(kind.by, false) : kind.help;
+      const auto add = kind.repeats ? &Group::repeated_value : &Group::value;
+      (group.*add)(option_name(kind.by, exclude), kind.placeholder, help, take);
+    }
+  }
 }
 
 void add_compute_options(const Group& command, io::FileOptions& options) {

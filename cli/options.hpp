@@ -12,6 +12,7 @@ void add_output_options(const Group& command, io::FileOptions& options, Text hel
 void add_data_column_option(const Group& command, io::FileOptions& options);
 void add_data_options(const Group& command, io::FileOptions& options);
 void add_model_options(const Group& command, io::ModelOptions& options);
+void add_selector_options(const Group& command, std::vector<io::Selector>& selectors);
 void add_compute_options(const Group& command, io::FileOptions& options);
 void add_observation_options(const Group& command, io::Simulation& plan);
 

@@ -9,7 +9,7 @@
 #include "core/fail.hpp"
 #include "core/polarisation.hpp"
 #include "core/text.hpp"
-#include "core/units.hpp"
+#include "io/choice/spellings.hpp"
 #include "io/model/parse.hpp"
 
 namespace skymodel::cli {
@@ -33,15 +33,6 @@ std::optional<double> scaled_number(std::string_view text, double base,
   const auto number = io::to_number(io::trim(rest));
   if (!number || prefix == std::string::npos) return number;
   return *number * std::pow(base, prefix + 1);
-}
-
-std::optional<double> to_angle(std::string_view text, double sexagesimal_unit) {
-  if (const auto degrees = io::to_number(text)) return *degrees * degree;
-  const auto angle = io::to_sexagesimal(text);
-  if (!angle) return {};
-  using enum io::Sexagesimal::Notation;
-  if (angle->notation == plain) return angle->value * sexagesimal_unit;
-  return angle->value * (angle->notation == hours ? hour : degree);
 }
 
 }  // namespace
@@ -94,9 +85,7 @@ double parse_frequency(std::string_view text) {
 
 Direction parse_direction(std::string_view text) {
   if (const auto parts = io::split_words(text, ","); parts.size() == 2) {
-    const auto ra = to_angle(io::trim(parts[0]), hour);
-    const auto dec = to_angle(io::trim(parts[1]), degree);
-    if (ra && dec && std::abs(*ra) <= 2 * pi && std::abs(*dec) <= pi / 2) return {*ra, *dec};
+    if (const auto direction = io::to_direction(parts[0], parts[1])) return *direction;
   }
   reject(text, "a direction, such as 202.78,30.51 in degrees or 13:31:08.3,+30:30:33");
 }

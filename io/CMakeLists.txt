@@ -1,4 +1,5 @@
 add_subdirectory(model)
+add_subdirectory(choice)
 
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
 find_package(nlohmann_json 3 REQUIRED)

@@ -19,5 +19,5 @@ set_source_files_properties(history.cpp PROPERTIES
 # Lets the compiler turn a choice between numbers into vector code.
 set_source_files_properties(block_processor.cpp statistics.cpp PROPERTIES
                             COMPILE_OPTIONS -fno-trapping-math)
-target_link_libraries(skymodel_io PUBLIC skymodel
+target_link_libraries(skymodel_io PUBLIC skymodel skymodel_io_choice
                       PRIVATE skymodel_io_formats OpenMP::OpenMP_CXX PkgConfig::ERFA Threads::Threads)

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "skymodel/sky_model.hpp"
+
+// Parts of the sky. Directions are unit vectors, so 0h and the poles are places like any other,
+// and an edge is sharp to a ten-thousandth of a microarcsecond.
+
+namespace skymodel::io {
+
+/// x points to RA 0h on the equator, and z to the north pole.
+using UnitVector = std::array<double, 3>;
+
+/// `position` must have an origin.
+UnitVector unit_vector(const Position& position);
+
+/// A direction, and the axes of the plane that touches the sky there.
+struct Tangent {
+  static Tangent at(double longitude, double latitude);
+  /// With the Galaxy's east and north, as J2000 vectors.
+  static Tangent at_galactic(double longitude, double latitude);
+
+  /// With north moved towards east by `angle`.
+  Tangent turned(double angle) const;
+
+  UnitVector centre;
+  UnitVector east;
+  UnitVector north;
+};
+
+/// Sizes are angles along the sky from the centre, first to the east and then to the north.
+class Area {
+ public:
+  static Area circle(const Tangent& axes, double radius);
+  static Area ellipse(const Tangent& axes, double half_width, double half_height);
+  static Area box(const Tangent& axes, double half_width, double half_height);
+
+  /// Its sides are great circles. Throws unless it lies in the hemisphere about its middle.
+  static Area polygon(std::span<const UnitVector> corners);
+
+  bool contains(const UnitVector& direction) const;
+
+ private:
+  enum class Outline { circle, ellipse, box, polygon };
+  struct Point {
+    double x, y;
+  };
+
+  /// No part of it is further than `reach` from its centre.
+  Area(Outline outline, const Tangent& axes, double reach, Point size);
+
+  bool surrounds(Point point) const;
+
+  Outline outline_;
+  Tangent axes_;
+  double least_cosine_;
+  Point size_;
+  std::vector<Point> corners_;  ///< In the tangent plane.
+};
+
+/// What lies in any included area, or anywhere if there is none, and in no excluded one.
+struct Region {
+  bool contains(const UnitVector& direction) const;
+
+  Frame frame = Frame::j2000;
+  std::vector<Area> included = {};
+  std::vector<Area> excluded = {};
+};
+
+}  // namespace skymodel::io
