@@ -4,4 +4,7 @@ target_link_libraries(skymodel_bench PUBLIC skymodel::io)
 add_executable(bench-scaling scaling.cpp)
 target_link_libraries(bench-scaling PRIVATE skymodel_bench)
 
+add_executable(bench-lists lists.cpp)
+target_link_libraries(bench-lists PRIVATE skymodel_io_model)
+
 add_subdirectory(gpu)
