@@ -79,7 +79,7 @@ Summary run_job(Operation operation, BlockSource& source, std::vector<ModelFile>
   }
   std::vector<std::string> history;
   std::set<std::string> marks;
-  for (const ModelFile& model : models) {
+  for (ModelFile& model : models) {
     selection.require_predictable(model);
     const std::string mark = fingerprint(model.sky);
     consult_history(operation, model, mark, selection, options);
@@ -88,6 +88,10 @@ Summary run_job(Operation operation, BlockSource& source, std::vector<ModelFile>
     }
     for (std::string& doubt : warnings_about(model, selection)) doubts.push_back(std::move(doubt));
     history.push_back(history_line(operation, model, selection));
+    // This comes last, so that the fingerprint is the same with any data.
+    for (const Field* field : selection.fields) {
+      if (field->centre) anchor_image(model, *field->centre);
+    }
   }
   const SkyModel sky = merge(std::move(models));
   summary.components = sky.components.size();

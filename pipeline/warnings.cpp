@@ -49,6 +49,7 @@ std::optional<std::string> far_from_fields(const ModelFile& model, const Selecti
 }
 
 std::optional<std::string> far_from_channels(const ModelFile& model, const Selection& selection) {
+  if (model.covered_band) return {};
   std::optional<double> distant;
   const auto near = [&](double frequency) {
     distant = frequency;
@@ -63,6 +64,19 @@ std::optional<std::string> far_from_channels(const ModelFile& model, const Selec
   return fmt::format(
       "it was made for {:.4g} MHz, far from the data's frequencies of {:.4g} to {:.4g} MHz",
       *distant / 1e6, selection.lowest_frequency / 1e6, selection.highest_frequency / 1e6);
+}
+
+std::optional<std::string> beyond_planes(const ModelFile& model, const Selection& selection) {
+  if (!model.covered_band) return {};
+  const auto [start, end] = *model.covered_band;
+  const double margin = (end - start) / 10;
+  if (selection.lowest_frequency >= start - margin && selection.highest_frequency <= end + margin) {
+    return {};
+  }
+  return fmt::format(
+      "its planes cover {:.6g} to {:.6g} MHz, so it is extrapolated for data of {:.6g} to {:.6g} "
+      "MHz, which reach well outside that band",
+      start / 1e6, end / 1e6, selection.lowest_frequency / 1e6, selection.highest_frequency / 1e6);
 }
 
 std::optional<std::string> polarisation_doubt(const ModelFile& model, const Selection& selection) {
@@ -110,7 +124,7 @@ Warnings warnings_about(const Selection& selection, Operation operation) {
 
 Warnings warnings_about(const ModelFile& model, const Selection& selection) {
   Warnings warnings = model.warnings;
-  for (const auto check : {far_from_fields, far_from_channels, polarisation_doubt}) {
+  for (const auto check : {far_from_fields, far_from_channels, beyond_planes, polarisation_doubt}) {
     if (const auto doubt = check(model, selection)) {
       warnings.push_back(fmt::format("{}: {}", model.path.string(), *doubt));
     }

@@ -104,18 +104,18 @@ class CcTable {
 
 /// The units digit is the shape, and the tens digit the kind of spectrum.
 void require_predictable(double type) {
-  if (type == 0 || type == 1 || type == 10 || type == 11) return;
+  if (type == 0 || type == 1 || type == 3 || type == 10 || type == 11 || type == 13) return;
   std::string_view what = "an unknown kind of component";
   if (type == 2 || type == 12) what = "a Gaussian convolved with the beam";
-  if (type == 3 || type == 13) what = "a uniform sphere";
   if (type >= 20 && type < 30) what = "a component with a tabulated spectrum";
   fail(ErrorKind::unsupported,
-       "type {} is {}, which skymodel cannot predict; use points and Gaussians (types 0, 1, 10 and "
-       "11)",
+       "type {} is {}, which skymodel cannot predict; use points, Gaussians and spheres (types 0, "
+       "1 and 3, or 10, 11 and 13)",
        type, what);
 }
 
 Position position_of(const Row& row, const CcImage& image) {
+  if (!std::isfinite(row.z)) return {row.z, row.z};
   if (row.z != 0) {
     fail(ErrorKind::unsupported,
          "DELTAZ is {:g}, and skymodel cannot place such a component; give its position as ra and "
@@ -139,13 +139,21 @@ Shape gaussian_of(const Row& row, const CcImage& image) {
   const double major = row.parameters[0] * degree;
   const double minor = row.parameters[1] * degree;
   if (major == 0 && minor == 0) return {};
-  if (major != minor && image.rotation != 0) {
+  if (std::abs(major - minor) > 0 && image.rotation != 0) {
     fail(ErrorKind::unsupported,
          "this is an elliptical Gaussian in an image rotated by CROTA2 = {:g}, and its position "
          "angle may or may not include that; give it in a text table",
          image.rotation / degree);
   }
   return {ShapeKind::gaussian, major, minor, row.parameters[2] * degree};
+}
+
+Shape shape_of(const Row& row, const CcImage& image) {
+  const double kind = std::fmod(row.parameters[3], 10);
+  if (kind == 1) return gaussian_of(row, image);
+  // A sphere has only a radius, in the place of the major axis.
+  const double diameter = 2 * row.parameters[0] * degree;
+  return kind == 3 && diameter != 0 ? Shape{ShapeKind::sphere, diameter, diameter} : Shape{};
 }
 
 Spectrum spectrum_of(const Row& row, const CcImage& image) {
@@ -166,10 +174,11 @@ Component component_of(const Row& row, const CcImage& image) {
   return {.position = position_of(row, image),
           .flux = stokes_of(row.flux, image.product),
           .spectrum = type >= 10 ? spectrum_of(row, image) : Spectrum{},
-          .shape = type == 1 || type == 11 ? gaussian_of(row, image) : Shape{}};
+          .shape = shape_of(row, image)};
 }
 
-void read_rows(const FitsFile& fits, const CcImage& image, ModelFile& model) {
+void read_rows(const FitsFile& fits, const CcImage& image, const ModelOptions& options,
+               ModelFile& model) {
   const long long rows = fits.row_count();
   if (rows > static_cast<long long>(limits::components)) {
     fail(ErrorKind::unsupported, "it has {} components, and the limit is {}; split it up", rows,
@@ -180,7 +189,7 @@ void read_rows(const FitsFile& fits, const CcImage& image, ModelFile& model) {
   for (long long number = 1; number <= rows; ++number) {
     at_numbered("row", number, [&] {
       const Row row = table.read(number);
-      add_component(model, component_of(row, image));
+      add_component(model, component_of(row, image), options);
       if (row.flux == 0) ++without_flux;
     });
   }
@@ -210,33 +219,24 @@ std::map<int, int> find_tables(FitsFile& fits) {
   return tables;
 }
 
-[[noreturn]] void refuse_other_fits(FitsFile& fits) {
-  bool visibilities = fits.text("GROUPS") == "T";
-  const bool image = fits.number("NAXIS") >= 2 && fits.number("NAXIS1") > 0;
-  for (int hdu = 2; hdu <= fits.hdu_count(); ++hdu) {
-    fits.select(hdu);
-    const auto name = fits.text("EXTNAME");
-    visibilities = visibilities || name == "AIPS UV" || name == "UV_DATA";
-  }
-  if (visibilities) {
-    fail(ErrorKind::input,
-         "this FITS file holds visibilities, and no AIPS CC table; check the order of the files");
-  }
-  fail(ErrorKind::unsupported,
-       "this FITS file {} no AIPS CC table; export the image with its CLEAN components",
-       image ? "is an image, whose pixels skymodel does not read, and has" : "has");
-}
-
 }  // namespace
+
+bool has_cc_table(const std::filesystem::path& path) {
+  FitsFile fits(path);
+  return !find_tables(fits).empty();
+}
 
 ModelFile read_cc(const ModelRequest& request) {
   FitsFile fits(request.path);
   const std::map<int, int> tables = find_tables(fits);
-  if (tables.empty()) refuse_other_fits(fits);
+  if (tables.empty()) {
+    fail(ErrorKind::input, "this FITS file has no AIPS CC table; check the model format");
+  }
 
   ModelFile model;
   for (const auto& table : tables) model.cc_versions.push_back(table.first);
-  const int version = request.cc_version != 0 ? request.cc_version : model.cc_versions.back();
+  const int version =
+      request.options.cc_version != 0 ? request.options.cc_version : model.cc_versions.back();
   if (!tables.contains(version)) {
     fail(ErrorKind::input, "there is no CC table of version {}; choose one of {}", version,
          fmt::join(model.cc_versions, ", "));
@@ -257,7 +257,7 @@ ModelFile read_cc(const ModelRequest& request) {
   }
 
   fits.select(tables.at(version));
-  at_numbered("CC table", version, [&] { read_rows(fits, image, model); });
+  at_numbered("CC table", version, [&] { read_rows(fits, image, request.options, model); });
   return model;
 }
 

@@ -5,7 +5,7 @@
 #include "core/fail.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
-#include "core/validate.hpp"
+#include "io/model/fits_axes.hpp"
 #include "io/model/parse.hpp"
 
 namespace skymodel::io {
@@ -89,39 +89,6 @@ void require_plain_sin_projection(const FitsFile& fits) {
   require_no_shift_in_history(fits);
 }
 
-/// CRVAL, which must be in `unit`.
-double reference_value(const FitsFile& fits, int axis, std::string_view unit) {
-  const auto stated = fits.text(fmt::format("CUNIT{}", axis));
-  if (stated && !lower_case(*stated).starts_with(lower_case(unit))) {
-    fail(ErrorKind::unsupported, "CUNIT{} is {}; convert that axis to {}", axis, quote(*stated),
-         unit);
-  }
-  if (const auto value = fits.number(fmt::format("CRVAL{}", axis))) return *value;
-  fail(ErrorKind::input, "the image has no CRVAL{}; restore it in the header", axis);
-}
-
-/// EQUINOX replaced EPOCH, and some programs write either as text.
-std::optional<double> read_equinox(const FitsFile& fits) {
-  const char* keyword = fits.text("EQUINOX") ? "EQUINOX" : "EPOCH";
-  if (fits.text(keyword) == "J2000") return 2000;
-  if (fits.text(keyword) == "B1950") return 1950;
-  return fits.number(keyword);
-}
-
-Frame read_frame(const FitsFile& fits, std::vector<std::string>& warnings) {
-  const auto system = fits.text(fits.text("RADESYS") ? "RADESYS" : "RADECSYS");
-  const auto equinox = read_equinox(fits);
-  if (!system && !equinox) {
-    warnings.emplace_back("the image states no frame or equinox, so it was taken as J2000.");
-  }
-  if (system == "ICRS") return Frame::j2000;
-  if (system.value_or("FK5") == "FK5" && equinox.value_or(2000) == 2000) return Frame::j2000;
-  if (system.value_or("FK4") == "FK4" && equinox.value_or(1950) == 1950) return Frame::b1950;
-  fail(ErrorKind::unsupported, "the image's frame is {}{}; convert it to J2000, ICRS or B1950",
-       system ? quote(*system) : "equatorial",
-       equinox ? fmt::format(" at equinox {}", *equinox) : "");
-}
-
 double axis_length(const FitsFile& fits, int axis) {
   return fits.number(fmt::format("NAXIS{}", axis)).value_or(1);
 }
@@ -135,31 +102,15 @@ Correlation read_product(const FitsFile& fits, int axis) {
   }
   const double pixel = fits.number(fmt::format("CRPIX{}", axis)).value_or(1);
   const double step = fits.number(fmt::format("CDELT{}", axis)).value_or(1);
-  const double code = reference_value(fits, axis, "") + (1 - pixel) * step;
-
-  using enum Correlation;
-  if (code == 1) return i;
-  if (code == 2) return q;
-  if (code == 3) return u;
-  if (code == 4) return v;
-  if (code == -1) return rr;
-  if (code == -2) return ll;
-  if (code == -5) return xx;
-  if (code == -6) return yy;
-  const bool cross_hand = code == -3 || code == -4 || code == -7 || code == -8;
-  fail(ErrorKind::unsupported,
-       "the STOKES axis is {}, {}; use a model of I, Q, U, V, RR, LL, XX or YY", code,
-       cross_hand ? "a cross-hand" : "which is no Stokes parameter");
+  return product_of(reference_value(fits, axis, "") + (1 - pixel) * step);
 }
 
 }  // namespace
 
 CcImage read_cc_image(const FitsFile& fits, std::vector<std::string>& warnings) {
   require_plain_sin_projection(fits);
-  CcImage image{.centre = {reference_value(fits, 1, "deg") * degree,
-                           reference_value(fits, 2, "deg") * degree, read_frame(fits, warnings)},
+  CcImage image{.centre = read_reference_direction(fits, warnings),
                 .rotation = fits.number("CROTA2").value_or(0) * degree};
-  at_place("the image's centre", [&] { validate(image.centre); });
 
   // A header may describe axes beyond NAXIS. AIPS allows seven.
   for (int axis = 3; axis <= 7; ++axis) {

@@ -18,10 +18,21 @@ constexpr auto field_names = std::to_array<std::string_view>(
     {"the flux", "the radius", "theta", "the major axis", "the axial ratio", "phi", "the type",
      "the reference frequency", "the spectral index"});
 
-/// By type number.
-constexpr auto shape_names = std::to_array<std::string_view>(
-    {"a point", "a Gaussian", "a uniform disk", "an optically thin ellipsoid", "a ring",
-     "a rectangle", "a Sunyaev-Zel'dovich profile"});
+/// By type number. Difmap's major axis is a full width for all of these.
+constexpr std::array difmap_shapes = {ShapeKind::point, ShapeKind::gaussian, ShapeKind::disk,
+                                      ShapeKind::sphere, ShapeKind::ring};
+
+ShapeKind difmap_shape(double type, double major) {
+  if (!(type == std::floor(type) && type >= 0 && type <= 6)) {
+    fail(ErrorKind::input, "the type is {}; it must be a whole number from 0 to 6", type);
+  }
+  if (major == 0) return ShapeKind::point;
+  if (type >= difmap_shapes.size()) {
+    fail(ErrorKind::unsupported, "type {} is {}, which skymodel cannot predict; use types 0 to 4",
+         type, type == 5 ? "a rectangle" : "a Sunyaev-Zel'dovich profile");
+  }
+  return difmap_shapes[static_cast<std::size_t>(type)];
+}
 
 /// The fields of one component, which backslashes may spread over several lines.
 class Record {
@@ -38,8 +49,8 @@ class Record {
       }
       // A "v" marks a parameter that was free in the fit.
       const bool free = word.ends_with('v') || word.ends_with('V');
-      if (free && to_number(word.substr(0, word.size() - 1))) word.remove_suffix(1);
-      fields_[count_] = parse_number(word, field_names[count_]);
+      if (free && to_value(word.substr(0, word.size() - 1))) word.remove_suffix(1);
+      fields_[count_] = parse_value(word, field_names[count_]);
       ++count_;
     }
   }
@@ -52,27 +63,13 @@ class Record {
                                   radius * milliarcsecond * std::cos(theta * degree)},
                      .flux = {.i = flux}};
     if (index != 0) result.spectrum = {SpectralLaw::logarithmic, frequency, {index}};
-    if (is_gaussian(type, major)) {
-      result.shape = {ShapeKind::gaussian, major * milliarcsecond, ratio * major * milliarcsecond,
-                      phi * degree};
+    if (const ShapeKind kind = difmap_shape(type, major); kind != ShapeKind::point) {
+      result.shape = {kind, major * milliarcsecond, ratio * major * milliarcsecond, phi * degree};
     }
     return result;
   }
 
  private:
-  static bool is_gaussian(double type, double major) {
-    if (type != std::floor(type) || type < 0 || type >= shape_names.size()) {
-      fail(ErrorKind::input, "the type is {}; it must be a whole number from 0 to 6", type);
-    }
-    if (major == 0) return false;
-    if (type > 1) {
-      fail(ErrorKind::unsupported,
-           "type {} is {}, which skymodel cannot predict; use points and Gaussians", type,
-           shape_names[static_cast<std::size_t>(type)]);
-    }
-    return type == 1;
-  }
-
   /// What a short line leaves standing: a circular Gaussian, which is a point if it has no size.
   std::array<double, field_names.size()> fields_ = {0, 0, 0, 0, 1, 0, 1, 0, 0};
   std::size_t count_ = 0;
@@ -121,7 +118,9 @@ ModelFile read_difmap(const ModelRequest& request) {
     at_numbered("line", line->number, [&] {
       record.append(text.substr(0, continues ? text.size() - 1 : comment));
       if (continues) return;
-      if (auto component = record.component()) add_component(model, std::move(*component));
+      if (auto component = record.component()) {
+        add_component(model, std::move(*component), request.options);
+      }
       record = {};
     });
   }

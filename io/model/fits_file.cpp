@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <fstream>
 
 #include <fitsio.h>
@@ -192,6 +193,29 @@ std::size_t FitsFile::data_start() const {
   fits_get_hduaddrll(handle_->file, nullptr, &start, nullptr, &status);
   check(status, "the size of an HDU");
   return start;
+}
+
+std::vector<long long> FitsFile::image_shape() const {
+  int status = 0;
+  int type = 0;
+  int rank = 0;
+  fits_get_hdu_type(handle_->file, &type, &status);
+  if (type != IMAGE_HDU) return {};
+  fits_get_img_dim(handle_->file, &rank, &status);
+  std::vector<long long> shape(rank);
+  fits_get_img_sizell(handle_->file, rank, shape.data(), &status);
+  check(status, "the image's size");
+  return shape;
+}
+
+void FitsFile::read_pixels(std::size_t first, std::span<float> pixels) const {
+  int status = 0;
+  int any_blank = 0;
+  // Floats need no stand-in for a blank, and CFITSIO would put one in place of infinity too.
+  const float blank = number("BITPIX") < 0 ? 0 : NAN;
+  fits_read_img_flt(handle_->file, 1, static_cast<long long>(first) + 1, std::ssize(pixels), blank,
+                    pixels.data(), &any_blank, &status);
+  check(status, "the pixels");
 }
 
 long long FitsFile::row_count() const {

@@ -41,6 +41,11 @@ class FitsFile {
   /// In bytes from the start of the file.
   std::size_t data_start() const;
 
+  /// The lengths of an image's axes. Empty for a table.
+  std::vector<long long> image_shape() const;
+  /// Reads pixels from the `first`, which counts from 0. Blank ones are NaN.
+  void read_pixels(std::size_t first, std::span<float> pixels) const;
+
   long long row_count() const;
   std::vector<FitsColumn> columns() const;
   /// Reads the first values of a cell. Rows count from 1.

@@ -1,6 +1,6 @@
 #include "io/model/line_reader.hpp"
 
-#include <algorithm>
+#include <cstring>
 
 #include "core/fail.hpp"
 
@@ -8,8 +8,6 @@ namespace skymodel::io {
 namespace {
 
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-
-constexpr auto ends_text = [](char c) { return c == '\n' || c == '\r' || c == '\0'; };
 
 }  // namespace
 
@@ -33,7 +31,8 @@ std::optional<Line> LineReader::next() {
   std::string_view rest = std::string_view(buffer_).substr(start_);
   if (rest.empty()) return {};
 
-  const Line line{++number_, {rest.begin(), std::ranges::find_if(rest, ends_text)}};
+  // This stops at a zero byte too, and so at the end of the buffer.
+  const Line line{++number_, rest.substr(0, std::strcspn(&buffer_[start_], "\r\n"))};
   rest.remove_prefix(line.text.size());
   if (rest.starts_with('\0')) {
     fail(ErrorKind::input,

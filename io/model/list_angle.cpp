@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/text.hpp"
 #include "core/units.hpp"
 #include "io/model/parse.hpp"
 
@@ -56,7 +57,8 @@ std::optional<double> magnitude_of(std::string_view text) {
 std::optional<double> to_list_angle(std::string_view text) {
   const bool negative = text.starts_with('-');
   if (negative || text.starts_with('+')) text.remove_prefix(1);
-  const auto magnitude = magnitude_of(text);
+  auto magnitude = magnitude_of(text);
+  if (!magnitude) magnitude = magnitude_of(lower_case(text));
   return magnitude && negative ? -*magnitude : magnitude;
 }
 

@@ -15,12 +15,11 @@ constexpr auto field_names = std::to_array<std::string_view>({
     "Name", "Type", "Patch", "RefType", "Ra", "Dec", "Rah", "Rad", "Ram", "Ras", "Dech", "Decd",
     "Decm", "Decs", "I", "Q", "U", "V", "SpectralIndex", "LogarithmicSI", "ReferenceFrequency",
     "MajorAxis", "MinorAxis", "Orientation", "OrientationIsAbsolute", "RotationMeasure",
-    "PolarizedFraction", "PolarizationAngle"});
+    "PolarizedFraction", "PolarizationAngle", "ReferenceWavelength"});
 
 /// Known, and of no effect on what can be predicted.
 constexpr auto idle_names = std::to_array<std::string_view>({
-    "", "dummy", "category", "referencewavelength", "ishapelet", "qshapelet", "ushapelet",
-    "vshapelet"});
+    "", "dummy", "category", "ishapelet", "qshapelet", "ushapelet", "vshapelet"});
 // clang-format on
 static_assert(field_names.size() == static_cast<std::size_t>(ListField::other));
 
@@ -144,7 +143,7 @@ ListRow ListFormat::split(std::string_view line) const {
   ListRow row;
   for (const Column& column : columns_) {
     const std::string_view value = column.fixed ? "" : take_value(line, column.separator);
-    row[column.field] = value.empty() ? column.fallback : value;
+    row.set(column.field, value, column.fallback);
   }
   return row;
 }

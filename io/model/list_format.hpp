@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,7 +15,8 @@ namespace skymodel::io {
 enum class ListField {
   name, type, patch, ref_type, ra, dec, rah, rad, ram, ras, dech, decd, decm, decs, i, q, u, v,
   spectral_index, logarithmic_si, reference_frequency, major_axis, minor_axis, orientation,
-  orientation_is_absolute, rotation_measure, polarized_fraction, polarization_angle, other
+  orientation_is_absolute, rotation_measure, polarized_fraction, polarization_angle,
+  reference_wavelength, other
 };
 // clang-format on
 
@@ -27,12 +29,22 @@ std::optional<std::string_view> format_in(std::string_view line);
 class ListRow {
  public:
   std::string_view operator[](ListField field) const { return values_[index(field)]; }
-  std::string_view& operator[](ListField field) { return values_[index(field)]; }
+
+  /// Whether the row itself gives the value, and not a default.
+  bool states(ListField field) const { return stated_[index(field)]; }
+  bool states_nothing() const { return stated_.none(); }
+
+  void set(ListField field, std::string_view value, std::string_view fallback) {
+    values_[index(field)] = value.empty() ? fallback : value;
+    stated_[index(field)] = !value.empty();
+  }
 
  private:
   static constexpr std::size_t index(ListField field) { return static_cast<std::size_t>(field); }
+  static constexpr std::size_t size = static_cast<std::size_t>(ListField::other) + 1;
 
-  std::array<std::string_view, static_cast<std::size_t>(ListField::other) + 1> values_ = {};
+  std::array<std::string_view, size> values_ = {};
+  std::bitset<size> stated_;
 };
 
 class ListFormat {

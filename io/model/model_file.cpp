@@ -10,6 +10,9 @@
 #include "core/fail.hpp"
 #include "core/text.hpp"
 #include "io/model/fits_file.hpp"
+#include "io/model/image/components.hpp"
+#include "io/model/image/sets.hpp"
+#include "io/model/image/spectra.hpp"
 #include "io/model/input_file.hpp"
 #include "io/model/parse.hpp"
 #include "io/model/readers.hpp"
@@ -17,11 +20,11 @@
 namespace skymodel::io {
 namespace {
 
-/// Files are matched by their first bytes, then by their first lines, and last by extension.
+/// Text files are matched by their first lines, and then by extension.
 struct Format {
   std::string_view name;
-  ModelFile (*read)(const ModelRequest&);
-  std::string_view magic = {};
+  /// Null for images, which are read together.
+  ModelFile (*read)(const ModelRequest&) = nullptr;
   bool (*recognises)(Head) = nullptr;
   std::string_view extension = {};
 };
@@ -29,8 +32,9 @@ struct Format {
 constexpr auto formats = std::to_array<Format>({
     {.name = "list", .read = read_list, .recognises = has_format_line, .extension = ".skymodel"},
     {.name = "table", .read = read_table, .recognises = has_table_header, .extension = ".cc"},
-    {.name = "cc", .read = read_cc, .magic = FitsFile::magic},
+    {.name = "cc", .read = read_cc},
     {.name = "difmap", .read = read_difmap, .recognises = has_difmap_comments, .extension = ".mod"},
+    {.name = "image"},
 });
 
 const Format& named_format(std::string_view name) {
@@ -43,7 +47,7 @@ const Format& named_format(std::string_view name) {
 [[noreturn]] void refuse_foreign(std::string_view what) {
   fail(ErrorKind::unsupported,
        "this is {}, which skymodel does not read as a model; give a text table, a WSClean or BBS "
-       "list, an AIPS CC table in FITS or a Difmap model",
+       "list, a FITS model image, an AIPS CC table in FITS or a Difmap model",
        what);
 }
 
@@ -57,8 +61,8 @@ const Format& detect_format(const std::filesystem::path& path) {
   if (!InputFile(path).append_to(first_bytes, 16)) {
     fail(ErrorKind::input, "the file is empty; a model needs at least one component");
   }
-  for (const Format& format : formats) {
-    if (!format.magic.empty() && first_bytes.starts_with(format.magic)) return format;
+  if (first_bytes.starts_with(FitsFile::magic)) {
+    return named_format(has_cc_table(path) ? "cc" : "image");
   }
   if (const auto foreign = foreign_binary_format(first_bytes)) refuse_foreign(*foreign);
 
@@ -76,6 +80,34 @@ const Format& detect_format(const std::filesystem::path& path) {
        "--model-format");
 }
 
+/// Does what every format needs once its components are read.
+void conclude(ModelFile& model, const std::filesystem::path& path, std::string_view format) {
+  model.path = path;
+  model.format = format;
+  if (model.sky.components.empty()) {
+    fail(ErrorKind::input, "the model has no {}components; check that this is the right file",
+         model.components_left_out > 0 ? "valid " : "");
+  }
+  if (model.components_left_out > 0) {
+    model.warnings.push_back(fmt::format(
+        "{} of its components, with {:.6g} Jy of finite flux, are left out, since they lie off the "
+        "sky or hold a value that is not finite",
+        model.components_left_out, model.flux_left_out));
+  }
+  for (std::string& warning : model.warnings) warning = about(path, warning);
+}
+
+ModelFile read_image_set(const ImageSet& set, const ModelOptions& options) {
+  ModelFile model;
+  const ModelImage image = load_image(set, options, model);
+  at_place(quote(set.path.string()), [&] {
+    add_pixels(model, image, options);
+    conclude(model, set.path, "image");
+  });
+  model.warnings.insert(model.warnings.begin(), set.warnings.begin(), set.warnings.end());
+  return model;
+}
+
 }  // namespace
 
 std::vector<std::string> model_formats() {
@@ -85,24 +117,29 @@ std::vector<std::string> model_formats() {
 }
 
 ModelFile read_model_file(const std::filesystem::path& path, const ModelOptions& options) {
-  const std::string place = quote(path.string());
-  return at_place(place, [&] {
-    const Format& chosen =
-        options.format.empty() ? detect_format(path) : named_format(options.format);
-    ModelFile model = chosen.read({path, options.cc_version});
-    if (model.sky.components.empty()) {
-      fail(ErrorKind::input, "the model has no components; check that this is the right file");
-    }
-    model.path = path;
-    model.format = chosen.name;
-    for (std::string& warning : model.warnings) warning = fmt::format("{}: {}", place, warning);
-    return model;
-  });
+  return std::move(read_model_files({path}, options).front());
 }
 
 std::vector<ModelFile> read_model_files(const Paths& paths, const ModelOptions& options) {
   std::vector<ModelFile> models;
-  for (const auto& path : paths) models.push_back(read_model_file(path, options));
+  std::vector<ImageFile> images;
+  for (const auto& path : paths) {
+    at_place(quote(path.string()), [&] {
+      const Format& format =
+          options.format.empty() ? detect_format(path) : named_format(options.format);
+      if (format.read == nullptr) {
+        images.push_back(survey_image(path));
+      } else {
+        conclude(models.emplace_back(format.read({path, options})), path, format.name);
+      }
+    });
+  }
+  if (images.empty() && !models.empty() && (options.image_steps || options.image_order)) {
+    models.front().warnings.push_back(
+        fmt::format("--image-{} has no effect, since no model is an image",
+                    options.image_steps ? "steps" : "order"));
+  }
+  for (const ImageSet& set : match_images(images)) models.push_back(read_image_set(set, options));
   return models;
 }
 

@@ -14,6 +14,7 @@ namespace skymodel::io {
 
 /// A model, and what its file says about where it belongs.
 struct ModelFile {
+  /// Of joined images, the first along Stokes and frequency.
   std::filesystem::path path = {};
   /// One of model_formats().
   std::string format = {};
@@ -34,6 +35,8 @@ struct ModelFile {
   double flux_left_out = 0;
   /// The lowest and highest frequency that the planes of a model image cover, if it has several.
   std::optional<std::pair<double, double>> covered_band = {};
+  /// The order of the polynomial across those planes, unless they are steps.
+  std::optional<int> image_order = {};
 };
 
 /// The names that ModelOptions::format may have.
@@ -41,7 +44,11 @@ std::vector<std::string> model_formats();
 
 ModelFile read_model_file(const std::filesystem::path& path, const ModelOptions& options = {});
 
-/// One model for each file, in order, except that images which are planes of one model are joined.
+/// One model for each file, except that images on one grid are joined. Images come last.
 std::vector<ModelFile> read_model_files(const Paths& paths, const ModelOptions& options = {});
+
+/// If `model` is an image whose header gives `phase_centre` as its reference point, as nearly as
+/// imagers write it, this makes that exact.
+void anchor_image(ModelFile& model, const Direction& phase_centre);
 
 }  // namespace skymodel::io

@@ -51,6 +51,11 @@ std::optional<double> to_magnitude(std::string_view text, const Marks& marks) {
   return *whole + *minutes / 60.0 + *seconds / 3600;
 }
 
+[[noreturn]] void refuse_number(std::string_view text, std::string_view what) {
+  fail(ErrorKind::input, "{} is {}; it must be a finite number, such as -1.5 or 2e-3", what,
+       quote(text));
+}
+
 }  // namespace
 
 std::vector<std::string_view> split_words(std::string_view text, std::string_view separators) {
@@ -65,19 +70,28 @@ std::vector<std::string_view> split_words(std::string_view text, std::string_vie
   return words;
 }
 
-std::optional<double> to_number(std::string_view text) {
+std::optional<double> to_value(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  double number = 0;
+  double value = 0;
   const char* last = text.data() + text.size();
-  const auto [end, error] = std::from_chars(std::to_address(text.begin()), last, number);
-  if (error != std::errc{} || end != last || !std::isfinite(number)) return {};
-  return number;
+  const auto [end, error] = std::from_chars(std::to_address(text.begin()), last, value);
+  if (error != std::errc{} || end != last) return {};
+  return value;
+}
+
+std::optional<double> to_number(std::string_view text) {
+  const auto value = to_value(text);
+  return value && std::isfinite(*value) ? value : std::nullopt;
+}
+
+double parse_value(std::string_view text, std::string_view what) {
+  if (const auto value = to_value(text)) return *value;
+  refuse_number(text, what);
 }
 
 double parse_number(std::string_view text, std::string_view what) {
   if (const auto number = to_number(text)) return *number;
-  fail(ErrorKind::input, "{} is {}; it must be a finite number, such as -1.5 or 2e-3", what,
-       quote(text));
+  refuse_number(text, what);
 }
 
 std::optional<Sexagesimal> to_sexagesimal(std::string_view text) {

@@ -41,6 +41,11 @@ std::optional<double> to_number(std::string_view text);
 /// As to_number(), but throws an Error that starts with `what`.
 double parse_number(std::string_view text, std::string_view what);
 
+/// As to_number() and parse_number(), but "nan" and "inf" are values too. They are for the fields
+/// of a component, which add_component() refuses or leaves out as a whole.
+std::optional<double> to_value(std::string_view text);
+double parse_value(std::string_view text, std::string_view what);
+
 struct Sexagesimal {
   enum class Notation {
     plain,    ///< 12:30:45.6 or 12 30 45.6

@@ -21,7 +21,7 @@ std::vector<std::string> read_head(const std::filesystem::path& path);
 
 struct ModelRequest {
   std::filesystem::path path = {};
-  int cc_version = 0;
+  ModelOptions options = {};
 };
 
 /// True for a faulty header too, so that the error can say what is wrong with it.
@@ -34,6 +34,7 @@ ModelFile read_difmap(const ModelRequest& request);
 bool has_format_line(Head head);
 ModelFile read_list(const ModelRequest& request);
 
+bool has_cc_table(const std::filesystem::path& path);
 ModelFile read_cc(const ModelRequest& request);
 
 /// The name of another program's format, if the file's first bytes or lines show one.
@@ -43,8 +44,17 @@ std::optional<std::string_view> foreign_text_format(Head head);
 /// Makes room for the rows of a text file, or refuses too many before they fill the memory.
 void reserve_rows(ModelFile& model, const std::filesystem::path& path, char comment_mark);
 
-/// Validates a component and appends it.
-void add_component(ModelFile& model, Component&& component);
+/// Validates a component and appends it, or counts it as left out if the options allow that.
+void add_component(ModelFile& model, Component&& component, const ModelOptions& options);
+
+/// Throws if a model would have this many components.
+void require_room_for(std::size_t components);
+
+/// Warns if a file is named as WSClean names those that it has corrected for the primary beam.
+void warn_if_beam_corrected(const std::filesystem::path& path, std::vector<std::string>& warnings);
+
+/// A warning with the name of its file in front.
+std::string about(const std::filesystem::path& path, std::string_view remark);
 
 /// Like at_place() with a place such as "line 7", which is formatted only if `work` fails.
 template <typename Work>

@@ -138,9 +138,9 @@ class RowReader {
     if (!column || cell(quantity).empty()) return {};
     const std::string_view text = decimal_mark_.to_point(cell(quantity), line_number_);
     if (quantity != ra && quantity != dec) {
-      return parse_number(text, to_string(quantity)) * column->scale;
+      return parse_value(text, to_string(quantity)) * column->scale;
     }
-    const auto number = to_number(text);
+    const auto number = to_value(text);
     return number ? *number * column->scale : sexagesimal_angle(text, quantity, *column);
   }
 
@@ -203,7 +203,7 @@ ModelFile read_table(const ModelRequest& request) {
       if (const auto comment = comment_in(line.text)) {
         rows.check_comment(*comment);
       } else {
-        add_component(model, rows.read(line));
+        add_component(model, rows.read(line), request.options);
       }
     });
   }

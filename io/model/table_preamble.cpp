@@ -14,7 +14,7 @@ namespace {
 constexpr std::string_view any_separator = " \t,;\"";
 
 bool is_value(std::string_view word) {
-  return to_number(word) || to_sexagesimal(word);
+  return to_value(word) || to_sexagesimal(word);
 }
 
 bool is_prose(std::string_view word) {

@@ -135,6 +135,34 @@ TEST(Cc, ReadsGaussiansInBothForms) {
   EXPECT_EQ(component_of(aips_shape(1, 1, 0, 1), {"CROTA2 = 5.0"}).shape.kind, ShapeKind::gaussian);
 }
 
+TEST(Cc, TakesTheMajorAxisOfASphereAsItsRadius) {
+  for (const Table& table :
+       {aips_shape(0.25, 0, 0, 3), point_with({{"PARMS", {0.25, 7, 30, 13, -1}}})}) {
+    const Shape shape = component_of(table, {"CROTA2 = 5.0"}).shape;
+    EXPECT_EQ(shape.kind, ShapeKind::sphere);
+    EXPECT_DOUBLE_EQ(shape.major, radians(0.5));
+    EXPECT_DOUBLE_EQ(shape.minor, radians(0.5));
+  }
+}
+
+TEST(Cc, WinsOverTheImageUnlessTheFormatIsNamed) {
+  const std::vector<std::string> cards = {"CRPIX1 = 1", "CRPIX2 = 1"};
+  EXPECT_EQ(read_text(fits({point()}, cards)).format, "cc");
+  EXPECT_TRUE(says(refusal_of(fits({point()}, cards), "map", "image"), "no components"));
+  EXPECT_TRUE(says(refusal_of(fits({}, cards), "map", "cc"), "no AIPS CC table"));
+}
+
+TEST(Cc, CountsAnInvalidRowAsDroppable) {
+  const ScratchFolder folder;
+  for (const Table& table :
+       {point(NAN), aips_shape(NAN, 1, 0, 1), point_with({{"DELTAZ", {NAN}}})}) {
+    const auto path = folder.write("map", fits({table}));
+    EXPECT_TRUE(says(error_from([&] { io::read_model_file(path); }), "--drop-invalid"));
+    EXPECT_TRUE(says(error_from([&] { io::read_model_file(path, {.drop_invalid = true}); }),
+                     "no valid components"));
+  }
+}
+
 TEST(Cc, TakesObitsTermsAsNaturalLogarithms) {
   const Table table = point_with({{"DELTAZ", {0}}, {"PARMS", {0, 0, 0, 10, -0.7, -0.2, 0}}});
   const Spectrum spectrum = component_of(table, {"CTYPE3 = 'SPECLOGF'", "RFALPHA = 1E9"}).spectrum;
@@ -228,7 +256,6 @@ TEST(Cc, RefusesTablesThatItCannotPredict) {
       "map.fits",
       {
           {fits({aips_shape(1, 1, 0, 2)}), "CC table 1: row 1: type 2 is a Gaussian convolved"},
-          {fits({aips_shape(1, 1, 0, 3)}), "sphere"},
           {fits({point_with({{"PARMS", {0, 0, 0, 20, 1}}})}), "tabulated spectrum"},
           {fits({aips_shape(1, 1, 0, 0.5)}), "type 0.5 is an unknown kind"},
           {fits({aips_shape(2, 1, 0, 1)}, {"CROTA2 = 5.0"}), "elliptical Gaussian"},
@@ -239,7 +266,7 @@ TEST(Cc, RefusesTablesThatItCannotPredict) {
           {fits({point_with({{"SPIX", {1}}})}), "\"SPIX\" is unknown"},
           {fits({point_with({{"DELTAZ", {0}, "ARCSEC"}})}), "is in \"ARCSEC\""},
           {with_value(fits({point()}), "NAXIS2", "0").substr(0, 8640), "no components"},
-          {fits({}), "is an image"},
+          {fits({}), "no CRPIX1"},
           {fits({}, {"GROUPS = T"}), "holds visibilities"},
       });
 }
@@ -325,12 +352,9 @@ TEST_F(RealData, CcHeadersGiveSpectrumHandFrameAndRotation) {
   EXPECT_NEAR(row.position.m, -3.211371574e-06, 1e-14);
 }
 
-TEST_F(RealData, OtherFitsFilesAreRefusedAsWhatTheyAre) {
-  const auto refusal = [](const char* name) {
-    return error_from([&] { io::read_model_file(real(name)); });
-  };
-  EXPECT_TRUE(says(refusal("pairs/3c111_c/vis.uvfits"), "holds visibilities"));
-  EXPECT_TRUE(says(refusal("golden/idg_lofar/foursources-model.fits"), "is an image"));
+TEST_F(RealData, VisibilitiesAreRefusedAsSuch) {
+  EXPECT_TRUE(says(error_from([] { io::read_model_file(real("pairs/3c111_c/vis.uvfits")); }),
+                   "holds visibilities"));
 }
 
 }  // namespace

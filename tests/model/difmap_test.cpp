@@ -38,6 +38,18 @@ TEST(Difmap, FillsInShortLinesAsDifmapDoes) {
   EXPECT_TRUE(rows[3].spectrum.terms.empty());
 }
 
+TEST(Difmap, GivesTheFullWidthsOfDisksSpheresAndRings) {
+  const auto rows = components_of("1 0 0 4 0.5 30 2\n1 0 0 4 0.5 30 3\n1 0 0 4 0.5 30 4\n");
+  EXPECT_EQ(rows.at(0).shape.kind, ShapeKind::disk);
+  EXPECT_EQ(rows.at(1).shape.kind, ShapeKind::sphere);
+  EXPECT_EQ(rows.at(2).shape.kind, ShapeKind::ring);
+  for (const Component& row : rows) {
+    EXPECT_DOUBLE_EQ(row.shape.major, 4 * mas);
+    EXPECT_DOUBLE_EQ(row.shape.minor, 2 * mas);
+    EXPECT_DOUBLE_EQ(row.shape.position_angle, radians(30));
+  }
+}
+
 TEST(Difmap, ContinuesDataButNotComments) {
   const auto rows = components_of("! Flux \\\r\n1 2 \\\r\n 90\r\n3 ! core \\\r\n4\r\n");
   ASSERT_EQ(rows.size(), 3);
@@ -57,10 +69,8 @@ TEST(Difmap, NotesItsCentreWithoutUsingItAsTheOrigin) {
 
 TEST(Difmap, RefusesByName) {
   expect_refusals("model.mod", {
-                                   {"!\n1 0 0 1 1 0 2", "line 2: type 2 is a uniform disk"},
-                                   {"1 0 0 1 1 0 3", "ellipsoid"},
-                                   {"1 0 0 1 1 0 4", "ring"},
-                                   {"1 0 0 1 1 0 5", "rectangle"},
+                                   {"!\n1 0 0 1 1 0 5", "line 2: type 5 is a rectangle"},
+                                   {"1 0 0 1 1 0 nan", "the type is nan"},
                                    {"1 0 0 1 1 0 6", "Sunyaev-Zel'dovich"},
                                    {"1 0 0 1 1 0 7", "the type is 7"},
                                    {"1 0 0 1 1 0 0.5", "the type is 0.5"},

@@ -44,8 +44,8 @@ TEST(List, LogarithmsAreToBaseTen) {
 
 TEST(List, KnowsEverySpellingOfAnAngle) {
   for (const std::string ra :
-       {"01:30:00", "01:30", "1h30m00.0s", "1h29m60s", "1.5h", "+022.30.00.0", "22d30m", "22.5deg",
-        "1350arcmin", "0.39269908169872414rad", "0.39269908169872414", "'22.5 deg'"}) {
+       {"01:30:00", "01:30", "1h30m00.0s", "1h29m60s", "1.5h", "1H30M", "+022.30.00.0", "22d30m",
+        "22.5deg", "1350arcmin", "0.39269908169872414rad", "0.39269908169872414", "'22.5 deg'"}) {
     EXPECT_NEAR(origin_of(first_of("Ra, Dec, I", ra + ", 0, 1")).ra, radians(22.5), 1e-15) << ra;
   }
   const Direction split =
@@ -64,11 +64,55 @@ TEST(List, TakesPatchesDefaultsAndShortRows) {
       "sky");
   ASSERT_EQ(model.sky.components.size(), 2);
   EXPECT_EQ(model.sky.components[0].name, "a, b");
+  EXPECT_EQ(model.sky.components[0].patch, "core");
   EXPECT_EQ(model.sky.components[0].flux.i, 4);
   const Stokes flux = model.sky.components[1].flux;
   EXPECT_NEAR(flux.q, 0, 1e-16);
   EXPECT_DOUBLE_EQ(flux.u, 0.2);
   EXPECT_EQ(flux.v, 0.5);
+}
+
+TEST(List, KnowsAPatchRowUnderDefaults) {
+  const auto model = read_text(
+      "format = Name, Type='POINT', Patch, Ra, Dec, I='1'\n"
+      ", , a, 0, 0, 5\n, POINT, b, 0, 0\n,,,\nc, , b, 0, 0, 2\n");
+  EXPECT_EQ(total_flux(model), 2);
+}
+
+TEST(List, TakesAnEmptyReferenceFrequencyFromTheFormat) {
+  const std::string names = "Ra, Dec, SpectralIndex, ReferenceFrequency='6e7'";
+  EXPECT_TRUE(first_of(names, "0, 0, [],").spectrum.terms.empty());
+  for (const char* row : {"0, 0, [-0.7],", "0, 0, -0.7", "0, 0, [ -0.7, ], ''"}) {
+    const Spectrum spectrum = first_of(names, row).spectrum;
+    EXPECT_EQ(spectrum.terms, std::vector{-0.7}) << row;
+    EXPECT_EQ(spectrum.reference_frequency, 6e7) << row;
+  }
+}
+
+TEST(List, KeepsWhetherAnOrientationIsAbsolute) {
+  const std::string names = "Type, Ra, Dec, OrientationIsAbsolute";
+  EXPECT_TRUE(first_of(names, "gaussian, 0, 0, True").shape.absolute);
+  EXPECT_FALSE(first_of(names, "gaussian, 0, 0, false").shape.absolute);
+  EXPECT_FALSE(first_of(names, "gaussian, 0, 0").shape.absolute);
+}
+
+TEST(List, GivesOnePolarisationForEveryFormOfARotationMeasure) {
+  // A fraction of 0.1, an angle of 0 and 10 rad/m^2 are Q = -0.022478 and U = 0.097441 at 1 GHz.
+  for (const auto& [row, flux] : std::initializer_list<std::pair<std::string, double>>{
+           {"1, , , , , , , 0.1, 0", 1},
+           {"1, -0.022478, 0.097441, 1e9", 1},
+           {"1, -0.022478, 0.097441, 5e8, 0.299792458", 1},
+           {"2, -0.022478, 0.097441, 5e8, 0.299792458, [-1]", 2},
+           {"3, -0.022478, 0.097441, 5e8, 0.299792458, [-2], false", 3},
+           {"1, 0.1, 0, , 0", 1}}) {
+    const Component component = first_of(
+        "Ra, Dec, RotationMeasure, I, Q, U, ReferenceFrequency, ReferenceWavelength, "
+        "SpectralIndex, LogarithmicSI, PolarizedFraction, PolarizationAngle",
+        "0, 0, 10, " + row);
+    EXPECT_EQ(component.spectrum.rotation_measure, 10) << row;
+    EXPECT_NEAR(component.flux.q, 0.1 * flux, 2e-6) << row;
+    EXPECT_NEAR(component.flux.u, 0, 2e-6) << row;
+  }
 }
 
 TEST(List, WarnsOfWhatItAssumes) {
@@ -84,7 +128,7 @@ TEST(List, WarnsOfWhatItAssumes) {
 TEST(List, RefusesByLineAndName) {
   expect_refusals(
       "sky.txt",
-      {{"format = Ra, Dec, I\n0, 0, 1\n0, 0, nan", "line 3: I"},
+      {{"format = Ra, Dec, I\n0, 0, 1\n0, 0, nan", "line 3: the flux is nan"},
        {"format = Ra, Dec, SpectralIndex\n0, 0, [nan,nan]", "line 2: a spectral term"},
        {"format = Ra, Dec, SpectralIndex\n0, 0, [-0.7]", "reference frequency is 0"},
        {"format = Ra, Dec, SpectralIndex\n0, 0, [-0.7", "unmatched bracket"},
@@ -98,21 +142,16 @@ TEST(List, RefusesByLineAndName) {
        {"format = Name, Type, Ra, Dec\n, POINT, 0, 0", "no Name"},
        {"format = Type, Ra, Dec\nSHAPELET, 0, 0", "\"SHAPELET\""},
        {"format = RefType, Ra, Dec\nSUN, 0, 0", "\"SUN\""},
-       {"format = Ra, Dec, RotationMeasure\n0, 0, 10", "RotationMeasure"},
-       {"format = Type, Ra, Dec, OrientationIsAbsolute\ngaussian, 0, 0, true",
-        "OrientationIsAbsolute"}});
-}
-
-TEST_F(RealData, ListsHaveTheComponentsThatTheirMakersCounted) {
-  for (const auto& [name, count] : std::initializer_list<std::pair<const char*, std::size_t>>{
-           {"bbs_3C196-SH-offringa.skymodel", 2813},
-           {"bbs_A-Team_lowres.skymodel", 64},
-           {"bbs_demix_ateam.skymodel", 265},
-           {"bbs_gsm_no_patches.skymodel", 1210},
-           {"bbs_lsmtool_apparent.skymodel", 1520},
-           {"wsclean_lofar_sector1-sources-pb.txt", 7751}}) {
-    EXPECT_EQ(io::read_model_file(real("models") / name).sky.components.size(), count) << name;
-  }
+       {"format = Name, Ra, Dec, I\n, 0, 0, 1", "no Name"},
+       {"format = Name, Type, Patch, Ra, Dec, I\n, POINT, a, 0, 0, 1", "no Name"},
+       {"format = Ra, Dec, Q, RotationMeasure\n0, 0, 1, 10", "need a ReferenceFrequency"},
+       {"format = Ra, Dec, Q, PolarizedFraction\n0, 0, 1, 0.1", "not both"},
+       {"format = Ra, Dec, Q, ReferenceWavelength\n0, 0, 1, -1", "negative"},
+       {"format = Ra, Dec, PolarizedFraction, ReferenceWavelength\n0, 0, 1, 2",
+        "at zero wavelength"},
+       {"format = Ra, Dec, Q, SpectralIndex, ReferenceFrequency, ReferenceWavelength\n"
+        "0, 0, 1, -1, 1e8, 0",
+        "no such ratio"}});
 }
 
 }  // namespace

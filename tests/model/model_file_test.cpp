@@ -25,7 +25,8 @@ TEST(ModelFile, WarnsWhenCommentsMakeACcFileDifmaps) {
 }
 
 TEST(ModelFile, TakesANamedFormatOverDetection) {
-  EXPECT_EQ(io::model_formats(), (std::vector<std::string>{"list", "table", "cc", "difmap"}));
+  EXPECT_EQ(io::model_formats(),
+            (std::vector<std::string>{"list", "table", "cc", "difmap", "image"}));
   EXPECT_DOUBLE_EQ(read_text("1 2 0", "a.mod", "table").sky.components.at(0).position.l,
                    radians(2));
   EXPECT_EQ(read_text("1 2 0", "a.txt", "difmap").sky.components.at(0).position.l, 0);
@@ -51,6 +52,57 @@ TEST(ModelFile, RefusesWhatIsNoModel) {
                           });
 }
 
+TEST(ModelFile, DropsAndCountsInvalidComponentsOnRequest) {
+  struct Format {
+    std::string name, header, good;
+    std::vector<std::string> invalid, faulty;
+  };
+  // Each invalid row but the first of a format has 2 Jy.
+  const std::vector<Format> formats = {
+      {"a.cc",
+       "",
+       "1 0 0",
+       {"nan nan nan", "2 60 0", "2 -inf 0", "2 0 0 NaN 1 0"},
+       {"nan 0 O", "2 0 0 -1 1 0"}},
+      {"a.txt",
+       "flux,ra,dec,q,spectral_index,ref_freq\n",
+       "1,0,0",
+       {"-nan,0,0", "2,nan,0", "2,0,91", "2,0,0,inf", "2,0,0,0,nan,1e9", "2,0,0,0,-1,nan"},
+       {"2,0,0,#N/A", "nan,0"}},
+      {"a.mod",
+       "",
+       "1 0 0",
+       {"nanv 0 0", "2 3e8 0", "2 1 nan", "2 0 0 1 inf"},
+       {"nan 0 0 1 1 0 5"}},
+      {"a.skymodel",
+       "format = I, Ra, Dec, SpectralIndex, Q, RotationMeasure, ReferenceFrequency='1e8'\n",
+       "1, 0, 0",
+       {"nan, 0, 0", "2, nan, 0", "2, 0, +95.00.00", "2, 0, 0, [nan,nan]", "2, 0, 0, [], 1, nan"},
+       {"nan, 0, 0, [1", "2, 0, 33.5", "2, 0, 0, [nan, x]"}}};
+
+  const ScratchFolder folder;
+  for (const Format& format : formats) {
+    const auto read = [&](const std::string& row, bool drop) {
+      const auto path = folder.write(format.name, format.header + row + "\n" + format.good);
+      return io::read_model_file(path, {.drop_invalid = drop});
+    };
+    const std::string line = format.header.empty() ? "line 1: " : "line 2: ";
+    for (const std::string& row : format.invalid) {
+      SCOPED_TRACE(row);
+      const std::string refusal = error_from([&] { read(row, false); });
+      EXPECT_TRUE(says(refusal, line) && says(refusal, "--drop-invalid")) << refusal;
+      const auto model = read(row, true);
+      EXPECT_EQ(total_flux(model), 1);
+      EXPECT_EQ(model.components_left_out, 1);
+      EXPECT_EQ(model.flux_left_out, row == format.invalid[0] ? 0 : 2);
+      EXPECT_TRUE(says(model.warnings.at(0), "1 of its components"));
+    }
+    for (const std::string& row : format.faulty) {
+      EXPECT_TRUE(says(error_from([&] { read(row, true); }), line)) << row;
+    }
+  }
+}
+
 TEST(ModelFile, RefusesWhatIsNoFile) {
   const ScratchFolder folder;
   const auto refusal = [](const std::filesystem::path& path) {
@@ -64,7 +116,7 @@ TEST(ModelFile, RefusesWhatIsNoFile) {
 
 TEST_F(RealData, ModelsThatCannotBeUsedAreRefusedByNameEvenWhenCalledCc) {
   const std::map<std::string, std::string> causes = {
-      {"bbs_lsmtool_nans", "\"nan\""},
+      {"bbs_lsmtool_nans", "line 49: the flux is nan"},
       {"hyperdrive_", "a hyperdrive source list"},
       {"oskar_", "OSKAR"},
       {"pyradiosky_", "a pyradiosky"},

@@ -182,7 +182,7 @@ TEST(Table, RefusesFaultyRows) {
                       {"flux,ra,dec,q\n1,0,0,#N/A", "q is \"#N/A\""},
                       {"flux,ra,dec\n\"1,0,0", "never closes"},
                       {"flux,ra,dec\n\"1\"5,0,0", "\"5\" follows a closing quote"},
-                      {"inf 0 0", "flux is \"inf\""},
+                      {"inf 0 0", "flux is inf"},
                       {"1e999 0 0", "flux is \"1e999\""},
                       {"+-1 0 0", "flux is \"+-1\""},
                       {"1 60 0", "line 1: the component is off the sky"},

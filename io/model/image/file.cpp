@@ -1,0 +1,192 @@
+#include "io/model/image/file.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "core/fail.hpp"
+#include "core/limits.hpp"
+#include "core/text.hpp"
+#include "io/model/fits_axes.hpp"
+#include "io/model/parse.hpp"
+#include "io/model/readers.hpp"
+
+namespace skymodel::io {
+namespace {
+
+constexpr double most_pixels_in_plane = 1 << 30;
+constexpr double most_planes_in_file = 1 << 16;
+
+/// Selects the first HDU that has pixels, and returns its number.
+int select_image(FitsFile& fits) {
+  for (int hdu = 1; hdu <= fits.hdu_count(); ++hdu) {
+    fits.select(hdu);
+    const auto name = fits.text("EXTNAME");
+    if (fits.text("GROUPS") == "T" || name == "AIPS UV" || name == "UV_DATA") {
+      fail(ErrorKind::input,
+           "this FITS file holds visibilities, and no model; check the order of the files");
+    }
+    const auto shape = fits.image_shape();
+    if (shape.size() >= 2 && std::ranges::min(shape) > 0) return hdu;
+  }
+  fail(ErrorKind::unsupported,
+       "this FITS file has no image and no AIPS CC table; if it is a catalogue, save it as a text "
+       "table");
+}
+
+std::size_t count_planes(const std::vector<long long>& shape) {
+  double planes = 1;
+  for (const long long length : std::span(shape).subspan(2)) planes *= static_cast<double>(length);
+  const double pixels = static_cast<double>(shape[0]) * static_cast<double>(shape[1]);
+  if (pixels > most_pixels_in_plane || planes > most_planes_in_file) {
+    fail(ErrorKind::unsupported,
+         "the image is {} pixels, and the limit is {} planes of {} pixels; split it up",
+         fmt::join(shape, " x "), most_planes_in_file, most_pixels_in_plane);
+  }
+  return static_cast<std::size_t>(planes);
+}
+
+double hertz_per_unit(const FitsFile& fits, int axis) {
+  const std::string unit = fits.text(fmt::format("CUNIT{}", axis)).value_or("Hz");
+  double hertz = 1;
+  for (const std::string_view known : {"hz", "khz", "mhz", "ghz"}) {
+    if (lower_case(unit) == known) return hertz;
+    hertz *= 1000;
+  }
+  fail(ErrorKind::unsupported, "CUNIT{} is {}; convert that axis to Hz", axis, quote(unit));
+}
+
+/// AIPS adds the frame, as in FREQ-LSR. Other endings mean that the axis is not linear.
+bool is_linear_frequency(std::string_view type) {
+  return type == "FREQ" || type == "FREQUENCY" || type == "FREQ-OBS" || type == "FREQ-HEL" ||
+         type == "FREQ-LSR";
+}
+
+/// Labels the planes by one axis, along which they are `stride` apart.
+void read_axis(const FitsFile& fits, int axis, std::size_t length, std::size_t stride,
+               std::vector<ImagePlane>& planes) {
+  const std::string type = fits.text(fmt::format("CTYPE{}", axis)).value_or("");
+  const bool is_stokes = type == "STOKES";
+  if (!is_stokes && !is_linear_frequency(type)) {
+    if (length == 1) return;
+    fail(ErrorKind::unsupported,
+         "axis {} is {} and has {} planes; only a linear FREQ axis and a STOKES axis may have "
+         "several, so convert it, or export one plane",
+         axis, quote(type), length);
+  }
+  const double value = reference_value(fits, axis, "");
+  const double pixel = fits.number(fmt::format("CRPIX{}", axis)).value_or(1);
+  const double step = axis_step(fits, axis, axis).value_or(is_stokes ? 1 : 0);
+  if (step == 0 && length > 1) {
+    fail(ErrorKind::input, "the {} axis has {} planes and no step; restore CDELT{} in the header",
+         type, length, axis);
+  }
+  const double hertz = is_stokes ? 1 : hertz_per_unit(fits, axis);
+  for (std::size_t index = 0; index < planes.size(); ++index) {
+    const std::size_t along = index / stride % length;
+    const double coordinate = value + (static_cast<double>(along + 1) - pixel) * step;
+    ImagePlane& plane = planes[index];
+    if (is_stokes) {
+      plane.product = product_of(coordinate);
+      continue;
+    }
+    plane.frequency = coordinate * hertz;
+    plane.bandwidth = std::abs(step) * hertz;
+    const bool unstated = plane.frequency == 0 && length == 1;
+    if (!unstated && !(plane.frequency > 0 && plane.frequency <= limits::frequency_hz)) {
+      fail(ErrorKind::input, "axis {} puts a plane at {} Hz; it must be above 0 and at most {:g}",
+           axis, plane.frequency, limits::frequency_hz);
+    }
+  }
+}
+
+std::vector<ImagePlane> read_planes(const FitsFile& fits, std::vector<long long> shape) {
+  std::vector<ImagePlane> planes(count_planes(shape));
+  // A header may describe axes beyond NAXIS. AIPS allows seven.
+  shape.resize(std::max<std::size_t>(shape.size(), 7), 1);
+  std::size_t stride = 1;
+  for (int axis = 3; axis <= std::ssize(shape); ++axis) {
+    read_axis(fits, axis, shape[axis - 1], stride, planes);
+    stride *= shape[axis - 1];
+  }
+  return planes;
+}
+
+/// Returns whether the unit is per beam, which WSClean writes for some of its models too.
+bool read_unit(const FitsFile& fits, ImageFile& image) {
+  const auto stated = fits.text("BUNIT");
+  if (!stated) image.warnings.emplace_back("the image has no BUNIT, so it is taken as Jy/pixel");
+  std::string unit = lower_case(stated.value_or("Jy"));
+  std::erase_if(unit, [](char c) { return !is_letter(c); });
+  if (stated && stated->starts_with("mJ")) {
+    image.jansky = 1e-3F;
+    unit.erase(0, 1);
+  }
+  for (const std::string_view known : {"jy", "jypix", "jypixel", "pixjy", "pixeljy"}) {
+    if (unit == known) return false;
+  }
+  if (unit == "jybeam" || unit == "beamjy") return true;
+  fail(ErrorKind::unsupported, "BUNIT is {}; convert the image to Jy/pixel", quote(*stated));
+}
+
+bool looks_restored(const FitsFile& fits, const std::vector<ImagePlane>& planes) {
+  const auto any = [&](bool PixelSurvey::*quality) {
+    return std::ranges::any_of(planes, [&](const ImagePlane& it) { return it.pixels.*quality; });
+  };
+  const bool any_flux =
+      std::ranges::any_of(planes, [](const ImagePlane& it) { return it.pixels.filled > 0; });
+  return any(&PixelSurvey::noisy) ||
+         (fits.number("BMAJ") > 0 && any_flux && !any(&PixelSurvey::sharp));
+}
+
+/// Only their names tell CASA's higher Taylor terms from fluxes.
+void require_no_taylor_term(const std::filesystem::path& path) {
+  const std::string name = path.filename().string();
+  for (const std::string_view part : split_words(name, ".")) {
+    if (part.size() != 3 || !part.starts_with("tt") || part[2] < '1' || part[2] > '9') continue;
+    fail(ErrorKind::unsupported,
+         "its name says that it is the Taylor term {}, and not a flux; give the model as images at "
+         "several frequencies",
+         part);
+  }
+}
+
+}  // namespace
+
+ImageFile survey_image(const std::filesystem::path& path) {
+  require_no_taylor_term(path);
+  FitsFile fits(path);
+  ImageFile image = {path, select_image(fits)};
+  const auto shape = fits.image_shape();
+  image.planes = read_planes(fits, shape);
+  image.geometry = read_geometry(fits, shape[0], shape[1], image.warnings);
+  const bool per_beam = read_unit(fits, image);
+
+  const bool had_no_data = fits.number("WSCIMGWG") == 0;
+  std::vector<float> pixels(image.geometry.pixels());
+  std::size_t first = 0;
+  std::size_t blanks = 0;
+  for (ImagePlane& plane : image.planes) {
+    fits.read_pixels(first, pixels);
+    first += pixels.size();
+    plane.pixels = survey_pixels(pixels);
+    plane.is_void =
+        plane.pixels.blank == pixels.size() || (had_no_data && plane.pixels.filled == 0);
+    blanks += plane.is_void ? 0 : plane.pixels.blank;
+  }
+
+  if (blanks > 0) {
+    image.warnings.push_back(fmt::format("{} of its pixels are blank, and are taken as 0", blanks));
+  }
+  if (per_beam && looks_restored(fits, image.planes)) {
+    image.warnings.emplace_back(
+        "it looks like a restored, dirty or residual image in Jy/beam, and not a model. Its pixels "
+        "are taken as Jy each, which would count every source many times over; give the model "
+        "image");
+  }
+  warn_if_beam_corrected(path, image.warnings);
+  return image;
+}
+
+}  // namespace skymodel::io

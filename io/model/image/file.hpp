@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "io/model/image/geometry.hpp"
+#include "io/model/image/pixels.hpp"
+#include "skymodel/observation.hpp"
+
+namespace skymodel::io {
+
+struct ImagePlane {
+  Correlation product = Correlation::i;
+  /// Each is 0 if the header doesn't give it.
+  double frequency = 0;
+  double bandwidth = 0;
+  PixelSurvey pixels = {};
+  /// It was made from no data, and so says nothing of the sky.
+  bool is_void = false;
+};
+
+/// A FITS image, apart from its pixels.
+struct ImageFile {
+  std::filesystem::path path = {};
+  int hdu = 1;
+  ImageGeometry geometry = {};
+  float jansky = 1;                     ///< For a pixel of 1.
+  std::vector<ImagePlane> planes = {};  ///< In the file's order.
+  std::vector<std::string> warnings = {};
+};
+
+/// Reads the header, and looks at each plane.
+ImageFile survey_image(const std::filesystem::path& path);
+
+}  // namespace skymodel::io

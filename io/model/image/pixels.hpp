@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+namespace skymodel::io {
+
+/// What one look at a plane shows. Sums are over its finite pixels.
+struct PixelSurvey {
+  std::size_t blank = 0;
+  std::size_t filled = 0;  ///< Neither blank nor zero.
+  double sum = 0;
+  double absolute_sum = 0;
+  /// Much of it is of each sign, well above rounding.
+  bool noisy = false;
+  /// Some bright pixel stands out from its neighbours, as none can after convolution with a beam.
+  bool sharp = false;
+};
+
+PixelSurvey survey_pixels(std::span<const float> pixels);
+
+}  // namespace skymodel::io

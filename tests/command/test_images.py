@@ -1,0 +1,274 @@
+"""FITS model images, through their visibilities."""
+
+import gzip
+from pathlib import Path
+
+import numpy as np
+import pytest
+from fits import CELL, DEC, RA, header, write_image
+from uvh5 import FREQUENCIES, assert_close, centre, model_of, noise, random_uvw, read, write
+
+# One pixel, two cells west and one north of the centre.
+PIXEL = np.zeros((4, 6))
+PIXEL[2, 4] = 1
+UVW = random_uvw(40)
+FRINGE = model_of(UVW, sources=[(1, -2 * CELL, CELL)])
+I, Q, U, V, RR, LL, XX, YY, XY = 1, 2, 3, 4, -1, -2, -5, -6, -7
+
+
+@pytest.fixture
+def predict(skymodel):
+    """The visibilities of I, Q, U and V, and all the warnings."""
+
+    def run(*words, **more):
+        write(data=noise((40, 6, 4)), **{"polarization_array": [I, Q, U, V]} | more)
+        report = skymodel("predict", "vis.h5", *words, "--force", "--accuracy", "1e-7")
+        return read("vis.model.h5"), " ".join(report["warnings"])
+
+    return run
+
+
+def planes(fluxes, frequencies, prefix="m", **cards):
+    return [
+        write_image(f"{prefix}-{index}.fits", flux * PIXEL, CRVAL3=frequency, **cards)
+        for index, (flux, frequency) in enumerate(zip(fluxes, frequencies, strict=True))
+    ]
+
+
+def stokes(i=0, q=0, u=0, v=0):
+    return FRINGE * np.transpose(np.broadcast_arrays(i, q, u, v))
+
+
+def test_east_is_left_and_a_pixel_is_its_flux(predict):
+    got, warnings = predict(write_image("m.fits", 3 * PIXEL))
+    assert_close(got, stokes(3))
+    assert not warnings
+
+
+@pytest.mark.parametrize(
+    "cards",
+    [
+        {"CRPIX1": 42.29, "CRPIX2": -16.03},
+        {"CRVAL1": RA + 3 - 360, "CRVAL2": DEC - 2, "CROTA2": 30.0, "CDELT2": 2 * CELL},
+        {"PC1_1": 0.8, "PC1_2": 0.6, "PC2_1": -0.5, "PC2_2": 0.9, "CDELT2": 2 * CELL},
+        {"PC01_02": 0.6, "PC002001": -0.5},
+        {"CD1_1": 0.02, "CD1_2": 0.01, "CD2_2": -0.03},
+        {"CRPIX1": 900, "CRPIX2": -700, "PV2_1": 0.3, "PV2_2": -0.6, "LONPOLE": 180.0},
+        *(
+            {"CTYPE1": f"RA---{code}", "CTYPE2": f"DEC--{code}", "CRPIX1": 900, "CRPIX2": -700}
+            for code in ["NCP", "TAN", "ARC", "ZEA", "STG"]
+        ),
+    ],
+    ids=lambda cards: "-".join(map(str, next(iter(cards.items())))),
+)
+@pytest.mark.filterwarnings("ignore")
+def test_pixels_lie_where_astropy_puts_them(predict, cards):
+    wcs = pytest.importorskip("astropy.wcs").WCS(header(**cards)).celestial
+    ra, dec = np.radians(wcs.wcs_pix2world(4, 2, 0))
+    l = np.cos(dec) * np.sin(ra - 1)
+    m = np.sin(dec) * np.cos(0.5) - np.cos(dec) * np.sin(0.5) * np.cos(ra - 1)
+    got, _ = predict(write_image("m.fits", PIXEL, **cards))
+    assert_close(got[..., :1], model_of(UVW, sources=[(1, *np.degrees([l, m]))]))
+
+
+def test_planes_are_matched_by_their_headers(predict):
+    names = planes([2, 1], [1e8, 2e8])
+    for words in (names, names[::-1], [*names[::-1], "--image-steps"]):
+        got, warnings = predict(*words, freq_array=[2e8] * 6, uvw_array=0 * UVW)
+        assert_close(got, [1, 0, 0, 0])
+        assert not warnings
+
+
+def test_each_parameter_follows_the_polynomial_through_its_planes(predict):
+    at = np.array([1.02e9, 1.13e9, 1.3e9, 1.48e9])
+    i, q = [2, 1, 1.5, 1.2], [0.5, -0.25]
+    names = (
+        planes(i, at)
+        + planes(q, [1e9, 1.5e9], "q", CRVAL4=Q)
+        + planes([3], at[:1], CRVAL4=V, prefix="v")
+    )
+    got, _ = predict(*names[::-1])
+    cubic = np.polynomial.Polynomial.fit(at, i, 3)(FREQUENCIES)
+    assert_close(got, stokes(cubic, np.linspace(*q, 6), 0, 3))
+
+
+@pytest.mark.parametrize("stokes_first", [False, True])
+def test_a_cube_is_read_along_its_axes(predict, stokes_first):
+    # The last parameter passes through zero in the middle of the band.
+    ends = np.array([[4, 2], [1, 1], [0, 0], [-1, 1]])
+    frequency = {"CTYPE": "FREQ", "CRVAL": 500, "CRPIX": 3, "CDELT": -500, "CUNIT": "MHz"}
+    products = {"CTYPE": "STOKES", "CRVAL": V, "CRPIX": 4, "CDELT": 1}
+    axes = [products, frequency] if stokes_first else [frequency, products]
+    cards = {f"{key}{n}": value for n, axis in enumerate(axes, 3) for key, value in axis.items()}
+    cube = (ends.T if stokes_first else ends)[..., None, None] * PIXEL
+    got, _ = predict(write_image("m.fits", cube, **cards))
+    assert_close(got, stokes(*np.linspace(ends[:, 1], ends[:, 0], 6).T))
+
+
+def test_many_planes_are_fitted(predict, skymodel):
+    at = np.linspace(1e9, 1.5e9, 11)
+    fluxes = 1 + np.arange(11) % 3 / 4
+    name = write_image("m.fits", fluxes[:, None, None] * PIXEL, CRVAL3=1e9, CDELT3=5e7)
+    for order, words in [(4, []), (0, ["--image-order", 0]), (7, ["--image-order", 7])]:
+        got, warnings = predict(name, *words)
+        assert_close(got, stokes(np.polynomial.Polynomial.fit(at, fluxes, order)(FREQUENCIES)))
+        assert ("order 4 to 11 planes" in warnings) == (not words)
+    assert "from 0 to 10" in skymodel.refusal("info", name, "--image-order", 11)
+
+
+def test_steps_change_between_the_bands_and_go_on_beyond_them(predict):
+    # The first edge is at 1.175 GHz, although 1.2 GHz is nearer to the first centre.
+    names = [
+        write_image(f"{flux}.fits", flux * PIXEL, CRVAL3=frequency, CDELT3=width)
+        for flux, frequency, width in [(1, 1.15e9, 5e7), (2, 1.275e9, 2e8), (3, 1.4e9, 5e7)]
+    ]
+    got, warnings = predict(*names, "--image-steps")
+    assert_close(got, stokes([1, 1, 2, 2, 3, 3]))
+    assert "cover 1125 to 1425 MHz" in warnings
+
+
+@pytest.mark.parametrize(("name", "width"), [("mean.fits", 6e8), ("m-MFS-model.fits", 2e8)])
+def test_an_mfs_image_is_not_counted_again(predict, name, width):
+    mean = write_image(name, 7 * PIXEL, CDELT3=width)
+    got, warnings = predict(mean, *planes([1, 1, 1], [1.05e9, 1.25e9, 1.45e9], CDELT3=2e8))
+    assert_close(got, stokes(1))
+    assert f'{name}": it is left out' in warnings
+
+
+@pytest.mark.parametrize(("flux", "cards"), [(np.nan, {}), (0, {"WSCIMGWG": 0.0})])
+def test_a_plane_without_data_does_not_bend_the_polynomial(predict, flux, cards):
+    void = write_image("void.fits", flux * PIXEL, **cards)
+    got, warnings = predict(void, *planes([1, 2], [1e9, 1.5e9]))
+    assert_close(got, stokes(np.linspace(1, 2, 6)))
+    assert "1250 MHz is left out" in warnings
+
+
+@pytest.mark.parametrize(
+    ("hands", "want"),
+    [({RR: 3, LL: 1}, [2, 0, 0, 1]), ({YY: 3, XX: 1}, [2, -1, 0, 0]), ({YY: 3}, [3])],
+)
+def test_parallel_hands_become_stokes_parameters(predict, hands, want):
+    names = [write_image(f"h{code}", flux * PIXEL, CRVAL4=code) for code, flux in hands.items()]
+    got, warnings = predict(*names)
+    assert_close(got, stokes(*want))
+    assert ("from YY alone" in warnings) == (len(hands) == 1)
+
+
+def test_images_at_one_frequency_add_up(predict):
+    one = write_image("a.fits", PIXEL)
+    got, warnings = predict(one, write_image("b.fits", 2 * PIXEL[:, 1:], CRPIX1=2))
+    assert_close(got, stokes(3))
+    assert not warnings
+    got, warnings = predict(one, write_image("b.fits", 2 * PIXEL))
+    assert_close(got, stokes(3))
+    assert "counts twice" in warnings
+
+
+def test_pixels_are_read_however_they_are_stored(predict):
+    blanked = np.where(np.eye(4, 6), np.nan, PIXEL)
+    scaled = np.nan_to_num(2000 * blanked - 6, nan=99)
+    Path("m.gz").write_bytes(gzip.compress(Path(write_image("f", blanked, ">f8")).read_bytes()))
+    write_image("i", scaled, ">i2", BSCALE=0.5, BZERO=3.0, BLANK=99, BUNIT="mJy pixel-1")
+    for name in ("m.gz", "i"):
+        got, warnings = predict(name)
+        assert_close(got, stokes(1))
+        assert "4 of its pixels are blank" in warnings
+
+
+def test_a_tile_compressed_image_is_read(predict):
+    fits = pytest.importorskip("astropy.io.fits")
+    with fits.open(write_image("m.fits", PIXEL, ">i4")) as plain:
+        fits.CompImageHDU(plain[0].data, plain[0].header).writeto("m.fz")
+    assert_close(predict("m.fz")[0], stokes(1))
+
+
+def test_a_b1950_image_needs_b1950_data(predict, skymodel):
+    name = write_image("m.fits", PIXEL, EQUINOX=1950.0)
+    assert "B1950" in skymodel.refusal("predict", write(), name)
+    assert_close(predict(name, **centre(0, "old", frame="fk4", epoch=1950.0))[0], stokes(1))
+
+
+def test_only_restored_images_get_their_warning(skymodel):
+    y, x = np.mgrid[-16:16, -16:16]
+    blob, spike = np.exp(-(x * x + y * y) / 4), (x == 5) * (y == 3)
+    grain = noise(x.shape).real
+    for pixels, cards, restored in [
+        (blob, {}, True),
+        (blob + 0.01 * grain, {"BMAJ": None}, True),
+        (blob + spike + 1e-8 * grain, {}, False),
+        (blob, {"BMAJ": 0.0}, False),
+        (blob + 0.01 * grain, {"BUNIT": "Jy/pixel"}, False),
+    ]:
+        name = write_image("m.fits", pixels, **{"BUNIT": "JY/BEAM", "BMAJ": 0.03} | cards)
+        assert ("restored" in str(skymodel("info", name)["warnings"])) == restored, cards
+
+
+def test_invalid_pixels_are_refused_or_dropped(skymodel):
+    name = write_image("m.fits", [[1, 2, 4, np.inf]], CRPIX2=1, CDELT1=-40.0)
+    assert "pixel (1, 1): the component is off the sky" in skymodel.refusal("info", name)
+    report = skymodel("info", name, "--drop-invalid")
+    assert (report["components"], report["flux"]) == (2, 6)
+    assert "2 of its components, with 1 Jy" in report["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("images", "cause"),
+    [
+        ([{"CTYPE1": "RA---CAR", "CTYPE2": "DEC--CAR"}], '"RA---CAR"'),
+        ([{"CTYPE1": "GLON-SIN", "CTYPE2": "GLAT-SIN"}], '"GLON-SIN"'),
+        ([{"CTYPE1": "RA---TAN", "CTYPE2": "DEC--TAN", "PV2_1": 1.0}], "PV2_1 is 1"),
+        ([{"LONPOLE": 170.0}], "LONPOLE is 170"),
+        ([{"CROTA1": 5.0}], "CROTA1 is 5"),
+        ([{"CDELT1": None}], "no CDELT1"),
+        ([{"CDELT2": 0.0}], "no area"),
+        ([{"BUNIT": "K"}], 'BUNIT is "K"'),
+        ([{"BUNIT": "MJy/sr"}], 'BUNIT is "MJy/sr"'),
+        ([{"CRVAL4": XY}], "cross-hand"),
+        ([{"CRVAL3": -1.0}], "at -1 Hz"),
+        ([{"NAXIS2": 2, "NAXIS3": 2, "CTYPE3": "VRAD"}], '"VRAD" and has 2 planes'),
+        ([{"NAXIS2": 2, "NAXIS3": 2, "CDELT3": None}], "no step"),
+        ([{"NAXIS1": 10**6, "NAXIS2": 10**6}], "claims more data"),
+        ([{"NAXIS1": 2**32 + 1, "NAXIS2": 2**32, "NAXIS3": 2**32}], "m0.fits"),
+        ([{}, {"CRVAL4": XX}], "count the intensity twice"),
+        ([{"CRVAL4": XX}, {"CRVAL4": YY, "CRVAL3": 1e9}], "not at the same frequencies"),
+        ([{}, {}, {"CRVAL3": 1e9}], "are both I at 1250 MHz"),
+        ([{}, {"CTYPE3": None}], "has no frequency"),
+        ([{}, {"CRVAL3": 1.3e9, "CDELT3": 2e8}], "as an MFS image's would"),
+        ([{}, {"CRVAL3": 1e9, "CDELT2": 2 * CELL}], "different grids"),
+    ],
+)
+def test_what_cannot_be_placed_is_refused_by_name(skymodel, images, cause):
+    names = [write_image(f"m{n}.fits", [PIXEL], **cards) for n, cards in enumerate(images)]
+    assert cause in skymodel.refusal("predict", write(), *names)
+
+
+def test_names_that_give_a_model_away_are_heeded(skymodel):
+    assert "Taylor term" in skymodel.refusal("info", write_image("m.model.tt1.fits", PIXEL))
+    assert "primary beam" in skymodel("info", write_image("m-pb.fits", PIXEL))["warnings"][0]
+
+
+def test_only_the_phase_centre_itself_is_recognised_in_a_header(predict):
+    # At 1e10 wavelengths, rounding CRVAL to 15 digits turns the phase by 1e-5 and more.
+    uvw = UVW * 1e6
+    for shift in (0, 1e-9):
+        cards = {"CRVAL1": round(RA - 360, 12), "CRVAL2": round(DEC + shift, 12)}
+        got, _ = predict(write_image("m.fits", [[1]], CRPIX1=1, CRPIX2=1, **cards), uvw_array=uvw)
+        want = model_of(uvw, sources=[(1, 0, shift)])
+        assert_close(got[..., :1], want, 1e-3 if shift else 1e-6)
+
+
+def test_a_vlbi_image_agrees_with_wsclean_although_its_centre_is_converted(skymodel, real):
+    folder = real / "golden/wsclean_vlba"
+    source = folder / "vlba_model.uvh5"
+    rows = slice(None, None, 60)
+    keys = {key: read(source, f"Header/{key}") for key in ("freq_array", "polarization_array")}
+    want = read(source)[rows]
+    (number,) = set(read(source, "Header/phase_center_id_array"))
+    ra, dec = (
+        read(source, f"Header/phase_center_catalog/{number}/cat_{k}") for k in ("lon", "lat")
+    )
+    uvw = read(source, "Header/uvw_array")[rows]
+    write(data=want, uvw_array=uvw, **keys, **centre(0, "M87", ra, dec))
+    report = skymodel("subtract", "vis.h5", folder / "vlba-model.fits", "--accuracy", "1e-7")
+    assert report["rms_after"] < 1e-6 * report["rms_before"]
+    assert not report["warnings"]
