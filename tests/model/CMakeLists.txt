@@ -7,5 +7,5 @@ skymodel_add_test(model
 
 # Only scripts/fuzz builds this, with Clang. The linter sees it in any build.
 add_executable(fuzz-text EXCLUDE_FROM_ALL fuzz_text.cpp)
-target_link_libraries(fuzz-text PRIVATE skymodel_io_model)
+target_link_libraries(fuzz-text PRIVATE skymodel_io_choice)
 target_link_options(fuzz-text PRIVATE -fsanitize=fuzzer)

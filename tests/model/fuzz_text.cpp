@@ -1,5 +1,5 @@
 // A libFuzzer target for the text parsers, run by scripts/fuzz. Any input must give either a valid
-// model or an Error that is one line of plain text.
+// result or an Error that is one line of plain text.
 
 #include <algorithm>
 #include <cstdint>
@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "core/validate.hpp"
+#include "io/choice/region_file.hpp"
 #include "io/model/model_file.hpp"
 #include "skymodel/error.hpp"
 
@@ -51,6 +52,7 @@ void fuzz(const std::uint8_t* data, std::size_t size) {
     for (const Component& component : model.sky.components) validate(component);
     for (const std::string& warning : model.warnings) require_plain(warning);
   }
+  attempt([] { io::read_region_file(path); });
 }
 
 }  // namespace
