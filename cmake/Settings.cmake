@@ -11,6 +11,11 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+# Most of the time goes on library headers, so each target is compiled as one file. File-local
+# names must therefore be unique within a target.
+option(CMAKE_UNITY_BUILD "Compile each target's sources together" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
 # Only the fused multiply-adds that the source asks for, so that results don't vary by compiler.
 set(cxx_options -ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wconversion
                 -Wno-sign-conversion)
