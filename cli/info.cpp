@@ -113,7 +113,8 @@ Report report_file(const std::filesystem::path& path, const io::FileOptions& opt
   Report report;
   std::vector<std::string> warnings;
   if (options.model.format.empty() && io::is_visibility_file(path)) {
-    report = describe_visibilities(io::open_visibility_file(path)->description());
+    report =
+        describe_visibilities(io::open_visibility_file(path, {options.data_column})->description());
   } else {
     const io::ModelFile model = io::read_model_file(path, options.model);
     report = describe_model(model);

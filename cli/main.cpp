@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
+#include <exception>
 #include <span>
 
 #include <unistd.h>
@@ -8,19 +10,35 @@
 #include "cli/info.hpp"
 #include "cli/summary.hpp"
 #include "io/pending_file.hpp"
+#include "io/pending_folder.hpp"
 
 namespace skymodel::cli {
 namespace {
 
 void stop_cleanly(int signal) {
   io::PendingFile::discard_current();
+  io::PendingFolder::discard_all();
   constexpr std::string_view text = "\nskymodel: interrupted\n";
   std::ignore = write(STDERR_FILENO, text.data(), text.size());
   std::signal(signal, SIG_DFL);
   std::raise(signal);
 }
 
+/// casacore writes some small files in destructors, where a full disk ends the program.
+[[noreturn]] void end_cleanly() {
+  io::PendingFile::discard_current();
+  io::PendingFolder::discard_all();
+  try {
+    if (std::current_exception()) throw;
+  } catch (const std::exception& error) {
+    Console().message("error", error.what());
+    std::_Exit(1);
+  }
+  std::abort();
+}
+
 void handle_signals() {
+  std::set_terminate(end_cleanly);
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     // nohup has already chosen to ignore some.
     if (std::signal(signal, stop_cleanly) == SIG_IGN) std::signal(signal, SIG_IGN);

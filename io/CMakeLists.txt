@@ -13,6 +13,7 @@ add_library(skymodel_io_formats STATIC
   hdf5/filters.cpp
   hdf5/library.cpp
   pending_file.cpp
+  pending_folder.cpp
   uvfits/file.cpp
   uvfits/header.cpp
   uvfits/output.cpp
@@ -29,6 +30,7 @@ add_library(skymodel_io_formats STATIC
   visibility_file.cpp)
 target_link_libraries(skymodel_io_formats PUBLIC skymodel_io_model hdf5::hdf5
                       PRIVATE PkgConfig::LZF nlohmann_json::nlohmann_json)
+add_subdirectory(ms)
 
 # Only these touch every sample. The rest gains nothing from a slower build.
 target_compile_options(skymodel_io_formats PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -73,9 +73,15 @@ using Samples = std::variant<std::vector<std::complex<float>>, std::vector<std::
 
 /// Samples, flags and weights are [row][channel][correlation].
 struct Block {
+  /// Where the file has one of the block's rows.
+  std::size_t row_number(std::size_t row) const {
+    return row_numbers.empty() ? extent.first_row + row : row_numbers[row];
+  }
+
   Extent extent;
-  std::vector<double> uvw;         ///< [row][3], in metres.
-  std::vector<std::size_t> field;  ///< Each row's index into Description::fields.
+  std::vector<std::size_t> row_numbers;  ///< Ascending. May be empty if the rows are adjacent.
+  std::vector<double> uvw;               ///< [row][3], in metres.
+  std::vector<std::size_t> field;        ///< Each row's index into Description::fields.
   std::vector<std::uint8_t> autocorrelation;
   Samples data;
   std::vector<std::uint8_t> flags;
@@ -135,6 +141,8 @@ class BlockSink {
 struct Destination {
   std::filesystem::path path = {};
   bool overwrite = false;
+  std::string column = {};  ///< Of a Measurement Set, which is then the `path`.
+  bool model_only = false;  ///< The result does not depend on the input's visibilities.
 };
 
 class VisibilityFile : public BlockSource {
@@ -150,7 +158,15 @@ class VisibilityFile : public BlockSource {
 
 /// Judges by content.
 bool is_visibility_file(const std::filesystem::path& path);
+bool is_measurement_set(const std::filesystem::path& path);
 
-std::unique_ptr<VisibilityFile> open_visibility_file(const std::filesystem::path& path);
+/// For a Measurement Set.
+struct OpenOptions {
+  std::string column = {};  ///< Empty: CORRECTED_DATA if there is one, else DATA.
+  bool to_write = false;    ///< start_copy() needs this. It locks other programs out.
+};
+
+std::unique_ptr<VisibilityFile> open_visibility_file(const std::filesystem::path& path,
+                                                     const OpenOptions& options = {});
 
 }  // namespace skymodel::io

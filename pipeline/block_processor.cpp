@@ -104,7 +104,7 @@ void BlockProcessor::choose_rows(Block& block) {
            "{}: {}: row {} is ({}, {}, {}) m; each must be finite and within {:g} m, unless the "
            "whole row is flagged",
            selection_.description.path.string(), selection_.description.uvw_name,
-           block.extent.first_row + row, baseline.u, baseline.v, baseline.w,
+           block.row_number(row), baseline.u, baseline.v, baseline.w,
            limits::baseline_metres);
     }
   }

@@ -10,15 +10,52 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Destination destination_of(Operation operation, const fs::path& input, const Paths& models,
-                           const FileOptions& options) {
-  if (options.in_place) {
-    if (operation == Operation::predict) {
-      fail(ErrorKind::usage, "--in-place is refused for predict, which would discard the data");
-    }
-    if (!options.output.empty()) fail(ErrorKind::usage, "give --in-place or -o, not both");
-    return {input, true};
+/// Throws if the options for the output contradict each other, or the input's format.
+void check_output_options(Operation operation, const fs::path& input, const FileOptions& options) {
+  if (options.in_place && operation == Operation::predict) {
+    fail(ErrorKind::usage, "--in-place is refused for predict, which would discard the data");
   }
+  if (options.in_place && !options.output.empty()) {
+    fail(ErrorKind::usage, "give --in-place or -o, not both");
+  }
+  if (is_measurement_set(input) && !options.output.empty()) {
+    fail(ErrorKind::usage,
+         "{}: a Measurement Set gets a column, not a new file; give --output-column in place of -o",
+         input.string());
+  }
+  if (is_visibility_file(input) && !is_measurement_set(input) && !options.output_column.empty()) {
+    fail(ErrorKind::usage, "{}: --output-column is only for Measurement Sets; give -o",
+         input.string());
+  }
+}
+
+Destination column_for(Operation operation, const Description& set, const FileOptions& options) {
+  // In the order of Operation.
+  constexpr std::array defaults = {"MODEL_DATA", "RESIDUAL_DATA", "SUM_DATA"};
+  std::string column = options.output_column;
+  if (column.empty()) {
+    column = options.in_place ? set.column : defaults.at(static_cast<std::size_t>(operation));
+  }
+  if (options.in_place && column != set.column) {
+    fail(ErrorKind::usage,
+         "--in-place writes to the column that is read, {}, and --output-column names another",
+         set.column);
+  }
+  if (!options.in_place && column == set.column) {
+    fail(ErrorKind::input,
+         "{}: the output would overwrite the input column {}; give another --output-column (only "
+         "--in-place replaces the column that is read)",
+         set.path.string(), column);
+  }
+  return {.path = set.path,
+          .overwrite = options.force || options.in_place,
+          .column = column,
+          .model_only = operation == Operation::predict};
+}
+
+Destination file_for(Operation operation, const fs::path& input, const Paths& models,
+                     const FileOptions& options) {
+  if (options.in_place) return {input, true};
   fs::path output = options.output;
   if (output.empty()) {
     // In the order of Operation.
@@ -36,12 +73,18 @@ Summary apply(Operation operation, const fs::path& input, const Paths& models,
   const Stopwatch stopwatch;
   validate(options.compute);
   if (models.empty()) fail(ErrorKind::usage, "give at least one model");
-  const Destination destination = destination_of(operation, input, models, options);
-  const std::unique_ptr<VisibilityFile> file = open_visibility_file(input);
+  check_output_options(operation, input, options);
+  const auto file = open_visibility_file(input, {.column = options.data_column, .to_write = true});
+  const Description& description = file->description();
+  const Destination destination = description.column.empty()
+                                      ? file_for(operation, input, models, options)
+                                      : column_for(operation, description, options);
   Summary summary = run_job(
       operation, *file, read_model_files(models, options.model), options,
       [&](const auto& history) { return file->start_copy(destination, history, options.memory); });
   summary.output = destination.path;
+  summary.data_column = description.column;
+  summary.output_column = destination.column;
   summary.seconds_total = stopwatch.seconds();
   return summary;
 } catch (const fs::filesystem_error& error) {

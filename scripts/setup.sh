@@ -6,7 +6,7 @@ build_packages=(
   casacore-dev libcfitsio-dev libcli11-dev liberfa-dev libfmt-dev libhdf5-dev liblzf-dev
   nlohmann-json3-dev zlib1g-dev
 )
-test_packages=(libgtest-dev libgmock-dev python3-h5py python3-pytest time)
+test_packages=(libgtest-dev libgmock-dev python3-casacore python3-h5py python3-pytest strace time)
 
 # Installs those of the named Debian packages that are missing, saying so first.
 install_packages() {

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace skymodel::io::ms {
+
+/// A table's lock, as casacore programs take and honour it. It is held here, because casacore
+/// gives the right to write only to a table that it will then rewrite in place.
+class Lock {
+ public:
+  /// Never waits. Readers exclude writers; a writer excludes all who have the table open.
+  Lock(const std::filesystem::path& table, bool to_write);
+  Lock(const Lock&) = delete;
+  Lock& operator=(const Lock&) = delete;
+  ~Lock();
+
+  /// Whether another program has the table open, or is waiting to open it.
+  bool is_shared() const;
+
+  /// table.lock also has the table's state: its numbers of rows and columns, and of changes.
+  static std::string state_of(const std::filesystem::path& table);
+  /// With an empty state, casacore goes by table.dat alone.
+  void set_state(std::string_view state) const;
+
+ private:
+  int descriptor_ = -1;
+};
+
+}  // namespace skymodel::io::ms

@@ -1,0 +1,221 @@
+#include "io/ms/reader.hpp"
+
+#include <cmath>
+#include <utility>
+
+#include "core/fail.hpp"
+#include "io/ms/runs.hpp"
+
+namespace skymodel::io::ms {
+namespace {
+
+using Sample = std::complex<float>;
+
+/// The pipeline's bytes, and the sink's copy of the rows that it keeps.
+constexpr std::size_t sample_cost = bytes_per_sample(sizeof(Sample)) + sizeof(Sample);
+
+/// A stretch that has this many samples ends, once its blocks are worth computing.
+constexpr std::size_t preferred_samples = preferred_memory / sample_cost;
+
+/// Bounds the lists of rows, however many bands there are.
+constexpr std::size_t longest_stretch = 1 << 18;
+
+/// The data, the weights and the flags, and the sink's new and old columns.
+constexpr std::size_t cached_columns = 5;
+
+constexpr auto always = [](std::size_t) { return true; };
+
+template <typename Value>
+std::vector<Value> gather(const Column& column, const Block& block) {
+  std::vector<Value> values(block.extent.rows);
+  in_runs(block.row_numbers, always,
+          [&](std::size_t index, RowRange rows, bool) { column.read(rows, {}, &values[index]); });
+  return values;
+}
+
+/// casacore's bool is a byte that is 0 or 1.
+bool* as_bools(std::uint8_t* bytes) {
+  return reinterpret_cast<bool*>(bytes);
+}
+
+/// Fills undefined cells with zeros, and tells `undefined` their indices.
+template <typename Value, typename Undefined>
+void read_cells(const Column& column, const Block& block, const CellShape& shape, Value* values,
+                Undefined undefined) {
+  const std::size_t width = shape[0] * shape[1];
+  in_runs(
+      block.row_numbers,
+      [&](std::size_t index) { return require_shape(column, block.row_numbers[index], shape); },
+      [&](std::size_t index, RowRange rows, bool defined) {
+        if (defined) return column.read(rows, shape, values + index * width);
+        std::fill_n(values + index * width, rows.count * width, Value());
+        undefined(index * width, rows.count * width);
+      });
+}
+
+}  // namespace
+
+Reader::Reader(const Table& set, const Header& header)
+    : set_(set), header_(header), stretch_(header.description.bands.size()) {
+  if (set.has("WEIGHT_SPECTRUM")) weight_spectra_ = set["WEIGHT_SPECTRUM"];
+}
+
+void Reader::survey(const std::function<void(const RowLabel&)>& visit) const {
+  in_ranges(set_, [&](RowRange rows) {
+    const auto band = scalars<int>(band_ids_, rows);
+    const auto field = scalars<int>(field_ids_, rows);
+    const auto first = scalars<int>(first_antennas_, rows);
+    const auto second = scalars<int>(second_antennas_, rows);
+    const auto time = scalars<double>(times_, rows);
+    for (std::size_t index = 0; index < rows.count; ++index) {
+      visit({.field = header_.field_of.at(field[index]),
+             .band = header_.band_of.at(band[index]),
+             .time = time[index] * to_days_,
+             .autocorrelation = first[index] == second[index]});
+    }
+  });
+}
+
+CachePlan Reader::plan(std::size_t memory) {
+  std::size_t samples_of_each = 0;
+  for (std::size_t band = 0; band < stretch_.size(); ++band) {
+    const std::size_t row_cost = header_.samples(band) * sample_cost + bytes_per_row;
+    most_rows_.push_back(std::max<std::size_t>(rows_within(memory / 2, row_cost), 1));
+    samples_of_each += header_.samples(band) * std::min(most_rows_.back(), rows_worth_computing);
+  }
+  // Alternating bands pass over the same tiles once each.
+  const bool alternating = header_.band_changes >= stretch_.size();
+  const CachePlan plan = {alternating ? std::max(preferred_samples, samples_of_each) : 0,
+                          memory / 2 / cached_columns};
+  data_.cache(plan.samples, plan.most_bytes);
+  flags_.cache(plan.samples, plan.most_bytes);
+  if (weight_spectra_) weight_spectra_->cache(plan.samples, plan.most_bytes);
+  for (const Column* small : {&uvw_, &weights_}) {
+    small->cache(alternating ? 4 * longest_stretch : 0, plan.most_bytes / 2);
+  }
+  return plan;
+}
+
+std::size_t Reader::band_at(std::size_t row) {
+  if (row >= first_known_row_ + known_ids_.size()) {
+    first_known_row_ = row;
+    known_ids_ = scalars<int>(band_ids_, {row, std::min(rows_at_once, set_.rows() - row)});
+  }
+  return header_.band_of.at(known_ids_[row - first_known_row_]);
+}
+
+void Reader::next_stretch() {
+  std::size_t bands = 0;
+  std::size_t samples = 0;
+  for (std::size_t rows = 0; next_row_ < set_.rows() && rows < longest_stretch; ++rows) {
+    if (samples >= preferred_samples && rows >= bands * rows_worth_computing) return;
+    const std::size_t band = band_at(next_row_);
+    if (stretch_[band].size() == most_rows_[band]) return;
+    bands += stretch_[band].empty() ? 1 : 0;
+    samples += header_.samples(band);
+    stretch_[band].push_back(next_row_++);
+  }
+}
+
+bool Reader::read(Block& block) {
+  const auto unread = [&] {
+    return std::ranges::find_if(stretch_, [](const auto& rows) { return !rows.empty(); });
+  };
+  if (unread() == stretch_.end()) next_stretch();
+  const std::size_t band = unread() - stretch_.begin();
+  if (band == stretch_.size()) return false;
+
+  block.row_numbers = std::exchange(stretch_[band], {});
+  block.extent = {.band = band,
+                  .first_row = block.row_numbers.front(),
+                  .rows = block.row_numbers.size(),
+                  .channels = header_.shape(band)[1]};
+  read_labels(block);
+  read_weights(block);
+  read_flags(block);
+  read_samples(block);
+  return true;
+}
+
+void Reader::read_labels(Block& block) const {
+  const auto field = gather<int>(field_ids_, block);
+  const auto first = gather<int>(first_antennas_, block);
+  const auto second = gather<int>(second_antennas_, block);
+  block.time = gather<double>(times_, block);
+  block.interval = gather<double>(intervals_, block);
+  block.field.clear();
+  block.autocorrelation.clear();
+  for (std::size_t row = 0; row < block.extent.rows; ++row) {
+    block.field.push_back(header_.field_of.at(field[row]));
+    block.autocorrelation.push_back(first[row] == second[row] ? 1 : 0);
+    block.time[row] *= to_days_;
+    block.interval[row] = block.interval[row] > 0 ? block.interval[row] * to_seconds_ : NAN;
+  }
+
+  const CellShape shape = {3};
+  block.uvw.assign(3 * block.extent.rows, NAN);
+  in_runs(
+      block.row_numbers,
+      [&](std::size_t index) { return require_shape(uvw_, block.row_numbers[index], shape); },
+      [&](std::size_t index, RowRange rows, bool defined) {
+        if (defined) uvw_.read(rows, shape, &block.uvw[3 * index]);
+      });
+  for (double& value : block.uvw) value *= to_metres_;
+}
+
+void Reader::read_weights(Block& block) const {
+  const CellShape shape = header_.shape(block.extent.band);
+  const CellShape row_shape = {shape[0]};
+  const std::size_t width = shape[0] * shape[1];
+  block.weights.resize(block.extent.rows * width);
+  std::vector<float> by_row;
+  const auto spread = [&](std::size_t first, RowRange rows, bool defined) {
+    by_row.assign(rows.count * shape[0], 1);
+    if (defined) weights_.read(rows, row_shape, by_row.data());
+    for (std::size_t row = 0; row < rows.count; ++row) {
+      float* const cell = &block.weights[(first + row) * width];
+      std::copy_n(&by_row[row * shape[0]], shape[0], cell);
+      for (std::size_t done = shape[0]; done < width; done *= 2) {
+        std::copy_n(cell, std::min(done, width - done), cell + done);
+      }
+    }
+  };
+  in_runs(
+      block.row_numbers,
+      [&](std::size_t index) {
+        return weight_spectra_ && weight_spectra_->has_shape(block.row_numbers[index], shape);
+      },
+      [&](std::size_t first, RowRange rows, bool has_spectra) {
+        if (has_spectra) return weight_spectra_->read(rows, shape, &block.weights[first * width]);
+        in_runs(
+            std::span(block.row_numbers).subspan(first, rows.count),
+            [&](std::size_t index) { return weights_.has_shape(rows.first + index, row_shape); },
+            [&](std::size_t index, RowRange run, bool defined) {
+              spread(first + index, run, defined);
+            });
+      });
+}
+
+void Reader::read_flags(Block& block) const {
+  const std::size_t width = header_.samples(block.extent.band);
+  block.flags.resize(block.extent.rows * width);
+  read_cells(flags_, block, header_.shape(block.extent.band), as_bools(block.flags.data()),
+             [](std::size_t, std::size_t) {});
+  std::vector<std::uint8_t> flagged(block.extent.rows);
+  in_runs(block.row_numbers, always, [&](std::size_t index, RowRange rows, bool) {
+    row_flags_.read(rows, {}, as_bools(&flagged[index]));
+  });
+  for (std::size_t row = 0; row < flagged.size(); ++row) {
+    if (flagged[row] != 0) std::fill_n(&block.flags[row * width], width, 1);
+  }
+}
+
+void Reader::read_samples(Block& block) const {
+  auto& samples = std::get<std::vector<Sample>>(block.data);
+  samples.resize(block.flags.size());
+  read_cells(
+      data_, block, header_.shape(block.extent.band), samples.data(),
+      [&](std::size_t first, std::size_t count) { std::fill_n(&block.weights[first], count, 0); });
+}
+
+}  // namespace skymodel::io::ms

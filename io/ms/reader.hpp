@@ -1,0 +1,60 @@
+#pragma once
+
+#include "io/conventions.hpp"
+#include "io/ms/header.hpp"
+
+namespace skymodel::io::ms {
+
+/// What casacore may keep of each column of samples.
+struct CachePlan {
+  std::size_t samples = 0;
+  std::size_t most_bytes = 0;
+};
+
+/// Reads a stretch of adjacent rows as one block for each band in it, so that bands may alternate
+/// row by row and still give large blocks.
+class Reader {
+ public:
+  Reader(const Table& set, const Header& header);
+
+  void survey(const std::function<void(const RowLabel&)>& visit) const;
+
+  /// Sizes the blocks and the caches. Returns what the sink's columns may cache.
+  CachePlan plan(std::size_t memory);
+
+  bool read(Block& block);
+
+ private:
+  void next_stretch();
+  std::size_t band_at(std::size_t row);
+  void read_labels(Block& block) const;
+  void read_samples(Block& block) const;
+  void read_weights(Block& block) const;
+  void read_flags(Block& block) const;
+
+  const Table& set_;
+  const Header& header_;
+  Column band_ids_ = set_["DATA_DESC_ID"];
+  Column field_ids_ = set_["FIELD_ID"];
+  Column first_antennas_ = set_["ANTENNA1"];
+  Column second_antennas_ = set_["ANTENNA2"];
+  Column times_ = set_["TIME"];
+  Column intervals_ = set_["INTERVAL"];
+  Column uvw_ = set_["UVW"];
+  Column data_ = set_[header_.description.column];
+  Column flags_ = set_["FLAG"];
+  Column row_flags_ = set_["FLAG_ROW"];
+  Column weights_ = set_["WEIGHT"];
+  std::optional<Column> weight_spectra_;
+  double to_metres_ = uvw_.factor_to("m");
+  double to_days_ = times_.factor_to("s") / seconds_in_a_day;
+  double to_seconds_ = intervals_.factor_to("s");
+
+  std::vector<std::size_t> most_rows_;             ///< Of a block, for each band.
+  std::vector<std::vector<std::size_t>> stretch_;  ///< The rows not yet read, for each band.
+  std::size_t next_row_ = 0;
+  std::size_t first_known_row_ = 0;
+  std::vector<int> known_ids_;
+};
+
+}  // namespace skymodel::io::ms

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "io/ms/table.hpp"
+
+// The history lines that say what has been subtracted from one column.
+
+namespace skymodel::io::ms {
+
+using Record = std::vector<std::string>;
+
+Record read_record(const Table& set, const Column& column);
+void write_record(const Column& column, const Record& record);
+
+/// For a column with some rows of each history: every subtraction that may stand in either.
+Record with_kept_rows(Record written, const Record& kept);
+
+}  // namespace skymodel::io::ms

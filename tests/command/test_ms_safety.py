@@ -1,0 +1,239 @@
+"""A Measurement Set loses nothing: not to a slip, another program, a kill or a full disk."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import time
+from collections import Counter
+from pathlib import Path
+
+import ms
+import numpy as np
+import pytest
+import uvh5
+from ms import cells, table, tables
+from uvh5 import noise, write_model
+
+
+def refusal(skymodel, *words, status=1):
+    before = ms.files("obs.ms")
+    line = skymodel.refusal(*words, status=status)
+    assert ms.files("obs.ms") == before
+    return line
+
+
+@pytest.mark.parametrize(
+    ("options", "status", "message"),
+    [
+        ("-o out.ms", 2, "--output-column"),
+        ("--output-column OLD", 1, "--force"),
+        ("--output-column DATA --force", 1, "--in-place"),
+        ("--output-column OLD --in-place", 2, "names another"),
+        ("--output-column UVW --force", 1, "not for visibilities"),
+        ("--output-column WEIGHT_SPECTRUM", 1, "not for visibilities"),
+        ("--output-column a/b", 2, "cannot name a column"),
+        ("--data-column data", 1, "can be DATA or OLD"),
+        ("--data-column FLAG", 1, "does not hold"),
+    ],
+)
+def test_slips(skymodel, options, status, message):
+    ms.add_column(ms.write(), "OLD", noise((24, 6, 2)))
+    words = ["subtract", "obs.ms", write_model(), *options.split()]
+    assert message in refusal(skymodel, *words, status=status)
+
+
+@pytest.mark.parametrize("option", ["--data-column=DATA", "--output-column=SUM_DATA"])
+def test_other_formats_have_no_columns(skymodel, option):
+    words = ["add", uvh5.write(), write_model(), option]
+    assert "only for Measurement Sets" in skymodel.refusal(*words, status=2)
+
+
+@pytest.mark.parametrize(
+    ("place", "column", "row", "value", "message"),
+    [
+        ("", "DATA_DESC_ID", 5, 3, "row 5 has the DATA_DESC_ID 3"),
+        ("", "FIELD_ID", 5, -1, "row 5 has the FIELD_ID -1"),
+        ("", "UVW", 7, np.array([np.nan, 0, 0]), "UVW: row 7 "),
+        ("", "DATA_DESC_ID", 4, 0, "row 4 has the shape [2, 3]"),
+        ("DATA_DESCRIPTION", "POLARIZATION_ID", 1, 9, "POLARIZATION_ID 9"),
+        ("POLARIZATION", "CORR_TYPE", 0, np.array([13, 9, 9, 9], "i4"), "CORR_TYPE is 13"),
+        ("SPECTRAL_WINDOW", "CHAN_FREQ", 0, np.array([1e9, 0]), "data description 2: a channel"),
+        ("FIELD", "PHASE_DIR", 0, np.array([[0, 2.0]]), "field 0: "),
+    ],
+)
+def test_damage_is_named(skymodel, place, column, row, value, message):
+    with table(Path(ms.write(bands=ms.RAGGED), place), write=True) as it:
+        it.putcell(column, row, value)
+    assert message in refusal(skymodel, "subtract", "obs.ms", write_model())
+
+
+def test_what_is_not_a_plain_set_of_visibilities(skymodel):
+    model = write_model()
+    with table(ms.write()) as it:
+        it.query("ROWID() < 5", name="part.ms").close()
+        it.copy("other.ms").close()
+    with tables.table(["obs.ms", "other.ms"], ack=False) as both:
+        both.rename("both.ms")
+    for name, rows, kind in [("part.ms", 5, "reference table"), ("both.ms", 48, "multi-MS")]:
+        assert skymodel("info", name)["rows"] == rows
+        assert kind in refusal(skymodel, "subtract", name, model)
+    assert "no DATA_DESCRIPTION table" in skymodel.refusal("info", "obs.ms/FIELD")
+    single_dish = ms.write("dish.ms", DATA=None)
+    ms.add_column(single_dish, "FLOAT_DATA", [], valuetype="float")
+    assert "FLOAT_DATA" in skymodel.refusal("info", single_dish)
+    os.truncate("obs.ms/table.dat", 1000)
+    assert "obs.ms: " in refusal(skymodel, "subtract", "obs.ms", model)
+
+
+def test_a_read_only_set_is_described_and_left_alone(skymodel):
+    name, model = ms.write(), write_model()
+    os.remove(f"{name}/table.lock")
+    before = ms.files(name)
+    assert skymodel("info", name)["rows"] == 24
+    for path in [Path(name), *Path(name).rglob("*")]:
+        path.chmod(0o555)
+    # Without this capability, root too is bound by permissions.
+    bound = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    info, subtract = (
+        subprocess.run([*bound, skymodel.program, *words], capture_output=True, text=True)
+        for words in (["info", name], ["subtract", name, model])
+    )
+    assert (info.returncode, subtract.returncode) == (0, 1)
+    assert "cannot write to it" in subtract.stderr
+    assert ms.files(name) == before
+
+
+def test_other_programs_locks_are_honoured(skymodel):
+    name, model = ms.write(), write_model()
+    with table(name) as reader:
+        reader.unlock()
+        assert f"process {os.getpid()}" in skymodel.refusal("subtract", name, model)
+        skymodel("info", name)
+    with table(name, write=True) as writer:
+        writer.lock()
+        assert "is writing" in skymodel.refusal("info", name)
+    with table(f"{name}/HISTORY"):
+        assert "HISTORY: another program" in skymodel.refusal("subtract", name, model)
+
+
+def test_storage_behind_a_link_is_not_deleted_through_it(skymodel):
+    name = ms.write()
+    (tiles,) = Path(name).glob("table.f*_TSM*")
+    tiles.rename("elsewhere")
+    tiles.symlink_to("../elsewhere")
+    before = Path("elsewhere").read_bytes()
+    skymodel("subtract", name, write_model(), "--in-place")
+    assert Path("elsewhere").read_bytes() == before
+    assert ms.rubbish(name) == []
+
+
+def start_long_run(skymodel, *options):
+    """Returns once the column is being written."""
+    write_model("large.cc", [(1, k * 1e-5, 0) for k in range(20_000)])
+    command = [skymodel.program, "subtract", "obs.ms", "large.cc", "--method=reference", *options]
+    process = subprocess.Popen(command, stderr=subprocess.PIPE)
+    while not any(not it.is_symlink() for it in Path("obs.ms").glob(".*/draft/*_TSM*")):
+        assert process.poll() is None
+        time.sleep(0.01)
+    return process
+
+
+def test_an_interrupt_leaves_the_set_as_it_was(skymodel):
+    name = ms.write(bands=[(np.linspace(1e9, 2e9, 2048), [ms.XX])])
+    before = ms.files(name)
+    with start_long_run(skymodel, "--in-place") as process:
+        assert "has it open" in skymodel.refusal("predict", name, "large.cc")
+        with pytest.raises(RuntimeError, match="lock"):
+            tables.table(name, lockoptions="permanent", ack=False)
+        process.send_signal(signal.SIGINT)
+        assert process.wait() == -signal.SIGINT
+    assert ms.files(name) == before
+
+
+CHANGES = (
+    "openat,write,pwrite64,sendfile,copy_file_range,ftruncate,fsync,mkdir,symlink,rename,unlink,"
+    "unlinkat,rmdir,chmod,fchmod,chown"
+)
+CASES = {
+    "new": ["--output-column=NEW"],
+    "force": ["--output-column=OLD", "--force", "--field=a"],
+    "in place": ["--in-place"],
+    "in place, sharing files": ["--in-place", "--data-column=SHARED"],
+}
+
+
+class Sweep:
+    """Runs one command again and again, with a fault at one of its system calls."""
+
+    def __init__(self, skymodel, case):
+        name = ms.write("original.ms", ms.RAGGED, [(1.0, 0.5)] * 2, rows=12)
+        ms.add_column(name, "OLD", [2 * it for it in cells(name, "DATA")])
+        ms.add_column(name, "SHARED", cells(name, "DATA"), manager=None)
+        field = [] if "--field=a" in CASES[case] else ["--field=all"]
+        self.command = [skymodel.program, "subtract", "obs.ms", write_model(), *field, *CASES[case]]
+        self.before = ms.contents(name)
+        assert self.run("-y", "-e", f"trace={CHANGES}").returncode == 0
+        self.after = ms.contents("obs.ms")
+        assert self.after != self.before
+
+        self.steps, counts = [], Counter()
+        for line in Path("trace").read_text().splitlines():
+            call = line.split("(")[0]
+            counts[call] += 1
+            if "obs.ms" in line and (call != "openat" or "O_CREAT" in line):
+                self.steps.append((call, counts[call], line))
+
+    def run(self, *options):
+        shutil.rmtree("obs.ms", ignore_errors=True)
+        shutil.copytree("original.ms", "obs.ms")
+        # LeakSanitizer cannot work under a tracer.
+        environment = os.environ | {"ASAN_OPTIONS": "detect_leaks=0"}
+        command = ["strace", "-o", "trace", *options, *self.command]
+        return subprocess.run(command, capture_output=True, text=True, env=environment)
+
+    def faults(self, fault, calls=CHANGES, sample=None):
+        """With SKYMODEL_EVERY_FAULT, at every step; else at the `sample` of them."""
+        steps = [step for step in self.steps if step[0] in calls.split(",")]
+        for call, count, line in steps if "SKYMODEL_EVERY_FAULT" in os.environ else sample(steps):
+            yield line, self.run("-e", f"trace={call}", "-e", f"inject={call}:{fault(count)}")
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_a_kill_at_any_step_damages_nothing_and_the_next_run_clears_up(skymodel, case):
+    def sample(steps):
+        """Around each change to the main table itself, and a few of the others."""
+        real = re.compile(r'obs\.ms/table\.[^"/]*(", |"\)|>, )')
+        changes = [it for it in steps if it[0] not in ("openat", "sendfile") and real.search(it[2])]
+        return changes[::-1][:: 1 if case == "in place" else 5] + steps[40::120]
+
+    sweep, outcomes = Sweep(skymodel, case), Counter()
+    for step, done in sweep.faults(lambda count: f"signal=KILL:when={count}", sample=sample):
+        assert done.returncode == -signal.SIGKILL, step
+        found = ms.contents("obs.ms")
+        assert found in (sweep.before, sweep.after), step
+        finished = found == sweep.after
+        outcomes[finished] += 1
+        history = cells("obs.ms/HISTORY", "MESSAGE")
+        assert history[0] == "Observed.", step
+        assert len(history) <= 1 + finished, step
+
+        # It may be refused, as already done, but it still clears up.
+        subprocess.run(sweep.command, capture_output=True)
+        assert ms.contents("obs.ms") == sweep.after, step
+        assert ms.rubbish("obs.ms") == [], step
+    assert outcomes[True] > 0 < outcomes[False]
+    print(outcomes)
+
+
+@pytest.mark.parametrize("case", ["new", "in place, sharing files"])
+def test_a_full_disk_loses_nothing(skymodel, case):
+    sweep = Sweep(skymodel, case)
+    calls = "write,mkdir,symlink,sendfile,copy_file_range"
+    for step, done in sweep.faults(
+        lambda count: f"error=ENOSPC:when={count}+", calls, lambda it: it[3::8]
+    ):
+        assert done.returncode == 1, (step, done.stderr)
+        assert ms.contents("obs.ms") == sweep.before, step
+        assert ms.rubbish("obs.ms") == [], step
