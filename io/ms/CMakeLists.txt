@@ -7,8 +7,11 @@ if(CASACORE_INCLUDE_DIR AND CASACORE_TABLES_LIBRARY AND CASACORE_CASA_LIBRARY)
 endif()
 option(SKYMODEL_CASACORE "Read and write Measurement Sets" ${casacore_found})
 
+# Always a target, so that it is linted.
+add_library(skymodel_io_ms_absent OBJECT absent.cpp)
+target_link_libraries(skymodel_io_ms_absent PRIVATE skymodel_core)
 if(NOT SKYMODEL_CASACORE)
-  target_sources(skymodel_io_formats PRIVATE absent.cpp)
+  target_sources(skymodel_io_formats PRIVATE $<TARGET_OBJECTS:skymodel_io_ms_absent>)
   return()
 endif()
 if(NOT casacore_found)

@@ -43,8 +43,8 @@ bool try_lock(int descriptor, off_t byte, short type) {
 }  // namespace
 
 Lock::Lock(const std::filesystem::path& table, bool to_write)
-    : descriptor_(open((table / "table.lock").c_str(),
-                       O_CLOEXEC | (to_write ? O_RDWR | O_CREAT : O_RDONLY), 0666)) {
+    : descriptor_(::open((table / "table.lock").c_str(),
+                         O_CLOEXEC | (to_write ? O_RDWR | O_CREAT : O_RDONLY), 0666)) {
   if (descriptor_ < 0) {
     if (!to_write) return;
     fail(ErrorKind::system, "cannot write to its table.lock: {}", std::strerror(errno));

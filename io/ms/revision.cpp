@@ -24,7 +24,7 @@ constexpr std::string_view restated_name = "restated.dat";
 
 template <typename Work>
 void with_descriptor(const fs::path& file, int flags, Work work) {
-  const int descriptor = open(file.c_str(), flags | O_CLOEXEC, 0666);
+  const int descriptor = ::open(file.c_str(), flags | O_CLOEXEC, 0666);
   if (descriptor < 0) fail_at(file);
   const bool done = work(descriptor);
   const int cause = errno;

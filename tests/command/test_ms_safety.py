@@ -1,5 +1,6 @@
 """A Measurement Set loses nothing: not to a slip, another program, a kill or a full disk."""
 
+import fcntl
 import os
 import re
 import shutil
@@ -7,6 +8,7 @@ import signal
 import subprocess
 import time
 from collections import Counter
+from contextlib import contextmanager
 from pathlib import Path
 
 import ms
@@ -87,6 +89,12 @@ def test_what_is_not_a_plain_set_of_visibilities(skymodel):
     assert "obs.ms: " in refusal(skymodel, "subtract", "obs.ms", model)
 
 
+def run_unprivileged(skymodel, *words):
+    # Without this capability, root too is bound by permissions.
+    bound = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    return subprocess.run([*bound, skymodel.program, *words], capture_output=True, text=True)
+
+
 def test_a_read_only_set_is_described_and_left_alone(skymodel):
     name, model = ms.write(), write_model()
     os.remove(f"{name}/table.lock")
@@ -94,15 +102,19 @@ def test_a_read_only_set_is_described_and_left_alone(skymodel):
     assert skymodel("info", name)["rows"] == 24
     for path in [Path(name), *Path(name).rglob("*")]:
         path.chmod(0o555)
-    # Without this capability, root too is bound by permissions.
-    bound = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
-    info, subtract = (
-        subprocess.run([*bound, skymodel.program, *words], capture_output=True, text=True)
-        for words in (["info", name], ["subtract", name, model])
-    )
+    info = run_unprivileged(skymodel, "info", name)
+    subtract = run_unprivileged(skymodel, "subtract", name, model)
     assert (info.returncode, subtract.returncode) == (0, 1)
     assert "cannot write to it" in subtract.stderr
     assert ms.files(name) == before
+
+
+def test_a_column_whose_files_are_read_only_is_kept(skymodel):
+    (tiles,) = Path(ms.write()).glob("table.f*_TSM*")
+    tiles.chmod(0o444)
+    done = run_unprivileged(skymodel, "subtract", "obs.ms", write_model(), "--in-place")
+    assert done.returncode == 1
+    assert "read-only" in done.stderr
 
 
 def test_other_programs_locks_are_honoured(skymodel):
@@ -118,6 +130,22 @@ def test_other_programs_locks_are_honoured(skymodel):
         assert "HISTORY: another program" in skymodel.refusal("subtract", name, model)
 
 
+def test_columns_that_shared_the_old_ones_tiles_survive(skymodel):
+    name, values = ms.write(), noise((24, 6, 2))
+    columns = [tables.makearrcoldesc(it, 0j, shape=[6, 2], valuetype="complex") for it in "AB"]
+    description = tables.maketabdesc(columns)
+    tables.tabledefinehypercolumn(description, "both", 3, ["A", "B"])
+    tiles = {"DEFAULTTILESHAPE": np.array([2, 6, 8], "i4")}
+    with table(name, write=True) as it:
+        it.addcols(description, {"TYPE": "TiledColumnStMan", "NAME": "both", "SPEC": tiles})
+        ms.fill(it, 24, A=values, B=2 * values)
+    skymodel("add", name, write_model(sources=[(1, 0, 0)]), "--data-column=A", "--in-place")
+    with table(name) as it:
+        it.copy("copy.ms", deep=True, valuecopy=True).close()
+    assert (ms.read("copy.ms", "A") == values + 1).all()
+    assert (ms.read("copy.ms", "B") == 2 * values).all()
+
+
 def test_storage_behind_a_link_is_not_deleted_through_it(skymodel):
     name = ms.write()
     (tiles,) = Path(name).glob("table.f*_TSM*")
@@ -129,27 +157,45 @@ def test_storage_behind_a_link_is_not_deleted_through_it(skymodel):
     assert ms.rubbish(name) == []
 
 
-def start_long_run(skymodel, *options):
-    """Returns once the column is being written."""
-    write_model("large.cc", [(1, k * 1e-5, 0) for k in range(20_000)])
-    command = [skymodel.program, "subtract", "obs.ms", "large.cc", "--method=reference", *options]
-    process = subprocess.Popen(command, stderr=subprocess.PIPE)
-    while not any(not it.is_symlink() for it in Path("obs.ms").glob(".*/draft/*_TSM*")):
-        assert process.poll() is None
-        time.sleep(0.01)
-    return process
+@contextmanager
+def paused_run(skymodel):
+    """Subtracts 2 in place. It is held up, with its column begun, by a warning into a full pipe."""
+    model = write_model(sources=[(1, 0, 0)])
+    command = [skymodel.program, "subtract", "obs.ms", model, model, "--in-place"]
+    drain, pipe = os.pipe()
+    os.write(pipe, bytes(fcntl.fcntl(pipe, fcntl.F_GETPIPE_SZ)))
+    with subprocess.Popen(command, stderr=pipe) as process, open(drain, "rb") as warnings:
+        os.close(pipe)
+        while not any(not it.is_symlink() for it in Path("obs.ms").glob(".*/draft/*_TSM*")):
+            assert process.poll() is None
+            time.sleep(0.01)
+        yield process
+        warnings.read()
 
 
 def test_an_interrupt_leaves_the_set_as_it_was(skymodel):
-    name = ms.write(bands=[(np.linspace(1e9, 2e9, 2048), [ms.XX])])
-    before = ms.files(name)
-    with start_long_run(skymodel, "--in-place") as process:
-        assert "has it open" in skymodel.refusal("predict", name, "large.cc")
+    before = ms.files(ms.write())
+    with paused_run(skymodel) as process:
+        assert "has it open" in skymodel.refusal("predict", "obs.ms", "model.cc")
         with pytest.raises(RuntimeError, match="lock"):
-            tables.table(name, lockoptions="permanent", ack=False)
+            tables.table("obs.ms", lockoptions="permanent", ack=False)
         process.send_signal(signal.SIGINT)
-        assert process.wait() == -signal.SIGINT
-    assert ms.files(name) == before
+    assert process.returncode == -signal.SIGINT
+    assert ms.files("obs.ms") == before
+
+
+def test_a_program_that_slipped_past_the_lock_keeps_the_old_files(skymodel):
+    name = ms.write()
+    before = ms.read(name, "DATA")
+    with paused_run(skymodel) as process:
+        early = tables.table(name, lockoptions="usernoread", ack=False)
+    assert process.returncode == 0
+    with early:
+        assert (early.getcol("DATA") == before).all()
+    assert (ms.read(name, "DATA") == before - 2).all()
+    assert ms.rubbish(name) != []
+    skymodel("predict", name, "model.cc")
+    assert ms.rubbish(name) == []
 
 
 CHANGES = (
@@ -171,6 +217,12 @@ class Sweep:
         name = ms.write("original.ms", ms.RAGGED, [(1.0, 0.5)] * 2, rows=12)
         ms.add_column(name, "OLD", [2 * it for it in cells(name, "DATA")])
         ms.add_column(name, "SHARED", cells(name, "DATA"), manager=None)
+        # A writer that only adds rows leaves their number in table.lock alone.
+        with open(f"{name}/table.dat", "r+b") as file:
+            file.seek(21)
+            assert file.read(4) == (12).to_bytes(4)
+            file.seek(21)
+            file.write((7).to_bytes(4))
         field = [] if "--field=a" in CASES[case] else ["--field=all"]
         self.command = [skymodel.program, "subtract", "obs.ms", write_model(), *field, *CASES[case]]
         self.before = ms.contents(name)
