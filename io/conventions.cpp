@@ -33,10 +33,11 @@ std::optional<PolConvention> convention_named(std::string_view name) {
   fail(ErrorKind::input, "{} is neither avg nor sum", quote(name));
 }
 
-void set_centre(Field& field, const std::string& frame, std::optional<double> epoch, double ra,
+void set_centre(Field& field, std::string frame, std::optional<double> epoch, double ra,
                 double dec) {
+  if (frame.empty()) frame = !epoch ? "icrs" : *epoch < 1984 ? "fk4" : "fk5";
   field.frame = frame;
-  if (frame == "icrs" || (frame == "fk5" && epoch.value_or(2000) == 2000)) {
+  if (frame == "icrs" || frame == "j2000" || (frame == "fk5" && epoch.value_or(2000) == 2000)) {
     field.centre = {ra, dec, Frame::j2000};
   } else if (frame == "fk4" && epoch.value_or(1950) == 1950) {
     field.centre = {ra, dec, Frame::b1950};

@@ -25,7 +25,8 @@ Correlation with_x_and_y_swapped(Correlation correlation);
 std::optional<PolConvention> convention_named(std::string_view name);
 
 /// Gives a fixed field its frame, and its centre too if models can be given in that frame.
-void set_centre(Field& field, const std::string& frame, std::optional<double> epoch, double ra,
+/// If `frame` is empty, the epoch says which it is.
+void set_centre(Field& field, std::string frame, std::optional<double> epoch, double ra,
                 double dec);
 
 }  // namespace skymodel::io

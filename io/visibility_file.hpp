@@ -1,6 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <complex>
 #include <cstdint>
 #include <filesystem>
@@ -28,6 +30,8 @@ struct Field {
   std::optional<Direction> centre = {};
   std::size_t rows = 0;
   std::size_t cells = 0;  ///< Rows times their channels.
+  double azimuth = 0;     ///< Of a drift scan.
+  double elevation = 0;
 };
 
 /// Channels that share their correlation products: one or more spectral windows.
@@ -38,6 +42,29 @@ struct Band {
   std::vector<Correlation> labels = {};  ///< As the file names them.
   std::vector<double> widths = {};  ///< Of each channel, positive; empty if the file gives none.
   std::vector<int> windows = {};    ///< The id of each channel's spectral window.
+};
+
+/// The telescope, as unprojected and drift-scan rows need it. Geodetic, in radians and metres.
+struct Site {
+  double longitude = 0;
+  double latitude = 0;
+  double altitude = 0;
+  double ut1_minus_utc = NAN;
+  std::string fault = "the file does not give it";  ///< Empty if the place is known.
+};
+
+enum class FeedLayout {
+  plain,   ///< Band::correlations say what the products hold.
+  turned,  ///< They do for Stokes I. The rest needs Block::feed_angles.
+  unlike,  ///< Even Stokes I needs Block::feed_angles.
+};
+
+/// In radians from north through east: [first or second antenna][X or R, then Y or L].
+using FeedAngles = std::array<std::array<double, 2>, 2>;
+
+/// Where the file keeps what only some jobs need, for messages.
+struct PartNames {
+  std::string time, interval, widths, windows;
 };
 
 struct Description {
@@ -58,6 +85,9 @@ struct Description {
   std::vector<Band> bands = {};
   std::vector<std::string> columns = {};  ///< Of a Measurement Set: those that hold visibilities.
   std::string column = {};                ///< The one that is read.
+  PartNames names = {};
+  Site site = {};
+  FeedLayout feeds = FeedLayout::plain;
 };
 
 /// Some rows, and some channels of one band.
@@ -88,6 +118,9 @@ struct Block {
   std::vector<float> weights;
   std::vector<double> time;      ///< Each row's midpoint, as a Modified Julian Date in UTC.
   std::vector<double> interval;  ///< Each row's integration time in seconds; NaN if unknown.
+  /// As in the pipeline's Instant. Empty unless some field is unprojected or a drift scan.
+  std::vector<double> sidereal_time, centre_ra, centre_dec;
+  std::vector<FeedAngles> feed_angles;  ///< Empty for plain feeds. NaN for an unknown antenna.
   /// Set by the pipeline for the sink: whether each row was selected to get the model.
   std::vector<std::uint8_t> selected;
 };
@@ -126,6 +159,8 @@ class BlockSource {
  public:
   virtual ~BlockSource() = default;
   virtual const Description& description() const = 0;
+  /// Visits every row in order, in bounded memory, without reading its samples.
+  virtual void survey(const std::function<void(const RowLabel&)>& visit) = 0;
   /// Fills `block` with the next one. False at the end.
   virtual bool read(Block& block) = 0;
 };
@@ -147,8 +182,6 @@ struct Destination {
 
 class VisibilityFile : public BlockSource {
  public:
-  /// Visits every row in order, in bounded memory, without reading its samples.
-  virtual void survey(const std::function<void(const RowLabel&)>& visit) = 0;
   /// Cuts the file into blocks that fit `memory`, and starts a copy that will differ from it only
   /// in its visibilities and the lines of `history`. Call this before read().
   virtual std::unique_ptr<BlockSink> start_copy(const Destination& destination,

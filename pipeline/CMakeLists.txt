@@ -1,16 +1,23 @@
 pkg_check_modules(ERFA REQUIRED IMPORTED_TARGET erfa)
 
 add_library(skymodel_io STATIC
+  apparent_sky.cpp
   block_processor.cpp
   files.cpp
   history.cpp
   job.cpp
+  ledger.cpp
+  plans.cpp
+  requirements.cpp
+  row_choice.cpp
   selection.cpp
   simulate/built_in_arrays.cpp
   simulate/simulate.cpp
   simulate/tracking.cpp
   statistics.cpp
   stream.cpp
+  time_range.cpp
+  turned_feeds.cpp
   verifier.cpp
   warnings.cpp)
 add_library(skymodel::io ALIAS skymodel_io)

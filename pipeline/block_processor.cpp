@@ -4,21 +4,11 @@
 
 #include "core/fail.hpp"
 #include "core/polarisation.hpp"
-#include "core/stopwatch.hpp"
 #include "engine/planner.hpp"
+#include "pipeline/turned_feeds.hpp"
 
 namespace skymodel::io {
 namespace {
-
-Baseline baseline_in(const Block& block, std::size_t row) {
-  const Baseline stored = {block.uvw[3 * row], block.uvw[3 * row + 1], block.uvw[3 * row + 2]};
-  // Rounding in an autocorrelation's uvw would give it an imaginary part, which pyuvdata refuses.
-  constexpr double millimetre = 1e-3;
-  if (block.autocorrelation[row] != 0 && std::hypot(stored.u, stored.v, stored.w) < millimetre) {
-    return {};
-  }
-  return stored;
-}
 
 /// False if the model is not finite.
 template <typename Real>
@@ -36,136 +26,126 @@ bool merge(std::span<std::complex<Real>> row, const std::complex<Real>* predicte
   return overflows == 0;
 }
 
+template <typename Sample>
+Sample* room_for(std::size_t count, Samples& buffer) {
+  if (!std::holds_alternative<std::vector<Sample>>(buffer)) buffer.emplace<std::vector<Sample>>();
+  auto& samples = std::get<std::vector<Sample>>(buffer);
+  samples.resize(std::max(samples.size(), count));
+  return samples.data();
+}
+
 }  // namespace
 
 BlockProcessor::BlockProcessor(const SkyModel& model, const Selection& selection,
-                               Operation operation, const FileOptions& options)
-    : model_(model), selection_(selection), operation_(operation), options_(options) {
-  predictor_for(selection.fields.front() - selection.description.fields.data(), 0);
+                               Operation operation, const FileOptions& options, const Warn& warn)
+    : selection_(selection),
+      operation_(operation),
+      options_(options),
+      warn_(warn),
+      components_(static_cast<double>(model.components.size())),
+      plans_(model, selection, plan_options(), options.memory, warn),
+      row_choice_(selection, plans_.give_stokes()) {
   if (options.verify_rows > 0) {
-    verifier_.emplace(model, selection, options.verify_rows, options.compute.accuracy);
+    verifier_.emplace(plans_, selection, options.verify_rows, options.compute.accuracy);
   }
 }
 
-const Predictor& BlockProcessor::predictor_for(std::size_t field, std::size_t band) {
-  if (const auto found = predictors_.find({field, band}); found != predictors_.end()) {
-    return found->second;
-  }
-  // Each plan has its own copy of the model, so only as many are kept as fit in the memory.
-  const std::size_t plan_bytes =
-      256 * model_.components.size() + 32 * selection_.description.bands[band].frequencies.size();
-  if (predictors_.size() * plan_bytes > options_.memory / 4) predictors_.clear();
-
-  const Stopwatch planning;
+Options BlockProcessor::plan_options() {
   Options options = options_.compute;
   if (options.progress) options.progress = [this](double terms, double) { report(terms); };
-  // The whole job, counted in this band's rows, so that every plan makes the same choice.
-  options.expected_rows = selection_.cells / selection_.description.bands[band].frequencies.size();
-  const auto made =
-      predictors_.try_emplace({field, band}, model_, selection_.observation(field, band), options);
-  seconds_ += planning.seconds();
-  for (std::string& warning : made.first->second.warnings()) {
-    if (std::ranges::count(warnings_, warning) == 0) warnings_.push_back(std::move(warning));
-  }
-  return made.first->second;
+  return options;
 }
 
 void BlockProcessor::report(double terms) const {
-  options_.compute.progress(terms_done_ + terms, static_cast<double>(selection_.cells) *
-                                                     static_cast<double>(model_.components.size()));
+  options_.compute.progress(terms_done_ + terms,
+                            static_cast<double>(selection_.cells) * components_);
 }
 
 void BlockProcessor::process(Block& block) {
-  choose_rows(block);
-  for (auto first = rows_.begin(); first != rows_.end();) {
-    const auto last = std::find_if(first, rows_.end(), [&](std::size_t row) {
-      return block.field[row] != block.field[*first];
-    });
-    std::visit([&](auto& data) { apply(block, data, {first, last}); }, block.data);
-    first = last;
-  }
-}
-
-void BlockProcessor::choose_rows(Block& block) {
-  const std::size_t width = block.flags.size() / block.extent.rows;
-  rows_.clear();
-  block.selected.resize(block.extent.rows);
-  for (std::size_t row = 0; row < block.extent.rows; ++row) {
-    const Baseline baseline = baseline_in(block, row);
-    block.selected[row] = selection_.chosen[block.field[row]] ? 1 : 0;
-    if (block.selected[row] == 0) {
-      if (operation_ != Operation::predict || !baseline.usable()) continue;
-      // The model of a field that was not chosen is zero.
-      std::visit([&](auto& data) { std::fill_n(&data[row * width], width, 0); }, block.data);
-    } else if (baseline.usable()) {
-      rows_.push_back(row);
-    } else if (std::ranges::count(std::span(&block.flags[row * width], width), 0) > 0) {
-      fail(ErrorKind::input,
-           "{}: {}: row {} is ({}, {}, {}) m; each must be finite and within {:g} m, unless the "
-           "whole row is flagged",
-           selection_.description.path.string(), selection_.description.uvw_name,
-           block.row_number(row), baseline.u, baseline.v, baseline.w,
-           limits::baseline_metres);
+  const BlockChannels channels(block.extent, selection_);
+  // Stokes parameters are predicted a few rows at a time, so that they need little memory.
+  const std::size_t step = plans_.give_stokes() ? block.extent.rows / 8 + 1 : block.extent.rows;
+  for (const auto& [scene, rows] : row_choice_.choose(block, channels)) {
+    for (std::size_t first = 0; first < rows.size(); first += step) {
+      const RowGroup group = {scene, rows.subspan(first, std::min(step, rows.size() - first))};
+      std::visit(
+          [&]<typename Sample>(std::vector<Sample>& data) {
+            combine(block, data, predict<Sample>(block, channels, group), channels, group.rows);
+          },
+          block.data);
     }
   }
-  std::ranges::stable_sort(rows_, {}, [&](std::size_t row) { return block.field[row]; });
+  if (operation_ == Operation::predict) clear_unselected(block, channels);
 }
 
+/// Returns [row of the group][selected channel][product].
 template <typename Sample>
-void BlockProcessor::apply(Block& block, std::vector<Sample>& data, Rows rows) {
-  const Extent& extent = block.extent;
-  const std::size_t field = block.field[rows.front()];
-  const std::size_t products = selection_.description.bands[extent.band].correlations.size();
-
+const Sample* BlockProcessor::predict(const Block& block, const BlockChannels& channels,
+                                      const RowGroup& group) {
   uvw_.clear();
-  for (const std::size_t row : rows) {
+  intervals_.clear();
+  for (const std::size_t row : group.rows) {
     const Baseline baseline = baseline_in(block, row);
     uvw_.insert(uvw_.end(), {baseline.u, baseline.v, baseline.w});
+    if (selection_.smearing.time) intervals_.push_back(interval_in(block, row));
   }
-  if (predicted_.index() != block.data.index()) predicted_.emplace<std::vector<Sample>>();
-  auto& predicted = std::get<std::vector<Sample>>(predicted_);
-  predicted.resize(std::max(predicted.size(), data.size()));
-  const VisibilityBlock request = {
-      .uvw = View<const double, 2>(uvw_.data(), {rows.size(), 3}),
-      .data = View<Sample, 3>(predicted.data(), {rows.size(), extent.channels, products}),
-      .first_channel = extent.first_channel};
+  const std::vector<Correlation>& labels = selection_.description.bands[block.extent.band].labels;
+  const std::size_t rows = group.rows.size();
+  const std::size_t products = plans_.give_stokes() ? 4 : labels.size();
+  auto* const predicted = room_for<Sample>(rows * channels.count * products, predicted_);
+  VisibilityBlock request = {.uvw = View<const double, 2>(uvw_.data(), {rows, 3}),
+                             .data = View<Sample, 3>(predicted, {rows, channels.count, products}),
+                             .first_channel = channels.first};
+  if (selection_.smearing.time)
+    request.intervals = View<const double, 1>(intervals_.data(), {rows});
 
   // Always predict: the statistics need the model itself, and a GPU is spared the upload.
-  const Predictor& predictor = predictor_for(field, extent.band);
-  const Stopwatch predicting;
-  predictor.predict(request);
-  seconds_ += predicting.seconds();
-  terms_done_ += static_cast<double>(rows.size() * extent.channels) *
-                 static_cast<double>(model_.components.size());
+  const Stopwatch computing;
+  plans_.predictor_for(group.scene).predict(request);
+  seconds_ += computing.seconds();
+  terms_done_ += static_cast<double>(rows * channels.count) * components_;
   if (options_.compute.progress) report(0);
+  if (verifier_) verifier_->inspect(group.scene, request);
+  if (!plans_.give_stokes()) return predicted;
 
-  if (verifier_) verifier_->inspect(field, extent.band, request);
-  combine(block, data, rows);
+  const std::size_t width = channels.count * labels.size();
+  auto* const turned = room_for<Sample>(rows * width, turned_);
+  for (std::size_t index = 0; index < rows; ++index) {
+    turn_feeds(block.feed_angles[group.rows[index]], labels, selection_.convention,
+               predicted + index * channels.count * products,
+               std::span(turned + index * width, width));
+  }
+  return turned;
 }
 
 template <typename Sample>
-void BlockProcessor::combine(const Block& block, std::vector<Sample>& data, Rows rows) {
-  const auto& products = selection_.description.bands[block.extent.band].correlations;
-  const std::size_t width = block.extent.channels * products.size();
-  std::vector<std::uint8_t> counted(width);
-  for (std::size_t index = 0; index < width; ++index) {
-    counted[index] = carries_intensity(products[index % products.size()]) ? 1 : 0;
+void BlockProcessor::combine(const Block& block, std::vector<Sample>& data, const Sample* predicted,
+                             const BlockChannels& channels, std::span<const std::size_t> rows) {
+  const auto& labels = selection_.description.bands[block.extent.band].labels;
+  const std::size_t products = labels.size();
+  std::vector<std::uint8_t> counted(channels.count * products);
+  for (std::size_t index = 0; index < counted.size(); ++index) {
+    counted[index] = carries_intensity(labels[index % products]) ? 1 : 0;
   }
-  const Sample* const predicted = std::get<std::vector<Sample>>(predicted_).data();
 
   // Kept by row and added in order, so that the figures don't depend on the thread count.
   row_statistics_.assign(rows.size(), {});
   bool finite = true;
 #pragma omp parallel for schedule(dynamic, 32) reduction(&& : finite) \
-    num_threads(thread_count(options_.compute))
+    num_threads(thread_count(options_.compute)) if (rows.size() > 32)
   for (std::size_t index = 0; index < rows.size(); ++index) {
-    const std::size_t first = rows[index] * width;
-    const Sample* const model = predicted + index * width;
-    if (block.autocorrelation[rows[index]] == 0) {
-      row_statistics_[index] = measure(
-          &data[first], model, {&block.flags[first], &block.weights[first], counted.data(), width});
+    const Sample* model = predicted + index * counted.size();
+    for (const ChannelRun& run : channels.runs) {
+      const std::size_t first = (rows[index] * block.extent.channels + run.first) * products;
+      const std::size_t width = run.count * products;
+      if (block.autocorrelation[rows[index]] == 0) {
+        row_statistics_[index] +=
+            measure(&data[first], model,
+                    {&block.flags[first], &block.weights[first], counted.data(), width});
+      }
+      finite = merge(std::span(&data[first], width), model, operation_) && finite;
+      model += width;
     }
-    finite = merge(std::span(&data[first], width), model, operation_) && finite;
   }
   if (!finite) {
     fail(ErrorKind::input, "the model overflows at some of {}'s channels; check its spectra",
@@ -176,9 +156,8 @@ void BlockProcessor::combine(const Block& block, std::vector<Sample>& data, Rows
 
 void BlockProcessor::conclude(Summary& summary) const {
   if (verifier_) summary.verify_error = verifier_->conclude();
-  const Predictor& predictor = predictors_.begin()->second;
-  summary.device = predictor.device();
-  summary.method = predictor.method();
+  plans_.conclude(summary);
+  for (const std::string& warning : row_choice_.warnings()) warn_(warning);
   summary.seconds_compute = seconds_;
   summary.rms_before = statistics_.rms(statistics_.data);
   summary.rms_after = statistics_.rms(operation_ == Operation::predict    ? statistics_.model

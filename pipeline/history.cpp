@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdint>
+#include <charconv>
+#include <map>
 
 #include <fmt/core.h>
 
 #include "core/text.hpp"
 #include "io/model/parse.hpp"
+#include "skymodel/error.hpp"
 
 namespace skymodel::io {
 namespace {
@@ -47,6 +49,15 @@ std::uint64_t hash_of(const Component& component) {
   }
   if (shape.kind != ShapeKind::point) {
     hash.add({3, static_cast<double>(shape.kind), shape.major, shape.minor, shape.position_angle});
+    if (shape.absolute) hash.add(4);
+  }
+  if (spectrum.law == SpectralLaw::polynomial && !spectrum.terms.empty() &&
+      spectrum.parameter != StokesParameter::i) {
+    hash.add({5, static_cast<double>(spectrum.parameter)});
+  }
+  if (spectrum.rotation_measure != 0) hash.add({6, spectrum.rotation_measure});
+  if (spectrum.band_start != 0 || std::isfinite(spectrum.band_end)) {
+    hash.add({7, spectrum.band_start, spectrum.band_end});
   }
   return hash.value();
 }
@@ -59,55 +70,131 @@ std::string mark_of(const Field& field, bool with_id) {
   return with_id ? fmt::format("{}:{}", mark, field.id) : mark;
 }
 
-}  // namespace
+using HistoryWords = std::vector<std::string_view>;
 
-std::string fingerprint(const SkyModel& model) {
-  std::uint64_t sum = 0;
-  for (const Component& component : model.components) sum += hash_of(component);
-  return fmt::format("{:016x}", sum);
+std::optional<std::uint64_t> to_fingerprint(std::string_view word) {
+  std::uint64_t value = 0;
+  const char* const end = word.data() + word.size();
+  if (word.size() != 16 || std::from_chars(word.data(), end, value, 16).ptr != end) return {};
+  return value;
 }
 
-std::string history_line(Operation operation, const ModelFile& model, const Selection& selection) {
-  const Field& field = *selection.fields.front();
-  std::string mark = "all";
-  if (!selection.everything()) {
-    const bool namesakes =
-        std::ranges::count(selection.description.fields, field.name, &Field::name) > 1;
-    mark = mark_of(field, namesakes);
+/// skymodel: VERB model FINGERPRINT field MARK pol CONVENTION
+std::optional<HistoryEntry> entry_from(const HistoryWords& words) {
+  if (words.size() < 8 || words[2] != "model") return {};
+  const auto* const verb = std::ranges::find(verbs, words[1]);
+  const auto model = to_fingerprint(words[3]);
+  if (verb == verbs.end() || !model) return {};
+  return HistoryEntry{static_cast<Operation>(verb - verbs.begin()),
+                      {*model, *model},
+                      std::string(words[5]),
+                      words[7] == "sum" ? PolConvention::sum : PolConvention::average};
+}
+
+/// skymodel: with KEY VALUE... One that is not understood leaves the entry as wide as it was.
+void qualify(HistoryEntry& entry, const HistoryWords& words) try {
+  const std::string_view key = words[2];
+  const std::string_view value = words[3];
+  if (key == "whole") entry.model.whole = to_fingerprint(value).value_or(entry.model.whole);
+  if (key == "times") entry.times = TimeRange(value);
+  if (key == "window" && words.size() >= 6) {
+    entry.windows.push_back(
+        {parse_number(value, key), parse_number(words[4], key), parse_number(words[5], key)});
   }
-  // What is read back comes first, where wrapping at a FITS card's 72 columns cannot split it.
-  return fmt::format(
-      "skymodel: {} model {} field {} pol {} ({}{}, {} components, {:.6g} Jy, version {})",
-      verbs.at(static_cast<std::size_t>(operation)), fingerprint(model.sky), mark,
-      to_string(selection.convention), quote(model.path.filename().string()),
-      selection.everything() ? "" : " on " + quote(field.name), model.sky.components.size(),
-      total_flux(model.sky), SKYMODEL_VERSION);
+  entry.skip_autos |= key == "autos" && value == "skipped";
+  entry.rest_kept |= key == "rest" && value == "kept";
+  entry.smearing.time |= key == "time" && value == "smearing";
+  entry.smearing.bandwidth |= key == "bandwidth" && value == "smearing";
+} catch (const Error&) {
+  return;
+}
+
+}  // namespace
+
+std::uint64_t fingerprint_value(const SkyModel& model) {
+  std::uint64_t sum = 0;
+  for (const Component& component : model.components) sum += hash_of(component);
+  return sum;
+}
+
+std::string fingerprint(const SkyModel& model) {
+  return fmt::format("{:016x}", fingerprint_value(model));
+}
+
+std::vector<WindowMark> windows_in(const Description& file) {
+  std::map<int, WindowMark> by_id;
+  for (const Band& band : file.bands) {
+    for (std::size_t channel = 0; channel < band.windows.size(); ++channel) {
+      const int id = band.windows[channel];
+      const double hertz = std::round(band.frequencies[channel]);
+      WindowMark& mark = by_id.try_emplace(id, WindowMark{1.0 * id, hertz, hertz}).first->second;
+      mark.lowest = std::min(mark.lowest, hertz);
+      mark.highest = std::max(mark.highest, hertz);
+    }
+  }
+  std::vector<WindowMark> windows;
+  windows.reserve(by_id.size());
+  for (const auto& [id, mark] : by_id) windows.push_back(mark);
+  return windows;
+}
+
+bool HistoryEntry::covers(const Field& other) const {
+  return field == "all" || field == mark_of(other, false) || field == mark_of(other, true);
+}
+
+std::string entry_text(Operation operation, const ModelFile& model, const ModelMark& mark,
+                       const Selection& selection) {
+  const Description& file = selection.description;
+  const Field* const field = selection.named_field;
+  const bool namesakes =
+      field != nullptr && std::ranges::count(file.fields, field->name, &Field::name) > 1;
+  // What is read back lies in a line's first 72 columns, where a FITS card cannot split it.
+  std::string text = fmt::format(
+      "skymodel: {} model {:016x} field {} pol {} ({}{}, {} components, {:.6g} Jy, version {})",
+      verbs.at(static_cast<std::size_t>(operation)), mark.part,
+      field != nullptr ? mark_of(*field, namesakes) : "all", to_string(selection.convention),
+      quote(model.path.filename().string()), field != nullptr ? " on " + quote(field->name) : "",
+      model.sky.components.size(), total_flux(model.sky), SKYMODEL_VERSION);
+  const auto with = [&](bool applies, std::string_view words) {
+    if (applies) text.append("\nskymodel: with ").append(words);
+  };
+
+  with(mark.part != mark.whole, fmt::format("whole {:016x}", mark.whole));
+  if (!selection.windows.empty()) {
+    for (const auto [id, lowest, highest] : windows_in(file)) {
+      with(std::ranges::binary_search(selection.windows, static_cast<int>(id)),
+           fmt::format("window {:.0f} {:.0f} {:.0f} Hz", id, lowest, highest));
+    }
+  }
+  with(selection.times.limited(), "times " + to_string(selection.times));
+  with(selection.skip_autos, "autos skipped");
+  with(selection.smearing.time, "time smearing");
+  with(selection.smearing.bandwidth, "bandwidth smearing");
+  with(operation == Operation::predict && !file.column.empty() && selection.rows < file.rows,
+       "rest kept");
+  return text;
+}
+
+std::vector<HistoryEntry> entries_in(std::string_view history) {
+  std::vector<HistoryEntry> entries;
+  bool open = false;
+  for (const std::string_view line : records_in(history)) {
+    const HistoryWords words = split_words(line);
+    if (words.size() >= 4 && words[1] == "with") {
+      if (open) qualify(entries.back(), words);
+      continue;
+    }
+    const std::optional<HistoryEntry> entry = entry_from(words);
+    open = entry.has_value();
+    if (entry) entries.push_back(*entry);
+  }
+  return entries;
 }
 
 std::vector<std::string_view> records_in(std::string_view history) {
   std::vector<std::string_view> lines = split_words(history, "\r\n");
   std::erase_if(lines, [](std::string_view line) { return !trim(line).starts_with("skymodel: "); });
   return lines;
-}
-
-std::vector<PolConvention> standing_subtractions(std::string_view history,
-                                                 std::string_view model_fingerprint,
-                                                 const Field& field) {
-  std::vector<PolConvention> standing;
-  for (const std::string_view line : records_in(history)) {
-    const std::vector<std::string_view> words = split_words(line);
-    if (words.size() < 8 || words[2] != "model") continue;
-    const std::string_view verb = words[1];
-    const std::string_view mark = words[5];
-    if (verb == "predicted") standing.clear();  // No field kept its data.
-    if (words[3] != model_fingerprint) continue;
-    if (mark != "all" && mark != mark_of(field, false) && mark != mark_of(field, true)) continue;
-    if (verb == "added" && !standing.empty()) standing.pop_back();
-    if (verb == "subtracted") {
-      standing.push_back(words[7] == "sum" ? PolConvention::sum : PolConvention::average);
-    }
-  }
-  return standing;
 }
 
 double total_flux(const SkyModel& model) {

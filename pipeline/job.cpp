@@ -1,40 +1,85 @@
 #include "pipeline/job.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "core/fail.hpp"
+#include "io/choice/choice.hpp"
 #include "pipeline/block_processor.hpp"
-#include "pipeline/history.hpp"
+#include "pipeline/ledger.hpp"
+#include "pipeline/requirements.hpp"
 #include "pipeline/stream.hpp"
 #include "pipeline/warnings.hpp"
 
 namespace skymodel::io {
 namespace {
 
-/// Refuses to subtract a model twice by accident, or to undo a subtraction by half or double.
-void consult_history(Operation operation, const ModelFile& model, const std::string& mark,
-                     const Selection& selection, const FileOptions& options) {
-  const Description& file = selection.description;
-  for (const Field* field : selection.fields) {
-    const auto standing = standing_subtractions(file.history, mark, *field);
-    if (standing.empty()) continue;
-    if (operation == Operation::subtract && !options.again) {
-      fail(ErrorKind::input,
-           "{}: its history says that the model in {} is already subtracted from field {}; give "
-           "--again to subtract it once more",
-           file.path.string(), model.path.string(), to_string(*field));
-    }
-    if (operation == Operation::add && standing.back() != selection.convention) {
-      fail(ErrorKind::input,
-           "{0}: its history says that the model in {1} was subtracted with --pol-convention {2}; "
-           "give --pol-convention {2} to undo that",
-           file.path.string(), model.path.string(), to_string(standing.back()));
-    }
+/// Passes each warning on once, and none before the work starts, so that a refusal stands alone.
+class Herald {
+ public:
+  Herald(Warnings& warnings, const Warn& listener) : warnings_(warnings), listener_(listener) {}
+
+  void warn(const std::string& warning) {
+    if (std::ranges::count(warnings_, warning) > 0) return;
+    warnings_.push_back(warning);
+    if (started_ && listener_) listener_(warning);
   }
+
+  void start() {
+    started_ = true;
+    if (listener_) std::ranges::for_each(warnings_, listener_);
+  }
+
+ private:
+  Warnings& warnings_;
+  const Warn& listener_;
+  bool started_ = false;
+};
+
+/// Where offsets are measured from, if that is one direction for every selected row.
+std::optional<Direction> sole_centre(const Selection& selection) {
+  const std::optional<Direction>& first = selection.fields.front()->centre;
+  const bool shared =
+      first && std::ranges::all_of(selection.fields, [&](const Field* field) {
+        const std::optional<Direction>& it = field->centre;
+        return it && it->ra == first->ra && it->dec == first->dec && it->frame == first->frame;
+      });
+  return shared ? first : std::nullopt;
 }
 
-SkyModel merge(std::vector<ModelFile> models) {
+/// Applies the selectors, and returns a mark for each model that is left.
+std::vector<ModelMark> choose_and_mark(std::vector<ModelFile>& models, const Selection& selection,
+                                       const FileOptions& options, const Warn& warn) {
+  std::map<std::filesystem::path, std::uint64_t> wholes;
+  for (const ModelFile& model : models) wholes[model.path] = fingerprint_value(model.sky);
+  std::ranges::for_each(choose_components(models, options.selectors, sole_centre(selection)), warn);
+  std::vector<ModelMark> marks;
+  for (const ModelFile& model : models) {
+    const std::uint64_t whole = wholes.at(model.path);
+    marks.push_back({options.selectors.empty() ? whole : fingerprint_value(model.sky), whole});
+  }
+  return marks;
+}
+
+/// Refuses to subtract a model twice by accident, or to undo a subtraction with other settings.
+void consult_history(Operation operation, const std::vector<ModelFile>& models,
+                     const std::vector<ModelMark>& marks, const Selection& selection,
+                     const Warn& warn) {
+  const Ledger ledger(selection);
+  const auto check = [&](const ModelMark& mark, const std::string& name) {
+    operation == Operation::subtract ? ledger.check_subtraction(mark, name, warn)
+                                     : ledger.check_addition(mark, name);
+  };
+  ModelMark together;
+  for (std::size_t index = 0; index < models.size(); ++index) {
+    check(marks[index], models[index].path.string());
+    together = {together.part + marks[index].part, together.whole + marks[index].whole};
+  }
+  if (models.size() > 1) check(together, "these files together");
+}
+
+SkyModel joined(std::vector<ModelFile> models) {
   SkyModel sky;
   for (ModelFile& model : models) {
     auto& more = model.sky.components;
@@ -63,55 +108,54 @@ void require_distinct(const std::filesystem::path& output, const Paths& inputs) 
 
 Summary run_job(Operation operation, BlockSource& source, std::vector<ModelFile> models,
                 const FileOptions& options, const StartOutput& start_output) {
-  const Selection selection(source.description(), options.field, options.pol_convention);
+  const Selection selection(source, options);
+  require_predictable(selection);
   Summary summary = {.rows = selection.rows, .pol_convention = selection.convention};
-  const auto warn = [&](const Warnings& warnings) {
-    for (const std::string& warning : warnings) {
-      summary.warnings.push_back(warning);
-      if (options.on_warning) options.on_warning(warning);
-    }
-  };
+  Herald herald(summary.warnings, options.on_warning);
+  const Warn warn = [&](const std::string& warning) { herald.warn(warning); };
 
-  Warnings doubts = warnings_about(selection, operation);
+  std::ranges::for_each(warnings_about(selection, operation), warn);
   if (options.model.cc_version != 0 &&
       std::ranges::none_of(models, [](const ModelFile& it) { return it.cc_version.has_value(); })) {
-    doubts.emplace_back("--cc-version has no effect, since no model is an AIPS CC table");
+    warn("--cc-version has no effect, since no model is an AIPS CC table");
   }
+  const std::vector<ModelMark> marks = choose_and_mark(models, selection, options, warn);
   std::vector<std::string> history;
-  std::set<std::string> marks;
-  for (ModelFile& model : models) {
-    selection.require_predictable(model);
-    const std::string mark = fingerprint(model.sky);
-    consult_history(operation, model, mark, selection, options);
-    if (!marks.insert(mark).second) {
-      doubts.push_back(model.path.string() + ": this model is given twice, and counts twice");
+  std::set<std::uint64_t> seen;
+  for (std::size_t index = 0; index < models.size(); ++index) {
+    ModelFile& model = models[index];
+    require_predictable(model, selection);
+    if (!seen.insert(marks[index].part).second) {
+      warn(model.path.string() + ": this model is given twice, and counts twice");
     }
-    for (std::string& doubt : warnings_about(model, selection)) doubts.push_back(std::move(doubt));
-    history.push_back(history_line(operation, model, selection));
-    // This comes last, so that the fingerprint is the same with any data.
+    std::ranges::for_each(warnings_about(model, selection), warn);
+    history.push_back(entry_text(operation, model, marks[index], selection));
+    summary.components_left_out += model.components_left_out;
+    summary.flux_left_out += model.flux_left_out;
+    // This comes after the marking, so that the fingerprint is the same with any data.
     for (const Field* field : selection.fields) {
       if (field->centre) anchor_image(model, *field->centre);
     }
   }
-  const SkyModel sky = merge(std::move(models));
+  if (operation == Operation::add || (operation == Operation::subtract && !options.again)) {
+    consult_history(operation, models, marks, selection, warn);
+  }
+  const SkyModel sky = joined(std::move(models));
   summary.components = sky.components.size();
   summary.terms = static_cast<double>(selection.cells) * static_cast<double>(summary.components);
   summary.flux = total_flux(sky);
 
-  BlockProcessor processor(sky, selection, operation, options);
+  BlockProcessor processor(sky, selection, operation, options, warn);
   const std::unique_ptr<BlockSink> sink = start_output(std::move(history));
-  warn(doubts);
-  warn(processor.warnings());
-  const auto heard = std::ssize(processor.warnings());
+  herald.start();
   stream(
       source, [&](Block& block) { processor.process(block); }, *sink);
-  warn({processor.warnings().begin() + heard, processor.warnings().end()});
   processor.conclude(summary);
   if (operation == Operation::subtract) {
-    warn(warnings_about(processor.statistics(), selection));
+    std::ranges::for_each(warnings_about(processor.statistics(), selection), warn);
   }
   if (options.verify_rows > 0 && !summary.verify_error) {
-    warn({"nothing was verified, since no row has a finite baseline longer than zero"});
+    warn("nothing was verified, since no row has a finite baseline longer than zero");
   }
   sink->finish();
   return summary;

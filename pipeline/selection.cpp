@@ -1,12 +1,12 @@
 #include "pipeline/selection.hpp"
 
 #include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
 
 #include "core/fail.hpp"
-#include "core/limits.hpp"
-#include "core/polarisation.hpp"
 #include "core/text.hpp"
-#include "core/validate.hpp"
 
 namespace skymodel::io {
 namespace {
@@ -45,62 +45,149 @@ std::vector<const Field*> choose_fields(const std::vector<Field>& all, const std
   return fields;
 }
 
+/// False for a Measurement Set with several bands, where each row has one of them.
+bool rows_have_every_band(const Description& file) {
+  std::size_t channels = 0;
+  for (const Band& band : file.bands) channels += band.frequencies.size();
+  return std::ranges::all_of(file.fields,
+                             [&](const Field& it) { return it.cells == it.rows * channels; });
+}
+
 }  // namespace
 
-Selection::Selection(const Description& file, const std::string& field,
-                     std::optional<PolConvention> requested)
-    : description(file),
-      convention(requested.value_or(file.convention.value_or(PolConvention::average))),
-      fields(at_place(file.path.string(), [&] { return choose_fields(file.fields, field); })),
-      chosen(file.fields.size()) {
-  for (const Field* each : fields) {
-    if (each->phasing != Phasing::fixed && each->phasing != Phasing::moving) {
-      fail(ErrorKind::unsupported,
-           "{}: field {} is {}, and skymodel needs rows that are phased to a direction on the sky; "
-           "phase them first, for instance with pyuvdata",
-           file.path.string(), to_string(*each), to_string(each->phasing));
+Selection::Selection(BlockSource& source, const FileOptions& options)
+    : description(source.description()),
+      convention(
+          options.pol_convention.value_or(description.convention.value_or(PolConvention::average))),
+      smearing{options.compute.time_smearing, options.compute.bandwidth_smearing},
+      windows(options.windows),
+      times(at_place("--time-range", [&] { return TimeRange(options.time_range); })),
+      skip_autos(options.skip_autos),
+      bands(description.bands.size()),
+      source_(source),
+      chosen_(description.fields.size()) {
+  at_place(description.path.string(), [&] {
+    fields = choose_fields(description.fields, options.field);
+    choose_channels();
+  });
+  if (fields.size() < description.fields.size()) named_field = fields.front();
+  for (const Field* field : fields) chosen_[field - description.fields.data()] = true;
+  count_rows();
+  if (rows == 0) fail_as_empty();
+
+  for (std::size_t band = 0; band < bands.size(); ++band) {
+    if (bands[band].rows == 0) bands[band] = {};
+    cells += bands[band].rows * bands[band].channels;
+    for (const double frequency : selected(band, &Band::frequencies)) {
+      lowest_frequency = std::min(lowest_frequency, frequency);
+      highest_frequency = std::max(highest_frequency, frequency);
     }
-    chosen[each - file.fields.data()] = true;
-    rows += each->rows;
-    cells += each->cells;
-  }
-  for (const Band& band : file.bands) {
-    lowest_frequency = std::min(lowest_frequency, std::ranges::min(band.frequencies));
-    highest_frequency = std::max(highest_frequency, std::ranges::max(band.frequencies));
   }
 }
 
-void Selection::require_predictable(const ModelFile& model) const {
-  const auto& components = model.sky.components;
-  const bool absolute = std::ranges::any_of(
-      components, [](const Component& each) { return each.position.origin.has_value(); });
-  const bool polarised = std::ranges::any_of(
-      components, [](const Component& each) { return is_polarised(each.flux); });
-
-  at_place(model.path.string(), [&] {
-    if (polarised && !description.odd_feeds.empty()) {
-      fail(ErrorKind::unsupported, "a polarised model cannot be predicted for {}, where {}",
-           description.path.string(), description.odd_feeds);
+void Selection::choose_channels() {
+  const std::set<int> wanted(windows.begin(), windows.end());
+  std::set<int> present;
+  for (std::size_t index = 0; index < bands.size(); ++index) {
+    const Band& band = description.bands[index];
+    auto& runs = bands[index].runs;
+    if (!wanted.empty() && band.windows.size() != band.frequencies.size()) {
+      fail(ErrorKind::input, "--window needs {}, which is missing or damaged",
+           description.names.windows);
     }
-    std::optional<Frame> checked;
-    for (const Field* field : fields) {
-      if (absolute && !field->centre) {
-        fail(ErrorKind::unsupported,
-             "its positions are absolute, but field {} of {} has {}; give the model as offsets",
-             to_string(*field), description.path.string(),
-             field->phasing == Phasing::moving ? "a moving phase centre"
-                                               : "its centre in the frame " + quote(field->frame));
+    for (std::size_t channel = 0; channel < band.frequencies.size(); ++channel) {
+      if (!wanted.empty()) {
+        present.insert(band.windows[channel]);
+        if (!wanted.contains(band.windows[channel])) continue;
       }
-      const Frame frame = field->centre.value_or(Direction{}).frame;
-      if (std::exchange(checked, frame) == frame) continue;
-      validate(model.sky, {field->centre, {lowest_frequency, highest_frequency}});
+      if (runs.empty() || runs.back().first + runs.back().count < channel)
+        runs.push_back({channel});
+      runs.back().count += 1;
+      bands[index].channels += 1;
     }
+  }
+  for (const int id : wanted) {
+    if (present.contains(id)) continue;
+    fail(ErrorKind::input, "there is no window {}; its windows are {}", id,
+         fmt::join(present, ", "));
+  }
+  windows.assign(wanted.begin(), wanted.end());
+  if (wanted == present) windows.clear();
+}
+
+void Selection::visit_rows(const std::function<void(const RowLabel&)>& visit) const {
+  std::size_t index = 0;
+  source_.survey([&](const RowLabel& row) {
+    index += 1;
+    if (!takes(row)) return;
+    if (times.limited() && !std::isfinite(row.time)) {
+      fail(ErrorKind::input, "{}: --time-range needs {}, which is missing or damaged at row {}",
+           description.path.string(), description.names.time, index - 1);
+    }
+    visit(row);
   });
 }
 
-Observation Selection::observation(std::size_t field, std::size_t band) const {
-  return {description.fields[field].centre, description.bands[band].frequencies,
-          description.bands[band].correlations, convention};
+void Selection::count_rows() {
+  std::vector<bool> used(chosen_.size());
+  BandSelection every_band;
+  const auto count = [&](std::size_t field, std::optional<std::size_t> band, std::size_t more) {
+    BandSelection& total = band ? bands[*band] : every_band;
+    if (total.rows == 0) total.first_field = field;
+    total.rows += more;
+    rows += more;
+    used[field] = true;
+  };
+  if (times.limited() || skip_autos || !rows_have_every_band(description)) {
+    visit_rows([&](const RowLabel& row) { count(row.field, row.band, 1); });
+  } else {
+    for (const Field* field : fields) count(field - description.fields.data(), {}, field->rows);
+  }
+
+  for (BandSelection& band : bands) {
+    if (band.channels == 0 || every_band.rows == 0) continue;
+    band.rows += every_band.rows;
+    band.first_field = every_band.first_field;
+  }
+  std::erase_if(fields, [&](const Field* it) { return !used[it - description.fields.data()]; });
+}
+
+void Selection::fail_as_empty() const {
+  std::size_t all = 0;
+  std::size_t autos = 0;
+  double first = NAN;
+  double last = NAN;
+  std::set<std::size_t> used_bands;
+  source_.survey([&](const RowLabel& row) {
+    if (!chosen_[row.field]) return;
+    all += 1;
+    autos += row.autocorrelation ? 1 : 0;
+    first = std::fmin(first, row.time);
+    last = std::fmax(last, row.time);
+    if (row.band) used_bands.insert(*row.band);
+  });
+  std::set<int> ids;
+  for (std::size_t band = 0; band < bands.size(); ++band) {
+    if (!used_bands.empty() && !used_bands.contains(band)) continue;
+    ids.insert(description.bands[band].windows.begin(), description.bands[band].windows.end());
+  }
+
+  std::string contents = fmt::format("{} rows", all);
+  if (skip_autos) contents += fmt::format(", of which {} are autocorrelations", autos);
+  if (!windows.empty()) contents += fmt::format(", in the windows {}", fmt::join(ids, ", "));
+  if (times.limited())
+    contents += fmt::format(", from {} to {} UTC", iso_time(first), iso_time(last));
+  fail(ErrorKind::input, "{}: no row is selected; {} has {}", description.path.string(),
+       named_field != nullptr ? "field " + to_string(*named_field) : "the file", contents);
+}
+
+bool Selection::has_product(const std::function<bool(Correlation)>& test) const {
+  for (std::size_t band = 0; band < bands.size(); ++band) {
+    if (bands[band].rows > 0 && std::ranges::any_of(description.bands[band].labels, test)) {
+      return true;
+    }
+  }
+  return false;
 }
 
 std::string to_string(const Field& field) {

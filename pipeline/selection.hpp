@@ -3,34 +3,87 @@
 #include <string>
 #include <vector>
 
+#include "core/engine.hpp"
 #include "core/limits.hpp"
-#include "io/model/model_file.hpp"
 #include "io/visibility_file.hpp"
+#include "pipeline/time_range.hpp"
+#include "skymodel/files.hpp"
 
 namespace skymodel::io {
 
+/// Neighbouring channels.
+struct ChannelRun {
+  std::size_t first = 0;
+  std::size_t count = 0;
+};
+
+/// What is selected of one band.
+struct BandSelection {
+  std::vector<ChannelRun> runs = {};  ///< Empty if nothing is.
+  std::size_t channels = 0;           ///< In all the runs.
+  std::size_t rows = 0;
+  std::size_t first_field = 0;  ///< One that has selected rows in this band.
+};
+
 /// The part of a file that gets the model, and how its numbers are to be understood.
-struct Selection {
-  /// Throws if `field` is ambiguous, or chooses rows that cannot be predicted.
-  Selection(const Description& file, const std::string& field,
-            std::optional<PolConvention> requested);
+class Selection {
+ public:
+  /// Throws if the field is ambiguous or nothing is selected. Surveys the rows only if their number
+  /// does not follow from the description.
+  Selection(BlockSource& source, const FileOptions& options);
 
-  /// Throws if `model` cannot be predicted for some chosen field.
-  void require_predictable(const ModelFile& model) const;
+  /// Whether a row gets the model, in the selected channels of its band.
+  bool takes(const RowLabel& row) const {
+    return chosen_[row.field] && !(skip_autos && row.autocorrelation) && times.contains(row.time) &&
+           (!row.band || bands[*row.band].channels > 0);
+  }
 
-  Observation observation(std::size_t field, std::size_t band) const;
+  /// Surveys the file for the rows that it takes.
+  void visit_rows(const std::function<void(const RowLabel&)>& visit) const;
 
-  bool everything() const { return fields.size() == description.fields.size(); }
+  /// The selected channels' entries, from one of the band's lists.
+  template <typename T>
+  std::vector<T> selected(std::size_t band, std::vector<T> Band::*list) const {
+    std::vector<T> result;
+    const std::vector<T>& all = description.bands[band].*list;
+    if (all.empty()) return result;
+    for (const auto [first, count] : bands[band].runs) {
+      result.insert(result.end(), all.data() + first, all.data() + first + count);
+    }
+    return result;
+  }
+
+  /// Whether any band with selected rows has a product that passes `test`.
+  bool has_product(const std::function<bool(Correlation)>& test) const;
 
   const Description& description;
   PolConvention convention;
-  std::vector<const Field*> fields;
-  std::vector<bool> chosen;  ///< For each of the description's fields.
+  Smearing smearing;
+  const Field* named_field = nullptr;  ///< Null if every field was asked for.
+  std::vector<int> windows;            ///< Ascending. Empty if every window was asked for.
+  TimeRange times;
+  bool skip_autos;
+
+  std::vector<const Field*> fields;  ///< Those with selected rows.
+  std::vector<BandSelection> bands;  ///< For each of the description's.
   std::size_t rows = 0;
   std::size_t cells = 0;
   double lowest_frequency = limits::frequency_hz;
   double highest_frequency = 0;
+
+ private:
+  void choose_channels();
+  void count_rows();
+  [[noreturn]] void fail_as_empty() const;
+
+  BlockSource& source_;
+  std::vector<bool> chosen_;  ///< For each of the description's fields.
 };
+
+/// Whether the field's uvw are fixed to the ground, so that the sky moves through them.
+inline bool is_earthbound(const Field& field) {
+  return field.phasing == Phasing::unprojected || field.phasing == Phasing::drift_scan;
+}
 
 /// 1 "3C273"
 std::string to_string(const Field& field);

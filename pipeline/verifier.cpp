@@ -12,38 +12,35 @@ double Verifier::Powers::relative_error() const {
   return error == 0 ? 0 : std::sqrt(error / std::max(visibility, flux));
 }
 
-Verifier::Verifier(const SkyModel& model, const Selection& selection, std::size_t rows,
-                   double accuracy)
-    : model_(model),
-      selection_(selection),
-      samples_(std::min(rows, selection.rows)),
-      accuracy_(accuracy) {
-  for (const Band& band : selection.description.bands)
-    powers_.emplace_back(band.frequencies.size());
+Verifier::Verifier(Plans& plans, const Selection& selection, std::size_t rows, double accuracy)
+    : plans_(plans), selection_(selection), samples_(rows), accuracy_(accuracy) {
+  for (const BandSelection& band : selection.bands) powers_.emplace_back(band.channels);
 }
 
 /// One row from each equal share of them, at an offset that cannot fall in step with baselines.
-std::size_t Verifier::due(std::size_t sample) const {
+std::size_t Verifier::due(std::size_t sample, std::size_t rows) const {
   const auto index = static_cast<double>(sample);
-  const double share = static_cast<double>(selection_.rows) / static_cast<double>(samples_);
+  const double share = std::max(1.0, static_cast<double>(rows) / static_cast<double>(samples_));
   return static_cast<std::size_t>(share * (index + std::fmod(index * std::numbers::phi, 1.0)));
 }
 
-void Verifier::inspect(std::size_t field, std::size_t band, const VisibilityBlock& predicted) {
-  Schedule& schedule = schedules_[{band, predicted.first_channel}];
+void Verifier::inspect(const Scene& scene, const VisibilityBlock& predicted) {
+  Schedule& schedule = schedules_[{scene.band, predicted.first_channel}];
+  const std::size_t rows = selection_.bands[scene.band].rows;
   for (std::size_t row = 0; row < shape_of(predicted)[0]; ++row) {
-    if (schedule.taken == samples_ || schedule.seen++ < due(schedule.taken)) continue;
+    if (schedule.taken == samples_ || schedule.seen++ < due(schedule.taken, rows)) continue;
     if (baseline_of(predicted, row).zero()) continue;  // It has no phase to get wrong.
     schedule.taken += 1;
-    if (!reference_ || reference_key_ != std::pair(field, band)) {
-      reference_.emplace(model_, selection_.observation(field, band));
-      reference_key_ = {field, band};
+    if (!reference_ || reference_key_ != scene.key()) {
+      reference_ = plans_.reference_for(scene);
+      reference_key_ = scene.key();
+      frequencies_ = selection_.selected(scene.band, &Band::frequencies);
     }
-    compare(band, predicted, row);
+    compare(scene, predicted, row);
   }
 }
 
-void Verifier::compare(std::size_t band, const VisibilityBlock& predicted, std::size_t row) {
+void Verifier::compare(const Scene& scene, const VisibilityBlock& predicted, std::size_t row) {
   const std::size_t channels = shape_of(predicted)[1];
   const std::size_t products = shape_of(predicted)[2];
   const Baseline baseline = baseline_of(predicted, row);
@@ -53,17 +50,17 @@ void Verifier::compare(std::size_t band, const VisibilityBlock& predicted, std::
   Progress progress(silent, 0);
   reference_->apply({.uvw = View<const double, 2>(uvw.data(), {1, 3}),
                      .data = View<std::complex<double>, 3>(exact.data(), {1, channels, products}),
-                     .first_channel = predicted.first_channel},
+                     .first_channel = predicted.first_channel,
+                     .intervals = View<const double, 1>(&baseline.interval, {1})},
                     Operation::predict, progress);
 
   for (std::size_t channel = 0; channel < channels; ++channel) {
     const std::size_t in_band = predicted.first_channel + channel;
     double flux = 0;
-    for (const auto& [i, q, u, v] :
-         reference_->fluxes(selection_.description.bands[band].frequencies[in_band])) {
+    for (const auto& [i, q, u, v] : reference_->fluxes(frequencies_[in_band])) {
       flux += i * i + q * q + u * u + v * v;
     }
-    Powers& powers = powers_[band][in_band];
+    Powers& powers = powers_[scene.band][in_band];
     for (std::size_t product = 0; product < products; ++product) {
       const std::complex<double> want = exact[channel * products + product];
       const auto got = std::visit(
@@ -79,6 +76,9 @@ void Verifier::compare(std::size_t band, const VisibilityBlock& predicted, std::
   for (const auto& [l, m, n_minus_1] : reference_->directions()) {
     longest_path = std::max(
         longest_path, std::abs(uvw[0] * l) + std::abs(uvw[1] * m) + std::abs(uvw[2] * n_minus_1));
+  }
+  if (selection_.description.fields[scene.field].phasing == Phasing::unprojected) {
+    longest_path += std::abs(uvw[2]);
   }
   const double phase = 2 * pi * longest_path * selection_.highest_frequency / speed_of_light;
   const double stored = predicted.data.index() == 0 ? 0x1p-24 : 0x1p-53;

@@ -8,6 +8,7 @@
 #include "core/polarisation.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
+#include "pipeline/turned_feeds.hpp"
 
 namespace skymodel::io {
 namespace {
@@ -25,6 +26,9 @@ double distance_of(const Position& position, const Selection& selection) {
 }
 
 std::optional<std::string> far_from_fields(const ModelFile& model, const Selection& selection) {
+  if (std::ranges::any_of(selection.fields, [](const Field* it) { return is_earthbound(*it); })) {
+    return {};
+  }
   if (model.stated_centre) {
     const double distance = distance_of({.origin = model.stated_centre}, selection);
     if (distance > arcminute && std::isfinite(distance)) {
@@ -80,20 +84,17 @@ std::optional<std::string> beyond_planes(const ModelFile& model, const Selection
 }
 
 std::optional<std::string> polarisation_doubt(const ModelFile& model, const Selection& selection) {
-  const auto data_have = [&](auto test) {
-    return std::ranges::any_of(selection.description.bands, [&](const Band& band) {
-      return std::ranges::any_of(band.labels, test);
-    });
-  };
-  if (std::ranges::any_of(model.sky.components, is_polarised, &Component::flux)) {
+  if (has_polarisation(model.sky)) {
     return "it is polarised, and its fluxes are taken as apparent: no parallactic rotation or "
            "leakage is applied";
   }
-  if (!data_have(carries_intensity)) {
+  if (!selection.has_product(carries_intensity) &&
+      selection.description.feeds != FeedLayout::unlike) {
     return "it is unpolarised, and the data have no parallel hand or Stokes I, so it predicts zero";
   }
-  if (model.single_hand &&
-      data_have([&](Correlation it) { return carries_intensity(it) && it != model.single_hand; })) {
+  if (model.single_hand && selection.has_product([&](Correlation it) {
+        return carries_intensity(it) && it != model.single_hand;
+      })) {
     return fmt::format("it was made from {} alone, and is being taken as unpolarised Stokes I",
                        to_string(*model.single_hand));
   }
@@ -110,6 +111,11 @@ Warnings warnings_about(const Selection& selection, Operation operation) {
   };
   if (lower_case(file.units) == "k str") {
     warn("the data are in K str and the model is in Jy; convert the data first");
+  }
+  if (file.feeds == FeedLayout::unlike) {
+    warn(
+        "Header/feed_angle differs between antennas, or between X and Y by other than a right "
+        "angle, so even Stokes I is turned; that is wrong for data that were corrected for it");
   }
   if (operation != Operation::predict && file.unwritten) {
     warn("its visibilities were never written, and are taken as zero");
@@ -149,7 +155,7 @@ Warnings warnings_about(const Statistics& fit, const Selection& selection) {
   if (near(0.5) || near(2)) {
     const bool other_convention_fits =
         near(0.5) == (selection.convention == PolConvention::average) &&
-        selection.description.bands.front().labels.front() > Correlation::v;
+        selection.has_product([](Correlation it) { return it > Correlation::v; });
     warnings.push_back(fmt::format(
         "the model would fit best scaled by {:.3g}, which suggests a factor of two: {}", scale,
         other_convention_fits ? fmt::format("try --pol-convention {}", near(0.5) ? "sum" : "avg")

@@ -1,15 +1,18 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "core/engine.hpp"
+#include "io/model/model_file.hpp"
 #include "pipeline/selection.hpp"
 #include "pipeline/statistics.hpp"
 
 namespace skymodel::io {
 
 using Warnings = std::vector<std::string>;
+using Warn = std::function<void(const std::string&)>;
 
 /// What can be seen before any visibility is read.
 Warnings warnings_about(const Selection& selection, Operation operation);

@@ -168,6 +168,7 @@ Header read_header(const Table& set, const std::string& column) {
   description.format = "Measurement Set";
   description.sample_type = "complex64";
   description.uvw_name = "UVW";
+  description.names = {"TIME", "INTERVAL", "CHAN_WIDTH", "SPECTRAL_WINDOW_ID"};
   description.rows = set.rows();
   choose_column(set, column, description);
   count_rows(set, setups, fields, header);

@@ -140,8 +140,10 @@ void Output::draft_history(const std::vector<std::string>& lines) {
   put("APP_PARAMS", "");
   put("CLI_COMMAND", "");
   // One line, which does not pass for a record of every column.
-  put("MESSAGE", fmt::format("{} from {}: {}", destination_.column, header_.description.column,
-                             fmt::join(lines, "; ")));
+  std::string message = fmt::format("{} from {}: {}", destination_.column,
+                                    header_.description.column, fmt::join(lines, "; "));
+  std::ranges::replace(message, '\n', ' ');
+  put("MESSAGE", message);
   history_->seal();
 }
 
@@ -217,7 +219,12 @@ void Output::write(const Block& block) {
 
 void Output::finish() {
   at_set(destination_.path, ErrorKind::system, [&] {
-    if (kept_rows_) record_ = with_kept_rows(record_, kept_record_);
+    // A prediction's entries say which rows they replace. In place, the two records are one.
+    if (kept_rows_ && destination_.model_only) {
+      record_.insert(record_.begin(), kept_record_.begin(), kept_record_.end());
+    } else if (kept_rows_ && destination_.column != header_.description.column) {
+      record_ = with_kept_rows(record_, kept_record_);
+    }
     write_record(*result_, record_);
     source_ = old_ = result_ = std::nullopt;
     if (replaced_) {

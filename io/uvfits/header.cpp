@@ -105,16 +105,25 @@ void read_parameters(const FitsFile& fits, std::size_t count, Layout& layout) {
   }
 }
 
+/// In lower case, and empty if none is named. Early versions of pyuvdata wrote PHSFRAME.
+std::string system_in(const FitsFile& fits) {
+  for (const char* keyword : {"RADESYS", "RADECSYS", "PHSFRAME"}) {
+    if (const auto name = fits.text(keyword)) return lower_case(*name);
+  }
+  return {};
+}
+
 /// Sidereal, at the equinox and in the system that the primary header gives.
 Field field_from(const FitsFile& fits, const Axes& axes) {
-  std::string equinox = fits.text("EQUINOX").value_or(fits.text("EPOCH").value_or("2000"));
+  const std::string usual = system_in(fits) == "fk4" ? "1950" : "2000";
+  std::string equinox = fits.text("EQUINOX").value_or(fits.text("EPOCH").value_or(usual));
   if (equinox.starts_with('J') || equinox.starts_with('B')) equinox.erase(0, 1);
   if (!axes.contains("RA") || !axes.contains("DEC")) {
     fail(ErrorKind::input, "there are no RA and DEC axes to give the phase centre");
   }
   return sidereal_field(0, fits.text("OBJECT").value_or(""), axes.at("RA").value,
                         axes.at("DEC").value, parse_number(equinox, "the equinox"),
-                        lower_case(fits.text("RADESYS").value_or("")));
+                        system_in(fits));
 }
 
 Band read_band(FitsFile& fits, Axes& axes, std::size_t parameters, Layout& layout) {
@@ -174,6 +183,7 @@ Header read_header(FitsFile& fits) {
   description.units = fits.text("BUNIT").value_or("");
   description.sample_type = bits == -32 ? "complex64" : "complex128";
   description.uvw_name = "UU, VV and WW";
+  description.names = {"DATE", "INTTIM", "the FREQ axis's CDELT", "the IF axis"};
   description.rows = read_count(fits, "GCOUNT", limits::rows);
   description.windows = axes["IF"].length;
   description.convention =
@@ -182,7 +192,7 @@ Header read_header(FitsFile& fits) {
     description.history.append(card, std::string_view("HISTORY").size()).append("\n");
   }
   const Field only = field_from(fits, axes);
-  const std::string system = lower_case(fits.text("RADESYS").value_or(""));
+  const std::string system = system_in(fits);
 
   Band band = read_band(fits, axes, parameters, layout);
   const bool linear =

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/arithmetic.hpp"
+#include "io/model/parse.hpp"
 
 namespace skymodel::io::uvfits {
 namespace {
@@ -21,7 +22,9 @@ std::string header_with(std::string_view old, const std::vector<std::string>& hi
     if (old.starts_with("CHECKSUM=") || old.starts_with("DATASUM =")) continue;
     header += old.substr(0, card_bytes);
   }
-  for (std::string_view line : history) {
+  std::string lines;
+  for (const std::string& entry : history) lines.append(entry).append("\n");
+  for (std::string_view line : split_words(lines, "\n")) {
     // The plus keeps the rest of a line, which has a user's file name, from passing as a record.
     for (std::string_view start = "HISTORY "; !line.empty(); start = "HISTORY + ") {
       const std::string_view part = line.substr(0, card_bytes - start.size());

@@ -145,9 +145,12 @@ double read_time_offset(FitsFile& fits) try {
 
 Field sidereal_field(int id, std::string name, double ra, double dec, double equinox,
                      const std::string& system) {
-  const std::string usual = equinox < 1984 ? "fk4" : "fk5";
   Field field = {id, std::move(name)};
-  set_centre(field, system.empty() ? usual : system, equinox, ra * degree, dec * degree);
+  if (equinox == -1) {
+    field.frame = "apparent";  // As AIPS marks it.
+  } else {
+    set_centre(field, system, equinox, ra * degree, dec * degree);
+  }
   return field;
 }
 

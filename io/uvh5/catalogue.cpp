@@ -8,6 +8,7 @@
 #include "core/fail.hpp"
 #include "core/limits.hpp"
 #include "core/text.hpp"
+#include "core/units.hpp"
 #include "io/conventions.hpp"
 #include "io/hdf5/dataset.hpp"
 
@@ -28,6 +29,7 @@ struct Entry {
   double lat = 0;
   std::optional<double> epoch = {};
   bool proper_motion = false;
+  double parsecs = 0;
 };
 
 std::optional<double> optional_number(hid_t file, const std::string& path) {
@@ -45,10 +47,11 @@ Entry entry_from_group(hid_t file, const std::string& key) {
   entry.name = Dataset(file, prefix + "name").string();
   entry.type = Dataset(file, prefix + "type").string();
   if (hdf5::exists(file, prefix + "frame")) entry.frame = Dataset(file, prefix + "frame").string();
-  if (entry.type != "sidereal") return entry;
+  if (entry.type != "sidereal" && entry.type != "driftscan") return entry;
   entry.lon = Dataset(file, prefix + "lon").scalar<double>();
   entry.lat = Dataset(file, prefix + "lat").scalar<double>();
   entry.epoch = optional_number(file, prefix + "epoch");
+  entry.parsecs = optional_number(file, prefix + "dist").value_or(0);
   entry.proper_motion = std::abs(optional_number(file, prefix + "pm_ra").value_or(0)) > 0 ||
                         std::abs(optional_number(file, prefix + "pm_dec").value_or(0)) > 0;
   return entry;
@@ -59,10 +62,11 @@ Entry entry_from_json(const std::string& name, const std::string& text) try {
   const auto has = [&](const char* key) { return json.contains(key) && !json[key].is_null(); };
   Entry entry = {.id = json.at("cat_id"), .name = name, .type = json.at("cat_type")};
   if (has("cat_frame")) entry.frame = json["cat_frame"];
-  if (entry.type != "sidereal") return entry;
+  if (entry.type != "sidereal" && entry.type != "driftscan") return entry;
   entry.lon = json.at("cat_lon");
   entry.lat = json.at("cat_lat");
   if (has("cat_epoch")) entry.epoch = json["cat_epoch"].get<double>();
+  if (has("cat_dist")) entry.parsecs = json["cat_dist"];
   for (const char* key : {"cat_pm_ra", "cat_pm_dec"}) {
     entry.proper_motion |= has(key) && json[key] != 0;
   }
@@ -90,7 +94,9 @@ Entry entry_from_phase_type(hid_t file) {
 }
 
 Phasing phasing_of(const Entry& entry) {
-  if (entry.type == "sidereal") return entry.proper_motion ? Phasing::moving : Phasing::fixed;
+  // At a megaparsec the parallax is a microarcsecond.
+  const bool moves = entry.proper_motion || (entry.parsecs > 0 && entry.parsecs < 1e6);
+  if (entry.type == "sidereal") return moves ? Phasing::moving : Phasing::fixed;
   if (entry.type == "ephem") return Phasing::moving;
   if (entry.type == "driftscan") return Phasing::drift_scan;
   if (entry.type == "unprojected" || entry.type == "unphased") return Phasing::unprojected;
@@ -101,9 +107,16 @@ Phasing phasing_of(const Entry& entry) {
 Field field_from(const Entry& entry) {
   return at_place(fmt::format("phase centre {} in the Header", entry.id), [&] {
     Field field = {entry.id, entry.name, phasing_of(entry), lower_case(entry.frame)};
-    if (field.phasing != Phasing::fixed) return field;
-    set_centre(field, field.frame.empty() ? "icrs" : field.frame, entry.epoch, entry.lon,
-               entry.lat);
+    if (field.phasing == Phasing::fixed) {
+      set_centre(field, field.frame, entry.epoch, entry.lon, entry.lat);
+    } else if (field.phasing == Phasing::drift_scan) {
+      if (!std::isfinite(entry.lon) || !(std::abs(entry.lat) <= pi / 2 + 1e-7)) {
+        fail(ErrorKind::input, "its azimuth and elevation are {} and {} radians", entry.lon,
+             entry.lat);
+      }
+      field.azimuth = entry.lon;
+      field.elevation = entry.lat;
+    }
     return field;
   });
 }

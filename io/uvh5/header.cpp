@@ -5,10 +5,12 @@
 
 #include "core/fail.hpp"
 #include "core/limits.hpp"
+#include "core/text.hpp"
+#include "core/units.hpp"
 #include "core/validate.hpp"
 #include "io/conventions.hpp"
 #include "io/uvh5/catalogue.hpp"
-#include "io/uvh5/feeds.hpp"
+#include "io/uvh5/rows.hpp"
 
 namespace skymodel::io::uvh5 {
 namespace {
@@ -152,6 +154,27 @@ void read_bands(hid_t file, std::size_t planes, std::size_t channels, std::size_
   });
 }
 
+/// Damage is noted and not thrown, since phased rows need none of this.
+Site read_site(hid_t file) try {
+  const std::string frame = lower_case(optional_text(file, "Header/telescope_frame"));
+  if (!frame.empty() && frame != "itrs") {
+    fail(ErrorKind::input, "Header/telescope_frame is {}, not itrs", quote(frame));
+  }
+  const auto within = [&](const std::string& path, double limit) {
+    const auto value = Dataset(file, path).scalar<double>();
+    if (!(std::abs(value) <= limit)) {
+      fail(ErrorKind::input, "{} is {}; it must be within {:g} of 0", path, value, limit);
+    }
+    return value;
+  };
+  std::vector<double> stated;
+  OptionalColumn(file, "Header/dut1", 1).read(0, 1, stated);
+  return {within("Header/longitude", 360) * degree, within("Header/latitude", 90) * degree,
+          within("Header/altitude", 1e5), stated.front(), ""};
+} catch (const Error& error) {
+  return {.fault = error.what()};
+}
+
 }  // namespace
 
 Header read_header(hid_t file) {
@@ -188,13 +211,18 @@ Header read_header(hid_t file) {
   Dataset(file, "Header/ant_2_array").require_shape({rows}, "Nblts");
 
   read_bands(file, planes, channels, products, header);
-  const Feeds feeds = read_feeds(file);
-  description.odd_feeds = feeds.oddity;
+  header.feeds = read_feeds(file, description.bands);
+  description.odd_feeds = header.feeds.oddity;
+  description.feeds = header.feeds.layout;
   for (Band& band : description.bands) {
     for (const Correlation label : band.labels) {
-      band.correlations.push_back(meaning_of(label, feeds.x_points_east));
+      band.correlations.push_back(meaning_of(label, header.feeds.x_points_east));
     }
   }
+  description.names = {
+      times_path, intervals_path, "Header/channel_width",
+      description.windows > planes ? "Header/flex_spw_id_array" : "Header/spw_array"};
+  description.site = read_site(file);
 
   description.fields = read_fields(file, rows);
   for (Field& field : description.fields) field.cells = field.rows * planes * channels;

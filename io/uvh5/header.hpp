@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "io/hdf5/dataset.hpp"
+#include "io/uvh5/feeds.hpp"
 #include "io/visibility_file.hpp"
 
 namespace skymodel::io::uvh5 {
@@ -11,6 +12,8 @@ inline const std::string visdata_path = "Data/visdata";
 inline const std::string flags_path = "Data/flags";
 inline const std::string weights_path = "Data/nsamples";
 inline const std::string history_path = "Header/history";
+inline const std::string times_path = "Header/time_array";
+inline const std::string intervals_path = "Header/integration_time";
 
 /// Where a band lies in the data arrays.
 struct BandPlace {
@@ -24,6 +27,7 @@ struct Header {
   /// int32 counts are held in double too, since float would round those above 2^24.
   bool in_double = false;
   bool integer = false;
+  Feeds feeds;
 };
 
 /// Reads the header, and checks it against the shapes of the data.

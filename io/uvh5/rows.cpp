@@ -7,6 +7,13 @@
 #include "skymodel/error.hpp"
 
 namespace skymodel::io::uvh5 {
+namespace {
+
+bool has_phasing(const Description& file, Phasing phasing) {
+  return std::ranges::count(file.fields, phasing, &Field::phasing) > 0;
+}
+
+}  // namespace
 
 OptionalColumn::OptionalColumn(hid_t file, const std::string& path, std::size_t rows) {
   try {
@@ -30,8 +37,14 @@ RowReader::RowReader(hid_t file, const Header& header)
       uvw_(file, "Header/uvw_array"),
       first_antenna_(file, "Header/ant_1_array"),
       second_antenna_(file, "Header/ant_2_array"),
-      times_(file, "Header/time_array", header.description.rows),
-      intervals_(file, "Header/integration_time", header.description.rows) {
+      times_(file, times_path, header.description.rows),
+      intervals_(file, intervals_path, header.description.rows),
+      sidereal_times_(file, "Header/lst_array", header.description.rows),
+      centre_ra_(file, "Header/phase_center_app_ra", header.description.rows),
+      centre_dec_(file, "Header/phase_center_app_dec", header.description.rows),
+      frame_angles_(file, "Header/phase_center_frame_pa", header.description.rows),
+      has_unprojected_(has_phasing(header.description, Phasing::unprojected)),
+      has_drift_scans_(has_phasing(header.description, Phasing::drift_scan)) {
   if (header.description.fields.size() > 1) field_ids_.emplace(file, field_ids_path);
 }
 
@@ -59,6 +72,32 @@ void RowReader::read_geometry(Block& block) const {
   const std::size_t rows = block.extent.rows;
   uvw_.read_rows(first, rows, block.uvw);
   intervals_.read(first, rows, block.interval);
+  if (has_unprojected_ || has_drift_scans_) sidereal_times_.read(first, rows, block.sidereal_time);
+  if (has_drift_scans_) read_drift_scans(block);
+  if (header_.feeds.layout == FeedLayout::plain) return;
+  block.feed_angles.resize(rows);
+  for (std::size_t row = 0; row < rows; ++row) {
+    block.feed_angles[row] = {header_.feeds.angles_of(firsts_[row]),
+                              header_.feeds.angles_of(seconds_[row])};
+  }
+}
+
+/// Also turns u and v, in the rare file that needs it, so that v points to the pole of the day.
+void RowReader::read_drift_scans(Block& block) const {
+  const std::size_t first = block.extent.first_row;
+  const std::size_t rows = block.extent.rows;
+  centre_ra_.read(first, rows, block.centre_ra);
+  centre_dec_.read(first, rows, block.centre_dec);
+  std::vector<double> angles;
+  frame_angles_.read(first, rows, angles);
+  for (std::size_t row = 0; row < rows; ++row) {
+    const Field& field = header_.description.fields[block.field[row]];
+    if (field.phasing != Phasing::drift_scan || !std::isnormal(angles[row])) continue;
+    const auto turned =
+        std::complex(block.uvw[3 * row], block.uvw[3 * row + 1]) * std::polar(1.0, -angles[row]);
+    block.uvw[3 * row] = turned.real();
+    block.uvw[3 * row + 1] = turned.imag();
+  }
 }
 
 }  // namespace skymodel::io::uvh5

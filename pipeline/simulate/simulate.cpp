@@ -46,6 +46,10 @@ class NoiseSource : public BlockSource {
 
   const Description& description() const override { return description_; }
 
+  void survey(const std::function<void(const RowLabel&)>& visit) override {
+    for (std::size_t row = 0; row < schedule_.rows(); ++row) visit({.time = time_of(row)});
+  }
+
   bool read(Block& block) override {
     const std::size_t rows =
         std::min(std::max<std::size_t>(block_rows_, 1), schedule_.rows() - next_);
@@ -55,8 +59,7 @@ class NoiseSource : public BlockSource {
     for (; next_ < block.extent.first_row + rows; ++next_) {
       const Vector3 uvw = schedule_.uvw(next_);
       block.uvw.insert(block.uvw.end(), uvw.begin(), uvw.end());
-      block.time.push_back(schedule_.pointings[next_ / schedule_.baselines()].julian_date -
-                           modified_julian_epoch);
+      block.time.push_back(time_of(next_));
     }
     block.interval.assign(rows, schedule_.interval);
     block.field.assign(rows, 0);
@@ -70,6 +73,10 @@ class NoiseSource : public BlockSource {
   }
 
  private:
+  double time_of(std::size_t row) const {
+    return schedule_.pointings[row / schedule_.baselines()].julian_date - modified_julian_epoch;
+  }
+
   /// Box and Muller's method, since std::normal_distribution differs between libraries.
   std::complex<float> draw() {
     const std::uint64_t bits = random_();

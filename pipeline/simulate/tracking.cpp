@@ -6,12 +6,12 @@
 
 #include "core/fail.hpp"
 #include "core/units.hpp"
+#include "io/conventions.hpp"
 
 namespace skymodel::io {
 namespace {
 
 constexpr double midnight = 2460311.5;
-constexpr double seconds_per_day = 86400;
 
 struct Sighting {
   Vector3 direction;  ///< East, north and up.
@@ -86,7 +86,7 @@ Schedule track(Array array, Observation observation, std::size_t times, double i
     const double seconds =
         (static_cast<double>(time) - static_cast<double>(times - 1) / 2) * interval;
     schedule.pointings.push_back(
-        point_at(centre, schedule.array, transit + seconds / seconds_per_day));
+        point_at(centre, schedule.array, transit + seconds / seconds_in_a_day));
   }
   return schedule;
 }

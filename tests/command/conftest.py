@@ -51,6 +51,14 @@ def samples():
     return ROOT / "data"
 
 
+def real_files(extension):
+    """Their names within the folder that `real` gives."""
+    if "SKYMODEL_TEST_DATA" not in os.environ:
+        return []
+    folder = ROOT / os.environ["SKYMODEL_TEST_DATA"]
+    return sorted(str(path.relative_to(folder)) for path in folder.glob(f"**/*.{extension}"))
+
+
 @pytest.fixture
 def real():
     if "SKYMODEL_TEST_DATA" not in os.environ:

@@ -6,10 +6,19 @@ import h5py
 import numpy as np
 import pytest
 import uvh5
-from uvh5 import assert_close, centre, model_of, noise, random_uvw, read, write, write_model
+from uvh5 import (
+    OLD_PHASING,
+    assert_close,
+    centre,
+    model_of,
+    noise,
+    random_uvw,
+    read,
+    write,
+    write_model,
+)
 
 RESIDUAL = "vis.residual.h5"
-OLD_PHASING = {"phase_type": "phased", "phase_center_ra": 1.0, "phase_center_dec": 0.5}
 
 
 def subtracted(skymodel, *options):
@@ -195,27 +204,3 @@ def test_results_do_not_depend_on_threads_or_memory(skymodel):
         results.append((read(RESIDUAL).tobytes(), summary["rms_after"]))
     assert results[0] == results[1]
     assert results[0][0] == results[2][0]
-
-
-@pytest.mark.parametrize(
-    ("name", "field"),
-    [
-        ("ata_v1.2_sidereal_3c286", "all"),
-        ("carma_multi_phase_centre", "all"),
-        ("hera_mixed_phase_types", "b1950"),
-        ("hera_v1.2_oldproj_gcrs", "all"),
-        ("j0000+0248_unfiltered", "all"),
-        ("sim_v0_4d_phased", "all"),
-        ("sma_flex_pol", "all"),
-        ("sma_flex_spw_gzip", "all"),
-    ],
-)
-def test_real_files(skymodel, real, name, field):
-    path = real / "uvh5" / f"{name}.uvh5"
-    skymodel("predict", path, write_model(), "-o", "out", "--field", field, "--verify")
-    assert uvh5.contents("out") == uvh5.contents(path)
-    want = model_of(read(path, "Header/uvw_array"), read(path, "Header/freq_array").ravel())
-    want = want * ~np.isin(read(path, "Header/polarization_array"), [-3, -4, -7, -8])
-    if field != "all":
-        want[read(path, "Header/phase_center_id_array") != 3] = 0
-    assert_close(read("out").reshape(want.shape), want)

@@ -6,7 +6,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from uvh5 import centre, noise, random_uvw, write, write_model
+from uvh5 import OLD_PHASING, centre, noise, random_uvw, write, write_model
 
 
 def with_bad_row(value):
@@ -34,9 +34,7 @@ def with_bad_row(value):
         ({"flags": np.zeros((40, 6, 1), bool)}, "Data/flags has the shape (40, 6, 1)"),
         ({"data": np.zeros((40, 6, 2))}, "Data/visdata must be a compound"),
         (centre(0, "x", dec=3.0), "the declination is 171.887"),
-        (centre(0, "x", type="unprojected"), "is unprojected"),
         (centre(0, "x", type="near_field"), "is near-field"),
-        ({"phase_type": "drift"}, "is unprojected"),
     ],
 )
 def test_a_bad_visibility_file(skymodel, changes, cause):
@@ -98,6 +96,10 @@ def test_a_missing_filter_is_named_with_its_package(skymodel, real):
         (centre(0, "x", type="ephem"), "flux ra dec\n1 57 28", "a moving phase centre"),
         (centre(0, "x", frame="gcrs"), "flux ra dec\n1 57 28", 'frame "gcrs"'),
         (centre(0, "x", frame="fk5", epoch=1975.0), "flux ra dec\n1 57 28", "fk5 at epoch 1975"),
+        (centre(0, "x", pm_dec=3.0), "flux ra dec\n1 57 28", "a moving phase centre"),
+        (centre(0, "x", dist=100.0), "flux ra dec\n1 57 28", "a moving phase centre"),
+        (OLD_PHASING | {"phase_center_frame": "gcrs"}, "flux ra dec\n1 57 28", 'frame "gcrs"'),
+        (OLD_PHASING | {"phase_center_epoch": 1950.0}, "flux ra dec\n1 57 28", "is in B1950"),
         (centre(0, "x", frame="fk4"), "flux ra dec\n1 57 28", "phase centre is in B1950"),
         ({}, "flux deltax deltay spectral_index ref_freq\n1 0 0 9 1e3", "reference frequency"),
     ],

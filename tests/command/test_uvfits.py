@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from conftest import real_files
 from uvh5 import C, assert_close, model_of, read, write_model
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -52,18 +53,9 @@ def frequencies_of(file):
     return (header["CRVAL4"] + np.c_[offsets] + np.outer(steps, pixels)).ravel()
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        "carma_multi_source",
-        "eht_sim_blank_if_ctype",
-        "paper_miriad_no_if_axis",
-        "paper_pyuvdata_stokes_i",
-        "vlba_mojave_m87",
-    ],
-)
+@pytest.mark.parametrize("name", real_files("uvfits"))
 def test_real_files_lose_the_model_and_nothing_else(skymodel, real, fits, name):
-    path = real / "uvfits" / f"{name}.uvfits"
+    path = real / name
     with fits.open(path) as file:
         header, groups = file[0].header, file[0].data
         uvw = np.zeros((len(groups), 3))
@@ -103,6 +95,33 @@ def test_one_source_of_several(skymodel, real, fits):
     names = [before.phase_center_catalog[it]["cat_name"] for it in before.phase_center_id_array]
     taken = (np.array(names) == "3C273")[:, None, None]
     assert (after.data_array == (before.data_array - taken).astype("c8")).all()
+
+
+def test_a_window_and_a_time_range(skymodel, real, fits):
+    folder = real / "pairs/3c111_c"
+    times = read(folder / "vis.uvh5", "Header/time_array")
+    taken = np.outer(times > 2456785.5 + 20 / 24, np.arange(8) == 2)[..., None]
+    assert 0 < taken.sum() < len(times)
+    options = ["-o", "out", "--window=3", "--time-range=2014-05-08T20:00,"]
+    skymodel("predict", folder / "vis.uvfits", write_model(sources=[(1, 0, 0)]), *options)
+    assert (samples(fits, "out") == taken * [1, 1, 0, 0]).all()
+
+
+@pytest.mark.parametrize(
+    ("card", "cause"),
+    [
+        ("EPOCH   = -1.0", '"apparent"'),
+        ("EPOCH   = 2015.5", "fk5 at epoch 2015.5"),
+        ("PHSFRAME= 'gcrs'", '"gcrs'),
+        ("RADECSYS= 'GAPPT'", '"gappt'),
+    ],
+)
+def test_another_frame_refuses_positions(skymodel, real, card, cause):
+    content = (real / "pairs/j0000+0248/vis.uvfits").read_bytes()
+    at = content.index(b"EPOCH   =")
+    Path("vis.fits").write_bytes(content[:at] + card.ljust(80).encode() + content[at + 80 :])
+    Path("sky.cc").write_text("flux ra dec\n1 0.08 2.8\n")
+    assert cause in skymodel.refusal("subtract", "vis.fits", "sky.cc")
 
 
 def test_the_history_guards_against_a_second_subtraction(skymodel, real):

@@ -9,6 +9,7 @@ C = 299792458.0
 FREQUENCIES = np.linspace(1.0e9, 1.5e9, 6)
 # Flux, and offsets in degrees.
 SOURCES = [(2.0, 0.01, -0.02), (0.5, -0.3, 0.1)]
+OLD_PHASING = {"phase_type": "phased", "phase_center_ra": 1.0, "phase_center_dec": 0.5}
 
 
 def write_model(name="model.cc", sources=SOURCES):
@@ -35,6 +36,18 @@ def noise(shape, dtype="c8"):
 def centre(number, name, ra=1.0, dec=0.5, **more):
     values = {"name": name, "type": "sidereal", "frame": "icrs", "lon": ra, "lat": dec} | more
     return {f"phase_center_catalog/{number}/cat_{key}": value for key, value in values.items()}
+
+
+def timed():
+    """Header entries for three windows, ten times on 2 January 2024, and ten autocorrelations."""
+    return {
+        "Nspws": 3,
+        "flex_spw_id_array": [7, 7, -2, 3, 3, 7],
+        "channel_width": 1e6,
+        "time_array": 2460311.5 + np.arange(40) % 10 / 1440,
+        "integration_time": np.full(40, 60.0),
+        "ant_2_array": np.arange(40) % 4,
+    }
 
 
 def write(name="vis.h5", data=None, *, flags=None, weights=None, storage=None, **header):

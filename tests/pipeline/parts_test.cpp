@@ -6,7 +6,7 @@
 #include <gmock/gmock.h>
 
 #include "io/uvh5/strips.hpp"
-#include "pipeline/history.hpp"
+#include "pipeline/ledger.hpp"
 #include "pipeline/simulate/simulate.hpp"
 #include "pipeline/stream.hpp"
 #include "pipeline/verifier.hpp"
@@ -18,23 +18,42 @@ namespace {
 using test::error_from;
 using testing::HasSubstr;
 
+/// A description, and rows that have one band each, as in a Measurement Set.
+class Labels : public BlockSource {
+ public:
+  explicit Labels(Description file, std::vector<RowLabel> rows = {})
+      : file_(std::move(file)), rows_(std::move(rows)) {}
+  const Description& description() const override { return file_; }
+  void survey(const std::function<void(const RowLabel&)>& visit) override {
+    surveys += 1;
+    std::ranges::for_each(rows_, visit);
+  }
+  bool read(Block& /*block*/) override { return false; }
+
+  int surveys = 0;
+
+ private:
+  Description file_;
+  std::vector<RowLabel> rows_;
+};
+
 /// Checks 100 rows of 1 Jy at the centre, in which some channels are off by `fault`.
 double verify(std::size_t faulty_channels, float fault) {
   constexpr std::size_t rows = 100;
   constexpr std::size_t channels = 400;
   const SkyModel model = {{{.flux = {1}}}};
-  const Description file = {.fields = {{.rows = rows}},
-                            .bands = {{std::vector(channels, 1e9), {Correlation::i}}}};
+  Labels file({.fields = {{.rows = rows, .cells = rows * channels}},
+               .bands = {{std::vector(channels, 1e9), {Correlation::i}}}});
   const std::vector<double> uvw(3 * rows, 10);
   std::vector<std::complex<float>> data(rows * channels, 1);
   for (std::size_t row = 0; row < rows; ++row) {
     std::fill_n(&data[row * channels], faulty_channels, std::complex<float>(1, fault));
   }
-  const Selection selection(file, "", {});
-  Verifier verifier(model, selection, 5, 1e-5);
-  verifier.inspect(0, 0,
-                   {.uvw = View<const double, 2>(uvw.data(), {rows, 3}),
-                    .data = View<std::complex<float>, 3>(data.data(), {rows, channels, 1})});
+  const Selection selection(file, {});
+  Plans plans(model, selection, {.device = "cpu"}, preferred_memory, {});
+  Verifier verifier(plans, selection, 5, 1e-5);
+  verifier.inspect({}, {.uvw = View<const double, 2>(uvw.data(), {rows, 3}),
+                        .data = View<std::complex<float>, 3>(data.data(), {rows, channels, 1})});
   return verifier.conclude().value();
 }
 
@@ -55,6 +74,11 @@ TEST(History, FingerprintsAreFixed) {
                           {ShapeKind::gaussian, 2e-5, 1e-5, 0.3}};
   EXPECT_EQ(fingerprint({{point}}), "8ab64642185859cd");
   EXPECT_EQ(fingerprint({{full, point}}), "36277b69f746d474");
+  const Component rare = {{},
+                          {1, 0.5},
+                          {SpectralLaw::polynomial, 1e9, {0.25}, StokesParameter::q, 10, 9e8, 2e9},
+                          {ShapeKind::disk, 2e-5, 1e-5, 0.3, true}};
+  EXPECT_EQ(fingerprint({{rare}}), "1249617e2c2e084e");
 }
 
 TEST(History, StoredRecordsAreUnderstood) {
@@ -63,13 +87,50 @@ TEST(History, StoredRecordsAreUnderstood) {
       "skymodel: subtracted model 00000000000000aa field all pol sum (\"a.cc\", 1 components)\n"
       "skymodel: added model 00000000000000aa field 6c3a1267 pol sum (\"a.cc\" on \"3C273\")\n"
       "skymodel: added model 00000000000000aa field 55dcd612:4 pol sum (...)  Read by pyuvdata.";
-  const auto standing = [&](const Field& field, std::string_view model = "00000000000000aa") {
-    return standing_subtractions(history, model, field);
+  const auto stands = [&](const Field& field, std::uint64_t model = 0xaa) {
+    Labels file({.history = history, .fields = {field}, .bands = {{{1e9}}}});
+    const Selection selection(file, {});
+    try {
+      Ledger(selection).check_addition({model, model}, "a.cc");
+    } catch (const Error& error) {
+      EXPECT_THAT(error.what(), HasSubstr("--pol-convention sum"));
+      return true;
+    }
+    return false;
   };
-  EXPECT_EQ(standing({3, "mosaic"}), std::vector{PolConvention::sum});
-  EXPECT_TRUE(standing({4, "mosaic"}).empty());
-  EXPECT_TRUE(standing({9, "3C273"}).empty());
-  EXPECT_TRUE(standing({3, "mosaic"}, "00000000000000ab").empty());
+  EXPECT_TRUE(stands({.id = 3, .name = "mosaic", .rows = 1, .cells = 1}));
+  EXPECT_FALSE(stands({.id = 4, .name = "mosaic", .rows = 1, .cells = 1}));
+  EXPECT_FALSE(stands({.id = 9, .name = "3C273", .rows = 1, .cells = 1}));
+  EXPECT_FALSE(stands({.id = 3, .name = "mosaic", .rows = 1, .cells = 1}, 0xab));
+}
+
+TEST(Selection, SurveysOnlyWhenTheDescriptionCannotTell) {
+  Labels file({.fields = {{.rows = 2, .cells = 6}},
+               .bands = {{.frequencies = {1e9, 2e9, 3e9}, .windows = {4, 7, 4}}}},
+              {{.autocorrelation = true}, {}});
+  EXPECT_EQ(Selection(file, {.windows = {4}}).cells, 4);
+  EXPECT_EQ(file.surveys, 0);
+  EXPECT_EQ(Selection(file, {.skip_autos = true}).cells, 3);
+  EXPECT_EQ(file.surveys, 1);
+}
+
+TEST(Selection, LeavesOutBandsAndFieldsWithoutRows) {
+  Labels file({.fields = {{.id = 0, .rows = 2, .cells = 3}, {.id = 1, .rows = 1, .cells = 1}},
+               .bands = {{.frequencies = {1e6}, .windows = {0}},
+                         {.frequencies = {1e9, 2e9}, .windows = {1, 1}},
+                         {.frequencies = {5e9}, .windows = {2}}}},
+              {{0, 1}, {0, 2}, {1, 2}});
+  const Selection one_field(file, {.field = "1"});
+  EXPECT_EQ(one_field.bands[1].channels, 0);
+  EXPECT_EQ(one_field.lowest_frequency, 5e9);
+  const Selection one_window(file, {.field = "all", .windows = {1}});
+  EXPECT_EQ(one_window.fields.size(), 1);
+  EXPECT_EQ(one_window.named_field, nullptr);
+  EXPECT_EQ(one_window.cells, 2);
+  EXPECT_THAT(error_from([&] {
+                Selection(file, {.field = "1", .windows = {0, 1}});
+              }),
+              HasSubstr("has 1 rows, in the windows 2"));
 }
 
 TEST(Strips, FitTheMemoryWhateverTheFilesSize) {
@@ -97,6 +158,7 @@ TEST(Strips, FitTheMemoryWhateverTheFilesSize) {
 class Rendezvous : public BlockSource, public BlockSink {
  public:
   const Description& description() const override { return description_; }
+  void survey(const std::function<void(const RowLabel&)>& /*visit*/) override {}
   bool read(Block& block) override {
     block.extent.first_row = next_++;
     meet_at(block, 2);

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <set>
+
+#include "pipeline/history.hpp"
+#include "pipeline/warnings.hpp"
+
+namespace skymodel::io {
+
+/// The subtractions that no `add` has undone in the selected data, by their history.
+class Ledger {
+ public:
+  explicit Ledger(const Selection& selection);
+
+  /// Throws if the model, or a part of it, would be subtracted for a second time. Warns where that
+  /// cannot be told. `name` is for messages.
+  void check_subtraction(const ModelMark& model, std::string_view name, const Warn& warn) const;
+
+  /// Throws if adding the model would undo its subtraction with other settings.
+  void check_addition(const ModelMark& model, std::string_view name) const;
+
+  struct Subtraction {
+    ModelMark model;  ///< What is left of it.
+    const HistoryEntry* entry;
+  };
+
+ private:
+  /// For data that the same entries cover.
+  struct Account {
+    const Field* field;  ///< One that has such data.
+    std::vector<Subtraction> standing;
+  };
+
+  void open_accounts_by_row();
+  void open_account(const Field& field, std::vector<bool> covered);
+
+  const Selection& selection_;
+  std::vector<HistoryEntry> entries_;
+  std::set<std::vector<bool>> opened_;
+  std::vector<Account> accounts_;
+};
+
+}  // namespace skymodel::io

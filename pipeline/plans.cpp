@@ -1,0 +1,87 @@
+#include "pipeline/plans.hpp"
+
+#include <algorithm>
+
+#include "pipeline/turned_feeds.hpp"
+
+namespace skymodel::io {
+
+Plans::Plans(const SkyModel& model, const Selection& selection, Options options, std::size_t memory,
+             Warn warn)
+    : model_(model),
+      selection_(selection),
+      options_(std::move(options)),
+      memory_(memory),
+      warn_(std::move(warn)),
+      give_stokes_(feeds_need_turning(selection.description, model)) {
+  const auto band =
+      std::ranges::find_if(selection.bands, [](const BandSelection& it) { return it.rows > 0; });
+  const Predictor& first =
+      predictor_for({band->first_field, static_cast<std::size_t>(band - selection.bands.begin())});
+  device_ = first.device();
+  method_ = first.method();
+}
+
+/// An earthbound scene without an instant stands for the whole model, before any time is known.
+std::pair<const SkyModel&, Observation> Plans::problem_of(const Scene& scene) {
+  using enum Correlation;
+  const Description& file = selection_.description;
+  const Field& field = file.fields[scene.field];
+  Observation observation = {
+      field.centre, selection_.selected(scene.band, &Band::frequencies),
+      give_stokes_ ? std::vector{i, q, u, v} : file.bands[scene.band].correlations,
+      selection_.convention};
+  if (selection_.smearing.bandwidth) {
+    observation.channel_widths = selection_.selected(scene.band, &Band::widths);
+  }
+  if (!is_earthbound(field)) return {model_, std::move(observation)};
+
+  observation.tracking =
+      field.phasing == Phasing::unprojected ? Tracking::unprojected : Tracking::drift_scan;
+  observation.phase_centre = Direction{};
+  if (!scene.instant) return {model_, std::move(observation)};
+  if (!apparent_) apparent_.emplace(model_, file, warn_);
+  const auto [seen, centre] = apparent_->seen_at(*scene.instant, field);
+  observation.phase_centre = centre;
+  return {seen, std::move(observation)};
+}
+
+const Predictor& Plans::predictor_for(const Scene& scene) {
+  if (const auto found = kept_.find(scene.key()); found != kept_.end()) return found->second;
+
+  const auto [model, observation] = problem_of(scene);
+  Options options = options_;
+  // The whole job, counted in this band's rows, so that every plan makes the same choice.
+  options.expected_rows = selection_.cells / observation.frequencies.size();
+  if (scene.instant) options.device = device_;  // Nor may it change as sources rise and set.
+  // Made before any is dropped, since a GPU's buffers go with its last plan.
+  Predictor made(model, observation, options);
+  for (const std::string& warning : made.warnings()) warn_(warning);
+
+  // Each has its own copy of the model. Most files never return to a time, so few of those stay.
+  const std::size_t room = (scene.instant ? std::min(memory_, preferred_memory) : memory_) / 4;
+  if (kept_bytes_ > room) {
+    kept_.clear();
+    kept_bytes_ = 0;
+  }
+  constexpr std::size_t overhead = 16 << 10;
+  kept_bytes_ += overhead + 256 * model.components.size() + 32 * observation.frequencies.size();
+  return kept_.emplace(scene.key(), std::move(made)).first->second;
+}
+
+cpu::Reference Plans::reference_for(const Scene& scene) {
+  auto [model, observation] = problem_of(scene);
+  return {model, std::move(observation), selection_.smearing};
+}
+
+void Plans::conclude(Summary& summary) const {
+  summary.device = device_;
+  summary.method = method_;
+  if (!apparent_) return;
+  summary.components_below_horizon = apparent_->ever_below_horizon();
+  if (!apparent_->ever_seen() && !model_.components.empty()) {
+    warn_("the whole model is below the horizon at every time; is this the right model?");
+  }
+}
+
+}  // namespace skymodel::io

@@ -1,0 +1,104 @@
+#include "pipeline/requirements.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/fail.hpp"
+#include "core/text.hpp"
+#include "core/validate.hpp"
+#include "pipeline/turned_feeds.hpp"
+
+namespace skymodel::io {
+namespace {
+
+/// For a field that is phased to the sky, and has no centre that a model can use.
+std::string lack_of_centre(const Field& field) {
+  return field.phasing == Phasing::moving ? "a moving phase centre"
+                                          : "its centre in the frame " + quote(field.frame);
+}
+
+void require_geometry(const Field& field, const Selection& selection) {
+  if (field.phasing == Phasing::near_field) {
+    fail(ErrorKind::unsupported,
+         "field {} is near-field, and skymodel's sources are infinitely far away; phase it to the "
+         "sky first, for instance with pyuvdata",
+         to_string(field));
+  }
+  if (is_earthbound(field)) {
+    if (selection.description.site.fault.empty()) return;
+    fail(ErrorKind::input, "field {} is {}, and so needs the telescope's place on the Earth: {}",
+         to_string(field), to_string(field.phasing), selection.description.site.fault);
+  }
+  if (selection.smearing.time && !field.centre) {
+    fail(ErrorKind::unsupported,
+         "--time-smearing needs a fixed declination in J2000 or B1950, and field {} has {}",
+         to_string(field), lack_of_centre(field));
+  }
+}
+
+void require_widths(std::size_t band, const Selection& selection) {
+  const std::vector<double> widths = selection.selected(band, &Band::widths);
+  const std::string& name = selection.description.names.widths;
+  if (widths.size() != selection.bands[band].channels) {
+    fail(ErrorKind::input, "--bandwidth-smearing needs {}, which is missing or damaged", name);
+  }
+  for (std::size_t channel = 0; channel < widths.size(); ++channel) {
+    if (widths[channel] > 0 && widths[channel] <= limits::frequency_hz) continue;
+    fail(ErrorKind::input,
+         "--bandwidth-smearing needs positive widths, and {} gives {} Hz for the channel at {:.9g} "
+         "MHz",
+         name, widths[channel], selection.selected(band, &Band::frequencies)[channel] / 1e6);
+  }
+}
+
+void require_j2000_positions(const SkyModel& sky, const Field& field, const Description& file) {
+  for (const Component& component : sky.components) {
+    const auto& origin = component.position.origin;
+    if (origin && origin->frame == Frame::j2000) continue;
+    fail(ErrorKind::unsupported,
+         "its positions are {}, but field {} of {} is {}, so the sky moves past its centre; give "
+         "the model in J2000 positions",
+         origin ? "in B1950" : "offsets from the phase centre", to_string(field),
+         file.path.string(), to_string(field.phasing));
+  }
+}
+
+}  // namespace
+
+void require_predictable(const Selection& selection) {
+  at_place(selection.description.path.string(), [&] {
+    for (const Field* field : selection.fields) require_geometry(*field, selection);
+    if (!selection.smearing.bandwidth) return;
+    for (std::size_t band = 0; band < selection.bands.size(); ++band)
+      require_widths(band, selection);
+  });
+}
+
+void require_predictable(const ModelFile& model, const Selection& selection) {
+  const Description& file = selection.description;
+  const bool absolute = std::ranges::any_of(
+      model.sky.components, [](const Component& each) { return each.position.origin.has_value(); });
+
+  at_place(model.path.string(), [&] {
+    if (!file.odd_feeds.empty() && has_polarisation(model.sky)) {
+      fail(ErrorKind::unsupported, "a polarised model cannot be predicted for {}, where {}",
+           file.path.string(), file.odd_feeds);
+    }
+    // Fields of one kind ask the same of a model.
+    std::set<std::pair<bool, std::optional<Frame>>> checked;
+    for (const Field* field : selection.fields) {
+      const std::optional<Direction> centre = is_earthbound(*field) ? Direction{} : field->centre;
+      const auto frame = centre ? std::optional(centre->frame) : std::nullopt;
+      if (!checked.emplace(is_earthbound(*field), frame).second) continue;
+      if (is_earthbound(*field)) require_j2000_positions(model.sky, *field, file);
+      if (absolute && !centre) {
+        fail(ErrorKind::unsupported,
+             "its positions are absolute, but field {} of {} has {}; give the model as offsets",
+             to_string(*field), file.path.string(), lack_of_centre(*field));
+      }
+      validate(model.sky, {centre, {selection.lowest_frequency, selection.highest_frequency}});
+    }
+  });
+}
+
+}  // namespace skymodel::io

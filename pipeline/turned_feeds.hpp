@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+
+#include "io/visibility_file.hpp"
+
+// Feeds at any angle. Stokes I, Q, U and V are predicted, and then mixed row by row.
+
+namespace skymodel::io {
+
+bool has_polarisation(const SkyModel& model);
+
+/// Whether Band::correlations fail to say what the feeds see of this model.
+bool feeds_need_turning(const Description& file, const SkyModel& model);
+
+/// Fills one row's `products`, [channel][label], from its `stokes`, [channel][I, Q, U, V].
+template <typename Real>
+void turn_feeds(const FeedAngles& angles, const std::vector<Correlation>& labels,
+                PolConvention convention, const std::complex<Real>* stokes,
+                std::span<std::complex<Real>> products);
+
+}  // namespace skymodel::io
