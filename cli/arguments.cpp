@@ -64,6 +64,27 @@ class Commands {
     add_model_options(command, options_.model);
   }
 
+  void add_convert() {
+    const Group command =
+        add(Command::convert, "convert",
+            "Write models, or a choice from them, as a table or a WSClean list",
+            " model.cc -o brightest.txt --centre 13:31:08.3,+30:30:33 --brightest 5");
+    add_models(command);
+    add_output_options(command, options_, "A text table (.cc, .csv) or a list (.txt, .skymodel)");
+    command.require("--output");
+    io::Conversion& conversion = arguments_.conversion;
+    const Group output = command.under("Output");
+    output.value("--output-format", "table|list", "Default: told by the extension", [&](Text text) {
+      conversion.format = parse_choice(text, {"table", "list"});
+    });
+    output.value("--centre", "RA,DEC", "Make offsets absolute, about this J2000 phase centre",
+                 [&](Text text) { conversion.centre = parse_direction(text); });
+    output.flag("--drop-patches", "Write no patches, which a table cannot hold",
+                conversion.drop_patches);
+    add_model_options(command, options_.model);
+    add_selector_options(command, options_.selectors);
+  }
+
  private:
   void add_models(const Group& command) {
     command.paths("MODEL", "", "Sky models, which add up", arguments_.models);
@@ -91,6 +112,7 @@ std::optional<Arguments> parse_arguments(int argc, const char* const* argv) {
                          "MODEL_DATA", " vis.h5 core.mod jet.mod --accuracy 1e-8");
   commands.add_simulate();
   commands.add_info();
+  commands.add_convert();
   commands.add(Command::devices, "devices", "List the devices and methods that work here", "");
   if (!parser.parse(argc, argv)) return {};
   return arguments;

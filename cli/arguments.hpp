@@ -2,12 +2,13 @@
 
 #include <optional>
 
+#include "pipeline/convert.hpp"
 #include "pipeline/simulate/simulate.hpp"
 #include "skymodel/files.hpp"
 
 namespace skymodel::cli {
 
-enum class Command { subtract, add, predict, simulate, info, devices };
+enum class Command { subtract, add, predict, simulate, info, convert, devices };
 
 struct Arguments {
   Command command = Command::devices;
@@ -15,6 +16,7 @@ struct Arguments {
   io::Paths models;
   io::FileOptions options;
   io::Simulation simulation;
+  io::Conversion conversion;
   bool json = false;
 };
 

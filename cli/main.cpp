@@ -66,6 +66,9 @@ Report run(Arguments arguments, Console& console) {
       return report_operation(io::simulate(arguments.simulation, options), arguments);
     case Command::info:
       return report_file(arguments.input, options);
+    case Command::convert:
+      return report_conversion(io::convert(arguments.models, arguments.conversion, options),
+                               arguments);
     case Command::devices:
       break;
   }

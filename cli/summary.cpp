@@ -97,6 +97,17 @@ Report report_operation(const io::Summary& summary, const Arguments& arguments) 
   return report;
 }
 
+Report report_conversion(const io::Summary& summary, const Arguments& arguments) {
+  const std::string format = io::target_format(arguments.conversion, summary.output);
+  Report report;
+  report_components(summary, report);
+  report.set("format", format);
+  report.set("seconds_total", summary.seconds_total);
+  report.set("warnings", summary.warnings);
+  report.line("written", "{}, as a {}", summary.output.string(), format);
+  return report;
+}
+
 Report report_devices() {
   Report report;
   std::size_t index = 0;

@@ -8,6 +8,7 @@ namespace skymodel::cli {
 /// Of subtract, add, predict and simulate.
 Report report_operation(const io::Summary& summary, const Arguments& arguments);
 
+Report report_conversion(const io::Summary& summary, const Arguments& arguments);
 Report report_devices();
 
 }  // namespace skymodel::cli

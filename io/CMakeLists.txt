@@ -1,5 +1,6 @@
 add_subdirectory(model)
 add_subdirectory(choice)
+add_subdirectory(convert)
 
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
 find_package(nlohmann_json 3 REQUIRED)

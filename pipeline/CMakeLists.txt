@@ -3,6 +3,7 @@ pkg_check_modules(ERFA REQUIRED IMPORTED_TARGET erfa)
 add_library(skymodel_io STATIC
   apparent_sky.cpp
   block_processor.cpp
+  convert.cpp
   files.cpp
   history.cpp
   job.cpp
@@ -21,6 +22,7 @@ add_library(skymodel_io STATIC
   verifier.cpp
   warnings.cpp)
 add_library(skymodel::io ALIAS skymodel_io)
+target_link_libraries(skymodel_io PRIVATE skymodel_io_convert)
 set_source_files_properties(history.cpp PROPERTIES
                             COMPILE_DEFINITIONS SKYMODEL_VERSION="${PROJECT_VERSION}")
 # Lets the compiler turn a choice between numbers into vector code.

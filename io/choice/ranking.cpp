@@ -50,11 +50,10 @@ ModelSources::ModelSources(const ModelFile& model) : source_of(model.sky.compone
     }
     sources.back().brightness += component.flux.i;
     source_of[index] = sources.size() - 1;
-    steps.insert(component.spectrum.band_start);
+    if (component.flux.i != 0) steps.insert(component.spectrum.band_start);
   }
-  for (Source& source : sources) {
-    source.brightness = std::abs(source.brightness) / static_cast<double>(steps.size());
-  }
+  const double planes = std::max(1.0, static_cast<double>(steps.size()));
+  for (Source& source : sources) source.brightness = std::abs(source.brightness) / planes;
 }
 
 std::vector<Source*> ranked(std::vector<ModelSources>& models) {

@@ -132,7 +132,9 @@ def test_an_error_is_json_too(skymodel):
     assert "absent" in json.loads(skymodel.run("info", "absent", "--json").stdout)["error"]
 
 
-@pytest.mark.parametrize("command", ["subtract", "add", "predict", "simulate", "info", "devices"])
+@pytest.mark.parametrize(
+    "command", ["subtract", "add", "predict", "simulate", "info", "convert", "devices"]
+)
 def test_the_example_in_each_help_runs(skymodel, command):
     write(), write("vis.residual.h5" if command == "add" else "spare.h5"), write_model()
     write_model("core.mod"), write_model("jet.mod")

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "skymodel/sky_model.hpp"
+
+// Models as text. A writer takes components whose positions are origins alone or offsets alone.
+
+namespace skymodel::io {
+
+using PutLine = std::function<void(std::string_view)>;
+
+/// Each throws if the format cannot hold the component, and names what it cannot hold.
+void require_fits_table(const Component& component);
+void require_fits_list(const Component& component);
+
+/// Each writes only the columns that the model needs, and returns warnings.
+std::vector<std::string> write_table(const SkyModel& model, const PutLine& put);
+std::vector<std::string> write_list(const SkyModel& model, const PutLine& put);
+
+/// The direction of a position that has an origin, to the last bit.
+Direction direction_of(const Position& position);
+
+/// Throws for what neither format can hold.
+void require_fits_text(const Component& component);
+
+/// Without the zeros at the end.
+std::span<const double> significant_terms(const Spectrum& spectrum);
+
+bool is_faraday_rotated(const Component& component);
+
+/// The number that gives `value` when it is multiplied by `unit`, with no digit lost.
+std::string number_text(double value, double unit = 1);
+
+}  // namespace skymodel::io

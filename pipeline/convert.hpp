@@ -1,0 +1,20 @@
+#pragma once
+
+#include "skymodel/files.hpp"
+
+namespace skymodel::io {
+
+struct Conversion {
+  std::string format = {};  ///< "table" or "list". Empty: told by the output's extension.
+  /// Where offsets are measured from. With it, they are written as absolute positions.
+  std::optional<Direction> centre = {};
+  bool drop_patches = false;
+};
+
+/// The format that convert() writes. Throws a usage Error if nothing says which.
+std::string target_format(const Conversion& conversion, const std::filesystem::path& output);
+
+/// Writes the chosen components of `models` to `options.output`.
+Summary convert(const Paths& models, const Conversion& conversion, const FileOptions& options);
+
+}  // namespace skymodel::io
