@@ -4,7 +4,8 @@ find_package(nlohmann_json 3 REQUIRED)
 add_library(skymodel_cli STATIC
   arguments.cpp
   console.cpp
-  info.cpp
+  info_model.cpp
+  info_visibilities.cpp
   options.cpp
   parser.cpp
   report.cpp

@@ -1,11 +1,12 @@
 #pragma once
 
 #include "cli/report.hpp"
-#include "skymodel/files.hpp"
+#include "io/model/model_file.hpp"
+#include "io/visibility_file.hpp"
 
 namespace skymodel::cli {
 
-/// Describes a visibility file or a model.
-Report report_file(const std::filesystem::path& path, const io::FileOptions& options);
+Report describe_visibilities(io::VisibilityFile& file);
+Report describe_model(const io::ModelFile& model);
 
 }  // namespace skymodel::cli

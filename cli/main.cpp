@@ -48,6 +48,15 @@ void handle_signals() {
   std::signal(SIGPIPE, SIG_IGN);
 }
 
+Report report_file(const std::filesystem::path& path, const io::FileOptions& options) {
+  if (options.model.format.empty() && io::is_visibility_file(path)) {
+    return describe_visibilities(*io::open_visibility_file(path, {options.data_column}));
+  }
+  const io::ModelFile model = io::read_model_file(path, options.model);
+  std::ranges::for_each(model.warnings, options.on_warning);
+  return describe_model(model);
+}
+
 Report run(Arguments arguments, Console& console) {
   io::FileOptions& options = arguments.options;
   options.compute.progress = [&](double done, double total) { console.progress(done, total); };

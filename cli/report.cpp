@@ -4,6 +4,12 @@
 
 namespace skymodel::cli {
 
+void Report::left_out(std::size_t components, double flux) {
+  set("components_left_out", components);
+  set("flux_left_out", flux);
+  if (components > 0) line("left out", "{}, {:.6g} Jy", counted(components, "component"), flux);
+}
+
 std::string Report::json() const {
   using Json = nlohmann::ordered_json;
   const auto to_json = []<typename T>(const T& value) {

@@ -40,6 +40,9 @@ class Report {
     set(std::move(key), text.empty() ? Value() : Value(text));
   }
 
+  /// What selectors or --drop-invalid left out. The line is shown only if there is any.
+  void left_out(std::size_t components, double flux);
+
   const std::string& text() const { return text_; }
   std::string json() const;
 

@@ -17,13 +17,8 @@ void report_components(const io::Summary& summary, Report& report) {
   report.set("output", summary.output.string());
   report.set("components", summary.components);
   report.set("flux", summary.flux);
-  report.set("components_left_out", summary.components_left_out);
-  report.set("flux_left_out", summary.flux_left_out);
   report.line("model", "{}, {:.6g} Jy", counted(summary.components, "component"), summary.flux);
-  if (summary.components_left_out > 0) {
-    report.line("left out", "{}, {:.6g} Jy", counted(summary.components_left_out, "component"),
-                summary.flux_left_out);
-  }
+  report.left_out(summary.components_left_out, summary.flux_left_out);
 }
 
 void report_data(const io::Summary& summary, Report& report) {

@@ -93,6 +93,7 @@ SkyModel prepare_for_text(std::vector<ModelFile> models, const Conversion& conve
   const bool absolute = list || conversion.centre || std::ranges::any_of(models, has_any_origin);
   SkyModel sky;
   for (ModelFile& model : models) {
+    if (conversion.centre) anchor_image(model, *conversion.centre);
     if (conversion.drop_patches) {
       for (Component& component : model.sky.components) component.patch.clear();
     }
@@ -126,22 +127,19 @@ Summary convert(const Paths& models, const Conversion& conversion, const FileOpt
   TextOutput output({options.output, options.force});
 
   std::vector<ModelFile> files = read_model_files(models, options.model);
-  if (conversion.centre) {
-    for (ModelFile& file : files) anchor_image(file, *conversion.centre);
-  }
   Summary summary = {.output = options.output,
                      .warnings = choose_components(files, options.selectors, conversion.centre)};
   const auto warn = [&](const std::vector<std::string>& more) {
     summary.warnings.insert(summary.warnings.end(), more.begin(), more.end());
   };
   for (const ModelFile& file : files) {
+    summary.flux += total_flux(file);
     summary.components_left_out += file.components_left_out;
     summary.flux_left_out += file.flux_left_out;
     warn(file.warnings);
   }
   const SkyModel sky = prepare_for_text(std::move(files), conversion, list);
   summary.components = sky.components.size();
-  summary.flux = total_flux(sky);
   warn((list ? write_list : write_table)(sky, [&](std::string_view line) { output.put(line); }));
   output.commit();
 

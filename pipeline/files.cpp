@@ -3,6 +3,7 @@
 #include "core/fail.hpp"
 #include "core/stopwatch.hpp"
 #include "engine/planner.hpp"
+#include "io/choice/choice.hpp"
 #include "pipeline/job.hpp"
 
 namespace skymodel::io {
@@ -72,6 +73,7 @@ Summary apply(Operation operation, const fs::path& input, const Paths& models,
               const FileOptions& options) try {
   const Stopwatch stopwatch;
   validate(options.compute);
+  validate(options.selectors);
   if (models.empty()) fail(ErrorKind::usage, "give at least one model");
   check_output_options(operation, input, options);
   const auto file = open_visibility_file(input, {.column = options.data_column, .to_write = true});

@@ -154,7 +154,7 @@ std::string entry_text(Operation operation, const ModelFile& model, const ModelM
       verbs.at(static_cast<std::size_t>(operation)), mark.part,
       field != nullptr ? mark_of(*field, namesakes) : "all", to_string(selection.convention),
       quote(model.path.filename().string()), field != nullptr ? " on " + quote(field->name) : "",
-      model.sky.components.size(), total_flux(model.sky), SKYMODEL_VERSION);
+      model.sky.components.size(), total_flux(model), SKYMODEL_VERSION);
   const auto with = [&](bool applies, std::string_view words) {
     if (applies) text.append("\nskymodel: with ").append(words);
   };
@@ -197,10 +197,10 @@ std::vector<std::string_view> records_in(std::string_view history) {
   return lines;
 }
 
-double total_flux(const SkyModel& model) {
+double total_flux(const ModelFile& model) {
   double flux = 0;
-  for (const Component& component : model.components) flux += component.flux.i;
-  return flux;
+  for (const Component& component : model.sky.components) flux += component.flux.i;
+  return flux / model.steps;
 }
 
 }  // namespace skymodel::io

@@ -63,6 +63,6 @@ std::vector<HistoryEntry> entries_in(std::string_view history);
 std::vector<std::string_view> records_in(std::string_view history);
 
 /// Stokes I, each component's at its reference frequency.
-double total_flux(const SkyModel& model);
+double total_flux(const ModelFile& model);
 
 }  // namespace skymodel::io

@@ -130,6 +130,7 @@ Summary run_job(Operation operation, BlockSource& source, std::vector<ModelFile>
     }
     std::ranges::for_each(warnings_about(model, selection), warn);
     history.push_back(entry_text(operation, model, marks[index], selection));
+    summary.flux += total_flux(model);
     summary.components_left_out += model.components_left_out;
     summary.flux_left_out += model.flux_left_out;
     // This comes after the marking, so that the fingerprint is the same with any data.
@@ -143,7 +144,6 @@ Summary run_job(Operation operation, BlockSource& source, std::vector<ModelFile>
   const SkyModel sky = joined(std::move(models));
   summary.components = sky.components.size();
   summary.terms = static_cast<double>(selection.cells) * static_cast<double>(summary.components);
-  summary.flux = total_flux(sky);
 
   BlockProcessor processor(sky, selection, operation, options, warn);
   const std::unique_ptr<BlockSink> sink = start_output(std::move(history));

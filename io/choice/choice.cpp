@@ -148,7 +148,7 @@ void remove_unchosen(ModelFile& model, const ModelSources& verdicts) {
       std::swap(components[kept++], components[index]);
     } else {
       ++model.components_left_out;
-      model.flux_left_out += components[index].flux.i;
+      model.flux_left_out += components[index].flux.i / model.steps;
     }
   }
   components.resize(kept);

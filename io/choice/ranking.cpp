@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <set>
 #include <tuple>
 
 namespace skymodel::io {
@@ -42,7 +41,6 @@ ModelSources::ModelSources(const ModelFile& model) : source_of(model.sky.compone
   if (pixels) {
     std::ranges::stable_sort(order, {}, [&](std::size_t it) { return place_of(components[it]); });
   }
-  std::set<double> steps;
   for (const std::size_t index : order) {
     const Component& component = components[index];
     if (!pixels || sources.empty() || place_of(component) != place_of(*sources.back().component)) {
@@ -50,10 +48,8 @@ ModelSources::ModelSources(const ModelFile& model) : source_of(model.sky.compone
     }
     sources.back().brightness += component.flux.i;
     source_of[index] = sources.size() - 1;
-    if (component.flux.i != 0) steps.insert(component.spectrum.band_start);
   }
-  const double planes = std::max(1.0, static_cast<double>(steps.size()));
-  for (Source& source : sources) source.brightness = std::abs(source.brightness) / planes;
+  for (Source& source : sources) source.brightness = std::abs(source.brightness) / model.steps;
 }
 
 std::vector<Source*> ranked(std::vector<ModelSources>& models) {

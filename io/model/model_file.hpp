@@ -37,6 +37,8 @@ struct ModelFile {
   std::optional<std::pair<double, double>> covered_band = {};
   /// The order of the polynomial across those planes, unless they are steps.
   std::optional<int> image_order = {};
+  /// How many planes of Stokes I are steps. Sums of flux are divided by this, to give their mean.
+  double steps = 1;
 };
 
 /// The names that ModelOptions::format may have.

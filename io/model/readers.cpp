@@ -77,7 +77,7 @@ void add_component(ModelFile& model, Component&& component, const ModelOptions& 
       fail(error.kind(), "{}. Give --drop-invalid to leave such components out", error.what());
     }
     ++model.components_left_out;
-    if (std::isfinite(component.flux.i)) model.flux_left_out += component.flux.i;
+    if (std::isfinite(component.flux.i)) model.flux_left_out += component.flux.i / model.steps;
     return;
   }
   require_room_for(model.sky.components.size() + 1);

@@ -274,9 +274,9 @@ def test_the_steps_and_stokes_planes_of_a_pixel_stay_together(skymodel, selector
     pixels = np.zeros((2, 2, 4, 4))  # Stokes, frequency, y, x
     pixels[:, :, 1, 1] = [[5, 1], [0.5, 0.25]]
     pixels[0, :, 2, 2] = [2, 2]
-    skymodel(
-        "predict", write(), write_image("sky.fits", pixels, CRVAL3=1.3e9), "--image-steps", selector
-    )
+    image = write_image("sky.fits", pixels, CRVAL3=1.3e9)
+    summary = skymodel("predict", write(), image, "--image-steps", selector)
+    assert [summary["flux"], summary["flux_left_out"]] == [3, 2]
     hands = np.array([[5.5, 4.5]] * 4 + [[1.25, 0.75]] * 2)
     assert_close(
         read("vis.model.h5"), model_of(random_uvw(40), sources=[(1, CELL, 0)]) * hands, 1e-4

@@ -230,6 +230,8 @@ ModelImage load_image(const ImageSet& set, const ModelOptions& options, ModelFil
   SliceReader reader(set.geometry.pixels());
   if (options.image_steps) {
     load_steps(set, reader, image);
+    model.steps =
+        std::max(1.0, static_cast<double>(std::ranges::count_if(set.slices[0], has_flux)));
   } else {
     load_polynomials(set, options, reader, image, model);
   }

@@ -1,0 +1,114 @@
+#include <algorithm>
+#include <map>
+
+#include <fmt/format.h>
+
+#include "cli/info.hpp"
+#include "core/polarisation.hpp"
+#include "core/text.hpp"
+#include "io/convert/writers.hpp"
+#include "pipeline/history.hpp"
+
+namespace skymodel::cli {
+namespace {
+
+std::size_t count_where(const SkyModel& sky, bool (*test)(const Component&)) {
+  return std::ranges::count_if(sky.components, test);
+}
+
+void describe_shapes(const SkyModel& sky, Report& report) {
+  // In the order of ShapeKind.
+  constexpr std::array nouns = {"point", "Gaussian", "disk", "sphere", "ring"};
+  std::array<std::size_t, nouns.size()> counts = {};
+  for (const Component& it : sky.components) ++counts.at(static_cast<std::size_t>(it.shape.kind));
+  std::vector<std::string> present;
+  for (std::size_t kind = 0; kind < nouns.size(); ++kind) {
+    report.set(lower_case(nouns.at(kind)) + 's', counts.at(kind));
+    if (counts.at(kind) > 0) present.push_back(counted(counts.at(kind), nouns.at(kind)));
+  }
+  report.set("components", sky.components.size());
+  report.line("components", "{}: {}", sky.components.size(), fmt::join(present, ", "));
+}
+
+void describe_traits(const SkyModel& sky, Report& report) {
+  std::vector<std::string> present;
+  const auto count = [&](const char* key, const char* words, bool (*test)(const Component&)) {
+    const std::size_t number = count_where(sky, test);
+    report.set(key, number);
+    if (number > 0) present.push_back(fmt::format("{} {}", number, words));
+  };
+  count("negative", "negative", [](const Component& it) { return it.flux.i < 0; });
+  count("with_spectra", "with spectra",
+        [](const Component& it) { return !it.spectrum.terms.empty(); });
+  count("polarised", "polarised", [](const Component& it) { return is_polarised(it.flux); });
+  count("with_rotation_measure", "with a rotation measure", io::is_faraday_rotated);
+  count("with_absolute_orientation", "with an absolute orientation",
+        [](const Component& it) { return it.shape.absolute; });
+  if (!present.empty()) report.line("of these", "{}", fmt::join(present, ", "));
+}
+
+void describe_patches(const SkyModel& sky, Report& report) {
+  std::map<std::string_view, std::size_t> sizes;
+  for (const Component& it : sky.components) {
+    if (!it.patch.empty()) ++sizes[it.patch];
+  }
+  constexpr std::size_t most_shown = 8;
+  std::vector<std::string> names;
+  std::vector<std::string> shown;
+  for (const auto& [name, size] : sizes) {
+    names.emplace_back(name);
+    if (shown.size() < most_shown) shown.push_back(fmt::format("{} ({})", name, size));
+  }
+  report.set("patches", names);
+  if (names.empty()) return;
+  report.line("patches", "{}: {}{}", names.size(), fmt::join(shown, ", "),
+              names.size() > most_shown ? ", and more that --json lists" : "");
+}
+
+void describe_setting(const io::ModelFile& model, Report& report) {
+  const auto& origin = model.sky.components.front().position.origin;
+  report.set("positions", origin ? "absolute" : "offsets");
+  report.line(
+      "positions", "{}",
+      origin ? "absolute, near " + to_string(*origin) : "offsets from the data's phase centre");
+  if (model.stated_centre) report.line("made for", "{}", to_string(*model.stated_centre));
+  report.set("frequency", model.stated_frequency);
+  if (model.stated_frequency) report.line("frequency", "{:.7g} MHz", *model.stated_frequency / 1e6);
+  if (model.covered_band) {
+    const auto [start, end] = *model.covered_band;
+    report.set("frequency_min", start);
+    report.set("frequency_max", end);
+    report.set("image_order", model.image_order);
+    report.line(
+        "planes", "{:.7g} to {:.7g} MHz, as {}", start / 1e6, end / 1e6,
+        model.image_order ? fmt::format("a polynomial of order {}", *model.image_order) : "steps");
+  }
+  if (model.cc_version) {
+    report.set("cc_version", model.cc_version);
+    report.line("CC version", "{}, of {}", *model.cc_version, fmt::join(model.cc_versions, ", "));
+  }
+}
+
+}  // namespace
+
+Report describe_model(const io::ModelFile& model) {
+  Report report;
+  report.set("kind", "model");
+  report.set("format", model.format);
+  report.line("format", "{} model", model.format);
+  describe_shapes(model.sky, report);
+  describe_traits(model.sky, report);
+  const double flux = io::total_flux(model);
+  report.set("flux", flux);
+  report.line("flux", "{:.6g} Jy", flux);
+  report.left_out(model.components_left_out, model.flux_left_out);
+  describe_patches(model.sky, report);
+  describe_setting(model, report);
+  const std::string fingerprint = io::fingerprint(model.sky);
+  report.set("fingerprint", fingerprint);
+  report.line("fingerprint", "{}", fingerprint);
+  report.set("warnings", model.warnings);
+  return report;
+}
+
+}  // namespace skymodel::cli

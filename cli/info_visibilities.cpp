@@ -1,0 +1,145 @@
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include <fmt/format.h>
+
+#include "cli/info.hpp"
+#include "core/polarisation.hpp"
+#include "core/text.hpp"
+#include "core/units.hpp"
+#include "pipeline/history.hpp"
+#include "pipeline/time_range.hpp"
+
+namespace skymodel::cli {
+namespace {
+
+/// Some channels, and every product that one of them has.
+struct Channels {
+  void add(const io::Band& band, std::size_t channel) {
+    frequencies.push_back(band.frequencies[channel]);
+    for (const Correlation label : band.labels) {
+      const std::string_view name = to_string(label);
+      if (std::ranges::count(products, name) == 0) products.emplace_back(name);
+    }
+  }
+
+  /// Returns the span, in words.
+  std::string describe(const std::string& key, Report& report) const {
+    const auto [lowest, highest] = std::ranges::minmax(frequencies);
+    report.set(key + "channels", frequencies.size());
+    report.set(key + "frequency_min", lowest);
+    report.set(key + "frequency_max", highest);
+    report.set(key + "correlations", products);
+    return fmt::format("{:.7g} to {:.7g} MHz", lowest / 1e6, highest / 1e6);
+  }
+
+  std::vector<double> frequencies;
+  std::vector<std::string> products;
+};
+
+void describe_windows(const io::Description& file, Report& report) {
+  Channels all;
+  std::map<int, Channels> windows;
+  std::map<int, const io::Band*> first_band;
+  for (const io::Band& band : file.bands) {
+    for (std::size_t channel = 0; channel < band.frequencies.size(); ++channel) {
+      const int id = band.windows.at(channel);
+      // A window that has several sets of products is in several bands.
+      const bool is_new = first_band.try_emplace(id, &band).first->second == &band;
+      for (Channels* channels : {&all, &windows[id]}) {
+        channels->add(band, channel);
+        if (!is_new) channels->frequencies.pop_back();
+      }
+    }
+  }
+  report.set("windows", file.windows);
+  report.line("channels", "{} in {}, {}", all.frequencies.size(), counted(file.windows, "window"),
+              all.describe("", report));
+  report.line("products", "{}", fmt::join(all.products, " "));
+  std::size_t index = 0;
+  for (const auto& [id, window] : windows) {
+    const std::string key = fmt::format("spectral_windows/{}/", index++);
+    report.set(key + "id", id);
+    report.line("window", "{}  {}, {}  {}", id, counted(window.frequencies.size(), "channel"),
+                window.describe(key, report), fmt::join(window.products, " "));
+  }
+}
+
+void describe_rows(io::VisibilityFile& file, Report& report) {
+  double first = INFINITY;
+  double last = -first;
+  std::size_t autocorrelations = 0;
+  file.survey([&](const io::RowLabel& row) {
+    autocorrelations += row.autocorrelation ? 1 : 0;
+    if (!io::is_plausible_time(row.time)) return;
+    first = std::min(first, row.time);
+    last = std::max(last, row.time);
+  });
+  const std::size_t rows = file.description().rows;
+  report.set("rows", rows);
+  report.set("autocorrelations", autocorrelations);
+  report.line("rows", "{}, with {}", rows, counted(autocorrelations, "autocorrelation"));
+
+  const bool timed = first <= last;
+  report.set_if_any("time_start", timed ? io::iso_time(first) : "");
+  report.set_if_any("time_end", timed ? io::iso_time(last) : "");
+  if (timed) report.line("times", "{} to {} UTC", io::iso_time(first), io::iso_time(last));
+}
+
+void describe_fields(const io::Description& file, Report& report) {
+  // In the order of Phasing.
+  constexpr std::array phasings = {"sidereal", "moving", "drift_scan", "unprojected", "near_field"};
+  std::size_t index = 0;
+  for (const io::Field& field : file.fields) {
+    std::string where =
+        field.centre ? to_string(*field.centre) : std::string(to_string(field.phasing));
+    if (!field.centre && !field.frame.empty()) where += fmt::format(" ({})", field.frame);
+    report.line("field", "{}  {}  {}", to_string(field), where, counted(field.rows, "row"));
+    const std::string key = fmt::format("fields/{}/", index++);
+    report.set(key + "id", field.id);
+    report.set(key + "name", field.name);
+    report.set(key + "rows", field.rows);
+    report.set(key + "phasing", phasings.at(static_cast<std::size_t>(field.phasing)));
+    report.set(key + "frame", field.frame);
+    report.set(key + "ra", field.centre ? field.centre->ra / degree : Report::Value());
+    report.set(key + "dec", field.centre ? field.centre->dec / degree : Report::Value());
+  }
+}
+
+void describe_contents(const io::Description& file, Report& report) {
+  const std::string units = file.units.empty() ? "uncalib" : file.units;
+  const std::string convention(file.convention ? io::to_string(*file.convention) : "");
+  report.set("units", units);
+  report.set_if_any("pol_convention", convention);
+  report.line("units", "{}, pol convention {}", units, file.convention ? convention : "not stated");
+
+  report.set("columns", file.columns);
+  report.set_if_any("data_column", file.column);
+  if (!file.column.empty()) {
+    report.line("columns", "{}; {} is read", fmt::join(file.columns, " "), file.column);
+  }
+  const auto records = io::records_in(file.history);
+  report.set("history", std::vector<std::string>(records.begin(), records.end()));
+  for (const std::string_view record : records) report.line("history", "{}", record);
+}
+
+}  // namespace
+
+Report describe_visibilities(io::VisibilityFile& file) {
+  const io::Description& description = file.description();
+  Report report;
+  report.set("kind", "visibilities");
+  report.set("format", description.format);
+  report.set("telescope", description.telescope);
+  report.line("format", "{} visibilities, {}", description.format, description.sample_type);
+  report.line("telescope", "{}", description.telescope);
+  describe_rows(file, report);
+  describe_windows(description, report);
+  describe_fields(description, report);
+  describe_contents(description, report);
+  report.set("warnings", std::vector<std::string>());
+  return report;
+}
+
+}  // namespace skymodel::cli
