@@ -16,8 +16,7 @@ namespace {
 
 /// Some channels, and every product that one of them has.
 struct Channels {
-  void add(const io::Band& band, std::size_t channel) {
-    frequencies.push_back(band.frequencies[channel]);
+  void add_products(const io::Band& band) {
     for (const Correlation label : band.labels) {
       const std::string_view name = to_string(label);
       if (std::ranges::count(products, name) == 0) products.emplace_back(name);
@@ -41,19 +40,21 @@ struct Channels {
 void describe_windows(const io::Description& file, Report& report) {
   Channels all;
   std::map<int, Channels> windows;
+  // A window that has several sets of products is in several bands, and counts in the first.
   std::map<int, const io::Band*> first_band;
   for (const io::Band& band : file.bands) {
-    for (std::size_t channel = 0; channel < band.frequencies.size(); ++channel) {
-      const int id = band.windows.at(channel);
-      // A window that has several sets of products is in several bands.
-      const bool is_new = first_band.try_emplace(id, &band).first->second == &band;
-      for (Channels* channels : {&all, &windows[id]}) {
-        channels->add(band, channel);
-        if (!is_new) channels->frequencies.pop_back();
-      }
+    all.add_products(band);
+    if (band.windows.empty()) std::ranges::copy(band.frequencies, back_inserter(all.frequencies));
+    for (std::size_t channel = 0; channel < band.windows.size(); ++channel) {
+      const int id = band.windows[channel];
+      windows[id].add_products(band);
+      if (first_band.try_emplace(id, &band).first->second != &band) continue;
+      windows[id].frequencies.push_back(band.frequencies.at(channel));
+      all.frequencies.push_back(band.frequencies.at(channel));
     }
   }
   report.set("windows", file.windows);
+  report.set("spectral_windows", std::vector<std::string>());
   report.line("channels", "{} in {}, {}", all.frequencies.size(), counted(file.windows, "window"),
               all.describe("", report));
   report.line("products", "{}", fmt::join(all.products, " "));

@@ -53,13 +53,6 @@ bool has_any_origin(const ModelFile& model) {
   return std::ranges::any_of(model.sky.components, has_origin);
 }
 
-Paths inputs_of(Paths models, const std::vector<Selector>& selectors) {
-  for (const Selector& selector : selectors) {
-    if (selector.by == Selector::By::region) models.emplace_back(selector.value);
-  }
-  return models;
-}
-
 /// Makes every position an origin alone.
 void make_absolute(ModelFile& model, const std::optional<Direction>& centre, bool list) {
   for (Component& component : model.sky.components) {
@@ -91,7 +84,6 @@ void require_fits(const ModelFile& model, bool list) {
 /// All the components, ready for a writer.
 SkyModel prepare_for_text(std::vector<ModelFile> models, const Conversion& conversion, bool list) {
   const bool absolute = list || conversion.centre || std::ranges::any_of(models, has_any_origin);
-  SkyModel sky;
   for (ModelFile& model : models) {
     if (conversion.centre) anchor_image(model, *conversion.centre);
     if (conversion.drop_patches) {
@@ -101,9 +93,8 @@ SkyModel prepare_for_text(std::vector<ModelFile> models, const Conversion& conve
       if (absolute) make_absolute(model, conversion.centre, list);
       require_fits(model, list);
     });
-    std::ranges::move(model.sky.components, std::back_inserter(sky.components));
   }
-  return sky;
+  return joined(std::move(models));
 }
 
 }  // namespace
@@ -123,7 +114,8 @@ Summary convert(const Paths& models, const Conversion& conversion, const FileOpt
   const Stopwatch stopwatch;
   const bool list = target_format(conversion, options.output) == "list";
   validate(options.selectors);
-  require_distinct(options.output, inputs_of(models, options.selectors));
+  require_distinct(options.output, models);
+  require_distinct(options.output, files_of(options.selectors));
   TextOutput output({options.output, options.force});
 
   std::vector<ModelFile> files = read_model_files(models, options.model);

@@ -66,6 +66,7 @@ Destination file_for(Operation operation, const fs::path& input, const Paths& mo
   }
   require_distinct(output, {input});
   require_distinct(output, models);
+  require_distinct(output, files_of(options.selectors));
   return {output, options.force};
 }
 

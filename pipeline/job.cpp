@@ -79,6 +79,8 @@ void consult_history(Operation operation, const std::vector<ModelFile>& models,
   if (models.size() > 1) check(together, "these files together");
 }
 
+}  // namespace
+
 SkyModel joined(std::vector<ModelFile> models) {
   SkyModel sky;
   for (ModelFile& model : models) {
@@ -92,8 +94,6 @@ SkyModel joined(std::vector<ModelFile> models) {
   }
   return sky;
 }
-
-}  // namespace
 
 void require_distinct(const std::filesystem::path& output, const Paths& inputs) {
   for (const auto& input : inputs) {

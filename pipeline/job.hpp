@@ -7,6 +7,8 @@
 
 namespace skymodel::io {
 
+SkyModel joined(std::vector<ModelFile> models);
+
 /// Throws if `output` is one of `inputs`, by any path.
 void require_distinct(const std::filesystem::path& output, const Paths& inputs);
 

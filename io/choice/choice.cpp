@@ -175,6 +175,14 @@ void validate(const std::vector<Selector>& selectors) {
   criteria_of(selectors);
 }
 
+Paths files_of(const std::vector<Selector>& selectors) {
+  Paths paths;
+  for (const Selector& selector : selectors) {
+    if (selector.by == Selector::By::region) paths.emplace_back(selector.value);
+  }
+  return paths;
+}
+
 std::vector<std::string> choose_components(std::vector<ModelFile>& models,
                                            const std::vector<Selector>& selectors,
                                            const std::optional<Direction>& centre) {

@@ -12,6 +12,9 @@ namespace skymodel::io {
 /// Throws a usage Error for a value that is wrong whatever the files hold. Reads no file.
 void validate(const std::vector<Selector>& selectors);
 
+/// The files that `selectors` read.
+Paths files_of(const std::vector<Selector>& selectors);
+
 /// Removes the components that `selectors` do not choose, and counts them as left out. A model
 /// with none left is removed too, and its counts pass to another. Throws if nothing remains.
 ///

@@ -9,6 +9,7 @@
 #include "core/units.hpp"
 #include "core/validate.hpp"
 #include "engine/planner.hpp"
+#include "io/choice/choice.hpp"
 #include "io/conventions.hpp"
 #include "io/uvh5/create.hpp"
 #include "io/uvh5/header.hpp"
@@ -169,6 +170,7 @@ Summary simulate(const Simulation& simulation, const FileOptions& options) {
   validate(simulation);
   skymodel::validate(options.compute);
   require_distinct(options.output, simulation.models);
+  require_distinct(options.output, files_of(options.selectors));
   if (!built_in_array(simulation.array)) require_distinct(options.output, {simulation.array});
 
   std::vector<ModelFile> models = read_model_files(simulation.models, options.model);

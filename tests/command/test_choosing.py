@@ -281,3 +281,11 @@ def test_the_steps_and_stokes_planes_of_a_pixel_stay_together(skymodel, selector
     assert_close(
         read("vis.model.h5"), model_of(random_uvw(40), sources=[(1, CELL, 0)]) * hands, 1e-4
     )
+
+
+@pytest.mark.parametrize("words", [["subtract", "vis.h5"], ["simulate", "--model"], ["convert"]])
+def test_a_region_file_is_an_input_too(skymodel, words):
+    write()
+    region = write_text("region.txt", "fk5;circle(0,0,180)")
+    line = skymodel.refusal(*words, write_model(), "--region", region, "-o", region, "--force")
+    assert "overwrite the input" in line

@@ -36,6 +36,11 @@ def test_windows_times_and_autocorrelations(skymodel):
     assert skymodel("add", vis, write_model(), "--time-range", ",".join(times))["rows"] == 40
 
 
+def test_a_file_without_window_ids_or_times_is_still_described(skymodel):
+    facts = skymodel("info", write(Nspws=2, flex_spw_id_array=None, time_array=None))
+    assert picked(facts, "channels", "spectral_windows", "time_start") == [6, [], None]
+
+
 def test_each_way_of_phasing_is_named(skymodel, real):
     fields = skymodel("info", real / "uvh5/hera_mixed_phase_types.uvh5")["fields"]
     assert sorted((field["phasing"], field["ra"] is None) for field in fields) == [
