@@ -109,7 +109,7 @@ void Column::read(RowRange rows, const CellShape& shape, Value* values) const {
   }
   const casa::ArrayColumn<Value> cells(*column_);
   // For the other managers it is no faster, and the other tiled ones get it wrong.
-  if (tiled_by_rows_) {
+  if (tiled_by_rows_ && rows.count > 1) {
     casa::Array<Value> all(position_of(shape, rows.count), values, casa::SHARE);
     cells.getColumnCells(references_to(rows), all);
     return;
@@ -153,9 +153,11 @@ void Column::define(std::size_t row, const CellShape& shape) const {
 }
 
 void Column::write(RowRange rows, const CellShape& shape, const std::complex<float>* values) const {
-  const casa::Array<casa::Complex> all(position_of(shape, rows.count),
+  const bool single = rows.count == 1;
+  const casa::Array<casa::Complex> all(position_of(shape, single ? 0 : rows.count),
                                        const_cast<casa::Complex*>(values), casa::SHARE);
-  casa::ArrayColumn<casa::Complex>(*column_).putColumnCells(references_to(rows), all);
+  casa::ArrayColumn<casa::Complex> cells(*column_);
+  single ? cells.put(rows.first, all) : cells.putColumnCells(references_to(rows), all);
 }
 
 void Column::put(std::size_t row, double value) const {

@@ -20,7 +20,10 @@ decltype(auto) at_set(const std::filesystem::path& set, ErrorKind kind, Work&& w
     } catch (const std::filesystem::filesystem_error& error) {
       fail(ErrorKind::system, "{}: {}", error.path1().string(), error.code().message());
     } catch (const std::exception& error) {
-      throw Error(kind, error.what());
+      // After a short write, casacore gives the cause as "Success".
+      const std::string_view cause = error.what();
+      const bool unwritten = cause.find("write error") != std::string_view::npos;
+      fail(kind, "{}{}", cause, unwritten ? "; is the disk full, or a quota reached?" : "");
     }
   });
 }

@@ -39,7 +39,7 @@ void require_changeable(const std::filesystem::path& table) {
 
 /// A table under its lock. A writer starts by clearing what killed runs left.
 struct LockedTable {
-  static const std::filesystem::path& checked(const std::filesystem::path& folder, bool to_write) {
+  static std::filesystem::path checked(const std::filesystem::path& folder, bool to_write) {
     if (to_write) require_changeable(folder);
     return folder;
   }

@@ -8,7 +8,7 @@
 namespace skymodel::io::ms {
 
 /// Rows are looked through this many at a time.
-inline constexpr std::size_t rows_at_once = 1 << 16;
+inline constexpr std::size_t rows_at_once = 1 << 15;
 
 struct Header {
   /// Of the band's cells.

@@ -124,7 +124,7 @@ std::vector<std::string> Output::survivors() const {
   return columns;
 }
 
-void Output::draft_history(const std::vector<std::string>& lines) {
+void Output::draft_history(const std::vector<std::string>& entries) {
   Table& table = history_->draft();
   // A row cannot be added to old files safely.
   for (const Manager& manager : table.managers()) history_->retire(manager, manager.columns);
@@ -141,7 +141,7 @@ void Output::draft_history(const std::vector<std::string>& lines) {
   put("CLI_COMMAND", "");
   // One line, which does not pass for a record of every column.
   std::string message = fmt::format("{} from {}: {}", destination_.column,
-                                    header_.description.column, fmt::join(lines, "; "));
+                                    header_.description.column, fmt::join(entries, " "));
   std::ranges::replace(message, '\n', ' ');
   put("MESSAGE", message);
   history_->seal();

@@ -25,7 +25,7 @@ class Output : public BlockSink {
  private:
   void require_room(std::size_t bytes) const;
   void add_column(CachePlan cache);
-  void draft_history(const std::vector<std::string>& lines);
+  void draft_history(const std::vector<std::string>& entries);
   void require_data(const Block& block) const;
   void write_rows(const Block& block);
   std::vector<std::string> survivors() const;

@@ -1,6 +1,7 @@
 #include "io/ms/reader.hpp"
 
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "core/fail.hpp"
@@ -17,21 +18,8 @@ constexpr std::size_t sample_cost = bytes_per_sample(sizeof(Sample)) + sizeof(Sa
 /// A stretch that has this many samples ends, once its blocks are worth computing.
 constexpr std::size_t preferred_samples = preferred_memory / sample_cost;
 
-/// Bounds the lists of rows, however many bands there are.
-constexpr std::size_t longest_stretch = 1 << 18;
-
 /// The data, the weights and the flags, and the sink's new and old columns.
 constexpr std::size_t cached_columns = 5;
-
-constexpr auto always = [](std::size_t) { return true; };
-
-template <typename Value>
-std::vector<Value> gather(const Column& column, const Block& block) {
-  std::vector<Value> values(block.extent.rows);
-  in_runs(block.row_numbers, always,
-          [&](std::size_t index, RowRange rows, bool) { column.read(rows, {}, &values[index]); });
-  return values;
-}
 
 /// casacore's bool is a byte that is 0 or 1.
 bool* as_bools(std::uint8_t* bytes) {
@@ -60,20 +48,24 @@ Reader::Reader(const Table& set, const Header& header)
   if (set.has("WEIGHT_SPECTRUM")) weight_spectra_ = set["WEIGHT_SPECTRUM"];
 }
 
+std::vector<RowLabel> Reader::labels_of(RowRange rows) const {
+  const auto band = scalars<int>(band_ids_, rows);
+  const auto field = scalars<int>(field_ids_, rows);
+  const auto first = scalars<int>(first_antennas_, rows);
+  const auto second = scalars<int>(second_antennas_, rows);
+  const auto time = scalars<double>(times_, rows);
+  std::vector<RowLabel> labels(rows.count);
+  for (std::size_t index = 0; index < rows.count; ++index) {
+    labels[index] = {.field = header_.field_of.at(field[index]),
+                     .band = header_.band_of.at(band[index]),
+                     .time = time[index] * to_days_,
+                     .autocorrelation = first[index] == second[index]};
+  }
+  return labels;
+}
+
 void Reader::survey(const std::function<void(const RowLabel&)>& visit) const {
-  in_ranges(set_, [&](RowRange rows) {
-    const auto band = scalars<int>(band_ids_, rows);
-    const auto field = scalars<int>(field_ids_, rows);
-    const auto first = scalars<int>(first_antennas_, rows);
-    const auto second = scalars<int>(second_antennas_, rows);
-    const auto time = scalars<double>(times_, rows);
-    for (std::size_t index = 0; index < rows.count; ++index) {
-      visit({.field = header_.field_of.at(field[index]),
-             .band = header_.band_of.at(band[index]),
-             .time = time[index] * to_days_,
-             .autocorrelation = first[index] == second[index]});
-    }
-  });
+  in_ranges(set_, [&](RowRange rows) { std::ranges::for_each(labels_of(rows), visit); });
 }
 
 CachePlan Reader::plan(std::size_t memory) {
@@ -90,26 +82,36 @@ CachePlan Reader::plan(std::size_t memory) {
   data_.cache(plan.samples, plan.most_bytes);
   flags_.cache(plan.samples, plan.most_bytes);
   if (weight_spectra_) weight_spectra_->cache(plan.samples, plan.most_bytes);
-  for (const Column* small : {&uvw_, &weights_}) {
-    small->cache(alternating ? 4 * longest_stretch : 0, plan.most_bytes / 2);
-  }
+  weights_.cache(alternating ? 4 * rows_at_once : 0, plan.most_bytes);
   return plan;
 }
 
-std::size_t Reader::band_at(std::size_t row) {
-  if (row >= first_known_row_ + known_ids_.size()) {
-    first_known_row_ = row;
-    known_ids_ = scalars<int>(band_ids_, {row, std::min(rows_at_once, set_.rows() - row)});
-  }
-  return header_.band_of.at(known_ids_[row - first_known_row_]);
+void Reader::next_page() {
+  const RowRange rows = {next_row_, std::min(rows_at_once, set_.rows() - next_row_)};
+  page_.first_row = rows.first;
+  page_.labels = labels_of(rows);
+  page_.intervals = scalars<double>(intervals_, rows);
+  page_.flagged.resize(rows.count);
+  row_flags_.read(rows, {}, as_bools(page_.flagged.data()));
+
+  const CellShape shape = {3};
+  std::vector<std::size_t> numbers(rows.count);
+  std::iota(numbers.begin(), numbers.end(), rows.first);
+  page_.uvw.assign(3 * rows.count, NAN);
+  in_runs(
+      numbers, [&](std::size_t index) { return require_shape(uvw_, numbers[index], shape); },
+      [&](std::size_t index, RowRange run, bool defined) {
+        if (defined) uvw_.read(run, shape, &page_.uvw[3 * index]);
+      });
 }
 
 void Reader::next_stretch() {
+  if (next_row_ == page_.end() && next_row_ < set_.rows()) next_page();
   std::size_t bands = 0;
   std::size_t samples = 0;
-  for (std::size_t rows = 0; next_row_ < set_.rows() && rows < longest_stretch; ++rows) {
+  for (std::size_t rows = 0; next_row_ < page_.end(); ++rows) {
     if (samples >= preferred_samples && rows >= bands * rows_worth_computing) return;
-    const std::size_t band = band_at(next_row_);
+    const std::size_t band = *page_.labels[next_row_ - page_.first_row].band;
     if (stretch_[band].size() == most_rows_[band]) return;
     bands += stretch_[band].empty() ? 1 : 0;
     samples += header_.samples(band);
@@ -138,29 +140,23 @@ bool Reader::read(Block& block) {
 }
 
 void Reader::read_labels(Block& block) const {
-  const auto field = gather<int>(field_ids_, block);
-  const auto first = gather<int>(first_antennas_, block);
-  const auto second = gather<int>(second_antennas_, block);
-  block.time = gather<double>(times_, block);
-  block.interval = gather<double>(intervals_, block);
   block.field.clear();
   block.autocorrelation.clear();
-  for (std::size_t row = 0; row < block.extent.rows; ++row) {
-    block.field.push_back(header_.field_of.at(field[row]));
-    block.autocorrelation.push_back(first[row] == second[row] ? 1 : 0);
-    block.time[row] *= to_days_;
-    block.interval[row] = block.interval[row] > 0 ? block.interval[row] * to_seconds_ : NAN;
+  block.time.clear();
+  block.interval.clear();
+  block.uvw.clear();
+  for (const std::size_t row : block.row_numbers) {
+    const std::size_t index = row - page_.first_row;
+    const RowLabel& label = page_.labels[index];
+    const double interval = page_.intervals[index];
+    block.field.push_back(label.field);
+    block.autocorrelation.push_back(label.autocorrelation ? 1 : 0);
+    block.time.push_back(label.time);
+    block.interval.push_back(interval > 0 ? interval * to_seconds_ : NAN);
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      block.uvw.push_back(page_.uvw[3 * index + axis] * to_metres_);
+    }
   }
-
-  const CellShape shape = {3};
-  block.uvw.assign(3 * block.extent.rows, NAN);
-  in_runs(
-      block.row_numbers,
-      [&](std::size_t index) { return require_shape(uvw_, block.row_numbers[index], shape); },
-      [&](std::size_t index, RowRange rows, bool defined) {
-        if (defined) uvw_.read(rows, shape, &block.uvw[3 * index]);
-      });
-  for (double& value : block.uvw) value *= to_metres_;
 }
 
 void Reader::read_weights(Block& block) const {
@@ -201,12 +197,9 @@ void Reader::read_flags(Block& block) const {
   block.flags.resize(block.extent.rows * width);
   read_cells(flags_, block, header_.shape(block.extent.band), as_bools(block.flags.data()),
              [](std::size_t, std::size_t) {});
-  std::vector<std::uint8_t> flagged(block.extent.rows);
-  in_runs(block.row_numbers, always, [&](std::size_t index, RowRange rows, bool) {
-    row_flags_.read(rows, {}, as_bools(&flagged[index]));
-  });
-  for (std::size_t row = 0; row < flagged.size(); ++row) {
-    if (flagged[row] != 0) std::fill_n(&block.flags[row * width], width, 1);
+  for (std::size_t index = 0; index < block.extent.rows; ++index) {
+    if (page_.flagged[block.row_numbers[index] - page_.first_row] == 0) continue;
+    std::fill_n(&block.flags[index * width], width, 1);
   }
 }
 

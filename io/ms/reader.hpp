@@ -25,8 +25,20 @@ class Reader {
   bool read(Block& block);
 
  private:
+  /// The small columns of some adjacent rows. A stretch lies within one page.
+  struct Page {
+    std::size_t end() const { return first_row + labels.size(); }
+
+    std::size_t first_row = 0;
+    std::vector<RowLabel> labels;
+    std::vector<double> intervals;
+    std::vector<std::uint8_t> flagged;
+    std::vector<double> uvw;
+  };
+
+  std::vector<RowLabel> labels_of(RowRange rows) const;
+  void next_page();
   void next_stretch();
-  std::size_t band_at(std::size_t row);
   void read_labels(Block& block) const;
   void read_samples(Block& block) const;
   void read_weights(Block& block) const;
@@ -53,8 +65,7 @@ class Reader {
   std::vector<std::size_t> most_rows_;             ///< Of a block, for each band.
   std::vector<std::vector<std::size_t>> stretch_;  ///< The rows not yet read, for each band.
   std::size_t next_row_ = 0;
-  std::size_t first_known_row_ = 0;
-  std::vector<int> known_ids_;
+  Page page_;
 };
 
 }  // namespace skymodel::io::ms

@@ -9,8 +9,8 @@ namespace {
 
 constexpr const char* record_keyword = "SKYMODEL_RECORD";
 
-bool is_subtraction(std::string_view line) {
-  return line.starts_with("skymodel: subtracted ");
+bool is_subtraction(std::string_view entry) {
+  return entry.starts_with("skymodel: subtracted ");
 }
 
 }  // namespace
@@ -25,7 +25,14 @@ Record read_record(const Table& set, const Column& column) {
   const Column messages = history["MESSAGE"];
   for (std::size_t row = 0; row < history.rows(); ++row) {
     const std::string message = messages.text(row);
-    if (trim(message).starts_with("skymodel: ")) record.emplace_back(trim(message));
+    for (const std::string_view untrimmed : split_words(message, "\r\n")) {
+      const std::string_view line = trim(untrimmed);
+      if (line.starts_with("skymodel: with ") && !record.empty()) {
+        record.back().append("\n").append(line);
+      } else if (line.starts_with("skymodel: ")) {
+        record.emplace_back(line);
+      }
+    }
   }
   return record;
 }
@@ -35,15 +42,17 @@ void write_record(const Column& column, const Record& record) {
 }
 
 Record with_kept_rows(Record written, const Record& kept) {
-  // No later line undoes these, so they need not be repeated.
-  Record standing(std::find_if_not(written.rbegin(), written.rend(), is_subtraction).base(),
-                  written.end());
-  // The kept rows' other lines are left out: they would seem to undo what the new rows had done.
-  for (const std::string& line : kept) {
-    if (const auto same = std::ranges::find(standing, line); same != standing.end()) {
+  // No later entry undoes these, so they need not be repeated.
+  Record standing;
+  for (const std::string& entry : written) {
+    is_subtraction(entry) ? standing.push_back(entry) : standing.clear();
+  }
+  // The kept rows' other entries are left out: they would seem to undo what the new rows had done.
+  for (const std::string& entry : kept) {
+    if (const auto same = std::ranges::find(standing, entry); same != standing.end()) {
       standing.erase(same);
-    } else if (is_subtraction(line)) {
-      written.push_back(line);
+    } else if (is_subtraction(entry)) {
+      written.push_back(entry);
     }
   }
   return written;

@@ -2,10 +2,11 @@
 
 #include "io/ms/table.hpp"
 
-// The history lines that say what has been subtracted from one column.
+// The history entries that say what has been subtracted from one column.
 
 namespace skymodel::io::ms {
 
+/// An entry is a line, with those that qualify it.
 using Record = std::vector<std::string>;
 
 Record read_record(const Table& set, const Column& column);

@@ -40,10 +40,7 @@ def cells(name, column):
     with table(name) as it:
         if it.isscalarcol(column):
             return list(it.getcol(column))
-        return [
-            it.getcell(column, row) if it.iscelldefined(column, row) else None
-            for row in range(it.nrows())
-        ]
+        return [None if cell is False else cell[0] for cell in it.getvarcol(column).values()]
 
 
 def read(name, column):

@@ -8,7 +8,7 @@ import ms
 import numpy as np
 import pytest
 from ms import RAGGED, cells, flat, model_cells, read, table, tables
-from uvh5 import C, assert_close, noise, write_model
+from uvh5 import C, assert_close, model_of, noise, write_model
 
 TWO_FIELDS = [(1.0, 0.5), (1.01, 0.49)]
 LIST_FORMAT = "Format = Name, Type, Ra, Dec, I, Q, U, V, ReferenceFrequency, SpectralIndex\n"
@@ -54,6 +54,17 @@ def test_many_small_blocks_give_the_same_column(skymodel):
     skymodel("subtract", name, write_model(), "--memory", "1M")
     want = flat(cells(name, "DATA")) - flat(model_cells(name))
     assert_close(flat(cells(name, "RESIDUAL_DATA")), want)
+
+
+def test_more_rows_than_are_looked_through_at_once(skymodel):
+    rows = np.arange(33_000)
+    data = noise((len(rows), 6, 2))
+    whole = {"FLAG": np.zeros(data.shape, bool), "WEIGHT": np.ones((len(rows), 2), "f4")}
+    name = ms.write(rows=len(rows), DATA=data, FLAG_ROW=rows < 32_990, **whole)
+    rms = skymodel("subtract", name, write_model())["rms_before"]
+    assert rms == pytest.approx(np.sqrt(np.mean(abs(data[-10:]) ** 2)))
+    with table(name) as it:
+        assert_close(it.getcol("RESIDUAL_DATA"), data - model_of(it.getcol("UVW")))
 
 
 def test_each_row_has_its_own_centre_channels_and_products(skymodel):
@@ -127,6 +138,36 @@ def test_other_rows_keep_what_the_column_held(skymodel, command, new):
     assert (want == read(name, "OLD").T).all()
 
 
+@pytest.mark.parametrize(
+    ("option", "chosen"),
+    [
+        ("--window=0", np.arange(24) % 3 == 2),
+        ("--skip-autos", np.arange(24) % 5 != 0),
+        (
+            "--time-range=2023-02-25T00:00:15,2023-02-25T00:01:00",
+            np.isin(np.arange(24), range(2, 7)),
+        ),
+    ],
+)
+def test_rows_are_selected_by_window_baseline_and_time(skymodel, option, chosen):
+    name = ms.write(bands=RAGGED, ANTENNA1=(np.arange(24) % 5 == 0).astype("i4"))
+    data = cells(name, "DATA")
+    ms.add_column(name, "RESIDUAL_DATA", [5 * it for it in data])
+    assert skymodel("subtract", name, write_model(), option, "--force")["rows"] == chosen.sum()
+    rows = zip(chosen, data, model_cells(name), strict=True)
+    want = [it - model if taken else 5 * it for taken, it, model in rows]
+    assert_close(flat(cells(name, "RESIDUAL_DATA")), flat(want))
+    assert cells(f"{name}/HISTORY", "MESSAGE")[-1].count("\n") == 0
+
+
+def test_smearing_takes_the_sets_channel_widths(skymodel):
+    # A delay of 1.5 microseconds, over channels of -1 MHz.
+    name = ms.write(UVW=np.tile([1.5e-6 * C / np.radians(1), 0, 0], (24, 1)))
+    skymodel("predict", name, write_model(sources=[(1, 1, 0)]), "--bandwidth-smearing")
+    want = -0.212207 * np.array(model_cells(name, sources=[(1, 1, 0)]))
+    assert_close(read(name, "MODEL_DATA"), want)
+
+
 def test_undefined_data_are_an_error_only_where_they_are_needed(skymodel):
     data = [np.full((6, 2), 3j) if row // 6 % 2 == 0 and row != 2 else None for row in range(24)]
     name = ms.write(fields=TWO_FIELDS, DATA=data, FLAG_ROW=np.arange(24) == 2)
@@ -172,6 +213,15 @@ def test_redoing_a_field_does_not_count_as_a_second_subtraction(skymodel):
     skymodel("add", *residual, "--field=a")
     skymodel("subtract", *residual, "--field=a")
     assert "--again" in skymodel.refusal("subtract", *residual, "--field=b")
+
+
+def test_a_kept_subtraction_keeps_its_window_and_its_whole_model(skymodel):
+    name, model = ms.write(bands=RAGGED), write_model()
+    skymodel("subtract", name, model, "--window=0", "--brightest=1")
+    skymodel("subtract", name, write_model("other.cc", [(1, 0, 0)]), "--window=1", "--force")
+    again = ["subtract", name, model, "--data-column=RESIDUAL_DATA", "--in-place"]
+    assert "a part of the model" in skymodel.refusal(*again, "--window=0")
+    skymodel(*again, "--window=2")
 
 
 def test_a_record_that_came_with_a_conversion_counts(skymodel):

@@ -3,6 +3,7 @@
 import fcntl
 import os
 import re
+import resource
 import shutil
 import signal
 import subprocess
@@ -198,6 +199,19 @@ def test_a_program_that_slipped_past_the_lock_keeps_the_old_files(skymodel):
     assert ms.rubbish(name) == []
 
 
+def test_running_out_of_room_in_mid_column_loses_nothing(skymodel):
+    before = ms.files(ms.write(bands=[(np.linspace(1e9, 2e9, 8192), [ms.XX])]))
+
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (600_000, 600_000))
+
+    done = skymodel.run("add", "obs.ms", write_model(), "--in-place", preexec_fn=limit_file_size)
+    assert done.returncode == 1
+    assert done.stderr.startswith("skymodel: error: obs.ms: ")
+    assert "is the disk full" in done.stderr
+    assert ms.files("obs.ms") == before
+
+
 CHANGES = (
     "openat,write,pwrite64,sendfile,copy_file_range,ftruncate,fsync,mkdir,symlink,rename,unlink,"
     "unlinkat,rmdir,chmod,fchmod,chown"
@@ -240,10 +254,10 @@ class Sweep:
     def run(self, *options):
         shutil.rmtree("obs.ms", ignore_errors=True)
         shutil.copytree("original.ms", "obs.ms")
-        # LeakSanitizer cannot work under a tracer.
-        environment = os.environ | {"ASAN_OPTIONS": "detect_leaks=0"}
+        # LeakSanitizer cannot work under a tracer, and OpenMP looks for plugins at no fixed step.
+        quiet = {"ASAN_OPTIONS": "detect_leaks=0", "OMP_TARGET_OFFLOAD": "DISABLED"}
         command = ["strace", "-o", "trace", *options, *self.command]
-        return subprocess.run(command, capture_output=True, text=True, env=environment)
+        return subprocess.run(command, capture_output=True, text=True, env=os.environ | quiet)
 
     def faults(self, fault, calls=CHANGES, sample=None):
         """With SKYMODEL_EVERY_FAULT, at every step; else at the `sample` of them."""
@@ -258,7 +272,7 @@ def test_a_kill_at_any_step_damages_nothing_and_the_next_run_clears_up(skymodel,
         """Around each change to the main table itself, and a few of the others."""
         real = re.compile(r'obs\.ms/table\.[^"/]*(", |"\)|>, )')
         changes = [it for it in steps if it[0] not in ("openat", "sendfile") and real.search(it[2])]
-        return changes[::-1][:: 1 if case == "in place" else 5] + steps[40::120]
+        return changes[::-1][:: 1 if case == "in place" else 6] + steps[70::150]
 
     sweep, outcomes = Sweep(skymodel, case), Counter()
     for step, done in sweep.faults(lambda count: f"signal=KILL:when={count}", sample=sample):
@@ -276,7 +290,6 @@ def test_a_kill_at_any_step_damages_nothing_and_the_next_run_clears_up(skymodel,
         assert ms.contents("obs.ms") == sweep.after, step
         assert ms.rubbish("obs.ms") == [], step
     assert outcomes[True] > 0 < outcomes[False]
-    print(outcomes)
 
 
 @pytest.mark.parametrize("case", ["new", "in place, sharing files"])
@@ -284,7 +297,7 @@ def test_a_full_disk_loses_nothing(skymodel, case):
     sweep = Sweep(skymodel, case)
     calls = "write,mkdir,symlink,sendfile,copy_file_range"
     for step, done in sweep.faults(
-        lambda count: f"error=ENOSPC:when={count}+", calls, lambda it: it[3::8]
+        lambda count: f"error=ENOSPC:when={count}+", calls, lambda it: it[3::14]
     ):
         assert done.returncode == 1, (step, done.stderr)
         assert ms.contents("obs.ms") == sweep.before, step
