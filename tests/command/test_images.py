@@ -194,6 +194,8 @@ def test_only_restored_images_get_their_warning(skymodel):
     grain = noise(x.shape).real
     for pixels, cards, restored in [
         (blob, {}, True),
+        (spike + 0.01, {}, True),
+        ((x + 15.0) * (x < -8), {}, True),
         (blob + 0.01 * grain, {"BMAJ": None}, True),
         (blob + spike + 1e-8 * grain, {}, False),
         (blob, {"BMAJ": 0.0}, False),

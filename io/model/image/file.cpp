@@ -136,8 +136,8 @@ bool looks_restored(const FitsFile& fits, const std::vector<ImagePlane>& planes)
   };
   const bool any_flux =
       std::ranges::any_of(planes, [](const ImagePlane& it) { return it.pixels.filled > 0; });
-  return any(&PixelSurvey::noisy) ||
-         (fits.number("BMAJ") > 0 && any_flux && !any(&PixelSurvey::sharp));
+  const bool convolved = any(&PixelSurvey::crowded) || (any_flux && !any(&PixelSurvey::sharp));
+  return any(&PixelSurvey::noisy) || (fits.number("BMAJ") > 0 && convolved);
 }
 
 /// Only their names tell CASA's higher Taylor terms from fluxes.
@@ -170,7 +170,7 @@ ImageFile survey_image(const std::filesystem::path& path) {
   for (ImagePlane& plane : image.planes) {
     fits.read_pixels(first, pixels);
     first += pixels.size();
-    plane.pixels = survey_pixels(pixels);
+    plane.pixels = survey_pixels(pixels, image.geometry.width);
     plane.is_void =
         plane.pixels.blank == pixels.size() || (had_no_data && plane.pixels.filled == 0);
     blanks += plane.is_void ? 0 : plane.pixels.blank;

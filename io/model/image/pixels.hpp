@@ -13,10 +13,12 @@ struct PixelSurvey {
   double absolute_sum = 0;
   /// Much of it is of each sign, well above rounding.
   bool noisy = false;
+  /// Most of it is bright, which is above a thousandth of the peak.
+  bool crowded = false;
   /// Some bright pixel stands out from its neighbours, as none can after convolution with a beam.
   bool sharp = false;
 };
 
-PixelSurvey survey_pixels(std::span<const float> pixels);
+PixelSurvey survey_pixels(std::span<const float> pixels, std::size_t width);
 
 }  // namespace skymodel::io
