@@ -8,6 +8,7 @@ namespace skymodel::io {
 namespace {
 
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+constexpr unsigned read_size = 4 * LineReader::longest_line;
 
 }  // namespace
 
@@ -19,15 +20,17 @@ LineReader::LineReader(const std::filesystem::path& path) : file_(path) {
   if (buffer_.starts_with(byte_order_mark)) start_ = byte_order_mark.size();
 }
 
-bool LineReader::refill() {
+void LineReader::refill() {
   buffer_.erase(0, start_);
   start_ = 0;
-  return file_.append_to(buffer_, 4 * longest_line);
+  const std::size_t when_full = buffer_.size() + read_size;
+  file_.append_to(buffer_, read_size);
+  at_end_ = buffer_.size() < when_full;
 }
 
 std::optional<Line> LineReader::next() {
   // The longest line and its CRLF are then in the buffer, whole.
-  if (buffer_.size() - start_ < longest_line + 2) refill();
+  if (!at_end_ && buffer_.size() - start_ < longest_line + 2) refill();
   std::string_view rest = std::string_view(buffer_).substr(start_);
   if (rest.empty()) return {};
 

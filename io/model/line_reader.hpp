@@ -27,12 +27,13 @@ class LineReader {
   std::optional<Line> next();
 
  private:
-  bool refill();
+  void refill();
 
   InputFile file_;
   std::string buffer_;
   std::size_t start_ = 0;
   std::size_t number_ = 0;
+  bool at_end_ = false;
 };
 
 }  // namespace skymodel::io

@@ -39,6 +39,19 @@ std::optional<double> sum_of_parts(std::string_view text, std::string_view marks
   return text.empty() ? std::optional(sum) : std::nullopt;
 }
 
+/// "06:43:22.474" and "53.35.34.863", as nearly every row has them, in one pass.
+std::optional<double> usual_magnitude(std::string_view text) {
+  if (text.size() < 8 || text[2] != text[5] || (text[2] != ':' && text[2] != '.')) return {};
+  for (const int index : {0, 1, 3, 4, 6}) {
+    if (!is_digit(text[index])) return {};
+  }
+  const auto part = [&](int index) { return 10 * (text[index] - '0') + (text[index + 1] - '0'); };
+  const auto seconds = to_value(text.substr(6));
+  if (!seconds || *seconds > 60 || part(3) > 60) return {};
+  const double unit = text[2] == ':' ? hour : degree;
+  return part(0) * unit + part(3) * (unit / 60) + *seconds * (unit / 60 / 60);
+}
+
 std::optional<double> magnitude_of(std::string_view text) {
   if (contains(text, ":")) return sum_of_parts(text, "::s", hour);
   for (const Unit& unit : units) {
@@ -57,7 +70,8 @@ std::optional<double> magnitude_of(std::string_view text) {
 std::optional<double> to_list_angle(std::string_view text) {
   const bool negative = text.starts_with('-');
   if (negative || text.starts_with('+')) text.remove_prefix(1);
-  auto magnitude = magnitude_of(text);
+  auto magnitude = usual_magnitude(text);
+  if (!magnitude) magnitude = magnitude_of(text);
   if (!magnitude) magnitude = magnitude_of(lower_case(text));
   return magnitude && negative ? -*magnitude : magnitude;
 }

@@ -36,9 +36,8 @@ std::string_view unquoted(std::string_view value) {
   return quoted ? trim(value.substr(1, value.size() - 2)) : value;
 }
 
-/// Takes a value, and the separator after it, from the front of `text`.
-std::string_view take_value(std::string_view& text, char separator) {
-  if (separator == ' ') text = trim(text);
+/// Where the value that starts `text` ends. Quotes and brackets hide separators.
+std::size_t end_of_value(std::string_view text, char separator) {
   char open_quote = 0;
   int depth = 0;
   std::size_t end = 0;
@@ -57,10 +56,46 @@ std::string_view take_value(std::string_view& text, char separator) {
   if (open_quote != 0 || depth != 0) {
     fail(ErrorKind::input, "{} has an unmatched {}", quote(text), depth != 0 ? "bracket" : "quote");
   }
-  const std::string_view value = unquoted(trim(text.substr(0, end)));
-  text.remove_prefix(std::min(end + 1, text.size()));
-  return value;
+  return end;
 }
+
+/// Cuts a row into its values.
+class ValueCutter {
+ public:
+  explicit ValueCutter(std::string_view row)
+      : row_(row), open_(row.find('[')), close_(row.find(']')) {
+    const auto after = [&](std::size_t at, char c) {
+      return row.find(c, at + 1) != std::string_view::npos;
+    };
+    const bool one_pair = open_ < close_ && close_ != std::string_view::npos &&
+                          !after(open_, '[') && !after(close_, ']');
+    is_usual_ = (one_pair || open_ == close_) && !contains(row, "'") && !contains(row, "\"");
+  }
+
+  std::string_view next(char separator) {
+    while (at_ < row_.size() && separator == ' ' && is_blank(row_[at_])) ++at_;
+    if (at_ >= row_.size()) return {};
+    const std::size_t start = at_;
+    std::size_t end = 0;
+    if (is_usual_ && separator != ' ') {
+      end = row_.find(separator, start);
+      if (end > open_ && end < close_) end = row_.find(separator, close_);
+      end = std::min(end, row_.size());
+    } else {
+      end = start + end_of_value(row_.substr(start), separator);
+    }
+    at_ = end + 1;
+    return unquoted(trim(row_.substr(start, end - start)));
+  }
+
+ private:
+  std::string_view row_;
+  std::size_t at_ = 0;
+  std::size_t open_;
+  std::size_t close_;
+  /// With no quotes and at most one pair of brackets, a row need not be read byte by byte.
+  bool is_usual_ = false;
+};
 
 }  // namespace
 
@@ -128,6 +163,15 @@ ListFormat::Column ListFormat::take_column(std::string_view& names) {
     if (!columns_.empty()) column.separator = columns_.back().separator;
   } else if (is_in_name(names[0])) {
     column.separator = ' ';
+  } else if (names[0] < ' ' || names[0] > '~') {
+    fail(ErrorKind::input,
+         "the format has a no-break space or another character that is not plain ASCII at {}; type "
+         "it again",
+         quote(names));
+  } else if (is_quote(names[0]) || names[0] == '[' || names[0] == ']') {
+    fail(ErrorKind::input,
+         "the format has {} after {}; a quote or a bracket cannot separate values",
+         quote(names.substr(0, 1)), quote(name));
   } else {
     column.separator = names[0];
     names.remove_prefix(1);
@@ -141,8 +185,9 @@ bool ListFormat::has(ListField field) const {
 
 ListRow ListFormat::split(std::string_view line) const {
   ListRow row;
+  ValueCutter values(line);
   for (const Column& column : columns_) {
-    const std::string_view value = column.fixed ? "" : take_value(line, column.separator);
+    const std::string_view value = column.fixed ? "" : values.next(column.separator);
     row.set(column.field, value, column.fallback);
   }
   return row;

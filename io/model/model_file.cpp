@@ -74,6 +74,10 @@ const Format& detect_format(const std::filesystem::path& path) {
   for (const Format& format : formats) {
     if (!format.extension.empty() && format.extension == extension_of(path)) return format;
   }
+  for (const std::string& line : head) {
+    if (!contains(line, "\u00A0")) continue;
+    fail(ErrorKind::input, "{} holds a no-break space; replace each with a plain one", quote(line));
+  }
   fail(ErrorKind::input,
        "cannot tell the model's format: no header such as \"flux deltax deltay\" comes before its "
        "numbers, and it has no Difmap comments; add a header, name it .cc or .mod, or give "
