@@ -20,7 +20,7 @@ struct Neutral {
 
 constexpr std::string_view facet = "a shifted facet";
 constexpr std::string_view slant = "a slant SIN projection";
-constexpr std::string_view matrix = "a rotation by a CD or PC matrix";
+constexpr std::string_view rotated = "a rotation by a CD or PC matrix";
 constexpr std::string_view pole = "a moved pole or fiducial point";
 
 constexpr auto neutrals = std::to_array<Neutral>({
@@ -30,14 +30,14 @@ constexpr auto neutrals = std::to_array<Neutral>({
     {"PV2_2", 0, slant},
     {"PROJP1", 0, slant},
     {"PROJP2", 0, slant},
-    {"CD1_2", 0, matrix},
-    {"CD2_1", 0, matrix},
-    {"PC1_2", 0, matrix},
-    {"PC2_1", 0, matrix},
-    {"PC01_02", 0, matrix},
-    {"PC02_01", 0, matrix},
-    {"PC001002", 0, matrix},
-    {"PC002001", 0, matrix},
+    {"CD1_2", 0, rotated},
+    {"CD2_1", 0, rotated},
+    {"PC1_2", 0, rotated},
+    {"PC2_1", 0, rotated},
+    {"PC01_02", 0, rotated},
+    {"PC02_01", 0, rotated},
+    {"PC001002", 0, rotated},
+    {"PC002001", 0, rotated},
     {"LONPOLE", 180, pole},
     {"PV1_1", 0, pole},
     {"PV1_2", 90, pole},
@@ -82,7 +82,7 @@ void require_plain_sin_projection(const FitsFile& fits) {
   // Half a turn leaves the matrix diagonal.
   for (const char* keyword : {"CD2_2", "PC2_2"}) {
     const double value = fits.number(keyword).value_or(1);
-    if (value < 0) refuse_geometry(keyword, value, matrix);
+    if (value < 0) refuse_geometry(keyword, value, rotated);
   }
   const double skew = fits.number("CROTA1").value_or(0);
   if (skew != 0 && skew != fits.number("CROTA2")) refuse_geometry("CROTA1", skew, "skewed axes");

@@ -14,7 +14,7 @@
 namespace skymodel::io {
 namespace {
 
-constexpr auto field_names = std::to_array<std::string_view>(
+constexpr auto difmap_fields = std::to_array<std::string_view>(
     {"the flux", "the radius", "theta", "the major axis", "the axial ratio", "phi", "the type",
      "the reference frequency", "the spectral index"});
 
@@ -50,7 +50,7 @@ class Record {
       // A "v" marks a parameter that was free in the fit.
       const bool free = word.ends_with('v') || word.ends_with('V');
       if (free && to_value(word.substr(0, word.size() - 1))) word.remove_suffix(1);
-      fields_[count_] = parse_value(word, field_names[count_]);
+      fields_[count_] = parse_value(word, difmap_fields[count_]);
       ++count_;
     }
   }
@@ -71,7 +71,7 @@ class Record {
 
  private:
   /// What a short line leaves standing: a circular Gaussian, which is a point if it has no size.
-  std::array<double, field_names.size()> fields_ = {0, 0, 0, 0, 1, 0, 1, 0, 0};
+  std::array<double, difmap_fields.size()> fields_ = {0, 0, 0, 0, 1, 0, 1, 0, 0};
   std::size_t count_ = 0;
 };
 

@@ -10,16 +10,16 @@
 namespace skymodel::io {
 namespace {
 
-struct Unit {
+struct AngleUnit {
   std::string_view name;
   double radians;
 };
 
-constexpr auto units = std::to_array<Unit>({{"rad", 1},
-                                            {"deg", degree},
-                                            {"arcmin", arcminute},
-                                            {"arcsec", arcsecond},
-                                            {"mas", milliarcsecond}});
+constexpr auto angle_units = std::to_array<AngleUnit>({{"rad", 1},
+                                                       {"deg", degree},
+                                                       {"arcmin", arcminute},
+                                                       {"arcsec", arcsecond},
+                                                       {"mas", milliarcsecond}});
 
 std::optional<double> to_unsigned(std::string_view text) {
   if (text.starts_with('-') || text.starts_with('+')) return {};
@@ -54,7 +54,7 @@ std::optional<double> usual_magnitude(std::string_view text) {
 
 std::optional<double> magnitude_of(std::string_view text) {
   if (contains(text, ":")) return sum_of_parts(text, "::s", hour);
-  for (const Unit& unit : units) {
+  for (const AngleUnit& unit : angle_units) {
     if (!text.ends_with(unit.name)) continue;
     const auto value = to_unsigned(trim(text.substr(0, text.size() - unit.name.size())));
     return value ? std::optional(*value * unit.radians) : std::nullopt;
