@@ -8,29 +8,28 @@ namespace skymodel::io {
 namespace {
 
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-constexpr unsigned read_size = 4 * LineReader::longest_line;
 
 }  // namespace
 
 LineReader::LineReader(const std::filesystem::path& path) : file_(path) {
-  refill();
+  refill(4096);
   if (buffer_.starts_with("\xFF\xFE") || buffer_.starts_with("\xFE\xFF")) {
     fail(ErrorKind::unsupported, "the text is UTF-16 or UTF-32; save it as UTF-8");
   }
   if (buffer_.starts_with(byte_order_mark)) start_ = byte_order_mark.size();
 }
 
-void LineReader::refill() {
+void LineReader::refill(unsigned count) {
   buffer_.erase(0, start_);
   start_ = 0;
-  const std::size_t when_full = buffer_.size() + read_size;
-  file_.append_to(buffer_, read_size);
+  const std::size_t when_full = buffer_.size() + count;
+  file_.append_to(buffer_, count);
   at_end_ = buffer_.size() < when_full;
 }
 
 std::optional<Line> LineReader::next() {
   // The longest line and its CRLF are then in the buffer, whole.
-  if (!at_end_ && buffer_.size() - start_ < longest_line + 2) refill();
+  if (!at_end_ && buffer_.size() - start_ < longest_line + 2) refill(4 * longest_line);
   std::string_view rest = std::string_view(buffer_).substr(start_);
   if (rest.empty()) return {};
 

@@ -27,7 +27,7 @@ class LineReader {
   std::optional<Line> next();
 
  private:
-  void refill();
+  void refill(unsigned count);
 
   InputFile file_;
   std::string buffer_;

@@ -164,10 +164,7 @@ ListFormat::Column ListFormat::take_column(std::string_view& names) {
   } else if (is_in_name(names[0])) {
     column.separator = ' ';
   } else if (names[0] < ' ' || names[0] > '~') {
-    fail(ErrorKind::input,
-         "the format has a no-break space or another character that is not plain ASCII at {}; type "
-         "it again",
-         quote(names));
+    fail(ErrorKind::input, "the format is not plain ASCII at {}; type it again", quote(names));
   } else if (is_quote(names[0]) || names[0] == '[' || names[0] == ']') {
     fail(ErrorKind::input,
          "the format has {} after {}; a quote or a bracket cannot separate values",

@@ -68,15 +68,17 @@ const Format& detect_format(const std::filesystem::path& path) {
 
   const std::vector<std::string> head = read_head(path);
   if (const auto foreign = foreign_text_format(head)) refuse_foreign(*foreign);
+  // A format line that was copied from a web page would otherwise pass for something else.
+  for (const std::string& line : head) {
+    if (contains(line, "\u00A0") && contains(line, "=") && contains(lower_case(line), "format")) {
+      fail(ErrorKind::input, "{} holds a no-break space; make each a plain one", quote(line));
+    }
+  }
   for (const Format& format : formats) {
     if (format.recognises != nullptr && format.recognises(head)) return format;
   }
   for (const Format& format : formats) {
     if (!format.extension.empty() && format.extension == extension_of(path)) return format;
-  }
-  for (const std::string& line : head) {
-    if (!contains(line, "\u00A0")) continue;
-    fail(ErrorKind::input, "{} holds a no-break space; replace each with a plain one", quote(line));
   }
   fail(ErrorKind::input,
        "cannot tell the model's format: no header such as \"flux deltax deltay\" comes before its "

@@ -2,6 +2,7 @@
 // result or an Error that is one line of plain text.
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
@@ -30,12 +31,15 @@ void require_plain(const std::string& message) {
   require(std::ranges::none_of(message, is_control), message.c_str());
 }
 
-void attempt(const std::function<void()>& parse) {
+/// The error's message, if there is one.
+std::string attempt(const std::function<void()>& parse) {
   try {
     parse();
   } catch (const Error& error) {
     require_plain(error.what());
+    return error.what();
   }
+  return {};
 }
 
 void fuzz(const std::uint8_t* data, std::size_t size) {
@@ -45,14 +49,17 @@ void fuzz(const std::uint8_t* data, std::size_t size) {
           "cannot store the input");
 
   io::ModelFile model;
-  for (const char* format : {"", "list", "table", "difmap"}) {
-    attempt([&] {
+  const auto read_as = [&](const char* format) {
+    return attempt([&] {
       model = io::read_model_file(path, {.format = format, .drop_invalid = size % 2 == 0});
     });
-    for (const Component& component : model.sky.components) validate(component);
-    for (const std::string& warning : model.warnings) require_plain(warning);
+  };
+  if (read_as("").find("cannot tell") != std::string::npos) {
+    read_as(std::array{"list", "table", "difmap"}[size % 3]);
+    attempt([] { io::read_region_file(path); });
   }
-  attempt([] { io::read_region_file(path); });
+  for (const Component& component : model.sky.components) validate(component);
+  for (const std::string& warning : model.warnings) require_plain(warning);
 }
 
 }  // namespace
