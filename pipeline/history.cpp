@@ -74,8 +74,8 @@ using HistoryWords = std::vector<std::string_view>;
 
 std::optional<std::uint64_t> to_fingerprint(std::string_view word) {
   std::uint64_t value = 0;
-  const char* const end = word.data() + word.size();
-  if (word.size() != 16 || std::from_chars(word.data(), end, value, 16).ptr != end) return {};
+  const char* const stop = std::from_chars(word.data(), word.data() + word.size(), value, 16).ptr;
+  if (word.size() != 16 || stop != word.data() + word.size()) return {};
   return value;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 #include "core/fail.hpp"
 
@@ -48,16 +49,16 @@ std::vector<std::size_t> summing_to(std::uint64_t sum, const Subtractions& stand
 Subtractions undo(const ModelMark& model, Subtractions& standing) {
   Subtractions undone;
   const std::vector<std::size_t> places = summing_to(model.part, standing);
-  for (auto place = places.rbegin(); place != places.rend(); ++place) {
-    undone.push_back(standing[*place]);
-    standing.erase(standing.begin() + static_cast<std::ptrdiff_t>(*place));
+  for (const std::size_t place : std::views::reverse(places)) {
+    undone.push_back(standing[place]);
+    standing.erase(standing.begin() + static_cast<std::ptrdiff_t>(place));
   }
   if (!undone.empty()) return undone;
   // A part is given back from the whole, or from what is left of the whole.
-  for (auto each = standing.rbegin(); each != standing.rend(); ++each) {
-    if (each->entry->model.part != model.whole || model.part == model.whole) continue;
-    each->model.part -= model.part;
-    return {*each};
+  for (Ledger::Subtraction& each : std::views::reverse(standing)) {
+    if (each.entry->model.part != model.whole || model.part == model.whole) continue;
+    each.model.part -= model.part;
+    return {each};
   }
   return {};
 }
@@ -132,8 +133,9 @@ void Ledger::open_accounts_by_row() {
     const std::size_t end = own_band ? *own_band + 1 : covers.size();
     for (std::size_t band = own_band.value_or(0); band < end; ++band) {
       for (const std::vector<bool>& by_window : covers[band]) {
-        std::transform(by_row.begin(), by_row.end(), by_window.begin(), covered.begin(),
-                       std::logical_and());
+        for (std::size_t index = 0; index < covered.size(); ++index) {
+          covered[index] = by_row[index] && by_window[index];
+        }
         open_account(selection_.description.fields[field], covered);
       }
     }

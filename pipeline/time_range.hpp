@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <limits>
 #include <string>
 #include <string_view>
 
@@ -21,8 +22,8 @@ struct TimeRange {
     return !(time < start - half_a_millisecond || time > end + half_a_millisecond);
   }
 
-  double start = -INFINITY;
-  double end = INFINITY;
+  double start = -std::numeric_limits<double>::infinity();
+  double end = std::numeric_limits<double>::infinity();
 };
 
 /// From 1900 to 2100, which ERFA's model of the Earth's orbit covers.

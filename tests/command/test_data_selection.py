@@ -24,7 +24,6 @@ MINUTES = np.arange(40) % 10
 AUTOS = np.arange(40) % 4 == 0
 
 
-@pytest.mark.parametrize("memory", ["1G", "4K"])
 @pytest.mark.parametrize(
     ("options", "rows", "channels"),
     [
@@ -40,9 +39,9 @@ AUTOS = np.arange(40) % 4 == 0
         ),
     ],
 )
-def test_only_the_selection_gets_the_model(skymodel, options, rows, channels, memory):
+def test_only_the_selection_gets_the_model(skymodel, options, rows, channels):
     taken = np.outer(np.broadcast_to(rows, 40), np.broadcast_to(channels, 6))[..., None]
-    words = [write(**timed()), write_model(), "--memory", memory, "--verify", *options]
+    words = [write(**timed()), write_model(), "--verify", *options]
     data, sky = noise((40, 6, 2)), model_of(random_uvw(40)) * taken
 
     summary = skymodel("subtract", *words)
@@ -52,7 +51,7 @@ def test_only_the_selection_gets_the_model(skymodel, options, rows, channels, me
     counted = (data - sky)[taken[..., 0] & ~AUTOS[:, None]]
     assert summary["rms_after"] == pytest.approx(np.mean(abs(counted) ** 2) ** 0.5)
     assert 0 < summary["verify_error"] < 1e-5
-    skymodel("predict", *words)
+    assert skymodel("predict", *words, "--memory=4K")["verify_error"] > 0
     assert_close(read("vis.model.h5"), sky)
 
 

@@ -63,7 +63,8 @@ def test_only_the_last_step_is_refused(skymodel, steps, refusal):
 
 
 def test_two_parts_that_may_overlap_get_a_warning(skymodel):
-    apply(skymodel, BRIGHT)
+    summary = skymodel("subtract", "vis.h5", "all.cc", BRIGHT, "--in-place")
+    assert [summary["components_left_out"], summary["flux_left_out"]] == [2, 0.75]
     done = apply(skymodel, "--brightest=2")
     assert done.returncode == 0
     assert "another part of the model" in done.stderr
