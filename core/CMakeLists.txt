@@ -1,5 +1,16 @@
-add_library(skymodel_core STATIC geometry.cpp polarisation.cpp progress.cpp sources.cpp text.cpp
-                                 validate.cpp)
+add_library(skymodel_core STATIC
+  allowance.cpp
+  channel_runs.cpp
+  chebyshev.cpp
+  delay_design.cpp
+  expansion.cpp
+  geometry.cpp
+  polarisation.cpp
+  progress.cpp
+  sources.cpp
+  spreading_kernel.cpp
+  text.cpp
+  validate.cpp)
 target_include_directories(skymodel_core PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_compile_features(skymodel_core INTERFACE cxx_std_20)
 target_link_libraries(skymodel_core PUBLIC fmt::fmt)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numbers>
 #include <random>
+#include <utility>
 
 #include "core/units.hpp"
 
@@ -58,11 +59,6 @@ Brightness brightness_of(const Component& component, std::vector<double>& all_te
   return brightness;
 }
 
-bool is_flat(const Spectrum& spectrum) {
-  return spectrum.terms.empty() && spectrum.rotation_measure == 0 && spectrum.band_start <= 0 &&
-         std::isinf(spectrum.band_end);
-}
-
 Taper taper_of(ShapeKind shape, Smearing smearing) {
   if (smearing.any() || shape > ShapeKind::gaussian) return Taper::general;
   return shape == ShapeKind::gaussian ? Taper::gaussian : Taper::none;
@@ -103,23 +99,48 @@ Sources::Sources(const SkyModel& model, const Observation& observation, Smearing
   order.reserve(model.components.size());
   for (const Component& component : model.components) order.push_back(&component);
   std::ranges::stable_sort(order, {}, [](const Component* each) {
-    return std::tuple(each->shape.kind, is_flat(each->spectrum), each->spectrum.band_start);
+    return std::tuple(each->shape.kind, each->spectrum.terms.empty(), each->spectrum.band_start);
   });
 
   sources.reserve(order.size());
   brightness.reserve(order.size());
   for (const Component* component : order) {
     const ShapeKind shape = component->shape.kind;
-    if (batches.empty() || batches.back().count == batch_size || batches.back().shape != shape) {
-      batches.push_back(
-          {.first = sources.size(), .shape = shape, .taper = taper_of(shape, smearing)});
-    }
-    batches.back().count += 1;
-    batches.back().flat &= is_flat(component->spectrum);
-    sources.push_back(source_of(*component, observation));
-    brightness.push_back(brightness_of(*component, terms));
+    append(source_of(*component, observation), brightness_of(*component, terms), shape,
+           taper_of(shape, smearing));
   }
   dither(batches);
+}
+
+void Sources::append(const Source& source, const Brightness& flux, ShapeKind shape, Taper taper) {
+  if (batches.empty() || batches.back().count == batch_size || batches.back().shape != shape) {
+    batches.push_back({.first = sources.size(), .shape = shape, .taper = taper});
+  }
+  batches.back().count += 1;
+  batches.back().flat &= flux.term_count == 0 && flux.rotation_measure == 0 &&
+                         flux.band_start <= 0 && std::isinf(flux.band_end);
+  sources.push_back(source);
+  brightness.push_back(flux);
+}
+
+const Batch& Sources::batch_of(std::size_t source) const {
+  return *(std::ranges::upper_bound(batches, source, {}, &Batch::first) - 1);
+}
+
+Sources Sources::subset(std::vector<std::uint32_t> members) const {
+  Sources some(planes);
+  some.spin = spin;
+  some.channels = channels;
+  std::ranges::sort(members);
+  for (const std::uint32_t member : members) {
+    Brightness flux = brightness[member];
+    const double* const own_terms =
+        terms.data() + std::exchange(flux.first_term, some.terms.size());
+    some.terms.insert(some.terms.end(), own_terms, own_terms + flux.term_count);
+    some.append(sources[member], flux, batch_of(member).shape, batch_of(member).taper);
+  }
+  dither(some.batches);
+  return some;
 }
 
 bool Sources::float_suffices(double accuracy) const {

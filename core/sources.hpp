@@ -37,11 +37,15 @@ struct Source {
 /// How the Earth's turning moves the sources, for time smearing.
 struct Spin {
   /// How far a source's path difference moves in a row's interval, in metres.
-  template <typename T>
-  SKYMODEL_HOST_DEVICE T sweep(T u, T v, T w, T interval, const Cosines& to) const {
-    return interval * (u * (to.m * about_w - (to.n_minus_1 + n_offset) * about_v) +
-                       (w * about_v - v * about_w) * to.l);
+  /// Either the row or the source may be a vector of them.
+  template <typename Row, typename To>
+  SKYMODEL_HOST_DEVICE auto sweep(Row u, Row v, Row w, Row interval, To l, To m,
+                                  To n_minus_1) const {
+    return interval *
+           (u * (m * about_w - (n_minus_1 + n_offset) * about_v) + (w * about_v - v * about_w) * l);
   }
+
+  [[gnu::always_inline]] bool turning() const { return about_v != 0 || about_w != 0; }
 
   double about_v = 0;  ///< Radians a second.
   double about_w = 0;
@@ -52,6 +56,10 @@ struct Spin {
 struct Brightness {
   SKYMODEL_HOST_DEVICE Stokes at(const Channel& channel, const double* all_terms) const {
     if (channel.frequency < band_start || channel.frequency >= band_end) return {};
+    return in_band(channel, all_terms);
+  }
+
+  SKYMODEL_HOST_DEVICE Stokes in_band(const Channel& channel, const double* all_terms) const {
     const double scale = curve(channel, all_terms);
     const Stokes flux = {scale * weights.i, scale * weights.q, scale * weights.u,
                          scale * weights.v};
@@ -117,6 +125,11 @@ struct Batch {
 struct Sources {
   Sources(const SkyModel& model, const Observation& observation, Smearing smearing = {});
 
+  /// The same observation, with only these sources.
+  Sources subset(std::vector<std::uint32_t> members) const;
+
+  ShapeKind shape_of(std::size_t source) const { return batch_of(source).shape; }
+
   /// Whether sums in float keep the accuracy contract at `accuracy`.
   bool float_suffices(double accuracy) const;
 
@@ -127,6 +140,11 @@ struct Sources {
   std::vector<Brightness> brightness;  ///< One for each source.
   std::vector<double> terms;
   std::vector<Batch> batches;
+
+ private:
+  explicit Sources(Planes known) : planes(std::move(known)) {}
+  const Batch& batch_of(std::size_t source) const;
+  void append(const Source& source, const Brightness& flux, ShapeKind shape, Taper taper);
 };
 
 }  // namespace skymodel

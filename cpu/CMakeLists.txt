@@ -1,10 +1,22 @@
-add_library(skymodel_cpu STATIC direct.cpp isa.cpp reference.cpp)
-target_link_libraries(skymodel_cpu PUBLIC skymodel_core PRIVATE OpenMP::OpenMP_CXX)
+pkg_check_modules(FFTW REQUIRED IMPORTED_TARGET fftw3 fftw3f)
+
+add_library(skymodel_cpu STATIC
+  bundles.cpp
+  clusters.cpp
+  delay.cpp
+  direct.cpp
+  factored.cpp
+  fft.cpp
+  isa.cpp
+  layered_engine.cpp
+  reference.cpp)
+target_link_libraries(skymodel_cpu PUBLIC skymodel_core PRIVATE OpenMP::OpenMP_CXX PkgConfig::FFTW)
 
 # Builds the kernels for one instruction set, in a namespace of its name.
 function(skymodel_add_isa isa)
   string(TOUPPER ${isa} upper)
-  add_library(skymodel_${isa} OBJECT direct_kernel.cpp)
+  add_library(skymodel_${isa} OBJECT delay_kernel.cpp direct_kernel.cpp factored_kernel.cpp
+                                     kernel_table.cpp)
   target_compile_definitions(skymodel_${isa} PRIVATE SKYMODEL_ISA=${isa} SKYMODEL_ISA_${upper})
   # Unoptimised, vector code is too slow to debug or sanitize anything with.
   target_compile_options(skymodel_${isa} PRIVATE ${ARGN} $<$<NOT:$<CONFIG:Release>>:-O2>)

@@ -206,17 +206,16 @@ void round_profiles(ShapeKind kind, double* values, std::size_t count) {
   }
 }
 
-Direct::Direct(Sources sources, double accuracy, int threads, const Isa& isa)
-    : sources_(std::move(sources)),
-      in_float_(sources_.float_suffices(accuracy)),
-      threads_(threads),
-      kernels_(isa.direct) {}
+Direct::Direct(std::shared_ptr<const Sources> sources, double accuracy, const Cores& cores)
+    : sources_(std::move(sources)), in_float_(sources_->float_suffices(accuracy)), cores_(cores) {}
 
 void Direct::apply(const VisibilityBlock& block, Operation operation, Progress& progress) const {
   if (in_float_) {
-    sum_block(sources_, kernels_->in_float, threads_, block, operation, progress);
+    sum_block(*sources_, cores_.isa.kernels<float>().direct, cores_.threads, block, operation,
+              progress);
   } else {
-    sum_block(sources_, kernels_->in_double, threads_, block, operation, progress);
+    sum_block(*sources_, cores_.isa.kernels<double>().direct, cores_.threads, block, operation,
+              progress);
   }
 }
 

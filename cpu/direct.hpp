@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "core/engine.hpp"
 #include "core/sources.hpp"
 #include "cpu/isa.hpp"
@@ -9,16 +11,15 @@ namespace skymodel::cpu {
 /// One vectorised sin/cos per term, with tiles of rows and channels shared among threads.
 class Direct : public Engine {
  public:
-  Direct(Sources sources, double accuracy, int threads, const Isa& isa = available_isas().front());
+  Direct(std::shared_ptr<const Sources> sources, double accuracy, const Cores& cores);
 
   void apply(const VisibilityBlock& block, Operation operation, Progress& progress) const override;
   std::string device() const override { return "cpu"; }
 
  private:
-  Sources sources_;
+  std::shared_ptr<const Sources> sources_;
   bool in_float_;
-  int threads_;
-  const DirectKernels* kernels_;
+  Cores cores_;
 };
 
 }  // namespace skymodel::cpu

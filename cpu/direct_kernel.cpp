@@ -2,13 +2,11 @@
 
 #include "cpu/direct_kernel.hpp"
 
-#include "cpu/isa.hpp"
+#include "cpu/simd/kernels.hpp"
 #include "cpu/simd/math.hpp"
 
 namespace skymodel::cpu::SKYMODEL_ISA {
 namespace {
-
-constexpr std::size_t half = lanes<double>;
 
 /// What a batch looks like from one vector of rows, at one wavelength per metre.
 template <typename Real>
@@ -22,10 +20,10 @@ template <typename Real>
 void project(const double* uvw, const Spin& spin, const Batch& batch, const Source* sources,
              Projection<Real>& projection) {
   for (std::size_t part = 0; part < std::tuple_size_v<Wide<Real>>; ++part) {
-    const Doubles u = load(uvw + part * half);
-    const Doubles v = load(uvw + part * half + strip_rows);
-    const Doubles w = load(uvw + part * half + 2 * strip_rows);
-    const Doubles interval = load(uvw + part * half + 3 * strip_rows);
+    const Doubles u = load(uvw + part * lanes<double>);
+    const Doubles v = load(uvw + part * lanes<double> + strip_rows);
+    const Doubles w = load(uvw + part * lanes<double> + 2 * strip_rows);
+    const Doubles interval = load(uvw + part * lanes<double> + 3 * strip_rows);
     const auto dot = [&](double x, double y, double z) {
       return fma(u, splat(x), fma(v, splat(y), w * z));
     };
@@ -37,7 +35,8 @@ void project(const double* uvw, const Spin& spin, const Batch& batch, const Sour
       const Doubles across = dot(ellipse.minor[0], ellipse.minor[1], ellipse.minor[2]);
       projection.radius_squared[index][part] = fma(along, along, across * across);
       if (batch.taper == Taper::general) {
-        projection.sweep[index][part] = spin.sweep(u, v, w, interval, direction);
+        projection.sweep[index][part] =
+            spin.sweep(u, v, w, interval, direction.l, direction.m, direction.n_minus_1);
       }
     }
   }
@@ -58,7 +57,7 @@ template <typename Real>
       } else if (batch.shape == ShapeKind::gaussian) {
         taper = exp2<double>(-taper);
       } else {
-        round_profiles(batch.shape, reinterpret_cast<double*>(&taper), half);
+        round_profiles(batch.shape, reinterpret_cast<double*>(&taper), lanes<double>);
       }
       if (channel.width != 0) taper *= sinc(projection.turns[index][part] * channel.width);
       if (spinning) taper *= sinc(projection.sweep[index][part] * channel.per_metre);
@@ -75,7 +74,7 @@ void deposit(const Phasor<Real>& sum, const Batch& batch, double* running) {
   const Wide<Real> imag = widen(sum.sin);
   const Doubles undo_real = splat(batch.undo_real);
   const Doubles undo_imag = splat(batch.undo_imag);
-  for (std::size_t part = 0; part < real.size(); ++part, running += half) {
+  for (std::size_t part = 0; part < real.size(); ++part, running += lanes<double>) {
     double* const running_imag = running + strip_rows;
     store(running, fma(real[part], undo_real, fma(-imag[part], undo_imag, load(running))));
     store(running_imag, fma(real[part], undo_imag, fma(imag[part], undo_real, load(running_imag))));
@@ -130,7 +129,7 @@ void sum_channel(const Projection<Real>& projection, const Batch& batch, const C
 template <typename Real, bool Tapered, int Planes>
 void sum_tile(const Tile& tile, const Batch& batch, const Source* sources, Fluxes<Real> fluxes) {
   constexpr std::size_t sums_per_channel = 2 * strip_rows * Planes;
-  const bool spinning = tile.spin.about_v != 0 || tile.spin.about_w != 0;
+  const bool spinning = tile.spin.turning();
   Projection<Real> projection;
   for (std::size_t strip = 0; strip < tile.strips; ++strip) {
     for (std::size_t row = 0; row < strip_rows; row += lanes<Real>) {
@@ -158,6 +157,12 @@ void dispatch(const Tile& tile, const Batch& batch, const Source* sources, Fluxe
 
 }  // namespace
 
-const DirectKernels direct_kernels = {dispatch<float>, dispatch<double>};
+template <typename Real>
+void direct(const Tile& tile, const Batch& batch, const Source* sources, Fluxes<Real> fluxes) {
+  dispatch(tile, batch, sources, fluxes);
+}
+
+template void direct(const Tile&, const Batch&, const Source*, Fluxes<float>);
+template void direct(const Tile&, const Batch&, const Source*, Fluxes<double>);
 
 }  // namespace skymodel::cpu::SKYMODEL_ISA

@@ -38,9 +38,4 @@ using DirectKernel = void (*)(const Tile& tile, const Batch& batch, const Source
 /// round_profile(sqrt(value)) for each value. It is built once, and not for each instruction set.
 void round_profiles(ShapeKind kind, double* values, std::size_t count);
 
-struct DirectKernels {
-  DirectKernel<float> in_float;
-  DirectKernel<double> in_double;
-};
-
 }  // namespace skymodel::cpu

@@ -1,25 +1,53 @@
 #pragma once
 
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "cpu/direct_kernel.hpp"
+#include "cpu/layered_kernels.hpp"
 
 namespace skymodel::cpu {
 
+template <typename Real>
+struct Kernels {
+  DirectKernel<Real> direct;
+  /// Sums all the sources on one row.
+  void (*factored)(const BundleView<Real>&, const Baseline&, const FactoredRow<Real>&);
+  /// Spreads one cluster on one row.
+  void (*delay)(const BundleView<Real>&, const Baseline&, const Cluster&, const DelayAxis<Real>&,
+                const DelayRow<Real>&);
+  /// sum = (adds ? sum : 0) + values * weights, on `count` real numbers.
+  void (*weigh)(Real* sum, bool adds, const Real* values, const Real* weights, std::size_t count);
+};
+
+using KernelTable = std::tuple<Kernels<float>, Kernels<double>>;
+
 /// An instruction set, and the kernels that were built for it.
 struct Isa {
+  template <typename Real>
+  const Kernels<Real>& kernels() const {
+    return std::get<Kernels<Real>>(*table);
+  }
+
   std::string_view name;
-  const DirectKernels* direct;
+  const KernelTable* table;
 };
 
 /// Those that this processor can run, fastest first.
 const std::vector<Isa>& available_isas();
 
+/// Where an engine runs.
+struct Cores {
+  int threads = 1;
+  Isa isa = available_isas().front();
+};
+
+// Constant-initialised, so that no code for another processor runs at start-up.
 // clang-format off
-namespace avx512 { extern const DirectKernels direct_kernels; }
-namespace avx2 { extern const DirectKernels direct_kernels; }
-namespace portable { extern const DirectKernels direct_kernels; }
+namespace avx512 { extern constinit const KernelTable kernel_table; }
+namespace avx2 { extern constinit const KernelTable kernel_table; }
+namespace portable { extern constinit const KernelTable kernel_table; }
 // clang-format on
 
 }  // namespace skymodel::cpu

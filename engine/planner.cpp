@@ -8,15 +8,16 @@
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
-#include "cpu/direct.hpp"
 #include "cpu/reference.hpp"
 #include "cuda/cuda.hpp"
+#include "engine/mixture.hpp"
 
 namespace skymodel {
 namespace {
 
 // In the order of the enumeration.
-constexpr std::array<std::string_view, 3> methods = {"auto", "reference", "direct"};
+constexpr std::array<std::string_view, 5> methods = {"auto", "reference", "direct", "factored",
+                                                     "delay"};
 
 /// The cards that "cuda" or "cuda:N,..." names, in ascending order.
 std::vector<int> cards_named(std::string_view device) {
@@ -54,8 +55,8 @@ std::unique_ptr<Engine> on_named_cards(const Sources& sources, const Options& op
 }
 
 /// The rates are round figures for a desktop, not this machine's, so that the choice repeats.
-bool pays_for_a_gpu(const Sources& sources, const Options& options) {
-  constexpr double cpu_terms_per_second = 1e10;
+bool pays_for_a_gpu(const Sources& sources, const Layout& on_cpu, const Options& options) {
+  constexpr double cpu_cores = 5;
   constexpr double gpu_terms_per_second = 2e11;
   constexpr double copied_samples_per_second = 1e9;
   constexpr double start_up_seconds = 0.5;
@@ -64,7 +65,7 @@ bool pays_for_a_gpu(const Sources& sources, const Options& options) {
   const double terms = cells * static_cast<double>(sources.sources.size());
   const double samples = cells * static_cast<double>(sources.planes.mixes.size());
   return start_up_seconds + samples / copied_samples_per_second + terms / gpu_terms_per_second <
-         terms / cpu_terms_per_second;
+         static_cast<double>(options.expected_rows) * seconds_per_row(on_cpu) / cpu_cores;
 }
 
 /// Null if no card works. A machine that simply has no GPU earns no warning.
@@ -82,6 +83,16 @@ std::unique_ptr<Engine> on_first_sound_card(const Sources& sources, double accur
   return nullptr;
 }
 
+void require_use_of(Method method, const Layout& layout) {
+  for (const Segment& segment : layout) {
+    if (std::ranges::count(segment.parts, method, &Part::method) > 0) return;
+  }
+  fail(ErrorKind::unsupported,
+       "the {} method can take none of this model: it needs points or Gaussians whose spectra are "
+       "smooth and, at this accuracy, stay clear of zero; use the method auto or direct",
+       to_string(method));
+}
+
 }  // namespace
 
 Choice choose_engine(const SkyModel& model, const Observation& observation,
@@ -90,17 +101,21 @@ Choice choose_engine(const SkyModel& model, const Observation& observation,
     return {Method::reference,
             std::make_unique<cpu::Reference>(model, observation, smearing_of(options))};
   }
-  Sources sources(model, observation, smearing_of(options));
-  Choice choice = {Method::direct, nullptr};
+  const auto sources = std::make_shared<const Sources>(model, observation, smearing_of(options));
   if (options.device.starts_with("cuda")) {
-    choice.engine = on_named_cards(sources, options);
-  } else if (options.device == "auto" && pays_for_a_gpu(sources, options)) {
-    choice.engine = on_first_sound_card(sources, options.accuracy, choice.warnings);
+    return {Method::direct, on_named_cards(*sources, options)};
   }
-  if (!choice.engine) {
-    choice.engine =
-        std::make_unique<cpu::Direct>(std::move(sources), options.accuracy, thread_count(options));
+  auto on_cpu = std::make_unique<Mixture>(sources, options, cpu::Cores{thread_count(options)});
+  const Layout& layout = on_cpu->layout();
+  if (options.method > Method::direct && !sources->sources.empty())
+    require_use_of(options.method, layout);
+  Choice choice = {main_method(layout), nullptr};
+  if (options.device == "auto" && options.method <= Method::direct &&
+      pays_for_a_gpu(*sources, layout, options)) {
+    choice.engine = on_first_sound_card(*sources, options.accuracy, choice.warnings);
+    if (choice.engine) choice.method = Method::direct;
   }
+  if (!choice.engine) choice.engine = std::move(on_cpu);
   return choice;
 }
 
@@ -116,6 +131,11 @@ void validate(const Options& options) {
   }
   if (options.device == "auto" || options.device == "cpu") return;
   cards_named(options.device);
+  if (options.method > Method::direct) {
+    fail(ErrorKind::usage,
+         "the {} method runs only on the CPU; use the device \"cpu\", or the method direct",
+         to_string(options.method));
+  }
   if (options.method == Method::reference) {
     fail(ErrorKind::usage,
          "the reference method runs only on the CPU, so that it shares no fault with a GPU; use "
@@ -145,7 +165,7 @@ std::vector<DeviceInfo> available_devices() {
   std::vector<DeviceInfo> devices = {
       {"cpu",
        fmt::format("{} threads, {}", thread_count({}), cpu::available_isas().front().name),
-       {Method::reference, Method::direct}}};
+       {Method::reference, Method::direct, Method::factored, Method::delay}}};
   for (int card = 0, cards = cuda::survey().cards; card < cards; ++card) {
     devices.push_back({fmt::format("cuda:{}", card), cuda::describe(card), {Method::direct}});
   }

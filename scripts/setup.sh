@@ -3,8 +3,8 @@
 
 build_packages=(
   g++ cmake ninja-build pkg-config
-  casacore-dev libcfitsio-dev libcli11-dev liberfa-dev libfmt-dev libhdf5-dev liblzf-dev
-  nlohmann-json3-dev zlib1g-dev
+  casacore-dev libcfitsio-dev libcli11-dev liberfa-dev libfftw3-dev libfmt-dev libhdf5-dev
+  liblzf-dev nlohmann-json3-dev zlib1g-dev
 )
 test_packages=(libgtest-dev libgmock-dev python3-casacore python3-h5py python3-pytest strace time)
 

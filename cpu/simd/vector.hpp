@@ -33,14 +33,18 @@ Vector<Real> splat(Real value) {
   return value - Vector<Real>{};
 }
 
-inline Doubles load(const double* from) {
-  Doubles value;
+template <typename Real>
+Vector<Real> load(const Real* from) {
+  Vector<Real> value;
   std::memcpy(&value, from, sizeof value);
   return value;
 }
 
-inline void store(double* to, Doubles value) {
-  std::memcpy(to, &value, sizeof value);
+/// Unlike memcpy, this tells the compiler that only numbers of this type can change.
+template <typename Real>
+void store(Real* to, Vector<Real> value) {
+  using Unaligned [[gnu::aligned(alignof(Real))]] = Vector<Real>;
+  *reinterpret_cast<Unaligned*>(to) = value;
 }
 
 inline Floats narrow(const Wide<float>& x) {

@@ -56,8 +56,9 @@ struct Tapering<Taper::general, double> {
 
   __device__ static OfRow of_row(const Baseline& row, const Source& source, const Batch& /*batch*/,
                                  const Spin& spin) {
+    const auto [l, m, n_minus_1] = source.direction;
     return {std::sqrt(radius_squared(row, source.ellipse)), path_of(row, source.direction),
-            spin.sweep(row.u, row.v, row.w, row.interval, source.direction)};
+            spin.sweep(row.u, row.v, row.w, row.interval, l, m, n_minus_1)};
   }
 
   __device__ static OfChannel of_channel(const Channel& channel, const Batch& batch) {

@@ -12,7 +12,7 @@
 
 namespace skymodel {
 
-enum class Method { automatic, reference, direct };
+enum class Method { automatic, reference, direct, factored, delay };
 
 /// Set fields by name: later versions add more at the end.
 struct Options {
@@ -35,6 +35,8 @@ struct Options {
   bool time_smearing = false;
   /// Average the model over each of Observation::channel_widths.
   bool bandwidth_smearing = false;
+  /// The most for grids and tables, beyond a few copies of the model.
+  std::size_t memory = std::size_t{1} << 30;
 };
 
 /// A plan for V = sum S(nu) G exp(+2 pi i (ul + vm + w(n - 1))), built once and applied to any
@@ -52,7 +54,7 @@ class Predictor {
 
   /// Where the plan runs: "cpu", or "cuda:" and the cards.
   std::string device() const;
-  /// Never `automatic`.
+  /// The one that takes the most terms. Never `automatic`.
   Method method() const;
   /// What the user should hear of the planning, such as a GPU that "auto" found faulty.
   std::vector<std::string> warnings() const;

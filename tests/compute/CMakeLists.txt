@@ -2,11 +2,12 @@
 add_library(skymodel_engine_tests OBJECT accuracy_test.cpp engines.cpp equation_test.cpp)
 target_link_libraries(skymodel_engine_tests PUBLIC skymodel_cpu skymodel_test_support)
 
-# Sanitized, this test takes most of a minute, and one instruction set shows as much as three.
+# This test takes seconds, and sanitized most of a minute. It is about the direct sum's batches.
+set(filter "-*AMillionComponents/factored*:*AMillionComponents/delay*:*AMillionComponents/auto*")
 if(SKYMODEL_SANITIZE)
-  set(filter "-*AMillionComponents/direct_avx*")
+  string(APPEND filter ":*AMillionComponents/direct_avx*")
 endif()
 
-skymodel_add_test(compute SOURCES cpu_variants.cpp predictor_test.cpp simd_test.cpp
+skymodel_add_test(compute SOURCES cpu_variants.cpp layout_test.cpp predictor_test.cpp simd_test.cpp
                   FILTER "${filter}"
                   LIBRARIES skymodel_engine_tests skymodel)

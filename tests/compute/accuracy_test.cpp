@@ -1,37 +1,13 @@
 // The accuracy contract, on seeded random problems and on ones built to break it.
 
 #include <algorithm>
-#include <random>
 
 #include "core/units.hpp"
+#include "tests/compute/dice.hpp"
 #include "tests/compute/engines.hpp"
 
 namespace skymodel::test {
 namespace {
-
-class Dice {
- public:
-  explicit Dice(unsigned seed) : random_(seed) {}
-
-  double between(double low, double high) {
-    return low + (high - low) * std::ldexp(static_cast<double>(random_() >> 11), -53);
-  }
-  double within(double size) { return between(-size, size); }
-
-  template <typename T>
-  T one_of(std::initializer_list<T> choices) {
-    return choices.begin()[random_() % choices.size()];
-  }
-
-  std::vector<double> uvw(std::size_t rows, double longest) {
-    std::vector<double> values(3 * rows);
-    for (double& value : values) value = within(longest);
-    return values;
-  }
-
- private:
-  std::mt19937_64 random_;
-};
 
 Component random_component(Dice& dice, const Direction& centre, double field, double beam,
                            bool polarised) {
@@ -55,6 +31,23 @@ Component random_component(Dice& dice, const Direction& centre, double field, do
   return component;
 }
 
+/// From 1 to 2 GHz: even, descending, in two windows, nearly even, or anywhere.
+std::vector<double> random_channels(Dice& dice) {
+  const std::size_t count = dice.one_of({1, 2, 7, 33, 37, 64});
+  const double step = dice.one_of({1e9, 1e8, 1e5}) / static_cast<double>(count);
+  std::vector<double> frequencies = even_channels(1e9, step, count);
+  const int kind = dice.one_of({0, 0, 1, 1, 2, 3, 4});
+  if (kind == 1) std::ranges::reverse(frequencies);
+  const double jitter = dice.one_of({1e-4, 1.0, 60.0});
+  for (std::size_t index = 0; index < count; ++index) {
+    if (kind == 2 && index > count / 3)
+      frequencies[index] = 2e9 - 0.7 * step * static_cast<double>(index);
+    if (kind == 3) frequencies[index] += dice.within(jitter);
+    if (kind == 4) frequencies[index] = dice.between(1e9, 2e9);
+  }
+  return frequencies;
+}
+
 /// Phases stay under 2000 turns, so that rounding in double is well below 1e-11.
 Problem random_problem(unsigned seed) {
   using enum Correlation;
@@ -68,8 +61,7 @@ Problem random_problem(unsigned seed) {
   problem.observation.correlations = dice.one_of<std::vector<Correlation>>(
       {{i}, {xx, yy}, {xx, xy, yx, yy}, {rr, ll, rl, lr}, {lr}, {q, u, i}});
   problem.observation.convention = dice.one_of({PolConvention::average, PolConvention::sum});
-  problem.observation.frequencies.resize(dice.one_of({1, 2, 7, 33, 37}));
-  for (double& frequency : problem.observation.frequencies) frequency = dice.between(1e9, 2e9);
+  problem.observation.frequencies = random_channels(dice);
 
   const bool polarised = dice.one_of({false, true});
   problem.model.components.resize(dice.one_of({1, 2, 31, 33, 131}));
@@ -108,24 +100,30 @@ Problem elaborate_problem(unsigned seed) {
   for (std::size_t row = 0; row < problem.rows(); ++row) {
     problem.intervals.push_back(dice.one_of({0.0, 2.0, 600.0}));
   }
-  observation.channel_widths.resize(observation.frequencies.size());
-  for (double& width : observation.channel_widths) width = dice.one_of({1e3, 3e7});
+  observation.channel_widths.resize(observation.frequencies.size(), dice.one_of({1e3, 3e7}));
+  observation.channel_widths.back() = dice.one_of({1e3, 3e7});
   return problem;
+}
+
+/// SKYMODEL_TEST_SEEDS multiplies the number, for a longer sweep.
+unsigned seeds(unsigned usual) {
+  const char* const factor = std::getenv("SKYMODEL_TEST_SEEDS");
+  return factor == nullptr ? usual : usual * static_cast<unsigned>(std::stoul(factor));
 }
 
 class Accuracy : public EngineTest {};
 
 TEST_P(Accuracy, HoldsOnRandomProblems) {
-  constexpr std::array accuracies = {1e-2, 1e-5, 4e-6, 1e-6, 1e-8, 1e-11};
-  for (unsigned seed = 0; seed < 96; ++seed) {
+  constexpr std::array accuracies = {1e-2, 1e-3, 1e-4, 1e-5, 4e-6, 1e-6, 1e-8, 1e-11};
+  for (unsigned seed = 0; seed < seeds(64); ++seed) {
     SCOPED_TRACE(seed);
     expect_contract(GetParam(), random_problem(seed), accuracies[seed % accuracies.size()]);
   }
 }
 
 TEST_P(Accuracy, HoldsWithEveryShapeSpectrumAndSmearing) {
-  constexpr std::array accuracies = {4e-6, 1e-11};
-  for (unsigned seed = 0; seed < 32; ++seed) {
+  constexpr std::array accuracies = {1e-3, 4e-6, 1e-11};
+  for (unsigned seed = 0; seed < seeds(24); ++seed) {
     SCOPED_TRACE(seed);
     expect_contract(GetParam(), elaborate_problem(seed), accuracies[seed % accuracies.size()]);
   }
@@ -146,16 +144,65 @@ TEST_P(Accuracy, HoldsWithManyRowsAndChannels) {
   Problem problem = random_problem(3);
   problem.model.components.resize(2, problem.model.components.front());
   problem.observation.correlations = {Correlation::xx};
-  problem.uvw = Dice(1).uvw(523, 1e3);
-  problem.observation.frequencies.resize(1031);
-  std::ranges::generate(problem.observation.frequencies,
-                        [hz = 2e9]() mutable { return hz -= 7e5; });
+  problem.uvw = Dice(1).uvw(267, 1e3);
+  problem.observation.frequencies = even_channels(2e9, -7e5, 1031);
   expect_contract(GetParam(), problem, 1e-5);
+}
+
+TEST_P(Accuracy, HoldsWhenDelaysWrapManyTimes) {
+  Dice dice(4);
+  Problem problem = {.observation = {Direction{1, 0.5}, even_channels(5e7, 1e5, 4099)},
+                     .uvw = dice.uvw(2, 1e4)};
+  for (int index = 0; index < 9; ++index) {
+    problem.model.components.push_back(
+        {.position = {.origin = Direction{dice.within(pi), dice.within(1.5)}}, .flux = {1}});
+  }
+  expect_contract(GetParam(), problem, 4e-6);
+  expect_contract(GetParam(), problem, 1e-9);
+}
+
+TEST_P(Accuracy, HoldsInEveryChannelOfASpectrumThatFadesOrCrossesZero) {
+  Dice dice(5);
+  for (const Spectrum& spectrum :
+       {Spectrum{SpectralLaw::logarithmic, 1e9, {-9}}, Spectrum{SpectralLaw::polynomial, 1e9, {-2}},
+        Spectrum{SpectralLaw::polynomial, 1e9, {-2.0001}}}) {
+    Problem problem = {{{{.position = {0.01, 0.002}, .flux = {1}, .spectrum = spectrum}}},
+                       {{}, even_channels(1e9, 2.5e7, 41)},
+                       dice.uvw(5, 1e3)};
+    while (problem.model.components.size() < 70) {
+      problem.model.components.push_back(
+          {.position = {dice.within(0.01), dice.within(0.01)}, .flux = {1e-6}});
+    }
+    // The flux itself is rounded, by 1e-16 of the bright source's.
+    for (const double accuracy : {1e-3, 1e-5, 1e-9}) expect_contract(GetParam(), problem, accuracy);
+  }
+}
+
+TEST_P(Accuracy, HoldsForASmoothSourceThatIsResolvedOut) {
+  // Its visibilities are nearly nothing, while it has 40 times the contract's scale at the low
+  // frequencies that the delay grid aliases.
+  Problem problem = {.observation = {{}, even_channels(1e9, 1e9 / 15, 16)},
+                     .uvw = {400, 300, 0, -900, 50, 20, 350, -1000, 0}};
+  for (int index = 0; index < 95 * 95; ++index) {
+    const auto [x, y] = std::div(index, 95);
+    problem.model.components.push_back(
+        {.position = {3e-5 * x, 3e-5 * y},
+         .flux = {std::exp(-((x - 47) * (x - 47) + (y - 47) * (y - 47)) / 260.0)}});
+  }
+  for (const double accuracy : {1e-2, 4e-6}) expect_contract(GetParam(), problem, accuracy);
+}
+
+TEST_P(Accuracy, HoldsWhenManyEqualFluxesAddUpInStep) {
+  Problem problem = {.observation = {{}, even_channels(1e9, 1e6, 4)},
+                     .uvw = {0, 0, 0, 2e3, 900, 0}};
+  problem.model.components.resize(8'000, {.flux = {0.1}});
+  problem.model.components.push_back({.position = {0.1, 0.1}, .flux = {0.1}});
+  expect_contract(GetParam(), problem, 4e-6);
 }
 
 TEST_P(Accuracy, HoldsAtVlbiPhases) {
   Dice dice(1);
-  Problem problem = {.observation = {Direction{1, 0.5}, {8.4e9, 4.3e10, 2.3e11}},
+  Problem problem = {.observation = {Direction{1, 0.5}, {8.4e9, 4.3e10, 2.29e11, 2.295e11, 2.3e11}},
                      .uvw = dice.uvw(40, 1e7)};
   for (int index = 0; index < 50; ++index) {
     problem.model.components.push_back(

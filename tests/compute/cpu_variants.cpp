@@ -1,16 +1,25 @@
-#include "cpu/direct.hpp"
+#include <fmt/core.h>
+
+#include "engine/mixture.hpp"
+#include "engine/planner.hpp"
 #include "tests/compute/engines.hpp"
 
 namespace skymodel::test {
 
 std::vector<Variant> fast_variants() {
   std::vector<Variant> variants;
+  const auto add = [&](Method method, const cpu::Isa& isa) {
+    variants.push_back({fmt::format("{}_{}", to_string(method), isa.name),
+                        [=](const Problem& problem, double accuracy) {
+                          return std::make_unique<Mixture>(
+                              std::make_shared<Sources>(problem.sources()),
+                              Options{.method = method, .accuracy = accuracy}, cpu::Cores{2, isa});
+                        }});
+  };
   for (const cpu::Isa& isa : cpu::available_isas()) {
-    variants.push_back(
-        {std::string("direct_").append(isa.name), [&isa](const Problem& problem, double accuracy) {
-           return std::make_unique<cpu::Direct>(problem.sources(), accuracy, 2, isa);
-         }});
+    for (const Method method : {Method::direct, Method::factored, Method::delay}) add(method, isa);
   }
+  add(Method::automatic, cpu::available_isas().front());
   return variants;
 }
 

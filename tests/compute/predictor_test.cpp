@@ -45,15 +45,26 @@ class PredictorTest : public testing::Test {
 };
 
 TEST_F(PredictorTest, BitsDependOnNeitherThreadsNorBlocks) {
-  Predictor(model, observation, {.device = "cpu", .threads = 1}).predict(block_of(data));
-  for (const int threads : {2, 3, 16}) {
-    const Predictor predictor(model, observation, {.device = "cpu", .threads = threads});
-    Samples again(data.size());
-    std::thread other([&] { predictor.predict(block_of(again, 0, 37)); });
-    predictor.predict(block_of(again, 37, rows - 37));
-    other.join();
-    EXPECT_TRUE(again == data) << threads << " threads";
+  model.components[3].shape = {ShapeKind::ring, 1e-4, 1e-4};
+  for (const Method method : {Method::direct, Method::factored, Method::delay}) {
+    Options options = {.device = "cpu", .method = method, .threads = 1};
+    Predictor(model, observation, options).predict(block_of(data));
+    for (const int threads : {2, 3, 16}) {
+      options.threads = threads;
+      const Predictor predictor(model, observation, options);
+      Samples again(data.size());
+      std::thread other([&] { predictor.predict(block_of(again, 0, 37)); });
+      predictor.predict(block_of(again, 37, rows - 37));
+      other.join();
+      EXPECT_TRUE(again == data) << threads << " threads";
+      EXPECT_EQ(predictor.method(), method);
+    }
   }
+}
+
+TEST_F(PredictorTest, ANamedMethodThatCanTakeNothingSaysWhy) {
+  model.components = {{.flux = {1}, .shape = {ShapeKind::disk, 1e-4, 1e-4}}};
+  EXPECT_THAT(planning_error({.method = Method::delay}), HasSubstr("needs points or Gaussians"));
 }
 
 TEST_F(PredictorTest, SubtractAndAddHaveTheirSigns) {
@@ -64,7 +75,7 @@ TEST_F(PredictorTest, SubtractAndAddHaveTheirSigns) {
   EXPECT_EQ(data.back(), 2.0F);
   predictor.add(block_of(data));
   EXPECT_EQ(data.back(), 3.0F);
-  EXPECT_EQ(predictor.method(), Method::direct);
+
   EXPECT_EQ(predictor.device(), "cpu");
 }
 
@@ -121,7 +132,7 @@ TEST_F(PredictorTest, BadOptionsAreRefused) {
 
 TEST_F(PredictorTest, AThrowFromTheProgressCallbackCancels) {
   struct Cancelled {};
-  for (const Method method : {Method::reference, Method::direct}) {
+  for (const Method method : {Method::reference, Method::direct, Method::factored, Method::delay}) {
     const auto cancel = [caller = std::this_thread::get_id()](double, double total) {
       EXPECT_EQ(std::this_thread::get_id(), caller);
       EXPECT_EQ(total, rows * channels * 70);

@@ -25,8 +25,7 @@ std::vector<std::complex<double>> evaluate(const Isa& isa, ShapeKind shape, cons
   }
   const Channel channel = {.per_metre = 1};
   const Real flux = 1;
-  const auto kernel =
-      std::get<DirectKernel<Real>>(std::tuple(isa.direct->in_float, isa.direct->in_double));
+  const auto kernel = isa.kernels<Real>().direct;
   kernel({strips, 1, 1, uvw.data(), &channel, sums.data(), {}},
          {.count = 1,
           .shape = shape,

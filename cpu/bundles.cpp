@@ -1,0 +1,53 @@
+#include "cpu/bundles.hpp"
+
+#include "core/arithmetic.hpp"
+
+namespace skymodel::cpu {
+
+template <typename Real>
+Bundles<Real>::Bundles(const Sources& sources, const Expansion& expansion)
+    : nodes_(expansion.nodes) {
+  const std::size_t count = expansion.members.size();
+  const std::size_t padded = round_up(count, bundle_size);
+  const int rank = expansion.rank();
+  const int layers = rank * sources.planes.count;
+  const bool points = expansion.shape == ShapeKind::point;
+  directions_ = AlignedArray<double>(3 * padded);
+  ellipses_ = AlignedArray<double>(points ? 0 : 6 * padded);
+  amplitudes_ = AlignedArray<Real>(layers * padded);
+
+  for (std::size_t index = 0; index < padded; ++index) {
+    const auto at = [&](std::size_t item, std::size_t items) {
+      return (index / bundle_size * items + item) * bundle_size + index % bundle_size;
+    };
+    const std::uint32_t member = expansion.members[std::min(index, count - 1)];
+    const auto& [direction, ellipse] = sources.sources[member];
+    const std::array cosines = {direction.l, direction.m, direction.n_minus_1};
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      directions_[at(axis, 3)] = cosines[axis];
+      if (points) continue;
+      ellipses_[at(axis, 6)] = ellipse.major[axis];
+      ellipses_[at(axis + 3, 6)] = ellipse.minor[axis];
+    }
+    for (int node = 0; node < rank && index < count; ++node) {
+      const Stokes flux = sources.brightness[member].in_band(nodes_[node], sources.terms.data());
+      for (int plane = 0; plane < sources.planes.count; ++plane) {
+        amplitudes_[at(plane * rank + node, layers)] =
+            static_cast<Real>(value_of(flux, sources.planes.stokes[plane]));
+      }
+    }
+  }
+  view_ = {count,
+           rank,
+           layers,
+           directions_.data(),
+           points ? nullptr : ellipses_.data(),
+           amplitudes_.data(),
+           expansion.tapered ? nodes_.data() : nullptr,
+           sources.spin};
+}
+
+template class Bundles<float>;
+template class Bundles<double>;
+
+}  // namespace skymodel::cpu

@@ -1,0 +1,23 @@
+// Built once for each instruction set: see cpu/simd/vector.hpp.
+
+#include "cpu/simd/kernels.hpp"
+#include "cpu/simd/vector.hpp"
+
+namespace skymodel::cpu::SKYMODEL_ISA {
+namespace {
+
+template <typename Real>
+void weigh(Real* sum, bool adds, const Real* values, const Real* weights, std::size_t count) {
+  for (std::size_t index = 0; index < count; ++index) {
+    sum[index] = (adds ? sum[index] : 0) + values[index] * weights[index];
+  }
+}
+
+template <typename Real>
+constexpr Kernels<Real> kernels = {direct<Real>, factored<Real>, delay<Real>, weigh<Real>};
+
+}  // namespace
+
+constinit const KernelTable kernel_table = {kernels<float>, kernels<double>};
+
+}  // namespace skymodel::cpu::SKYMODEL_ISA

@@ -1,0 +1,131 @@
+#include "cpu/layered_engine.hpp"
+
+#include <algorithm>
+
+#include <omp.h>
+
+#include "core/arithmetic.hpp"
+
+namespace skymodel::cpu {
+namespace {
+
+/// Turns a row's planes into one correlation, and stores it.
+template <typename Stored, typename Real>
+void store_product(View<std::complex<Stored>, 1> spectrum, const Mix& mix, const Real* planes,
+                   std::size_t plane_stride, Operation operation) {
+  using Wider = std::common_type_t<Stored, Real>;
+  const Wider sign = operation == Operation::subtract ? -1 : 1;
+  const bool replace = operation == Operation::predict;
+  const auto store_all = [&](auto stride, auto&& model_at) {
+    auto* const first = reinterpret_cast<char*>(spectrum.data);
+    for (std::ptrdiff_t channel = 0; channel < static_cast<std::ptrdiff_t>(spectrum.shape[0]);
+         ++channel) {
+      auto* const sample = reinterpret_cast<Stored*>(first + channel * stride);
+      const auto [real, imag] = model_at(2 * channel);
+      sample[0] = static_cast<Stored>(replace ? real : sample[0] + sign * real);
+      sample[1] = static_cast<Stored>(replace ? imag : sample[1] + sign * imag);
+    }
+  };
+
+  if (mix.count == 1 && mix.terms[0].imag == 0) {
+    const Real* const plane = planes + mix.terms[0].plane * plane_stride;
+    const auto weight = static_cast<Wider>(mix.terms[0].real);
+    const auto scaled = [=](std::ptrdiff_t at) {
+      return std::pair(weight * plane[at], weight * plane[at + 1]);
+    };
+    constexpr std::integral_constant<std::ptrdiff_t, 2 * sizeof(Stored)> dense;
+    return spectrum.strides[0] == dense ? store_all(dense, scaled)
+                                        : store_all(spectrum.strides[0], scaled);
+  }
+  store_all(spectrum.strides[0], [&](std::ptrdiff_t at) {
+    std::pair<double, double> sum = {};
+    for (int index = 0; index < mix.count; ++index) {
+      const auto& [plane, real, imag] = mix.terms[index];
+      const Real* const value = planes + plane * plane_stride + at;
+      sum.first += real * value[0] - imag * value[1];
+      sum.second += real * value[1] + imag * value[0];
+    }
+    return sum;
+  });
+}
+
+}  // namespace
+
+template <typename Real>
+LayeredEngine<Real>::LayeredEngine(const Sources& sources, Expansion expansion, const Cores& cores)
+    : expansion_(std::move(expansion)),
+      bundles_(sources, expansion_),
+      kernels_(cores.isa.kernels<Real>()),
+      padded_channels_(round_up(expansion_.run.count, factored_granule)),
+      planes_(sources.planes),
+      threads_(cores.threads) {
+  for (const double value : expansion_.curves(sources)) {
+    weights_.insert(weights_.end(), 2, static_cast<Real>(value));
+  }
+}
+
+template <typename Real>
+void LayeredEngine<Real>::weigh(int layer, std::size_t first, std::size_t count, const Real* values,
+                                Real* planes) const {
+  const auto [plane, node] = std::div(layer, expansion_.rank());
+  kernels_.weigh(planes + 2 * (plane * padded_channels_ + first), node > 0, values,
+                 &weights_[2 * (node * expansion_.run.count + first)], 2 * count);
+}
+
+template <typename Real>
+void LayeredEngine<Real>::apply(const VisibilityBlock& block, Operation operation,
+                                Progress& progress) const {
+  const auto shape = shape_of(block);
+  const std::size_t tile_rows = std::clamp<std::size_t>(shape[0] / (8 * threads_), 1, tile_rows_);
+  const std::size_t tiles = divide_up(shape[0], tile_rows);
+  const std::size_t plane_size = 2 * padded_channels_;
+
+  // Allocated here, because an exception may not leave the parallel region.
+  struct Thread {
+    std::unique_ptr<Worker> worker;
+    AlignedArray<Real> planes;
+    std::vector<Baseline> baselines;
+    std::vector<std::size_t> rows;
+  };
+  std::vector<Thread> threads;
+  while (threads.size() < std::min<std::size_t>(threads_, tiles)) {
+    threads.push_back({make_worker(), AlignedArray<Real>(planes_.count * plane_size),
+                       std::vector<Baseline>(tile_rows), std::vector<std::size_t>(tile_rows)});
+  }
+
+#pragma omp parallel for schedule(dynamic) num_threads(static_cast <int>(threads.size()))
+  for (std::size_t tile = 0; tile < tiles; ++tile) {
+    if (!progress.advance(0)) continue;
+    Thread& own = threads[omp_get_thread_num()];
+    std::size_t count = 0;
+    for (std::size_t row = tile * tile_rows; row < std::min(shape[0], (tile + 1) * tile_rows);
+         ++row) {
+      own.rows[count] = row;
+      own.baselines[count] = baseline_of(block, row);
+      if (own.baselines[count].usable() && accepts(own.baselines[count])) ++count;
+    }
+    own.worker->start(std::span(own.baselines).first(count));
+    for (std::size_t index = 0; index < count; ++index) {
+      own.worker->finish(index, own.baselines[index], own.planes.data());
+      // Autocorrelations must stay exactly real.
+      if (own.baselines[index].zero()) {
+        for (std::size_t at = 1; at < planes_.count * plane_size; at += 2) own.planes[at] = 0;
+      }
+      std::visit(
+          [&]<typename Sample>(const View<Sample, 3>& data) {
+            for (std::size_t product = 0; product < shape[2]; ++product) {
+              store_product(View<Sample, 1>(&data(own.rows[index], 0, product), {shape[1]},
+                                            {data.strides[1]}),
+                            planes_.mixes[product], own.planes.data(), plane_size, operation);
+            }
+          },
+          block.data);
+    }
+    std::ignore = progress.advance(count * shape[1] * bundles_.view().count);
+  }
+}
+
+template class LayeredEngine<float>;
+template class LayeredEngine<double>;
+
+}  // namespace skymodel::cpu

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "cpu/isa.hpp"
+
+namespace skymodel::cpu {
+
+/// What the factored and delay methods share: each finds a row's planes at every channel of one
+/// run, and rows are shared among threads. A block must have just that run's channels.
+template <typename Real>
+class LayeredEngine : public Engine {
+ public:
+  void apply(const VisibilityBlock& block, Operation operation, Progress& progress) const override;
+  bool accepts(const Baseline& row) const override { return expansion_.accepts(row); }
+  std::string device() const override { return "cpu"; }
+
+ protected:
+  /// One thread's memory.
+  class Worker {
+   public:
+    virtual ~Worker() = default;
+    /// At most `tile_rows_` of them.
+    virtual void start(std::span<const Baseline> /*rows*/) {}
+    /// Writes one of those rows as [plane][padded channel].
+    virtual void finish(std::size_t index, const Baseline& row, Real* planes) = 0;
+  };
+
+  LayeredEngine(const Sources& sources, Expansion expansion, const Cores& cores);
+
+  virtual std::unique_ptr<Worker> make_worker() const = 0;
+
+  /// Adds `count` channels of a layer to its plane, from `first` on.
+  void weigh(int layer, std::size_t first, std::size_t count, const Real* values,
+             Real* planes) const;
+
+  Expansion expansion_;
+  Bundles<Real> bundles_;
+  const Kernels<Real>& kernels_;
+  std::size_t padded_channels_;
+  std::size_t tile_rows_ = 16;
+  std::vector<Real> weights_;  ///< [node][channel][2]: each node's curve, twice.
+
+ private:
+  Planes planes_;
+  int threads_;
+};
+
+}  // namespace skymodel::cpu

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "cpu/isa.hpp"
+
+// One instruction set's kernels, in float and double. Kernels says what each does.
+
+namespace skymodel::cpu::SKYMODEL_ISA {
+
+template <typename Real>
+void direct(const Tile& tile, const Batch& batch, const Source* sources, Fluxes<Real> fluxes);
+
+template <typename Real>
+void factored(const BundleView<Real>& sources, const Baseline& row, const FactoredRow<Real>& job);
+
+template <typename Real>
+void delay(const BundleView<Real>& sources, const Baseline& row, const Cluster& cluster,
+           const DelayAxis<Real>& axis, const DelayRow<Real>& job);
+
+}  // namespace skymodel::cpu::SKYMODEL_ISA
