@@ -38,6 +38,9 @@ class Commands {
     add_model_options(command, options_.model);
     add_selector_options(command, options_.selectors);
     add_compute_options(command, options_);
+    command.under("Computing")
+        .flag("--explain", "Print the plan and its estimated time, and do nothing",
+              options_.explain);
   }
 
   void add_simulate() {

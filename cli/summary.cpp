@@ -53,8 +53,14 @@ void report_work(const io::Summary& summary, const Options& options, Report& rep
   if (options.bandwidth_smearing) smearing.emplace_back("bandwidth");
   if (!smearing.empty()) report.line("smearing", "{}", fmt::join(smearing, " and "));
   report.line("method", "{} on {}", to_string(summary.method), summary.device);
-  report.line("time", "{}, with {} computing {:.3g} terms", duration_text(summary.seconds_total),
-              duration_text(summary.seconds_compute), summary.terms);
+}
+
+void report_plan(const io::Summary& summary, Report& report) {
+  report.set("plan", summary.plan);
+  report.set("seconds_estimated", summary.seconds_estimated);
+  for (const std::string& step : summary.plan) report.line("plan", "{}", step);
+  report.line("estimate", "{} for {:.3g} terms, without reading and writing",
+              duration_text(summary.seconds_estimated), summary.terms);
 }
 
 void report_fit(const io::Summary& summary, const Arguments& arguments, Report& report) {
@@ -85,8 +91,14 @@ Report report_operation(const io::Summary& summary, const Arguments& arguments) 
   report_components(summary, report);
   report_data(summary, report);
   report_work(summary, arguments.options.compute, report);
-  report_fit(summary, arguments, report);
   report.set("warnings", summary.warnings);
+  if (arguments.options.explain) {
+    report_plan(summary, report);
+    return report;
+  }
+  report.line("time", "{}, with {} computing {:.3g} terms", duration_text(summary.seconds_total),
+              duration_text(summary.seconds_compute), summary.terms);
+  report_fit(summary, arguments, report);
   report.line("written", "{}{}", summary.output.string(),
               summary.output_column.empty() ? "" : ", column " + summary.output_column);
   return report;

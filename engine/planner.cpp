@@ -11,6 +11,7 @@
 #include "cpu/reference.hpp"
 #include "cuda/cuda.hpp"
 #include "engine/mixture.hpp"
+#include "engine/outline.hpp"
 
 namespace skymodel {
 namespace {
@@ -98,8 +99,12 @@ void require_use_of(Method method, const Layout& layout) {
 Choice choose_engine(const SkyModel& model, const Observation& observation,
                      const Options& options) {
   if (options.method == Method::reference) {
-    return {Method::reference,
-            std::make_unique<cpu::Reference>(model, observation, smearing_of(options))};
+    constexpr double seconds_a_term = 5e-8;
+    const auto terms =
+        static_cast<double>(model.components.size() * observation.frequencies.size());
+    return {.method = Method::reference,
+            .engine = std::make_unique<cpu::Reference>(model, observation, smearing_of(options)),
+            .explanation = {{"every term by the reference"}, terms * seconds_a_term}};
   }
   const auto sources = std::make_shared<const Sources>(model, observation, smearing_of(options));
   if (options.device.starts_with("cuda")) {
@@ -115,7 +120,9 @@ Choice choose_engine(const SkyModel& model, const Observation& observation,
     choice.engine = on_first_sound_card(*sources, options.accuracy, choice.warnings);
     if (choice.engine) choice.method = Method::direct;
   }
-  if (!choice.engine) choice.engine = std::move(on_cpu);
+  if (choice.engine) return choice;
+  choice.explanation = {outline_of(layout), seconds_per_row(layout) / thread_count(options)};
+  choice.engine = std::move(on_cpu);
   return choice;
 }
 

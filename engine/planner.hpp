@@ -14,6 +14,7 @@ struct Choice {
   Method method;
   std::unique_ptr<const Engine> engine;
   std::vector<std::string> warnings = {};
+  Explanation explanation = {};
 };
 
 /// Picks the method and the device, and builds the engine. The arguments have been validated.

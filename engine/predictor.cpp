@@ -124,6 +124,10 @@ Method Predictor::method() const {
   return plan_->choice.method;
 }
 
+Explanation Predictor::explain() const {
+  return plan_->choice.explanation;
+}
+
 std::vector<std::string> Predictor::warnings() const {
   return plan_->choice.warnings;
 }

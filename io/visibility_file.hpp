@@ -161,6 +161,9 @@ class BlockSource {
   virtual const Description& description() const = 0;
   /// Visits every row in order, in bounded memory, without reading its samples.
   virtual void survey(const std::function<void(const RowLabel&)>& visit) = 0;
+  /// Asks for blocks with as many channels as the memory allows, for a method whose cost for a row
+  /// hardly depends on their number. Call this before the output is started.
+  virtual void keep_channels_together() {}
   /// Fills `block` with the next one. False at the end.
   virtual bool read(Block& block) = 0;
 };

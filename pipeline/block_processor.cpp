@@ -43,7 +43,7 @@ BlockProcessor::BlockProcessor(const SkyModel& model, const Selection& selection
       options_(options),
       warn_(warn),
       components_(static_cast<double>(model.components.size())),
-      plans_(model, selection, plan_options(), options.memory, warn),
+      plans_(model, selection, plan_options(), warn),
       row_choice_(selection, plans_.give_stokes()) {
   if (options.verify_rows > 0) {
     verifier_.emplace(plans_, selection, options.verify_rows, options.compute.accuracy);
@@ -52,6 +52,7 @@ BlockProcessor::BlockProcessor(const SkyModel& model, const Selection& selection
 
 Options BlockProcessor::plan_options() {
   Options options = options_.compute;
+  options.memory = options_.memory;
   if (options.progress) options.progress = [this](double terms, double) { report(terms); };
   return options;
 }
@@ -101,7 +102,7 @@ const Sample* BlockProcessor::predict(const Block& block, const BlockChannels& c
 
   // Always predict: the statistics need the model itself, and a GPU is spared the upload.
   const Stopwatch computing;
-  plans_.predictor_for(group.scene).predict(request);
+  plans_.predictor_for(group.scene, rows).predict(request);
   seconds_ += computing.seconds();
   terms_done_ += static_cast<double>(rows * channels.count) * components_;
   if (options_.compute.progress) report(0);
@@ -135,7 +136,7 @@ void BlockProcessor::combine(const Block& block, std::vector<Sample>& data, cons
     num_threads(thread_count(options_.compute)) if (rows.size() > 32)
   for (std::size_t index = 0; index < rows.size(); ++index) {
     const Sample* model = predicted + index * counted.size();
-    for (const ChannelRun& run : channels.runs) {
+    for (const ChannelSpan& run : channels.runs) {
       const std::size_t first = (rows[index] * block.extent.channels + run.first) * products;
       const std::size_t width = run.count * products;
       if (block.autocorrelation[rows[index]] == 0) {

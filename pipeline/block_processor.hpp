@@ -22,6 +22,7 @@ class BlockProcessor {
   /// Fills in what the blocks have shown. Throws if verification fails.
   void conclude(Summary& summary) const;
 
+  Plans& plans() { return plans_; }
   const Statistics& statistics() const { return statistics_; }
 
  private:

@@ -77,7 +77,8 @@ Summary apply(Operation operation, const fs::path& input, const Paths& models,
   validate(options.selectors);
   if (models.empty()) fail(ErrorKind::usage, "give at least one model");
   check_output_options(operation, input, options);
-  const auto file = open_visibility_file(input, {.column = options.data_column, .to_write = true});
+  const auto file =
+      open_visibility_file(input, {.column = options.data_column, .to_write = !options.explain});
   const Description& description = file->description();
   const Destination destination = description.column.empty()
                                       ? file_for(operation, input, models, options)

@@ -146,6 +146,13 @@ Summary run_job(Operation operation, BlockSource& source, std::vector<ModelFile>
   summary.terms = static_cast<double>(selection.cells) * static_cast<double>(summary.components);
 
   BlockProcessor processor(sky, selection, operation, options, warn);
+  if (options.explain) {
+    herald.start();
+    processor.plans().explain(summary);
+    processor.conclude(summary);
+    return summary;
+  }
+  if (processor.plans().method() == Method::delay) source.keep_channels_together();
   const std::unique_ptr<BlockSink> sink = start_output(std::move(history));
   herald.start();
   stream(

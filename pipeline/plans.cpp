@@ -2,16 +2,17 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "pipeline/turned_feeds.hpp"
 
 namespace skymodel::io {
 
-Plans::Plans(const SkyModel& model, const Selection& selection, Options options, std::size_t memory,
-             Warn warn)
+Plans::Plans(const SkyModel& model, const Selection& selection, Options options, Warn warn)
     : model_(model),
       selection_(selection),
       options_(std::move(options)),
-      memory_(memory),
+
       warn_(std::move(warn)),
       give_stokes_(feeds_need_turning(selection.description, model)) {
   const auto band =
@@ -46,20 +47,24 @@ std::pair<const SkyModel&, Observation> Plans::problem_of(const Scene& scene) {
   return {seen, std::move(observation)};
 }
 
-const Predictor& Plans::predictor_for(const Scene& scene) {
+const Predictor& Plans::predictor_for(const Scene& scene, std::size_t rows) {
   if (const auto found = kept_.find(scene.key()); found != kept_.end()) return found->second;
 
   const auto [model, observation] = problem_of(scene);
   Options options = options_;
   // The whole job, counted in this band's rows, so that every plan makes the same choice.
   options.expected_rows = selection_.cells / observation.frequencies.size();
-  if (scene.instant) options.device = device_;  // Nor may it change as sources rise and set.
+  if (scene.instant) {
+    options.expected_rows = rows;
+    options.device = device_;
+  }
   // Made before any is dropped, since a GPU's buffers go with its last plan.
   Predictor made(model, observation, options);
   for (const std::string& warning : made.warnings()) warn_(warning);
 
   // Each has its own copy of the model. Most files never return to a time, so few of those stay.
-  const std::size_t room = (scene.instant ? std::min(memory_, preferred_memory) : memory_) / 4;
+  const std::size_t room =
+      (scene.instant ? std::min(options_.memory, preferred_memory) : options_.memory) / 4;
   if (kept_bytes_ > room) {
     kept_.clear();
     kept_bytes_ = 0;
@@ -72,6 +77,24 @@ const Predictor& Plans::predictor_for(const Scene& scene) {
 cpu::Reference Plans::reference_for(const Scene& scene) {
   auto [model, observation] = problem_of(scene);
   return {model, std::move(observation), selection_.smearing};
+}
+
+void Plans::explain(Summary& summary) {
+  constexpr std::size_t most_steps = 32;
+  for (std::size_t band = 0; band < selection_.bands.size(); ++band) {
+    const BandSelection& selected = selection_.bands[band];
+    if (selected.rows == 0) continue;
+    const auto [steps, seconds_per_row] = predictor_for({selected.first_field, band}).explain();
+    summary.seconds_estimated += seconds_per_row * static_cast<double>(selected.rows);
+    const std::vector<int>& windows = selection_.description.bands[band].windows;
+    const bool named = selection_.bands.size() > 1 && !windows.empty();
+    for (const std::string& step : steps) {
+      summary.plan.push_back(named ? fmt::format("window {}, {}", windows.front(), step) : step);
+    }
+  }
+  if (summary.plan.size() <= most_steps) return;
+  summary.plan[most_steps] = fmt::format("and {} more steps", summary.plan.size() - most_steps);
+  summary.plan.resize(most_steps + 1);
 }
 
 void Plans::conclude(Summary& summary) const {

@@ -24,16 +24,19 @@ class Plans {
  public:
   /// Makes one at once, so that a model or device that will not do is refused before any writing.
   /// `options` are for every plan, apart from their expected rows.
-  Plans(const SkyModel& model, const Selection& selection, Options options, std::size_t memory,
-        Warn warn);
+  Plans(const SkyModel& model, const Selection& selection, Options options, Warn warn);
 
-  /// Valid until the next call.
-  const Predictor& predictor_for(const Scene& scene);
+  /// Valid until the next call. `rows` are those in hand, which are all that an instant can expect.
+  const Predictor& predictor_for(const Scene& scene, std::size_t rows = 0);
   cpu::Reference reference_for(const Scene& scene);
 
   /// Whether the plans give I, Q, U and V, for turn_feeds(), and not the bands' products.
   bool give_stokes() const { return give_stokes_; }
 
+  /// The first plan's.
+  Method method() const { return method_; }
+
+  void explain(Summary& summary);
   void conclude(Summary& summary) const;
 
  private:
@@ -42,7 +45,6 @@ class Plans {
   const SkyModel& model_;
   const Selection& selection_;
   Options options_;
-  std::size_t memory_;
   Warn warn_;
   bool give_stokes_;
   std::optional<ApparentSky> apparent_;

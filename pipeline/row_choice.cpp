@@ -26,7 +26,7 @@ Instant instant_of(const Block& block, std::size_t row) {
 BlockChannels::BlockChannels(const Extent& extent, const Selection& selection) {
   const std::size_t start = extent.first_channel;
   const std::size_t end = start + extent.channels;
-  for (const ChannelRun& run : selection.bands[extent.band].runs) {
+  for (const ChannelSpan& run : selection.bands[extent.band].runs) {
     const std::size_t run_end = run.first + run.count;
     first += std::min(run_end, start) - std::min(run.first, start);
     const std::size_t from = std::clamp(run.first, start, end);

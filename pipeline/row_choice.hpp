@@ -10,8 +10,8 @@ namespace skymodel::io {
 struct BlockChannels {
   BlockChannels(const Extent& extent, const Selection& selection);
 
-  std::vector<ChannelRun> runs;  ///< Counted from the block's first channel.
-  std::size_t first = 0;         ///< Among the band's selected channels.
+  std::vector<ChannelSpan> runs;  ///< Counted from the block's first channel.
+  std::size_t first = 0;          ///< Among the band's selected channels.
   std::size_t count = 0;
 };
 

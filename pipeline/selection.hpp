@@ -12,15 +12,15 @@
 namespace skymodel::io {
 
 /// Neighbouring channels.
-struct ChannelRun {
+struct ChannelSpan {
   std::size_t first = 0;
   std::size_t count = 0;
 };
 
 /// What is selected of one band.
 struct BandSelection {
-  std::vector<ChannelRun> runs = {};  ///< Empty if nothing is.
-  std::size_t channels = 0;           ///< In all the runs.
+  std::vector<ChannelSpan> runs = {};  ///< Empty if nothing is.
+  std::size_t channels = 0;            ///< In all the runs.
   std::size_t rows = 0;
   std::size_t first_field = 0;  ///< One that has selected rows in this band.
 };

@@ -46,7 +46,7 @@ struct FileOptions {
   std::string field = {};
   /// Empty: the file's, or else `average`.
   std::optional<PolConvention> pol_convention = {};
-  std::size_t memory = std::size_t{1} << 30;
+  std::size_t memory = std::size_t{1} << 30;  ///< Takes the place of `compute.memory` too.
   /// How many rows to check against the reference.
   std::size_t verify_rows = 0;
   ModelOptions model = {};
@@ -64,6 +64,8 @@ struct FileOptions {
   std::string data_column = {};
   /// Measurement Sets only. Empty: RESIDUAL_DATA, SUM_DATA or MODEL_DATA.
   std::string output_column = {};
+  /// Only plan: read no visibilities, and write nothing.
+  bool explain = false;
 };
 
 /// The rms values and the scale are over the finite, unflagged cross-correlations of the parallel
@@ -93,6 +95,9 @@ struct Summary {
   /// Of a Measurement Set, which is then the `output`.
   std::string data_column = {};
   std::string output_column = {};
+  /// With `explain`: the steps of the plan, and a rough time for the prediction without file I/O.
+  std::vector<std::string> plan = {};
+  double seconds_estimated = 0;
 };
 
 using Paths = std::vector<std::filesystem::path>;

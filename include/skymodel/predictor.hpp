@@ -39,6 +39,13 @@ struct Options {
   std::size_t memory = std::size_t{1} << 30;
 };
 
+struct Explanation {
+  /// Which method takes what. These are for people, and their wording may change.
+  std::vector<std::string> steps = {};
+  /// A rough figure from the planner's cost model, for the plan's device and threads.
+  double seconds_per_row = 0;
+};
+
 /// A plan for V = sum S(nu) G exp(+2 pi i (ul + vm + w(n - 1))), built once and applied to any
 /// number of blocks. It keeps its own copy of what it needs, and threads may share it.
 class Predictor {
@@ -58,6 +65,7 @@ class Predictor {
   Method method() const;
   /// What the user should hear of the planning, such as a GPU that "auto" found faulty.
   std::vector<std::string> warnings() const;
+  Explanation explain() const;
 
  private:
   struct Plan;

@@ -82,6 +82,8 @@ class File : public VisibilityFile {
     return output;
   }
 
+  void keep_channels_together() override { keep_wide_ = true; }
+
   bool read(Block& block) override {
     if (next_.band == description().bands.size()) return false;
     const std::size_t channels = description().bands[next_.band].frequencies.size();
@@ -127,7 +129,7 @@ class File : public VisibilityFile {
     storage.push_back(storage_of({file_, visdata_path}, sample_bytes));  // The output's.
     const hdf5::Shape shape = Dataset(file_, visdata_path).shape();
     strips_ = plan_strips(storage, shape.front(), shape[shape.size() - 2],
-                          shape.back() * bytes_per_sample(sample_bytes), memory);
+                          shape.back() * bytes_per_sample(sample_bytes), memory, keep_wide_);
 
     arrays_.emplace(Arrays{Cube({file_, visdata_path, strips_.cached_chunks[0]}),
                            Cube({file_, flags_path, strips_.cached_chunks[1]}),
@@ -166,6 +168,7 @@ class File : public VisibilityFile {
 
   hdf5::Handle file_;
   Header header_;
+  bool keep_wide_ = false;
   Strips strips_;
   std::optional<Arrays> arrays_;
   Extent next_;

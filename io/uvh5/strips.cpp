@@ -9,7 +9,7 @@
 namespace skymodel::io::uvh5 {
 
 Strips plan_strips(const std::vector<Storage>& datasets, std::size_t rows, std::size_t channels,
-                   std::size_t cell_bytes, std::size_t memory) {
+                   std::size_t cell_bytes, std::size_t memory, bool keep_wide) {
   const auto cached_chunks = [&](const Storage& dataset, std::size_t width) -> std::size_t {
     if (dataset.chunk_rows == 0) return 0;
     const std::size_t step = dataset.chunk_channels;
@@ -35,7 +35,7 @@ Strips plan_strips(const std::vector<Storage>& datasets, std::size_t rows, std::
   std::size_t width = channels;
   while (width > step) {
     const std::size_t narrower = round_up(divide_up(width, 2), step);
-    const bool cheap = chunked && narrower >= comfortable_width;
+    const bool cheap = chunked && !keep_wide && narrower >= comfortable_width;
     const std::size_t limit = cheap ? std::min(memory, preferred_memory) : memory;
     if (cache_bytes(width) + block_bytes(width) <= limit) break;
     // Past this point only the chunks themselves are too large.

@@ -23,8 +23,8 @@ struct Strips {
 };
 
 /// `datasets` starts with the visibilities. `cell_bytes` is the pipeline's memory for one row and
-/// channel.
+/// channel. With `keep_wide`, all of `memory` is used before a strip is narrowed.
 Strips plan_strips(const std::vector<Storage>& datasets, std::size_t rows, std::size_t channels,
-                   std::size_t cell_bytes, std::size_t memory);
+                   std::size_t cell_bytes, std::size_t memory, bool keep_wide = false);
 
 }  // namespace skymodel::io::uvh5

@@ -50,7 +50,7 @@ double verify(std::size_t faulty_channels, float fault) {
     std::fill_n(&data[row * channels], faulty_channels, std::complex<float>(1, fault));
   }
   const Selection selection(file, {});
-  Plans plans(model, selection, {.device = "cpu"}, preferred_memory, {});
+  Plans plans(model, selection, {.device = "cpu"}, {});
   Verifier verifier(plans, selection, 5, 1e-5);
   verifier.inspect({}, {.uvw = View<const double, 2>(uvw.data(), {rows, 3}),
                         .data = View<std::complex<float>, 3>(data.data(), {rows, channels, 1})});

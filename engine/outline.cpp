@@ -1,0 +1,55 @@
+#include "engine/outline.hpp"
+
+#include <fmt/core.h>
+
+#include "engine/planner.hpp"
+
+namespace skymodel {
+namespace {
+
+std::string description_of(const Part& part) {
+  const Expansion& group = part.expansion;
+  const bool direct = part.method == Method::direct;
+  std::string text = fmt::format("{} in {}, {} {}{}", to_string(part.method),
+                                 part.in_float ? "float" : "double", part.sources,
+                                 direct                            ? "component"
+                                 : group.shape == ShapeKind::point ? "point"
+                                                                   : "Gaussian",
+                                 part.sources == 1 ? "" : "s");
+  if (direct) return text;
+  if (group.rank() > 1) text += fmt::format(", at {} nodes", group.rank());
+  if (part.delay) {
+    text += fmt::format(", on {} cells with a kernel of {}", part.delay->cells,
+                        part.delay->kernel.width());
+  }
+  if (std::isfinite(group.longest_path)) {
+    const auto [l, m, n] = group.reach;
+    text += fmt::format("; direct beyond about {:.3g} m, as the channels are uneven",
+                        group.longest_path / std::hypot(l, m, n));
+  }
+  if (std::isfinite(group.longest_sweep)) {
+    text += fmt::format("; direct where baseline times interval is over {:.3g} m s",
+                        group.longest_sweep);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::vector<std::string> outline_of(const Layout& layout) {
+  constexpr std::size_t most_segments = 8;
+  std::vector<std::string> lines;
+  for (std::size_t index = 0; index < std::min(layout.size(), most_segments); ++index) {
+    const auto& [first, count, parts] = layout[index];
+    for (const Part& part : parts) {
+      lines.push_back(
+          fmt::format("channels {} to {}: {}", first, first + count - 1, description_of(part)));
+    }
+  }
+  if (layout.size() > most_segments) {
+    lines.push_back(fmt::format("and {} more runs of channels", layout.size() - most_segments));
+  }
+  return lines;
+}
+
+}  // namespace skymodel

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/layout.hpp"
+
+namespace skymodel {
+
+/// A line for each part of the first few segments.
+std::vector<std::string> outline_of(const Layout& layout);
+
+}  // namespace skymodel
