@@ -73,6 +73,7 @@ void fail_to(std::string_view action) {
                : "");
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only the first lock can fail, and a handle had one.
 Handle::~Handle() {
   if (id_ < 0) return;
   const Lock lock;
