@@ -11,6 +11,7 @@
 
 #include "core/stopwatch.hpp"
 #include "core/units.hpp"
+#include "engine/planner.hpp"
 #include "io/model/model_file.hpp"
 
 namespace skymodel::bench {
@@ -92,20 +93,24 @@ bool time_loading(std::size_t components) {
   const ListSums written = write_list(path, components);
   const auto megabytes = static_cast<double>(std::filesystem::file_size(path)) / 1e6;
   bool right = true;
-  double best = INFINITY;
+  const std::array threads = {1, thread_count({})};
+  std::array<double, 2> best = {INFINITY, INFINITY};
   double plain = INFINITY;
   for (int run = 0; run < 5; ++run) {
     plain = std::min(plain, seconds_of_plain_loop(path));
-    const Stopwatch watch;
-    const io::ModelFile model = io::read_model_file(path);
-    best = std::min(best, watch.seconds());
-    right = right && model.sky.components.size() == components && agrees(model.sky, written);
+    for (std::size_t index = 0; index < threads.size(); ++index) {
+      const Stopwatch watch;
+      const std::vector<io::ModelFile> models = io::read_model_files({path}, {}, threads[index]);
+      best[index] = std::min(best[index], watch.seconds());
+      const SkyModel& sky = models.front().sky;
+      right = right && sky.components.size() == components && agrees(sky, written);
+    }
   }
   std::filesystem::remove(path);
   fmt::print(
-      "{} components in {:.0f} MB, best of 5: {:.2f} s, or {:.2f} times the {:.2f} s of a plain "
-      "getline and strtod loop\n",
-      components, megabytes, best, best / plain, plain);
+      "{} components in {:.0f} MB, best of 5: {:.2f} s on one thread and {:.2f} s on {}, against "
+      "{:.2f} s for a plain getline and strtod loop\n",
+      components, megabytes, best[0], best[1], threads[1], plain);
   return right;
 }
 

@@ -5,6 +5,7 @@
 #include "core/fail.hpp"
 #include "core/stopwatch.hpp"
 #include "core/text.hpp"
+#include "engine/planner.hpp"
 #include "io/choice/choice.hpp"
 #include "io/convert/writers.hpp"
 #include "io/model/line_reader.hpp"
@@ -118,7 +119,8 @@ Summary convert(const Paths& models, const Conversion& conversion, const FileOpt
   require_distinct(options.output, files_of(options.selectors));
   TextOutput output({options.output, options.force});
 
-  std::vector<ModelFile> files = read_model_files(models, options.model);
+  std::vector<ModelFile> files =
+      read_model_files(models, options.model, thread_count(options.compute));
   Summary summary = {.output = options.output,
                      .warnings = choose_components(files, options.selectors, conversion.centre)};
   const auto warn = [&](const std::vector<std::string>& more) {

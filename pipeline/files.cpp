@@ -84,7 +84,8 @@ Summary apply(Operation operation, const fs::path& input, const Paths& models,
                                       ? file_for(operation, input, models, options)
                                       : column_for(operation, description, options);
   Summary summary = run_job(
-      operation, *file, read_model_files(models, options.model), options,
+      operation, *file, read_model_files(models, options.model, thread_count(options.compute)),
+      options,
       [&](const auto& history) { return file->start_copy(destination, history, options.memory); });
   summary.output = destination.path;
   summary.data_column = description.column;

@@ -31,4 +31,4 @@ add_library(skymodel_io_model STATIC
   table_header.cpp
   table_preamble.cpp)
 target_link_libraries(skymodel_io_model PUBLIC skymodel_core
-                      PRIVATE PkgConfig::CFITSIO PkgConfig::ERFA ZLIB::ZLIB)
+                      PRIVATE PkgConfig::CFITSIO PkgConfig::ERFA Threads::Threads ZLIB::ZLIB)

@@ -1,6 +1,8 @@
 // Source lists from WSClean, and in the format of BBS and makesourcedb.
 
 #include <algorithm>
+#include <deque>
+#include <future>
 
 #include "core/text.hpp"
 #include "io/model/line_reader.hpp"
@@ -17,7 +19,32 @@ constexpr std::string_view default_format =
 
 class ListReader {
  public:
-  ListReader(ModelFile& model, const ModelOptions& options) : model_(model), options_(options) {}
+  explicit ListReader(const ModelOptions& options) : options_(options) {}
+
+  bool has_format() const { return format_.has_value(); }
+  ModelFile& model() { return model_; }
+
+  /// Reads later lines, which end in LF, into a reader of their own. Any thread may call this.
+  std::unique_ptr<ListReader> read_apart(std::string_view text, std::size_t first_line) const {
+    auto other = std::make_unique<ListReader>(options_);
+    other->set_format(names_);
+    other->assumed_format_ = assumed_format_;
+    for (std::size_t number = first_line; !text.empty(); ++number) {
+      const std::size_t length = text.find('\n');
+      at_numbered("line", number, [&] { other->read(text.substr(0, length)); });
+      text.remove_prefix(length + 1);
+    }
+    return other;
+  }
+
+  void append(ListReader& other) {
+    auto& components = model_.sky.components;
+    require_room_for(components.size() + other.model_.sky.components.size());
+    std::ranges::move(other.model_.sky.components, std::back_inserter(components));
+    model_.components_left_out += other.model_.components_left_out;
+    model_.flux_left_out += other.model_.flux_left_out;
+    assumed_fluxes_ += other.assumed_fluxes_;
+  }
 
   void read(std::string_view line) {
     if (const auto names = format_in(line)) return set_format(*names);
@@ -68,7 +95,7 @@ class ListReader {
     }
   }
 
-  ModelFile& model_;
+  ModelFile model_;
   const ModelOptions& options_;
   std::optional<ListFormat> format_;
   std::string names_;
@@ -84,16 +111,33 @@ bool has_format_line(Head head) {
 }
 
 ModelFile read_list(const ModelRequest& request) {
-  ModelFile model;
-  reserve_rows(model, request.path, '#');
-  ListReader reader(model, request.options);
+  ListReader reader(request.options);
+  reserve_rows(reader.model(), request.path, '#');
   LineReader lines(request.path);
-  while (const auto line = lines.next()) {
+  auto line = lines.next();
+  for (; line && (request.threads == 1 || !reader.has_format()); line = lines.next()) {
     at_numbered("line", line->number, [&] { reader.read(line->text); });
   }
+
+  // Once the format is known, rows are independent. Slices join in order, so the first error wins.
+  constexpr std::size_t slice_bytes = 256 << 10;
+  std::deque<std::future<std::unique_ptr<ListReader>>> slices;
+  while (line || !slices.empty()) {
+    if (!line || std::ssize(slices) > request.threads) {
+      reader.append(*slices.front().get());
+      slices.pop_front();
+      continue;
+    }
+    const std::size_t first = line->number;
+    std::string text;
+    for (; line && text.size() < slice_bytes; line = lines.next()) text.append(line->text) += '\n';
+    slices.push_back(std::async(std::launch::async, [&reader, first, slice = std::move(text)] {
+      return reader.read_apart(slice, first);
+    }));
+  }
   reader.finish();
-  warn_if_beam_corrected(request.path, model.warnings);
-  return model;
+  warn_if_beam_corrected(request.path, reader.model().warnings);
+  return std::move(reader.model());
 }
 
 }  // namespace skymodel::io

@@ -126,7 +126,8 @@ ModelFile read_model_file(const std::filesystem::path& path, const ModelOptions&
   return std::move(read_model_files({path}, options).front());
 }
 
-std::vector<ModelFile> read_model_files(const Paths& paths, const ModelOptions& options) {
+std::vector<ModelFile> read_model_files(const Paths& paths, const ModelOptions& options,
+                                        int threads) {
   std::vector<ModelFile> models;
   std::vector<ImageFile> images;
   for (const auto& path : paths) {
@@ -136,7 +137,7 @@ std::vector<ModelFile> read_model_files(const Paths& paths, const ModelOptions& 
       if (format.read == nullptr) {
         images.push_back(survey_image(path));
       } else {
-        conclude(models.emplace_back(format.read({path, options})), path, format.name);
+        conclude(models.emplace_back(format.read({path, options, threads})), path, format.name);
       }
     });
   }

@@ -47,7 +47,8 @@ std::vector<std::string> model_formats();
 ModelFile read_model_file(const std::filesystem::path& path, const ModelOptions& options = {});
 
 /// One model for each file, except that images on one grid are joined. Images come last.
-std::vector<ModelFile> read_model_files(const Paths& paths, const ModelOptions& options = {});
+std::vector<ModelFile> read_model_files(const Paths& paths, const ModelOptions& options = {},
+                                        int threads = 1);
 
 /// If `model` is an image whose header gives `phase_centre` as its reference point, as nearly as
 /// imagers write it, this makes that exact.

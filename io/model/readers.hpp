@@ -22,6 +22,7 @@ std::vector<std::string> read_head(const std::filesystem::path& path);
 struct ModelRequest {
   std::filesystem::path path = {};
   ModelOptions options = {};
+  int threads = 1;
 };
 
 /// True for a faulty header too, so that the error can say what is wrong with it.

@@ -173,7 +173,8 @@ Summary simulate(const Simulation& simulation, const FileOptions& options) {
   require_distinct(options.output, files_of(options.selectors));
   if (!built_in_array(simulation.array)) require_distinct(options.output, {simulation.array});
 
-  std::vector<ModelFile> models = read_model_files(simulation.models, options.model);
+  std::vector<ModelFile> models =
+      read_model_files(simulation.models, options.model, thread_count(options.compute));
   const Schedule schedule =
       schedule_of(simulation, models, options.pol_convention.value_or(PolConvention::average));
   NoiseSource source(schedule, simulation, options);

@@ -18,3 +18,19 @@ def test_a_polarised_fraction_is_turned_and_an_invalid_row_is_counted(skymodel):
     report = skymodel("predict", "vis.h5", "sky.txt", "--drop-invalid")
     assert (report["components_left_out"], report["flux_left_out"]) == (1, 7)
     assert_close(read("vis.model.h5"), [1, -0.022478, 0.097441, 0], 2e-6)
+
+
+def test_a_long_list_reads_alike_on_several_threads(skymodel):
+    rows = [f"s{k}, POINT, 1rad, {0.5 + k * 1e-7}rad, {1 + k % 7}" + " " * 200 for k in range(5000)]
+    rows[4900] = "late, POINT, 1rad, 0.5rad, nan"
+    rows[3000] = "early, POINT, 1rad, 0.5rad, nan"
+    Path("long.txt").write_text("\n".join(["format = Name, Type, Ra, Dec, I", *rows]))
+    write()
+    assert "line 3002:" in skymodel.refusal("predict", "vis.h5", "long.txt", "--threads", 3)
+    results = []
+    for threads in (1, 3):
+        options = ["--drop-invalid", "--force", "--threads", threads]
+        summary = skymodel("predict", "vis.h5", "long.txt", *options)
+        assert (summary["components"], summary["components_left_out"]) == (4998, 2)
+        results.append(read("vis.model.h5").tobytes())
+    assert results[0] == results[1]
