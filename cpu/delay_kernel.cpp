@@ -166,7 +166,8 @@ class Spreader {
       std::array<Real*, together> sums;
 #pragma GCC unroll 8
       for (int next = 0; next < together; ++next) {
-        sums[next] = cells + cell_size * static_cast<std::uint32_t>(std::bit_cast<std::uint64_t>(cell_of_[first + next]));
+        sums[next] = cells + cell_size * static_cast<std::uint32_t>(
+                                             std::bit_cast<std::uint64_t>(cell_of_[first + next]));
         asm volatile("" : "+r"(sums[next]));  // Keeps the compiler from putting it off.
       }
       const Real* const amplitude = amplitudes + place_of(first, layers);
@@ -177,7 +178,8 @@ class Spreader {
           for (int index = 0; index < vectors; ++index) {
             Real* const sum = sums[next] + (layer * vectors + index) * size;
             store(sum, OneLayer ? load(sum) + moments[index]
-                                : fma(splat(amplitude[layer * bundle_size + next]), moments[index], load(sum)));
+                                : fma(splat(amplitude[layer * bundle_size + next]), moments[index],
+                                      load(sum)));
           }
         }
       }
@@ -227,7 +229,8 @@ void spread(const BundleView<Real>& sources, const Baseline& row, const Cluster&
   Spreader<Real, Moments> spreader(sources, row, cluster, axis, job);
   for (std::size_t first = cluster.first; first < cluster.last; first += stage_size) {
     // The last bundle is filled with dark sources.
- spreader.add(first, std::min(stage_size, (cluster.last - first + bundle_size - 1) / bundle_size * bundle_size));
+    spreader.add(first, std::min(stage_size, (cluster.last - first + bundle_size - 1) /
+                                                 bundle_size * bundle_size));
   }
   spreader.flush();
 }

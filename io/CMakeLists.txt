@@ -15,18 +15,14 @@ add_library(skymodel_io_formats STATIC
   hdf5/library.cpp
   pending_file.cpp
   pending_folder.cpp
-  uvfits/file.cpp
   uvfits/header.cpp
-  uvfits/output.cpp
   uvfits/tables.cpp
   uvh5/catalogue.cpp
   uvh5/create.cpp
-  uvh5/cube.cpp
   uvh5/feeds.cpp
   uvh5/file.cpp
   uvh5/header.cpp
   uvh5/output.cpp
-  uvh5/rows.cpp
   uvh5/strips.cpp
   visibility_file.cpp)
 target_link_libraries(skymodel_io_formats PUBLIC skymodel_io_model hdf5::hdf5
@@ -34,6 +30,7 @@ target_link_libraries(skymodel_io_formats PUBLIC skymodel_io_model hdf5::hdf5
 add_subdirectory(ms)
 
 # Only these touch every sample. The rest gains nothing from a slower build.
+add_library(skymodel_io_samples OBJECT uvfits/file.cpp uvfits/output.cpp uvh5/cube.cpp uvh5/rows.cpp)
+target_link_libraries(skymodel_io_samples PRIVATE skymodel_io_model hdf5::hdf5)
+target_sources(skymodel_io_formats PRIVATE $<TARGET_OBJECTS:skymodel_io_samples>)
 target_compile_options(skymodel_io_formats PRIVATE $<$<CONFIG:Release>:-O1>)
-set_source_files_properties(uvfits/file.cpp uvfits/output.cpp uvh5/cube.cpp uvh5/rows.cpp
-                            PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

@@ -23,10 +23,8 @@ add_library(skymodel_io STATIC
   warnings.cpp)
 add_library(skymodel::io ALIAS skymodel_io)
 target_link_libraries(skymodel_io PRIVATE skymodel_io_convert)
-set_source_files_properties(history.cpp PROPERTIES
-                            COMPILE_DEFINITIONS SKYMODEL_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(skymodel_io PRIVATE SKYMODEL_VERSION="${PROJECT_VERSION}")
 # Lets the compiler turn a choice between numbers into vector code.
-set_source_files_properties(block_processor.cpp statistics.cpp PROPERTIES
-                            COMPILE_OPTIONS -fno-trapping-math)
+target_compile_options(skymodel_io PRIVATE -fno-trapping-math)
 target_link_libraries(skymodel_io PUBLIC skymodel skymodel_io_choice
                       PRIVATE skymodel_io_formats OpenMP::OpenMP_CXX PkgConfig::ERFA Threads::Threads)

@@ -2,12 +2,9 @@
 add_library(skymodel_engine_tests OBJECT accuracy_test.cpp engines.cpp equation_test.cpp)
 target_link_libraries(skymodel_engine_tests PUBLIC skymodel_cpu skymodel_test_support)
 
-# This test takes seconds, and sanitized most of a minute. It is about the direct sum's batches.
-set(filter "-*AMillionComponents/factored*:*AMillionComponents/delay*:*AMillionComponents/auto*")
-if(SKYMODEL_SANITIZE)
-  string(APPEND filter ":*AMillionComponents/direct_avx*")
-endif()
+# That test has one channel, and is about the direct sum's batches.
+set(filter "*AMillionComponents/factored*:*AMillionComponents/delay*")
 
 skymodel_add_test(compute SOURCES cpu_variants.cpp layout_test.cpp predictor_test.cpp simd_test.cpp
-                  FILTER "${filter}"
+                  EXCEPT "${filter}" TOGETHER "*/Equation.*"
                   LIBRARIES skymodel_engine_tests skymodel)

@@ -105,13 +105,24 @@ Problem elaborate_problem(unsigned seed) {
   return problem;
 }
 
-/// SKYMODEL_TEST_SEEDS multiplies the number, for a longer sweep.
-unsigned seeds(unsigned usual) {
-  const char* const factor = std::getenv("SKYMODEL_TEST_SEEDS");
-  return factor == nullptr ? usual : usual * static_cast<unsigned>(std::stoul(factor));
-}
+class Accuracy : public EngineTest {
+ protected:
+  /// SKYMODEL_TEST_SEEDS multiplies the number, for a longer or a shorter sweep.
+  static unsigned seeds(unsigned usual) {
+    const char* const factor = std::getenv("SKYMODEL_TEST_SEEDS");
+    const double share = GetParam().repeats ? 0.5 : 1;
+    return static_cast<unsigned>(usual * share * (factor == nullptr ? 1 : std::stod(factor)));
+  }
+};
 
-class Accuracy : public EngineTest {};
+/// Long sums, in which rounding errors could add up in step.
+class Rounding : public EngineTest {};
+
+std::vector<Variant> distinct_variants() {
+  std::vector<Variant> variants = fast_variants();
+  std::erase_if(variants, [](const Variant& variant) { return variant.repeats; });
+  return variants;
+}
 
 TEST_P(Accuracy, HoldsOnRandomProblems) {
   constexpr std::array accuracies = {1e-2, 1e-3, 1e-4, 1e-5, 4e-6, 1e-6, 1e-8, 1e-11};
@@ -213,7 +224,7 @@ TEST_P(Accuracy, HoldsAtVlbiPhases) {
   expect_contract(GetParam(), problem, 1e-11, 2 * pi * 1e8 * 0x1p-52);
 }
 
-TEST_P(Accuracy, HoldsWithAMillionComponents) {
+TEST_P(Rounding, HoldsWithAMillionComponents) {
   Dice dice(2);
   Problem problem = {.observation = {{}, {1.4e9}}, .uvw = {0, 0, 0, 1, 2, 0, 900, -4000, 700}};
   problem.model.components.resize(1'000'000);
@@ -226,7 +237,7 @@ TEST_P(Accuracy, HoldsWithAMillionComponents) {
   expect_contract(GetParam(), problem, 4e-6);
 }
 
-TEST_P(Accuracy, HoldsWhenCoincidingComponentsCancel) {
+TEST_P(Rounding, HoldsWhenCoincidingComponentsCancel) {
   const Shape tiny = {ShapeKind::gaussian, 1e-9, 1e-9};
   const Shape large = {ShapeKind::gaussian, 3e-5, 2e-5};
   for (const auto& [first, second] : {std::pair<Shape, Shape>(), {Shape(), tiny}, {large, large}}) {
@@ -252,6 +263,7 @@ TEST_P(Accuracy, HoldsForFluxesBelowTheRangeOfFloat) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Fast, Accuracy, testing::ValuesIn(fast_variants()), variant_name);
+INSTANTIATE_TEST_SUITE_P(Fast, Rounding, testing::ValuesIn(distinct_variants()), variant_name);
 
 }  // namespace
 }  // namespace skymodel::test

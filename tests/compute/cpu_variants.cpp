@@ -15,6 +15,7 @@ std::vector<Variant> fast_variants() {
                               std::make_shared<Sources>(problem.sources()),
                               Options{.method = method, .accuracy = accuracy}, cpu::Cores{2, isa});
                         }});
+    variants.back().repeats = method == Method::automatic || &isa != &cpu::available_isas().front();
   };
   for (const cpu::Isa& isa : cpu::available_isas()) {
     for (const Method method : {Method::direct, Method::factored, Method::delay}) add(method, isa);

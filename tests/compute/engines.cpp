@@ -31,7 +31,7 @@ void run(const Engine& engine, const VisibilityBlock& block, Operation operation
   engine.apply(block, operation, progress);
 }
 
-Visibilities predict(const Variant& variant, const Problem& problem, double accuracy) {
+Visibilities predict(const Engine& engine, const Problem& problem) {
   const std::size_t channels = problem.observation.frequencies.size();
   const std::size_t products = problem.observation.correlations.size();
   // NaN shows up a sample that was missed, or read before it was written.
@@ -40,15 +40,19 @@ Visibilities predict(const Variant& variant, const Problem& problem, double accu
       .uvw = View<const double, 2>(problem.uvw.data(), {problem.rows(), 3}),
       .data = View<std::complex<double>, 3>(result.data(), {problem.rows(), channels, products})};
   if (problem.smearing.time) block.intervals = {problem.intervals.data(), {problem.rows()}};
-  run(*variant.make(problem, accuracy), block, Operation::predict);
+  run(engine, block, Operation::predict);
   return result;
+}
+
+Visibilities predict(const Variant& variant, const Problem& problem, double accuracy) {
+  return predict(*variant.make(problem, accuracy), problem);
 }
 
 void expect_contract(const Variant& variant, const Problem& problem, double accuracy,
                      double rounding) {
   const Visibilities got = predict(variant, problem, accuracy);
-  const Visibilities want = predict(reference_variant(), problem, accuracy);
-  const cpu::Reference reference(problem.model, problem.observation);
+  const cpu::Reference reference(problem.model, problem.observation, problem.smearing);
+  const Visibilities want = predict(reference, problem);
   const std::size_t channels = problem.observation.frequencies.size();
   const std::size_t products = problem.observation.correlations.size();
 

@@ -30,6 +30,8 @@ struct Variant {
   std::function<std::unique_ptr<Engine>(const Problem&, double accuracy)> make;
   /// Why it cannot run here; empty if it can.
   std::function<std::string()> obstacle = [] { return ""; };
+  /// Another variant has the same method and arithmetic, so the longest tests leave this one out.
+  bool repeats = false;
 };
 
 /// Every fast engine. Each test program defines this.
@@ -53,6 +55,7 @@ using Visibilities = std::vector<std::complex<double>>;
 void run(const Engine& engine, const VisibilityBlock& block, Operation operation);
 
 /// [row][channel][correlation]
+Visibilities predict(const Engine& engine, const Problem& problem);
 Visibilities predict(const Variant& variant, const Problem& problem, double accuracy);
 
 /// Checks the accuracy contract against the reference, overall and in each channel. `rounding`

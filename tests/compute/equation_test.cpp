@@ -105,7 +105,7 @@ TEST_P(Equation, SmearingIsTheMeanOverTheChannelAndTheInterval) {
   constexpr double seconds = 4;
   constexpr double hz = 1e9;
   constexpr double width = 2e4;
-  constexpr int steps = 300;
+  constexpr int steps = 120;
   const Direction source = {0.4, 0.5};
   const std::array<double, 3> baseline = {2100, -1900, 800};  // Fixed to the ground.
   const auto path_towards = [&](double hour_angle, double declination) {

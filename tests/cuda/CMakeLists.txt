@@ -14,13 +14,8 @@ target_include_directories(skymodel_emulation PUBLIC emulation)
 target_compile_options(skymodel_emulation PRIVATE -O1 -Wno-unknown-pragmas)
 target_link_libraries(skymodel_emulation PUBLIC skymodel_core)
 
-# These two are about rounding. Sanitized, they would take three times as long as all the others.
-if(SKYMODEL_SANITIZE)
-  set(filter "-*AMillionComponents*:*NearlyCoinciding*")
-endif()
-
 # Objects come before libraries, so the planner in skymodel::io finds the emulated cards.
-skymodel_add_test(emulated-cuda SOURCES emulated_test.cpp FILTER "${filter}"
+skymodel_add_test(emulated-cuda SOURCES emulated_test.cpp TOGETHER "*/Equation.*"
                   LIBRARIES skymodel_cuda_tests skymodel_engine_tests skymodel_emulation
                             skymodel_cuda_host skymodel::io)
 

@@ -228,7 +228,10 @@ TEST_F(Emulated, TheFilePipelineGivesAutoTheJobsSizeAndPassesOnItsWarning) {
   const auto stop = [](const std::string& warning) { throw Error(ErrorKind::device, warning); };
   const auto outcome = [&] {
     return error_from([&] {
-      io::simulate(simulation, {.output = folder / "vis.h5", .force = true, .on_warning = stop});
+      io::simulate(simulation, {.output = folder / "vis.h5",
+                                .force = true,
+                                .compute = {.method = Method::direct},
+                                .on_warning = stop});
     });
   };
   EXPECT_EQ(outcome(), "no error");
