@@ -7,4 +7,7 @@ target_link_libraries(bench-scaling PRIVATE skymodel_bench)
 add_executable(bench-lists lists.cpp)
 target_link_libraries(bench-lists PRIVATE skymodel_io_model)
 
+add_executable(bench-methods methods.cpp)
+target_link_libraries(bench-methods PRIVATE skymodel_bench)
+
 add_subdirectory(gpu)

@@ -34,7 +34,7 @@ Cluster box_around(std::span<const Placed> all, std::size_t first, std::size_t l
   Cluster box = {first, last, {}, {}};
   for (const auto axis : {&Cosines::l, &Cosines::m, &Cosines::n_minus_1}) {
     double least = INFINITY;
-    double most = -INFINITY;
+    double most = -least;
     for (const Placed& each : all.subspan(first, last - first)) {
       least = std::min(least, each.direction.*axis);
       most = std::max(most, each.direction.*axis);

@@ -35,8 +35,7 @@ Window window_of(const Baseline& row, const Cluster& cluster, const DelayAxis<Re
   const double spread = span(cluster.half_size) + 0x1p-48 * span(cluster.centre);
   const double turns = fraction(splat((row.u * l + row.v * m + row.w * n) * axis.step))[0];
   const double half = std::min(spread * __builtin_fabs(axis.step) * cells + 2, cells / 2);
-  Window window = {static_cast<std::ptrdiff_t>(turns * cells + cells + 0.5),
-                   static_cast<std::ptrdiff_t>(half), 1};
+  Window window = {__builtin_lround(turns * cells), static_cast<std::ptrdiff_t>(half), 1};
   const std::size_t most_bytes =
       std::min(repeated_cell_bytes, (cluster.last - cluster.first) / 8 * cell_bytes);
   while (window.copies < 16 && 2 * window.copies * window.cells() * cell_bytes <= most_bytes)

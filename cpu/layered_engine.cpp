@@ -76,7 +76,7 @@ template <typename Real>
 void LayeredEngine<Real>::apply(const VisibilityBlock& block, Operation operation,
                                 Progress& progress) const {
   const auto shape = shape_of(block);
-  const std::size_t tile_rows = std::clamp<std::size_t>(shape[0] / (8 * threads_), 1, tile_rows_);
+  const std::size_t tile_rows = std::clamp<std::size_t>(shape[0] / 8 / threads_, 1, tile_rows_);
   const std::size_t tiles = divide_up(shape[0], tile_rows);
   const std::size_t plane_size = 2 * padded_channels_;
 

@@ -73,7 +73,7 @@ class TileThread {
     /// [source][row], for one round: the narrower the tile, the more rows and the fewer sources.
     std::array<typename Phases::Seed, staged_seeds> seeds;
     std::array<typename Tapers::OfRow, Kind == Taper::none ? 1 : staged_seeds> row_factors;
-    std::array<typename Tapers::OfChannel, most_columns * channels> channel_factors;
+    std::array<typename Tapers::OfChannel, std::size_t{most_columns} * channels> channel_factors;
   };
 
   __device__ explicit TileThread(const Pass& pass)

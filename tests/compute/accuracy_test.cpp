@@ -144,9 +144,9 @@ TEST_P(Accuracy, HoldsAlongTheWholeProfileOfARoundShape) {
   for (const ShapeKind kind : {ShapeKind::disk, ShapeKind::sphere, ShapeKind::ring}) {
     // One row, so that each channel's bound is on one value.
     Problem problem = {{{{.flux = {1}, .shape = {kind, 0.01, 0.01}}}}, {}, {3, 4, 0}};
-    for (double hz = 1; hz<1e13; hz *= hz> 1e10 && hz < 4e10 ? 1.01 : 1.7) {
-      problem.observation.frequencies.push_back(hz);
-    }
+    std::vector<double>& hz = problem.observation.frequencies = {1};
+    while (hz.back() < 5e12)
+      hz.push_back(hz.back() * (hz.back() > 1e10 && hz.back() < 4e10 ? 1.01 : 1.7));
     expect_contract(GetParam(), problem, 1e-12);
   }
 }

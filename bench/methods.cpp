@@ -1,0 +1,89 @@
+// Each method on the CPU against the direct sum: bench-methods [WORKLOAD COMPONENTS]...
+
+#include <algorithm>
+#include <cstdio>
+
+#include "bench/measure.hpp"
+#include "core/fail.hpp"
+#include "engine/planner.hpp"
+
+namespace skymodel::bench {
+namespace {
+
+/// A slower method is timed on a sample of the rows, and marked.
+constexpr double seconds_a_run = 4;
+
+class Contest {
+ public:
+  Contest(const std::string& name, std::size_t components)
+      : workload_(make_workload(name, components)),
+        reference_(time_prediction(workload_, {.method = Method::reference}, 0, 2).result) {
+    fmt::print("| `{}` | {} ", name, components);
+  }
+
+  /// False if an answer was wrong.
+  bool run() {
+    const double direct = show(Method::direct, 1);
+    double best = direct;
+    for (const Method method : available_devices().front().methods) {
+      if (method > Method::direct) best = std::min(best, show(method, 1));
+    }
+    const double automatic = show(Method::automatic, 1);
+    const double two_threads = time(Method::automatic, 2).seconds;
+    fmt::print("| {:.3g} | {:.2f} | {:.2f} | {:.1e} |\n", direct / automatic, automatic / best,
+               automatic / two_threads, worst_error_);
+    return worst_error_ <= Options().accuracy;
+  }
+
+ private:
+  Timing time(Method method, int threads) {
+    const Options options = {.device = "cpu", .method = method, .threads = threads};
+    // The others cost the same for each row, and have no need of a long run.
+    const double budget =
+        method == Method::direct || method == Method::factored ? 0.5 : seconds_a_run;
+    Timing timing = time_prediction(workload_, options, budget, 256);
+    worst_error_ = std::max(worst_error_, contract_error(workload_, timing.result, reference_));
+    return timing;
+  }
+
+  double show(Method method, int threads) {
+    const Timing timing = time(method, threads);
+    fmt::print("| {:.3g}{} ", timing.seconds, timing.rows_timed < workload_.rows() ? "*" : "");
+    std::fflush(stdout);
+    return timing.seconds;
+  }
+
+  Workload workload_;
+  Samples reference_;
+  double worst_error_ = 0;
+};
+
+}  // namespace
+}  // namespace skymodel::bench
+
+int main(int argc, char** argv) try {
+  using namespace skymodel;
+  std::vector<std::string> words(argv + 1, argv + argc);
+  if (words.size() % 2 != 0)
+    fail(ErrorKind::usage, "usage: bench-methods [memo|wide|hi COMPONENTS]...");
+  if (words.empty()) {
+    words = {"memo",  "64",   "memo",   "1024", "memo", "8192", "memo",
+             "65536", "memo", "500000", "wide", "8192", "hi",   "20000"};
+  }
+  fmt::print("| Workload | Components ");
+  for (const Method method : available_devices().front().methods) {
+    if (method != Method::reference) fmt::print("| `{}` ", to_string(method));
+  }
+  fmt::print(
+      "| `auto` | Gain over `direct` | Time over the best | Gain from two threads | Error |\n");
+  bool right = true;
+  for (std::size_t index = 0; index < words.size(); index += 2) {
+    right = bench::Contest(words[index], std::stoul(words[index + 1])).run() && right;
+  }
+  if (right) return 0;
+  std::fputs("An error is beyond the accuracy, so these times mean nothing.\n", stderr);
+  return 1;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 2;
+}
