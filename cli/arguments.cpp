@@ -61,7 +61,8 @@ class Commands {
   void add_info() {
     const Group command =
         add(Command::info, "info", "Describe a visibility file or a model", " vis.h5");
-    command.path("FILE", "Visibilities or a model", arguments_.input);
+    command.paths("FILE", "", "Visibilities, a model, or the images of one model",
+                  arguments_.models);
     command.require("FILE");
     add_data_column_option(command, options_);
     add_model_options(command, options_.model);
@@ -80,8 +81,8 @@ class Commands {
     output.value("--output-format", "table|list", "Default: told by the extension", [&](Text text) {
       conversion.format = parse_choice(text, {"table", "list"});
     });
-    output.value("--centre", "RA,DEC", "Make offsets absolute, about this J2000 phase centre",
-                 [&](Text text) { conversion.centre = parse_direction(text); });
+    output.value("--centre", "RA,DEC[,B1950]", "Make offsets absolute, about this phase centre",
+                 [&](Text text) { conversion.centre = parse_framed_direction(text); });
     output.flag("--drop-patches", "Write no patches, which a table cannot hold",
                 conversion.drop_patches);
     add_model_options(command, options_.model);

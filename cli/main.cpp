@@ -9,6 +9,7 @@
 
 #include "cli/info.hpp"
 #include "cli/summary.hpp"
+#include "core/fail.hpp"
 #include "io/pending_file.hpp"
 #include "io/pending_folder.hpp"
 
@@ -48,13 +49,26 @@ void handle_signals() {
   std::signal(SIGPIPE, SIG_IGN);
 }
 
-Report report_file(const std::filesystem::path& path, const io::FileOptions& options) {
-  if (options.model.format.empty() && io::is_visibility_file(path)) {
-    return describe_visibilities(*io::open_visibility_file(path, {options.data_column}));
+/// pyradiosky's models are HDF5 too.
+bool holds_visibilities(const std::filesystem::path& path) {
+  return path.extension() != ".skyh5" && io::is_visibility_file(path);
+}
+
+Report report_files(const io::Paths& paths, const io::FileOptions& options) {
+  const auto require_one = [](std::size_t count) {
+    if (count == 1) return;
+    fail(ErrorKind::usage,
+         "info describes one file, or images on one grid that form one model; give the others in "
+         "runs of their own");
+  };
+  if (options.model.format.empty() && std::ranges::any_of(paths, holds_visibilities)) {
+    require_one(paths.size());
+    return describe_visibilities(*io::open_visibility_file(paths.front(), {options.data_column}));
   }
-  const io::ModelFile model = io::read_model_file(path, options.model);
-  std::ranges::for_each(model.warnings, options.on_warning);
-  return describe_model(model);
+  const std::vector<io::ModelFile> models = io::read_model_files(paths, options.model);
+  require_one(models.size());
+  std::ranges::for_each(models.front().warnings, options.on_warning);
+  return describe_model(models.front());
 }
 
 Report run(Arguments arguments, Console& console) {
@@ -74,7 +88,7 @@ Report run(Arguments arguments, Console& console) {
     case Command::simulate:
       return report_operation(io::simulate(arguments.simulation, options), arguments);
     case Command::info:
-      return report_file(arguments.input, options);
+      return report_files(arguments.models, options);
     case Command::convert:
       return report_conversion(io::convert(arguments.models, arguments.conversion, options),
                                arguments);

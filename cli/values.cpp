@@ -90,6 +90,16 @@ Direction parse_direction(std::string_view text) {
   reject(text, "a direction, such as 202.78,30.51 in degrees or 13:31:08.3,+30:30:33");
 }
 
+Direction parse_framed_direction(std::string_view text) {
+  if (std::ranges::count(text, ',') != 2) return parse_direction(text);
+  const std::size_t comma = text.rfind(',');
+  const std::string frame = lower_case(io::trim(text.substr(comma + 1)));
+  if (frame != "j2000" && frame != "b1950") reject(text, "RA,DEC or RA,DEC,B1950");
+  Direction direction = parse_direction(text.substr(0, comma));
+  if (frame == "b1950") direction.frame = Frame::b1950;
+  return direction;
+}
+
 std::vector<Correlation> parse_correlations(std::string_view text) {
   std::vector<Correlation> list;
   const auto words = io::split_words(text, ", ");

@@ -28,6 +28,9 @@ double parse_frequency(std::string_view text);
 /// "202.78,30.51" in degrees, or "13:31:08.3,+30:30:33".
 Direction parse_direction(std::string_view text);
 
+/// A direction, and then perhaps ",B1950" or ",J2000".
+Direction parse_framed_direction(std::string_view text);
+
 /// "xx,yy"
 std::vector<Correlation> parse_correlations(std::string_view text);
 

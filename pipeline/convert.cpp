@@ -12,6 +12,7 @@
 #include "io/pending_file.hpp"
 #include "pipeline/history.hpp"
 #include "pipeline/job.hpp"
+#include "pipeline/warnings.hpp"
 
 namespace skymodel::io {
 namespace {
@@ -52,6 +53,19 @@ bool has_origin(const Component& component) {
 
 bool has_any_origin(const ModelFile& model) {
   return std::ranges::any_of(model.sky.components, has_origin);
+}
+
+/// North differs between the frames, so offsets from one would be turned in the other.
+void check_stated_centre(ModelFile& model, const Direction& centre) {
+  if (model.stated_centre && model.stated_centre->frame != centre.frame) {
+    fail(ErrorKind::input,
+         "{0}: its offsets are in {1}, and --centre is in {2}; give --centre RA,DEC,{1}",
+         quote(model.path.string()), to_string(model.stated_centre->frame),
+         to_string(centre.frame));
+  }
+  if (const auto doubt = made_for_another_centre(model, centre)) {
+    model.warnings.push_back(fmt::format("{}: {}", model.path.string(), *doubt));
+  }
 }
 
 /// Makes every position an origin alone.
@@ -121,6 +135,9 @@ Summary convert(const Paths& models, const Conversion& conversion, const FileOpt
 
   std::vector<ModelFile> files =
       read_model_files(models, options.model, thread_count(options.compute));
+  for (ModelFile& file : files) {
+    if (conversion.centre) check_stated_centre(file, *conversion.centre);
+  }
   Summary summary = {.output = options.output,
                      .warnings = choose_components(files, options.selectors, conversion.centre)};
   const auto warn = [&](const std::vector<std::string>& more) {

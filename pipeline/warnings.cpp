@@ -25,18 +25,23 @@ double distance_of(const Position& position, const Selection& selection) {
   return nearest;
 }
 
+/// `distance` is that of the model's stated centre from `target`.
+std::optional<std::string> made_elsewhere(const ModelFile& model, double distance,
+                                          std::string_view target) {
+  if (!model.stated_centre || distance <= arcminute || !std::isfinite(distance)) return {};
+  return fmt::format(
+      "it was made for {}, {:.3g} degrees from {}, which its offsets are being taken from; is this "
+      "the right model?",
+      to_string(*model.stated_centre), distance / degree, target);
+}
+
 std::optional<std::string> far_from_fields(const ModelFile& model, const Selection& selection) {
   if (std::ranges::any_of(selection.fields, [](const Field* it) { return is_earthbound(*it); })) {
     return {};
   }
   if (model.stated_centre) {
     const double distance = distance_of({.origin = model.stated_centre}, selection);
-    if (distance > arcminute && std::isfinite(distance)) {
-      return fmt::format(
-          "it was made for {}, {:.3g} degrees from the nearest field, and its offsets are being "
-          "taken from the data's phase centre; is this the right model?",
-          to_string(*model.stated_centre), distance / degree);
-    }
+    if (auto doubt = made_elsewhere(model, distance, "the nearest phase centre")) return doubt;
   }
   // Ten beams of a 25 m dish.
   const double far =
@@ -53,34 +58,69 @@ std::optional<std::string> far_from_fields(const ModelFile& model, const Selecti
 }
 
 std::optional<std::string> far_from_channels(const ModelFile& model, const Selection& selection) {
-  if (model.covered_band) return {};
-  std::optional<double> distant;
-  const auto near = [&](double frequency) {
-    distant = frequency;
-    return frequency >= selection.lowest_frequency / 2 &&
-           frequency <= selection.highest_frequency * 2;
+  if (!model.plane_bands.empty()) return {};
+  const auto factor_outside = [&](double frequency) {
+    return std::max(selection.lowest_frequency / frequency,
+                    frequency / selection.highest_frequency);
+  };
+  double least_factor = INFINITY;
+  std::optional<double> furthest;
+  const auto note = [&](double frequency) {
+    least_factor = std::min(least_factor, factor_outside(frequency));
+    if (!furthest || factor_outside(frequency) > factor_outside(*furthest)) furthest = frequency;
   };
   for (const Component& component : model.sky.components) {
-    if (!component.spectrum.terms.empty() && near(component.spectrum.reference_frequency))
-      return {};
+    if (!component.spectrum.terms.empty()) note(component.spectrum.reference_frequency);
   }
-  if ((model.stated_frequency && near(*model.stated_frequency)) || !distant) return {};
+  if (model.stated_frequency) note(*model.stated_frequency);
+  // Catalogues mix neighbouring bands, but a factor of 100 is more likely a wrong unit.
+  if (!furthest || (least_factor <= 2 && factor_outside(*furthest) <= 100)) return {};
   return fmt::format(
-      "it was made for {:.4g} MHz, far from the data's frequencies of {:.4g} to {:.4g} MHz",
-      *distant / 1e6, selection.lowest_frequency / 1e6, selection.highest_frequency / 1e6);
+      "{} was made for {:.4g} MHz, far from the data's frequencies of {:.4g} to {:.4g} MHz",
+      least_factor <= 2 ? "part of it" : "it", *furthest / 1e6, selection.lowest_frequency / 1e6,
+      selection.highest_frequency / 1e6);
+}
+
+double distance_from_bands(double frequency, const PlaneBands& bands) {
+  const auto above = std::ranges::upper_bound(bands, frequency, {}, &PlaneBands::value_type::first);
+  double distance = INFINITY;
+  if (above != bands.end()) distance = above->first - frequency;
+  if (above != bands.begin()) distance = std::min(distance, frequency - std::prev(above)->second);
+  return std::max(distance, 0.0);
+}
+
+/// A single plane is flat, and so strays far more slowly than a polynomial.
+double margin_around(const PlaneBands& bands) {
+  if (bands.size() == 1) return (bands[0].first + bands[0].second) / 2 / 4;
+  double width = 0;
+  for (const auto& [start, end] : bands) width += end - start;
+  return width / 10;
 }
 
 std::optional<std::string> beyond_planes(const ModelFile& model, const Selection& selection) {
-  if (!model.covered_band) return {};
-  const auto [start, end] = *model.covered_band;
-  const double margin = (end - start) / 10;
-  if (selection.lowest_frequency >= start - margin && selection.highest_frequency <= end + margin) {
-    return {};
+  for (const PlaneBands& bands : model.plane_bands) {
+    double worst = 0;
+    double worst_distance = 0;
+    for (std::size_t band = 0; band < selection.bands.size(); ++band) {
+      for (const double frequency : selection.selected(band, &Band::frequencies)) {
+        const double distance = distance_from_bands(frequency, bands);
+        if (distance <= worst_distance) continue;
+        worst = frequency;
+        worst_distance = distance;
+      }
+    }
+    if (worst_distance <= margin_around(bands)) continue;
+    const double start = bands.front().first;
+    const double end = bands.back().second;
+    const bool in_gap = worst > start && worst < end;
+    return fmt::format(
+        "its {} {:.6g} to {:.6g} MHz{}, so it is {} for the data at {:.6g} MHz, which are {:.3g} "
+        "MHz from the nearest plane's band",
+        bands.size() == 1 ? "plane covers" : "planes cover", start / 1e6, end / 1e6,
+        in_gap ? " with gaps" : "", in_gap ? "interpolated" : "extrapolated", worst / 1e6,
+        worst_distance / 1e6);
   }
-  return fmt::format(
-      "its planes cover {:.6g} to {:.6g} MHz, so it is extrapolated for data of {:.6g} to {:.6g} "
-      "MHz, which reach well outside that band",
-      start / 1e6, end / 1e6, selection.lowest_frequency / 1e6, selection.highest_frequency / 1e6);
+  return {};
 }
 
 std::optional<std::string> polarisation_doubt(const ModelFile& model, const Selection& selection) {
@@ -136,6 +176,13 @@ Warnings warnings_about(const ModelFile& model, const Selection& selection) {
     }
   }
   return warnings;
+}
+
+std::optional<std::string> made_for_another_centre(const ModelFile& model,
+                                                   const Direction& centre) {
+  if (!model.stated_centre) return {};
+  const double distance = angle_from_centre(cosines_of({.origin = model.stated_centre}, centre));
+  return made_elsewhere(model, distance, "--centre");
 }
 
 Warnings warnings_about(const Statistics& fit, const Selection& selection) {

@@ -18,6 +18,9 @@ using Warn = std::function<void(const std::string&)>;
 Warnings warnings_about(const Selection& selection, Operation operation);
 Warnings warnings_about(const ModelFile& model, const Selection& selection);
 
+/// For a model of offsets that are to be taken from `centre`, if its file states another.
+std::optional<std::string> made_for_another_centre(const ModelFile& model, const Direction& centre);
+
 /// What the data say of a model that was subtracted from them.
 Warnings warnings_about(const Statistics& fit, const Selection& selection);
 

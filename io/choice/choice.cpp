@@ -1,6 +1,7 @@
 #include "io/choice/choice.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 #include <fnmatch.h>
@@ -140,6 +141,30 @@ void apply_ranking(const std::vector<Criterion>& criteria, std::vector<ModelSour
   }
 }
 
+/// Fluxes are compared as they are stated, which is unfair between distant frequencies.
+std::optional<std::string> unlike_references(const std::vector<Criterion>& criteria,
+                                             const std::vector<ModelFile>& models) {
+  const auto by_flux = std::ranges::find_if(criteria, [](const Criterion& it) {
+    return it.is_ranking() || it.selector.by == Selector::By::min_flux;
+  });
+  if (by_flux == criteria.end()) return {};
+  double lowest = INFINITY;
+  double highest = 0;
+  for (const ModelFile& model : models) {
+    for (const Component& component : model.sky.components) {
+      if (component.spectrum.terms.empty()) continue;
+      lowest = std::min(lowest, component.spectrum.reference_frequency);
+      highest = std::max(highest, component.spectrum.reference_frequency);
+    }
+  }
+  if (highest <= 1.5 * lowest) return {};
+  return fmt::format(
+      "{} judges each component at its own reference frequency, and those run from {:.4g} to "
+      "{:.4g} "
+      "MHz; the brightest at the data's frequencies may be others",
+      to_string(by_flux->selector), lowest / 1e6, highest / 1e6);
+}
+
 void remove_unchosen(ModelFile& model, const ModelSources& verdicts) {
   std::vector<Component>& components = model.sky.components;
   std::size_t kept = 0;
@@ -201,6 +226,7 @@ std::vector<std::string> choose_components(std::vector<ModelFile>& models,
     });
   }
   apply_ranking(criteria, verdicts);
+  const auto doubt = unlike_references(criteria, models);
   for (std::size_t index = 0; index < models.size(); ++index) {
     remove_unchosen(models[index], verdicts[index]);
   }
@@ -211,6 +237,7 @@ std::vector<std::string> choose_components(std::vector<ModelFile>& models,
     fail(ErrorKind::input, "the selection leaves no component: {}", fmt::join(warnings, "; "));
   }
   remove_emptied(models);
+  if (doubt) warnings.push_back(*doubt);
   return warnings;
 }
 

@@ -76,6 +76,19 @@ double size_in(std::string_view word) {
   return size;
 }
 
+/// "23 59 36,60 00 00" would otherwise pass for six numbers in degrees. `values` lie in one text.
+void require_one_separator(Words values) {
+  std::size_t commas = 0;
+  for (std::size_t index = 1; index < values.size(); ++index) {
+    const std::string_view gap(std::to_address(values[index - 1].end()), values[index].data());
+    commas += contains(gap, ",") ? 1 : 0;
+  }
+  if (commas == 0 || commas + 1 == values.size()) return;
+  fail(ErrorKind::input,
+       "both blanks and commas separate the shape's numbers; use only one of them, and write "
+       "sexagesimal with colons, as in 23:59:36");
+}
+
 class RegionReader {
  public:
   void read(std::string_view text) {
@@ -140,6 +153,7 @@ class RegionReader {
            quote(shape));
     }
     adopt_frame();
+    require_one_separator(values);
     const auto require_count = [&](bool right, std::string_view wanted) {
       if (right) return;
       fail(ErrorKind::input, "the {} has {} numbers, and must have {}", shape, values.size(),

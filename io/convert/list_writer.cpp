@@ -151,6 +151,13 @@ void require_fits_list(const Component& component) {
          "a list cannot hold a rotation measure where I is 0, since it needs a polarised fraction; "
          "use the model as it is");
   }
+  const Stokes& flux = component.flux;
+  if (is_faraday_rotated(component) &&
+      std::hypot(flux.q, flux.u) > (1 + 1e-12) * std::abs(flux.i)) {
+    fail(ErrorKind::unsupported,
+         "a list cannot hold a rotation measure where Q and U exceed I, since a polarised fraction "
+         "is at most 1; use the model as it is");
+  }
 }
 
 std::vector<std::string> write_list(const SkyModel& model, const PutLine& put) {

@@ -14,6 +14,7 @@ add_library(skymodel_io_model STATIC
   image/components.cpp
   image/file.cpp
   image/geometry.cpp
+  image/overlap.cpp
   image/pixels.cpp
   image/polynomial.cpp
   image/sets.cpp

@@ -55,6 +55,8 @@ class Record {
     }
   }
 
+  std::size_t size() const { return count_; }
+
   /// Empty if there is no flux, as Difmap skips such lines.
   std::optional<Component> component() const {
     const auto [flux, radius, theta, major, ratio, phi, type, frequency, index] = fields_;
@@ -106,6 +108,7 @@ ModelFile read_difmap(const ModelRequest& request) {
   reserve_rows(model, request.path, '!');
 
   Record record;
+  RowLengths lengths;
   std::size_t continued_line = 0;
   LineReader lines(request.path);
   while (const auto line = lines.next()) {
@@ -118,6 +121,8 @@ ModelFile read_difmap(const ModelRequest& request) {
     at_numbered("line", line->number, [&] {
       record.append(text.substr(0, continues ? text.size() - 1 : comment));
       if (continues) return;
+      // Three fields are a whole point.
+      if (record.size() > 3) lengths.note(record.size(), line->has_ending);
       if (auto component = record.component()) {
         add_component(model, std::move(*component), request.options);
       }

@@ -34,7 +34,7 @@ std::optional<Line> LineReader::next() {
   if (rest.empty()) return {};
 
   // This stops at a zero byte too, and so at the end of the buffer.
-  const Line line{++number_, rest.substr(0, std::strcspn(&buffer_[start_], "\r\n"))};
+  Line line{++number_, rest.substr(0, std::strcspn(&buffer_[start_], "\r\n"))};
   rest.remove_prefix(line.text.size());
   if (rest.starts_with('\0')) {
     fail(ErrorKind::input,
@@ -46,7 +46,8 @@ std::optional<Line> LineReader::next() {
          number_, longest_line);
   }
   start_ += line.text.size();
-  if (!rest.empty()) start_ += rest.starts_with("\r\n") ? 2 : 1;
+  line.has_ending = !rest.empty();
+  if (line.has_ending) start_ += rest.starts_with("\r\n") ? 2 : 1;
   return line;
 }
 

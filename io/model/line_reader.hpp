@@ -13,6 +13,7 @@ namespace skymodel::io {
 struct Line {
   std::size_t number = 0;  ///< From 1.
   std::string_view text = {};
+  bool has_ending = true;  ///< Only the last may have none.
 };
 
 /// Streams the lines of a UTF-8 text file, whether they end in LF, CRLF or CR. It drops a

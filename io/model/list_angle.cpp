@@ -26,12 +26,14 @@ std::optional<double> to_unsigned(std::string_view text) {
   return to_number(text);
 }
 
-/// Up to three parts, each ended by its mark or by the end of the text.
+/// Up to three parts, each ended by its mark or by the end of the text. One that a dot ends
+/// may be empty, as in 33..30.
 std::optional<double> sum_of_parts(std::string_view text, std::string_view marks, double unit) {
   double sum = 0;
   for (std::size_t part = 0; part < marks.size() && !text.empty(); ++part, unit /= 60) {
     const std::size_t end = std::min(text.find(marks[part]), text.size());
-    const auto value = to_unsigned(text.substr(0, end));
+    const bool skipped = end == 0 && marks[part] == '.';
+    const auto value = skipped ? 0 : to_unsigned(text.substr(0, end));
     if (!value || (part > 0 && *value > 60)) return {};  // Rounding makes seconds of 60.0.
     sum += *value * unit;
     text.remove_prefix(std::min(end + 1, text.size()));
@@ -61,6 +63,7 @@ std::optional<double> magnitude_of(std::string_view text) {
   }
   if (contains(text, "h")) return sum_of_parts(text, "hms", hour);
   if (contains(text, "d")) return sum_of_parts(text, "dms", degree);
+  if (text == "..") return {};
   if (std::ranges::count(text, '.') >= 2) return sum_of_parts(text, "..s", degree);
   return to_unsigned(text);
 }

@@ -26,32 +26,54 @@ bool truth_in(const ListRow& row, ListField field, bool if_empty) {
   fail(ErrorKind::input, "{} is {}; it must be true or false", to_string(field), quote(row[field]));
 }
 
-/// From its own field, or else from `parts`: hours, degrees, minutes and seconds.
+/// Rounding may take an angle just past a full turn, or past a pole.
+constexpr double most_ra = 6.3;
+constexpr double most_dec = 1.6;
+
+/// `parts` are the fields for hours, degrees, minutes and seconds.
+double angle_in_parts(const ListRow& row, ListField whole, const std::array<ListField, 4>& parts) {
+  const ListField first = row[parts[0]].empty() ? parts[1] : parts[0];
+  if (row[first].empty()) fail(ErrorKind::input, "{} is missing", to_string(whole));
+  const auto sixtieths = [&](ListField field) {
+    const double value = number_in(row, field);
+    if (std::isfinite(value) && (value < 0 || value > 60)) {
+      fail(ErrorKind::input,
+           "{} is {}; it must be from 0 to 60, and a minus goes on {}, even as -0",
+           to_string(field), quote(row[field]), to_string(first));
+    }
+    return value;
+  };
+  const double leading = number_in(row, first);
+  const double size = (std::abs(leading) + sixtieths(parts[2]) / 60 + sixtieths(parts[3]) / 3600) *
+                      (first == parts[0] ? hour : degree);
+  if (whole == ListField::ra && std::isfinite(size) && size >= most_ra) {
+    fail(ErrorKind::input,
+         "{} is {}, which makes more than a full turn; Rah is hours, and Rad degrees",
+         to_string(first), quote(row[first]));
+  }
+  return std::copysign(size, leading);
+}
+
+/// From its own field, or else from `parts`.
 double angle_in(const ListRow& row, ListField whole, const std::array<ListField, 4>& parts) {
   const std::string_view text = row[whole];
-  if (text.empty()) {
-    const ListField first = row[parts[0]].empty() ? parts[1] : parts[0];
-    if (row[first].empty()) fail(ErrorKind::input, "{} is missing", to_string(whole));
-    const double leading = number_in(row, first);
-    const double size =
-        std::abs(leading) + number_in(row, parts[2]) / 60 + number_in(row, parts[3]) / 3600;
-    return std::copysign(size, leading) * (first == parts[0] ? hour : degree);
-  }
+  if (text.empty()) return angle_in_parts(row, whole, parts);
   const bool is_dec = whole == ListField::dec;
   if (is_dec && contains(text, ":")) {
     fail(ErrorKind::input, "Dec is {}, and colons would mean hours; write it as +33.09.35.1",
          quote(text));
   }
   const auto angle = to_list_angle(text);
-  if (angle && std::abs(*angle) < (is_dec ? 1.6 : 6.3)) return *angle;
+  if (angle && std::abs(*angle) < (is_dec ? most_dec : most_ra)) return *angle;
   // NaN and a Dec past a pole make an invalid component. A large bare number means a wrong unit.
   const auto bare = to_value(text);
   if (bare && !std::isfinite(*bare)) return *bare;
   if (angle && is_dec && !bare) return *angle;
-  fail(ErrorKind::input,
-       "{} is {}, which is not an angle on the sky. A bare number is radians; other spellings are "
-       "33.16deg, +33.09.35.1 in degrees and 01:37:41.3 in hours",
-       to_string(whole), quote(text));
+  fail(
+      ErrorKind::input,
+      "{} is {}, which is not an angle on the sky. A bare number is radians; other spellings are "
+      "33.16deg, +33.09.35.1 in degrees and 01:37:41.3 in hours, with minutes and seconds up to 60",
+      to_string(whole), quote(text));
 }
 
 Direction direction_in(const ListRow& row) {
@@ -131,6 +153,10 @@ std::complex<double> linear_polarisation_in(const ListRow& row, const Component&
     if (stated != 0.0) {
       fail(ErrorKind::input, "give Q and U, or PolarizedFraction and PolarizationAngle, not both");
     }
+    if (std::isfinite(fraction) && std::abs(fraction) > 1 + 1e-9) {
+      fail(ErrorKind::input, "PolarizedFraction is {}; it is at most 1, and not a percentage",
+           fraction);
+    }
     if (std::abs(wavelength) > 0) {
       fail(ErrorKind::input,
            "ReferenceWavelength is {}, but PolarizationAngle is at zero wavelength; give Q and U",
@@ -141,13 +167,13 @@ std::complex<double> linear_polarisation_in(const ListRow& row, const Component&
   if (stated == 0.0) return 0;
 
   const double rm = number_in(row, rotation_measure);
+  if (rm == 0 && wavelength == 0) return stated;
   if (!row[reference_wavelength].empty()) {
     if (wavelength < 0) {
       fail(ErrorKind::input, "ReferenceWavelength is {} m; it cannot be negative", wavelength);
     }
     return stated / growth_to(wavelength, component) * turn(-rm * wavelength * wavelength);
   }
-  if (rm == 0) return stated;
   const double frequency = number_in(row, reference_frequency);
   if (frequency <= 0) {
     fail(ErrorKind::input,

@@ -36,6 +36,11 @@ std::string_view unquoted(std::string_view value) {
   return quoted ? trim(value.substr(1, value.size() - 2)) : value;
 }
 
+std::optional<std::string_view> in_parentheses(std::string_view text) {
+  if (!text.starts_with('(') || !text.ends_with(')')) return {};
+  return text.substr(1, text.size() - 2);
+}
+
 /// Where the value that starts `text` ends. Quotes and brackets hide separators.
 std::size_t end_of_value(std::string_view text, char separator) {
   char open_quote = 0;
@@ -74,7 +79,11 @@ class ValueCutter {
 
   std::string_view next(char separator) {
     while (at_ < row_.size() && separator == ' ' && is_blank(row_[at_])) ++at_;
-    if (at_ >= row_.size()) return {};
+    if (at_ <= row_.size()) ++count_;
+    if (at_ >= row_.size()) {
+      ++at_;
+      return {};
+    }
     const std::size_t start = at_;
     std::size_t end = 0;
     if (is_usual_ && separator != ' ') {
@@ -88,9 +97,18 @@ class ValueCutter {
     return unquoted(trim(row_.substr(start, end - start)));
   }
 
+  /// Of the values so far that were in the row.
+  std::size_t count() const { return count_; }
+
+  bool has_more(char separator) const {
+    return std::ranges::any_of(row_.substr(std::min(at_, row_.size())),
+                               [&](char c) { return c != separator && !is_blank(c); });
+  }
+
  private:
   std::string_view row_;
   std::size_t at_ = 0;
+  std::size_t count_ = 0;
   std::size_t open_;
   std::size_t close_;
   /// With no quotes and at most one pair of brackets, a row need not be read byte by byte.
@@ -111,14 +129,13 @@ std::optional<std::string_view> format_in(std::string_view line) {
     if (equals == std::string_view::npos || lower_case(trim(line.substr(equals + 1))) != word) {
       return {};
     }
-    const std::string_view names = trim(line.substr(1, equals - 1));
-    if (!names.starts_with('(') || !names.ends_with(')')) return {};
-    return names.substr(1, names.size() - 2);
+    return in_parentheses(trim(line.substr(1, equals - 1)));
   }
   if (line.size() < word.size() || (line[0] != 'f' && line[0] != 'F')) return {};
   const std::string_view rest = trim(line.substr(word.size()));
   if (!rest.starts_with('=') || lower_case(line.substr(0, word.size())) != word) return {};
-  return rest.substr(1);
+  const std::string_view names = trim(rest.substr(1));
+  return in_parentheses(names).value_or(names);
 }
 
 ListFormat::ListFormat(std::string_view names) {
@@ -165,9 +182,10 @@ ListFormat::Column ListFormat::take_column(std::string_view& names) {
     column.separator = ' ';
   } else if (names[0] < ' ' || names[0] > '~') {
     fail(ErrorKind::input, "the format is not plain ASCII at {}; type it again", quote(names));
-  } else if (is_quote(names[0]) || names[0] == '[' || names[0] == ']') {
+  } else if (is_quote(names[0]) || contains("[]()", names.substr(0, 1))) {
     fail(ErrorKind::input,
-         "the format has {} after {}; a quote or a bracket cannot separate values",
+         "the format has {} after {}; a quote or a bracket cannot separate values, and a column "
+         "takes no unit. Fluxes are in Jy, and an angle has its own, as in 33.16deg",
          quote(names.substr(0, 1)), quote(name));
   } else {
     column.separator = names[0];
@@ -187,6 +205,8 @@ ListRow ListFormat::split(std::string_view line) const {
     const std::string_view value = column.fixed ? "" : values.next(column.separator);
     row.set(column.field, value, column.fallback);
   }
+  row.cells = values.count();
+  row.has_surplus = values.has_more(columns_.empty() ? ',' : columns_.back().separator);
   return row;
 }
 

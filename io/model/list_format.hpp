@@ -39,6 +39,9 @@ class ListRow {
     stated_[index(field)] = !value.empty();
   }
 
+  std::size_t cells = 0;     ///< The columns that the row reaches, even if with an empty value.
+  bool has_surplus = false;  ///< Some value comes after the last column.
+
  private:
   static constexpr std::size_t index(ListField field) { return static_cast<std::size_t>(field); }
   static constexpr std::size_t size = static_cast<std::size_t>(ListField::other) + 1;
@@ -53,6 +56,9 @@ class ListFormat {
 
   bool has(ListField field) const;
 
+  /// Whether they read every row alike, however they are spelt.
+  bool operator==(const ListFormat& other) const { return columns_ == other.columns_; }
+
   /// The values point into `line` and into this format.
   ListRow split(std::string_view line) const;
 
@@ -65,6 +71,8 @@ class ListFormat {
     std::string fallback = {};
     bool fixed = false;  ///< The fallback is its only value, and it takes no place in a row.
     char separator = ',';
+
+    bool operator==(const Column&) const = default;
   };
 
   Column take_column(std::string_view& names);

@@ -11,6 +11,7 @@
 #include "core/text.hpp"
 #include "io/model/fits_file.hpp"
 #include "io/model/image/components.hpp"
+#include "io/model/image/overlap.hpp"
 #include "io/model/image/sets.hpp"
 #include "io/model/image/spectra.hpp"
 #include "io/model/input_file.hpp"
@@ -146,7 +147,9 @@ std::vector<ModelFile> read_model_files(const Paths& paths, const ModelOptions& 
         fmt::format("--image-{} has no effect, since no model is an image",
                     options.image_steps ? "steps" : "order"));
   }
-  for (const ImageSet& set : match_images(images)) models.push_back(read_image_set(set, options));
+  const std::vector<ImageSet> sets = match_images(images);
+  for (const ImageSet& set : sets) models.push_back(read_image_set(set, options));
+  warn_of_overlaps(models, sets);
   return models;
 }
 

@@ -12,6 +12,9 @@
 
 namespace skymodel::io {
 
+/// The start and end of each plane's band, in rising frequency.
+using PlaneBands = std::vector<std::pair<double, double>>;
+
 /// A model, and what its file says about where it belongs.
 struct ModelFile {
   /// Of joined images, the first along Stokes and frequency.
@@ -35,7 +38,9 @@ struct ModelFile {
   double flux_left_out = 0;
   /// The lowest and highest frequency that the planes of a model image cover, if it has several.
   std::optional<std::pair<double, double>> covered_band = {};
-  /// The order of the polynomial across those planes, unless they are steps.
+  /// For each Stokes parameter of a model image that has planes at known frequencies.
+  std::vector<PlaneBands> plane_bands = {};
+  /// The order of the polynomial across the planes, unless they are steps.
   std::optional<int> image_order = {};
   /// How many planes of Stokes I are steps. Sums of flux are divided by this, to give their mean.
   double steps = 1;

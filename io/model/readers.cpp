@@ -84,6 +84,20 @@ void add_component(ModelFile& model, Component&& component, const ModelOptions& 
   model.sky.components.push_back(std::move(component));
 }
 
+void RowLengths::note(std::size_t cells, bool has_ending) {
+  if (!has_ending && cells < fewest_) {
+    fail(ErrorKind::input,
+         "the file seems to be cut off: this row has no line ending, and only {} cells where such "
+         "rows above have {} or more; copy the file again, or end the line if it is whole",
+         cells, fewest_);
+  }
+  if (fewest_ == 0 || cells < fewest_) fewest_ = cells;
+}
+
+void RowLengths::note(const RowLengths& others) {
+  if (others.fewest_ > 0) note(others.fewest_, true);
+}
+
 void require_room_for(std::size_t components) {
   if (components <= limits::components) return;
   fail(ErrorKind::unsupported, "the model has more than {} components, the limit; split it up",

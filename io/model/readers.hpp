@@ -48,6 +48,17 @@ void reserve_rows(ModelFile& model, const std::filesystem::path& path, char comm
 /// Validates a component and appends it, or counts it as left out if the options allow that.
 void add_component(ModelFile& model, Component&& component, const ModelOptions& options);
 
+/// Notices a file that is cut off in its last row, in formats where rows may be short.
+class RowLengths {
+ public:
+  /// Throws for a row that has no line ending, and fewer cells than every one before it.
+  void note(std::size_t cells, bool has_ending);
+  void note(const RowLengths& others);
+
+ private:
+  std::size_t fewest_ = 0;  ///< 0 until there is a row.
+};
+
 /// Throws if a model would have this many components.
 void require_room_for(std::size_t components);
 

@@ -57,6 +57,8 @@ class RowReader {
   Component read(const Line& line) {
     line_number_ = line.number;
     split(line.text);
+    // With blanks, a row of the wrong length is refused wherever it stands.
+    if (separator_ != Separator::blanks) lengths_.note(cells_.size(), line.has_ending);
     return {
         .position = position(),
         .flux = {required(flux), given(q).value_or(0), given(u).value_or(0), given(v).value_or(0)},
@@ -179,6 +181,7 @@ class RowReader {
   DecimalMark decimal_mark_;
   std::span<const std::string_view> cells_;
   std::size_t line_number_ = 0;
+  RowLengths lengths_;
 };
 
 }  // namespace

@@ -200,6 +200,7 @@ def test_regions_across_0h_and_round_the_pole(skymodel, shape, inside, outside):
         ("fk5;circle(10,20,0)", "not a size"),
         ("fk5;circle(10,91,1)", "not a position"),
         ("fk5;polygon(1,1,2,2,3)", "has 5 numbers"),
+        ("fk5;polygon(23 59 36,60 00 00,0 0 24,60 00 00,0 0 0,60 06 00)", "blanks and commas"),
         ("fk5;polygon(0,0,120,0,240,0)", "split it"),
         ("fk5;annulus(10,20,1,2)", "annulus"),
         ("fk5;ellipse(10,20,1,2,3,4,5)", "annulus"),
@@ -289,3 +290,19 @@ def test_a_region_file_is_an_input_too(skymodel, words):
     region = write_text("region.txt", "fk5;circle(0,0,180)")
     line = skymodel.refusal(*words, write_model(), "--region", region, "-o", region, "--force")
     assert "overwrite the input" in line
+
+
+@pytest.mark.parametrize(
+    ("frequency", "words", "warned"),
+    [
+        (2e8, ["--brightest", 1], True),
+        (1.4e8, ["--min-flux", 1], False),
+        (2e8, ["--name", "a"], False),
+    ],
+)
+def test_fluxes_at_distant_frequencies_are_compared_with_a_warning(
+    skymodel, frequency, words, warned
+):
+    text = f"name flux ra dec spectral_index ref_freq\na 2 0 0 -1 1e8\nb 1 0 0 -1 {frequency}\n"
+    report = skymodel("convert", write_text("in.cc", text), "-o", "out.cc", *words)
+    assert ("own reference frequency" in str(report["warnings"])) == warned

@@ -122,6 +122,15 @@ def test_a_vlbi_model_survives_to_the_last_bits(skymodel, output, ra, dec):
     assert_close(read("vis.model.h5"), model_of(uvw, sources=sources), 5e-7)
 
 
+def test_the_centre_is_checked_against_the_one_that_a_model_states(skymodel):
+    Path("a.mod").write_text("! Center RA: 04 00 00.0,  Dec: +38 00 00.0 (1950.0)\n1 0 0\n")
+    words = ["convert", "a.mod", "-o", "out.txt", "--force", "--centre"]
+    assert "RA,DEC,B1950" in skymodel.refusal(*words, "60,38")
+    assert "2 degrees from --centre" in skymodel(*words, "60,40,B1950")["warnings"][0]
+    assert not skymodel(*words, "60,38,b1950")["warnings"]
+    assert read_list("out.txt")[0]["RefType"] == "B1950"
+
+
 def test_offsets_stay_offsets_in_a_table(skymodel):
     (row,) = convert(skymodel, "0.1 1.234567e-7 -0.3\n", "out.cc")
     assert row == {"flux": "0.1", "deltax": "1.234567e-07", "deltay": "-0.3"}
@@ -163,6 +172,7 @@ def listed(columns, cells):
         (listed("RefType", "B1950"), "out.cc", "B1950"),
         (listed("Patch", "A"), "out.cc", "--drop-patches"),
         (listed("Q, RotationMeasure", "0.1, 5").replace("1, 1e9", "0, 1e9"), "out.txt", "I is 0"),
+        (listed("Q, RotationMeasure", "2, 5"), "out.txt", "exceed I"),
         ('flux ra dec name\n1 2 3 "it\'s ""x"""\n', "out.txt", "both kinds of quote"),
         ("flux deltax deltay\n1 0 0\n", "out.txt", "--centre"),
         ("! Flux (Jy) Radius (mas)\n1 0 0 1 1 0 2\n", "out.cc", "a disk"),

@@ -116,6 +116,40 @@ def test_many_planes_are_fitted(predict, skymodel):
     assert "from 0 to 10" in skymodel.refusal("info", name, "--image-order", 11)
 
 
+def test_a_fit_is_judged_pixel_by_pixel(skymodel):
+    # Every plane has the same total flux.
+    line = np.arange(11) == 5
+    cube = np.stack([line, ~line], axis=1)[:, None, :]
+    fit = np.polynomial.Polynomial.fit(np.arange(11), 1.0 * line, 4)
+    (warning,) = skymodel("info", write_image("m.fits", cube))["warnings"]
+    assert f"by up to {200 * (1 - fit(5)):.3g}%" in warning
+
+
+@pytest.mark.parametrize(
+    ("frequencies", "width", "warning"),
+    [
+        ([1e9, 1.5e9], 1e7, "with gaps, so it is interpolated"),
+        ([1e9, 1.5e9], None, ""),
+        ([7e8], 1e6, "extrapolated for the data at 1500 MHz"),
+    ],
+)
+def test_channels_far_from_every_plane_get_a_warning(predict, frequencies, width, warning):
+    _, warnings = predict(*planes([1] * len(frequencies), frequencies, CDELT3=width))
+    assert warning in warnings if warning else not warnings
+
+
+def test_an_empty_step_counts_in_the_mean_flux(skymodel):
+    assert skymodel("info", *planes([3, 0], [1e9, 1.1e9]), "--image-steps")["flux"] == 1.5
+
+
+def test_what_is_not_used_is_named(skymodel):
+    name = write_image("m.fits", PIXEL)
+    assert "no effect" in skymodel("info", name, "--image-order", 3)["warnings"][0]
+    fits = pytest.importorskip("astropy.io.fits")
+    fits.append(name, PIXEL, fits.Header({"EXTNAME": "Q"}))
+    assert 'not HDU 2 "Q"' in skymodel("info", name)["warnings"][0]
+
+
 def test_steps_change_between_the_bands_and_go_on_beyond_them(predict):
     # The first edge is at 1.175 GHz, although 1.2 GHz is nearer to the first centre.
     names = [
@@ -158,7 +192,12 @@ def test_images_at_one_frequency_add_up(predict):
     one = write_image("a.fits", PIXEL)
     got, warnings = predict(one, write_image("b.fits", 2 * PIXEL[:, 1:], CRPIX1=2))
     assert_close(got, stokes(3))
-    assert not warnings
+    assert warnings.count("counts twice") == 1
+    assert not predict(one, write_image("b.fits", PIXEL, CRPIX1=6))[1]
+    for east, twice in [(-2, True), (2, False)]:
+        ra = RA + east * CELL / np.cos(0.5)
+        Path("a.txt").write_text(f"format = Ra, Dec, I\n{ra}deg, {DEC + CELL}deg, 1\n")
+        assert ("counts twice" in predict(one, "a.txt")[1]) == twice
     got, warnings = predict(one, write_image("b.fits", 2 * PIXEL))
     assert_close(got, stokes(3))
     assert "counts twice" in warnings
@@ -225,6 +264,8 @@ def test_invalid_pixels_are_refused_or_dropped(skymodel):
         ([{"CDELT2": 0.0}], "no area"),
         ([{"BUNIT": "K"}], 'BUNIT is "K"'),
         ([{"BUNIT": "MJy/sr"}], 'BUNIT is "MJy/sr"'),
+        ([{"BUNIT": "0.001 Jy/pixel"}], "no number in a unit"),
+        ([{"BUNIT": "10**-1 Jy pix-1"}], "no number in a unit"),
         ([{"CRVAL4": XY}], "cross-hand"),
         ([{"CRVAL3": -1.0}], "at -1 Hz"),
         ([{"NAXIS2": 2, "NAXIS3": 2, "CTYPE3": "VRAD"}], '"VRAD" and has 2 planes'),

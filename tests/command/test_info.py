@@ -101,3 +101,10 @@ def test_an_image(skymodel, words, order):
     assert picked(facts, "frequency_min", "frequency_max", "flux") == pytest.approx(
         [1.2e9, 1.4e9, 2]
     )
+
+
+def test_several_files_must_be_one_model(skymodel):
+    names = [write_image(f"{k}.fits", [[k]], CRVAL3=k * 1e9) for k in (1, 2)]
+    assert picked(skymodel("info", *names), "image_order", "flux") == [1, 1.5]
+    for other in (write(), write_model()):
+        assert "one model" in skymodel.refusal("info", *names, other, status=2)

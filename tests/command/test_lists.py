@@ -23,14 +23,20 @@ def test_a_polarised_fraction_is_turned_and_an_invalid_row_is_counted(skymodel):
 def test_a_long_list_reads_alike_on_several_threads(skymodel):
     rows = [f"s{k}, POINT, 1rad, {0.5 + k * 1e-7}rad, {1 + k % 7}" + " " * 200 for k in range(5000)]
     rows[4900] = "late, POINT, 1rad, 0.5rad, nan"
+    rows[2000] += ",5"
+    rows[4000] += ",5"
     rows[3000] = "early, POINT, 1rad, 0.5rad, nan"
     Path("long.txt").write_text("\n".join(["format = Name, Type, Ra, Dec, I", *rows]))
     write()
     assert "line 3002:" in skymodel.refusal("predict", "vis.h5", "long.txt", "--threads", 3)
+    Path("cut.txt").write_text(Path("long.txt").read_text().rstrip()[:-3])
+    words = ["predict", "vis.h5", "cut.txt", "--drop-invalid", "--threads", 3]
+    assert "line 5001: the file seems to be cut off" in skymodel.refusal(*words)
     results = []
     for threads in (1, 3):
         options = ["--drop-invalid", "--force", "--threads", threads]
         summary = skymodel("predict", "vis.h5", "long.txt", *options)
         assert (summary["components"], summary["components_left_out"]) == (4998, 2)
+        assert "line 2002 and 1 more: cells after" in summary["warnings"][0]
         results.append(read("vis.model.h5").tobytes())
     assert results[0] == results[1]

@@ -82,5 +82,6 @@ def test_the_rest_are_refused_as_what_they_are(skymodel, real):
     for path in models_in(real):
         if cause := cause_of(path):
             assert cause in skymodel.refusal("predict", write(), path), path
+            assert cause in skymodel.refusal("info", path), path
         else:
             assert path.name.endswith(sum(READERS.values(), ())), path

@@ -59,6 +59,10 @@ def test_warnings_from_the_data(skymodel, changes, warning):
     [
         ("flux ra dec\n1 200 -40\n", "far from every field"),
         ("flux deltax deltay spectral_index ref_freq\n1 0 0 -1 74e6\n", "made for 74 MHz"),
+        (
+            "flux deltax deltay spectral_index ref_freq\n1 0 0 -1 1e9\n1 0 0 -0.1 1340\n",
+            "part of it was made for 0.00134 MHz",
+        ),
         ("! Center RA: 04 18 21.2,  Dec: +38 01 35.8 (2000.0)\n1 0 0\n", "the right model?"),
     ],
 )

@@ -43,10 +43,15 @@ TEST(List, LogarithmsAreToBaseTen) {
 }
 
 TEST(List, KnowsEverySpellingOfAnAngle) {
-  for (const std::string ra :
-       {"01:30:00", "01:30", "1h30m00.0s", "1h29m60s", "1.5h", "1H30M", "+022.30.00.0", "22d30m",
-        "22.5deg", "1350arcmin", "0.39269908169872414rad", "0.39269908169872414", "'22.5 deg'"}) {
+  for (const std::string ra : {"01:30:00", "01:30", "22.30.", "1h30m00.0s", "1h29m60s", "1.5h",
+                               "1H30M", "+022.30.00.0", "22d30m", "22.5deg", "1350arcmin",
+                               "0.39269908169872414rad", "0.39269908169872414", "'22.5 deg'"}) {
     EXPECT_NEAR(origin_of(first_of("Ra, Dec, I", ra + ", 0, 1")).ra, radians(22.5), 1e-15) << ra;
+  }
+  // The values are casacore's.
+  for (const auto& [dec, degrees] : std::initializer_list<std::pair<std::string, double>>{
+           {"33..", 33}, {"33..30", 33 + 1.0 / 120}, {"-.30.00", -0.5}}) {
+    EXPECT_DOUBLE_EQ(origin_of(first_of("Ra, Dec", "0, " + dec)).dec, radians(degrees)) << dec;
   }
   const Direction split =
       origin_of(first_of("Rah:Ram:Ras, Decd Decm Decs I", "1:30:00, -0 30 0 1"));
@@ -125,6 +130,35 @@ TEST(List, WarnsOfWhatItAssumes) {
   EXPECT_TRUE(says(model.warnings[2], "primary beam"));
 }
 
+TEST(List, WarnsOfRowsThatMayBeMistakes) {
+  for (const auto& [text, cause] : std::initializer_list<Refusal>{
+           {"format = Ra, Dec, I\n0, 0, 1,,\n0, 0, 1,5\n0, 0, 1, , 2", "line 3 and 1 more: cells"},
+           {"format = Ra Dec I\n0 0 1 0 0 2", "line 2: cells after"},
+           {"format = Ra, Dec, I, Type, MajorAxis, MinorAxis\n0, 0, 1, GAUSSIAN, 5", "lacks"},
+           {"format = Ra, Dec, I, MajorAxis\n0, 0, 1, 0\n0, 0, 1, 5",
+            "line 3: a component has axes"},
+           {"format = Ra, Dec, I, U, PolarizationAngle\n0, 0, 1, 0.1, 2", "Angle is ignored"},
+           {"format = Name, Patch, Ra, Dec, I\n, a, 0, 0, 5\nb, a, 0, 0, 1", "emits nothing"}}) {
+    const auto warnings = read_text(text).warnings;
+    ASSERT_EQ(warnings.size(), 1) << text;
+    EXPECT_TRUE(says(warnings[0], cause));
+  }
+}
+
+TEST(List, ReadsHarmlessVariationsQuietly) {
+  for (const char* text :
+       {"format = (Ra, Dec, I)\n0, 0, 1\n0, 0, 2",
+        "format = Ra, Dec, I\n0, 0, 1\n# (ra,dec,i) = format\n0, 0, 2",
+        "format = Ra, Dec, I, Q, U\n0, 0, 1, 0, 0\n0, 0, 2\n",
+        "format = Type, Ra, Dec, I, MajorAxis, MinorAxis\nGAUSSIAN, 0, 0, 1, 5, 5\nPOINT, 0, 0, 2",
+        "format = Ra, Dec, I, Q, SpectralIndex, ReferenceFrequency, ReferenceWavelength='0'\n"
+        "0, 0, 3, 1, -1, 1e8"}) {
+    const auto model = read_text(text);
+    EXPECT_EQ(total_flux(model), 3) << text;
+    EXPECT_TRUE(model.warnings.empty()) << text;
+  }
+}
+
 TEST(List, RefusesByLineAndName) {
   expect_refusals(
       "sky.txt",
@@ -136,6 +170,16 @@ TEST(List, RefusesByLineAndName) {
        {"format = Ra, Dec\n0, 01:00:00", "colons would mean hours"},
        {"format = Ra, Dec\n0:61:00, 0", "not an angle"},
        {"format = Ra, Dec\n0", "Dec is missing"},
+       {"format = Ra, Dec\n0, ..", "not an angle"},
+       {"format = Ra, Dec, I, Q, U\n0, 0, 1.5,,\n0, 0, 1.", "line 3: the file seems to be cut off"},
+       {"flux,deltax,deltay,q\n1,0,0.25,0\n1,0,0.2", "line 3: the file seems to be cut off"},
+       {"! Difmap\n1 0 0 2 0.5 30 1\n1 0 0 2 0.", "line 3: the file seems to be cut off"},
+       {"format = Ra, Decd, Decm\n0, 0, -30", "Decm is \"-30\""},
+       {"format = Ra, Decd, Decm, Decs\n0, 0, 0, 999", "Decs is \"999\""},
+       {"format = Rah, Dec\n40, 0", "more than a full turn"},
+       {"format = Ra, Decd, Decm\n0, 90, 30", "--drop-invalid"},
+       {"format = Ra, Dec, PolarizedFraction\n0, 0, 10", "not a percentage"},
+       {"format = Ra(deg), Dec\n0, 0", "takes no unit"},
        {"format = Ra, Dec, \u201CQ\u201D\n0, 0, 1", "not plain ASCII"},
        {"format\u00A0= Ra, Dec\n0, 0", "no-break space"},
        {"format = Ra, Dec, I[mJy]\n0, 0, 1", "a bracket cannot separate"},
@@ -153,8 +197,8 @@ TEST(List, RefusesByLineAndName) {
        {"format = Ra, Dec, Q, ReferenceWavelength\n0, 0, 1, -1", "negative"},
        {"format = Ra, Dec, PolarizedFraction, ReferenceWavelength\n0, 0, 1, 2",
         "at zero wavelength"},
-       {"format = Ra, Dec, Q, SpectralIndex, ReferenceFrequency, ReferenceWavelength\n"
-        "0, 0, 1, -1, 1e8, 0",
+       {"format = Ra, Dec, Q, SpectralIndex, ReferenceFrequency, ReferenceWavelength, "
+        "RotationMeasure\n0, 0, 1, -1, 1e8, 0, 10",
         "no such ratio"}});
 }
 

@@ -83,7 +83,7 @@ TEST(ModelFile, DropsAndCountsInvalidComponentsOnRequest) {
   const ScratchFolder folder;
   for (const Format& format : formats) {
     const auto read = [&](const std::string& row, bool drop) {
-      const auto path = folder.write(format.name, format.header + row + "\n" + format.good);
+      const auto path = folder.write(format.name, format.header + row + "\n" + format.good + "\n");
       return io::read_model_file(path, {.drop_invalid = drop});
     };
     const std::string line = format.header.empty() ? "line 1: " : "line 2: ";

@@ -18,6 +18,11 @@ namespace {
 constexpr double most_pixels_in_plane = 1 << 30;
 constexpr double most_planes_in_file = 1 << 16;
 
+bool has_pixels(const FitsFile& fits) {
+  const auto shape = fits.image_shape();
+  return shape.size() >= 2 && std::ranges::min(shape) > 0;
+}
+
 /// Selects the first HDU that has pixels, and returns its number.
 int select_image(FitsFile& fits) {
   for (int hdu = 1; hdu <= fits.hdu_count(); ++hdu) {
@@ -27,12 +32,27 @@ int select_image(FitsFile& fits) {
       fail(ErrorKind::input,
            "this FITS file holds visibilities, and no model; check the order of the files");
     }
-    const auto shape = fits.image_shape();
-    if (shape.size() >= 2 && std::ranges::min(shape) > 0) return hdu;
+    if (has_pixels(fits)) return hdu;
   }
   fail(ErrorKind::unsupported,
        "this FITS file has no image and no AIPS CC table; if it is a catalogue, save it as a text "
        "table");
+}
+
+void warn_of_further_images(FitsFile& fits, ImageFile& image) {
+  std::vector<std::string> further;
+  for (int hdu = image.hdu + 1; hdu <= fits.hdu_count(); ++hdu) {
+    fits.select(hdu);
+    if (!has_pixels(fits)) continue;
+    const auto name = fits.text("EXTNAME");
+    further.push_back(fmt::format("HDU {}{}", hdu, name ? " " + quote(*name) : ""));
+  }
+  fits.select(image.hdu);
+  if (further.empty()) return;
+  image.warnings.push_back(
+      fmt::format("only its first image is read, and not {}; save any that belong to the model as "
+                  "files of their own",
+                  fmt::join(further, ", ")));
 }
 
 std::size_t count_planes(const std::vector<long long>& shape) {
@@ -113,12 +133,26 @@ std::vector<ImagePlane> read_planes(const FitsFile& fits, std::vector<long long>
   return planes;
 }
 
+/// Any number in a unit is a factor, but for the power in "pixel-1".
+bool has_factor(std::string unit) {
+  if (const std::size_t power = unit.rfind("-1"); power != std::string::npos && power > 0) {
+    unit.erase(power, 2);
+  }
+  return std::ranges::any_of(unit, is_digit);
+}
+
 /// Returns whether the unit is per beam, which WSClean writes for some of its models too.
 bool read_unit(const FitsFile& fits, ImageFile& image) {
   const auto stated = fits.text("BUNIT");
   if (!stated) image.warnings.emplace_back("the image has no BUNIT, so it is taken as Jy/pixel");
   std::string unit = lower_case(stated.value_or("Jy"));
+  const bool scaled = has_factor(unit);
   std::erase_if(unit, [](char c) { return !is_letter(c); });
+  if (scaled && contains(unit, "jy")) {
+    fail(ErrorKind::unsupported,
+         "BUNIT is {}, and skymodel applies no number in a unit; scale the pixels to Jy/pixel",
+         quote(*stated));
+  }
   if (stated && stated->starts_with("mJ")) {
     image.jansky = 1e-3F;
     unit.erase(0, 1);
@@ -158,6 +192,7 @@ ImageFile survey_image(const std::filesystem::path& path) {
   require_no_taylor_term(path);
   FitsFile fits(path);
   ImageFile image = {path, select_image(fits)};
+  warn_of_further_images(fits, image);
   const auto shape = fits.image_shape();
   image.planes = read_planes(fits, shape);
   image.geometry = read_geometry(fits, shape[0], shape[1], image.warnings);

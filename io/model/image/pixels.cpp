@@ -25,10 +25,7 @@ PixelSurvey survey_pixels(std::span<const float> pixels, std::size_t width) {
   for (const float value : pixels) {
     if (value == 0) continue;
     ++(std::isnan(value) ? survey.blank : survey.filled);
-    if (!std::isfinite(value)) continue;
-    survey.sum += value;
-    survey.absolute_sum += std::abs(value);
-    peak = std::max(peak, std::abs(value));
+    if (std::isfinite(value)) peak = std::max(peak, std::abs(value));
   }
 
   // The FFTs of a multi-scale CLEAN leave every pixel of its model at about 1e-8 of the peak.

@@ -5,12 +5,10 @@
 
 namespace skymodel::io {
 
-/// What one look at a plane shows. Sums are over its finite pixels.
+/// What one look at a plane shows.
 struct PixelSurvey {
   std::size_t blank = 0;
   std::size_t filled = 0;  ///< Neither blank nor zero.
-  double sum = 0;
-  double absolute_sum = 0;
   /// Much of it is of each sign, well above rounding.
   bool noisy = false;
   /// Most of it is bright, which is above a thousandth of the peak.

@@ -53,20 +53,25 @@ bool has_flux(const ImageSlice& slice) {
                              [](const PlaneShare& it) { return it.plane().pixels.filled > 0; });
 }
 
-double total_of(const ImageSlice& slice, double PixelSurvey::*sum) {
-  double total = 0;
-  for (const PlaneShare& share : slice.shares) {
-    const float weight = sum == &PixelSurvey::sum ? share.weight : std::abs(share.weight);
-    total += weight * share.file->jansky * share.plane().pixels.*sum;
-  }
-  return total;
-}
-
 /// Midway between two neighbours' bands, or between their centres if the bands are not credible.
 double edge_between(const ImageSlice& low, const ImageSlice& high) {
   const double middle = (low.frequency + high.frequency) / 2;
   const double edge = middle + (low.bandwidth - high.bandwidth) / 4;
   return edge > low.frequency && edge < high.frequency ? edge : middle;
+}
+
+/// A plane that states no width reaches halfway to its neighbours.
+PlaneBands bands_of(const std::vector<ImageSlice>& slices) {
+  PlaneBands bands;
+  for (std::size_t j = 0; j < slices.size(); ++j) {
+    const double centre = slices[j].frequency;
+    double below = j > 0 ? centre - slices[j - 1].frequency : 0;
+    double above = j + 1 < slices.size() ? slices[j + 1].frequency - centre : below;
+    if (j == 0) below = above;
+    if (slices[j].bandwidth > 0) below = above = slices[j].bandwidth;
+    bands.emplace_back(centre - below / 2, centre + above / 2);
+  }
+  return bands;
 }
 
 void note_coverage(const ImageSet& set, ModelImage& image, ModelFile& model) {
@@ -76,13 +81,10 @@ void note_coverage(const ImageSet& set, ModelImage& image, ModelFile& model) {
     if (slices.empty() || slices.front().frequency == 0) continue;
     lowest = std::min(lowest, slices.front().frequency);
     highest = std::max(highest, slices.back().frequency);
+    const PlaneBands& bands = model.plane_bands.emplace_back(bands_of(slices));
     if (slices.size() == 1) continue;
-    const auto reach = [](const ImageSlice& outer, const ImageSlice& inner) {
-      return (outer.bandwidth > 0 ? outer.bandwidth : std::abs(outer.frequency - inner.frequency)) /
-             2;
-    };
-    double start = slices.front().frequency - reach(slices.front(), slices[1]);
-    double end = slices.back().frequency + reach(slices.back(), slices[slices.size() - 2]);
+    const double start = bands.front().first;
+    const double end = bands.back().second;
     // Every parameter must be covered.
     const auto [others_start, others_end] = model.covered_band.value_or(std::pair(0.0, end));
     model.covered_band = {std::max(start, others_start), std::min(end, others_end)};
@@ -168,22 +170,26 @@ class SpectralFit {
     return planes;
   }
 
-  /// The most that it misses a slice's total flux by, over the largest sum of absolute fluxes.
-  double misfit() const {
-    std::vector<double> totals(weights_[0].size());
+  /// The most that it misses a slice by, over the largest slice. Both are sums of sizes over the
+  /// pixels, so that errors in different places cannot cancel.
+  double misfit(const std::vector<Pixels>& planes, SliceReader& reader) const {
+    double worst = 0;
     double scale = 0;
     for (std::size_t j = 0; j < slices_.size(); ++j) {
-      const double total = total_of(slices_[j], &PixelSurvey::sum);
-      for (std::size_t k = 0; k < totals.size(); ++k) totals[k] += weights_[j][k] * total;
-      scale = std::max(scale, total_of(slices_[j], &PixelSurvey::absolute_sum));
+      const Pixels slice = reader.read(slices_[j]);
+      double missed = 0;
+      double flux = 0;
+      for (std::size_t pixel = 0; pixel < slice.size(); ++pixel) {
+        double fitted = 0;
+        for (std::size_t k = planes.size(); k-- > 0;) fitted = fitted * t_[j] + planes[k][pixel];
+        if (!std::isfinite(fitted)) continue;
+        missed += std::abs(fitted - slice[pixel]);
+        flux += std::abs(slice[pixel]);
+      }
+      worst = std::max(worst, missed);
+      scale = std::max(scale, flux);
     }
-    double worst = 0;
-    for (std::size_t j = 0; j < slices_.size(); ++j) {
-      double fitted = 0;
-      for (std::size_t k = totals.size(); k-- > 0;) fitted = fitted * t_[j] + totals[k];
-      worst = std::max(worst, std::abs(fitted - total_of(slices_[j], &PixelSurvey::sum)));
-    }
-    return worst / scale;
+    return scale > 0 ? worst / scale : 0;
   }
 
  private:
@@ -211,12 +217,18 @@ void load_polynomials(const ImageSet& set, const ModelOptions& options, SliceRea
           "leave the plane out if it had no data",
           empty->frequency / 1e6));
     }
-    if (const double misfit = fit.misfit(); !options.image_order && misfit > 1e-3) {
+    if (!options.image_order && order + 1 < std::ssize(slices)) {
       model.warnings.push_back(fmt::format(
-          "each pixel of {} is a fit of order {} to {} planes, which misses a plane's flux by up "
-          "to {:.2g}%; --image-order sets the order, and --image-steps takes each plane as it is",
-          "IQUV"[parameter], order, slices.size(), 100 * misfit));
+          "each pixel of {} is a fit of order {} to {} planes, which misses a plane's pixels by up "
+          "to {:.3g}% of the flux; --image-order sets the order, and --image-steps takes each "
+          "plane "
+          "as it is",
+          "IQUV"[parameter], order, slices.size(),
+          100 * fit.misfit(layer.coefficients[parameter], reader)));
     }
+  }
+  if (options.image_order > 0 && !model.image_order) {
+    model.warnings.emplace_back("--image-order has no effect on it, since it has one frequency");
   }
 }
 
@@ -230,8 +242,7 @@ ModelImage load_image(const ImageSet& set, const ModelOptions& options, ModelFil
   SliceReader reader(set.geometry.pixels());
   if (options.image_steps) {
     load_steps(set, reader, image);
-    model.steps =
-        std::max(1.0, static_cast<double>(std::ranges::count_if(set.slices[0], has_flux)));
+    model.steps = std::max(1.0, static_cast<double>(set.slices[0].size()));
   } else {
     load_polynomials(set, options, reader, image, model);
   }
