@@ -80,8 +80,9 @@ double size_in(std::string_view word) {
 void require_one_separator(Words values) {
   std::size_t commas = 0;
   for (std::size_t index = 1; index < values.size(); ++index) {
-    const std::string_view gap(std::to_address(values[index - 1].end()), values[index].data());
-    commas += contains(gap, ",") ? 1 : 0;
+    const std::span gap(std::to_address(values[index - 1].end()),
+                        std::to_address(values[index].begin()));
+    commas += std::ranges::count(gap, ',') > 0 ? 1 : 0;
   }
   if (commas == 0 || commas + 1 == values.size()) return;
   fail(ErrorKind::input,
