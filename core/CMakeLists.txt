@@ -5,6 +5,7 @@ add_library(skymodel_core STATIC
   delay_design.cpp
   expansion.cpp
   geometry.cpp
+  grid_design.cpp
   polarisation.cpp
   progress.cpp
   sources.cpp

@@ -7,7 +7,9 @@ add_library(skymodel_cpu STATIC
   direct.cpp
   factored.cpp
   fft.cpp
+  grid.cpp
   isa.cpp
+  lattice.cpp
   layered_engine.cpp
   reference.cpp)
 target_link_libraries(skymodel_cpu PUBLIC skymodel_core PRIVATE OpenMP::OpenMP_CXX PkgConfig::FFTW)
@@ -16,7 +18,7 @@ target_link_libraries(skymodel_cpu PUBLIC skymodel_core PRIVATE OpenMP::OpenMP_C
 function(skymodel_add_isa isa)
   string(TOUPPER ${isa} upper)
   add_library(skymodel_${isa} OBJECT delay_kernel.cpp direct_kernel.cpp factored_kernel.cpp
-                                     kernel_table.cpp)
+                                     grid_kernel.cpp kernel_table.cpp)
   target_compile_definitions(skymodel_${isa} PRIVATE SKYMODEL_ISA=${isa} SKYMODEL_ISA_${upper})
   # Unoptimised, vector code is too slow to debug or sanitize anything with.
   target_compile_options(skymodel_${isa} PRIVATE ${ARGN} $<$<NOT:$<CONFIG:Release>>:-O2>)

@@ -29,6 +29,7 @@ class Delay : public LayeredEngine<Real> {
   Delay(const Sources& sources, Expansion expansion, std::vector<Cluster> clusters,
         const DelayDesign& design, const Cores& cores)
       : Base(sources, std::move(expansion), cores),
+        bundles_(sources, this->expansion_),
         clusters_(std::move(clusters)),
         carrier_(DelayDesign::carrier(this->expansion_.run)),
         taps_(2 * design.kernel.width() * design.kernel.terms()),
@@ -59,7 +60,7 @@ class Delay : public LayeredEngine<Real> {
   }
 
  private:
-  std::size_t grid_size() const { return 2 * axis_.cells * this->bundles_.view().layers; }
+  std::size_t grid_size() const { return 2 * axis_.cells * this->layers_; }
 
   class Worker : public Base::Worker {
    public:
@@ -115,6 +116,7 @@ class Delay : public LayeredEngine<Real> {
     return std::make_unique<Worker>(*this);
   }
 
+  Bundles<Real> bundles_;
   std::vector<Cluster> clusters_;
   std::size_t carrier_;
   alignas(64) Dither<Real> dither_ = make_dither<Real>();

@@ -11,7 +11,7 @@ class Factored : public LayeredEngine<Real> {
 
  public:
   Factored(const Sources& sources, const Expansion& expansion, const Cores& cores)
-      : Base(sources, expansion, cores) {}
+      : Base(sources, expansion, cores), bundles_(sources, expansion) {}
 
  private:
   class Worker : public Base::Worker {
@@ -46,6 +46,8 @@ class Factored : public LayeredEngine<Real> {
   std::unique_ptr<typename Base::Worker> make_worker() const override {
     return std::make_unique<Worker>(*this);
   }
+
+  Bundles<Real> bundles_;
 };
 
 }  // namespace

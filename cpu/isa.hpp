@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cpu/direct_kernel.hpp"
+#include "cpu/grid_kernels.hpp"
 #include "cpu/layered_kernels.hpp"
 
 namespace skymodel::cpu {
@@ -17,17 +18,22 @@ struct Kernels {
   /// Spreads one cluster on one row.
   void (*delay)(const BundleView<Real>&, const Baseline&, const Cluster&, const DelayAxis<Real>&,
                 const DelayRow<Real>&);
+  /// Interpolates one layer at every channel of one row.
+  void (*degrid)(const LatticeWalk<Real>&, Real* spectrum);
   /// sum = (adds ? sum : 0) + values * weights, on `count` real numbers.
   void (*weigh)(Real* sum, bool adds, const Real* values, const Real* weights, std::size_t count);
 };
 
-using KernelTable = std::tuple<Kernels<float>, Kernels<double>>;
+struct KernelTable {
+  std::tuple<Kernels<float>, Kernels<double>> by_precision;
+  void (*spread_sky_row)(const SkyRow&);
+};
 
 /// An instruction set, and the kernels that were built for it.
 struct Isa {
   template <typename Real>
   const Kernels<Real>& kernels() const {
-    return std::get<Kernels<Real>>(*table);
+    return std::get<Kernels<Real>>(table->by_precision);
   }
 
   std::string_view name;

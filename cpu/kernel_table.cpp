@@ -14,10 +14,11 @@ void weigh(Real* sum, bool adds, const Real* values, const Real* weights, std::s
 }
 
 template <typename Real>
-constexpr Kernels<Real> kernels = {direct<Real>, factored<Real>, delay<Real>, weigh<Real>};
+constexpr Kernels<Real> kernels = {direct<Real>, factored<Real>, delay<Real>, degrid<Real>,
+                                   weigh<Real>};
 
 }  // namespace
 
-constinit const KernelTable kernel_table = {kernels<float>, kernels<double>};
+constinit const KernelTable kernel_table = {{kernels<float>, kernels<double>}, spread_sky_row};
 
 }  // namespace skymodel::cpu::SKYMODEL_ISA

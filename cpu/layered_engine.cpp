@@ -54,14 +54,32 @@ void store_product(View<std::complex<Stored>, 1> spectrum, const Mix& mix, const
 template <typename Real>
 LayeredEngine<Real>::LayeredEngine(const Sources& sources, Expansion expansion, const Cores& cores)
     : expansion_(std::move(expansion)),
-      bundles_(sources, expansion_),
+      layers_(expansion_.rank() * sources.planes.count),
       kernels_(cores.isa.kernels<Real>()),
       padded_channels_(round_up(expansion_.run.count, factored_granule)),
       planes_(sources.planes),
       threads_(cores.threads) {
-  for (const double value : expansion_.curves(sources)) {
-    weights_.insert(weights_.end(), 2, static_cast<Real>(value));
+  const std::vector<double> curves = expansion_.curves(sources);
+  for (const double value : curves) weights_.insert(weights_.end(), 2, static_cast<Real>(value));
+
+  std::vector<double> sums(2 * padded_channels_ * planes_.count);
+  const std::size_t channels = expansion_.run.count;
+  for (std::size_t node = 0; node < expansion_.nodes.size(); ++node) {
+    std::array<long double, max_planes> total = {};
+    for (const std::uint32_t member : expansion_.members) {
+      const Stokes flux =
+          sources.brightness[member].in_band(expansion_.nodes[node], sources.terms.data());
+      for (int plane = 0; plane < planes_.count; ++plane)
+        total[plane] += value_of(flux, planes_.stokes[plane]);
+    }
+    for (int plane = 0; plane < planes_.count; ++plane) {
+      for (std::size_t channel = 0; channel < channels; ++channel) {
+        sums[2 * (plane * padded_channels_ + channel)] +=
+            static_cast<double>(total[plane]) * curves[node * channels + channel];
+      }
+    }
   }
+  at_origin_.assign(sums.begin(), sums.end());
 }
 
 template <typename Real>
@@ -106,22 +124,20 @@ void LayeredEngine<Real>::apply(const VisibilityBlock& block, Operation operatio
     }
     own.worker->start(std::span(own.baselines).first(count));
     for (std::size_t index = 0; index < count; ++index) {
-      own.worker->finish(index, own.baselines[index], own.planes.data());
-      // Autocorrelations must stay exactly real.
-      if (own.baselines[index].zero()) {
-        for (std::size_t at = 1; at < planes_.count * plane_size; at += 2) own.planes[at] = 0;
-      }
+      const bool zero = own.baselines[index].zero();
+      if (!zero) own.worker->finish(index, own.baselines[index], own.planes.data());
+      const Real* const planes = zero ? at_origin_.data() : own.planes.data();
       std::visit(
           [&]<typename Sample>(const View<Sample, 3>& data) {
             for (std::size_t product = 0; product < shape[2]; ++product) {
               store_product(View<Sample, 1>(&data(own.rows[index], 0, product), {shape[1]},
                                             {data.strides[1]}),
-                            planes_.mixes[product], own.planes.data(), plane_size, operation);
+                            planes_.mixes[product], planes, plane_size, operation);
             }
           },
           block.data);
     }
-    std::ignore = progress.advance(count * shape[1] * bundles_.view().count);
+    std::ignore = progress.advance(count * shape[1] * expansion_.members.size());
   }
 }
 

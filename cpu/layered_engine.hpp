@@ -7,8 +7,8 @@
 
 namespace skymodel::cpu {
 
-/// What the factored and delay methods share: each finds a row's planes at every channel of one
-/// run, and rows are shared among threads. A block must have just that run's channels.
+/// What the factored, delay and grid methods share: each finds a row's planes at every channel of
+/// one run, and rows are shared among threads. A block must have just that run's channels.
 template <typename Real>
 class LayeredEngine : public Engine {
  public:
@@ -36,7 +36,7 @@ class LayeredEngine : public Engine {
              Real* planes) const;
 
   Expansion expansion_;
-  Bundles<Real> bundles_;
+  int layers_;
   const Kernels<Real>& kernels_;
   std::size_t padded_channels_;
   std::size_t tile_rows_ = 16;
@@ -44,6 +44,8 @@ class LayeredEngine : public Engine {
 
  private:
   Planes planes_;
+  /// The planes of a row with no baseline: autocorrelations must stay exactly real.
+  std::vector<Real> at_origin_;
   int threads_;
 };
 

@@ -55,6 +55,21 @@ double delay_seconds(const Sources& sources, const Expansion& expansion, const D
                     in_float);
 }
 
+double grid_seconds(const Sources& sources, const Expansion& expansion, const GridSize& size,
+                    bool in_float) {
+  const double layers = expansion.rank() * sources.planes.count;
+  const double sample = (25 + 8 * std::min(size.planes, 8.0)) * (in_float ? 1 : 2);
+  return in_seconds(100 + layers * static_cast<double>(expansion.run.count) * sample, in_float);
+}
+
+double tabulating_seconds(const Sources& sources, const Expansion& expansion, const GridSize& size,
+                          bool in_float) {
+  const double planes = size.planes * expansion.rank() * sources.planes.count;
+  const auto count = static_cast<double>(expansion.members.size());
+  return 2e-3 + nanosecond * count * (300 + 40 * planes) +
+         in_seconds(35 * planes * size.plane_cells, in_float);
+}
+
 double storing_seconds(const Sources& sources, std::size_t channels, Method method) {
   const auto samples = static_cast<double>(channels * sources.planes.mixes.size());
   return samples * nanosecond * (method == Method::direct ? 3 : 1.5);

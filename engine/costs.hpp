@@ -14,6 +14,13 @@ double factored_seconds(const Sources& sources, const Expansion& expansion, bool
 double delay_seconds(const Sources& sources, const Expansion& expansion, const DelayDesign& design,
                      bool in_float);
 
+double grid_seconds(const Sources& sources, const Expansion& expansion, const GridSize& size,
+                    bool in_float);
+
+/// Once for the job.
+double tabulating_seconds(const Sources& sources, const Expansion& expansion, const GridSize& size,
+                          bool in_float);
+
 /// For one row.
 double storing_seconds(const Sources& sources, std::size_t channels, Method method);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "engine/costs.hpp"
 
@@ -14,10 +15,11 @@ constexpr int most_layers = 64;
 /// docs/methods.md derives these figures.
 bool float_suffices(Method method, const Expansion& group, const Allowance& allowance) {
   const bool in_range = allowance.spread >= 1e-12 && allowance.sum <= 1e25;
-  const double in_step = method == Method::delay ? 2.5e-8 : 3e-7;
+  const double in_step = method == Method::factored ? 3e-7 : 2.5e-8;
+  const double independent = method == Method::grid ? 6e-6 : 3e-6;
   const double cancelled = std::min(group.sum, allowance.sum - group.sum);
-  return in_range && std::max({3e-6 * allowance.spread, in_step * group.sum, 2e-7 * cancelled}) <=
-                         allowance.error;
+  return in_range && std::max({independent * allowance.spread, in_step * group.sum,
+                               2e-7 * cancelled}) <= allowance.error;
 }
 
 class SegmentPlanner {
@@ -33,12 +35,14 @@ class SegmentPlanner {
     return {first, count, {direct_part(shapes_, count)}};
   }
 
-  Segment best_for(const ChannelRun& run) const {
+  /// Any grids get at most `memory`.
+  Segment best_for(const ChannelRun& run, std::size_t memory) const {
     Segment plain = all_direct(run.first, run.count);
-    const double plain_seconds = plain.parts.front().seconds_per_row;
-    const bool automatic = options_.method == Method::automatic;
-    if (automatic && (run.count < 4 || static_cast<double>(options_.expected_rows) * plain_seconds <
-                                           2 * expanding_seconds(sources_))) {
+    const double job_seconds =
+        static_cast<double>(options_.expected_rows) * plain.parts.front().seconds_per_row;
+    const bool few_channels = run.count < 4 && options_.typical_uvw.empty();
+    if (options_.method == Method::automatic &&
+        (few_channels || job_seconds < 2 * expanding_seconds(sources_))) {
       return plain;
     }
 
@@ -47,18 +51,14 @@ class SegmentPlanner {
     Segment segment = {run.first, run.count};
     Members& rest = expansions.rest;
     for (Expansion& group : expansions.groups) {
-      std::optional<Part> part = layered_part(group, allowance);
-      if (part && (!automatic || part->seconds_per_row <
-                                     direct_seconds(sources_, group.members.size(), group.shape,
-                                                    run.count, direct_in_float_) +
-                                         (expansions.groups.size() == 1
-                                              ? storing_seconds(sources_, run.count, Method::direct)
-                                              : 0))) {
-        part->expansion = std::move(group);
-        segment.parts.push_back(*std::move(part));
-      } else {
+      Part part = best_part(group, allowance, expansions.groups.size() == 1, memory);
+      if (part.method == Method::direct && !part.grid) {
         rest.insert(rest.end(), group.members.begin(), group.members.end());
+        continue;
       }
+      if (part.grid) memory -= part.grid->bytes;
+      part.expansion = std::move(group);
+      segment.parts.push_back(std::move(part));
     }
     if (segment.parts.empty()) return plain;
     if (!rest.empty()) {
@@ -82,32 +82,48 @@ class SegmentPlanner {
     return part;
   }
 
-  /// The cheaper of the methods that are allowed and able. Its expansion is left empty.
-  std::optional<Part> layered_part(const Expansion& group, const Allowance& allowance) const {
+  std::optional<Part> layered_part(Method method, const Expansion& group,
+                                   const Allowance& allowance) const {
+    Part part = {.method = method,
+                 .in_float = float_suffices(method, group, allowance),
+                 .sources = group.members.size(),
+                 .seconds_per_row = storing_seconds(sources_, group.run.count, method)};
+    if (method == Method::factored) {
+      part.seconds_per_row += factored_seconds(sources_, group, part.in_float);
+      return part;
+    }
+    part.delay = DelayDesign::make(group.run, allowance, part.in_float);
+    if (!part.delay && std::exchange(part.in_float, false))
+      part.delay = DelayDesign::make(group.run, allowance, false);
+    if (!part.delay) return {};
+    part.seconds_per_row += delay_seconds(sources_, group, *part.delay, part.in_float);
+    return part;
+  }
+
+  /// The named method if it is able, or else the cheapest. Its expansion is left empty.
+  Part best_part(const Expansion& group, const Allowance& allowance, bool alone,
+                 std::size_t memory) const {
+    Part best = direct_part({{group.shape, group.members.size()}}, group.run.count);
+    // Groups that go to the direct sum are stored together.
+    if (!alone) best.seconds_per_row -= storing_seconds(sources_, group.run.count, Method::direct);
     // Below this, a channel's flux is so far under the rest of the run's that rounding would show.
     constexpr double finest = 2e-14;
     if (group.rank() * sources_.planes.count > most_layers ||
         allowance.error < finest * allowance.spread)
-      return {};
-    std::optional<Part> best;
+      return best;
+
+    const Method wanted = options_.method;
+    if (wanted == Method::factored || wanted == Method::delay)
+      return layered_part(wanted, group, allowance).value_or(best);
     for (const Method method : {Method::factored, Method::delay}) {
-      if (options_.method != Method::automatic && options_.method != method) continue;
-      Part part = {.method = method,
-                   .in_float = float_suffices(method, group, allowance),
-                   .sources = group.members.size()};
-      if (method == Method::factored) {
-        part.seconds_per_row = factored_seconds(sources_, group, part.in_float);
-      } else {
-        part.delay = DelayDesign::make(group.run, allowance, part.in_float);
-        if (!part.delay && part.in_float) {
-          part.in_float = false;
-          part.delay = DelayDesign::make(group.run, allowance, false);
-        }
-        if (!part.delay) continue;
-        part.seconds_per_row = delay_seconds(sources_, group, *part.delay, part.in_float);
-      }
-      part.seconds_per_row += storing_seconds(sources_, group.run.count, method);
-      if (!best || part.seconds_per_row < best->seconds_per_row) best = std::move(part);
+      const std::optional<Part> part = layered_part(method, group, allowance);
+      if (part && part->seconds_per_row < best.seconds_per_row) best = *part;
+    }
+    if (suits_a_grid(group) && !options_.typical_uvw.empty()) {
+      best.grid =
+          choose_grid(sources_, group, allowance, float_suffices(Method::grid, group, allowance),
+                      best.seconds_per_row, options_, memory);
+      if (best.grid) best.seconds_per_row = best.grid->seconds_per_row;
     }
     return best;
   }
@@ -119,7 +135,7 @@ class SegmentPlanner {
 };
 
 bool is_all_direct(const Segment& segment) {
-  return segment.parts.front().method == Method::direct;
+  return segment.parts.front().method == Method::direct && !segment.parts.front().grid;
 }
 
 }  // namespace
@@ -131,8 +147,9 @@ Layout lay_out(const Sources& sources, std::size_t first_channel, std::size_t ch
     return {planner.all_direct(first_channel, channels)};
   }
   Layout layout;
-  for (const ChannelRun& run : channel_runs(sources, first_channel, channels)) {
-    Segment segment = planner.best_for(run);
+  const std::vector<ChannelRun> runs = channel_runs(sources, first_channel, channels);
+  for (const ChannelRun& run : runs) {
+    Segment segment = planner.best_for(run, options.memory / runs.size());
     if (!layout.empty() && is_all_direct(layout.back()) && is_all_direct(segment)) {
       layout.back() = planner.all_direct(layout.back().first, layout.back().count + run.count);
     } else {
@@ -150,10 +167,22 @@ double seconds_per_row(const Layout& layout) {
   return seconds;
 }
 
+bool has_grid(const Layout& layout) {
+  return std::ranges::any_of(layout, [](const Segment& segment) {
+    return std::ranges::any_of(segment.parts,
+                               [](const Part& part) { return part.grid.has_value(); });
+  });
+}
+
 Method main_method(const Layout& layout) {
-  std::map<Method, std::size_t> terms;
+  std::map<Method, double> terms;
   for (const Segment& segment : layout) {
-    for (const Part& part : segment.parts) terms[part.method] += part.sources * segment.count;
+    for (const Part& part : segment.parts) {
+      const auto all = static_cast<double>(part.sources * segment.count);
+      const double share = part.grid ? part.grid->share : 0;
+      terms[part.method] += (1 - share) * all;
+      terms[Method::grid] += share * all;
+    }
   }
   return std::ranges::max_element(terms, {}, [](const auto& each) { return each.second; })->first;
 }

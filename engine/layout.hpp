@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/delay_design.hpp"
-#include "skymodel/predictor.hpp"
+#include "engine/grid_choice.hpp"
 
 // Which method takes which sources on which channels. Nothing here depends on the machine.
 
@@ -18,6 +18,8 @@ struct Part {
   bool in_float = true;
   std::size_t sources = 0;
   double seconds_per_row = 0;  ///< On the cost model's one core.
+  /// Takes the rows that it reaches, and leaves `method` the others.
+  std::optional<GridChoice> grid = {};
 };
 
 /// Neighbouring channels, whose visibilities are the sum of some parts.
@@ -37,5 +39,7 @@ double seconds_per_row(const Layout& layout);
 
 /// The one that takes the most terms.
 Method main_method(const Layout& layout);
+
+bool has_grid(const Layout& layout);
 
 }  // namespace skymodel

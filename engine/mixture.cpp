@@ -6,6 +6,8 @@
 #include "cpu/delay.hpp"
 #include "cpu/direct.hpp"
 #include "cpu/factored.hpp"
+#include "cpu/grid.hpp"
+#include "engine/costs.hpp"
 
 namespace skymodel {
 namespace {
@@ -97,12 +99,28 @@ VisibilityBlock channels_of(VisibilityBlock block, const Segment& segment) {
 
 }  // namespace
 
-/// A part's engine, and the direct sum for the rows that it declines. Each is made on first use.
+/// A part's engines, each for the rows that the one before it declines. Each is made on first use.
 class Mixture::PartRunner {
  public:
   PartRunner(const Mixture& owner, const Part& part) : owner_(owner), part_(part) {}
 
   void apply(const VisibilityBlock& block, Operation operation, Progress& progress) {
+    if (!part_.grid) return apply_without_grid(block, operation, progress);
+    std::call_once(made_grid_, [&] {
+      grid_ = cpu::make_grid(*owner_.sources_, part_.expansion, part_.grid->design,
+                             part_.grid->in_float, owner_.cores_);
+    });
+    grid_->apply(block, operation, progress);
+    through_scratch(
+        block, operation, owner_.cores_.threads, progress,
+        [&](const Baseline& row) { return !grid_->accepts(row); },
+        [&](const VisibilityBlock& rows) {
+          apply_without_grid(rows, Operation::predict, progress);
+        });
+  }
+
+ private:
+  void apply_without_grid(const VisibilityBlock& block, Operation operation, Progress& progress) {
     if (part_.method == Method::direct) return direct().apply(block, operation, progress);
     std::call_once(made_layered_, [&] {
       const Sources& sources = *owner_.sources_;
@@ -118,7 +136,6 @@ class Mixture::PartRunner {
         [&](const VisibilityBlock& rows) { direct().apply(rows, Operation::predict, progress); });
   }
 
- private:
   const Engine& direct() {
     std::call_once(made_direct_, [&] {
       std::shared_ptr<const Sources> sources = owner_.sources_;
@@ -132,21 +149,24 @@ class Mixture::PartRunner {
 
   const Mixture& owner_;
   const Part& part_;
+  std::once_flag made_grid_;
   std::once_flag made_layered_;
   std::once_flag made_direct_;
+  std::unique_ptr<Engine> grid_;
   std::unique_ptr<Engine> layered_;
   std::unique_ptr<Engine> direct_;
 };
 
 struct Mixture::Plan {
   Layout layout;
+  std::size_t bytes = 0;
   /// By segment. Empty if the engines would take too much memory to keep between blocks.
   mutable std::deque<std::deque<PartRunner>> runners;
 };
 
 Mixture::Mixture(std::shared_ptr<const Sources> sources, Options options, const cpu::Cores& cores)
     : sources_(std::move(sources)), options_(std::move(options)), cores_(cores) {
-  whole_ = plan_for(0, sources_->channels.size());
+  whole_ = make_plan(lay_out(*sources_, 0, sources_->channels.size(), options_));
 }
 
 Mixture::~Mixture() = default;
@@ -155,32 +175,59 @@ const Layout& Mixture::layout() const {
   return whole_->layout;
 }
 
-std::shared_ptr<const Mixture::Plan> Mixture::plan_for(std::size_t first_channel,
-                                                       std::size_t channels) const {
-  if (whole_ && channels == sources_->channels.size()) return whole_;
-  const std::scoped_lock lock(mutex_);
-  const std::pair key(first_channel, channels);
-  if (const auto known = plans_.find(key); known != plans_.end()) return known->second;
-
-  const auto plan = std::make_shared<Plan>(lay_out(*sources_, first_channel, channels, options_));
-  std::size_t bytes = 0;
+std::shared_ptr<const Mixture::Plan> Mixture::make_plan(Layout layout) const {
+  const auto plan = std::make_shared<Plan>(Plan{std::move(layout), 0, {}});
   for (const Segment& segment : plan->layout) {
     for (const Part& part : segment.parts) {
-      bytes += part.sources * (80 + 8 * part.expansion.nodes.size() * sources_->planes.count);
+      plan->bytes += part.sources * (80 + 8 * part.expansion.nodes.size() * sources_->planes.count);
+      if (part.grid) plan->bytes += part.grid->bytes;
     }
   }
-  if (plan->layout.size() == 1 || bytes <= options_.memory / 2) {
+  if (plan->layout.size() == 1 || plan->bytes <= options_.memory || has_grid(plan->layout)) {
     for (const Segment& segment : plan->layout) {
       auto& runners = plan->runners.emplace_back();
       for (const Part& part : segment.parts) runners.emplace_back(*this, part);
     }
   }
-  if ((plans_.size() + 1) * bytes > options_.memory / 2) plans_.clear();
+  return plan;
+}
+
+std::shared_ptr<const Mixture::Plan> Mixture::plan_for_channels(std::size_t first,
+                                                                std::size_t count) const {
+  if (count == sources_->channels.size()) return whole_;
+  const std::scoped_lock lock(mutex_);
+  const std::pair key(first, count);
+  if (const auto known = plans_.find(key); known != plans_.end()) return known->second;
+  Options options = options_;
+  // Its share, so that the plans for all the channels fit together.
+  options.memory = options_.memory / sources_->channels.size() * count;
+  const auto plan = make_plan(lay_out(*sources_, first, count, options));
+  std::size_t kept = plan->bytes;
+  for (const auto& [channels, each] : plans_) kept += each->bytes;
+  if (kept > 2 * options_.memory) plans_.clear();
   return plans_[key] = plan;
 }
 
+std::shared_ptr<const Mixture::Plan> Mixture::plan_for(const VisibilityBlock& block) const {
+  const auto [rows, channels, products] = shape_of(block);
+  auto usual = plan_for_channels(block.first_channel, channels);
+  const double seconds = static_cast<double>(rows) * seconds_per_row(usual->layout);
+  const bool worth_a_look =
+      options_.method == Method::automatic && seconds > 0.02 + 20 * expanding_seconds(*sources_);
+  if (!options_.typical_uvw.empty() || !(worth_a_look || options_.method == Method::grid))
+    return usual;
+
+  UvwSample sample(rows);
+  for (std::size_t row = 0; row < rows; ++row) sample.offer(baseline_of(block, row));
+  Options options = options_;
+  options.expected_rows = rows;
+  options.typical_uvw = sample.take();
+  Layout own = lay_out(*sources_, block.first_channel, channels, options);
+  return has_grid(own) ? make_plan(std::move(own)) : usual;
+}
+
 void Mixture::apply(const VisibilityBlock& block, Operation operation, Progress& progress) const {
-  const std::shared_ptr<const Plan> plan = plan_for(block.first_channel, shape_of(block)[1]);
+  const std::shared_ptr<const Plan> plan = plan_for(block);
   for (std::size_t index = 0; index < plan->layout.size() && progress.advance(0); ++index) {
     const Segment& segment = plan->layout[index];
     std::deque<PartRunner> passing;

@@ -10,7 +10,7 @@
 namespace skymodel {
 
 /// Runs a layout on the CPU. A block with only some of the channels gets a layout of its own, so
-/// that it pays for no others.
+/// that it pays for no others. With no typical uvw to go by, so does one that is worth a grid.
 class Mixture : public Engine {
  public:
   Mixture(std::shared_ptr<const Sources> sources, Options options, const cpu::Cores& cores);
@@ -26,7 +26,9 @@ class Mixture : public Engine {
   class PartRunner;
   struct Plan;
 
-  std::shared_ptr<const Plan> plan_for(std::size_t first_channel, std::size_t channels) const;
+  std::shared_ptr<const Plan> make_plan(Layout layout) const;
+  std::shared_ptr<const Plan> plan_for_channels(std::size_t first, std::size_t count) const;
+  std::shared_ptr<const Plan> plan_for(const VisibilityBlock& block) const;
 
   std::shared_ptr<const Sources> sources_;
   Options options_;

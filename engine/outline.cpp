@@ -34,6 +34,15 @@ std::string description_of(const Part& part) {
   return text;
 }
 
+std::string description_of(const GridChoice& grid, std::size_t sources) {
+  const auto& [u, v, w] = grid.design.axes;
+  return fmt::format(
+      "grid in {}, {} points, on {} x {} x {} cells in {} MiB, for the shortest {:.0f}% of the "
+      "rows; the next step takes any others",
+      grid.in_float ? "float" : "double", sources, u.points.size(), v.points.size(),
+      w.points.size(), (grid.bytes >> 20) + 1, 100 * grid.share);
+}
+
 }  // namespace
 
 std::vector<std::string> outline_of(const Layout& layout) {
@@ -42,6 +51,10 @@ std::vector<std::string> outline_of(const Layout& layout) {
   for (std::size_t index = 0; index < std::min(layout.size(), most_segments); ++index) {
     const auto& [first, count, parts] = layout[index];
     for (const Part& part : parts) {
+      if (part.grid) {
+        lines.push_back(fmt::format("channels {} to {}: {}", first, first + count - 1,
+                                    description_of(*part.grid, part.sources)));
+      }
       lines.push_back(
           fmt::format("channels {} to {}: {}", first, first + count - 1, description_of(part)));
     }

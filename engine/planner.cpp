@@ -17,8 +17,8 @@ namespace skymodel {
 namespace {
 
 // In the order of the enumeration.
-constexpr std::array<std::string_view, 5> methods = {"auto", "reference", "direct", "factored",
-                                                     "delay"};
+constexpr std::array<std::string_view, 6> methods = {"auto",     "reference", "direct",
+                                                     "factored", "delay",     "grid"};
 
 /// The cards that "cuda" or "cuda:N,..." names, in ascending order.
 std::vector<int> cards_named(std::string_view device) {
@@ -84,6 +84,17 @@ std::unique_ptr<Engine> on_first_sound_card(const Sources& sources, double accur
   return nullptr;
 }
 
+void require_a_grid(const Sources& sources, const Layout& layout, const Options& options) {
+  const bool able = options.typical_uvw.empty()
+                        ? std::ranges::count(sources.batches, Taper::none, &Batch::taper) > 0
+                        : has_grid(layout);
+  if (able) return;
+  fail(ErrorKind::unsupported,
+       "the grid method can take none of this model: it needs points with smooth spectra and no "
+       "smearing, and a grid for at least the shortest baselines must fit in the memory; use the "
+       "method auto");
+}
+
 void require_use_of(Method method, const Layout& layout) {
   for (const Segment& segment : layout) {
     if (std::ranges::count(segment.parts, method, &Part::method) > 0) return;
@@ -112,9 +123,13 @@ Choice choose_engine(const SkyModel& model, const Observation& observation,
   }
   auto on_cpu = std::make_unique<Mixture>(sources, options, cpu::Cores{thread_count(options)});
   const Layout& layout = on_cpu->layout();
-  if (options.method > Method::direct && !sources->sources.empty())
-    require_use_of(options.method, layout);
   Choice choice = {main_method(layout), nullptr};
+  if (options.method == Method::grid && !sources->sources.empty()) {
+    require_a_grid(*sources, layout, options);
+    if (options.typical_uvw.empty()) choice.method = Method::grid;
+  } else if (options.method > Method::direct && !sources->sources.empty()) {
+    require_use_of(options.method, layout);
+  }
   if (options.device == "auto" && options.method <= Method::direct &&
       pays_for_a_gpu(*sources, layout, options)) {
     choice.engine = on_first_sound_card(*sources, options.accuracy, choice.warnings);
@@ -172,7 +187,7 @@ std::vector<DeviceInfo> available_devices() {
   std::vector<DeviceInfo> devices = {
       {"cpu",
        fmt::format("{} threads, {}", thread_count({}), cpu::available_isas().front().name),
-       {Method::reference, Method::direct, Method::factored, Method::delay}}};
+       {Method::reference, Method::direct, Method::factored, Method::delay, Method::grid}}};
   for (int card = 0, cards = cuda::survey().cards; card < cards; ++card) {
     devices.push_back({fmt::format("cuda:{}", card), cuda::describe(card), {Method::direct}});
   }

@@ -131,6 +131,7 @@ struct RowLabel {
   std::optional<std::size_t> band = {};  ///< Empty if the row has every band.
   double time = 0;
   bool autocorrelation = false;
+  std::array<double, 3> uvw = {};  ///< In metres.
 };
 
 /// One block is read while a second is computed and a third is written.

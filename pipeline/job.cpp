@@ -152,7 +152,7 @@ Summary run_job(Operation operation, BlockSource& source, std::vector<ModelFile>
     processor.conclude(summary);
     return summary;
   }
-  if (processor.plans().method() == Method::delay) source.keep_channels_together();
+  if (processor.plans().method() >= Method::delay) source.keep_channels_together();
   const std::unique_ptr<BlockSink> sink = start_output(std::move(history));
   herald.start();
   stream(

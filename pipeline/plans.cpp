@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/grid_choice.hpp"
 #include "pipeline/turned_feeds.hpp"
 
 namespace skymodel::io {
@@ -15,6 +16,16 @@ Plans::Plans(const SkyModel& model, const Selection& selection, Options options,
 
       warn_(std::move(warn)),
       give_stokes_(feeds_need_turning(selection.description, model)) {
+  // Fewer components than this are never worth a grid, nor the look at every row that it needs.
+  constexpr std::size_t enough_for_a_grid = 500;
+  if (options_.method == Method::grid ||
+      (options_.method == Method::automatic && model.components.size() >= enough_for_a_grid)) {
+    UvwSample sample(selection.rows);
+    selection.visit_rows([&](const RowLabel& row) {
+      sample.offer({row.uvw[0], row.uvw[1], row.uvw[2]});
+    });
+    options_.typical_uvw = sample.take();
+  }
   const auto band =
       std::ranges::find_if(selection.bands, [](const BandSelection& it) { return it.rows > 0; });
   const Predictor& first =
@@ -52,12 +63,18 @@ const Predictor& Plans::predictor_for(const Scene& scene, std::size_t rows) {
 
   const auto [model, observation] = problem_of(scene);
   Options options = options_;
-  // The whole job, counted in this band's rows, so that every plan makes the same choice.
+  // The first plan chooses the device for all, so it counts the whole job in its own rows.
   options.expected_rows = selection_.cells / observation.frequencies.size();
-  if (scene.instant) {
-    options.expected_rows = rows;
+  if (!device_.empty()) {
     options.device = device_;
+    options.expected_rows =
+        scene.instant ? rows : selection_.bands[scene.band].rows / selection_.fields.size();
   }
+  // All may be kept at once, grids and all, and the blocks need their part.
+  const auto bands =
+      std::ranges::count_if(selection_.bands, [](const BandSelection& it) { return it.rows > 0; });
+  options.memory = options_.memory / 4 * 3 / bands / selection_.fields.size();
+  if (scene.instant) options.typical_uvw.clear();
   // Made before any is dropped, since a GPU's buffers go with its last plan.
   Predictor made(model, observation, options);
   for (const std::string& warning : made.warnings()) warn_(warning);

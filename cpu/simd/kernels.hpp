@@ -16,4 +16,9 @@ template <typename Real>
 void delay(const BundleView<Real>& sources, const Baseline& row, const Cluster& cluster,
            const DelayAxis<Real>& axis, const DelayRow<Real>& job);
 
+template <typename Real>
+void degrid(const LatticeWalk<Real>& walk, Real* spectrum);
+
+void spread_sky_row(const SkyRow& job);
+
 }  // namespace skymodel::cpu::SKYMODEL_ISA

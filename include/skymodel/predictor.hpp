@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <memory>
 #include <string>
@@ -12,7 +13,7 @@
 
 namespace skymodel {
 
-enum class Method { automatic, reference, direct, factored, delay };
+enum class Method { automatic, reference, direct, factored, delay, grid };
 
 /// Set fields by name: later versions add more at the end.
 struct Options {
@@ -37,6 +38,9 @@ struct Options {
   bool bandwidth_smearing = false;
   /// The most for grids and tables, beyond a few copies of the model.
   std::size_t memory = std::size_t{1} << 30;
+  /// A fair sample of the job's baselines, in metres. With it, one grid can serve every block.
+  /// Without it, a grid is sized for one block and made afresh, so few jobs are worth one.
+  std::vector<std::array<double, 3>> typical_uvw = {};
 };
 
 struct Explanation {

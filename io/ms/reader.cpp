@@ -48,18 +48,34 @@ Reader::Reader(const Table& set, const Header& header)
   if (set.has("WEIGHT_SPECTRUM")) weight_spectra_ = set["WEIGHT_SPECTRUM"];
 }
 
+std::vector<double> Reader::uvw_of(RowRange rows) const {
+  const CellShape shape = {3};
+  std::vector<std::size_t> numbers(rows.count);
+  std::iota(numbers.begin(), numbers.end(), rows.first);
+  std::vector<double> uvw(3 * rows.count, NAN);
+  in_runs(
+      numbers, [&](std::size_t index) { return require_shape(uvw_, numbers[index], shape); },
+      [&](std::size_t index, RowRange run, bool defined) {
+        if (defined) uvw_.read(run, shape, &uvw[3 * index]);
+      });
+  for (double& value : uvw) value *= to_metres_;
+  return uvw;
+}
+
 std::vector<RowLabel> Reader::labels_of(RowRange rows) const {
   const auto band = scalars<int>(band_ids_, rows);
   const auto field = scalars<int>(field_ids_, rows);
   const auto first = scalars<int>(first_antennas_, rows);
   const auto second = scalars<int>(second_antennas_, rows);
   const auto time = scalars<double>(times_, rows);
+  const std::vector<double> uvw = uvw_of(rows);
   std::vector<RowLabel> labels(rows.count);
   for (std::size_t index = 0; index < rows.count; ++index) {
     labels[index] = {.field = header_.field_of.at(field[index]),
                      .band = header_.band_of.at(band[index]),
                      .time = time[index] * to_days_,
-                     .autocorrelation = first[index] == second[index]};
+                     .autocorrelation = first[index] == second[index],
+                     .uvw = {uvw[3 * index], uvw[3 * index + 1], uvw[3 * index + 2]}};
   }
   return labels;
 }
@@ -93,16 +109,6 @@ void Reader::next_page() {
   page_.intervals = scalars<double>(intervals_, rows);
   page_.flagged.resize(rows.count);
   row_flags_.read(rows, {}, as_bools(page_.flagged.data()));
-
-  const CellShape shape = {3};
-  std::vector<std::size_t> numbers(rows.count);
-  std::iota(numbers.begin(), numbers.end(), rows.first);
-  page_.uvw.assign(3 * rows.count, NAN);
-  in_runs(
-      numbers, [&](std::size_t index) { return require_shape(uvw_, numbers[index], shape); },
-      [&](std::size_t index, RowRange run, bool defined) {
-        if (defined) uvw_.read(run, shape, &page_.uvw[3 * index]);
-      });
 }
 
 void Reader::next_stretch() {
@@ -153,9 +159,7 @@ void Reader::read_labels(Block& block) const {
     block.autocorrelation.push_back(label.autocorrelation ? 1 : 0);
     block.time.push_back(label.time);
     block.interval.push_back(interval > 0 ? interval * to_seconds_ : NAN);
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      block.uvw.push_back(page_.uvw[3 * index + axis] * to_metres_);
-    }
+    block.uvw.insert(block.uvw.end(), label.uvw.begin(), label.uvw.end());
   }
 }
 

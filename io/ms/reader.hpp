@@ -33,9 +33,9 @@ class Reader {
     std::vector<RowLabel> labels;
     std::vector<double> intervals;
     std::vector<std::uint8_t> flagged;
-    std::vector<double> uvw;
   };
 
+  std::vector<double> uvw_of(RowRange rows) const;
   std::vector<RowLabel> labels_of(RowRange rows) const;
   void next_page();
   void next_stretch();

@@ -84,6 +84,13 @@ class File : public VisibilityFile {
     return found - fields.begin();
   }
 
+  template <typename Real>
+  std::array<double, 3> uvw_of(const Group<Real>& group) const {
+    const Layout& seconds = header_.layout;
+    return {seconds.u.of(group) * speed_of_light, seconds.v.of(group) * speed_of_light,
+            seconds.w.of(group) * speed_of_light};
+  }
+
   void visit_rows(const std::function<void(const RowLabel&)>& visit) {
     const Layout& layout = header_.layout;
     // Short rows are read many at a time, and of long ones only the parameters.
@@ -99,7 +106,8 @@ class File : public VisibilityFile {
           return {field_of(group, first + row),
                   {},
                   time_of(layout, group),
-                  is_autocorrelation(layout, group)};
+                  is_autocorrelation(layout, group),
+                  uvw_of(group)};
         };
         char* const start = &bytes[row * row_bytes_];
         visit(in_double() ? label_of(Group<double>(start)) : label_of(Group<float>(start)));
@@ -141,9 +149,7 @@ class File : public VisibilityFile {
     const std::size_t cell_numbers = products() * stride;
     for (std::size_t row = 0, index = 0; row < extent.rows; ++row) {
       const Group<Real> group(&bytes[row * row_bytes_]);
-      for (const Parameter* seconds : {&layout.u, &layout.v, &layout.w}) {
-        block.uvw.push_back(seconds->of(group) * speed_of_light);
-      }
+      for (const double metres : uvw_of(group)) block.uvw.push_back(metres);
       block.field.push_back(field_of(group, extent.first_row + row));
       block.autocorrelation.push_back(is_autocorrelation(layout, group) ? 1 : 0);
       block.time.push_back(time_of(layout, group));

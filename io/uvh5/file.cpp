@@ -45,7 +45,12 @@ class File : public VisibilityFile {
       block.extent = {.first_row = first, .rows = std::min(step, description().rows - first)};
       at_place(name, [&] { reader.read_labels(block); });
       for (std::size_t row = 0; row < block.extent.rows; ++row) {
-        visit({block.field[row], {}, block.time[row], block.autocorrelation[row] != 0});
+        const double* const uvw = &block.uvw[3 * row];
+        visit({block.field[row],
+               {},
+               block.time[row],
+               block.autocorrelation[row] != 0,
+               {uvw[0], uvw[1], uvw[2]}});
       }
     }
   }

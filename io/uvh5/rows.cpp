@@ -56,6 +56,7 @@ void RowReader::read_labels(Block& block) {
   block.autocorrelation.resize(rows);
   std::ranges::transform(firsts_, seconds_, block.autocorrelation.begin(), std::equal_to());
 
+  uvw_.read_rows(first, rows, block.uvw);
   times_.read(first, rows, block.time);
   for (double& time : block.time) time -= modified_julian_epoch;
 
@@ -70,7 +71,6 @@ void RowReader::read_labels(Block& block) {
 void RowReader::read_geometry(Block& block) const {
   const std::size_t first = block.extent.first_row;
   const std::size_t rows = block.extent.rows;
-  uvw_.read_rows(first, rows, block.uvw);
   intervals_.read(first, rows, block.interval);
   if (has_unprojected_ || has_drift_scans_) sidereal_times_.read(first, rows, block.sidereal_time);
   if (has_drift_scans_) read_drift_scans(block);

@@ -48,7 +48,8 @@ class NoiseSource : public BlockSource {
   const Description& description() const override { return description_; }
 
   void survey(const std::function<void(const RowLabel&)>& visit) override {
-    for (std::size_t row = 0; row < schedule_.rows(); ++row) visit({.time = time_of(row)});
+    for (std::size_t row = 0; row < schedule_.rows(); ++row)
+      visit({.time = time_of(row), .uvw = schedule_.uvw(row)});
   }
 
   bool read(Block& block) override {

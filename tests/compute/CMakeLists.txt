@@ -3,7 +3,7 @@ add_library(skymodel_engine_tests OBJECT accuracy_test.cpp engines.cpp equation_
 target_link_libraries(skymodel_engine_tests PUBLIC skymodel_cpu skymodel_test_support)
 
 # That test has one channel, and is about the direct sum's batches.
-set(filter "*AMillionComponents/factored*:*AMillionComponents/delay*")
+set(filter "*AMillionComponents/factored*:*AMillionComponents/delay*:*AMillionComponents/grid*")
 
 skymodel_add_test(compute SOURCES cpu_variants.cpp layout_test.cpp predictor_test.cpp simd_test.cpp
                   EXCEPT "${filter}" TOGETHER "*/Equation.*"

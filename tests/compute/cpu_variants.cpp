@@ -13,12 +13,14 @@ std::vector<Variant> fast_variants() {
                         [=](const Problem& problem, double accuracy) {
                           return std::make_unique<Mixture>(
                               std::make_shared<Sources>(problem.sources()),
-                              Options{.method = method, .accuracy = accuracy}, cpu::Cores{2, isa});
+                              Options{.method = method, .accuracy = accuracy, .memory = 2 << 20},
+                              cpu::Cores{2, isa});
                         }});
     variants.back().repeats = method == Method::automatic || &isa != &cpu::available_isas().front();
   };
   for (const cpu::Isa& isa : cpu::available_isas()) {
-    for (const Method method : {Method::direct, Method::factored, Method::delay}) add(method, isa);
+    for (const Method method : {Method::direct, Method::factored, Method::delay, Method::grid})
+      add(method, isa);
   }
   add(Method::automatic, cpu::available_isas().front());
   return variants;

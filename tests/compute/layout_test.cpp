@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/mixture.hpp"
 #include "engine/planner.hpp"
 #include "tests/compute/dice.hpp"
 #include "tests/compute/engines.hpp"
@@ -98,6 +99,50 @@ TEST_F(LayoutTest, ALooserAccuracyIsLessWork) {
     const double seconds = seconds_per_row(layout({.accuracy = accuracy}));
     EXPECT_LT(seconds, last) << accuracy;
     last = seconds;
+  }
+}
+
+TEST_F(LayoutTest, AGridTakesTheShortRowsThatFitAndTheRestGoByDelay) {
+  add(20'000);
+  problem.observation.frequencies.resize(16);
+  Options options;
+  for (int row = 0; row < 100; ++row) {
+    const double metres = row < 80 ? 500 : 1e5;
+    options.typical_uvw.push_back({dice.within(metres), dice.within(metres), dice.within(metres)});
+  }
+  const Part part = layout(options).front().parts.front();
+  EXPECT_EQ(part.method, Method::delay);
+  EXPECT_EQ(part.grid.value().share, 0.8);
+  EXPECT_EQ(main_method(layout(options)), Method::grid);
+
+  options.memory = part.grid->bytes / 2;
+  EXPECT_LE(layout(options).front().parts.front().grid.value().bytes, options.memory);
+  options.expected_rows = 10;
+  EXPECT_FALSE(has_grid(layout(options)));
+}
+
+TEST_F(LayoutTest, AGridKeepsTheContractAcrossManyPlanesAndOffCentre) {
+  problem.observation.frequencies = {1e8, 1.1e8, 1.37e8};
+  problem.uvw = dice.uvw(40, 60);
+  Options options = {.method = Method::grid};
+  for (std::size_t row = 0; row < problem.rows(); ++row) {
+    options.typical_uvw.push_back(
+        {problem.uvw[3 * row], problem.uvw[3 * row + 1], problem.uvw[3 * row + 2]});
+  }
+  const Variant on_a_grid = {
+      "", [&](const Problem& each, double accuracy) {
+        options.accuracy = accuracy;
+        auto engine = std::make_unique<Mixture>(std::make_shared<Sources>(each.sources()), options,
+                                                cpu::Cores{2});
+        EXPECT_EQ(engine->layout().front().parts.front().grid.value().share, 1);
+        return engine;
+      }};
+  for (const auto& [centre, size] : {std::pair(0.0, 0.4), {0.5, 0.05}, {0.1, 1e-4}}) {
+    problem.model.components.resize(200);
+    for (Component& component : problem.model.components) {
+      component = {{centre + dice.within(size), dice.within(size) - centre}, {dice.within(1)}};
+    }
+    for (const double accuracy : {1e-2, 1e-5, 1e-11}) expect_contract(on_a_grid, problem, accuracy);
   }
 }
 

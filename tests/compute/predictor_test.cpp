@@ -46,8 +46,9 @@ class PredictorTest : public testing::Test {
 
 TEST_F(PredictorTest, BitsDependOnNeitherThreadsNorBlocks) {
   model.components[3].shape = {ShapeKind::ring, 1e-4, 1e-4};
-  for (const Method method : {Method::direct, Method::factored, Method::delay}) {
-    Options options = {.device = "cpu", .method = method, .threads = 1};
+  for (const Method method : {Method::direct, Method::factored, Method::delay, Method::grid}) {
+    Options options = {
+        .device = "cpu", .method = method, .threads = 1, .typical_uvw = {{1500, 1500, 1500}}};
     Predictor(model, observation, options).predict(block_of(data));
     for (const int threads : {2, 3, 16}) {
       options.threads = threads;
@@ -65,6 +66,7 @@ TEST_F(PredictorTest, BitsDependOnNeitherThreadsNorBlocks) {
 TEST_F(PredictorTest, ANamedMethodThatCanTakeNothingSaysWhy) {
   model.components = {{.flux = {1}, .shape = {ShapeKind::disk, 1e-4, 1e-4}}};
   EXPECT_THAT(planning_error({.method = Method::delay}), HasSubstr("needs points or Gaussians"));
+  EXPECT_THAT(planning_error({.method = Method::grid}), HasSubstr("needs points with smooth"));
 }
 
 TEST_F(PredictorTest, SubtractAndAddHaveTheirSigns) {
