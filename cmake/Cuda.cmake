@@ -32,6 +32,11 @@ endif()
 set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
 enable_language(CUDA)
 find_package(CUDAToolkit REQUIRED)
+# Only its header is needed here: the library is loaded when it is first used.
+if(NOT TARGET CUDA::cufft)
+  message(STATUS "This CUDA toolkit has no cuFFT: building for the CPU only")
+  return()
+endif()
 # CMake 3.25.1 does not know this flag of nvcc's.
 set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
 set(CMAKE_CUDA_STANDARD 20)

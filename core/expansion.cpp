@@ -184,18 +184,19 @@ class Expander {
   }
 
   void set_limits(Expansion& group) const {
-    auto& [l, m, n] = group.reach;
+    auto& [l, m, n] = group.limits.reach;
     for (const std::uint32_t index : group.members) {
       const Cosines& direction = sources_.sources[index].direction;
       l = std::max(l, std::abs(direction.l));
       m = std::max(m, std::abs(direction.m));
       n = std::max(n, std::abs(direction.n_minus_1));
     }
-    group.longest_path = run_.unevenness == 0 ? INFINITY : tolerance_ / (2 * pi * run_.unevenness);
+    group.limits.longest_path =
+        run_.unevenness == 0 ? INFINITY : tolerance_ / (2 * pi * run_.unevenness);
     const double radians_a_second = std::hypot(sources_.spin.about_v, sources_.spin.about_w) *
                                     std::hypot(l, m, n + sources_.spin.n_offset);
-    group.longest_sweep = radians_a_second == 0
-                              ? INFINITY
+    group.limits.longest_sweep =
+        radians_a_second == 0 ? INFINITY
                               : most_swept_turns * speed_of_light / highest_ / radians_a_second;
   }
 
@@ -208,13 +209,6 @@ class Expander {
 };
 
 }  // namespace
-
-bool Expansion::accepts(const Baseline& row) const {
-  const auto [u, v, w, interval] = row;
-  return std::abs(u) * reach.l + std::abs(v) * reach.m + std::abs(w) * reach.n_minus_1 <=
-             longest_path &&
-         (interval == 0 || interval * std::hypot(u, v, w) <= longest_sweep);
-}
 
 std::vector<double> Expansion::curves(const Sources& sources) const {
   const RunAxis axis(sources, run, logarithmic);

@@ -5,6 +5,7 @@
 
 #include "core/allowance.hpp"
 #include "core/channel_runs.hpp"
+#include "core/row_limits.hpp"
 
 // The methods that do not visit every term need a source's amplitude to be the same at every
 // channel. A smooth amplitude is a short sum of fixed curves: its values at a few frequencies, the
@@ -22,8 +23,7 @@ inline constexpr double most_swept_turns = 2;
 struct Expansion {
   int rank() const { return static_cast<int>(nodes.size()); }
 
-  /// Whether a row's phases and smearing stay within what was planned for.
-  bool accepts(const Baseline& row) const;
+  bool accepts(const Baseline& row) const { return limits.admit(row); }
 
   /// The curve of each node, as [node][channel].
   std::vector<double> curves(const Sources& sources) const;
@@ -35,10 +35,7 @@ struct Expansion {
   bool logarithmic = false;  ///< The curves are polynomials in the logarithm of frequency.
   std::vector<Channel> nodes = {};
   double sum = 0;  ///< Of the members' greatest fluxes.
-
-  Cosines reach = {};  ///< The largest size of each cosine.
-  double longest_path = 0;
-  double longest_sweep = 0;  ///< In metres of baseline times seconds.
+  RowLimits limits = {};
 };
 
 /// A model on one run of channels. Sources that are dark there are in neither part.

@@ -2,8 +2,12 @@
 
 # The host side includes no CUDA header, so the tests link these very objects with their emulation.
 add_library(skymodel_cuda_host OBJECT EXCLUDE_FROM_ALL
+  cutting.cpp
+  delay.cpp
   direct.cpp
   known_answer.cpp
+  layers.cpp
+  mixture.cpp
   streamed_engine.cpp
   transfer.cpp
   workspace.cpp)
@@ -15,8 +19,9 @@ target_link_libraries(skymodel_cuda_absent PRIVATE skymodel_core)
 add_library(skymodel_cuda STATIC)
 target_link_libraries(skymodel_cuda PUBLIC skymodel_core)
 if(SKYMODEL_HAVE_CUDA)
-  target_sources(skymodel_cuda PRIVATE runtime.cpp $<TARGET_OBJECTS:skymodel_cuda_host>)
-  skymodel_add_kernels(skymodel_cuda kernels/direct.cu kernels/store.cu)
+  target_sources(skymodel_cuda PRIVATE fft.cpp runtime.cpp $<TARGET_OBJECTS:skymodel_cuda_host>)
+  skymodel_add_kernels(skymodel_cuda kernels/all.cu)
+  target_link_libraries(skymodel_cuda PRIVATE ${CMAKE_DL_LIBS})
 else()
   target_sources(skymodel_cuda PRIVATE $<TARGET_OBJECTS:skymodel_cuda_absent>)
 endif()

@@ -13,7 +13,12 @@ std::string describe(int card) {
   fail(ErrorKind::device, "cuda:{}: {}", card, survey().obstacle);
 }
 
-std::unique_ptr<Engine> checked_direct(const Sources&, double, const std::vector<int>&) {
+std::string fft_obstacle() {
+  return survey().obstacle;
+}
+
+std::unique_ptr<Engine> checked_engine(const Sources&, const Layout&, double,
+                                       const std::vector<int>&) {
   fail(ErrorKind::device, "{}", survey().obstacle);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <string_view>
 
 #include <cuda_runtime.h>
@@ -23,5 +24,21 @@ class OnCard {
   int card_;
   int previous_ = 0;
 };
+
+/// CUDA keeps the last error, and a caller's own check of a later launch would take it for theirs.
+inline void forget_error() {
+  static_cast<void>(cudaGetLastError());
+}
+
+/// `work` returns whether it succeeded. A destructor cannot throw, and a failure here is either one
+/// that was already reported, or the runtime having unloaded as the program ends.
+template <typename Work>
+void tidy_up(int card, Work&& work) noexcept {
+  try {
+    const OnCard current(card);
+    if (!work()) forget_error();
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+  }
+}
 
 }  // namespace skymodel::cuda

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/engine.hpp"
-#include "core/sources.hpp"
+#include "core/layout.hpp"
 
 // All that the planner knows of CUDA. A build without nvcc gets these from absent.cpp.
 
@@ -23,9 +23,12 @@ Survey survey();
 /// "NVIDIA H100 80GB HBM3, sm_90, 79.2 GiB"
 std::string describe(int card);
 
-/// The direct method on some cards, in ascending order, each of which has just given a known
-/// answer. Throws a device Error otherwise.
-std::unique_ptr<Engine> checked_direct(const Sources& sources, double accuracy,
-                                       const std::vector<int>& cards);
+/// Why cuFFT, which the delay method needs, cannot be loaded. Empty if it can. Starts no card.
+std::string fft_obstacle();
+
+/// A layout on some cards, in ascending order, each of which has just given a known answer by every
+/// method in it. Throws a device Error otherwise.
+std::unique_ptr<Engine> checked_engine(const Sources& sources, const Layout& layout,
+                                       double accuracy, const std::vector<int>& cards);
 
 }  // namespace skymodel::cuda

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <algorithm>
+#include <span>
+#include <vector>
 
-#include "core/arithmetic.hpp"
 #include "cuda/piece.hpp"
 
 namespace skymodel::cuda {
@@ -23,40 +23,21 @@ struct Capacity {
 };
 
 /// Cuts a block into pieces: enough to keep the streams overlapping, but none too small to be worth
-/// its launches.
+/// its launches. An indivisible range is cut only where a lane cannot hold one row of it.
 class Cutting {
  public:
-  Cutting(std::size_t rows, std::size_t channels, const Capacity& most, std::size_t cards)
-      : rows_(rows), channels_(channels) {
-    constexpr std::size_t pieces_per_card = 8;
-    // Spectra are evaluated once for each piece, so a piece gives up channels before rows.
-    constexpr std::size_t enough_rows = 512;
-    constexpr std::size_t row_granule = 16;
-    const std::size_t cells =
-        std::clamp(rows * channels / (pieces_per_card * cards), most.cells / 32, most.cells);
-    const std::size_t granules = cells / std::min(rows, enough_rows) / channel_granule;
-    piece_channels_ =
-        std::min({std::max<std::size_t>(granules, 1) * channel_granule, most.channels, channels});
-    piece_rows_ = std::min({round_up(divide_up(cells, piece_channels_), row_granule),
-                            most.cells / piece_channels_, most.rows});
-    columns_ = divide_up(channels, piece_channels_);
-  }
+  Cutting(std::size_t rows, ChannelRange channels, std::span<const ChannelRange> indivisible,
+          const Capacity& most, std::size_t cards);
 
-  std::size_t count() const { return divide_up(rows_, piece_rows_) * columns_; }
-
-  Extent operator[](std::size_t piece) const {
-    const std::size_t row = piece / columns_ * piece_rows_;
-    const std::size_t channel = piece % columns_ * piece_channels_;
-    return {row, std::min(piece_rows_, rows_ - row), channel,
-            std::min(piece_channels_, channels_ - channel)};
-  }
+  std::size_t count() const;
+  Extent operator[](std::size_t piece) const;
 
  private:
+  std::size_t columns() const { return edges_.size() - 1; }
+
   std::size_t rows_;
-  std::size_t channels_;
   std::size_t piece_rows_;
-  std::size_t piece_channels_;
-  std::size_t columns_;
+  std::vector<std::size_t> edges_ = {0};  ///< Of the pieces' channels, in the block.
 };
 
 }  // namespace skymodel::cuda

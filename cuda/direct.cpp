@@ -54,7 +54,7 @@ class Direct : public Summation {
     for (const BatchRun& run : runs_) {
       job.run = run;
       enqueue_direct(job, arithmetic, stream);
-      job.adds = true;
+      job.piece.adds = true;
     }
   }
 
@@ -83,10 +83,13 @@ class Direct : public Summation {
 
 }  // namespace
 
+std::unique_ptr<Summation> plan_direct(const Sources& sources, double accuracy, int card) {
+  return std::make_unique<Direct>(sources, direct_in_float(sources, accuracy), card);
+}
+
 std::unique_ptr<Engine> make_direct(const Sources& sources, double accuracy,
                                     const std::vector<int>& cards, const StreamOptions& options) {
-  const bool in_float = accuracy >= tightest_in_float && sources.float_suffices(accuracy);
-  const auto plan = [&](int card) { return std::make_unique<Direct>(sources, in_float, card); };
+  const auto plan = [&](int card) { return plan_direct(sources, accuracy, card); };
   return std::make_unique<StreamedEngine>(sources, cards, plan, options);
 }
 

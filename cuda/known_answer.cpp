@@ -1,15 +1,35 @@
 // A card can accept every call and still compute wrongly, so each is tried before it is trusted.
 
+#include <set>
+
 #include "core/fail.hpp"
 #include "core/units.hpp"
 #include "cuda/cuda.hpp"
-#include "cuda/direct.hpp"
+#include "cuda/mixture.hpp"
 
 namespace skymodel::cuda {
 namespace {
 
+/// A method, and whether it is in float.
+using Trial = std::pair<Method, bool>;
+
+/// For flat points on one run of channels.
+Layout layout_for(const Sources& sources, Trial trial, double accuracy) {
+  const auto [method, in_float] = trial;
+  const std::size_t channels = sources.channels.size();
+  Part part = {.method = method, .in_float = in_float, .sources = sources.sources.size()};
+  if (method != Method::direct) {
+    const ChannelRun run = channel_runs(sources, 0, channels).front();
+    const Allowance allowance(sources, run, accuracy);
+    part.expansion = Expansions(sources, run, allowance).groups.front();
+    if (method == Method::delay) part.delay = DelayDesign::make(run, allowance, in_float);
+  }
+  return {{0, channels, {part}}};
+}
+
 /// Points of 1 Jy in a line make a geometric series. There are enough for two batches.
-void require_known_answer(int card, double accuracy) {
+void require_known_answer(int card, Trial trial) {
+  const double accuracy = trial.second ? 1e-5 : 1e-11;
   constexpr std::size_t points = 40;
   constexpr std::size_t rows = 3;
   constexpr std::size_t channels = 11;
@@ -28,7 +48,8 @@ void require_known_answer(int card, double accuracy) {
   const View<std::complex<double>, 3> data(samples.data(), {rows, channels, 1});
   const Progress::Callback silent;
   Progress progress(silent, 0);
-  make_direct(Sources(model, observation), accuracy, {card})
+  const Sources sources(model, observation);
+  make_mixture(sources, layout_for(sources, trial, accuracy), accuracy, {card})
       ->apply({.uvw = View<const double, 2>(uvw.data(), {rows, 3}), .data = data},
               Operation::predict, progress);
 
@@ -47,11 +68,18 @@ void require_known_answer(int card, double accuracy) {
 
 }  // namespace
 
-std::unique_ptr<Engine> checked_direct(const Sources& sources, double accuracy,
-                                       const std::vector<int>& cards) {
-  // Made first, so that the check runs on this engine's own streams and buffers.
-  std::unique_ptr<Engine> engine = make_direct(sources, accuracy, cards);
-  for (const int card : cards) require_known_answer(card, accuracy);
+std::unique_ptr<Engine> checked_engine(const Sources& sources, const Layout& layout,
+                                       double accuracy, const std::vector<int>& cards) {
+  // Made first, so that the checks run on this engine's own streams and buffers.
+  std::unique_ptr<Engine> engine = make_mixture(sources, layout, accuracy, cards);
+  // The direct sum takes the rows that the others decline.
+  std::set<Trial> trials = {{Method::direct, direct_in_float(sources, accuracy)}};
+  for (const Segment& segment : layout) {
+    for (const Part& part : segment.parts) trials.emplace(part.method, part.in_float);
+  }
+  for (const int card : cards) {
+    for (const Trial& trial : trials) require_known_answer(card, trial);
+  }
   return engine;
 }
 

@@ -2,9 +2,11 @@
 
 #include <array>
 #include <cstddef>
+#include <vector>
 
 #include "core/engine.hpp"
 #include "core/host_device.hpp"
+#include "core/row_limits.hpp"
 #include "cuda/runtime.hpp"
 
 // What the streams hand to a method: a piece of a block, in a card's memory.
@@ -54,22 +56,46 @@ struct SampleView {
   bool in_double;
 };
 
-/// Pieces start a multiple of this many channels into their block.
+/// Pieces are this many channels wide, or a multiple, unless a block or a run ends there.
 inline constexpr int channel_granule = 64;
 
 /// A method's working space has at least this much for each channel, counted in whole granules.
 inline constexpr std::size_t work_bytes_per_channel = 1024;
 
+/// The rows that a method is to take: those within some limits, or else those beyond them.
+struct RowFilter {
+  SKYMODEL_HOST_DEVICE bool passes(const Baseline& row) const {
+    return row.usable() && limits.admit(row) != beyond;
+  }
+
+  RowLimits limits = {};
+  bool beyond = false;
+};
+
 /// Small enough for an int to count its samples. Only offsets into blocks and models need more.
 struct Piece {
+  SKYMODEL_HOST_DEVICE Complex<double>& sum(int row, int channel, int plane) const {
+    return sums[(row * pitch + channel) * planes + plane];
+  }
+
   BaselineView baselines;
+  const Baseline* baselines_on_host;  ///< Null if the block lives on the card.
   int rows;
   int channels;
   std::size_t first_channel;  ///< Of the observation.
   int planes;
   Complex<double>* sums;  ///< [row][channel][plane]
+  int pitch;              ///< The channels from one row's sums to the next's.
   std::byte* work;
   std::size_t work_bytes;
+  RowFilter filter = {};
+  bool adds = false;  ///< To the sums, rather than setting them.
+};
+
+/// Channels of the observation, from `first` up to `last`.
+struct ChannelRange {
+  std::size_t first;
+  std::size_t last;
 };
 
 /// One method's plan on one card.
@@ -77,7 +103,13 @@ class Summation {
  public:
   virtual ~Summation() = default;
 
-  /// Queues the work that sets `piece.sums`, at least in the rows whose baseline is usable.
+  /// Called once, before any piece, with the working space that each will have.
+  virtual void fit(std::size_t /*work_bytes*/) {}
+
+  /// The ranges, in order, of which a part costs as much as the whole.
+  virtual std::vector<ChannelRange> indivisible() const { return {}; }
+
+  /// Queues the work that sets `piece.sums`, or adds to them, in the rows that pass its filter.
   virtual void enqueue(const Piece& piece, const Stream& stream) const = 0;
 };
 

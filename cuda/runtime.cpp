@@ -7,25 +7,10 @@
 namespace skymodel::cuda {
 namespace {
 
-/// CUDA keeps the last error, and a caller's own check of a later launch would take it for theirs.
-void forget_error() {
-  static_cast<void>(cudaGetLastError());
-}
-
-/// A destructor cannot throw, and a failure here is either one that was already reported, or the
-/// runtime having unloaded as the program ends.
-template <typename Work>
-void tidy_up(int card, Work&& work) noexcept {
-  try {
-    const OnCard current(card);
-    if (work() != cudaSuccess) forget_error();
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
-  }
-}
-
 template <typename T>
 Owned<T> own(int card, T* resource, cudaError_t (*release)(T*)) {
-  return {resource, [=](T* owned) { tidy_up(card, [&] { return release(owned); }); }};
+  return {resource,
+          [=](T* owned) { tidy_up(card, [&] { return release(owned) == cudaSuccess; }); }};
 }
 
 std::string version_name(int version) {
@@ -150,7 +135,7 @@ void Stream::synchronize() const {
 }
 
 void Stream::drain() const noexcept {
-  tidy_up(card_, [&] { return cudaStreamSynchronize(handle()); });
+  tidy_up(card_, [&] { return cudaStreamSynchronize(handle()) == cudaSuccess; });
 }
 
 Location locate(int card, const void* address) {

@@ -1,5 +1,6 @@
 #include "cuda/streamed_engine.hpp"
 
+#include <algorithm>
 #include <cstdint>
 #include <deque>
 
@@ -45,8 +46,10 @@ StreamedEngine::StreamedEngine(const Sources& sources, const std::vector<int>& c
     std::unique_ptr<Summation> summation = plan(card);
     Buffer mixes = Buffer::upload(card, sources.planes.mixes);
     std::shared_ptr<Workspace> workspace = Workspace::of(card, options);
+    summation->fit(workspace->lanes.front().work.bytes());
     cards_.push_back({card, std::move(summation), std::move(mixes), std::move(workspace)});
   }
+  indivisible_ = cards_.front().summation->indivisible();
 }
 
 StreamedEngine::~StreamedEngine() {
@@ -156,20 +159,23 @@ Cutting StreamedEngine::cut(const VisibilityBlock& block, std::size_t cards) con
     most.cells =
         std::min({most.cells, lane.samples.bytes() / sample_bytes, lane.sums.bytes() / sum_bytes});
   }
-  return {rows, channels, most, cards};
+  return {rows, {block.first_channel, block.first_channel + channels}, indivisible_, most, cards};
 }
 
 void StreamedEngine::compute(const Card& card, const Lane& lane, const VisibilityBlock& block,
                              Operation operation, const Extent& extent,
                              const BaselineView& baselines, const SampleView& samples) const {
-  const Piece piece = {.baselines = baselines,
-                       .rows = static_cast<int>(extent.rows),
-                       .channels = static_cast<int>(extent.channels),
-                       .first_channel = block.first_channel + extent.first_channel,
-                       .planes = planes_,
-                       .sums = lane.sums.data<Complex<double>>(),
-                       .work = lane.work.data(),
-                       .work_bytes = lane.work.bytes()};
+  const Piece piece = {
+      .baselines = baselines,
+      .baselines_on_host = block.cuda_stream ? nullptr : lane.host_baselines.data<Baseline>(),
+      .rows = static_cast<int>(extent.rows),
+      .channels = static_cast<int>(extent.channels),
+      .first_channel = block.first_channel + extent.first_channel,
+      .planes = planes_,
+      .sums = lane.sums.data<Complex<double>>(),
+      .pitch = static_cast<int>(extent.channels),
+      .work = lane.work.data(),
+      .work_bytes = lane.work.bytes()};
   card.summation->enqueue(piece, lane.stream);
   enqueue_store(
       {piece, samples, card.mixes.data<Mix>(), static_cast<int>(shape_of(block)[2]), operation},

@@ -44,6 +44,7 @@ class StreamedEngine : public Engine {
   std::size_t source_count_;
   int planes_;
   std::vector<Card> cards_;
+  std::vector<ChannelRange> indivisible_;
 };
 
 }  // namespace skymodel::cuda

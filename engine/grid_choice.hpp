@@ -2,20 +2,9 @@
 
 #include <optional>
 
-#include "core/grid_design.hpp"
-#include "skymodel/predictor.hpp"
+#include "core/layout.hpp"
 
 namespace skymodel {
-
-/// A lattice for the shorter rows of a group.
-struct GridChoice {
-  GridDesign design;
-  bool in_float;
-  double share;  ///< Of the rows, going by the sample.
-  std::size_t bytes;
-  /// For the whole group, with the tabulating spread over the job, and the longer rows' method.
-  double seconds_per_row;
-};
 
 /// Only points with no smearing have a transform that is the same for every row.
 inline bool suits_a_grid(const Expansion& group) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/costs.hpp"
+#include "engine/grid_choice.hpp"
 
 namespace skymodel {
 namespace {

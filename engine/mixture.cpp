@@ -8,6 +8,7 @@
 #include "cpu/factored.hpp"
 #include "cpu/grid.hpp"
 #include "engine/costs.hpp"
+#include "engine/grid_choice.hpp"
 
 namespace skymodel {
 namespace {

@@ -22,14 +22,14 @@ std::string description_of(const Part& part) {
     text += fmt::format(", on {} cells with a kernel of {}", part.delay->cells,
                         part.delay->kernel.width());
   }
-  if (std::isfinite(group.longest_path)) {
-    const auto [l, m, n] = group.reach;
+  if (std::isfinite(group.limits.longest_path)) {
+    const auto [l, m, n] = group.limits.reach;
     text += fmt::format("; direct beyond about {:.3g} m, as the channels are uneven",
-                        group.longest_path / std::hypot(l, m, n));
+                        group.limits.longest_path / std::hypot(l, m, n));
   }
-  if (std::isfinite(group.longest_sweep)) {
+  if (std::isfinite(group.limits.longest_sweep)) {
     text += fmt::format("; direct where baseline times interval is over {:.3g} m s",
-                        group.longest_sweep);
+                        group.limits.longest_sweep);
   }
   return text;
 }

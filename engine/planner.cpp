@@ -10,6 +10,7 @@
 #include "core/text.hpp"
 #include "cpu/reference.hpp"
 #include "cuda/cuda.hpp"
+#include "engine/gpu_layout.hpp"
 #include "engine/mixture.hpp"
 #include "engine/outline.hpp"
 
@@ -42,7 +43,32 @@ std::vector<int> cards_named(std::string_view device) {
   return {cards.begin(), cards.end()};
 }
 
-std::unique_ptr<Engine> on_named_cards(const Sources& sources, const Options& options) {
+Explanation explanation_of(const Layout& layout, int workers) {
+  return {outline_of(layout), seconds_per_row(layout) / workers};
+}
+
+bool uses(const Layout& layout, Method method) {
+  return std::ranges::any_of(layout, [&](const Segment& segment) {
+    return std::ranges::count(segment.parts, method, &Part::method) > 0;
+  });
+}
+
+void require_use_of(Method method, const Layout& layout) {
+  if (uses(layout, method)) return;
+  fail(ErrorKind::unsupported,
+       "the {} method can take none of this model: it needs points or Gaussians whose spectra are "
+       "smooth and, at this accuracy, stay clear of zero; use the method auto or direct",
+       to_string(method));
+}
+
+/// cuFFT is large, so it is looked for only if it is wanted.
+Layout gpu_layout_here(const Sources& sources, const Options& options) {
+  Layout layout = lay_out_for_gpu(sources, options);
+  if (!uses(layout, Method::delay) || cuda::fft_obstacle().empty()) return layout;
+  return lay_out_for_gpu(sources, options, false);
+}
+
+Choice on_named_cards(const Sources& sources, const Options& options) {
   const std::vector<int> cards = cards_named(options.device);
   const cuda::Survey survey = cuda::survey();
   if (survey.cards == 0) {
@@ -52,36 +78,55 @@ std::unique_ptr<Engine> on_named_cards(const Sources& sources, const Options& op
     fail(ErrorKind::device, "there is no cuda:{}; the cards here are numbered from 0 to {}",
          cards.back(), survey.cards - 1);
   }
-  return cuda::checked_direct(sources, options.accuracy, cards);
+  if (options.method == Method::delay && !cuda::fft_obstacle().empty()) {
+    fail(ErrorKind::device,
+         "the delay method needs cuFFT on a GPU, but {}; install it or add its folder to "
+         "LD_LIBRARY_PATH, or use the method auto or the device \"cpu\"",
+         cuda::fft_obstacle());
+  }
+  const Layout layout = gpu_layout_here(sources, options);
+  if (options.method > Method::direct && !sources.sources.empty()) {
+    require_use_of(options.method, layout);
+  }
+  return {main_method(layout),
+          cuda::checked_engine(sources, layout, options.accuracy, cards),
+          {},
+          explanation_of(layout, static_cast<int>(cards.size()))};
 }
 
-/// The rates are round figures for a desktop, not this machine's, so that the choice repeats.
-bool pays_for_a_gpu(const Sources& sources, const Layout& on_cpu, const Options& options) {
+/// The seconds that a GPU has left for its sums, if it is to beat the CPU. The rates are round
+/// figures for a desktop, not this machine's, so that the choice repeats.
+double seconds_left_for_a_gpu(const Sources& sources, const Layout& on_cpu,
+                              const Options& options) {
   constexpr double cpu_cores = 5;
-  constexpr double gpu_terms_per_second = 2e11;
   constexpr double copied_samples_per_second = 1e9;
   constexpr double start_up_seconds = 0.5;
-  const double cells =
-      static_cast<double>(options.expected_rows) * static_cast<double>(sources.channels.size());
-  const double terms = cells * static_cast<double>(sources.sources.size());
-  const double samples = cells * static_cast<double>(sources.planes.mixes.size());
-  return start_up_seconds + samples / copied_samples_per_second + terms / gpu_terms_per_second <
-         static_cast<double>(options.expected_rows) * seconds_per_row(on_cpu) / cpu_cores;
+  const auto samples = static_cast<double>(sources.channels.size() * sources.planes.mixes.size());
+  return static_cast<double>(options.expected_rows) *
+             (seconds_per_row(on_cpu) / cpu_cores - samples / copied_samples_per_second) -
+         start_up_seconds;
 }
 
-/// Null if no card works. A machine that simply has no GPU earns no warning.
-std::unique_ptr<Engine> on_first_sound_card(const Sources& sources, double accuracy,
-                                            std::vector<std::string>& warnings) {
+/// Has no engine if no card pays or none works. A machine that simply has no GPU earns no warning.
+Choice on_first_sound_card(const Sources& sources, const Layout& on_cpu, const Options& options) {
+  Choice none = {Method::direct, nullptr};
+  const double seconds = seconds_left_for_a_gpu(sources, on_cpu, options);
+  if (seconds <= 0) return none;
   const cuda::Survey survey = cuda::survey();
-  if (survey.broken) warnings.push_back(survey.obstacle + "; no GPU is used");
+  if (survey.broken) none.warnings.push_back(survey.obstacle + "; no GPU is used");
+  if (survey.cards == 0) return none;
+  const Layout layout = gpu_layout_here(sources, options);
+  if (options.method > Method::direct && !uses(layout, options.method)) return none;
+  if (static_cast<double>(options.expected_rows) * seconds_per_row(layout) >= seconds) return none;
   for (int card = 0; card < survey.cards; ++card) {
     try {
-      return cuda::checked_direct(sources, accuracy, {card});
+      return {main_method(layout), cuda::checked_engine(sources, layout, options.accuracy, {card}),
+              none.warnings, explanation_of(layout, 1)};
     } catch (const Error& error) {
-      warnings.push_back(fmt::format("{}; that GPU is not used", error.what()));
+      none.warnings.push_back(fmt::format("{}; that GPU is not used", error.what()));
     }
   }
-  return nullptr;
+  return none;
 }
 
 void require_a_grid(const Sources& sources, const Layout& layout, const Options& options) {
@@ -93,16 +138,6 @@ void require_a_grid(const Sources& sources, const Layout& layout, const Options&
        "the grid method can take none of this model: it needs points with smooth spectra and no "
        "smearing, and a grid for at least the shortest baselines must fit in the memory; use the "
        "method auto");
-}
-
-void require_use_of(Method method, const Layout& layout) {
-  for (const Segment& segment : layout) {
-    if (std::ranges::count(segment.parts, method, &Part::method) > 0) return;
-  }
-  fail(ErrorKind::unsupported,
-       "the {} method can take none of this model: it needs points or Gaussians whose spectra are "
-       "smooth and, at this accuracy, stay clear of zero; use the method auto or direct",
-       to_string(method));
 }
 
 }  // namespace
@@ -118,27 +153,23 @@ Choice choose_engine(const SkyModel& model, const Observation& observation,
             .explanation = {{"every term by the reference"}, terms * seconds_a_term}};
   }
   const auto sources = std::make_shared<const Sources>(model, observation, smearing_of(options));
-  if (options.device.starts_with("cuda")) {
-    return {Method::direct, on_named_cards(*sources, options)};
-  }
+  if (options.device.starts_with("cuda")) return on_named_cards(*sources, options);
   auto on_cpu = std::make_unique<Mixture>(sources, options, cpu::Cores{thread_count(options)});
   const Layout& layout = on_cpu->layout();
-  Choice choice = {main_method(layout), nullptr};
-  if (options.method == Method::grid && !sources->sources.empty()) {
+  const bool gridded = options.method == Method::grid && !sources->sources.empty();
+  if (gridded) {
     require_a_grid(*sources, layout, options);
-    if (options.typical_uvw.empty()) choice.method = Method::grid;
   } else if (options.method > Method::direct && !sources->sources.empty()) {
     require_use_of(options.method, layout);
   }
-  if (options.device == "auto" && options.method <= Method::direct &&
-      pays_for_a_gpu(*sources, layout, options)) {
-    choice.engine = on_first_sound_card(*sources, options.accuracy, choice.warnings);
-    if (choice.engine) choice.method = Method::direct;
-  }
+  Choice choice = {};
+  if (options.device == "auto" && options.method != Method::grid)
+    choice = on_first_sound_card(*sources, layout, options);
   if (choice.engine) return choice;
-  choice.explanation = {outline_of(layout), seconds_per_row(layout) / thread_count(options)};
-  choice.engine = std::move(on_cpu);
-  return choice;
+  // With no typical uvw, the grids are not in the layout.
+  const Method method = gridded && options.typical_uvw.empty() ? Method::grid : main_method(layout);
+  return {method, std::move(on_cpu), choice.warnings,
+          explanation_of(layout, thread_count(options))};
 }
 
 void validate(const Options& options) {
@@ -153,10 +184,9 @@ void validate(const Options& options) {
   }
   if (options.device == "auto" || options.device == "cpu") return;
   cards_named(options.device);
-  if (options.method > Method::direct) {
+  if (options.method == Method::grid) {
     fail(ErrorKind::usage,
-         "the {} method runs only on the CPU; use the device \"cpu\", or the method direct",
-         to_string(options.method));
+         "the grid method runs only on the CPU; use the device \"cpu\", or another method");
   }
   if (options.method == Method::reference) {
     fail(ErrorKind::usage,
@@ -189,7 +219,9 @@ std::vector<DeviceInfo> available_devices() {
        fmt::format("{} threads, {}", thread_count({}), cpu::available_isas().front().name),
        {Method::reference, Method::direct, Method::factored, Method::delay, Method::grid}}};
   for (int card = 0, cards = cuda::survey().cards; card < cards; ++card) {
-    devices.push_back({fmt::format("cuda:{}", card), cuda::describe(card), {Method::direct}});
+    devices.push_back(
+        {fmt::format("cuda:{}", card), cuda::describe(card), {Method::direct, Method::factored}});
+    if (cuda::fft_obstacle().empty()) devices.back().methods.push_back(Method::delay);
   }
   return devices;
 }

@@ -1,4 +1,4 @@
-// The CUDA engine against the memo's kernel, with four streams and one, with and without transfers.
+// The CUDA methods against the memo's kernel, in four streams and one, with and without transfers.
 
 #include <algorithm>
 #include <cstdio>
@@ -9,8 +9,10 @@
 #include "core/fail.hpp"
 #include "core/stopwatch.hpp"
 #include "cuda/cuda.hpp"
-#include "cuda/direct.hpp"
+#include "cuda/mixture.hpp"
 #include "cuda/streamed_engine.hpp"
+#include "engine/gpu_layout.hpp"
+#include "engine/planner.hpp"
 
 namespace skymodel::bench {
 namespace {
@@ -62,8 +64,15 @@ class Contest {
   }
 
   /// Throws if the answer is wrong.
-  Times direct(std::string_view label, int streams = 4, double asked = accuracy) {
-    const Times times = measure(label, *cuda::make_direct(sources_, asked, {card}, {streams}));
+  Times by(Method method, std::string_view note = {}, int streams = 4, double asked = accuracy) {
+    // A warm plan has paid for itself, as in a long job.
+    const Layout layout =
+        lay_out_for_gpu(sources_, {.method = method, .accuracy = asked, .expected_rows = 1 << 30});
+    const std::string label = fmt::format(
+        "{}{}{}{}", method == Method::automatic ? "auto: " : "", to_string(main_method(layout)),
+        layout.front().parts.front().in_float ? "" : ", double", note);
+    const Times times =
+        measure(label, *cuda::make_mixture(sources_, layout, asked, {card}, {streams}));
     // The samples are floats, so they cannot show a tighter accuracy.
     if (!(times.error <= accuracy)) fail(ErrorKind::accuracy, "That error is beyond the accuracy.");
     return times;
@@ -159,6 +168,9 @@ void run() {
   if (const cuda::Survey survey = cuda::survey(); survey.cards == 0) {
     fail(ErrorKind::device, "There is nothing to measure: {}.", survey.obstacle);
   }
+  if (const std::string obstacle = cuda::fft_obstacle(); !obstacle.empty()) {
+    fail(ErrorKind::device, "The delay method cannot be measured: {}.", obstacle);
+  }
   fmt::print("{}. Milliseconds for one prediction, and terms/s with pinned memory.\n",
              cuda::describe(card));
   fmt::print("{:<9}{:>10}  {:<18}{:>10}{:>10}{:>10}{:>10}{:>9}\n", "workload", "components",
@@ -168,12 +180,14 @@ void run() {
     Times four;
     Times one;
     Times memo;
+    Times chosen;
     double terms;
   };
   const auto compare = [](std::size_t components) {
     Contest contest("memo", components);
-    return Results{contest.direct("direct"), contest.direct("direct, 1 stream", 1), contest.memo(),
-                   contest.terms()};
+    for (const Method method : {Method::factored, Method::delay}) contest.by(method);
+    return Results{contest.by(Method::direct), contest.by(Method::direct, ", 1 stream", 1),
+                   contest.memo(), contest.by(Method::automatic), contest.terms()};
   };
   const double transfer_seconds = compare(1).four.pinned;
   for (const std::size_t components : {8, 64, 256, 1024}) compare(components);
@@ -181,15 +195,23 @@ void run() {
   const auto balance = static_cast<std::size_t>(
       std::ceil(most_components * transfer_seconds / largest.four.kernels));
   const Results balanced = compare(balance);
-  Contest("memo", 1024).direct("direct, in double", 4, 1e-9);
-  for (const std::string_view name : {"wide", "hi"})
-    Contest(name, most_components).direct("direct");
+  Contest tight("memo", 1024);
+  for (const Method method : {Method::direct, Method::factored, Method::delay}) {
+    tight.by(method, {}, 4, 1e-9);
+  }
+  for (const std::string_view name : {"wide", "hi"}) {
+    Contest contest(name, most_components);
+    for (const Method method : {Method::direct, Method::delay, Method::automatic})
+      contest.by(method);
+  }
 
   fmt::print("\nThe targets are for an H100.\n");
   report_target("Speed over the memo's kernel, 8192 components",
                 largest.memo.pinned / largest.four.pinned, 1);
-  report_target("Terms/s host to host, 8192 components", largest.terms / largest.four.pinned,
-                1.5e12);
+  report_target("Terms/s host to host by direct, 8192 components",
+                largest.terms / largest.four.pinned, 1.5e12);
+  report_target("Terms/s host to host by auto, 8192 components",
+                largest.terms / largest.chosen.pinned, 1e13);
   report_target(fmt::format("Four streams over one, in balance at {} components", balance),
                 balanced.one.pinned / balanced.four.pinned, 1.5);
 }

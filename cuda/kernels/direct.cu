@@ -89,8 +89,12 @@ class TileThread {
               std::min(pass.piece.channels - first_channel_, pass.columns * channels),
               column_ * channels},
         phases_(tile_) {
-    if (has_row()) baseline_ = pass.piece.baselines[row_];
+    if (!has_row()) return;
+    baseline_ = pass.piece.baselines[row_];
+    if (!pass.piece.filter.passes(baseline_)) row_ = pass.piece.rows;
   }
+
+  __device__ bool has_row() const { return row_ < pass_.piece.rows; }
 
   /// Every thread of the block must call this, with or without samples of its own.
   __device__ void sum_batch(int batch_index) {
@@ -111,14 +115,13 @@ class TileThread {
   __device__ void write_totals() const {
     if (!has_samples()) return;
     const Piece& piece = pass_.piece;
-    const int first_cell = row_ * piece.channels + first_channel_ + tile_.own;
 #pragma unroll
     for (int channel = 0; channel < channels; ++channel) {
 #pragma unroll
       for (int plane = 0; plane < Planes; ++plane) {
         if (tile_.own + channel >= tile_.count || plane >= piece.planes) continue;
-        Complex<double>& sum = piece.sums[(first_cell + channel) * piece.planes + plane];
-        const Complex<double> before = pass_.adds ? sum : Complex<double>{};
+        Complex<double>& sum = piece.sum(row_, first_channel_ + tile_.own + channel, plane);
+        const Complex<double> before = piece.adds ? sum : Complex<double>{};
         sum = {before.real + real_[channel][plane].value(),
                before.imag + imag_[channel][plane].value()};
       }
@@ -126,9 +129,6 @@ class TileThread {
   }
 
  private:
-  __device__ bool has_row() const {
-    return row_ < pass_.piece.rows;
-  }
   __device__ bool has_samples() const {
     return has_row() && tile_.own < tile_.count;
   }
@@ -219,7 +219,7 @@ class TileThread {
   int first_channel_;
   TileChannels tile_;
   Phases phases_;
-  Baseline baseline_;  ///< One that is not usable gives sums that are never stored.
+  Baseline baseline_;
   ByChannelAndPlane<Total<Real>> real_;
   ByChannelAndPlane<Total<Real>> imag_;
 };
@@ -232,6 +232,8 @@ template <typename Phases, Taper Kind, int Planes>
 __global__ void __launch_bounds__(threads, (resident_blocks<typename Phases::Real, Planes>))
     sum_tiles(const Pass pass) {
   TileThread<Phases, Kind, Planes> thread(pass);
+  // Among the rows that another method has left over, most tiles have none.
+  if (pass.piece.filter.beyond && __syncthreads_or(thread.has_row()) == 0) return;
   for (int batch = 0; batch < pass.run.count; ++batch) thread.sum_batch(batch);
   thread.write_totals();
 }
@@ -267,7 +269,7 @@ void enqueue_passes(const DirectJob& job, const Stream& stream) {
     launch("the launch of tabulate", tabulate<Real, channels, Planes>, {entries, threads}, pass,
            stream);
     launch("the launch of sum_tiles", sum_tiles<Phases, Kind, Planes>, tiles, pass, stream);
-    pass.adds = true;
+    pass.piece.adds = true;
   }
 }
 

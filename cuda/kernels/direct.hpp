@@ -29,7 +29,6 @@ struct DirectJob {
   std::array<StokesParameter, max_planes> stokes;  ///< Of each plane.
   Spin spin;
   BatchRun run = {};
-  bool adds = false;  ///< To the piece's sums, rather than setting them.
 };
 
 void enqueue_direct(const DirectJob& job, Arithmetic arithmetic, const Stream& stream);

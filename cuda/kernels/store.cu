@@ -29,7 +29,7 @@ __global__ void __launch_bounds__(store_threads) store_samples(const StoreJob jo
   const Mix& mix = job.mixes[product];
   for (int index = 0; index < mix.count; ++index) {
     const Mix::Term& term = mix.terms[index];
-    Complex<double> sum = piece.sums[cell * piece.planes + term.plane];
+    Complex<double> sum = piece.sum(row, cell % piece.channels, term.plane);
     // Autocorrelations must stay exactly real, and undoing the dither leaves a trace.
     if (baseline.zero()) sum.imag = 0;
     model.real += term.real * sum.real - term.imag * sum.imag;

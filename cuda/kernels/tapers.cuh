@@ -20,6 +20,14 @@ __device__ inline double radius_squared(const Baseline& row, const Ellipse& elli
   return std::fma(along, along, across * across);
 }
 
+__device__ inline double sinc(double x) {
+  if (x * x < 1e-30) return 1;
+  double sine = 0;
+  double cosine = 0;
+  sin_cos_of_turns(x / 2, sine, cosine);
+  return sine / (pi * x);
+}
+
 /// For Gaussians, whose exponent is the product of the two parts. The gain cancels in it, and is
 /// there to make each batch round both factors afresh.
 template <Taper Kind, typename Real>
@@ -72,15 +80,6 @@ struct Tapering<Taper::general, double> {
     const double radius = row.radius * channel.per_metre;
     return smearing * (batch.shape == ShapeKind::gaussian ? power_of_two(-radius * radius)
                                                           : round_profile(batch.shape, radius));
-  }
-
- private:
-  __device__ static double sinc(double x) {
-    if (x * x < 1e-30) return 1;
-    double sine = 0;
-    double cosine = 0;
-    sin_cos_of_turns(x / 2, sine, cosine);
-    return sine / (pi * x);
   }
 };
 

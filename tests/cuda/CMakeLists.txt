@@ -1,21 +1,33 @@
 # The same tests run on the emulation and on a real card.
-add_library(skymodel_cuda_tests OBJECT engine_test.cpp problems.cpp)
+add_library(skymodel_cuda_tests OBJECT engine_test.cpp layered_test.cpp problems.cpp)
 target_link_libraries(skymodel_cuda_tests PUBLIC skymodel_test_support)
 
 add_library(skymodel_emulation OBJECT
+  emulation/cufft.cpp
   emulation/fiber.cpp
   emulation/kernels.cpp
   emulation/math.cpp
   emulation/memory.cpp
   emulation/runtime.cpp
   emulation/threads.cpp
+  ${PROJECT_SOURCE_DIR}/cuda/fft.cpp
   ${PROJECT_SOURCE_DIR}/cuda/runtime.cpp)
 target_include_directories(skymodel_emulation PUBLIC emulation)
 target_compile_options(skymodel_emulation PRIVATE -O1 -Wno-unknown-pragmas)
-target_link_libraries(skymodel_emulation PUBLIC skymodel_core)
+target_link_libraries(skymodel_emulation PUBLIC skymodel_cpu)
+
+# These are about the direct sum's batches, or are the same for every method.
+set(filter "*AMillionComponents/emulated_*:*FloatKernels*NearlyCoinciding*/emulated_*")
+string(APPEND filter ":*RefuseABlock*/emulated_*:*PredictorUsesForCuda/emulated_*")
+if(SKYMODEL_SANITIZE)
+  # These are about rounding or sheer size, and sanitized would take many times as long as the rest.
+  string(APPEND filter ":*AMillionComponents*:*NearlyCoinciding*:*MoreSourcesThanOneLaunch*"
+                       ":*FloatKernels*/emulated_*:*Accuracy*/emulated_*:*AnyLayout*/emulated_*")
+endif()
 
 # Objects come before libraries, so the planner in skymodel::io finds the emulated cards.
-skymodel_add_test(emulated-cuda SOURCES emulated_test.cpp TOGETHER "*/Equation.*"
+skymodel_add_test(emulated-cuda SOURCES emulated_methods_test.cpp emulated_test.cpp
+                  EXCEPT "${filter}" TOGETHER "*/Equation.*"
                   LIBRARIES skymodel_cuda_tests skymodel_engine_tests skymodel_emulation
                             skymodel_cuda_host skymodel::io)
 

@@ -1,70 +1,29 @@
 // What only the emulation can show: failures, traffic, and that it notices broken code.
 
-#include <gmock/gmock.h>
+#include "tests/cuda/emulated.hpp"
 
 #include "bench/gpu/memo_kernel.hpp"
 #include "cuda/kernels/launch.cuh"
 #include "cuda/streamed_engine.hpp"
-#include "engine/planner.hpp"
 #include "pipeline/simulate/simulate.hpp"
-#include "tests/cuda/emulation/emulation.hpp"
-#include "tests/cuda/problems.hpp"
-#include "tests/support/files.hpp"
 
 namespace skymodel::test {
 
 std::vector<Variant> fast_variants() {
-  return {{"emulated", [](const Problem& problem, double accuracy) {
-             return cuda::make_direct(problem.sources(), accuracy, {0}, small_pieces);
-           }}};
+  const auto by = [](Method method) {
+    return [=](const Problem& problem, double accuracy) {
+      return on_cards(problem, method, accuracy);
+    };
+  };
+  const auto direct = [](const Problem& problem, double accuracy) {
+    return on_cards(problem, Method::direct, accuracy, {0}, small_pieces);
+  };
+  return {{"emulated", direct},
+          {"emulated_factored", by(Method::factored)},
+          {"emulated_delay", by(Method::delay)}};
 }
 
 namespace {
-
-using cuda::Buffer;
-using emulation::machine;
-using emulation::record;
-using testing::AllOf;
-using testing::ElementsAre;
-using testing::HasSubstr;
-using testing::IsEmpty;
-using testing::StartsWith;
-
-class Emulated : public testing::Test {
- protected:
-  Emulated() {
-    machine = {.card_bytes = 3 << 20};  // Far less than the lanes would like.
-    record = {};
-  }
-  ~Emulated() override {
-    EXPECT_EQ(emulation::living_resources(), 0);
-    EXPECT_EQ(emulation::pending_work(), 0);
-    machine = {};
-  }
-
-  Predictor plan(const Options& options) const {
-    return {problem.model, problem.observation, options};
-  }
-
-  double error_of(const Predictor& predictor) const {
-    Visibilities got(problem.rows() * problem.observation.frequencies.size());
-    predictor.predict(block_of(problem, got.data()));
-    return largest_difference(got, predict(reference_variant(), problem, 0));
-  }
-
-  ErrorKind refusal_of(const Options& options) const {
-    try {
-      plan(options);
-    } catch (const Error& error) {
-      return error.kind();
-    }
-    return ErrorKind::accuracy;
-  }
-
-  static constexpr double tolerance = 5e-5;
-  static constexpr std::size_t huge = 1'000'000'000;
-  Problem problem = scattered_points(100, 64, 40);
-};
 
 TEST_F(Emulated, FourStreamsOverlapAndPredictUploadsOnlyBaselines) {
   const Predictor predictor = plan({"cuda"});
@@ -128,21 +87,7 @@ TEST_F(Emulated, PlansShareStreamsAndBuffers) {
 
 TEST_F(Emulated, AnyCallMayFailAndIsNamedAndLeavesNothingBehind) {
   problem = scattered_points(20, 64, 1);
-  const auto job = [&] { return error_of(plan({"cuda:1"})); };
-  job();
-  for (long call = 2, calls = record.calls; call <= calls; ++call) {
-    machine.failing_call = record.calls + call;
-    double error = 0;
-    const std::string message = error_from([&] { error = job(); });
-    if (message == "no error") {
-      // Only a wait while tidying up may fail quietly, when the answer is already complete.
-      EXPECT_EQ(record.failed_call, "cudaStreamSynchronize");
-      EXPECT_LT(error, tolerance);
-    } else {
-      EXPECT_THAT(message, AllOf(StartsWith("cuda:1: "), HasSubstr(record.failed_call)));
-    }
-    ASSERT_EQ(emulation::living_resources() + emulation::pending_work(), 0) << message;
-  }
+  fail_each_call([&] { return error_of(plan({"cuda:1"})); });
 }
 
 TEST_F(Emulated, AutoTakesAGpuOnlyForAJobThatPays) {
@@ -244,11 +189,15 @@ TEST_F(Emulated, TheFilePipelineGivesAutoTheJobsSizeAndPassesOnItsWarning) {
 class EmulationCatches : public Emulated {};
 
 TEST_F(EmulationCatches, EitherMissingBarrier) {
-  const Predictor predictor = plan({"cuda"});
-  ASSERT_LT(error_of(predictor), tolerance);
-  for (const int barrier : {0, 1}) {
-    machine.skipped_barrier = barrier;
-    EXPECT_GT(error_of(predictor), 0.1) << barrier;
+  for (const Method method : {Method::direct, Method::factored, Method::delay}) {
+    if (method == Method::delay) problem = scattered_points(3, 64, 1100);  // Two loads.
+    machine.skipped_barrier = -1;
+    const Predictor predictor = plan({"cuda", method});
+    ASSERT_LT(error_of(predictor), 1e-5 * std::sqrt(problem.model.components.size()));
+    for (const int barrier : {0, 1}) {
+      machine.skipped_barrier = barrier;
+      EXPECT_GT(error_of(predictor), 0.1) << to_string(method) << barrier;
+    }
   }
 }
 

@@ -6,10 +6,12 @@
 namespace skymodel::test {
 namespace {
 
-std::unique_ptr<Engine> as_users_get_it(const Problem& problem, double accuracy) {
-  // Kept, or pinning memory for each of hundreds of plans would be most of the run.
-  static const auto lanes = cuda::Workspace::of(0, {});
-  return cuda::make_direct(problem.sources(), accuracy, {0});
+auto as_users_get(Method method) {
+  return [=](const Problem& problem, double accuracy) {
+    // Kept, or pinning memory for each of hundreds of plans would be most of the run.
+    static const auto lanes = cuda::Workspace::of(0, {});
+    return on_cards(problem, method, accuracy, {0}, {});
+  };
 }
 
 std::unique_ptr<Engine> on_every_card(const Problem& problem, double accuracy) {
@@ -22,7 +24,10 @@ std::unique_ptr<Engine> on_every_card(const Problem& problem, double accuracy) {
 
 std::vector<Variant> fast_variants() {
   const auto obstacle = [] { return cuda::survey().obstacle; };
-  return {{"gpu", as_users_get_it, obstacle}, {"every_gpu", on_every_card, obstacle}};
+  return {{"gpu", as_users_get(Method::direct), obstacle},
+          {"gpu_factored", as_users_get(Method::factored), obstacle},
+          {"gpu_delay", as_users_get(Method::delay), obstacle},
+          {"every_gpu", on_every_card, obstacle}};
 }
 
 }  // namespace skymodel::test

@@ -1,6 +1,16 @@
 #include "tests/cuda/problems.hpp"
 
+#include "engine/gpu_layout.hpp"
+
 namespace skymodel::test {
+
+std::unique_ptr<Engine> on_cards(const Problem& problem, Method method, double accuracy,
+                                 const std::vector<int>& cards,
+                                 const cuda::StreamOptions& options) {
+  const Sources sources = problem.sources();
+  const Layout layout = lay_out_for_gpu(sources, {.method = method, .accuracy = accuracy});
+  return cuda::make_mixture(sources, layout, accuracy, cards, options);
+}
 
 Problem scattered_points(std::size_t rows, std::size_t channels, std::size_t components) {
   Problem problem;

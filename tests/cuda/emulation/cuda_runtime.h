@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <typeinfo>
 
 // NOLINTBEGIN(bugprone-reserved-identifier, modernize-avoid-c-arrays): the names are CUDA's.
 
@@ -31,11 +32,28 @@ struct alignas(16) double2 {
 extern dim3 threadIdx, blockIdx, blockDim, gridDim;
 
 void __syncthreads(int line = __builtin_LINE());
+int __syncthreads_or(int vote);
+
+/// Fibers never interrupt each other.
+template <typename Word>
+void atomicAdd(Word* address, Word value) {
+  *address += value;
+}
 
 // Functions, with the largest errors that the programming guide allows them.
 
 inline int __double2loint(double value) {
   return static_cast<int>(std::bit_cast<std::uint64_t>(value));
+}
+
+/// Both saturate, as on a card.
+inline long long __double2ll_rn(double value) {
+  return value >= 0x1p63 ? INT64_MAX : std::llrint(value);
+}
+inline int __float2int_rn(float value) {
+  return value >= 0x1p31F    ? INT32_MAX
+         : value <= -0x1p31F ? INT32_MIN
+                             : static_cast<int>(std::lrint(value));
 }
 
 // The C library has the first two names.
@@ -119,14 +137,14 @@ cudaError_t cudaMemcpy2DAsync(void* to, std::size_t to_pitch, const void* from,
                               cudaMemcpyKind kind, cudaStream_t stream);
 
 cudaError_t emulated_launch(std::function<void()> thread, dim3 blocks, dim3 threads,
-                            std::size_t shared_bytes, cudaStream_t stream);
+                            std::size_t shared_bytes, cudaStream_t stream, const char* job);
 
 template <typename Job>
 cudaError_t cudaLaunchKernel(void (*kernel)(Job), dim3 blocks, dim3 threads, void** arguments,
                              std::size_t shared_bytes, cudaStream_t stream) {
   static_assert(sizeof(Job) <= 4096 && std::is_trivially_copyable_v<Job>);
   return emulated_launch([kernel, job = *static_cast<Job*>(*arguments)] { kernel(job); }, blocks,
-                         threads, shared_bytes, stream);
+                         threads, shared_bytes, stream, typeid(Job).name());
 }
 
 // NOLINTEND(bugprone-reserved-identifier, modernize-avoid-c-arrays)

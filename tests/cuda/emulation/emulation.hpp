@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <string>
 
 // CUDA on the host, for tests. It is as awkward as a real card is allowed to be:
@@ -17,11 +18,13 @@ struct Machine {
   int cards = 2;
   std::size_t card_bytes = std::size_t{16} << 30;
   int driver_version = 13000;  ///< 0: no driver.
+  bool has_cufft = true;
 
   /// Makes the call fail that brings Record::calls to this. Releases do not count.
   long failing_call = 0;
   /// The card whose __sincosf gives the sine the wrong sign.
   int miscalculating_card = -1;
+  int card_with_faulty_fft = -1;
 
   // Each of these has the effect of deleting a line from the engine.
   int skipped_barrier = -1;  ///< In a loop with two barriers, 0 is the first and 1 the second.
@@ -37,12 +40,14 @@ struct Record {
   std::size_t streams_created = 0;
   std::size_t most_busy_streams = 0;  ///< With work queued at the same moment.
   unsigned cards_launched_on = 0;     ///< One bit for each.
+  /// By the mangled type of the kernel's argument, or "cuFFT".
+  std::map<std::string, int> launches = {};
 };
 
 extern Machine machine;
 extern Record record;
 
-/// Allocations, streams and events.
+/// Allocations, streams, events and cuFFT's plans.
 std::size_t living_resources();
 
 /// Copies, launches and waits that are queued and have not run.

@@ -1,5 +1,4 @@
 // The very kernels that nvcc compiles.
 
 #include "bench/gpu/memo_kernel.cu"
-#include "cuda/kernels/direct.cu"
-#include "cuda/kernels/store.cu"
+#include "cuda/kernels/all.cu"

@@ -10,6 +10,7 @@
 
 #include "tests/cuda/emulation/emulation.hpp"
 #include "tests/cuda/emulation/memory.hpp"
+#include "tests/cuda/emulation/queues.hpp"
 #include "tests/cuda/emulation/threads.hpp"
 
 /// Becomes true when a stream gets to an event's record.
@@ -47,16 +48,6 @@ std::vector<std::unique_ptr<CUstream_st>> streams;
 std::size_t events = 0;
 cudaError_t kernel_status = cudaSuccess;  ///< Heard at the next wait.
 thread_local int current_card = 0;
-
-/// Every call that can be made to fail goes through here.
-cudaError_t call(const std::function<cudaError_t()>& body,
-                 const char* name = __builtin_FUNCTION()) {
-  const std::scoped_lock lock(mutex);
-  ++record.calls;
-  if (record.calls != machine.failing_call) return body();
-  record.failed_call = name;
-  return record.failed_call.ends_with("lloc") ? cudaErrorMemoryAllocation : cudaErrorLaunchFailure;
-}
 
 /// Takes work from streams chosen at random, for as long as `wanted` holds.
 void run_while(const std::function<bool()>& wanted) {
@@ -123,8 +114,20 @@ bool within(dim3 size, dim3 most) {
 
 }  // namespace
 
+cudaError_t call(const std::function<cudaError_t()>& body, const char* name) {
+  const std::scoped_lock lock(mutex);
+  ++record.calls;
+  if (record.calls != machine.failing_call) return body();
+  record.failed_call = name;
+  return record.failed_call.ends_with("lloc") ? cudaErrorMemoryAllocation : cudaErrorLaunchFailure;
+}
+
+cudaError_t enqueue_work(cudaStream_t stream, std::function<void()> work) {
+  return enqueue(stream, {std::move(work)});
+}
+
 std::size_t living_resources() {
-  return memory.count() + events +
+  return memory.count() + events + living_fft_plans() +
          std::ranges::count_if(streams, [](const auto& each) { return !each->destroyed; });
 }
 
@@ -289,12 +292,13 @@ cudaError_t cudaMemcpy2DAsync(void* to, std::size_t to_pitch, const void* from,
 }
 
 cudaError_t emulated_launch(std::function<void()> thread, dim3 blocks, dim3 threads,
-                            std::size_t shared_bytes, cudaStream_t stream) {
+                            std::size_t shared_bytes, cudaStream_t stream, const char* job) {
   const auto body = [&] {
     if (!within(blocks, {0x7fffffff, 65535, 65535}) || !within(threads, {1024, 1024, 64}) ||
         threads.x * threads.y * threads.z > most_threads || shared_bytes > most_shared_bytes) {
       return cudaErrorInvalidConfiguration;
     }
+    ++record.launches[job];
     record.cards_launched_on |= 1U << current_card;
     const Launch launch = {std::move(thread), blocks, threads, shared_bytes, current_card};
     return enqueue(stream, {[launch] {

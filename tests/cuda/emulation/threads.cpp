@@ -114,3 +114,14 @@ void __syncthreads(int line) {  // NOLINT(bugprone-reserved-identifier)
   current->stopped_at = line;
   current->fiber.suspend();
 }
+
+int __syncthreads_or(int vote) {  // NOLINT(bugprone-reserved-identifier)
+  static int votes = 0;
+  votes = 0;
+  __syncthreads();
+  votes |= vote;
+  __syncthreads();
+  const int result = votes;
+  __syncthreads();
+  return result;
+}

@@ -1,0 +1,89 @@
+#include "cuda/layers.hpp"
+
+#include <algorithm>
+#include <complex>
+#include <random>
+
+#include "core/arithmetic.hpp"
+
+namespace skymodel::cuda {
+namespace {
+
+template <typename Real>
+std::vector<Complex<Real>> amplitudes_undoing(const std::vector<Emitter>& emitters, bool gaussian,
+                                              const std::vector<double>& fluxes) {
+  std::vector<Complex<Real>> amplitudes(fluxes.size());
+  for (std::size_t source = 0; source < emitters.size(); ++source) {
+    const double turns = emitters[source].dither * 0x1p-32;
+    const auto undo = std::polar(gaussian ? std::exp2(turns) : 1, -2 * pi * turns);
+    for (std::size_t at = source; at < fluxes.size(); at += emitters.size()) {
+      amplitudes[at] = {static_cast<Real>(fluxes[at] * undo.real()),
+                        static_cast<Real>(fluxes[at] * undo.imag())};
+    }
+  }
+  return amplitudes;
+}
+
+}  // namespace
+
+LayerFluxes::LayerFluxes(const Sources& sources, const Expansion& expansion)
+    : values(sources.planes.count * expansion.nodes.size() * expansion.members.size()) {
+  const std::size_t count = expansion.members.size();
+  const int rank = expansion.rank();
+  if (expansion.sum > 0) unit = std::ldexp(1, std::ilogb(expansion.sum));
+  for (std::size_t index = 0; index < count; ++index) {
+    const Brightness& source = sources.brightness[expansion.members[index]];
+    for (int node = 0; node < rank; ++node) {
+      const Stokes flux = source.in_band(expansion.nodes[node], sources.terms.data());
+      for (int plane = 0; plane < sources.planes.count; ++plane) {
+        values[(plane * rank + node) * count + index] =
+            value_of(flux, sources.planes.stokes[plane]) / unit;
+      }
+    }
+  }
+}
+
+std::size_t Tables::append(std::span<const std::byte> bytes) {
+  const std::size_t offset = round_up(bytes_.size(), 128);  // A line of the card's cache.
+  bytes_.resize(offset);
+  bytes_.insert(bytes_.end(), bytes.begin(), bytes.end());
+  return offset;
+}
+
+Buffer Tables::upload(int card) const {
+  Buffer buffer = Buffer::upload(card, bytes_);
+  for (const auto& set : setters_) set(buffer.data());
+  return buffer;
+}
+
+void describe_layers(const Sources& sources, const Expansion& expansion, const LayerFluxes& fluxes,
+                     bool in_float, LayerView& view, Tables& tables) {
+  const bool gaussian = expansion.shape == ShapeKind::gaussian;
+  std::vector<Emitter> emitters;
+  std::vector<Ellipse> ellipses;
+  std::mt19937 random;  // The default seed, so that results repeat.
+  for (const std::uint32_t member : expansion.members) {
+    const auto& [direction, ellipse] = sources.sources[member];
+    const bool dithered = in_float && !emitters.empty();  // One alone needs none.
+    emitters.push_back({direction, dithered ? static_cast<std::uint32_t>(random()) : 0});
+    if (gaussian) ellipses.push_back(ellipse);
+  }
+  view = {.sources = static_cast<int>(emitters.size()),
+          .rank = expansion.rank(),
+          .run_channels = static_cast<int>(expansion.run.count),
+          .in_float = in_float,
+          .smeared = sources.spin.turning() || expansion.nodes.front().width != 0,
+          .spin = sources.spin,
+          .unit = fluxes.unit};
+  tables.add(view.emitters, emitters);
+  tables.add(view.ellipses, ellipses);
+  tables.add(view.nodes, expansion.nodes);
+  tables.add(view.curves, expansion.curves(sources));
+  if (in_float) {
+    tables.add(view.amplitudes, amplitudes_undoing<float>(emitters, gaussian, fluxes.values));
+  } else {
+    tables.add(view.amplitudes, amplitudes_undoing<double>(emitters, gaussian, fluxes.values));
+  }
+}
+
+}  // namespace skymodel::cuda
