@@ -5,7 +5,7 @@ add_executable(bench-scaling scaling.cpp)
 target_link_libraries(bench-scaling PRIVATE skymodel_bench)
 
 add_executable(bench-lists lists.cpp)
-target_link_libraries(bench-lists PRIVATE skymodel_io_model)
+target_link_libraries(bench-lists PRIVATE skymodel skymodel_io_model)
 
 add_executable(bench-methods methods.cpp)
 target_link_libraries(bench-methods PRIVATE skymodel_bench)

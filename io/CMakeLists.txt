@@ -32,5 +32,7 @@ add_subdirectory(ms)
 # Only these touch every sample. The rest gains nothing from a slower build.
 add_library(skymodel_io_samples OBJECT uvfits/file.cpp uvfits/output.cpp uvh5/cube.cpp uvh5/rows.cpp)
 target_link_libraries(skymodel_io_samples PRIVATE skymodel_io_model hdf5::hdf5)
+# GCC takes the sources of a unity build for headers, whose anonymous types would be a fault.
+target_compile_options(skymodel_io_samples PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 target_sources(skymodel_io_formats PRIVATE $<TARGET_OBJECTS:skymodel_io_samples>)
 target_compile_options(skymodel_io_formats PRIVATE $<$<CONFIG:Release>:-O1>)
