@@ -100,7 +100,7 @@ void add_compute_options(const Group& command, io::FileOptions& options) {
               [&](Text text) { compute.accuracy = parse_real(text); });
   group.value("--threads", "N", "Default: the cores that this process may use",
               [&](Text text) { compute.threads = parse_count(text); });
-  group.value("--memory", "SIZE", "The most to use for buffers, such as 64M. Default: 1G",
+  group.value("--memory", "SIZE", "The most for buffers and grids, such as 64M. Default: 1G",
               [&](Text text) { options.memory = parse_bytes(text); });
   group.optional_value("--verify",
                        "Check rows against the reference: 32, or as many as --verify=ROWS", "32",

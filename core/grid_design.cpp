@@ -117,7 +117,7 @@ std::optional<GridDesign> GridDesign::make(const SkyBox& box, const Triple& reac
   // Interpolation errs by a share of the visibilities a few cells away, which are seldom ten times
   // those at the point. Spreading aliases distant ones, which can be as large as the plain sum.
   const double tolerance =
-      std::max(allowance.per_term(), allowance.error / allowance.spread / 10) / 4;
+      std::max(allowance.per_term() / 2, allowance.error / allowance.spread / 10) / 3;
   const auto kernel = grid_kernel(tolerance);
   const auto sky_kernel = grid_kernel(allowance.per_term() / 8);
   if (!kernel || !sky_kernel) return {};

@@ -21,7 +21,7 @@ double smearing_factors(const Sources& sources) {
 double tapering_nanoseconds(const Sources& sources, const Expansion& expansion) {
   if (!expansion.tapered) return 0;
   const double each_node =
-      (expansion.shape == ShapeKind::gaussian ? 0.25 : 0.05) + (sources.spin.turning() ? 0.8 : 0);
+      (expansion.shape == ShapeKind::gaussian ? 0.5 : 0.1) + (sources.spin.turning() ? 0.8 : 0);
   return 0.8 + each_node * expansion.rank();
 }
 
@@ -40,8 +40,8 @@ double factored_seconds(const Sources& sources, const Expansion& expansion, bool
   const auto channels = static_cast<double>(round_up(expansion.run.count, 128));
   const auto count = static_cast<double>(expansion.members.size());
   const auto lanes = static_cast<double>(round_up(expansion.members.size(), 16));
-  return in_seconds(60 + count * (6 + 0.03 * channels * layers) + 0.25 * channels * layers +
-                        lanes * (0.015 * channels + tapering_nanoseconds(sources, expansion)),
+  return in_seconds(60 + count * (7 + 0.04 * channels * layers) + 0.25 * channels * layers +
+                        lanes * (0.02 * channels + tapering_nanoseconds(sources, expansion)),
                     in_float);
 }
 
@@ -49,16 +49,16 @@ double delay_seconds(const Sources& sources, const Expansion& expansion, const D
                      bool in_float) {
   const double layers = expansion.rank() * sources.planes.count;
   const auto cells = static_cast<double>(design.cells);
-  const double source = 1.5 + 0.7 * layers + tapering_nanoseconds(sources, expansion);
+  const double source = 2.8 + 1.5 * layers + tapering_nanoseconds(sources, expansion);
   return in_seconds(static_cast<double>(expansion.members.size()) * source +
-                        layers * (200 + cells * (1 + 0.25 * std::log2(cells))),
+                        layers * (200 + cells * (2 + 0.3 * std::log2(cells))),
                     in_float);
 }
 
 double grid_seconds(const Sources& sources, const Expansion& expansion, const GridSize& size,
                     bool in_float) {
   const double layers = expansion.rank() * sources.planes.count;
-  const double sample = (25 + 8 * std::min(size.planes, 8.0)) * (in_float ? 1 : 2);
+  const double sample = (40 + 12 * std::min(size.planes, 8.0)) * (in_float ? 1 : 2);
   return in_seconds(100 + layers * static_cast<double>(expansion.run.count) * sample, in_float);
 }
 
@@ -67,7 +67,7 @@ double tabulating_seconds(const Sources& sources, const Expansion& expansion, co
   const double planes = size.planes * expansion.rank() * sources.planes.count;
   const auto count = static_cast<double>(expansion.members.size());
   return 2e-3 + nanosecond * count * (300 + 40 * planes) +
-         in_seconds(35 * planes * size.plane_cells, in_float);
+         in_seconds(50 * planes * size.plane_cells, in_float);
 }
 
 double storing_seconds(const Sources& sources, std::size_t channels, Method method) {
