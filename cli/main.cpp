@@ -63,7 +63,11 @@ Report report_files(const io::Paths& paths, const io::FileOptions& options) {
   };
   if (options.model.format.empty() && std::ranges::any_of(paths, holds_visibilities)) {
     require_one(paths.size());
-    return describe_visibilities(*io::open_visibility_file(paths.front(), {options.data_column}));
+    const auto file = io::open_visibility_file(paths.front(), {options.data_column});
+    for (const std::string& warning : file->description().warnings) {
+      options.on_warning(paths.front().string() + ": " + warning);
+    }
+    return describe_visibilities(*file);
   }
   const std::vector<io::ModelFile> models = io::read_model_files(paths, options.model);
   require_one(models.size());

@@ -25,6 +25,19 @@ Correlation with_x_and_y_swapped(Correlation correlation) {
   return correlation;
 }
 
+Correlation with_cross_hands_swapped(Correlation correlation) {
+  using enum Correlation;
+  if (correlation == rl || correlation == lr) return correlation == rl ? lr : rl;
+  return correlation == xy || correlation == yx ? with_x_and_y_swapped(correlation) : correlation;
+}
+
+std::optional<bool> x_points_east_in(std::string_view name) {
+  const std::string word = lower_case(name);
+  if (word == "east" || word == "e" || word == "ew") return true;
+  if (word == "north" || word == "n" || word == "ns") return false;
+  return {};
+}
+
 std::optional<PolConvention> convention_named(std::string_view name) {
   const std::string word = lower_case(name);
   if (word.empty()) return {};

@@ -21,6 +21,12 @@ int code_of(Correlation correlation);
 /// What a product holds when the X feed points east and not north.
 Correlation with_x_and_y_swapped(Correlation correlation);
 
+/// What a product holds in data that were not conjugated from pyuvdata's convention.
+Correlation with_cross_hands_swapped(Correlation correlation);
+
+/// From pyuvdata's x_orientation, in any of its spellings. Empty if `name` is none of them.
+std::optional<bool> x_points_east_in(std::string_view name);
+
 /// Empty for an empty name.
 std::optional<PolConvention> convention_named(std::string_view name);
 

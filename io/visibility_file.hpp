@@ -67,6 +67,12 @@ struct PartNames {
   std::string time, interval, widths, windows;
 };
 
+/// A warning for models that have one of some Stokes parameters.
+struct PolarisationDoubt {
+  std::string parameters;  ///< Letters of "QUV".
+  std::string text;
+};
+
 struct Description {
   std::filesystem::path path = {};
   std::string format = {};
@@ -78,6 +84,8 @@ struct Description {
   std::optional<PolConvention> convention = {};
   /// Why only an unpolarised model can be predicted for these feeds; empty if any can.
   std::string odd_feeds = {};
+  std::vector<PolarisationDoubt> polarisation_doubts = {};
+  std::vector<std::string> warnings = {};  ///< Without the file's name.
   std::size_t rows = 0;
   std::size_t windows = 0;
   bool unwritten = false;          ///< The file declares visibilities, and stores none.

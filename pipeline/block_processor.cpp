@@ -66,7 +66,8 @@ void BlockProcessor::process(Block& block) {
   const BlockChannels channels(block.extent, selection_);
   // Stokes parameters are predicted a few rows at a time, so that they need little memory.
   const std::size_t step = plans_.give_stokes() ? block.extent.rows / 8 + 1 : block.extent.rows;
-  for (const auto& [scene, rows] : row_choice_.choose(block, channels)) {
+  const std::vector<RowGroup> groups = row_choice_.choose(block, channels);
+  for (const auto& [scene, rows] : groups) {
     for (std::size_t first = 0; first < rows.size(); first += step) {
       const RowGroup group = {scene, rows.subspan(first, std::min(step, rows.size() - first))};
       std::visit(
@@ -76,7 +77,9 @@ void BlockProcessor::process(Block& block) {
           block.data);
     }
   }
-  if (operation_ == Operation::predict) clear_unselected(block, channels);
+  if (operation_ == Operation::predict) {
+    clear_unpredicted(block, channels, groups, selection_.description);
+  }
 }
 
 /// Returns [row of the group][selected channel][product].

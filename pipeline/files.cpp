@@ -44,9 +44,11 @@ Destination column_for(Operation operation, const Description& set, const FileOp
   }
   if (!options.in_place && column == set.column) {
     fail(ErrorKind::input,
-         "{}: the output would overwrite the input column {}; give another --output-column (only "
-         "--in-place replaces the column that is read)",
-         set.path.string(), column);
+         "{}: the output would overwrite the input column {}; give another --output-column ({})",
+         set.path.string(), column,
+         operation == Operation::predict
+             ? "predict never replaces the column that is read, which --data-column names"
+             : "only --in-place replaces the column that is read");
   }
   return {.path = set.path,
           .overwrite = options.force || options.in_place,

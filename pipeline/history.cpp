@@ -1,13 +1,13 @@
 #include "pipeline/history.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <charconv>
 #include <map>
 
 #include <fmt/core.h>
 
 #include "core/text.hpp"
+#include "io/hash.hpp"
 #include "io/model/parse.hpp"
 #include "skymodel/error.hpp"
 
@@ -17,24 +17,9 @@ namespace {
 // In the order of Operation.
 constexpr std::array<std::string_view, 3> verbs = {"predicted", "subtracted", "added"};
 
-class Hash {
- public:
-  /// The last 16 bits are rounded away, because they depend on the platform's sin and cos.
-  void add(double value) {
-    const auto bits = std::bit_cast<std::uint64_t>(value + 0.0);
-    state_ = (state_ ^ ((bits + (1 << 15)) >> 16)) * 0x9e3779b97f4a7c15;
-    state_ ^= state_ >> 29;
-  }
-
-  void add(std::initializer_list<double> values) {
-    for (const double value : values) add(value);
-  }
-
-  std::uint64_t value() const { return state_; }
-
- private:
-  std::uint64_t state_ = 1;
-};
+/// Of a larger cube, those with the lowest hashes stand for the rest.
+constexpr std::size_t most_planes_recorded = 100;
+constexpr std::size_t planes_in_a_line = 5;
 
 std::uint64_t hash_of(const Component& component) {
   const auto& [position, flux, spectrum, shape] =
@@ -66,16 +51,16 @@ std::uint64_t hash_of(const Component& component) {
 std::string mark_of(const Field& field, bool with_id) {
   Hash hash;
   for (const unsigned char byte : field.name) hash.add(byte);
-  const std::string mark = fmt::format("{:08x}", hash.value() >> 32);
+  const std::string mark = fmt::format("{:08x}", hash.short_value());
   return with_id ? fmt::format("{}:{}", mark, field.id) : mark;
 }
 
 using HistoryWords = std::vector<std::string_view>;
 
-std::optional<std::uint64_t> to_fingerprint(std::string_view word) {
+std::optional<std::uint64_t> to_fingerprint(std::string_view word, std::size_t digits = 16) {
   std::uint64_t value = 0;
   const char* const stop = std::from_chars(word.data(), word.data() + word.size(), value, 16).ptr;
-  if (word.size() != 16 || stop != word.data() + word.size()) return {};
+  if (word.size() != digits || stop != word.data() + word.size()) return {};
   return value;
 }
 
@@ -100,6 +85,15 @@ void qualify(HistoryEntry& entry, const HistoryWords& words) try {
   if (key == "window" && words.size() >= 6) {
     entry.windows.push_back(
         {parse_number(value, key), parse_number(words[4], key), parse_number(words[5], key)});
+  }
+  if (key == "image") {
+    entry.image.option =
+        words.size() > 4 ? fmt::format("{} {}", value, words[4]) : std::string(value);
+  }
+  for (std::size_t index = 3; key == "planes" && index < words.size(); ++index) {
+    if (const auto hash = to_fingerprint(words[index], 8)) {
+      entry.image.planes.insert(static_cast<std::uint32_t>(*hash));
+    }
   }
   entry.skip_autos |= key == "autos" && value == "skipped";
   entry.rest_kept |= key == "rest" && value == "kept";
@@ -160,6 +154,12 @@ std::string entry_text(Operation operation, const ModelFile& model, const ModelM
   };
 
   with(mark.part != mark.whole, fmt::format("whole {:016x}", mark.whole));
+  with(!model.image.option.empty(), "image " + model.image.option);
+  for (std::size_t count = 0; const std::uint32_t plane : model.image.planes) {
+    if (count == most_planes_recorded) break;
+    with(count++ % planes_in_a_line == 0, "planes");
+    text += fmt::format(" {:08x}", plane);
+  }
   if (!selection.windows.empty()) {
     for (const auto [id, lowest, highest] : windows_in(file)) {
       with(std::ranges::binary_search(selection.windows, static_cast<int>(id)),

@@ -74,6 +74,7 @@ void consult_history(Operation operation, const std::vector<ModelFile>& models,
   ModelMark together;
   for (std::size_t index = 0; index < models.size(); ++index) {
     check(marks[index], models[index].path.string());
+    ledger.check_planes(operation, models[index], marks[index], warn);
     together = {together.part + marks[index].part, together.whole + marks[index].whole};
   }
   if (models.size() > 1) check(together, "these files together");
@@ -100,8 +101,8 @@ void require_distinct(const std::filesystem::path& output, const Paths& inputs) 
     std::error_code missing;
     if (!std::filesystem::equivalent(output, input, missing)) continue;
     fail(ErrorKind::input,
-         "{}: the output would overwrite the input {}; name another file (only --in-place replaces "
-         "visibilities)",
+         "{}: the output would overwrite the input {}; name another file (only subtract or add "
+         "with --in-place replaces visibilities)",
          output.string(), input.string());
   }
 }

@@ -100,6 +100,15 @@ std::string smearing_options(Smearing smearing) {
   return smearing.time ? "--time-smearing alone" : "--bandwidth-smearing alone";
 }
 
+std::string image_options(const ImageMark& image) {
+  return image.option.empty() ? "neither --image-steps nor --image-order"
+                              : "--image-" + image.option;
+}
+
+bool share_a_plane(const ImageMark& a, const ImageMark& b) {
+  return std::ranges::any_of(a.planes, [&](std::uint32_t it) { return b.planes.contains(it); });
+}
+
 }  // namespace
 
 Ledger::Ledger(const Selection& selection)
@@ -216,6 +225,34 @@ void Ledger::check_addition(const ModelMark& model, std::string_view name) const
              "{0}: its history says that the model in {1} was subtracted with {2}; give {2} to "
              "undo that",
              path, name, smearing_options(entry.smearing));
+      }
+    }
+  }
+}
+
+void Ledger::check_planes(Operation operation, const ModelFile& images, const ModelMark& model,
+                          const Warn& warn) const {
+  for (const Account& account : accounts_) {
+    Subtractions standing = account.standing;
+    if (operation == Operation::add && !undo(model, standing).empty()) continue;
+    for (const auto& [left, entry] : standing) {
+      if (left.part == 0 || left.whole == model.whole) continue;
+      if (!share_a_plane(entry->image, images.image)) continue;
+      const bool other_options = entry->image.option != images.image.option;
+      const std::string fact = fmt::format(
+          "{}: its history says that planes of the model in {} are already subtracted from field "
+          "{}, {}",
+          selection_.description.path.string(), images.path.string(), to_string(*account.field),
+          other_options ? "with " + image_options(entry->image) : "as another set of images");
+      if (operation == Operation::add) {
+        if (other_options) {
+          fail(ErrorKind::input, "{}; give {} to undo that", fact, image_options(entry->image));
+        }
+        warn(fact + "; adding these does not undo that");
+      } else if (left.part != left.whole && model.part != model.whole) {
+        warn(fact + "; any pixel that was chosen both times is being subtracted twice");
+      } else {
+        fail(ErrorKind::input, "{}; give --again to subtract them once more", fact);
       }
     }
   }

@@ -19,6 +19,11 @@ class Ledger {
   /// Throws if adding the model would undo its subtraction with other settings.
   void check_addition(const ModelMark& model, std::string_view name) const;
 
+  /// The same two checks for model images whose planes stand subtracted as other components: with
+  /// other options, or among other planes.
+  void check_planes(Operation operation, const ModelFile& images, const ModelMark& model,
+                    const Warn& warn) const;
+
   struct Subtraction {
     ModelMark model;  ///< What is left of it.
     const HistoryEntry* entry;

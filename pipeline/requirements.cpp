@@ -51,15 +51,34 @@ void require_widths(std::size_t band, const Selection& selection) {
   }
 }
 
-void require_j2000_positions(const SkyModel& sky, const Field& field, const Description& file) {
+/// For an error that only some of the selected fields may cause.
+std::string_view other_fields_hint(const Selection& selection) {
+  return selection.fields.size() > 1 ? ", or choose another field with --field" : "";
+}
+
+void require_j2000_positions(const SkyModel& sky, const Field& field, const Selection& selection) {
   for (const Component& component : sky.components) {
     const auto& origin = component.position.origin;
     if (origin && origin->frame == Frame::j2000) continue;
     fail(ErrorKind::unsupported,
          "its positions are {}, but field {} of {} is {}, so the sky moves past its centre; give "
-         "the model in J2000 positions",
+         "the model in J2000 positions{}",
          origin ? "in B1950" : "offsets from the phase centre", to_string(field),
-         file.path.string(), to_string(field.phasing));
+         selection.description.path.string(), to_string(field.phasing),
+         other_fields_hint(selection));
+  }
+}
+
+void require_same_frame(const SkyModel& sky, Frame frame, const Field& field,
+                        const Selection& selection) {
+  for (const Component& component : sky.components) {
+    const auto& origin = component.position.origin;
+    if (!origin || origin->frame == frame) continue;
+    fail(ErrorKind::unsupported,
+         "its positions are in {} but the phase centre is in {} for field {} of {}; give the model "
+         "in the data's frame, or as offsets{}",
+         to_string(origin->frame), to_string(frame), to_string(field),
+         selection.description.path.string(), other_fields_hint(selection));
   }
 }
 
@@ -90,12 +109,14 @@ void require_predictable(const ModelFile& model, const Selection& selection) {
       const std::optional<Direction> centre = is_earthbound(*field) ? Direction{} : field->centre;
       const auto frame = centre ? std::optional(centre->frame) : std::nullopt;
       if (!checked.emplace(is_earthbound(*field), frame).second) continue;
-      if (is_earthbound(*field)) require_j2000_positions(model.sky, *field, file);
+      if (is_earthbound(*field)) require_j2000_positions(model.sky, *field, selection);
       if (absolute && !centre) {
         fail(ErrorKind::unsupported,
-             "its positions are absolute, but field {} of {} has {}; give the model as offsets",
-             to_string(*field), file.path.string(), lack_of_centre(*field));
+             "its positions are absolute, but field {} of {} has {}; give the model as offsets{}",
+             to_string(*field), file.path.string(), lack_of_centre(*field),
+             other_fields_hint(selection));
       }
+      if (centre) require_same_frame(model.sky, centre->frame, *field, selection);
       validate(model.sky, {centre, {selection.lowest_frequency, selection.highest_frequency}});
     }
   });

@@ -141,15 +141,28 @@ double interval_in(const Block& block, std::size_t row) {
   return interval > 0 && interval <= limits::interval_seconds ? interval : 0;
 }
 
-void clear_unselected(Block& block, const BlockChannels& channels) {
+void clear_unpredicted(Block& block, const BlockChannels& channels,
+                       const std::vector<RowGroup>& groups, const Description& file) {
+  std::vector<std::uint8_t> spared(block.extent.rows);
+  for (const RowGroup& group : groups) {
+    for (const std::size_t row : group.rows) spared[row] = 1;
+  }
+  for (std::size_t row = 0; row < block.extent.rows; ++row) {
+    if (block.selected[row] == 0 || baseline_in(block, row).usable()) continue;
+    if (file.column.empty()) {
+      spared[row] = 1;
+    } else {
+      block.selected[row] = 0;
+    }
+  }
+
   const std::size_t width = block.flags.size() / block.extent.rows;
   const std::size_t products = width / block.extent.channels;
   const auto clear_in = [&](auto& data) {
     for (std::size_t row = 0; row < block.extent.rows; ++row) {
-      if (!baseline_in(block, row).usable() && wholly_flagged(block, row)) continue;
       auto* const start = &data[row * width];
       auto* gap = start;
-      if (block.selected[row] != 0) {
+      if (spared[row] != 0) {
         for (const auto [first, count] : channels.runs) {
           std::fill(gap, start + first * products, 0);
           gap = start + (first + count) * products;

@@ -50,7 +50,10 @@ Baseline baseline_in(const Block& block, std::size_t row);
 /// A row's interval, or 0 where a flag excuses a bad one.
 double interval_in(const Block& block, std::size_t row);
 
-/// Gives the samples that were not selected their model, which is zero.
-void clear_unselected(Block& block, const BlockChannels& channels);
+/// Makes zero the prediction for the samples that are not in `groups` and `channels`. But a
+/// selected row with bad uvw stays as it is: in a file as it was read, and in a column as that held
+/// it.
+void clear_unpredicted(Block& block, const BlockChannels& channels,
+                       const std::vector<RowGroup>& groups, const Description& file);
 
 }  // namespace skymodel::io

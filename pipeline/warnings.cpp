@@ -141,6 +141,21 @@ std::optional<std::string> polarisation_doubt(const ModelFile& model, const Sele
   return {};
 }
 
+/// `letter` is Q, U or V.
+bool has_parameter(const SkyModel& sky, char letter) {
+  const std::size_t index = std::string_view("IQUV").find(letter);
+  return std::ranges::any_of(sky.components, [&](const Component& component) {
+    const auto& [flux, spectrum] = std::tie(component.flux, component.spectrum);
+    const auto has = [&](std::size_t which) {
+      return std::array{flux.i, flux.q, flux.u, flux.v}[which] != 0 ||
+             (spectrum.law == SpectralLaw::polynomial &&
+              spectrum.parameter == static_cast<StokesParameter>(which));
+    };
+    // A rotation measure turns Q and U into each other.
+    return has(index) || (letter != 'V' && spectrum.rotation_measure != 0 && has(3 - index));
+  });
+}
+
 }  // namespace
 
 Warnings warnings_about(const Selection& selection, Operation operation) {
@@ -149,6 +164,7 @@ Warnings warnings_about(const Selection& selection, Operation operation) {
   const auto warn = [&](std::string_view doubt) {
     warnings.push_back(fmt::format("{}: {}", file.path.string(), doubt));
   };
+  std::ranges::for_each(file.warnings, warn);
   if (lower_case(file.units) == "k str") {
     warn("the data are in K str and the model is in Jy; convert the data first");
   }
@@ -173,6 +189,11 @@ Warnings warnings_about(const ModelFile& model, const Selection& selection) {
   for (const auto check : {far_from_fields, far_from_channels, beyond_planes, polarisation_doubt}) {
     if (const auto doubt = check(model, selection)) {
       warnings.push_back(fmt::format("{}: {}", model.path.string(), *doubt));
+    }
+  }
+  for (const auto& [parameters, text] : selection.description.polarisation_doubts) {
+    if (std::ranges::any_of(parameters, [&](char it) { return has_parameter(model.sky, it); })) {
+      warnings.push_back(fmt::format("{}: {}", selection.description.path.string(), text));
     }
   }
   return warnings;

@@ -104,8 +104,22 @@ void conclude(ModelFile& model, const std::filesystem::path& path, std::string_v
   for (std::string& warning : model.warnings) warning = about(path, warning);
 }
 
+ImageMark mark_of_images(const ImageSet& set, const ModelOptions& options) {
+  ImageMark mark;
+  for (const auto& slices : set.slices) {
+    for (const ImageSlice& slice : slices) {
+      for (const PlaneShare& share : slice.shares) {
+        if (share.plane().pixels.filled > 0) mark.planes.insert(share.plane().hash);
+      }
+    }
+  }
+  if (options.image_steps) mark.option = "steps";
+  if (options.image_order) mark.option = fmt::format("order {}", *options.image_order);
+  return mark;
+}
+
 ModelFile read_image_set(const ImageSet& set, const ModelOptions& options) {
-  ModelFile model;
+  ModelFile model = {.image = mark_of_images(set, options)};
   const ModelImage image = load_image(set, options, model);
   at_place(quote(set.path.string()), [&] {
     add_pixels(model, image, options);

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -11,6 +13,14 @@
 #include "skymodel/sky_model.hpp"
 
 namespace skymodel::io {
+
+/// What the history knows a model image by, whatever is made of it across frequency.
+struct ImageMark {
+  /// A hash of each plane that has flux.
+  std::set<std::uint32_t> planes = {};
+  /// The option that was given, after its "--image-": "steps", "order 2", or empty.
+  std::string option = {};
+};
 
 /// The start and end of each plane's band, in rising frequency.
 using PlaneBands = std::vector<std::pair<double, double>>;
@@ -44,6 +54,7 @@ struct ModelFile {
   std::optional<int> image_order = {};
   /// How many planes of Stokes I are steps. Sums of flux are divided by this, to give their mean.
   double steps = 1;
+  ImageMark image = {};
 };
 
 /// The names that ModelOptions::format may have.

@@ -34,6 +34,8 @@ inline std::vector<std::string> texts_in(const casa::TableRecord& record, const 
     for (const casa::String& text : record.toArrayString(name)) texts.push_back(text);
   } else if (type == casa::TpInt || type == casa::TpUInt) {
     for (const int number : record.toArrayInt(name)) texts.push_back(std::to_string(number));
+  } else if (record.dataType(name) == casa::TpBool) {
+    texts.emplace_back(record.asBool(name) ? "true" : "false");
   }
   return texts;
 }

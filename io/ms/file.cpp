@@ -61,9 +61,12 @@ class MeasurementSet : public VisibilityFile {
         reader_(set_.table, header_) {
     header_.description.path = path;
     const auto history = set_.table.subtable("HISTORY");
-    if (options.to_write && history) {
-      at_place("HISTORY", [&] { history_.emplace(*history, true); });
+    if (!options.to_write || !history) return;
+    if (!header_.history.fault.empty()) {
+      fail(ErrorKind::input, "{}; restore that folder from a copy, or move it out of the set",
+           header_.history.fault);
     }
+    at_place("HISTORY", [&] { history_.emplace(*history, true); });
   }
 
   const Description& description() const override { return header_.description; }

@@ -10,6 +10,7 @@
 #include "core/text.hpp"
 #include "core/validate.hpp"
 #include "io/conventions.hpp"
+#include "io/ms/feeds.hpp"
 #include "io/ms/fields.hpp"
 
 namespace skymodel::io::ms {
@@ -176,7 +177,12 @@ Header read_header(const Table& set, const std::string& column) {
   const Column data = set[description.column];
   description.units = first_of(data.keyword("QuantumUnits"));
   if (description.units.empty()) description.units = first_of(data.keyword("UNIT"));
-  header.record = read_record(set, data);
+  header.history = read_history_table(set);
+  if (!header.history.fault.empty()) {
+    description.warnings.push_back(header.history.fault + ", so any record in it is not known");
+  }
+  interpret_products(set, header.history.names_pyuvdata, description);
+  header.record = read_record(data, header.history);
   description.history = fmt::format("{}", fmt::join(header.record, "\n"));
   description.convention = at_place("pyuvdata_polconv", [&] {
     return convention_named(first_of(set.keyword("pyuvdata_polconv")));

@@ -22,6 +22,7 @@ struct Header {
 
   Description description = {};
   Record record = {};
+  HistoryTable history = {};
   std::vector<std::size_t> band_of = {};   ///< For each DATA_DESC_ID that has rows.
   std::vector<std::size_t> field_of = {};  ///< For each FIELD_ID that has rows.
   std::size_t all_samples = 0;

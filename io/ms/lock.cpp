@@ -5,11 +5,15 @@
 #include <fstream>
 #include <iterator>
 #include <optional>
+#include <tuple>
+#include <utility>
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/fail.hpp"
+#include "io/pending_folder.hpp"
 
 namespace skymodel::io::ms {
 namespace {
@@ -52,6 +56,12 @@ Lock::Lock(const std::filesystem::path& table, bool to_write)
   const short type = to_write ? F_WRLCK : F_RDLCK;
   if (try_lock(descriptor_, presence_byte, F_RDLCK) && try_lock(descriptor_, access_byte, type) &&
       !(to_write && is_shared())) {
+    try {
+      if (to_write) unlink_from_copies(table / "table.lock");
+    } catch (...) {
+      release();
+      throw;
+    }
     return;
   }
   const pid_t rival = rival_for(descriptor_, presence_byte, F_WRLCK).value_or(0);
@@ -62,7 +72,33 @@ Lock::Lock(const std::filesystem::path& table, bool to_write)
 }
 
 Lock::~Lock() {
+  release();
+}
+
+void Lock::release() const {
   if (descriptor_ >= 0) close(descriptor_);
+  if (former_ >= 0) close(former_);
+}
+
+/// table.lock is the one file that is written in place, which would damage a copy of the table that
+/// is made of links. So it is replaced by a file of its own, which is locked before it appears.
+void Lock::unlink_from_copies(const std::filesystem::path& file) {
+  struct stat old = {};
+  if (fstat(descriptor_, &old) == 0 && old.st_nlink <= 1 && !is_symlink(file)) return;
+  const PendingFolder work(file.parent_path());
+  const std::filesystem::path own = work.path() / file.filename();
+  copy_file(file, own);
+  former_ = std::exchange(descriptor_, ::open(own.c_str(), O_CLOEXEC | O_RDWR));
+  if (descriptor_ < 0 || !try_lock(descriptor_, presence_byte, F_RDLCK) ||
+      !try_lock(descriptor_, access_byte, F_WRLCK) || fsync(descriptor_) != 0) {
+    fail(ErrorKind::system, "cannot replace its table.lock, which is a link: {}",
+         std::strerror(errno));
+  }
+  // Only root may give a file away, but any member may keep its group.
+  if (fchown(descriptor_, old.st_uid, old.st_gid) != 0) {
+    std::ignore = fchown(descriptor_, static_cast<uid_t>(-1), old.st_gid);
+  }
+  std::filesystem::rename(own, file);
 }
 
 bool Lock::is_shared() const {

@@ -25,7 +25,12 @@ class Lock {
   void set_state(std::string_view state) const;
 
  private:
+  void release() const;
+  void unlink_from_copies(const std::filesystem::path& file);
+
   int descriptor_ = -1;
+  /// The table.lock that was replaced. It stays locked, against a program that had just opened it.
+  int former_ = -1;
 };
 
 }  // namespace skymodel::io::ms

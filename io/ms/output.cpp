@@ -65,7 +65,9 @@ void check_destination(const Table& set, const Header& header, const Destination
   }
   if (!destination.overwrite) {
     fail(ErrorKind::system,
-         "the column {} exists; give --force to overwrite it, or another --output-column", name);
+         "the column {} exists; give --force to overwrite its selected rows (the others are kept), "
+         "or another --output-column",
+         name);
   }
   const std::string type = manager_of(set, name).type;
   if (!set[name].is_stored()) {
@@ -90,7 +92,7 @@ Output::Output(const Table& set, const Header& header, Locks locks, const Destin
   std::size_t bytes = header.all_samples * sizeof(std::complex<float>);
   if (set.has(destination.column)) {
     replaced_ = manager_of(set, destination.column);
-    kept_record_ = read_record(set, set[destination.column]);
+    kept_record_ = read_record(set[destination.column], header.history);
     for (const std::filesystem::path& file : set_.files(*replaced_)) {
       // It could be removed, but the owner made it read-only to keep it.
       if (access(file.c_str(), W_OK) != 0) {

@@ -15,26 +15,34 @@ bool is_subtraction(std::string_view entry) {
 
 }  // namespace
 
-Record read_record(const Table& set, const Column& column) {
-  Record record = column.keyword(record_keyword);
-  if (!record.empty()) return record;
-  // A set that was converted from another format has that file's record in HISTORY.
+HistoryTable read_history_table(const Table& set) try {
+  HistoryTable found;
   const auto folder = set.subtable("HISTORY");
-  if (!folder) return record;
+  if (!folder) return found;
   const Table history = Table::open(*folder);
   const Column messages = history["MESSAGE"];
+  std::optional<Column> applications;
+  if (history.has("APPLICATION")) applications = history["APPLICATION"];
   for (std::size_t row = 0; row < history.rows(); ++row) {
+    found.names_pyuvdata |= applications && contains(applications->text(row), "pyuvdata");
     const std::string message = messages.text(row);
     for (const std::string_view untrimmed : split_words(message, "\r\n")) {
       const std::string_view line = trim(untrimmed);
-      if (line.starts_with("skymodel: with ") && !record.empty()) {
-        record.back().append("\n").append(line);
+      if (line.starts_with("skymodel: with ") && !found.record.empty()) {
+        found.record.back().append("\n").append(line);
       } else if (line.starts_with("skymodel: ")) {
-        record.emplace_back(line);
+        found.record.emplace_back(line);
       }
     }
   }
-  return record;
+  return found;
+} catch (const std::exception& error) {
+  return {.fault = std::string("its HISTORY table is damaged (") + error.what() + ")"};
+}
+
+Record read_record(const Column& column, const HistoryTable& history) {
+  Record record = column.keyword(record_keyword);
+  return record.empty() ? history.record : record;
 }
 
 void write_record(const Column& column, const Record& record) {

@@ -9,7 +9,16 @@ namespace skymodel::io::ms {
 /// An entry is a line, with those that qualify it.
 using Record = std::vector<std::string>;
 
-Record read_record(const Table& set, const Column& column);
+/// What matters in the table HISTORY.
+struct HistoryTable {
+  Record record = {};  ///< A set that was converted from another format has that file's.
+  bool names_pyuvdata = false;
+  std::string fault = {};  ///< Empty unless it could not be read.
+};
+
+HistoryTable read_history_table(const Table& set);
+
+Record read_record(const Column& column, const HistoryTable& history);
 void write_record(const Column& column, const Record& record);
 
 /// For a column with some rows of each history: every subtraction that may stand in either.

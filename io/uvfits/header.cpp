@@ -152,6 +152,57 @@ Band read_band(FitsFile& fits, Axes& axes, std::size_t parameters, Layout& layou
   return band;
 }
 
+bool has_label(const Band& band, Correlation first, Correlation last) {
+  return std::ranges::any_of(band.labels,
+                             [&](Correlation it) { return it >= first && it <= last; });
+}
+
+/// Whether X points east, by POLAA. Notes what is odd about the feeds.
+bool orient_by_angle(double angle, const Band& band, Description& description) {
+  using enum Correlation;
+  const bool linear = has_label(band, xx, yy);
+  // RR and LL do not change when all feeds turn together.
+  const bool matters =
+      linear || has_label(band, rl, lr) || (std::isnan(angle) && has_label(band, rr, ll));
+  if (angle == 0 || !matters) return false;
+  if (linear && angle == 90) return true;
+  if (std::isnan(angle)) {
+    description.odd_feeds = "POLAA in AIPS AN differs between antennas, or is damaged";
+  } else if (angle == 90) {
+    description.odd_feeds =
+        "POLAA in AIPS AN has circular feeds at 90 degrees, which negates Q and U, but is also "
+        "what pyuvdata makes of an x_orientation of north, which does not";
+  } else {
+    description.odd_feeds =
+        fmt::format("POLAA in AIPS AN has the feeds turned by {:g} degrees", angle);
+  }
+  return false;
+}
+
+/// The same without POLAA: by XORIENT, or else by what pyuvdata knows of the telescope.
+bool orient_as_pyuvdata(const std::optional<std::string>& orientation, const Band& band,
+                        Description& description) {
+  if (!has_label(band, Correlation::xx, Correlation::yy)) return false;
+  if (orientation) {
+    const std::optional<bool> east = x_points_east_in(*orientation);
+    if (!east)
+      description.odd_feeds = fmt::format("XORIENT is {}, not north or east", quote(*orientation));
+    return east.value_or(false);
+  }
+  constexpr std::array<std::string_view, 5> pointing_east = {"ata", "mwa", "ovro-lwa", "paper",
+                                                             "sza"};
+  if (std::ranges::count(pointing_east, lower_case(description.telescope)) == 0) {
+    description.odd_feeds =
+        "pyuvdata did not record which way X points; set XORIENT in the primary header to north or "
+        "east";
+    return false;
+  }
+  description.polarisation_doubts.push_back(
+      {"QV", fmt::format("it has no XORIENT, so X is taken to point east, as pyuvdata does for {}",
+                         description.telescope)});
+  return true;
+}
+
 }  // namespace
 
 Header read_header(FitsFile& fits) {
@@ -193,15 +244,13 @@ Header read_header(FitsFile& fits) {
   }
   const Field only = field_from(fits, axes);
   const std::string system = system_in(fits);
+  const std::optional<std::string> orientation = fits.text("XORIENT");
 
   Band band = read_band(fits, axes, parameters, layout);
-  const bool linear =
-      std::ranges::any_of(band.labels, [](Correlation it) { return it >= Correlation::xx; });
-  const double angle = read_feed_angle(fits);
-  const bool x_points_east = linear && angle == 90;
-  if (angle != 0 && !x_points_east && band.labels.front() > Correlation::v) {
-    description.odd_feeds = "POLAA in AIPS AN has feeds that point neither north nor east";
-  }
+  const std::optional<double> angle =
+      read_feed_angle(fits, contains(description.history, "pyuvdata"));
+  const bool x_points_east = angle ? orient_by_angle(*angle, band, description)
+                                   : orient_as_pyuvdata(orientation, band, description);
   for (const Correlation label : band.labels) {
     band.correlations.push_back(x_points_east ? with_x_and_y_swapped(label) : label);
   }

@@ -125,8 +125,10 @@ std::vector<Field> read_sources(FitsFile& fits, const std::string& system) {
   return fields;
 }
 
-double read_feed_angle(FitsFile& fits) {
+std::optional<double> read_feed_angle(FitsFile& fits, bool by_pyuvdata) {
   const Table table(fits, "AIPS AN");
+  const auto has_feed = table.rows() > 0 ? fits.text("HASFEED") : std::nullopt;
+  if (has_feed ? *has_feed == "F" : by_pyuvdata) return {};
   if (!table.has("POLAA") || table.rows() == 0) return 0;
   const double angle = table.number("POLAA", 1);
   for (long long row = 2; row <= table.rows(); ++row) {

@@ -21,8 +21,9 @@ std::vector<Window> read_windows(FitsFile& fits, std::size_t windows, std::size_
 /// From AIPS SU, in order of id. Empty if there is none.
 std::vector<Field> read_sources(FitsFile& fits, const std::string& system);
 
-/// POLAA in AIPS AN, in degrees: 0 if there is none, and NaN if antennas differ.
-double read_feed_angle(FitsFile& fits);
+/// POLAA in AIPS AN, in degrees: 0 if there is none, and NaN if antennas differ. Empty if it is
+/// only pyuvdata's filler, which was 90 for every array until it began to write HASFEED.
+std::optional<double> read_feed_angle(FitsFile& fits, bool by_pyuvdata);
 
 /// How many seconds the data's times are ahead of UTC, by AIPS AN. NaN if that is damaged.
 double read_time_offset(FitsFile& fits);

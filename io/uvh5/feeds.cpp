@@ -6,6 +6,7 @@
 #include "core/fail.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
+#include "io/conventions.hpp"
 #include "io/hdf5/dataset.hpp"
 
 namespace skymodel::io::uvh5 {
@@ -149,8 +150,7 @@ Feeds from_angles(hid_t file, const std::vector<Band>& bands) {
 }
 
 Feeds from_orientation(const std::string& name) {
-  if (name == "east" || name == "e" || name == "ew") return {.x_points_east = true};
-  if (name == "north" || name == "n" || name == "ns") return {};
+  if (const auto east = x_points_east_in(name)) return {.x_points_east = *east};
   return {.oddity = fmt::format("Header/x_orientation is {}, not north or east", quote(name))};
 }
 

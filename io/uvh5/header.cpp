@@ -236,10 +236,7 @@ Header read_header(hid_t file) {
 }
 
 Correlation meaning_of(Correlation label, bool x_points_east) {
-  using enum Correlation;
-  if (x_points_east) label = with_x_and_y_swapped(label);
-  if (label == rl || label == lr) return label == rl ? lr : rl;
-  return label == xy || label == yx ? with_x_and_y_swapped(label) : label;
+  return with_cross_hands_swapped(x_points_east ? with_x_and_y_swapped(label) : label);
 }
 
 }  // namespace skymodel::io::uvh5

@@ -152,3 +152,30 @@ def test_smearing_takes_each_channels_width_and_each_rows_interval(skymodel):
     write(**timed() | {"integration_time": 0.04})
     (warning,) = skymodel(*words, "--time-smearing")["warnings"]
     assert "at most 0.04 s, though the times are at least 60 s apart" in warning
+
+
+def test_predict_copies_no_data_into_rows_that_get_no_model(skymodel):
+    """Only a selected row with bad uvw stays as it is."""
+    uvw = np.ones((3, 3))
+    uvw[:2] = np.nan
+    write(
+        data=np.full((3, 1, 2), 3, "c8"),
+        flags=np.ones((3, 1, 2), bool),
+        uvw_array=uvw,
+        phase_center_id_array=[0, 1, 0],
+        feed_array=np.array([["x", "y"]] * 2, "S1"),
+        feed_angle=[[0, np.pi / 2], [1, 1 + np.pi / 2]],
+        antenna_numbers=[0, 1],
+        ant_2_array=[1, 1, 99],
+        **centre(0, "a") | centre(1, "b"),
+    )
+    skymodel("predict", "vis.h5", write_model(), "--field=a")
+    assert (read("vis.model.h5").T == [3, 0, 0]).all()
+
+
+def test_a_field_in_another_frame_is_named(skymodel):
+    fields = centre(0, "a") | centre(1, "old", frame="fk4")
+    write(phase_center_id_array=np.arange(40) % 2, **fields)
+    Path("sky.cc").write_text("flux ra dec\n1 57 28\n")
+    line = skymodel.refusal("predict", "vis.h5", "sky.cc", "--field=all")
+    assert all(it in line for it in ("B1950", '"old"', "--field"))

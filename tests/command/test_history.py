@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from fits import write_image
 from uvh5 import FREQUENCIES, read, timed, write, write_model
 
 EARLY, LATE = "--time-range=,2024-01-02T00:04:30", "--time-range=2024-01-02T00:04:30,"
@@ -92,3 +93,21 @@ def test_the_record_survives_fits_cards(skymodel, real):
     assert "--again" in apply(skymodel, "--window=2", "vis.fits").stderr
     assert "smearing" in apply(skymodel, "add --window=8", "vis.fits").stderr
     assert apply(skymodel, "--window=3", "vis.fits").returncode == 0
+
+
+def test_images_are_known_whatever_is_made_of_their_planes(skymodel):
+    images = [
+        write_image(f"{index}.fits", [[0, index], [index**2, 0]], CRVAL3=1e9 + 1e8 * index)
+        for index in range(1, 8)
+    ]
+    other = write_image("q.fits", [[0, 1], [1, 0]], CRVAL3=1.1e9, CRVAL4=2)
+    words = ["vis.h5", "--in-place"]
+    skymodel("subtract", *words, *images, "--image-steps")
+    for again in (images, [*images, "--image-order=1"], *([it] for it in images[::3])):
+        assert "--again" in skymodel.refusal("subtract", *words, *again)
+    assert "give --image-steps to undo" in skymodel.refusal("add", *words, *images)
+    assert "does not undo" in skymodel.run("add", "vis.h5", images[0], "--image-steps").stderr
+    skymodel("subtract", *words, other)
+    skymodel("add", *words, *images, "--image-steps")
+    skymodel("subtract", *words, *images, "--image-order=2")
+    assert "give --image-order 2 to" in skymodel.refusal("add", *words, *images, "--image-order=3")

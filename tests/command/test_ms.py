@@ -116,6 +116,29 @@ def test_corrected_data_are_read_unless_another_column_is_named(skymodel):
     assert skymodel("info", name, "--data-column=RESIDUAL_DATA")["units"] == "Jy"
 
 
+def test_a_flagged_row_with_bad_uvw_gets_no_data_from_predict(skymodel):
+    uvw = np.ones((24, 3))
+    uvw[[0, 6]] = np.nan
+    name = ms.write(fields=TWO_FIELDS, UVW=uvw, FLAG_ROW=np.isnan(uvw[:, 0]))
+    ms.add_column(name, "OLD", np.full((24, 6, 2), 9j))
+    for column, want in [("NEW", 0), ("OLD", 9j)]:
+        skymodel("predict", name, write_model(), "--field=a", "--force", "--output-column", column)
+        assert (read(name, column)[[0, 6]] == want).all()
+
+
+def test_a_column_whose_shape_changes_too_often_is_not_tiled(skymodel):
+    name = ms.write(bands=[([1e9], [ms.XX]), ([1e9], [ms.XX, ms.YY])], rows=2, manager=None)
+    rows = 200_002
+    with table(name, write=True) as it:
+        it.addrows(rows - 2)
+        it.putcol("DATA_DESC_ID", np.arange(rows, dtype="i4") % 2)
+    skymodel("predict", name, write_model(sources=[(2, 0, 0)]))
+    with table(name) as it:
+        assert it.getdminfo("MODEL_DATA")["TYPE"] == "StandardStMan"
+        assert it.getcell("MODEL_DATA", rows - 2).tolist() == [[2]]
+        assert it.getcell("MODEL_DATA", rows - 1).tolist() == [[2, 2]]
+
+
 def test_pyuvdatas_pol_convention_is_honoured(skymodel):
     with table(ms.write(), write=True) as it:
         it.putkeyword("pyuvdata_polconv", "sum")

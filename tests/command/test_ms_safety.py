@@ -131,6 +131,34 @@ def test_other_programs_locks_are_honoured(skymodel):
         assert "HISTORY: another program" in skymodel.refusal("subtract", name, model)
 
 
+def test_the_messages_about_existing_columns_give_a_remedy_that_works(skymodel):
+    ms.add_column(ms.write(), "OLD", noise((24, 6, 2)))
+    words = ["predict", "obs.ms", write_model(), "--output-column"]
+    assert "--in-place" not in refusal(skymodel, *words, "DATA", "--force")
+    assert "the others are kept" in refusal(skymodel, *words, "OLD")
+
+
+def test_a_copy_made_of_hard_links_is_not_touched(skymodel):
+    shutil.copytree(ms.write(), "copy.ms", copy_function=os.link)
+    before, data = ms.files("copy.ms"), ms.read("copy.ms", "DATA")
+    with paused_run(skymodel) as process:
+        assert "is writing" in skymodel.run("info", "obs.ms").stderr
+    assert process.returncode == 0
+    assert ms.files("copy.ms") == before
+    assert (ms.read("obs.ms", "DATA") == data - 2).all()
+    assert len(cells("obs.ms/HISTORY", "MESSAGE")) == 2
+    assert ms.rubbish("obs.ms") == []
+
+
+def test_a_damaged_history_stops_only_a_writer(skymodel):
+    os.truncate(f"{ms.write()}/HISTORY/table.dat", 100)
+    (warning,) = skymodel("info", "obs.ms")["warnings"]
+    assert "its HISTORY table is damaged" in warning
+    assert "move it out of the set" in refusal(skymodel, "subtract", "obs.ms", write_model())
+    shutil.rmtree("obs.ms/HISTORY")
+    skymodel("subtract", "obs.ms", "model.cc")
+
+
 def test_columns_that_shared_the_old_ones_tiles_survive(skymodel):
     name, values = ms.write(), noise((24, 6, 2))
     columns = [tables.makearrcoldesc(it, 0j, shape=[6, 2], valuetype="complex") for it in "AB"]

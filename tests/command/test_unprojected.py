@@ -108,6 +108,13 @@ def test_a_gaussian_turns_with_the_sky(skymodel):
     assert_close(read("vis.model.h5"), read("row"), 4e-4)
 
 
+def test_predict_gives_zero_for_a_flagged_row_with_a_bad_time(skymodel):
+    flags = np.array([False, True]).reshape(2, 1, 1)
+    write_drifting(np.zeros((2, 3)), [0, 0], time_array=[TIMES[0], 0], flags=flags)
+    skymodel("predict", "vis.h5", write_sky((1, 20, -10)))
+    assert_close(read("vis.model.h5").ravel(), [1, 0])
+
+
 def test_time_smearing_follows_the_drifting_sky(skymodel):
     uvw = np.random.default_rng(1).uniform(-300, 300, (8, 3))
     steps, weights = np.polynomial.legendre.leggauss(8)

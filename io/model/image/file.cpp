@@ -8,6 +8,7 @@
 #include "core/fail.hpp"
 #include "core/limits.hpp"
 #include "core/text.hpp"
+#include "io/hash.hpp"
 #include "io/model/fits_axes.hpp"
 #include "io/model/parse.hpp"
 #include "io/model/readers.hpp"
@@ -186,6 +187,22 @@ void require_no_taylor_term(const std::filesystem::path& path) {
   }
 }
 
+std::uint32_t hash_of_plane(const ImageFile& image, Correlation product,
+                            const std::vector<float>& pixels) {
+  const ImageGeometry& grid = image.geometry;
+  Hash hash;
+  hash.add({static_cast<double>(product), grid.origin.ra, grid.origin.dec, grid.step_x[0],
+            grid.step_x[1], grid.step_y[0], grid.step_y[1]});
+  for (std::size_t index = 0; index < pixels.size(); ++index) {
+    if (pixels[index] == 0 || std::isnan(pixels[index])) continue;
+    const std::size_t x = index % grid.width;
+    const std::size_t y = index / grid.width;
+    hash.add({static_cast<double>(x) - grid.origin_x, static_cast<double>(y) - grid.origin_y,
+              pixels[index] * image.jansky});
+  }
+  return hash.short_value();
+}
+
 }  // namespace
 
 ImageFile survey_image(const std::filesystem::path& path) {
@@ -206,6 +223,7 @@ ImageFile survey_image(const std::filesystem::path& path) {
     fits.read_pixels(first, pixels);
     first += pixels.size();
     plane.pixels = survey_pixels(pixels, image.geometry.width);
+    plane.hash = hash_of_plane(image, plane.product, pixels);
     plane.is_void =
         plane.pixels.blank == pixels.size() || (had_no_data && plane.pixels.filled == 0);
     blanks += plane.is_void ? 0 : plane.pixels.blank;

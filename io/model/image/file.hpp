@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -18,6 +19,8 @@ struct ImagePlane {
   PixelSurvey pixels = {};
   /// It was made from no data, and so says nothing of the sky.
   bool is_void = false;
+  /// Of its product, its pixels and where they lie.
+  std::uint32_t hash = 0;
 };
 
 /// A FITS image, apart from its pixels.
