@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import subprocess
 from pathlib import Path
 
@@ -7,6 +8,9 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("SKYMODEL_PROGRAM", ROOT / "build/bin/skymodel")).resolve()
+
+# A shell's background job inherits an ignored SIGINT, and would pass that on to the program.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 class Command:

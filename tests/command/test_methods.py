@@ -21,8 +21,11 @@ def test_a_method_agrees_with_numpy_on_whole_rows_and_on_strips(skymodel, method
     sources = many_sources(100)
     data = noise((40, 200, 2))
     write(data=data, storage={"chunks": (8, 25, 1)})
-    options = ["--method", method, "--memory", memory, "--verify=4"]
-    summary = skymodel("subtract", "vis.h5", write_model(sources=sources), *options)
+    words = ["subtract", "vis.h5", write_model(sources=sources), "--method", method]
+    if method == "grid" and memory == "200K":
+        assert "must fit in the memory" in skymodel.refusal(*words, "--memory", memory)
+        return
+    summary = skymodel(*words, "--memory", memory, "--verify=4")
     assert summary["method"] == method
     assert_close(read("vis.residual.h5"), data - model_of(random_uvw(40), CHANNELS, sources))
 

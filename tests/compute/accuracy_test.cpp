@@ -110,8 +110,9 @@ class Accuracy : public EngineTest {
   /// SKYMODEL_TEST_SEEDS multiplies the number, for a longer or a shorter sweep.
   static unsigned seeds(unsigned usual) {
     const char* const factor = std::getenv("SKYMODEL_TEST_SEEDS");
-    const double share = GetParam().repeats ? 0.5 : 1;
-    return static_cast<unsigned>(usual * share * (factor == nullptr ? 1 : std::stod(factor)));
+
+    return static_cast<unsigned>(usual * GetParam().share *
+                                 (factor == nullptr ? 1 : std::stod(factor)));
   }
 };
 

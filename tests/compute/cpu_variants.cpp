@@ -17,6 +17,7 @@ std::vector<Variant> fast_variants() {
                               cpu::Cores{2, isa});
                         }});
     variants.back().repeats = method == Method::automatic || &isa != &cpu::available_isas().front();
+    if (variants.back().repeats) variants.back().share = 0.5;
   };
   for (const cpu::Isa& isa : cpu::available_isas()) {
     for (const Method method : {Method::direct, Method::factored, Method::delay, Method::grid})

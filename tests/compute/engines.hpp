@@ -32,6 +32,8 @@ struct Variant {
   std::function<std::string()> obstacle = [] { return ""; };
   /// Another variant has the same method and arithmetic, so the longest tests leave this one out.
   bool repeats = false;
+  /// Of the random problems. It is less for one that repeats another, or is slow to emulate.
+  double share = 1;
 };
 
 /// Every fast engine. Each test program defines this.

@@ -19,8 +19,8 @@ std::vector<Variant> fast_variants() {
     return on_cards(problem, Method::direct, accuracy, {0}, small_pieces);
   };
   return {{"emulated", direct},
-          {"emulated_factored", by(Method::factored)},
-          {"emulated_delay", by(Method::delay)}};
+          {.name = "emulated_factored", .make = by(Method::factored), .share = 0.25},
+          {.name = "emulated_delay", .make = by(Method::delay), .share = 0.5}};
 }
 
 namespace {
