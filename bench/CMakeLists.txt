@@ -1,3 +1,6 @@
+# What is timed is in the libraries, so this code gains nothing from a slower build.
+add_compile_options($<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O1>)
+
 add_library(skymodel_bench STATIC measure.cpp plot.cpp workloads.cpp)
 target_link_libraries(skymodel_bench PUBLIC skymodel::io)
 

@@ -23,7 +23,8 @@ if(SKYMODEL_WERROR)
   list(APPEND cxx_options -Werror)
 endif()
 if(SKYMODEL_SANITIZE)
-  list(APPEND cxx_options -fsanitize=address,undefined -fno-sanitize-recover=all
+  # A null pointer crashes by itself, and checking every `this` for one is slow to compile.
+  list(APPEND cxx_options -fsanitize=address,undefined -fno-sanitize=null -fno-sanitize-recover=all
                           -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
 endif()

@@ -21,7 +21,7 @@ function(skymodel_add_isa isa)
                                      grid_kernel.cpp kernel_table.cpp)
   target_compile_definitions(skymodel_${isa} PRIVATE SKYMODEL_ISA=${isa} SKYMODEL_ISA_${upper})
   # Unoptimised, vector code is too slow to debug or sanitize anything with.
-  target_compile_options(skymodel_${isa} PRIVATE ${ARGN} $<$<NOT:$<CONFIG:Release>>:-O2>)
+  target_compile_options(skymodel_${isa} PRIVATE ${ARGN} $<$<NOT:$<CONFIG:Release>>:-O1>)
   target_link_libraries(skymodel_${isa} PRIVATE skymodel_core)
   target_sources(skymodel_cpu PRIVATE $<TARGET_OBJECTS:skymodel_${isa}>)
 endfunction()
