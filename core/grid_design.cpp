@@ -40,9 +40,10 @@ LatticeAxis even_axis(double low, double high, double half_size, const Spreading
 std::optional<LatticeAxis> polynomial_axis(double half, double half_size, double tolerance,
                                            int most) {
   int count = 1;
-  for (double error = 2 * pi * half * half_size; error > tolerance;
-       error *= pi * half * half_size / count) {
+  double error = 2 * pi * half * half_size;
+  while (error > tolerance) {
     if (++count > most) return {};
+    error *= pi * half * half_size / count;
   }
   // A little wide, so that every coordinate rounds to the one cell.
   LatticeAxis axis = {.spacing = 2.001 * half + 1e-30, .width = count, .terms = count};

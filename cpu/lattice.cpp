@@ -37,7 +37,7 @@ struct SortedSky {
 
     const std::size_t count = expansion.members.size();
     for (auto* each : {&across, &down, &turns, &depth}) each->resize(count + bundle_size);
-    amplitudes.resize(expansion.rank() * sources.planes.count, across);
+    amplitudes.resize(expansion.nodes.size() * sources.planes.count, across);
     std::vector<std::size_t> next = row_starts;
     for (const std::uint32_t member : expansion.members) {
       const Triple offset = offset_of(member);

@@ -20,7 +20,7 @@ Cutting::Cutting(std::size_t rows, ChannelRange channels, std::span<const Channe
   const std::size_t limit = std::min(most.channels, most.cells);
   const std::size_t usual = std::min(std::max<std::size_t>(granules, 1) * channel_granule, limit);
 
-  std::size_t widest = 0;
+  std::size_t widest = 1;
   for (std::size_t first = channels.first; first < channels.last;) {
     std::size_t last = std::min(first + usual, channels.last);
     const auto range = std::ranges::upper_bound(indivisible, last, {}, &ChannelRange::last);

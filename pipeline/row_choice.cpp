@@ -156,8 +156,8 @@ void clear_unpredicted(Block& block, const BlockChannels& channels,
     }
   }
 
-  const std::size_t width = block.flags.size() / block.extent.rows;
-  const std::size_t products = width / block.extent.channels;
+  const std::size_t products = file.bands[block.extent.band].labels.size();
+  const std::size_t width = block.extent.channels * products;
   const auto clear_in = [&](auto& data) {
     for (std::size_t row = 0; row < block.extent.rows; ++row) {
       auto* const start = &data[row * width];
