@@ -11,7 +11,7 @@ namespace skymodel::bench {
 namespace {
 
 /// A slower method is timed on a sample of the rows, and marked.
-constexpr double seconds_a_run = 4;
+constexpr double seconds_a_run = 0.6;
 
 class Contest {
  public:
@@ -38,9 +38,9 @@ class Contest {
  private:
   Timing time(Method method, int threads) {
     const Options options = {.device = "cpu", .method = method, .threads = threads};
-    // The others cost the same for each row, and have no need of a long run.
-    const double budget =
-        method == Method::direct || method == Method::factored ? 0.5 : seconds_a_run;
+    // A grid's cost is not in proportion to the rows, so a sample would say nothing of it.
+    const bool whole = method == Method::grid || method == Method::automatic;
+    const double budget = whole ? 1e9 : seconds_a_run;
     Timing timing = time_prediction(workload_, options, budget, 256);
     worst_error_ = std::max(worst_error_, contract_error(workload_, timing.result, reference_));
     return timing;

@@ -146,13 +146,15 @@ TEST(List, WarnsOfRowsThatMayBeMistakes) {
 }
 
 TEST(List, ReadsHarmlessVariationsQuietly) {
+  const char* const no_rotation =
+      "format = Ra, Dec, I, Q, SpectralIndex, ReferenceFrequency, ReferenceWavelength='0'\n"
+      "0, 0, 3, 1, -1, 1e8";
   for (const char* text :
        {"format = (Ra, Dec, I)\n0, 0, 1\n0, 0, 2",
         "format = Ra, Dec, I\n0, 0, 1\n# (ra,dec,i) = format\n0, 0, 2",
         "format = Ra, Dec, I, Q, U\n0, 0, 1, 0, 0\n0, 0, 2\n",
         "format = Type, Ra, Dec, I, MajorAxis, MinorAxis\nGAUSSIAN, 0, 0, 1, 5, 5\nPOINT, 0, 0, 2",
-        ("format = Ra, Dec, I, Q, SpectralIndex, ReferenceFrequency, ReferenceWavelength='0'\n"
-         "0, 0, 3, 1, -1, 1e8")}) {
+        no_rotation}) {
     const auto model = read_text(text);
     EXPECT_EQ(total_flux(model), 3) << text;
     EXPECT_TRUE(model.warnings.empty()) << text;
