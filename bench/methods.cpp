@@ -13,6 +13,10 @@ namespace {
 /// A slower method is timed on a sample of the rows, and marked.
 constexpr double seconds_a_run = 0.6;
 
+std::vector<Method> cpu_methods() {
+  return available_devices().front().methods;
+}
+
 class Contest {
  public:
   Contest(const std::string& name, std::size_t components)
@@ -25,7 +29,7 @@ class Contest {
   bool run() {
     const double direct = show(Method::direct, 1);
     double best = direct;
-    for (const Method method : available_devices().front().methods) {
+    for (const Method method : cpu_methods()) {
       if (method > Method::direct) best = std::min(best, show(method, 1));
     }
     const double automatic = show(Method::automatic, 1);
@@ -71,7 +75,7 @@ int main(int argc, char** argv) try {
              "65536", "memo", "500000", "wide", "8192", "hi",   "20000"};
   }
   fmt::print("| Workload | Components ");
-  for (const Method method : available_devices().front().methods) {
+  for (const Method method : bench::cpu_methods()) {
     if (method != Method::reference) fmt::print("| `{}` ", to_string(method));
   }
   fmt::print(
