@@ -6,6 +6,7 @@ add_library(skymodel_core STATIC
   expansion.cpp
   geometry.cpp
   grid_design.cpp
+  image.cpp
   polarisation.cpp
   progress.cpp
   sources.cpp

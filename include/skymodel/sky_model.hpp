@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -84,9 +86,31 @@ struct Component {
   std::string patch = {};  ///< The name of a group of components.
 };
 
+/// Points on a regular grid of direction cosines, as in a SIN projection. Pixel (x, y) is at
+/// corner + x step_x + y step_y. Those beyond the horizon must be zero.
+struct Image {
+  /// [y][x], in Jy. Plans share the pixels, which must not change while any is alive.
+  using Pixels = std::shared_ptr<const std::vector<float>>;
+
+  std::size_t width = 0;
+  std::size_t height = 0;
+  Position corner = {};
+  std::array<double, 2> step_x = {};  ///< In l and m.
+  std::array<double, 2> step_y = {};
+  /// For I, Q, U and V, the coefficients of 1, t, t^2 and so on. A parameter that is 0 has none.
+  std::array<std::vector<Pixels>, 4> coefficients = {};
+  /// t = (frequency - reference_frequency) / frequency_scale
+  double reference_frequency = 0;
+  double frequency_scale = 0;
+  /// The flux is zero below the start, and from the end upwards.
+  double band_start = 0;
+  double band_end = std::numeric_limits<double>::infinity();
+};
+
 /// The sky, apart from any observation of it.
 struct SkyModel {
   std::vector<Component> components = {};
+  std::vector<Image> images = {};
 };
 
 }  // namespace skymodel
