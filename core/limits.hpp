@@ -6,6 +6,7 @@
 namespace skymodel::limits {
 
 inline constexpr std::size_t components = 50'000'000;
+inline constexpr std::size_t pixels = std::size_t{1} << 30;  ///< In one plane of an image.
 inline constexpr std::size_t spectral_terms = 16;
 inline constexpr std::size_t rows = 1'000'000'000'000;
 inline constexpr std::size_t channels = 1 << 24;

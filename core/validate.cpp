@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "core/fail.hpp"
+#include "core/image.hpp"
 #include "core/limits.hpp"
 #include "core/polarisation.hpp"
 #include "core/text.hpp"
@@ -21,9 +23,13 @@ void validate_frequency(double frequency, std::string_view what) {
   }
 }
 
+bool is_on_sky(const Position& position) {
+  return position.l * position.l + position.m * position.m <= 1;
+}
+
 void validate_position(const Position& position) {
   if (position.origin) validate(*position.origin);
-  if (!(position.l * position.l + position.m * position.m <= 1)) {
+  if (!is_on_sky(position)) {
     fail(ErrorKind::input,
          "the component is off the sky: its direction cosines are ({:g}, {:g}), and their squares "
          "may sum to at most 1; check the offsets and their unit",
@@ -113,7 +119,111 @@ void validate_origin(const Direction& origin, const Observation& observation) {
   }
 }
 
+void validate_grid(const Image& image) {
+  if (image.width == 0 || image.height == 0 || image.width > limits::pixels / image.height) {
+    fail(ErrorKind::input, "it is {} x {} pixels; there must be from 1 to {}", image.width,
+         image.height, limits::pixels);
+  }
+  if (image.corner.origin) validate(*image.corner.origin);
+  if (!std::isfinite(image.corner.l) || !std::isfinite(image.corner.m)) {
+    fail(ErrorKind::input, "its corner is at ({}, {}), not finite", image.corner.l, image.corner.m);
+  }
+  const auto& [x, y] = std::tie(image.step_x, image.step_y);
+  if (!std::isnormal(x[0] * y[1] - x[1] * y[0])) {
+    fail(ErrorKind::input,
+         "its steps are ({:g}, {:g}) and ({:g}, {:g}); they must be finite, and span an area", x[0],
+         x[1], y[0], y[1]);
+  }
+}
+
+void validate_planes(const Image& image) {
+  validate_spectrum({.band_start = image.band_start, .band_end = image.band_end}, {});
+  for (std::size_t parameter = 0; parameter < image.coefficients.size(); ++parameter) {
+    const auto& planes = image.coefficients[parameter];
+    for (std::size_t power = 0; power < planes.size(); ++power) {
+      if (planes[power] && planes[power]->size() == image.width * image.height) continue;
+      fail(ErrorKind::input, "coefficient {} of {} has {} pixels, but the image is {} x {}", power,
+           "IQUV"[parameter], planes[power] ? planes[power]->size() : 0, image.width, image.height);
+    }
+    if (planes.size() <= 1) continue;
+    if (planes.size() - 1 > limits::spectral_terms) {
+      fail(ErrorKind::unsupported, "{} has {} coefficients; the limit is {}", "IQUV"[parameter],
+           planes.size(), limits::spectral_terms + 1);
+    }
+    validate_frequency(image.reference_frequency, "its reference frequency");
+    validate_frequency(image.frequency_scale, "its frequency scale");
+  }
+}
+
+/// Marks the pixels that would be beyond the limit of flux if they were multiplied by `gain`.
+void mark_too_bright(const std::vector<float>& pixels, double gain, std::vector<bool>& marks) {
+  // Rounded down, as a point's flux is compared in double.
+  const float limit = std::nextafter(static_cast<float>(limits::flux_jy / gain), 0.0F);
+  int any = 0;
+  for (const float value : pixels) any |= std::abs(value) <= limit ? 0 : 1;
+  if (any == 0) return;
+  marks.resize(pixels.size());
+  for (std::size_t pixel = 0; pixel < pixels.size(); ++pixel) {
+    if (!(std::abs(pixels[pixel]) <= limit)) marks[pixel] = true;
+  }
+}
+
+/// The sky is convex, so only the ends of a row can be off it.
+void mark_off_sky(const Image& image, const std::vector<float>& pixels, std::vector<bool>& marks) {
+  const auto visit_if_off = [&](std::size_t x, std::size_t y) {
+    if (is_on_sky(position_of(image, static_cast<double>(x), static_cast<double>(y)))) return false;
+    if (pixels[y * image.width + x] == 0) return true;
+    marks.resize(pixels.size());
+    marks[y * image.width + x] = true;
+    return true;
+  };
+  for (std::size_t y = 0; y < image.height; ++y) {
+    std::size_t left = 0;
+    while (left < image.width && visit_if_off(left, y)) ++left;
+    std::size_t right = image.width;
+    while (right > left && visit_if_off(right - 1, y)) --right;
+  }
+}
+
+/// `lowest` and `highest` are the observation's frequencies.
+void validate_pixels(const Image& image, double lowest, double highest) {
+  const auto distance = [&](double frequency) {
+    return std::abs(std::clamp(frequency, image.band_start, image.band_end) -
+                    image.reference_frequency);
+  };
+  const double furthest = distance(lowest) > distance(highest) ? lowest : highest;
+  const std::vector<bool> faulty =
+      faulty_pixels(image, std::max(1.0, distance(furthest) / image.frequency_scale));
+  if (faulty.empty()) return;
+
+  const std::size_t pixel = std::find(faulty.begin(), faulty.end(), true) - faulty.begin();
+  const std::size_t row = pixel / image.width;
+  const std::size_t column = pixel % image.width;
+  at_place(fmt::format("pixel ({}, {})", column, row), [&] {
+    visit_points(image, row, row + 1, [&](std::size_t x, std::size_t, const Component& point) {
+      if (x == column) validate(point);
+    });
+    fail(ErrorKind::input,
+         "a term of its spectrum, given about {:g} Hz, passes {:g} Jy on the way to {:g} Hz; check "
+         "the reference frequency and the frequency scale",
+         image.reference_frequency, limits::flux_jy, furthest);
+  });
+}
+
 }  // namespace
+
+std::vector<bool> faulty_pixels(const Image& image, double largest_t) {
+  std::vector<bool> marks;
+  for (const auto& planes : image.coefficients) {
+    double gain = 1;
+    for (const Image::Pixels& plane : planes) {
+      mark_too_bright(*plane, gain, marks);
+      mark_off_sky(image, *plane, marks);
+      gain *= largest_t;
+    }
+  }
+  return marks;
+}
 
 void validate(const Direction& direction) {
   if (!(std::abs(direction.ra) <= 4 * pi)) {
@@ -185,6 +295,17 @@ void validate(const SkyModel& model, const Observation& observation) {
     } catch (const Error& error) {
       fail(error.kind(), "component {}{}: {}", index + 1,
            component.name.empty() ? "" : " " + quote(component.name), error.what());
+    }
+  }
+  for (std::size_t index = 0; index < model.images.size(); ++index) {
+    const Image& image = model.images[index];
+    try {
+      validate_grid(image);
+      validate_planes(image);
+      validate_pixels(image, lowest, highest);
+      if (image.corner.origin) validate_origin(*image.corner.origin, observation);
+    } catch (const Error& error) {
+      fail(error.kind(), "image {}: {}", index + 1, error.what());
     }
   }
 }

@@ -13,7 +13,11 @@ void validate(const Component& component);
 void validate(const Observation& observation);
 void validate(Smearing smearing, const Observation& observation);
 
-/// Checks every component, and that each can be predicted for a valid observation.
+/// Checks every component and image, and that each can be predicted for a valid observation.
 void validate(const SkyModel& model, const Observation& observation);
+
+/// Marks the pixels that have flux beyond the horizon, or a term that is not within the limit of
+/// flux for some t up to `largest_t`. Empty if there are none. The image's sizes must agree.
+std::vector<bool> faulty_pixels(const Image& image, double largest_t = 1);
 
 }  // namespace skymodel

@@ -11,29 +11,84 @@ namespace {
 
 using Complex = std::complex<double>;
 
-Reference::Lmn lmn_of(const Position& position, const Observation& observation) {
-  long double l = position.l;
-  long double m = position.m;
-  long double n = std::sqrt(std::max(0.0L, 1 - l * l - m * m));
-  if (position.origin) {
-    const long double ra = position.origin->ra;
-    const long double dec = position.origin->dec;
+/// Takes direction cosines about an origin to those about the phase centre.
+class Recentring {
+ public:
+  Recentring(const std::optional<Direction>& origin, const Observation& observation) {
+    if (!origin) return;
+    const long double dec = origin->dec;
     const long double centre_dec = observation.phase_centre.value().dec;
-    const long double turn = ra - observation.phase_centre->ra;
+    const long double turn = static_cast<long double>(origin->ra) - observation.phase_centre->ra;
+    dec_ = std::polar(1.0L, dec);
+    centre_dec_ = std::polar(1.0L, centre_dec);
+    tilt_ = std::polar(1.0L, dec - centre_dec);
+    sin_turn_ = std::sin(turn);
+    cos_turn_less_1_ = -2 * std::sin(turn / 2) * std::sin(turn / 2);
+  }
+
+  Reference::Lmn operator()(long double l, long double m) const {
+    long double n = std::sqrt(std::max(0.0L, 1 - l * l - m * m));
     // What turning about the pole adds to the source's east and equatorward parts. Working with
     // the change, not the result, keeps the digits of a milliarcsecond.
-    const long double equatorward = n * std::cos(dec) - m * std::sin(dec);
-    const long double cos_less_1 = -2 * std::sin(turn / 2) * std::sin(turn / 2);
-    const long double more_east = l * cos_less_1 + equatorward * std::sin(turn);
-    const long double more_equatorward = equatorward * cos_less_1 - l * std::sin(turn);
-    const long double tilt = dec - centre_dec;
+    const long double equatorward = n * dec_.real() - m * dec_.imag();
+    const long double more_east = l * cos_turn_less_1_ + equatorward * sin_turn_;
+    const long double more_equatorward = equatorward * cos_turn_less_1_ - l * sin_turn_;
     std::tie(l, m, n) = std::tuple(
-        l + more_east,
-        m * std::cos(tilt) + n * std::sin(tilt) - more_equatorward * std::sin(centre_dec),
-        n * std::cos(tilt) - m * std::sin(tilt) + more_equatorward * std::cos(centre_dec));
+        l + more_east, m * tilt_.real() + n * tilt_.imag() - more_equatorward * centre_dec_.imag(),
+        n * tilt_.real() - m * tilt_.imag() + more_equatorward * centre_dec_.real());
+    const long double n_minus_1 = n > 0 ? -(l * l + m * m) / (1 + n) : n - 1;
+    return {static_cast<double>(l), static_cast<double>(m), static_cast<double>(n_minus_1)};
   }
-  const long double n_minus_1 = n > 0 ? -(l * l + m * m) / (1 + n) : n - 1;
-  return {static_cast<double>(l), static_cast<double>(m), static_cast<double>(n_minus_1)};
+
+  Reference::Lmn of_pixel(const Image& image, std::size_t x, std::size_t y) const {
+    const auto along = [&](std::size_t axis) {
+      return static_cast<long double>(x) * image.step_x[axis] +
+             static_cast<long double>(y) * image.step_y[axis];
+    };
+    return (*this)(image.corner.l + along(0), image.corner.m + along(1));
+  }
+
+ private:
+  // The cosine and sine of each angle.
+  std::complex<long double> dec_ = 1;
+  std::complex<long double> centre_dec_ = 1;
+  std::complex<long double> tilt_ = 1;
+  long double sin_turn_ = 0;
+  long double cos_turn_less_1_ = 0;
+};
+
+bool applies_at(const Image& image, double frequency) {
+  return frequency >= image.band_start && frequency < image.band_end;
+}
+
+Stokes flux_at(const Image& image, std::size_t pixel, double frequency) {
+  const auto value_of = [&](const std::vector<Image::Pixels>& planes) {
+    double sum = 0;
+    for (std::size_t power = planes.size(); power-- > 0;) {
+      sum += (*planes[power])[pixel];
+      if (power > 0) sum *= (frequency - image.reference_frequency) / image.frequency_scale;
+    }
+    return sum;
+  };
+  const auto& [i, q, u, v] = image.coefficients;
+  return {value_of(i), value_of(q), value_of(u), value_of(v)};
+}
+
+bool has_flux(const Image& image, std::size_t pixel) {
+  return std::ranges::any_of(image.coefficients, [&](const auto& planes) {
+    return std::ranges::any_of(planes, [&](const auto& plane) { return (*plane)[pixel] != 0; });
+  });
+}
+
+double power_of(const Stokes& flux) {
+  return flux.i * flux.i + flux.q * flux.q + flux.u * flux.u + flux.v * flux.v;
+}
+
+void add_term(std::array<Complex, 4>& sum, const Stokes& flux, Complex term) {
+  sum[0] += flux.i * term;
+  sum[1] += flux.q * term;
+  sum[2] += flux.u * term;
+  sum[3] += flux.v * term;
 }
 
 Stokes flux_at(const Component& component, double frequency) {
@@ -124,15 +179,43 @@ Complex correlate(const std::array<Complex, 4>& stokes, Correlation product, Pol
 Reference::Reference(SkyModel model, Observation observation, Smearing smearing)
     : model_(std::move(model)), observation_(std::move(observation)), smearing_(smearing) {
   for (const Component& component : model_.components) {
-    directions_.push_back(lmn_of(component.position, observation_));
+    const auto& [l, m, origin] = component.position;
+    directions_.push_back(Recentring(origin, observation_)(l, m));
   }
 }
 
-std::vector<Stokes> Reference::fluxes(double frequency) const {
-  std::vector<Stokes> result;
-  result.reserve(model_.components.size());
-  for (const Component& each : model_.components) result.push_back(flux_at(each, frequency));
-  return result;
+double Reference::flux_power(double frequency) const {
+  double power = 0;
+  for (const Component& each : model_.components) power += power_of(flux_at(each, frequency));
+  for (const Image& image : model_.images) {
+    if (!applies_at(image, frequency)) continue;
+    for (std::size_t pixel = 0; pixel < image.width * image.height; ++pixel) {
+      power += power_of(flux_at(image, pixel, frequency));
+    }
+  }
+  return power;
+}
+
+double Reference::longest_path(const Baseline& baseline) const {
+  double longest = 0;
+  const auto note = [&](const Lmn& it) {
+    longest = std::max(longest, std::abs(baseline.u * it.l) + std::abs(baseline.v * it.m) +
+                                    std::abs(baseline.w * it.n_minus_1));
+  };
+  std::ranges::for_each(directions_, note);
+  for (const Image& image : model_.images) {
+    const Recentring recentre(image.corner.origin, observation_);
+    for (std::size_t y = 0; y < image.height; ++y) {
+      std::size_t left = 0;
+      while (left < image.width && !has_flux(image, y * image.width + left)) ++left;
+      if (left == image.width) continue;
+      std::size_t right = image.width - 1;
+      while (!has_flux(image, y * image.width + right)) --right;
+      note(recentre.of_pixel(image, left, y));
+      note(recentre.of_pixel(image, right, y));
+    }
+  }
+  return longest;
 }
 
 double Reference::smear(const Baseline& baseline, std::size_t channel, const Lmn& direction) const {
@@ -158,44 +241,88 @@ double Reference::smear(const Baseline& baseline, std::size_t channel, const Lmn
   return factor;
 }
 
-void Reference::apply(const VisibilityBlock& block, Operation operation, Progress& progress) const {
-  const auto shape = shape_of(block);
+Complex Reference::fringe(const Baseline& baseline, std::size_t channel,
+                          const Lmn& direction) const {
+  const double frequency = observation_.frequencies[channel];
+  const double u = baseline.u * frequency / speed_of_light;
+  const double v = baseline.v * frequency / speed_of_light;
+  const double w = baseline.w * frequency / speed_of_light;
+  const auto [l, m, n_minus_1] = direction;
   const double unprojected = observation_.tracking == Tracking::unprojected ? 1 : 0;
-  for (std::size_t channel = 0; channel < shape[1]; ++channel) {
-    const double frequency = observation_.frequencies[block.first_channel + channel];
-    const std::vector<Stokes> flux = fluxes(frequency);
-    for (std::size_t row = 0; row < shape[0]; ++row) {
+  const double phase = 2 * pi * (u * l + v * m + w * (n_minus_1 + unprojected));
+  return smear(baseline, channel, direction) * std::polar(1.0, phase);
+}
+
+bool Reference::add_components(const VisibilityBlock& block, std::size_t channel, Sums& sums,
+                               Progress& progress) const {
+  const double frequency = observation_.frequencies[channel];
+  std::vector<Stokes> fluxes;
+  fluxes.reserve(model_.components.size());
+  for (const Component& each : model_.components) fluxes.push_back(flux_at(each, frequency));
+
+  for (std::size_t row = 0; row < sums.size(); ++row) {
+    const Baseline baseline = baseline_of(block, row);
+    if (!baseline.usable()) continue;
+    const double u = baseline.u * frequency / speed_of_light;
+    const double v = baseline.v * frequency / speed_of_light;
+    const double w = baseline.w * frequency / speed_of_light;
+    for (std::size_t k = 0; k < fluxes.size(); ++k) {
+      const Component& component = model_.components[k];
+      const auto [east, north] = component.shape.absolute
+                                     ? own_uv(component.position, directions_[k],
+                                              observation_.phase_centre.value(), u, v, w)
+                                     : std::pair(u, v);
+      add_term(sums[row], fluxes[k],
+               envelope(component.shape, east, north) * fringe(baseline, channel, directions_[k]));
+    }
+    if (!progress.advance(fluxes.size())) return false;
+  }
+  return true;
+}
+
+bool Reference::add_image(const Image& image, const VisibilityBlock& block, std::size_t channel,
+                          Sums& sums, Progress& progress) const {
+  const double frequency = observation_.frequencies[channel];
+  if (!applies_at(image, frequency)) return true;
+  const Recentring recentre(image.corner.origin, observation_);
+  std::vector<std::pair<Lmn, Stokes>> line;
+  for (std::size_t y = 0; y < image.height; ++y) {
+    line.clear();
+    for (std::size_t x = 0; x < image.width; ++x) {
+      const Stokes flux = flux_at(image, y * image.width + x, frequency);
+      if (power_of(flux) > 0) line.emplace_back(recentre.of_pixel(image, x, y), flux);
+    }
+    for (std::size_t row = 0; row < sums.size(); ++row) {
       const Baseline baseline = baseline_of(block, row);
       if (!baseline.usable()) continue;
-      const double u = baseline.u * frequency / speed_of_light;
-      const double v = baseline.v * frequency / speed_of_light;
-      const double w = baseline.w * frequency / speed_of_light;
-
+      // Summed by line, so that the rounding does not grow with millions of pixels.
       std::array<Complex, 4> sum = {};
-      for (std::size_t k = 0; k < flux.size(); ++k) {
-        const Component& component = model_.components[k];
-        const auto [l, m, n_minus_1] = directions_[k];
-        const auto [east, north] = component.shape.absolute
-                                       ? own_uv(component.position, directions_[k],
-                                                observation_.phase_centre.value(), u, v, w)
-                                       : std::pair(u, v);
-        const double phase = 2 * pi * (u * l + v * m + w * (n_minus_1 + unprojected));
-        const Complex term = envelope(component.shape, east, north) *
-                             smear(baseline, block.first_channel + channel, directions_[k]) *
-                             std::polar(1.0, phase);
-        sum[0] += flux[k].i * term;
-        sum[1] += flux[k].q * term;
-        sum[2] += flux[k].u * term;
-        sum[3] += flux[k].v * term;
+      for (const auto& [direction, flux] : line) {
+        add_term(sum, flux, fringe(baseline, channel, direction));
       }
+      std::ranges::transform(sums[row], sum, sums[row].begin(), std::plus());
+      if (!progress.advance(line.size())) return false;
+    }
+  }
+  return true;
+}
 
+void Reference::apply(const VisibilityBlock& block, Operation operation, Progress& progress) const {
+  const auto shape = shape_of(block);
+  for (std::size_t channel = 0; channel < shape[1]; ++channel) {
+    Sums sums(shape[0]);
+    if (!add_components(block, block.first_channel + channel, sums, progress)) return;
+    for (const Image& image : model_.images) {
+      if (!add_image(image, block, block.first_channel + channel, sums, progress)) return;
+    }
+    for (std::size_t row = 0; row < shape[0]; ++row) {
+      if (!baseline_of(block, row).usable()) continue;
       for (std::size_t product = 0; product < shape[2]; ++product) {
         const Complex model =
-            correlate(sum, observation_.correlations[product], observation_.convention);
+            correlate(sums[row], observation_.correlations[product], observation_.convention);
         std::visit([&](const auto& data) { store(data(row, channel, product), model, operation); },
                    block.data);
       }
-      if (!progress.advance(flux.size())) return;
     }
   }
 }

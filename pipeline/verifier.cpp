@@ -56,10 +56,7 @@ void Verifier::compare(const Scene& scene, const VisibilityBlock& predicted, std
 
   for (std::size_t channel = 0; channel < channels; ++channel) {
     const std::size_t in_band = predicted.first_channel + channel;
-    double flux = 0;
-    for (const auto& [i, q, u, v] : reference_->fluxes(frequencies_[in_band])) {
-      flux += i * i + q * q + u * u + v * v;
-    }
+    const double flux = reference_->flux_power(frequencies_[in_band]);
     Powers& powers = powers_[scene.band][in_band];
     for (std::size_t product = 0; product < products; ++product) {
       const std::complex<double> want = exact[channel * products + product];
@@ -72,11 +69,7 @@ void Verifier::compare(const Scene& scene, const VisibilityBlock& predicted, std
     }
   }
 
-  double longest_path = 0;
-  for (const auto& [l, m, n_minus_1] : reference_->directions()) {
-    longest_path = std::max(
-        longest_path, std::abs(uvw[0] * l) + std::abs(uvw[1] * m) + std::abs(uvw[2] * n_minus_1));
-  }
+  double longest_path = reference_->longest_path(baseline);
   if (selection_.description.fields[scene.field].phasing == Phasing::unprojected) {
     longest_path += std::abs(uvw[2]);
   }

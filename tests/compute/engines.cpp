@@ -65,9 +65,8 @@ void expect_contract(const Variant& variant, const Problem& problem, double accu
   } all;
   for (std::size_t channel = 0; channel < channels; ++channel) {
     Powers here;
-    for (const auto& [i, q, u, v] : reference.fluxes(problem.observation.frequencies[channel])) {
-      here.flux += (i * i + q * q + u * u + v * v) * static_cast<double>(problem.rows() * products);
-    }
+    here.flux = reference.flux_power(problem.observation.frequencies[channel]) *
+                static_cast<double>(problem.rows() * products);
     for (std::size_t row = 0; row < problem.rows(); ++row) {
       for (std::size_t product = 0; product < products; ++product) {
         const std::size_t index = (row * channels + channel) * products + product;

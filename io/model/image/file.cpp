@@ -16,7 +16,6 @@
 namespace skymodel::io {
 namespace {
 
-constexpr double most_pixels_in_plane = 1 << 30;
 constexpr double most_planes_in_file = 1 << 16;
 
 bool has_pixels(const FitsFile& fits) {
@@ -60,10 +59,10 @@ std::size_t count_planes(const std::vector<long long>& shape) {
   double planes = 1;
   for (const long long length : std::span(shape).subspan(2)) planes *= static_cast<double>(length);
   const double pixels = static_cast<double>(shape[0]) * static_cast<double>(shape[1]);
-  if (pixels > most_pixels_in_plane || planes > most_planes_in_file) {
+  if (pixels > limits::pixels || planes > most_planes_in_file) {
     fail(ErrorKind::unsupported,
          "the image is {} pixels, and the limit is {} planes of {} pixels; split it up",
-         fmt::join(shape, " x "), most_planes_in_file, most_pixels_in_plane);
+         fmt::join(shape, " x "), most_planes_in_file, limits::pixels);
   }
   return static_cast<std::size_t>(planes);
 }
