@@ -6,13 +6,19 @@ add_library(skymodel_core STATIC
   expansion.cpp
   geometry.cpp
   grid_design.cpp
+  grid_reach.cpp
   image.cpp
+  image_sky.cpp
+  imaging.cpp
+  pixel_frame.cpp
   polarisation.cpp
   progress.cpp
+  sky_box.cpp
   sources.cpp
   spreading_kernel.cpp
   text.cpp
-  validate.cpp)
+  validate.cpp
+  validate_block.cpp)
 target_include_directories(skymodel_core PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_compile_features(skymodel_core INTERFACE cxx_std_20)
 target_link_libraries(skymodel_core PUBLIC fmt::fmt)

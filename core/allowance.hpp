@@ -7,6 +7,7 @@ namespace skymodel {
 /// What the accuracy contract allows on a run of channels, and the sizes that errors scale with.
 /// All are in Jy.
 struct Allowance {
+  Allowance() = default;
   Allowance(const Sources& sources, const ChannelRun& run, double accuracy);
 
   /// The relative error that every term may have, even if they all add up in step.

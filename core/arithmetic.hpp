@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 
 namespace skymodel {
 
@@ -10,6 +11,13 @@ constexpr std::size_t divide_up(std::size_t total, std::size_t part) {
 
 constexpr std::size_t round_up(std::size_t value, std::size_t step) {
   return divide_up(value, step) * step;
+}
+
+/// The coefficients start with that of t^0.
+inline double polynomial_value(std::span<const double> powers, double t) {
+  double value = 0;
+  for (auto power = powers.rbegin(); power != powers.rend(); ++power) value = value * t + *power;
+  return value;
 }
 
 }  // namespace skymodel

@@ -11,6 +11,7 @@ Chebyshev::Chebyshev(int points) {
   for (int point = 0; point < points; ++point) {
     const double angle = pi * (point + 0.5) / points;
     points_.push_back(std::cos(angle));
+    barycentric_.push_back((point % 2 == 0 ? 1 : -1) * std::sin(angle));
     for (int order = 0; order < points; ++order) {
       transform_.push_back((order == 0 ? 1 : 2) * std::cos(order * angle) / points);
     }
@@ -51,6 +52,15 @@ double Chebyshev::cardinal(int point, double x) const {
     if (other != points_[point]) value *= (x - other) / (points_[point] - other);
   }
   return value;
+}
+
+void Chebyshev::cardinals(double x, std::span<double> values) const {
+  double sum = 0;
+  for (std::size_t point = 0; point < points_.size(); ++point) {
+    const double distance = x - points_[point];
+    sum += values[point] = barycentric_[point] / (distance == 0 ? 1e-100 : distance);
+  }
+  for (double& value : values) value /= sum;
 }
 
 }  // namespace skymodel

@@ -20,9 +20,12 @@ class Chebyshev {
 
   /// At x, the polynomial that is 1 at one point and 0 at the others.
   double cardinal(int point, double x) const;
+  /// That of every point, in much less time.
+  void cardinals(double x, std::span<double> values) const;
 
  private:
   std::vector<double> points_;
+  std::vector<double> barycentric_;
   std::vector<double> transform_;  ///< [point][order]
 };
 

@@ -112,6 +112,7 @@ class Expander {
     Expansion group = {.run = run_, .shape = shape, .logarithmic = curve != Curve::polynomial};
     const RunAxis axis(sources_, run_, group.logarithmic);
     Decay decay = take_smooth(group, axis, curve, candidates);
+    group.untapered_rank = std::min(rank_for(decay, group), highest_rank);
     const bool spinning = sources_.spin.turning();
     if (shape == ShapeKind::gaussian) {
       // Beyond these sizes, a Gaussian is resolved out at every channel.
@@ -127,10 +128,7 @@ class Expander {
                          }));
     }
 
-    // Interpolation errs by at most twice the terms that it has no room for.
-    int rank = most_samples;
-    for (double tail = 0; rank > 1 && 2 * (tail += decay[rank - 1]) <= tolerance_ * group.sum;)
-      --rank;
+    const int rank = rank_for(decay, group);
     if (rank > highest_rank) {
       rest_.insert(rest_.end(), group.members.begin(), group.members.end());
       return {};
@@ -142,6 +140,14 @@ class Expander {
   }
 
  private:
+  /// Interpolation errs by at most twice the terms that it has no room for.
+  int rank_for(const Decay& decay, const Expansion& group) const {
+    int rank = most_samples;
+    for (double tail = 0; rank > 1 && 2 * (tail += decay[rank - 1]) <= tolerance_ * group.sum;)
+      --rank;
+    return rank;
+  }
+
   /// Makes members of the candidates whose spectra are smooth enough.
   Decay take_smooth(Expansion& group, const RunAxis& axis, Curve curve, const Members& candidates) {
     int samples = curve == Curve::other && lowest_ < highest_ ? most_samples : 1;
@@ -221,6 +227,44 @@ std::vector<double> Expansion::curves(const Sources& sources) const {
     }
   }
   return values;
+}
+
+Layering Expansion::layering(const Sources& sources) const {
+  std::vector<long double> totals(nodes.size() * sources.planes.count);
+  for (const std::uint32_t member : members) {
+    visit_fluxes(sources, member, [&](int layer, double flux) { totals[layer] += flux; });
+  }
+  return {run.first,      run.count,       rank(),
+          members.size(), curves(sources), {totals.begin(), totals.end()}};
+}
+
+Expansion Expansion::untapered(const Sources& sources) const {
+  Expansion bare = *this;
+  bare.tapered = false;
+  bare.nodes = RunAxis(sources, run, logarithmic).channels_at(Chebyshev(untapered_rank));
+  return bare;
+}
+
+std::vector<Expansion> Expansion::by_ellipse(const Sources& sources, std::size_t most) const {
+  std::map<std::pair<std::array<double, 3>, std::array<double, 3>>, Members> alike;
+  for (const std::uint32_t member : members) {
+    const auto& [major, minor] = sources.sources[member].ellipse;
+    alike[{major, minor}].push_back(member);
+    if (alike.size() > most) return {};
+  }
+  std::vector<Expansion> parts;
+  for (auto& [ellipse, own] : alike) {
+    Expansion& part = parts.emplace_back(*this);
+    part.members = std::move(own);
+    part.sum = 0;
+    for (const std::uint32_t member : part.members) {
+      double size = 0;
+      visit_fluxes(sources, member,
+                   [&](int, double flux) { size = std::max(size, std::abs(flux)); });
+      part.sum += size;
+    }
+  }
+  return parts;
 }
 
 Expansions::Expansions(const Sources& sources, const ChannelRun& run, const Allowance& allowance) {

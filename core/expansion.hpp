@@ -19,6 +19,16 @@ using Members = std::vector<std::uint32_t>;  ///< Indices into Sources.
 /// Time smearing is expanded as far as this many turns in an interval: the sinc's second zero.
 inline constexpr double most_swept_turns = 2;
 
+/// How layers make up the planes at some neighbouring channels. Layers are numbered by plane first.
+struct Layering {
+  std::size_t first_channel = 0;
+  std::size_t channels = 0;
+  int rank = 0;
+  std::size_t sources = 0;
+  std::vector<double> curves = {};  ///< [node][channel]
+  std::vector<double> totals = {};  ///< Each layer's flux, which is what a row of no length sees.
+};
+
 /// Sources of one shape whose amplitudes, tapers included, are fixed by the same nodes.
 struct Expansion {
   int rank() const { return static_cast<int>(nodes.size()); }
@@ -28,12 +38,32 @@ struct Expansion {
   /// The curve of each node, as [node][channel].
   std::vector<double> curves(const Sources& sources) const;
 
+  Layering layering(const Sources& sources) const;
+
+  /// Calls `take(layer, flux)` with a source's flux in each layer, before any taper.
+  template <typename Take>
+  void visit_fluxes(const Sources& sources, std::uint32_t member, Take&& take) const {
+    for (int node = 0; node < rank(); ++node) {
+      const Stokes flux = sources.brightness[member].in_band(nodes[node], sources.terms.data());
+      for (int plane = 0; plane < sources.planes.count; ++plane) {
+        take(plane * rank() + node, value_of(flux, sources.planes.stokes[plane]));
+      }
+    }
+  }
+
+  /// With only the nodes that the spectra need, for a method that applies the tapers itself.
+  Expansion untapered(const Sources& sources) const;
+
+  /// One for each ellipse that the members have, or none if there are more than `most`.
+  std::vector<Expansion> by_ellipse(const Sources& sources, std::size_t most) const;
+
   ChannelRun run = {};
   Members members = {};
   ShapeKind shape = ShapeKind::point;
   bool tapered = false;      ///< The amplitudes depend on the row.
   bool logarithmic = false;  ///< The curves are polynomials in the logarithm of frequency.
   std::vector<Channel> nodes = {};
+  int untapered_rank = 0;
   double sum = 0;  ///< Of the members' greatest fluxes.
   RowLimits limits = {};
 };

@@ -11,6 +11,7 @@ namespace {
 /// Any less, and five corrections in a row would magnify a float's rounding too much.
 constexpr double grid_oversampling = 2;
 constexpr int most_taps = 16;
+constexpr double most_cells_an_axis = 1 << 19;
 
 std::optional<SpreadingKernel> grid_kernel(double tolerance) {
   const int terms = tolerance > 1e-4 ? 6 : tolerance > 1e-7 ? 8 : tolerance > 1e-10 ? 11 : 14;
@@ -18,18 +19,16 @@ std::optional<SpreadingKernel> grid_kernel(double tolerance) {
   return kernel && kernel->width() <= most_taps ? kernel : std::nullopt;
 }
 
-LatticeAxis even_axis(double low, double high, double half_size, const SpreadingKernel& kernel) {
-  // The second bound is for a sky that has no extent.
-  const double spacing = std::min(0.5 / (grid_oversampling * half_size), high - low + 1);
-  LatticeAxis axis = {.origin = low,
+/// `zero` is the place of the coordinate 0 among the points.
+LatticeAxis even_axis(std::size_t count, double zero, double spacing,
+                      const SpreadingKernel& kernel) {
+  LatticeAxis axis = {.count = count,
+                      .below_zero = static_cast<std::size_t>(std::ceil(zero)),
+                      .origin = (0.5 * (kernel.width() - 1) - zero) * spacing,
                       .spacing = spacing,
                       .width = kernel.width(),
                       .terms = kernel.terms(),
                       .kernel = kernel};
-  const int count = static_cast<int>((high - low) / spacing + 1) + kernel.width();
-  for (int point = 0; point < count; ++point) {
-    axis.points.push_back(low + spacing * (point - 0.5 * (kernel.width() - 1)));
-  }
   for (int index = 0; index < axis.width * axis.terms; ++index) {
     axis.coefficients.push_back(kernel.coefficient(index / axis.terms, index % axis.terms));
   }
@@ -46,10 +45,13 @@ std::optional<LatticeAxis> polynomial_axis(double half, double half_size, double
     error *= pi * half * half_size / count;
   }
   // A little wide, so that every coordinate rounds to the one cell.
-  LatticeAxis axis = {.spacing = 2.001 * half + 1e-30, .width = count, .terms = count};
+  LatticeAxis axis = {.count = static_cast<std::size_t>(count),
+                      .below_zero = static_cast<std::size_t>(count / 2),
+                      .spacing = 2.001 * half + 1e-30,
+                      .width = count,
+                      .terms = count};
   const Chebyshev chebyshev(count);
-  for (int point = 0; point < count; ++point) {
-    axis.points.push_back(chebyshev.points()[point] * axis.spacing / 2);
+  for (int point = count; point-- > 0;) {
     std::vector<double> values(count);
     values[point] = 1;
     int power = 0;
@@ -61,7 +63,8 @@ std::optional<LatticeAxis> polynomial_axis(double half, double half_size, double
 
 /// The next multiple of 16 with no prime factor over 5.
 std::size_t smooth_size_from(double least) {
-  for (std::size_t size = round_up(static_cast<std::size_t>(std::ceil(least)), 16);; size += 16) {
+  const auto wanted = static_cast<std::size_t>(std::ceil(std::max(least, 1.0)));
+  for (std::size_t size = round_up(wanted, 16);; size += 16) {
     std::size_t rest = size;
     for (const std::size_t prime : {2, 3, 5}) {
       while (rest % prime == 0) rest /= prime;
@@ -70,91 +73,121 @@ std::size_t smooth_size_from(double least) {
   }
 }
 
+/// Rounded down, with room for the rounding of a coordinate.
+std::size_t whole_cells(double cells) {
+  return static_cast<std::size_t>(cells + 1e-6);
+}
+
 }  // namespace
 
-SkyBox::SkyBox(const Sources& sources, const Members& members) {
-  const auto fit = [&](int axis) {
-    double least = INFINITY;
-    double most = -least;
-    for (const std::uint32_t member : members) {
-      const double offset = offset_of(sources.sources[member].direction)[axis];
-      least = std::min(least, offset);
-      most = std::max(most, offset);
-    }
-    centre_[axis] = (least + most) / 2;
-    half_size_[axis] = (most - least) / 2;
-  };
-  fit(0);
-  fit(1);
-  // Near the horizon the sphere is too steep for its tangent to help.
-  if (const double n_squared = 1 - centre_[0] * centre_[0] - centre_[1] * centre_[1];
-      n_squared > 0.25) {
-    slope_l_ = -centre_[0] / std::sqrt(n_squared);
-    slope_m_ = -centre_[1] / std::sqrt(n_squared);
-  }
-  fit(2);
-}
-
-Triple SkyBox::offset_of(const Cosines& direction) const {
-  const double x = direction.l - centre_[0];
-  const double y = direction.m - centre_[1];
-  return {x, y, direction.n_minus_1 - slope_l_ * x - slope_m_ * y - centre_[2]};
-}
-
-GridSize GridDesign::rough_size(const SkyBox& box, const Triple& reach, double highest_per_metre) {
-  constexpr double taps = 8;
-  const auto turns = [&](int axis) {
-    return reach[axis] * highest_per_metre * box.half_size()[axis];
-  };
-  const auto points = [&](int axis, double sides) {
-    return 2 * sides * grid_oversampling * turns(axis) + taps + 1;
-  };
-  return {(points(0, 2) + 8) * (points(1, 1) + 8),
-          std::min(points(2, 2), 1 + 12 * std::cbrt(turns(2)) + 4 * turns(2))};
-}
-
-std::optional<GridDesign> GridDesign::make(const SkyBox& box, const Triple& reach,
-                                           double highest_per_metre, const Allowance& allowance) {
-  // Interpolation errs by a share of the visibilities a few cells away, which are seldom ten times
-  // those at the point. Spreading aliases distant ones, which can be as large as the plain sum.
-  const double tolerance =
-      std::max(allowance.per_term() / 2, allowance.error / allowance.spread / 10) / 3;
-  const auto kernel = grid_kernel(tolerance);
-  const auto sky_kernel = grid_kernel(allowance.per_term() / 8);
-  if (!kernel || !sky_kernel) return {};
-
-  const Triple& size = box.half_size();
-  const auto [u, v, w] = Triple{reach[0] * highest_per_metre, reach[1] * highest_per_metre,
-                                reach[2] * highest_per_metre};
-  auto along_w = polynomial_axis(w, size[2], tolerance, std::min(kernel->width() + 1, 10));
-  GridDesign design = {box,
-                       reach,
-                       {even_axis(-u, u, size[0], *kernel), even_axis(0, v, size[1], *kernel),
-                        along_w ? *std::move(along_w) : even_axis(-w, w, size[2], *kernel)},
-                       {},
-                       *sky_kernel};
-  for (int axis = 0; axis < 2; ++axis) {
-    design.fft_sizes[axis] =
-        smooth_size_from(grid_oversampling * static_cast<double>(design.axes[axis].points.size()));
-  }
-  return design;
-}
-
-bool GridDesign::accepts(const Baseline& row) const {
-  const Triple at = box.sheared(row);
-  return std::abs(at[0]) <= reach[0] && std::abs(at[1]) <= reach[1] && std::abs(at[2]) <= reach[2];
-}
-
-std::size_t GridDesign::sky_half(int axis) const {
-  const double cells =
-      box.half_size()[axis] * axes[axis].spacing * static_cast<double>(fft_sizes[axis]);
-  return static_cast<std::size_t>(cells) + sky_kernel.width() / 2 + 2;
+double LatticeAxis::point(std::size_t index) const {
+  const auto place = static_cast<double>(index);
+  if (kernel) return origin + spacing * (place - 0.5 * (width - 1));
+  return -spacing / 2 * std::cos(pi * (place + 0.5) / width);
 }
 
 std::size_t GridDesign::side(int axis) const {
   // Rows start on cache lines, and an odd number of them apart, so that they share few cache sets.
-  if (axis == 0) return (divide_up(axes[0].points.size(), 8) | 1) * 8;
-  return std::max(axes[1].points.size(), 2 * sky_half(1) + 1);
+  // There is room at the end for the surplus lanes of a vector.
+  return axis == 0 ? (divide_up(axes[0].count + 8, 8) | 1) * 8 : axes[1].count;
+}
+
+double GridDesign::sky_place(int axis, double offset) const {
+  return offset * axes[axis].spacing * static_cast<double>(fft_sizes[axis]) +
+         static_cast<double>(sky_half[axis]) - 0.5 * (sky_kernel->width() - 1);
+}
+
+std::vector<double> GridDesign::fft_corrections(int axis) const {
+  std::vector<double> corrections(axes[axis].count - axes[axis].below_zero, 1);
+  for (std::size_t wave = 0; sky_kernel && wave < corrections.size(); ++wave) {
+    corrections[wave] =
+        sky_kernel->correction(static_cast<double>(wave) / static_cast<double>(fft_sizes[axis]));
+  }
+  return corrections;
+}
+
+double SkyCorrection::operator()(double offset) const {
+  return polynomial_value(powers, 2 * (scale * offset) * (scale * offset) - 1);
+}
+
+SkyCorrection GridDesign::sky_correction(int axis) const {
+  const LatticeAxis& along = axes[axis];
+  const double half = reach.box.half_size[axis];
+  if (!along.kernel) return {0, {1}};
+  const Chebyshev chebyshev(along.terms);
+  std::vector<double> values;
+  for (const double x : chebyshev.points()) {
+    values.push_back(along.kernel->correction(along.spacing * half * std::sqrt((x + 1) / 2)));
+  }
+  return {half > 1e-300 ? 1 / half : 0, chebyshev.powers(values)};
+}
+
+std::optional<GridDesigner> GridDesigner::make(const SkyBox& box, bool pixels, const Spin& spin,
+                                               std::span<const Channel> channels,
+                                               const Allowance& allowance) {
+  // Interpolation errs by a share of the visibilities a few cells away, which are seldom ten times
+  // those at the point. Spreading aliases distant ones, which can be as large as the plain sum.
+  const double tolerance =
+      std::max(allowance.per_term() / 8, allowance.error / allowance.spread / 30);
+  const auto kernel = grid_kernel(tolerance);
+  if (!kernel) return {};
+  GridDesigner designer(*kernel);
+  if (!pixels) designer.sky_kernel_ = grid_kernel(allowance.per_term() / 8);
+  if (!pixels && !designer.sky_kernel_) return {};
+  designer.tolerance_ = tolerance;
+  designer.thinning_tolerance_ = allowance.per_term() / 16;
+
+  GridReach& reach = designer.reach_;
+  reach = {.box = box, .spin = spin, .averaging = Averaging(tolerance / 4)};
+  for (const Channel& channel : channels) {
+    if (channel.width / 2 > channel.per_metre) return {};
+    reach.highest = std::max(reach.highest, channel.per_metre);
+    reach.widest = std::max(reach.widest, channel.width);
+  }
+  return designer;
+}
+
+std::optional<GridDesign> GridDesigner::design(const Triple& wavelengths) const {
+  const Triple& half_size = reach_.box.half_size;
+  const double wing = 0.5 * kernel_.width();
+  GridDesign design = {reach_, {}, {}, {}, sky_kernel_, thinning_tolerance_};
+  design.reach.wavelengths = wavelengths;
+
+  Triple spacings;
+  for (int axis = 0; axis < 3; ++axis) {
+    // The second bound is for a sky that has no extent.
+    spacings[axis] =
+        std::min(0.5 / (grid_oversampling * half_size[axis]), 2 * wavelengths[axis] + 1);
+    if (axis < 2 && !sky_kernel_) {
+      design.sky_half[axis] = static_cast<std::size_t>(half_size[axis]);
+      design.fft_sizes[axis] = smooth_size_from(2 * grid_oversampling * half_size[axis]);
+      spacings[axis] = 1 / static_cast<double>(design.fft_sizes[axis]);
+    }
+    if (!(wavelengths[axis] / spacings[axis] < most_cells_an_axis)) return {};
+  }
+
+  if (reach_.spin.turning() && reach_.widest > 0) design.reach.below_zero = spacings[1];
+  for (int axis = 0; axis < 2; ++axis) {
+    const std::size_t below_v = whole_cells(design.reach.below_zero / spacings[1] + wing);
+    const std::size_t above =
+        std::max(whole_cells(wavelengths[axis] / spacings[axis] + wing), below_v);
+    const std::size_t below = axis == 0 ? above : below_v;
+    design.axes[axis] =
+        even_axis(below + 1 + above, static_cast<double>(below), spacings[axis], kernel_);
+    if (!sky_kernel_) continue;
+    // A small grid must still hold the spread sky.
+    design.fft_sizes[axis] = smooth_size_from(
+        2 * std::max(grid_oversampling * static_cast<double>(above), sky_kernel_->width() + 5.0));
+    design.sky_half[axis] =
+        sky_kernel_->width() / 2 + 2 +
+        whole_cells(half_size[axis] * spacings[axis] * static_cast<double>(design.fft_sizes[axis]));
+  }
+
+  const std::size_t planes = whole_cells(2 * wavelengths[2] / spacings[2]) + kernel_.width();
+  design.axes[2] =
+      polynomial_axis(wavelengths[2], half_size[2], tolerance_, std::min(kernel_.width() + 1, 10))
+          .value_or(even_axis(planes, 0.5 * static_cast<double>(planes - 1), spacings[2], kernel_));
+  return design;
 }
 
 }  // namespace skymodel

@@ -3,50 +3,22 @@
 #include <optional>
 #include <span>
 
-#include "core/expansion.hpp"
+#include "core/grid_reach.hpp"
 #include "core/spreading_kernel.hpp"
 
-// The grid method's geometry, on any device.
-//
-// Directions are measured from the middle of their box, and n - 1 from the plane that touches it
-// there. That leaves three small offsets (x, y, z), and three sheared coordinates of a baseline.
-// The sky's transform is tabulated on a lattice of those coordinates, and interpolated.
+// The grid method's lattice, on any device. The sky's transform is tabulated at even steps of a
+// row's sheared coordinates, and interpolated. The sky is real, so only v >= 0 is kept, and one FFT
+// gives a pair of planes: that at w, and mirrored, that at -w.
 
 namespace skymodel {
-
-using Triple = std::array<double, 3>;
-
-class SkyBox {
- public:
-  SkyBox(const Sources& sources, const Members& members);
-
-  Triple offset_of(const Cosines& direction) const;
-
-  /// A path difference is centre_path(row) + sheared(row) . offset.
-  Triple sheared(const Baseline& row) const {
-    return {row.u + slope_l_ * row.w, row.v + slope_m_ * row.w, row.w};
-  }
-  double centre_path(const Baseline& row) const {
-    return row.u * centre_[0] + row.v * centre_[1] + row.w * centre_[2];
-  }
-
-  const Triple& half_size() const { return half_size_; }
-
- private:
-  Triple centre_ = {};
-  Triple half_size_ = {};
-  double slope_l_ = 0;
-  double slope_m_ = 0;
-};
 
 /// One axis of the lattice, in wavelengths. At the coordinate c, let p = (c - origin) / spacing.
 /// The taps start at the point round(p), and t is the remainder.
 struct LatticeAxis {
-  double correction(double offset) const {
-    return kernel ? kernel->correction(offset * spacing) : 1;
-  }
+  double point(std::size_t index) const;
 
-  std::vector<double> points = {};
+  std::size_t count = 0;
+  std::size_t below_zero = 0;  ///< How many points are.
   double origin = 0;
   double spacing = 0;
   int width = 0;
@@ -56,37 +28,67 @@ struct LatticeAxis {
   std::optional<SpreadingKernel> kernel = {};
 };
 
-struct GridSize {
-  double cells() const { return plane_cells * planes; }
+/// What a source must be multiplied by, for its offset along one axis of the box.
+struct SkyCorrection {
+  double operator()(double offset) const;
 
-  double plane_cells;
-  double planes;
+  double scale;                ///< One over the box's half size.
+  std::vector<double> powers;  ///< Of 2 (scale offset)^2 - 1.
 };
 
 struct GridDesign {
-  /// For rows whose sheared coordinates are within `reach` metres.
-  /// Empty if no kernel is good enough. Check rough_size() first.
-  static std::optional<GridDesign> make(const SkyBox& box, const Triple& reach,
-                                        double highest_per_metre, const Allowance& allowance);
-
-  /// Nearly that of a layer, without the cost of designing it.
-  static GridSize rough_size(const SkyBox& box, const Triple& reach, double highest_per_metre);
-
-  bool accepts(const Baseline& row) const;
-
-  /// Of one plane of w. It has room for the spread sky too, which is transformed in place.
+  /// Of one plane of w, with its padding.
   std::size_t side(int axis) const;
-  std::size_t cells() const { return side(0) * side(1) * axes[2].points.size(); }
+  std::size_t plane_cells() const { return side(0) * side(1); }
+  std::size_t planes() const { return axes[2].count; }
+  /// Pair i is planes i and planes() - 1 - i, which may be the same.
+  std::size_t pairs() const { return (planes() + 1) / 2; }
 
-  /// How far from the middle of the FFT's grid the spread sky reaches, in cells.
-  std::size_t sky_half(int axis) const;
+  /// The sky is this many cells of the FFT's grid, about its zero.
+  std::size_t sky_side(int axis) const { return 2 * sky_half[axis] + 1; }
+  /// For a pair, between the transforms of its rows and of its columns.
+  std::size_t scratch_cells() const { return side(0) * sky_side(1); }
 
-  SkyBox box;
-  Triple reach;
-  /// The sky is real, so the lattice has only v >= 0.
+  /// Where a source's first tap of `sky_kernel` is, in cells from the sky's first.
+  double sky_place(int axis, double offset) const;
+
+  /// What the FFT's output is multiplied by, from its zero frequency up to the last point.
+  std::vector<double> fft_corrections(int axis) const;
+
+  SkyCorrection sky_correction(int axis) const;
+
+  GridReach reach;
   std::array<LatticeAxis, 3> axes;
   std::array<std::size_t, 2> fft_sizes;
-  SpreadingKernel sky_kernel;  ///< Spreads the sources on to the FFT's grid.
+  std::array<std::size_t, 2> sky_half;
+  /// Spreads points on to the FFT's grid. Pixels are on it already.
+  std::optional<SpreadingKernel> sky_kernel;
+  /// The error that is left for interpolating a row's spectrum from fewer frequencies.
+  double thinning_tolerance;
+};
+
+/// Designs lattices of any size for one sky.
+class GridDesigner {
+ public:
+  /// Empty if no kernel is good enough. If the sky is `pixels`, the box's x and y count them.
+  static std::optional<GridDesigner> make(const SkyBox& box, bool pixels, const Spin& spin,
+                                          std::span<const Channel> channels,
+                                          const Allowance& allowance);
+
+  /// That of a lattice of no size.
+  const GridReach& reach() const { return reach_; }
+
+  /// Empty if it would be larger than any memory.
+  std::optional<GridDesign> design(const Triple& wavelengths) const;
+
+ private:
+  GridDesigner(SpreadingKernel kernel) : kernel_(std::move(kernel)) {}
+
+  SpreadingKernel kernel_;
+  std::optional<SpreadingKernel> sky_kernel_;
+  GridReach reach_;
+  double tolerance_ = 0;
+  double thinning_tolerance_ = 0;
 };
 
 }  // namespace skymodel

@@ -11,13 +11,16 @@
 
 namespace skymodel {
 
-/// A lattice for the shorter rows of a group.
+/// A lattice for the shorter rows of a group or an image.
 struct GridChoice {
   GridDesign design;
   bool in_float;
   double share;  ///< Of the rows, going by the sample.
+  /// It holds `room` pairs of planes at a time, and so needs `sweeps` passes over the rows.
+  std::size_t room;
+  std::size_t sweeps;
   std::size_t bytes;
-  /// For the whole group, with the tabulating spread over the job, and the longer rows' method.
+  /// For all the rows, with the tabulating spread over the job, and the longer rows' method.
   double seconds_per_row;
 };
 
@@ -29,7 +32,8 @@ struct Part {
   bool in_float = true;
   std::size_t sources = 0;
   double seconds_per_row = 0;  ///< On the cost model's one core.
-  /// Takes the rows that it reaches, and leaves `method` the others.
+  /// Takes the rows that it reaches, and leaves `method` the others. Its layers are those of the
+  /// untapered expansion, whose members all have one ellipse.
   std::optional<GridChoice> grid = {};
 };
 

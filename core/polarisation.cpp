@@ -18,6 +18,16 @@ bool has_parameter(const Component& component, StokesParameter wanted) {
   return given(wanted);
 }
 
+std::array<bool, 4> parameters_of(const std::vector<Component>& components) {
+  std::array<bool, 4> present;
+  for (std::size_t index = 0; index < present.size(); ++index) {
+    present[index] = std::ranges::any_of(components, [&](const Component& each) {
+      return has_parameter(each, static_cast<StokesParameter>(index));
+    });
+  }
+  return present;
+}
+
 struct Response {
   std::string_view name;
   std::array<std::complex<double>, 4> to_stokes;
@@ -45,14 +55,15 @@ const Response& response_of(Correlation correlation) {
 
 }  // namespace
 
-Planes::Planes(const SkyModel& model, const Observation& observation)
+Planes::Planes(const std::vector<Component>& components, const Observation& observation)
+    : Planes(parameters_of(components), observation) {}
+
+Planes::Planes(const std::array<bool, 4>& present, const Observation& observation)
     : mixes(observation.correlations.size()) {
   for (int index = 0; index < max_planes; ++index) {
     const auto parameter = static_cast<StokesParameter>(index);
-    const bool present = std::ranges::any_of(
-        model.components, [&](const Component& each) { return has_parameter(each, parameter); });
     bool needed = false;
-    for (std::size_t product = 0; present && product < mixes.size(); ++product) {
+    for (std::size_t product = 0; present[index] && product < mixes.size(); ++product) {
       const Correlation correlation = observation.correlations[product];
       std::complex<double> weight = response_of(correlation).to_stokes[index];
       if (weight == 0.0) continue;

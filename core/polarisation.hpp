@@ -25,7 +25,9 @@ struct Mix {
 /// The sum over components is made once for each plane: a Stokes parameter that the model has and
 /// some correlation needs. An unpolarised model costs one, however many correlations there are.
 struct Planes {
-  Planes(const SkyModel& model, const Observation& observation);
+  Planes(const std::vector<Component>& components, const Observation& observation);
+  /// For a model that has these of I, Q, U and V.
+  Planes(const std::array<bool, 4>& present, const Observation& observation);
 
   int count = 0;
   std::array<StokesParameter, max_planes> stokes = {};

@@ -86,21 +86,26 @@ void dither(std::vector<Batch>& batches) {
 
 }  // namespace
 
-Sources::Sources(const SkyModel& model, const Observation& observation, Smearing smearing)
-    : planes(model, observation), spin(smearing.time ? spin_of(observation) : Spin{}) {
+Setting::Setting(Planes needed, const Observation& observation, Smearing smearing)
+    : planes(std::move(needed)), spin(smearing.time ? spin_of(observation) : Spin{}) {
   for (const double frequency : observation.frequencies) {
     const double width = smearing.bandwidth ? observation.channel_widths[channels.size()] : 0;
     channels.push_back(
         {frequency, std::log(frequency), frequency / speed_of_light, width / speed_of_light});
   }
+}
+
+Sources::Sources(const SkyModel& model, const Observation& observation, Smearing smearing)
+    : Setting(Planes(model.components, observation), observation, smearing) {
   if (planes.count == 0) return;
 
   std::vector<const Component*> order;
   order.reserve(model.components.size());
   for (const Component& component : model.components) order.push_back(&component);
-  std::ranges::stable_sort(order, {}, [](const Component* each) {
+  const auto kind_of = [](const Component* each) {
     return std::tuple(each->shape.kind, each->spectrum.terms.empty(), each->spectrum.band_start);
-  });
+  };
+  if (!std::ranges::is_sorted(order, {}, kind_of)) std::ranges::stable_sort(order, {}, kind_of);
 
   sources.reserve(order.size());
   brightness.reserve(order.size());
@@ -128,9 +133,7 @@ const Batch& Sources::batch_of(std::size_t source) const {
 }
 
 Sources Sources::subset(std::vector<std::uint32_t> members) const {
-  Sources some(planes);
-  some.spin = spin;
-  some.channels = channels;
+  Sources some(static_cast<const Setting&>(*this));
   std::ranges::sort(members);
   for (const std::uint32_t member : members) {
     Brightness flux = brightness[member];

@@ -122,7 +122,17 @@ struct Batch {
   double undo_imag = 0;
 };
 
-struct Sources {
+/// The observation, as one model's sums need it.
+struct Setting {
+  Setting(Planes needed, const Observation& observation, Smearing smearing);
+
+  Planes planes;
+  Spin spin;
+  std::vector<Channel> channels;
+};
+
+/// A model's components, without its images.
+struct Sources : Setting {
   Sources(const SkyModel& model, const Observation& observation, Smearing smearing = {});
 
   /// The same observation, with only these sources.
@@ -133,16 +143,13 @@ struct Sources {
   /// Whether sums in float keep the accuracy contract at `accuracy`.
   bool float_suffices(double accuracy) const;
 
-  Planes planes;
-  Spin spin;
-  std::vector<Channel> channels;
   std::vector<Source> sources;
   std::vector<Brightness> brightness;  ///< One for each source.
   std::vector<double> terms;
   std::vector<Batch> batches;
 
  private:
-  explicit Sources(Planes known) : planes(std::move(known)) {}
+  explicit Sources(Setting known) : Setting(std::move(known)) {}
   const Batch& batch_of(std::size_t source) const;
   void append(const Source& source, const Brightness& flux, ShapeKind shape, Taper taper);
 };

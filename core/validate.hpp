@@ -16,6 +16,11 @@ void validate(Smearing smearing, const Observation& observation);
 /// Checks every component and image, and that each can be predicted for a valid observation.
 void validate(const SkyModel& model, const Observation& observation);
 
+void validate_shapes(const VisibilityBlock& block, std::size_t channels, std::size_t correlations);
+
+/// For a row that is not wholly flagged.
+void validate_row(const Baseline& baseline, std::size_t row);
+
 /// Marks the pixels that have flux beyond the horizon, or a term that is not within the limit of
 /// flux for some t up to `largest_t`. Empty if there are none. The image's sizes must agree.
 std::vector<bool> faulty_pixels(const Image& image, double largest_t = 1);

@@ -1,6 +1,7 @@
 pkg_check_modules(FFTW REQUIRED IMPORTED_TARGET fftw3 fftw3f)
 
 add_library(skymodel_cpu STATIC
+  adjoint.cpp
   bundles.cpp
   clusters.cpp
   delay.cpp
@@ -11,14 +12,18 @@ add_library(skymodel_cpu STATIC
   isa.cpp
   lattice.cpp
   layered_engine.cpp
-  reference.cpp)
+  pair_transform.cpp
+  pixel_rows.cpp
+  point_rows.cpp
+  reference.cpp
+  thinning.cpp)
 target_link_libraries(skymodel_cpu PUBLIC skymodel_core PRIVATE OpenMP::OpenMP_CXX PkgConfig::FFTW)
 
 # Builds the kernels for one instruction set, in a namespace of its name.
 function(skymodel_add_isa isa)
   string(TOUPPER ${isa} upper)
   add_library(skymodel_${isa} OBJECT delay_kernel.cpp direct_kernel.cpp factored_kernel.cpp
-                                     grid_kernel.cpp kernel_table.cpp)
+                                     grid_kernel.cpp kernel_table.cpp sky_kernel.cpp)
   target_compile_definitions(skymodel_${isa} PRIVATE SKYMODEL_ISA=${isa} SKYMODEL_ISA_${upper})
   # Unoptimised, vector code is too slow to debug or sanitize anything with.
   target_compile_options(skymodel_${isa} PRIVATE ${ARGN} $<$<NOT:$<CONFIG:Release>>:-O1>)

@@ -29,13 +29,10 @@ Bundles<Real>::Bundles(const Sources& sources, const Expansion& expansion)
       ellipses_[at(axis, 6)] = ellipse.major[axis];
       ellipses_[at(axis + 3, 6)] = ellipse.minor[axis];
     }
-    for (int node = 0; node < rank && index < count; ++node) {
-      const Stokes flux = sources.brightness[member].in_band(nodes_[node], sources.terms.data());
-      for (int plane = 0; plane < sources.planes.count; ++plane) {
-        amplitudes_[at(plane * rank + node, layers)] =
-            static_cast<Real>(value_of(flux, sources.planes.stokes[plane]));
-      }
-    }
+    if (index >= count) continue;
+    expansion.visit_fluxes(sources, member, [&](int layer, double flux) {
+      amplitudes_[at(layer, layers)] = static_cast<Real>(flux);
+    });
   }
   view_ = {count,
            rank,

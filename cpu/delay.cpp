@@ -26,15 +26,16 @@ class Delay : public LayeredEngine<Real> {
   using Base = LayeredEngine<Real>;
 
  public:
-  Delay(const Sources& sources, Expansion expansion, std::vector<Cluster> clusters,
+  Delay(const Sources& sources, const Expansion& expansion, std::vector<Cluster> clusters,
         const DelayDesign& design, const Cores& cores)
-      : Base(sources, std::move(expansion), cores),
-        bundles_(sources, this->expansion_),
+      : Base(sources.planes, expansion.layering(sources), cores),
+        limits_(expansion.limits),
+        bundles_(sources, expansion),
         clusters_(std::move(clusters)),
-        carrier_(DelayDesign::carrier(this->expansion_.run)),
+        carrier_(DelayDesign::carrier(expansion.run)),
         taps_(2 * design.kernel.width() * design.kernel.terms()),
         fft_(design.cells) {
-    const ChannelRun& run = this->expansion_.run;
+    const ChannelRun& run = expansion.run;
     const SpreadingKernel& kernel = design.kernel;
     for (int index = 0; index < 2 * kernel.width() * kernel.terms(); ++index) {
       taps_[index] = static_cast<Real>(
@@ -58,6 +59,8 @@ class Delay : public LayeredEngine<Real> {
     constexpr std::size_t grid_bytes = 256 << 10;
     this->tile_rows_ = std::clamp<std::size_t>(grid_bytes / (grid_size() * sizeof(Real)), 4, 16);
   }
+
+  bool accepts(const Baseline& row) const override { return limits_.admit(row); }
 
  private:
   std::size_t grid_size() const { return 2 * axis_.cells * this->layers_; }
@@ -86,7 +89,7 @@ class Delay : public LayeredEngine<Real> {
       for (int layer = 0; layer < sources_.layers; ++layer, grid += 2 * axis_.cells) {
         plan_.fft_(grid, spectrum_.data());
         plan_.weigh(layer, 0, below, spectrum_.data() + 2 * (axis_.cells - below), planes);
-        plan_.weigh(layer, below, plan_.expansion_.run.count - below, spectrum_.data(), planes);
+        plan_.weigh(layer, below, plan_.channels_ - below, spectrum_.data(), planes);
       }
     }
 
@@ -116,6 +119,7 @@ class Delay : public LayeredEngine<Real> {
     return std::make_unique<Worker>(*this);
   }
 
+  RowLimits limits_;
   Bundles<Real> bundles_;
   std::vector<Cluster> clusters_;
   std::size_t carrier_;
@@ -132,11 +136,9 @@ std::unique_ptr<Engine> make_delay(const Sources& sources, const Expansion& expa
   Expansion arranged = expansion;
   std::vector<Cluster> clusters = arrange_in_clusters(sources, arranged);
   if (in_float) {
-    return std::make_unique<Delay<float>>(sources, std::move(arranged), std::move(clusters), design,
-                                          cores);
+    return std::make_unique<Delay<float>>(sources, arranged, std::move(clusters), design, cores);
   }
-  return std::make_unique<Delay<double>>(sources, std::move(arranged), std::move(clusters), design,
-                                         cores);
+  return std::make_unique<Delay<double>>(sources, arranged, std::move(clusters), design, cores);
 }
 
 }  // namespace skymodel::cpu

@@ -11,7 +11,12 @@ class Factored : public LayeredEngine<Real> {
 
  public:
   Factored(const Sources& sources, const Expansion& expansion, const Cores& cores)
-      : Base(sources, expansion, cores), bundles_(sources, expansion) {}
+      : Base(sources.planes, expansion.layering(sources), cores),
+        run_(expansion.run),
+        limits_(expansion.limits),
+        bundles_(sources, expansion) {}
+
+  bool accepts(const Baseline& row) const override { return limits_.admit(row); }
 
  private:
   class Worker : public Base::Worker {
@@ -24,7 +29,7 @@ class Factored : public LayeredEngine<Real> {
           layers_(sums_) {}
 
     void finish(std::size_t /*index*/, const Baseline& row, Real* planes) override {
-      const ChannelRun& run = plan_.expansion_.run;
+      const ChannelRun& run = plan_.run_;
       const std::size_t padded = plan_.padded_channels_;
       const bool flat = sources_.rank == 1;  // Then the layers are the planes.
       plan_.kernels_.factored(
@@ -47,6 +52,8 @@ class Factored : public LayeredEngine<Real> {
     return std::make_unique<Worker>(*this);
   }
 
+  ChannelRun run_;
+  RowLimits limits_;
   Bundles<Real> bundles_;
 };
 

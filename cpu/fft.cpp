@@ -45,9 +45,8 @@ Fft<Real>::Fft(std::size_t size) {
   AlignedArray<Real> in(2 * size);
   AlignedArray<Real> out(2 * size);
   std::unique_lock lock(fftw_planner);
-  const auto plan =
-      Fftw<Real>::make(static_cast<int>(size), as_complex(in.data()), as_complex(out.data()),
-                       FFTW_BACKWARD, FFTW_ESTIMATE | FFTW_DESTROY_INPUT);
+  const auto plan = Fftw<Real>::make(static_cast<int>(size), as_complex(in.data()),
+                                     as_complex(out.data()), FFTW_BACKWARD, FFTW_ESTIMATE);
   lock.unlock();
   plan_.reset(plan, [](Fftw<Real>::Plan old) {
     const std::scoped_lock destroying(fftw_planner);

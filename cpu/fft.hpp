@@ -12,7 +12,7 @@ class Fft {
  public:
   explicit Fft(std::size_t size);
 
-  /// The arrays hold real and imaginary parts in turn, and start on cache lines. `in` is spoilt.
+  /// The arrays hold real and imaginary parts in turn, and start on cache lines. `in` is kept.
   void operator()(Real* in, Real* out) const;
 
  private:

@@ -1,71 +1,99 @@
 #include "cpu/grid.hpp"
 
-#include "cpu/lattice.hpp"
+#include <algorithm>
+
 #include "cpu/layered_engine.hpp"
-#include "cpu/tap_tables.hpp"
+#include "cpu/pair_transform.hpp"
+#include "cpu/thinning.hpp"
 
 namespace skymodel::cpu {
 namespace {
 
+std::vector<double> per_metre_of(const Setting& setting, const Layering& layering) {
+  std::vector<double> per_metre(layering.channels + bundle_size);
+  for (std::size_t channel = 0; channel < layering.channels; ++channel) {
+    per_metre[channel] = setting.channels[layering.first_channel + channel].per_metre;
+  }
+  return per_metre;
+}
+
 template <typename Real>
-class Grid : public LayeredEngine<Real> {
+class GridReader : public LayeredEngine<Real> {
   using Base = LayeredEngine<Real>;
+  using Rule = typename Thinning<Real>::Rule;
 
  public:
-  Grid(const Sources& sources, const Expansion& expansion, GridDesign design, const Cores& cores)
-      : Base(sources, expansion, cores),
-        design_(std::move(design)),
-        lattice_(tabulate_lattice<Real>(sources, expansion, design_, cores)),
-        taps_{taps_along(0), taps_along(1), taps_along(2)},
-        per_metre_(this->padded_channels_) {
-    for (std::size_t channel = 0; channel < expansion.run.count; ++channel) {
-      per_metre_[channel] = sources.channels[expansion.run.first + channel].per_metre;
-    }
-  }
+  GridReader(const Lattice<Real>& lattice, const Setting& setting, const Layering& layering,
+             const Ellipse& envelope, const Cores& cores)
+      : Base(setting.planes, layering, cores),
+        lattice_(lattice),
+        reach_(lattice.design.reach),
+        envelope_(envelope),
+        width_(setting.channels[layering.first_channel].width),
+        per_metre_(per_metre_of(setting, layering)),
+        thinning_(std::span(per_metre_).first(layering.channels),
+                  lattice.design.thinning_tolerance) {}
 
-  bool accepts(const Baseline& row) const override { return design_.accepts(row); }
+  bool accepts(const Baseline& row) const override { return reach_.admit(row); }
 
  private:
-  Taps<Real> taps_along(int axis) const {
-    const LatticeAxis& along = design_.axes[axis];
-    return {along.width, along.terms, axis == 0 ? 2 : 1,
-            [&](int tap, int power) { return along.coefficients[tap * along.terms + power]; }};
-  }
-
-  LatticeWalk<Real> walk_of(const Baseline& row) const {
-    const Triple metres = design_.box.sheared(row);
-    const auto row_size = static_cast<std::ptrdiff_t>(2 * design_.side(0));
-    LatticeWalk<Real> walk = {.cells = lattice_.data(),
-                              .row_size = row_size,
-                              .plane_size = row_size * static_cast<std::ptrdiff_t>(design_.side(1)),
-                              .centre_path = design_.box.centre_path(row),
-                              .mirrored = metres[1] < 0,
-                              .per_metre = per_metre_.data(),
-                              .channels = this->expansion_.run.count};
-    for (int axis = 0; axis < 3; ++axis) {
-      const LatticeAxis& along = design_.axes[axis];
-      walk.taps[axis] = taps_[axis].table();
-      walk.start[axis] = -along.origin / along.spacing;
-      walk.slope[axis] = (walk.mirrored ? -metres[axis] : metres[axis]) / along.spacing;
-    }
-    return walk;
-  }
-
   class Worker : public Base::Worker {
    public:
-    explicit Worker(const Grid& plan) : plan_(plan), spectrum_(2 * plan.padded_channels_) {}
+    explicit Worker(const GridReader& plan)
+        : plan_(plan),
+          nodes_(plan.per_metre_.size()),
+          at_nodes_(2 * nodes_.size()),
+          spectrum_(2 * nodes_.size()) {
+      rules_.reserve(plan.channels_);
+    }
 
     void finish(std::size_t /*index*/, const Baseline& row, Real* planes) override {
-      LatticeWalk<Real> walk = plan_.walk_of(row);
+      const std::size_t count = choose_nodes(row);
       for (int layer = 0; layer < plan_.layers_; ++layer) {
-        plan_.kernels_.degrid(walk, spectrum_.data());
-        plan_.weigh(layer, 0, walk.channels, spectrum_.data(), planes);
-        walk.cells += walk.plane_size * std::ssize(plan_.design_.axes[2].points);
+        std::fill_n(at_nodes_.data(), 2 * (count + bundle_size), 0);
+        plan_.reach_.visit_lines(row, plan_.width_, [&](const GridLine& line) {
+          plan_.kernels_.degrid(plan_.lattice_.walk(layer, line, nodes_.data(), count),
+                                at_nodes_.data());
+        });
+        fill_in(layer, planes);
+      }
+      const double fading = std::pow(SkyBox::along(plan_.envelope_.major, row), 2) +
+                            std::pow(SkyBox::along(plan_.envelope_.minor, row), 2);
+      for (int layer = 0; layer < plan_.layers_;
+           layer += plan_.rank_, planes += 2 * plan_.padded_channels_) {
+        plan_.kernels_.turn(planes, plan_.per_metre_.data(), plan_.channels_,
+                            plan_.reach_.box.centre_path(row), fading);
       }
     }
 
    private:
-    const Grid& plan_;
+    std::size_t choose_nodes(const Baseline& row) {
+      rules_.clear();
+      double* end = nodes_.data();
+      plan_.thinning_.visit_rules(plan_.reach_.spread_of_lines(row), [&](const Rule& rule) {
+        rules_.push_back(&rule);
+        end = std::ranges::copy(rule.nodes, end).out;
+      });
+      return end - nodes_.data();
+    }
+
+    void fill_in(int layer, Real* planes) {
+      const Real* values = at_nodes_.data();
+      for (const Rule* const rule : rules_) {
+        if (rule->thins()) {
+          plan_.kernels_.fill({rule->nodes.size(), rule->channels, rule->curves.data()}, values,
+                              spectrum_.data());
+        }
+        plan_.weigh(layer, rule->first, rule->channels, rule->thins() ? spectrum_.data() : values,
+                    planes);
+        values += 2 * rule->nodes.size();
+      }
+    }
+
+    const GridReader& plan_;
+    std::vector<const Rule*> rules_;
+    std::vector<double> nodes_;
+    AlignedArray<Real> at_nodes_;
     AlignedArray<Real> spectrum_;
   };
 
@@ -73,18 +101,49 @@ class Grid : public LayeredEngine<Real> {
     return std::make_unique<Worker>(*this);
   }
 
-  GridDesign design_;
-  AlignedArray<Real> lattice_;
-  std::array<Taps<Real>, 3> taps_;
-  std::vector<double> per_metre_;
+  std::vector<std::size_t> order_of(const VisibilityBlock& block) const override {
+    return lattice_.order_of(block);
+  }
+
+  const Lattice<Real>& lattice_;
+  const GridReach& reach_;
+  Ellipse envelope_;
+  double width_;
+  std::vector<double> per_metre_;  ///< Padded.
+  Thinning<Real> thinning_;
+};
+
+template <typename Real>
+class GridIn : public Grid {
+ public:
+  GridIn(const GridDesign& design, int layers, std::size_t room, const Cores& cores)
+      : lattice_(design, layers, room), cores_(cores) {}
+
+  bool tabulate(const SkyRows& sky, std::size_t first_pair, Progress& progress) override {
+    PairTransform<Real> transform(lattice_.design, sky.scratch_size(), cores_.threads);
+    for (const PlanePair<Real>& pair : lattice_.hold(first_pair)) {
+      if (!progress.advance(0)) return false;
+      sky.dark(pair.layer) ? lattice_.drop(pair.layer) : transform.tabulate(sky, pair);
+    }
+    return true;
+  }
+
+  std::unique_ptr<Engine> reader(const Setting& setting, const Layering& layering,
+                                 const Ellipse& envelope) const override {
+    return std::make_unique<GridReader<Real>>(lattice_, setting, layering, envelope, cores_);
+  }
+
+ private:
+  Lattice<Real> lattice_;
+  Cores cores_;
 };
 
 }  // namespace
 
-std::unique_ptr<Engine> make_grid(const Sources& sources, const Expansion& expansion,
-                                  const GridDesign& design, bool in_float, const Cores& cores) {
-  if (in_float) return std::make_unique<Grid<float>>(sources, expansion, design, cores);
-  return std::make_unique<Grid<double>>(sources, expansion, design, cores);
+std::unique_ptr<Grid> Grid::make(const GridDesign& design, int layers, std::size_t room,
+                                 bool in_float, const Cores& cores) {
+  if (in_float) return std::make_unique<GridIn<float>>(design, layers, room, cores);
+  return std::make_unique<GridIn<double>>(design, layers, room, cores);
 }
 
 }  // namespace skymodel::cpu

@@ -2,13 +2,27 @@
 
 #include <memory>
 
-#include "core/grid_design.hpp"
-#include "cpu/isa.hpp"
+#include "cpu/sky_rows.hpp"
 
 namespace skymodel::cpu {
 
-/// Tabulates the transform of some points once, and interpolates it for each visibility of one run.
-std::unique_ptr<Engine> make_grid(const Sources& sources, const Expansion& expansion,
-                                  const GridDesign& design, bool in_float, const Cores& cores);
+/// A sky's transform, tabulated on a lattice and interpolated for each visibility.
+class Grid {
+ public:
+  /// With room for `room` pairs of planes at a time. Pairs are numbered by layer first.
+  static std::unique_ptr<Grid> make(const GridDesign& design, int layers, std::size_t room,
+                                    bool in_float, const Cores& cores);
+
+  virtual ~Grid() = default;
+
+  /// Fills the room, from one pair on. False if that was cancelled.
+  [[nodiscard]] virtual bool tabulate(const SkyRows& sky, std::size_t first_pair,
+                                      Progress& progress) = 0;
+
+  /// An engine for some channels of one width, which sees whatever pairs are tabulated at the
+  /// time. The visibilities are multiplied by those of a Gaussian, the `envelope`.
+  virtual std::unique_ptr<Engine> reader(const Setting& setting, const Layering& layering,
+                                         const Ellipse& envelope) const = 0;
+};
 
 }  // namespace skymodel::cpu

@@ -24,9 +24,7 @@ struct TapTable {
 struct SkyRow {
   std::size_t count;
   const double* amplitudes;
-  /// Each one's phase is turns + w depth.
-  const double* turns;
-  const double* depth;
+  const double* depth;  ///< Each one's phase is w times this.
   double w;
   const double* across;  ///< The place of each one's first tap along u, in cells.
   const double* down;    ///< Its t along v.
@@ -35,20 +33,46 @@ struct SkyRow {
   double* const* rows;  ///< One for each tap along v.
 };
 
-/// One row's line through one layer of the lattice.
+/// Pixels in a line. Their arrays can be read, and the result written, to the end of a vector.
+struct PixelRow {
+  std::size_t count;
+  const double* amplitudes;
+  double l;
+  double m;
+  double step_l;
+  double step_m;
+  Tangent tangent;
+  double w;
+  double depth_scale;  ///< This and the next two are a SkyCorrection.
+  const double* depth_powers;
+  int depth_terms;
+};
+
+/// A GridLine through one layer of a lattice.
 template <typename Real>
 struct LatticeWalk {
-  const Real* cells;  ///< [w][v][u]
+  Real* const* planes;  ///< Each is [v][u]. Those that are null count as zero.
   std::ptrdiff_t row_size;
-  std::ptrdiff_t plane_size;
-  std::array<TapTable<Real>, 3> taps = {};
-  /// At a channel, an axis's p is start + slope * per_metre.
-  Triple start = {};
-  Triple slope = {};
-  double centre_path;
-  bool mirrored;            ///< The lattice has the conjugate.
-  const double* per_metre;  ///< Padded to whole bundles, as the result is.
+  std::array<TapTable<Real>, 3> taps;
+  GridLine line;            ///< Its start and slope give each axis's p.
+  const double* per_metre;  ///< Padded to whole bundles, as the values are.
+  std::size_t count;
+};
+
+/// Threads that add to a lattice take turns at this many of its rows.
+inline constexpr std::size_t stripe_rows = 32;
+
+struct Stripes {
+  std::size_t own;
+  std::size_t of;
+};
+
+/// One piece of a spectrum, from its values at a few nodes.
+template <typename Real>
+struct Filling {
+  std::size_t nodes;
   std::size_t channels;
+  const Real* curves;  ///< [bundle of channels][node][lane]
 };
 
 }  // namespace skymodel::cpu

@@ -18,8 +18,13 @@ struct Kernels {
   /// Spreads one cluster on one row.
   void (*delay)(const BundleView<Real>&, const Baseline&, const Cluster&, const DelayAxis<Real>&,
                 const DelayRow<Real>&);
-  /// Interpolates one layer at every channel of one row.
-  void (*degrid)(const LatticeWalk<Real>&, Real* spectrum);
+  /// Adds the interpolated values to `values`.
+  void (*degrid)(const LatticeWalk<Real>&, Real* values);
+  /// Writes whole bundles.
+  void (*fill)(const Filling<Real>&, const Real* at_nodes, Real* spectrum);
+  /// Multiplies whole bundles by exp(2 pi i path k) 2^-(fading k^2), where k is `per_metre`.
+  void (*turn)(Real* spectrum, const double* per_metre, std::size_t count, double path,
+               double fading);
   /// sum = (adds ? sum : 0) + values * weights, on `count` real numbers.
   void (*weigh)(Real* sum, bool adds, const Real* values, const Real* weights, std::size_t count);
 };
@@ -27,6 +32,10 @@ struct Kernels {
 struct KernelTable {
   std::tuple<Kernels<float>, Kernels<double>> by_precision;
   void (*spread_sky_row)(const SkyRow&);
+  /// Gives each amplitude the phase and the correction for its depth.
+  void (*turn_pixels)(const PixelRow&, double* values);
+  /// The transpose of `degrid`: adds the conjugates of `values` to one thread's stripes.
+  void (*regrid)(const LatticeWalk<double>&, const double* values, Stripes);
 };
 
 /// An instruction set, and the kernels that were built for it.

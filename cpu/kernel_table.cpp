@@ -15,10 +15,11 @@ void weigh(Real* sum, bool adds, const Real* values, const Real* weights, std::s
 
 template <typename Real>
 constexpr Kernels<Real> kernels = {direct<Real>, factored<Real>, delay<Real>, degrid<Real>,
-                                   weigh<Real>};
+                                   fill<Real>,   turn<Real>,     weigh<Real>};
 
 }  // namespace
 
-constinit const KernelTable kernel_table = {{kernels<float>, kernels<double>}, spread_sky_row};
+constinit const KernelTable kernel_table = {
+    {kernels<float>, kernels<double>}, spread_sky_row, turn_pixels, regrid};
 
 }  // namespace skymodel::cpu::SKYMODEL_ISA

@@ -52,31 +52,25 @@ void store_product(View<std::complex<Stored>, 1> spectrum, const Mix& mix, const
 }  // namespace
 
 template <typename Real>
-LayeredEngine<Real>::LayeredEngine(const Sources& sources, Expansion expansion, const Cores& cores)
-    : expansion_(std::move(expansion)),
-      layers_(expansion_.rank() * sources.planes.count),
+LayeredEngine<Real>::LayeredEngine(const Planes& planes, const Layering& layering,
+                                   const Cores& cores)
+    : channels_(layering.channels),
+      rank_(layering.rank),
+      layers_(rank_ * planes.count),
       kernels_(cores.isa.kernels<Real>()),
-      padded_channels_(round_up(expansion_.run.count, factored_granule)),
-      planes_(sources.planes),
+      padded_channels_(round_up(channels_, factored_granule)),
+      planes_(planes),
+      sources_(layering.sources),
       threads_(cores.threads) {
-  const std::vector<double> curves = expansion_.curves(sources);
-  for (const double value : curves) weights_.insert(weights_.end(), 2, static_cast<Real>(value));
+  for (const double value : layering.curves)
+    weights_.insert(weights_.end(), 2, static_cast<Real>(value));
 
   std::vector<double> sums(2 * padded_channels_ * planes_.count);
-  const std::size_t channels = expansion_.run.count;
-  for (std::size_t node = 0; node < expansion_.nodes.size(); ++node) {
-    std::array<long double, max_planes> total = {};
-    for (const std::uint32_t member : expansion_.members) {
-      const Stokes flux =
-          sources.brightness[member].in_band(expansion_.nodes[node], sources.terms.data());
-      for (int plane = 0; plane < planes_.count; ++plane)
-        total[plane] += value_of(flux, planes_.stokes[plane]);
-    }
-    for (int plane = 0; plane < planes_.count; ++plane) {
-      for (std::size_t channel = 0; channel < channels; ++channel) {
-        sums[2 * (plane * padded_channels_ + channel)] +=
-            static_cast<double>(total[plane]) * curves[node * channels + channel];
-      }
+  for (int layer = 0; layer < layers_; ++layer) {
+    const auto [plane, node] = std::div(layer, rank_);
+    for (std::size_t channel = 0; channel < channels_; ++channel) {
+      sums[2 * (plane * padded_channels_ + channel)] +=
+          layering.totals[layer] * layering.curves[node * channels_ + channel];
     }
   }
   at_origin_.assign(sums.begin(), sums.end());
@@ -85,9 +79,9 @@ LayeredEngine<Real>::LayeredEngine(const Sources& sources, Expansion expansion, 
 template <typename Real>
 void LayeredEngine<Real>::weigh(int layer, std::size_t first, std::size_t count, const Real* values,
                                 Real* planes) const {
-  const auto [plane, node] = std::div(layer, expansion_.rank());
+  const auto [plane, node] = std::div(layer, rank_);
   kernels_.weigh(planes + 2 * (plane * padded_channels_ + first), node > 0, values,
-                 &weights_[2 * (node * expansion_.run.count + first)], 2 * count);
+                 &weights_[2 * (node * channels_ + first)], 2 * count);
 }
 
 template <typename Real>
@@ -97,6 +91,8 @@ void LayeredEngine<Real>::apply(const VisibilityBlock& block, Operation operatio
   const std::size_t tile_rows = std::clamp<std::size_t>(shape[0] / 8 / threads_, 1, tile_rows_);
   const std::size_t tiles = divide_up(shape[0], tile_rows);
   const std::size_t plane_size = 2 * padded_channels_;
+
+  const std::vector<std::size_t> order = order_of(block);
 
   // Allocated here, because an exception may not leave the parallel region.
   struct Thread {
@@ -116,10 +112,9 @@ void LayeredEngine<Real>::apply(const VisibilityBlock& block, Operation operatio
     if (!progress.advance(0)) continue;
     Thread& own = threads[omp_get_thread_num()];
     std::size_t count = 0;
-    for (std::size_t row = tile * tile_rows; row < std::min(shape[0], (tile + 1) * tile_rows);
-         ++row) {
-      own.rows[count] = row;
-      own.baselines[count] = baseline_of(block, row);
+    for (std::size_t at = tile * tile_rows; at < std::min(shape[0], (tile + 1) * tile_rows); ++at) {
+      own.rows[count] = order.empty() ? at : order[at];
+      own.baselines[count] = baseline_of(block, own.rows[count]);
       if (own.baselines[count].usable() && accepts(own.baselines[count])) ++count;
     }
     own.worker->start(std::span(own.baselines).first(count));
@@ -137,7 +132,7 @@ void LayeredEngine<Real>::apply(const VisibilityBlock& block, Operation operatio
           },
           block.data);
     }
-    std::ignore = progress.advance(count * shape[1] * expansion_.members.size());
+    std::ignore = progress.advance(count * shape[1] * sources_);
   }
 }
 

@@ -13,7 +13,7 @@ template <typename Real>
 class LayeredEngine : public Engine {
  public:
   void apply(const VisibilityBlock& block, Operation operation, Progress& progress) const override;
-  bool accepts(const Baseline& row) const override { return expansion_.accepts(row); }
+
   std::string device() const override { return "cpu"; }
 
  protected:
@@ -27,15 +27,19 @@ class LayeredEngine : public Engine {
     virtual void finish(std::size_t index, const Baseline& row, Real* planes) = 0;
   };
 
-  LayeredEngine(const Sources& sources, Expansion expansion, const Cores& cores);
+  LayeredEngine(const Planes& planes, const Layering& layering, const Cores& cores);
 
   virtual std::unique_ptr<Worker> make_worker() const = 0;
+
+  /// The order in which to take a block's rows. Empty: their own.
+  virtual std::vector<std::size_t> order_of(const VisibilityBlock& /*block*/) const { return {}; }
 
   /// Adds `count` channels of a layer to its plane, from `first` on.
   void weigh(int layer, std::size_t first, std::size_t count, const Real* values,
              Real* planes) const;
 
-  Expansion expansion_;
+  std::size_t channels_;
+  int rank_;
   int layers_;
   const Kernels<Real>& kernels_;
   std::size_t padded_channels_;
@@ -44,6 +48,7 @@ class LayeredEngine : public Engine {
 
  private:
   Planes planes_;
+  std::size_t sources_;
   /// The planes of a row with no baseline: autocorrelations must stay exactly real.
   std::vector<Real> at_origin_;
   int threads_;

@@ -29,17 +29,11 @@ std::vector<Complex<Real>> amplitudes_undoing(const std::vector<Emitter>& emitte
 LayerFluxes::LayerFluxes(const Sources& sources, const Expansion& expansion)
     : values(sources.planes.count * expansion.nodes.size() * expansion.members.size()) {
   const std::size_t count = expansion.members.size();
-  const int rank = expansion.rank();
   if (expansion.sum > 0) unit = std::ldexp(1, std::ilogb(expansion.sum));
   for (std::size_t index = 0; index < count; ++index) {
-    const Brightness& source = sources.brightness[expansion.members[index]];
-    for (int node = 0; node < rank; ++node) {
-      const Stokes flux = source.in_band(expansion.nodes[node], sources.terms.data());
-      for (int plane = 0; plane < sources.planes.count; ++plane) {
-        values[(plane * rank + node) * count + index] =
-            value_of(flux, sources.planes.stokes[plane]) / unit;
-      }
-    }
+    expansion.visit_fluxes(sources, expansion.members[index], [&](int layer, double flux) {
+      values[layer * count + index] = flux / unit;
+    });
   }
 }
 

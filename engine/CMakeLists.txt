@@ -1,6 +1,8 @@
 # Kept apart so that the tests can link it with emulated cards.
-add_library(skymodel_planner OBJECT costs.cpp gpu_layout.cpp grid_choice.cpp layout.cpp mixture.cpp
-                                    outline.cpp planner.cpp predictor.cpp)
+add_library(skymodel_planner OBJECT costs.cpp gpu_layout.cpp grid_choice.cpp image_engine.cpp
+                                    image_plan.cpp imager.cpp imaging_plan.cpp layout.cpp mixture.cpp
+                                    outline.cpp planner.cpp predictor.cpp scratch.cpp
+                                    whole_model.cpp)
 target_link_libraries(skymodel_planner PUBLIC skymodel_cpu OpenMP::OpenMP_CXX)
 
 # The compute library. It links no file format, so a pipeline that has arrays pays for no HDF5.

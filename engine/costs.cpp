@@ -55,24 +55,46 @@ double delay_seconds(const Sources& sources, const Expansion& expansion, const D
                     in_float);
 }
 
-double grid_seconds(const Sources& sources, const Expansion& expansion, const GridSize& size,
-                    bool in_float) {
-  const double layers = expansion.rank() * sources.planes.count;
-  const double sample = (40 + 12 * std::min(size.planes, 8.0)) * (in_float ? 1 : 2);
-  return in_seconds(100 + layers * static_cast<double>(expansion.run.count) * sample, in_float);
+double grid_readings(const GridWork& work, const GridReach& reach, const Baseline& row) {
+  const double band = std::abs(work.channels.back().per_metre - work.channels.front().per_metre);
+  const double half_turns = pi * band * reach.spread_of_lines(row);
+  const double thinned = std::max(1.2 * half_turns + 20, 2.1 * half_turns - 17);
+  return std::min(thinned, static_cast<double>(work.channels.size())) *
+         reach.points_in_time(reach.drift_of(row)) * reach.points_in_channel(row, reach.widest);
 }
 
-double tabulating_seconds(const Sources& sources, const Expansion& expansion, const GridSize& size,
-                          bool in_float) {
-  const double planes = size.planes * expansion.rank() * sources.planes.count;
-  const auto count = static_cast<double>(expansion.members.size());
-  return 2e-3 + nanosecond * count * (300 + 40 * planes) +
-         in_seconds(50 * planes * size.plane_cells, in_float);
+double grid_seconds(const GridWork& work, const GridDesign& design, double readings,
+                    std::size_t sweeps) {
+  const auto channels = static_cast<double>(work.channels.size());
+  const double side = std::max(design.axes[0].width, 8) / 8.0;
+  const double reading = 12 + 5 * side * side * design.axes[2].width;
+  const double each_sweep = 150 + 3 * readings + channels * (1 + 0.06 * std::min(readings, 48.0));
+  return in_seconds(work.layers * (readings * reading + static_cast<double>(sweeps) * each_sweep),
+                    work.in_float);
 }
 
-double storing_seconds(const Sources& sources, std::size_t channels, Method method) {
-  const auto samples = static_cast<double>(channels * sources.planes.mixes.size());
+double tabulating_seconds(const GridWork& work, const GridDesign& design) {
+  const auto count = [](std::size_t each) { return static_cast<double>(each); };
+  const double transformed = count(design.sky_side(1) * design.fft_sizes[0]) +
+                             count(design.axes[0].count * design.fft_sizes[1]);
+  const double sky = 4 * count(design.sky_side(0) * design.sky_side(1)) + 40 * count(work.points);
+  const double pair = nanosecond * sky +
+                      in_seconds(6 * transformed + 8 * count(design.plane_cells()), work.in_float);
+  return 1e-3 + nanosecond * 120 * count(work.points) + work.layers * count(design.pairs()) * pair;
+}
+
+double storing_seconds(const Setting& setting, std::size_t channels, Method method) {
+  const auto samples = static_cast<double>(channels * setting.planes.mixes.size());
   return samples * nanosecond * (method == Method::direct ? 3 : 1.5);
+}
+
+double stripping_seconds(std::size_t points) {
+  return 600 * nanosecond * static_cast<double>(points);
+}
+
+double strip_seconds(std::size_t points, std::size_t channels, int layers) {
+  const double each = std::min(static_cast<double>(channels), 6.0 + 3 * layers);
+  return nanosecond * each * static_cast<double>(points);
 }
 
 double expanding_seconds(const Sources& sources) {

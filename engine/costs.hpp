@@ -14,15 +14,28 @@ double factored_seconds(const Sources& sources, const Expansion& expansion, bool
 double delay_seconds(const Sources& sources, const Expansion& expansion, const DelayDesign& design,
                      bool in_float);
 
-double grid_seconds(const Sources& sources, const Expansion& expansion, const GridSize& size,
-                    bool in_float);
+/// What a lattice would be for.
+struct GridWork {
+  std::span<const Channel> channels;
+  int layers;
+  std::size_t points;  ///< To be spread. Pixels need not be.
+  bool in_float;
+};
+
+/// The lattice is read at this many places for one layer of a row.
+double grid_readings(const GridWork& work, const GridReach& reach, const Baseline& row);
+double grid_seconds(const GridWork& work, const GridDesign& design, double readings,
+                    std::size_t sweeps);
 
 /// Once for the job.
-double tabulating_seconds(const Sources& sources, const Expansion& expansion, const GridSize& size,
-                          bool in_float);
+double tabulating_seconds(const GridWork& work, const GridDesign& design);
 
 /// For one row.
-double storing_seconds(const Sources& sources, std::size_t channels, Method method);
+double storing_seconds(const Setting& setting, std::size_t channels, Method method);
+
+/// For an image's pixels as points: once for each block, and for one row.
+double stripping_seconds(std::size_t points);
+double strip_seconds(std::size_t points, std::size_t channels, int layers);
 
 /// Once for each run of channels.
 double expanding_seconds(const Sources& sources);

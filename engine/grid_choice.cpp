@@ -3,68 +3,97 @@
 #include <algorithm>
 #include <numbers>
 
-#include "engine/costs.hpp"
+#include "core/arithmetic.hpp"
 
 namespace skymodel {
+namespace {
 
-std::optional<GridChoice> choose_grid(const Sources& sources, const Expansion& group,
-                                      const Allowance& allowance, bool in_float,
-                                      double other_seconds_per_row, const Options& options,
-                                      std::size_t memory) {
-  const SkyBox box(sources, group.members);
-  std::vector<Triple> rows;
-  for (const auto& [u, v, w] : options.typical_uvw) {
-    if (Baseline{u, v, w}.usable()) rows.push_back(box.sheared({u, v, w}));
-  }
-  std::ranges::sort(rows, {}, [](const Triple& row) {
-    return row[0] * row[0] + row[1] * row[1] + row[2] * row[2];
-  });
-  double highest = 0;
-  for (const Channel& channel :
-       std::span(sources.channels).subspan(group.run.first, group.run.count)) {
-    highest = std::max(highest, channel.per_metre);
-  }
-  const auto cell_bytes =
-      static_cast<double>((in_float ? 8 : 16) * group.rank() * sources.planes.count);
-  const double most_cells = static_cast<double>(memory) / cell_bytes;
-
-  // Designing is slow, so the splits are compared by their rough sizes.
-  struct Split {
-    Triple reach;
-    double share;
-    double seconds;
-  };
-  std::vector<Split> splits;
-  constexpr std::size_t steps = 40;
-  Triple reach = {};
-  for (std::size_t step = 1, next = 0; step <= steps; ++step) {
-    // The margin is for rows that the sample missed.
-    for (; next < rows.size() * step / steps; ++next) {
-      for (int axis = 0; axis < 3; ++axis)
-        reach[axis] = std::max(reach[axis], 1.02 * std::abs(rows[next][axis]));
+/// The shortest rows of a sample.
+struct ShortRows {
+  void add(const GridDemand& demand, Baseline row) {
+    const GridReach& reach = demand.designer.reach();
+    readings += grid_readings(demand.work, reach, row);
+    // The margins are for rows that the sample missed, and for intervals that it does not know.
+    row.interval = std::max(row.interval, 120.0);
+    const Triple needed = reach.needed_by(row);
+    for (int axis = 0; axis < 3; ++axis) {
+      wavelengths[axis] = std::max(wavelengths[axis], 1.02 * needed[axis]);
     }
-    const GridSize size = GridDesign::rough_size(box, reach, highest);
-    if (next == 0 || size.cells() > most_cells) continue;
-    const double share = static_cast<double>(next) / static_cast<double>(rows.size());
-    splits.push_back({reach, share,
-                      tabulating_seconds(sources, group, size, in_float) /
-                              static_cast<double>(std::max<std::size_t>(options.expected_rows, 1)) +
-                          share * grid_seconds(sources, group, size, in_float) +
-                          (1 - share) * other_seconds_per_row});
+    count += 1;
   }
-  const bool named = options.method == Method::grid;
-  std::ranges::sort(splits, {},
-                    [&](const Split& split) { return named ? -split.share : split.seconds; });
-  for (const Split& split : splits) {
-    if (!named && split.seconds >= other_seconds_per_row) break;
-    const auto design = GridDesign::make(box, split.reach, highest, allowance);
-    if (!design) break;
-    const auto cells = static_cast<double>(design->cells());
-    if (cells > most_cells) continue;
-    return GridChoice{*design, in_float, split.share, static_cast<std::size_t>(cells * cell_bytes),
-                      split.seconds};
+
+  Triple wavelengths = {};
+  double readings = 0;
+  double count = 0;
+};
+
+double length_squared(const Baseline& row) {
+  return row.u * row.u + row.v * row.v + row.w * row.w;
+}
+
+/// Empty if it does not fit.
+std::optional<GridChoice> lattice_for(const GridDemand& demand, const ShortRows& rows,
+                                      double share) {
+  const GridWork& work = demand.work;
+  std::optional<GridDesign> design = demand.designer.design(rows.wavelengths);
+  if (!design) return {};
+  const std::size_t pairs = work.layers * design->pairs();
+  std::size_t bytes = bytes_for(*design, work.in_float, work.layers * design->planes());
+  std::size_t room = pairs;
+  if (bytes > demand.memory) {
+    room = demand.may_sweep ? room_for(*design, work.in_float, demand.memory) : 0;
+    if (room == 0) return {};
+    bytes = bytes_for(*design, work.in_float, 2 * room);
   }
-  return {};
+  const std::size_t sweeps = divide_up(pairs, room);
+  const double once = tabulating_seconds(work, *design) + (share < 1 ? demand.other_seconds : 0);
+  const double seconds = once / static_cast<double>(std::max<std::size_t>(demand.rows, 1)) +
+                         share * grid_seconds(work, *design, rows.readings / rows.count, sweeps) +
+                         (1 - share) * demand.other_seconds_per_row;
+  return GridChoice{std::move(*design), work.in_float, share, room, sweeps, bytes, seconds};
+}
+
+}  // namespace
+
+std::optional<GridChoice> choose_grid(const GridDemand& demand, std::vector<Baseline> sample) {
+  const auto all = static_cast<double>(sample.size());
+  std::erase_if(sample,
+                [&](const Baseline& row) { return !demand.designer.reach().can_average(row); });
+  std::ranges::sort(sample, {}, length_squared);
+
+  std::optional<GridChoice> best;
+  double least = demand.other_seconds_per_row +
+                 demand.other_seconds / static_cast<double>(std::max<std::size_t>(demand.rows, 1));
+  ShortRows rows;
+  for (auto next = sample.begin(); next != sample.end();) {
+    // A lattice is tried each time that the rows grow by 7%.
+    const double longest = 1.15 * length_squared(*next);
+    while (next != sample.end() && length_squared(*next) <= longest) rows.add(demand, *next++);
+    if (rows.count < all / 50 && !demand.insist) continue;
+    std::optional<GridChoice> choice = lattice_for(demand, rows, rows.count / all);
+    if (!choice) break;
+    if (!demand.insist && choice->seconds_per_row >= least) continue;
+    least = choice->seconds_per_row;
+    best = std::move(choice);
+  }
+  return best;
+}
+
+std::size_t bytes_for(const GridDesign& design, bool in_float, std::size_t planes) {
+  return (in_float ? 8 : 16) * (planes * design.plane_cells() + design.scratch_cells());
+}
+
+std::size_t room_for(const GridDesign& design, bool in_float, std::size_t memory) {
+  const std::size_t scratch = bytes_for(design, in_float, 0);
+  return (memory - std::min(memory, scratch)) / (bytes_for(design, in_float, 2) - scratch);
+}
+
+std::vector<Baseline> typical_rows(const Options& options) {
+  std::vector<Baseline> rows;
+  for (const auto& [u, v, w] : options.typical_uvw) {
+    if (const Baseline row = {u, v, w, 8}; row.usable()) rows.push_back(row);
+  }
+  return rows;
 }
 
 void UvwSample::offer(const Baseline& row) {

@@ -2,21 +2,34 @@
 
 #include <optional>
 
-#include "core/layout.hpp"
+#include "engine/costs.hpp"
 
 namespace skymodel {
 
-/// Only points with no smearing have a transform that is the same for every row.
-inline bool suits_a_grid(const Expansion& group) {
-  return !group.tapered;
-}
+/// A job that a lattice might take a part in.
+struct GridDemand {
+  const GridDesigner& designer;
+  GridWork work;
+  std::size_t rows;
+  std::size_t memory;
+  /// What the rows that it leaves would cost: for each, and once if there are any.
+  double other_seconds_per_row;
+  double other_seconds = 0;
+  /// The lattice may be made a few planes at a time, for rows that are all at hand.
+  bool may_sweep = false;
+  /// Take as many rows as will fit, whatever they cost.
+  bool insist = false;
+};
 
-/// The cheapest split of Options::typical_uvw by length that fits in `memory`, or for the method
-/// `grid` the largest. Empty if none beats `other_seconds_per_row`.
-std::optional<GridChoice> choose_grid(const Sources& sources, const Expansion& group,
-                                      const Allowance& allowance, bool in_float,
-                                      double other_seconds_per_row, const Options& options,
-                                      std::size_t memory);
+/// The cheapest split of a sample of the rows by length. Empty if no lattice is worth making.
+std::optional<GridChoice> choose_grid(const GridDemand& demand, std::vector<Baseline> sample);
+
+/// How many pairs of planes fit in `memory`, beside what their FFT needs.
+std::size_t room_for(const GridDesign& design, bool in_float, std::size_t memory);
+std::size_t bytes_for(const GridDesign& design, bool in_float, std::size_t planes);
+
+/// Options::typical_uvw, with a usual interval.
+std::vector<Baseline> typical_rows(const Options& options);
 
 /// An even sample of some rows, for Options::typical_uvw.
 class UvwSample {

@@ -13,6 +13,9 @@ namespace {
 /// More would need tens of megabytes for each thread.
 constexpr int most_layers = 64;
 
+/// A multi-scale clean has fewer scales than this.
+constexpr std::size_t most_ellipses = 16;
+
 /// docs/methods.md derives these figures.
 bool float_suffices(Method method, const Expansion& group, const Allowance& allowance) {
   const bool in_range = allowance.spread >= 1e-12 && allowance.sum <= 1e25;
@@ -52,14 +55,16 @@ class SegmentPlanner {
     Segment segment = {run.first, run.count};
     Members& rest = expansions.rest;
     for (Expansion& group : expansions.groups) {
-      Part part = best_part(group, allowance, expansions.groups.size() == 1, memory);
-      if (part.method == Method::direct && !part.grid) {
-        rest.insert(rest.end(), group.members.begin(), group.members.end());
-        continue;
+      const bool alone = expansions.groups.size() == 1;
+      for (Part& part : parts_for(std::move(group), allowance, alone, memory)) {
+        const Members& members = part.expansion.members;
+        if (part.method == Method::direct && !part.grid) {
+          rest.insert(rest.end(), members.begin(), members.end());
+          continue;
+        }
+        if (part.grid) memory -= part.grid->bytes;
+        segment.parts.push_back(std::move(part));
       }
-      if (part.grid) memory -= part.grid->bytes;
-      part.expansion = std::move(group);
-      segment.parts.push_back(std::move(part));
     }
     if (segment.parts.empty()) return plain;
     if (!rest.empty()) {
@@ -101,17 +106,19 @@ class SegmentPlanner {
     return part;
   }
 
-  /// The named method if it is able, or else the cheapest. Its expansion is left empty.
-  Part best_part(const Expansion& group, const Allowance& allowance, bool alone,
-                 std::size_t memory) const {
+  bool can_layer(int rank, const Allowance& allowance) const {
+    // Below this, a channel's flux is so far under the rest of the run's that rounding would show.
+    constexpr double finest = 2e-14;
+    return rank * sources_.planes.count <= most_layers &&
+           allowance.error >= finest * allowance.spread;
+  }
+
+  /// The named method if it is able, or else the cheapest, with no grid and no expansion.
+  Part best_part(const Expansion& group, const Allowance& allowance, bool alone) const {
     Part best = direct_part({{group.shape, group.members.size()}}, group.run.count);
     // Groups that go to the direct sum are stored together.
     if (!alone) best.seconds_per_row -= storing_seconds(sources_, group.run.count, Method::direct);
-    // Below this, a channel's flux is so far under the rest of the run's that rounding would show.
-    constexpr double finest = 2e-14;
-    if (group.rank() * sources_.planes.count > most_layers ||
-        allowance.error < finest * allowance.spread)
-      return best;
+    if (!can_layer(group.rank(), allowance)) return best;
 
     const Method wanted = options_.method;
     if (wanted == Method::factored || wanted == Method::delay)
@@ -120,13 +127,63 @@ class SegmentPlanner {
       const std::optional<Part> part = layered_part(method, group, allowance);
       if (part && part->seconds_per_row < best.seconds_per_row) best = *part;
     }
-    if (suits_a_grid(group) && !options_.typical_uvw.empty()) {
-      best.grid =
-          choose_grid(sources_, group, allowance, float_suffices(Method::grid, group, allowance),
-                      best.seconds_per_row, options_, memory);
-      if (best.grid) best.seconds_per_row = best.grid->seconds_per_row;
-    }
     return best;
+  }
+
+  bool may_have_a_grid(const Part& part) const {
+    if (options_.typical_uvw.empty()) return false;
+    // The search itself takes a few milliseconds.
+    constexpr double shortest_job = 0.05;
+    return options_.method == Method::grid ||
+           (options_.method == Method::automatic && part.sources >= 200 &&
+            static_cast<double>(options_.expected_rows) * part.seconds_per_row > shortest_job);
+  }
+
+  /// The part's members must have one ellipse.
+  void offer_a_grid(Part& part, const Allowance& allowance, std::size_t memory) const {
+    const Expansion& group = part.expansion;
+    if (!can_layer(group.untapered_rank, allowance)) return;
+    const auto channels = std::span(sources_.channels).subspan(group.run.first, group.run.count);
+    const auto designer = GridDesigner::make(SkyBox::around(sources_, group.members), false,
+                                             sources_.spin, channels, allowance);
+    if (!designer) return;
+    const double storing = storing_seconds(sources_, channels.size(), Method::grid);
+    part.grid = choose_grid({.designer = *designer,
+                             .work = {channels, group.untapered_rank * sources_.planes.count,
+                                      part.sources, float_suffices(Method::grid, group, allowance)},
+                             .rows = options_.expected_rows,
+                             .memory = memory,
+                             .other_seconds_per_row = part.seconds_per_row - storing,
+                             .insist = options_.method == Method::grid},
+                            typical_rows(options_));
+    if (part.grid) part.seconds_per_row = part.grid->seconds_per_row + storing;
+  }
+
+  /// A grid serves one ellipse, so Gaussians that have only a few may be better apart.
+  std::vector<Part> parts_for(Expansion group, const Allowance& allowance, bool alone,
+                              std::size_t memory) const {
+    std::vector<Part> whole = {best_part(group, allowance, alone)};
+    Part& part = whole.front();
+    part.expansion = std::move(group);
+    if (!may_have_a_grid(part)) return whole;
+    if (part.expansion.shape == ShapeKind::point) {
+      offer_a_grid(part, allowance, memory);
+      return whole;
+    }
+
+    std::vector<Part> apart;
+    double seconds = 0;
+    std::vector<Expansion> alike = part.expansion.by_ellipse(sources_, most_ellipses);
+    for (Expansion& some : alike) {
+      Part& own = apart.emplace_back(best_part(some, allowance, false));
+      own.expansion = std::move(some);
+      if (may_have_a_grid(own)) offer_a_grid(own, allowance, memory / alike.size());
+      seconds += own.seconds_per_row;
+    }
+    const bool better = options_.method == Method::grid || seconds < part.seconds_per_row;
+    const bool gridded =
+        std::ranges::any_of(apart, [](const Part& own) { return own.grid.has_value(); });
+    return gridded && better ? std::move(apart) : std::move(whole);
   }
 
   const Sources& sources_;
@@ -168,11 +225,12 @@ double seconds_per_row(const Layout& layout) {
   return seconds;
 }
 
-bool has_grid(const Layout& layout) {
-  return std::ranges::any_of(layout, [](const Segment& segment) {
-    return std::ranges::any_of(segment.parts,
-                               [](const Part& part) { return part.grid.has_value(); });
-  });
+std::size_t grid_bytes(const Layout& layout) {
+  std::size_t bytes = 0;
+  for (const Segment& segment : layout) {
+    for (const Part& part : segment.parts) bytes += part.grid ? part.grid->bytes : 0;
+  }
+  return bytes;
 }
 
 Method main_method(const Layout& layout) {

@@ -13,6 +13,10 @@ double seconds_per_row(const Layout& layout);
 /// The one that takes the most terms.
 Method main_method(const Layout& layout);
 
-bool has_grid(const Layout& layout);
+std::size_t grid_bytes(const Layout& layout);
+
+inline bool has_grid(const Layout& layout) {
+  return grid_bytes(layout) > 0;
+}
 
 }  // namespace skymodel

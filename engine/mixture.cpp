@@ -9,96 +9,10 @@
 #include "cpu/grid.hpp"
 #include "engine/costs.hpp"
 #include "engine/grid_choice.hpp"
+#include "engine/lazy.hpp"
+#include "engine/scratch.hpp"
 
 namespace skymodel {
-namespace {
-
-/// Some rows of a block, with sums in double that are rounded only as they go back into it.
-class Scratch {
- public:
-  explicit Scratch(const VisibilityBlock& block) : block_(block), shape_(shape_of(block)) {}
-
-  bool empty() const { return rows_.empty(); }
-
-  /// Enough rows to keep many threads busy.
-  bool full() const {
-    constexpr std::size_t samples = 1 << 20;
-    return rows_.size() >= std::max<std::size_t>(samples / (shape_[1] * shape_[2]), 64);
-  }
-
-  void take(std::size_t row, const Baseline& baseline) {
-    rows_.push_back(row);
-    baselines_.push_back(baseline);
-  }
-
-  /// The rows taken so far.
-  VisibilityBlock block() {
-    sums_.resize(rows_.size() * shape_[1] * shape_[2]);
-    return {
-        .uvw = View<const double, 2>(&baselines_[0].u, {rows_.size(), 3},
-                                     {sizeof(Baseline), sizeof(double)}),
-        .data = View<std::complex<double>, 3>(sums_.data(), {rows_.size(), shape_[1], shape_[2]}),
-        .first_channel = block_.first_channel,
-        .intervals =
-            View<const double, 1>(&baselines_[0].interval, {rows_.size()}, {sizeof(Baseline)})};
-  }
-
-  void give_back(Operation operation, int threads) {
-    std::visit([&](const auto& data) { store_rows(data, operation, threads); }, block_.data);
-    rows_.clear();
-    baselines_.clear();
-  }
-
- private:
-  template <typename Sample>
-  void store_rows(const View<Sample, 3>& data, Operation operation, int threads) const {
-#pragma omp parallel for num_threads(threads)
-    for (std::size_t index = 0; index < rows_.size(); ++index) {
-      const std::complex<double>* sum = &sums_[index * shape_[1] * shape_[2]];
-      for (std::size_t channel = 0; channel < shape_[1]; ++channel) {
-        for (std::size_t product = 0; product < shape_[2]; ++product) {
-          store(data(rows_[index], channel, product), *sum++, operation);
-        }
-      }
-    }
-  }
-
-  const VisibilityBlock& block_;
-  std::array<std::size_t, 3> shape_;
-  std::vector<std::size_t> rows_;
-  std::vector<Baseline> baselines_;
-  std::vector<std::complex<double>> sums_;
-};
-
-/// Lets `predict` fill in the usable rows that are `wanted`, some at a time, and stores them.
-template <typename Wanted, typename Predict>
-void through_scratch(const VisibilityBlock& block, Operation operation, int threads,
-                     Progress& progress, Wanted wanted, Predict predict) {
-  Scratch scratch(block);
-  const std::size_t rows = shape_of(block)[0];
-  for (std::size_t row = 0; row < rows; ++row) {
-    const Baseline baseline = baseline_of(block, row);
-    if (baseline.usable() && wanted(baseline)) scratch.take(row, baseline);
-    if (scratch.empty() || (!scratch.full() && row + 1 < rows)) continue;
-    predict(scratch.block());
-    if (!progress.advance(0)) return;
-    scratch.give_back(operation, threads);
-  }
-}
-
-VisibilityBlock channels_of(VisibilityBlock block, const Segment& segment) {
-  std::visit(
-      [&](auto& data) {
-        data.data = &data(0, segment.first - block.first_channel, 0);
-        data.shape[1] = segment.count;
-      },
-      block.data);
-  block.first_channel = segment.first;
-  block.flags.reset();
-  return block;
-}
-
-}  // namespace
 
 /// A part's engines, each for the rows that the one before it declines. Each is made on first use.
 class Mixture::PartRunner {
@@ -107,14 +21,21 @@ class Mixture::PartRunner {
 
   void apply(const VisibilityBlock& block, Operation operation, Progress& progress) {
     if (!part_.grid) return apply_without_grid(block, operation, progress);
-    std::call_once(made_grid_, [&] {
-      grid_ = cpu::make_grid(*owner_.sources_, part_.expansion, part_.grid->design,
-                             part_.grid->in_float, owner_.cores_);
+    const Sources& sources = *owner_.sources_;
+    const Engine* const grid = grid_.get([&] {
+      const Expansion bare = part_.expansion.untapered(sources);
+      lattice_ = cpu::Grid::make(part_.grid->design, bare.rank() * sources.planes.count,
+                                 part_.grid->room, part_.grid->in_float, owner_.cores_);
+      const auto sky = cpu::point_rows(sources, bare, part_.grid->design, owner_.cores_);
+      if (!lattice_->tabulate(*sky, 0, progress)) return std::unique_ptr<Engine>();
+      return lattice_->reader(sources, bare.layering(sources),
+                              sources.sources[bare.members.front()].ellipse);
     });
-    grid_->apply(block, operation, progress);
+    if (grid == nullptr) return;
+    grid->apply(block, operation, progress);
     through_scratch(
         block, operation, owner_.cores_.threads, progress,
-        [&](const Baseline& row) { return !grid_->accepts(row); },
+        [&](const Baseline& row) { return !grid->accepts(row); },
         [&](const VisibilityBlock& rows) {
           apply_without_grid(rows, Operation::predict, progress);
         });
@@ -123,39 +44,36 @@ class Mixture::PartRunner {
  private:
   void apply_without_grid(const VisibilityBlock& block, Operation operation, Progress& progress) {
     if (part_.method == Method::direct) return direct().apply(block, operation, progress);
-    std::call_once(made_layered_, [&] {
+    const Engine* const layered = layered_.get([&] {
       const Sources& sources = *owner_.sources_;
-      layered_ = part_.delay
-                     ? cpu::make_delay(sources, part_.expansion, *part_.delay, part_.in_float,
-                                       owner_.cores_)
-                     : cpu::make_factored(sources, part_.expansion, part_.in_float, owner_.cores_);
+      return part_.delay
+                 ? cpu::make_delay(sources, part_.expansion, *part_.delay, part_.in_float,
+                                   owner_.cores_)
+                 : cpu::make_factored(sources, part_.expansion, part_.in_float, owner_.cores_);
     });
-    layered_->apply(block, operation, progress);
+    layered->apply(block, operation, progress);
     through_scratch(
         block, operation, owner_.cores_.threads, progress,
-        [&](const Baseline& row) { return !layered_->accepts(row); },
+        [&](const Baseline& row) { return !layered->accepts(row); },
         [&](const VisibilityBlock& rows) { direct().apply(rows, Operation::predict, progress); });
   }
 
   const Engine& direct() {
-    std::call_once(made_direct_, [&] {
+    return *direct_.get([&] {
       std::shared_ptr<const Sources> sources = owner_.sources_;
       if (part_.sources < sources->sources.size()) {
         sources = std::make_shared<Sources>(sources->subset(part_.expansion.members));
       }
-      direct_ = std::make_unique<cpu::Direct>(sources, owner_.options_.accuracy, owner_.cores_);
+      return std::make_unique<cpu::Direct>(sources, owner_.options_.accuracy, owner_.cores_);
     });
-    return *direct_;
   }
 
   const Mixture& owner_;
   const Part& part_;
-  std::once_flag made_grid_;
-  std::once_flag made_layered_;
-  std::once_flag made_direct_;
-  std::unique_ptr<Engine> grid_;
-  std::unique_ptr<Engine> layered_;
-  std::unique_ptr<Engine> direct_;
+  std::unique_ptr<cpu::Grid> lattice_;
+  Lazy<Engine> grid_;
+  Lazy<Engine> layered_;
+  Lazy<Engine> direct_;
 };
 
 struct Mixture::Plan {
@@ -236,7 +154,7 @@ void Mixture::apply(const VisibilityBlock& block, Operation operation, Progress&
       for (const Part& part : segment.parts) passing.emplace_back(*this, part);
     }
     std::deque<PartRunner>& parts = passing.empty() ? plan->runners[index] : passing;
-    const VisibilityBlock channels = channels_of(block, segment);
+    const VisibilityBlock channels = channels_of(block, segment.first, segment.count);
     if (parts.size() == 1) {
       parts.front().apply(channels, operation, progress);
       continue;

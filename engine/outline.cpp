@@ -7,15 +7,17 @@
 namespace skymodel {
 namespace {
 
+std::string members_of(const Part& part, bool of_any_shape) {
+  const char* const kind = part.expansion.shape == ShapeKind::point ? "point" : "Gaussian";
+  return fmt::format("{} {}{}", part.sources, of_any_shape ? "component" : kind,
+                     part.sources == 1 ? "" : "s");
+}
+
 std::string description_of(const Part& part) {
   const Expansion& group = part.expansion;
   const bool direct = part.method == Method::direct;
-  std::string text = fmt::format("{} in {}, {} {}{}", to_string(part.method),
-                                 part.in_float ? "float" : "double", part.sources,
-                                 direct                            ? "component"
-                                 : group.shape == ShapeKind::point ? "point"
-                                                                   : "Gaussian",
-                                 part.sources == 1 ? "" : "s");
+  std::string text = fmt::format("{} in {}, {}", to_string(part.method),
+                                 part.in_float ? "float" : "double", members_of(part, direct));
   if (direct) return text;
   if (group.rank() > 1) text += fmt::format(", at {} nodes", group.rank());
   if (part.delay) {
@@ -34,16 +36,19 @@ std::string description_of(const Part& part) {
   return text;
 }
 
-std::string description_of(const GridChoice& grid, std::size_t sources) {
+}  // namespace
+
+std::string outline_of(const GridChoice& grid, const std::string& sky) {
   const auto& [u, v, w] = grid.design.axes;
   return fmt::format(
-      "grid in {}, {} points, on {} x {} x {} cells in {} MiB, for the shortest {:.0f}% of the "
-      "rows; the next step takes any others",
-      grid.in_float ? "float" : "double", sources, u.points.size(), v.points.size(),
-      w.points.size(), (grid.bytes >> 20) + 1, 100 * grid.share);
+      "grid in {}, {}, on {} x {} x {} cells in {} MiB{}, for {}",
+      grid.in_float ? "float" : "double", sky, u.count, v.count, w.count, (grid.bytes >> 20) + 1,
+      grid.sweeps > 1 ? fmt::format(" and {} sweeps", grid.sweeps) : "",
+      grid.share == 1
+          ? "the rows sampled; the next step takes any longer ones"
+          : fmt::format("the shortest {:.0f}% of the rows; the next step takes the others",
+                        std::floor(100 * grid.share)));
 }
-
-}  // namespace
 
 std::vector<std::string> outline_of(const Layout& layout) {
   constexpr std::size_t most_segments = 8;
@@ -53,7 +58,7 @@ std::vector<std::string> outline_of(const Layout& layout) {
     for (const Part& part : parts) {
       if (part.grid) {
         lines.push_back(fmt::format("channels {} to {}: {}", first, first + count - 1,
-                                    description_of(*part.grid, part.sources)));
+                                    outline_of(*part.grid, members_of(part, false))));
       }
       lines.push_back(
           fmt::format("channels {} to {}: {}", first, first + count - 1, description_of(part)));

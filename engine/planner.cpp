@@ -8,7 +8,6 @@
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
-#include "cpu/reference.hpp"
 #include "cuda/cuda.hpp"
 #include "engine/gpu_layout.hpp"
 #include "engine/mixture.hpp"
@@ -131,27 +130,20 @@ Choice on_first_sound_card(const Sources& sources, const Layout& on_cpu, const O
 
 void require_a_grid(const Sources& sources, const Layout& layout, const Options& options) {
   const bool able = options.typical_uvw.empty()
-                        ? std::ranges::count(sources.batches, Taper::none, &Batch::taper) > 0
+                        ? sources.batches.front().shape <= ShapeKind::gaussian
                         : has_grid(layout);
   if (able) return;
   fail(ErrorKind::unsupported,
-       "the grid method can take none of this model: it needs points with smooth spectra and no "
-       "smearing, and a grid for at least the shortest baselines must fit in the memory; use the "
+       "the grid method can take none of this model: it needs points, or Gaussians of a few "
+       "shapes, with smooth spectra, and a grid for at least the shortest baselines must fit in "
+       "the memory; use the "
        "method auto");
 }
 
 }  // namespace
 
-Choice choose_engine(const SkyModel& model, const Observation& observation,
-                     const Options& options) {
-  if (options.method == Method::reference) {
-    constexpr double seconds_a_term = 5e-8;
-    const auto terms =
-        static_cast<double>(model.components.size() * observation.frequencies.size());
-    return {.method = Method::reference,
-            .engine = std::make_unique<cpu::Reference>(model, observation, smearing_of(options)),
-            .explanation = {{"every term by the reference"}, terms * seconds_a_term}};
-  }
+Choice choose_for_components(const SkyModel& model, const Observation& observation,
+                             const Options& options) {
   const auto sources = std::make_shared<const Sources>(model, observation, smearing_of(options));
   if (options.device.starts_with("cuda")) return on_named_cards(*sources, options);
   auto on_cpu = std::make_unique<Mixture>(sources, options, cpu::Cores{thread_count(options)});
@@ -168,8 +160,8 @@ Choice choose_engine(const SkyModel& model, const Observation& observation,
   if (choice.engine) return choice;
   // With no typical uvw, the grids are not in the layout.
   const Method method = gridded && options.typical_uvw.empty() ? Method::grid : main_method(layout);
-  return {method, std::move(on_cpu), choice.warnings,
-          explanation_of(layout, thread_count(options))};
+  return {method, std::move(on_cpu), choice.warnings, explanation_of(layout, thread_count(options)),
+          grid_bytes(layout)};
 }
 
 void validate(const Options& options) {

@@ -15,10 +15,15 @@ struct Choice {
   std::unique_ptr<const Engine> engine;
   std::vector<std::string> warnings = {};
   Explanation explanation = {};
+  std::size_t grid_bytes = 0;  ///< That it keeps.
 };
 
 /// Picks the method and the device, and builds the engine. The arguments have been validated.
 Choice choose_engine(const SkyModel& model, const Observation& observation, const Options& options);
+
+/// The same, for the model's components alone.
+Choice choose_for_components(const SkyModel& model, const Observation& observation,
+                             const Options& options);
 
 /// Throws a usage Error if an option is out of range.
 void validate(const Options& options);

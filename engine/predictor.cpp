@@ -1,6 +1,7 @@
 #include "skymodel/predictor.hpp"
 
 #include "core/fail.hpp"
+#include "core/image.hpp"
 #include "core/validate.hpp"
 #include "engine/planner.hpp"
 
@@ -20,52 +21,21 @@ bool wholly_flagged(const VisibilityBlock& block, std::size_t row) {
 void validate_baselines(const VisibilityBlock& block, std::size_t rows) {
   for (std::size_t row = 0; row < rows; ++row) {
     const Baseline baseline = baseline_of(block, row);
-    if (baseline.usable() || wholly_flagged(block, row)) continue;
-    if (Baseline{baseline.u, baseline.v, baseline.w}.usable()) {
-      fail(ErrorKind::input, "row {} has an interval of {} s; it must be from 0 to {:g} s", row,
-           baseline.interval, limits::interval_seconds);
-    }
-    fail(ErrorKind::input,
-         "row {} has uvw ({}, {}, {}) m; on a row that is not wholly flagged, each must be finite "
-         "and within {:g} m",
-         row, baseline.u, baseline.v, baseline.w, limits::baseline_metres);
+    if (!baseline.usable() && !wholly_flagged(block, row)) validate_row(baseline, row);
   }
 }
 
 }  // namespace
 
 struct Predictor::Plan {
-  void validate_shapes(const VisibilityBlock& block) const {
+  void apply(VisibilityBlock block, Operation operation) const {
+    validate_shapes(block, channels, correlations);
     const auto shape = shape_of(block);
-    const auto uvw = std::visit([](const auto& view) { return view.shape; }, block.uvw);
-    if (uvw[0] != shape[0] || uvw[1] != 3) {
-      fail(ErrorKind::usage, "uvw is {} x {}, but {} rows of data need {} x 3", uvw[0], uvw[1],
-           shape[0], shape[0]);
-    }
-    if (block.first_channel > channels || shape[1] > channels - block.first_channel) {
-      fail(ErrorKind::usage,
-           "the block has {} channels from channel {}, but the observation has {}", shape[1],
-           block.first_channel, channels);
-    }
-    if (shape[2] != correlations) {
-      fail(ErrorKind::usage, "the block has {} correlations, but the observation has {}", shape[2],
-           correlations);
-    }
     if (time_smearing && (!block.intervals || block.intervals->shape[0] != shape[0])) {
       fail(ErrorKind::usage, "time smearing needs the intervals of all {} rows, and has {}",
            shape[0], block.intervals ? block.intervals->shape[0] : 0);
     }
-    if (block.flags && block.flags->shape != shape) {
-      const auto& flags = block.flags->shape;
-      fail(ErrorKind::usage, "the flags are {} x {} x {}, but the data are {} x {} x {}", flags[0],
-           flags[1], flags[2], shape[0], shape[1], shape[2]);
-    }
-  }
-
-  void apply(VisibilityBlock block, Operation operation) const {
-    validate_shapes(block);
     if (!time_smearing) block.intervals.reset();
-    const auto shape = shape_of(block);
     if (shape[0] == 0 || shape[1] == 0) return;
     if (!block.cuda_stream) {
       validate_baselines(block, shape[0]);
@@ -94,10 +64,10 @@ Predictor::Predictor(const SkyModel& model, const Observation& observation,
   validate(observation);
   validate(smearing_of(options), observation);
   validate(model, observation);
-  plan_ = std::make_unique<Plan>(Plan{choose_engine(model, observation, options),
-                                      model.components.size(), observation.frequencies.size(),
-                                      observation.correlations.size(), options.time_smearing,
-                                      options.progress});
+  plan_ =
+      std::make_unique<Plan>(Plan{choose_engine(model, observation, options), count_points(model),
+                                  observation.frequencies.size(), observation.correlations.size(),
+                                  options.time_smearing, options.progress});
 }
 
 Predictor::Predictor(Predictor&& other) noexcept = default;

@@ -24,6 +24,10 @@ inline Floats narrow(Doubles low, Doubles high) {
   return _mm256_set_m128(_mm256_cvtpd_ps(high), _mm256_cvtpd_ps(low));
 }
 
+inline Doubles sqrt(Doubles x) {
+  return _mm256_sqrt_pd(x);
+}
+
 inline Doubles widen_low(Floats x) {
   return _mm256_cvtps_pd(_mm256_castps256_ps128(x));
 }

@@ -28,6 +28,10 @@ inline Floats narrow(Doubles low, Doubles high) {
                             _mm512_maskz_cvtpd_ps(0xff, high), 1);
 }
 
+inline Doubles sqrt(Doubles x) {
+  return _mm512_maskz_sqrt_pd(0xff, x);
+}
+
 inline Doubles widen_low(Floats x) {
   return _mm512_maskz_cvtps_pd(0xff, _mm512_extractf32x8_ps(x, 0));
 }

@@ -17,8 +17,16 @@ void delay(const BundleView<Real>& sources, const Baseline& row, const Cluster& 
            const DelayAxis<Real>& axis, const DelayRow<Real>& job);
 
 template <typename Real>
-void degrid(const LatticeWalk<Real>& walk, Real* spectrum);
+void degrid(const LatticeWalk<Real>& walk, Real* values);
+
+template <typename Real>
+void fill(const Filling<Real>& piece, const Real* at_nodes, Real* spectrum);
+
+template <typename Real>
+void turn(Real* spectrum, const double* per_metre, std::size_t count, double path, double fading);
 
 void spread_sky_row(const SkyRow& job);
+void turn_pixels(const PixelRow& row, double* values);
+void regrid(const LatticeWalk<double>& walk, const double* values, Stripes stripes);
 
 }  // namespace skymodel::cpu::SKYMODEL_ISA

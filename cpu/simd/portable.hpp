@@ -22,6 +22,10 @@ inline Floats narrow(Doubles low, Doubles high) {
   return __builtin_convertvector(__builtin_shufflevector(low, high, 0, 1, 2, 3), Floats);
 }
 
+inline Doubles sqrt(Doubles x) {
+  return Doubles{__builtin_sqrt(x[0]), __builtin_sqrt(x[1])};
+}
+
 inline Doubles widen_low(Floats x) {
   return Doubles{x[0], x[1]};
 }

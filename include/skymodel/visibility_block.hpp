@@ -62,6 +62,8 @@ struct VisibilityBlock {
   /// Each row's integration time in seconds, in the same memory as `uvw`. Only time smearing needs
   /// them.
   std::optional<View<const double, 1>> intervals = {};
+  /// Shaped like `data`. Only an Imager reads them, and without them each sample has a weight of 1.
+  std::optional<View<const float, 3>> weights = {};
 };
 
 }  // namespace skymodel

@@ -4,6 +4,12 @@
 
 namespace skymodel::test {
 
+std::vector<std::array<double, 3>> Problem::typical_uvw() const {
+  std::vector<std::array<double, 3>> all(rows());
+  for (std::size_t index = 0; index < uvw.size(); ++index) all[index / 3][index % 3] = uvw[index];
+  return all;
+}
+
 Variant reference_variant() {
   return {"reference", [](const Problem& problem, double) {
             return std::make_unique<cpu::Reference>(problem.model, problem.observation,

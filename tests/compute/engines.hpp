@@ -21,13 +21,14 @@ struct Problem {
   std::vector<double> intervals = {};
 
   std::size_t rows() const { return uvw.size() / 3; }
+  std::vector<std::array<double, 3>> typical_uvw() const;
   Sources sources() const { return {model, observation, smearing}; }
 };
 
 /// One method on one device or instruction set.
 struct Variant {
   std::string name;
-  std::function<std::unique_ptr<Engine>(const Problem&, double accuracy)> make;
+  std::function<std::unique_ptr<const Engine>(const Problem&, double accuracy)> make;
   /// Why it cannot run here; empty if it can.
   std::function<std::string()> obstacle = [] { return ""; };
   /// Another variant has the same method and arithmetic, so the longest tests leave this one out.

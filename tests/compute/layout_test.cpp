@@ -36,6 +36,19 @@ class LayoutTest : public testing::Test {
     return text;
   }
 
+  void expect_right_on_grids(double accuracy) const {
+    const auto make = [&](const Problem&, double) {
+      auto engine = std::make_unique<Mixture>(
+          std::make_shared<Sources>(problem.sources()),
+          Options{
+              .method = Method::grid, .accuracy = accuracy, .typical_uvw = problem.typical_uvw()},
+          cpu::Cores{2});
+      for (const Part& part : engine->layout().front().parts) EXPECT_EQ(part.grid.value().share, 1);
+      return engine;
+    };
+    expect_contract({"", make}, problem, accuracy);
+  }
+
   Dice dice{1};
   Problem problem = {.observation = {Direction{1, 0.5}, even_channels(1.3e9, 2e5, 512)}};
 };
@@ -124,25 +137,28 @@ TEST_F(LayoutTest, AGridTakesTheShortRowsThatFitAndTheRestGoByDelay) {
 TEST_F(LayoutTest, AGridKeepsTheContractAcrossManyPlanesAndOffCentre) {
   problem.observation.frequencies = {1e8, 1.1e8, 1.37e8};
   problem.uvw = dice.uvw(40, 60);
-  Options options = {.method = Method::grid};
-  for (std::size_t row = 0; row < problem.rows(); ++row) {
-    options.typical_uvw.push_back(
-        {problem.uvw[3 * row], problem.uvw[3 * row + 1], problem.uvw[3 * row + 2]});
-  }
-  const Variant on_a_grid = {
-      "", [&](const Problem& each, double accuracy) {
-        options.accuracy = accuracy;
-        auto engine = std::make_unique<Mixture>(std::make_shared<Sources>(each.sources()), options,
-                                                cpu::Cores{2});
-        EXPECT_EQ(engine->layout().front().parts.front().grid.value().share, 1);
-        return engine;
-      }};
   for (const auto& [centre, size] : {std::pair(0.0, 0.4), {0.5, 0.05}, {0.1, 1e-4}}) {
     problem.model.components.resize(200);
     for (Component& component : problem.model.components) {
       component = {{centre + dice.within(size), dice.within(size) - centre}, {dice.within(1)}};
     }
-    for (const double accuracy : {1e-2, 1e-5, 1e-11}) expect_contract(on_a_grid, problem, accuracy);
+    for (const double accuracy : {1e-2, 1e-5, 1e-11}) expect_right_on_grids(accuracy);
+  }
+}
+
+TEST_F(LayoutTest, EachEllipseHasAGridAndSmearingIsAveragedOnIt) {
+  add(20, {SpectralLaw::logarithmic, 1.4e9, {-0.7}});
+  add(20, {}, {ShapeKind::gaussian, 3e-4, 1e-4, 0.5});
+  add(20, {}, {ShapeKind::gaussian, 1e-3, 1e-3});
+  problem.observation.frequencies = even_channels(1.3e9, 1e6, 40);
+  problem.observation.channel_widths.assign(40, 1e6);
+  problem.uvw = dice.uvw(10, 300);
+  problem.intervals.assign(10, 60);
+  for (const bool smeared : {false, true}) {
+    problem.smearing = {smeared, smeared};
+    EXPECT_EQ(
+        layout({.method = Method::grid, .typical_uvw = problem.typical_uvw()})[0].parts.size(), 3);
+    for (const double accuracy : {1e-4, 1e-9}) expect_right_on_grids(accuracy);
   }
 }
 

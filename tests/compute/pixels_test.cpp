@@ -7,16 +7,13 @@
 #include "core/validate.hpp"
 #include "cpu/reference.hpp"
 #include "tests/compute/engines.hpp"
+#include "tests/compute/images.hpp"
 #include "tests/support/files.hpp"
 
 namespace skymodel::test {
 namespace {
 
 using testing::HasSubstr;
-
-Image::Pixels plane_of(std::vector<float> pixels) {
-  return std::make_shared<const std::vector<float>>(std::move(pixels));
-}
 
 /// Three pixels by two, with the flux in the last, which is at l = 0.001 and m = 0.002.
 Image last_pixel(float flux = 1) {

@@ -66,7 +66,7 @@ TEST_F(PredictorTest, BitsDependOnNeitherThreadsNorBlocks) {
 TEST_F(PredictorTest, ANamedMethodThatCanTakeNothingSaysWhy) {
   model.components = {{.flux = {1}, .shape = {ShapeKind::disk, 1e-4, 1e-4}}};
   EXPECT_THAT(planning_error({.method = Method::delay}), HasSubstr("needs points or Gaussians"));
-  EXPECT_THAT(planning_error({.method = Method::grid}), HasSubstr("needs points with smooth"));
+  EXPECT_THAT(planning_error({.method = Method::grid}), HasSubstr("Gaussians of a few shapes"));
 }
 
 TEST_F(PredictorTest, SubtractAndAddHaveTheirSigns) {

@@ -1,0 +1,42 @@
+#include "core/fail.hpp"
+#include "core/validate.hpp"
+
+namespace skymodel {
+
+void validate_shapes(const VisibilityBlock& block, std::size_t channels, std::size_t correlations) {
+  const auto shape = shape_of(block);
+  const auto uvw = std::visit([](const auto& view) { return view.shape; }, block.uvw);
+  if (uvw[0] != shape[0] || uvw[1] != 3) {
+    fail(ErrorKind::usage, "uvw is {} x {}, but {} rows of data need {} x 3", uvw[0], uvw[1],
+         shape[0], shape[0]);
+  }
+  if (block.first_channel > channels || shape[1] > channels - block.first_channel) {
+    fail(ErrorKind::usage, "the block has {} channels from channel {}, but the observation has {}",
+         shape[1], block.first_channel, channels);
+  }
+  if (shape[2] != correlations) {
+    fail(ErrorKind::usage, "the block has {} correlations, but the observation has {}", shape[2],
+         correlations);
+  }
+  const auto require_like_data = [&](const char* name, const auto& view) {
+    if (!view || view->shape == shape) return;
+    fail(ErrorKind::usage, "the {} are {} x {} x {}, but the data are {} x {} x {}", name,
+         view->shape[0], view->shape[1], view->shape[2], shape[0], shape[1], shape[2]);
+  };
+  require_like_data("flags", block.flags);
+  require_like_data("weights", block.weights);
+}
+
+void validate_row(const Baseline& baseline, std::size_t row) {
+  if (baseline.usable()) return;
+  if (Baseline{baseline.u, baseline.v, baseline.w}.usable()) {
+    fail(ErrorKind::input, "row {} has an interval of {} s; it must be from 0 to {:g} s", row,
+         baseline.interval, limits::interval_seconds);
+  }
+  fail(ErrorKind::input,
+       "row {} has uvw ({}, {}, {}) m; on a row that is not wholly flagged, each must be finite "
+       "and within {:g} m",
+       row, baseline.u, baseline.v, baseline.w, limits::baseline_metres);
+}
+
+}  // namespace skymodel

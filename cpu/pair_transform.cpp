@@ -1,0 +1,179 @@
+#include "cpu/pair_transform.hpp"
+
+#include <algorithm>
+
+#include <omp.h>
+
+#include "core/arithmetic.hpp"
+
+namespace skymodel::cpu {
+namespace {
+
+template <typename Real>
+std::complex<Real>* complex_in(AlignedArray<Real>& parts) {
+  return reinterpret_cast<std::complex<Real>*>(parts.data());
+}
+
+}  // namespace
+
+template <typename Real>
+PairTransform<Real>::Axis::Axis(const GridDesign& design, int axis)
+    : size(design.fft_sizes[axis]),
+      stride(size + group),
+      half(design.sky_half[axis]),
+      sky(design.sky_side(axis)),
+      fft(size) {
+  const std::vector<double> outwards = design.fft_corrections(axis);
+  const auto period = static_cast<std::ptrdiff_t>(size);
+  for (std::ptrdiff_t wave = 1 - std::ssize(outwards); wave < std::ssize(outwards); ++wave) {
+    // The transform of pixels repeats, and a lattice may reach beyond its period.
+    places.push_back(static_cast<std::uint32_t>((wave % period + period) % period));
+    corrections.push_back(static_cast<Real>(outwards[std::abs(wave)]));
+  }
+}
+
+template <typename Real>
+PairTransform<Real>::PairTransform(const GridDesign& design, std::size_t sky_scratch, int threads)
+    : design_(design),
+      u_(design, 0),
+      v_(design, 1),
+      between_(zeroed_pages(design.scratch_cells() * sizeof(Complex))),
+      threads_(std::min<std::size_t>(threads, divide_up(v_.sky, 32)),
+               {AlignedArray<double>(sky_scratch), AlignedArray<Real>(2 * u_.size),
+                AlignedArray<Real>(2 * group * v_.stride),
+                AlignedArray<Real>(2 * std::max(u_.size, group * v_.stride))}) {}
+
+template <typename Real>
+template <typename Visit>
+void PairTransform<Real>::visit_cells(std::size_t first, const PlanePair<Real>& pair,
+                                      Visit visit) const {
+  const std::size_t columns = u_.places.size();
+  const std::size_t count = std::min(group, columns - first);
+  const std::size_t rows = design_.side(1);
+  const std::size_t row_size = design_.side(0);
+  const std::size_t waves = v_.places.size();
+  for (std::size_t row = 0; row < rows; ++row) {
+    const std::size_t ahead = std::min(row + 12, rows - 1) - row;
+    Complex* const cells = reinterpret_cast<Complex*>(pair.plane) + row * row_size + first;
+    __builtin_prefetch(cells + ahead * row_size, 1);
+    for (std::size_t column = 0; column < count; ++column) {
+      visit(cells[column], column, waves - rows + row, false);
+    }
+    if (pair.mirror == nullptr) continue;
+    Complex* const opposite =
+        reinterpret_cast<Complex*>(pair.mirror) + row * row_size + columns - 1 - first;
+    __builtin_prefetch(opposite + ahead * row_size - (count - 1), 1);
+    for (std::size_t column = 0; column < count; ++column) {
+      visit(*(opposite - column), column, rows - 1 - row, true);
+    }
+  }
+}
+
+template <typename Real>
+void PairTransform<Real>::tabulate_row(std::size_t row, const std::complex<double>* cells,
+                                       Thread& own) {
+  const auto* const parts = reinterpret_cast<const double*>(cells);
+  const auto narrow = [](double part) { return static_cast<Real>(part); };
+  std::transform(parts, parts + 2 * u_.half, &own.row[2 * (u_.size - u_.half)], narrow);
+  std::transform(parts + 2 * u_.half, parts + 2 * u_.sky, own.row.data(), narrow);
+  u_.fft(own.row.data(), own.out.data());
+  const Complex* const waves = complex_in(own.out);
+  for (std::size_t first = 0; first < u_.places.size(); first += group) {
+    Complex* const to = &between(row, first);
+    for (std::size_t column = first; column < std::min(first + group, u_.places.size()); ++column) {
+      to[column - first] = waves[u_.places[column]] * u_.corrections[column];
+    }
+  }
+}
+
+template <typename Real>
+void PairTransform<Real>::tabulate_columns(std::size_t first, const PlanePair<Real>& pair,
+                                           Thread& own) {
+  const std::size_t stride = v_.stride;
+  for (std::size_t row = 0; row < v_.sky; ++row) {
+    const Complex* const from = &between(row, first);
+    Complex* const to = complex_in(own.columns) + v_.place_of_sky(row);
+    for (std::size_t column = 0; column < group; ++column) to[column * stride] = from[column];
+  }
+  for (std::size_t column = 0; column < group; ++column) {
+    v_.fft(&own.columns[2 * column * stride], &own.out[2 * column * stride]);
+  }
+  const Complex* const waves = complex_in(own.out);
+  visit_cells(first, pair, [&](Complex& cell, std::size_t column, std::size_t wave, bool mirrored) {
+    const Complex value = waves[column * stride + v_.places[wave]] * v_.corrections[wave];
+    cell = mirrored ? std::conj(value) : value;
+  });
+}
+
+template <typename Real>
+void PairTransform<Real>::tabulate(const SkyRows& sky, const PlanePair<Real>& pair) {
+  const std::size_t strips =
+      threads_.size() == 1 ? 1 : std::min(4 * threads_.size(), divide_up(v_.sky, 32));
+#pragma omp parallel num_threads(static_cast <int>(threads_.size()))
+  {
+    Thread& own = threads_[omp_get_thread_num()];
+#pragma omp for schedule(dynamic)
+    for (std::size_t strip = 0; strip < strips; ++strip) {
+      sky.give(pair.layer, pair.w, v_.sky * strip / strips, v_.sky * (strip + 1) / strips,
+               own.sky.data(), [&](std::size_t row, const std::complex<double>* cells) {
+                 tabulate_row(row, cells, own);
+               });
+    }
+#pragma omp for schedule(dynamic, 4)
+    for (std::size_t first = 0; first < u_.places.size(); first += group) {
+      tabulate_columns(first, pair, own);
+    }
+  }
+}
+
+template <typename Real>
+void PairTransform<Real>::gather_columns(std::size_t first, const PlanePair<Real>& pair,
+                                         Thread& own) {
+  const std::size_t stride = v_.stride;
+  Complex* const waves = complex_in(own.columns);
+  std::fill_n(waves, group * stride, 0);
+  visit_cells(first, pair, [&](Complex& cell, std::size_t column, std::size_t wave, bool mirrored) {
+    waves[column * stride + v_.places[wave]] +=
+        (mirrored ? std::conj(cell) : cell) * v_.corrections[wave];
+  });
+  for (std::size_t column = 0; column < group; ++column) {
+    v_.fft(&own.columns[2 * column * stride], &own.out[2 * column * stride]);
+  }
+  for (std::size_t row = 0; row < v_.sky; ++row) {
+    const Complex* const from = complex_in(own.out) + v_.place_of_sky(row);
+    Complex* const to = &between(row, first);
+    for (std::size_t column = 0; column < group; ++column) to[column] = from[column * stride];
+  }
+}
+
+template <typename Real>
+void PairTransform<Real>::gather_row(std::size_t row, const Take& take, Thread& own) {
+  Complex* const line = complex_in(own.row);
+  std::fill_n(line, u_.size, 0);
+  for (std::size_t column = 0; column < u_.places.size(); ++column) {
+    line[u_.places[column]] += between(row, column) * u_.corrections[column];
+  }
+  u_.fft(own.row.data(), own.out.data());
+  for (std::size_t cell = 0; cell < u_.sky; ++cell)
+    line[cell] = complex_in(own.out)[u_.place_of_sky(cell)];
+  take(row, line, own.sky.data());
+}
+
+template <typename Real>
+void PairTransform<Real>::gather(const PlanePair<Real>& pair, const Take& take) {
+#pragma omp parallel num_threads(static_cast <int>(threads_.size()))
+  {
+    Thread& own = threads_[omp_get_thread_num()];
+#pragma omp for schedule(dynamic, 4)
+    for (std::size_t first = 0; first < u_.places.size(); first += group) {
+      gather_columns(first, pair, own);
+    }
+#pragma omp for schedule(dynamic, 16)
+    for (std::size_t row = 0; row < v_.sky; ++row) gather_row(row, take, own);
+  }
+}
+
+template class PairTransform<float>;
+template class PairTransform<double>;
+
+}  // namespace skymodel::cpu

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "cpu/fft.hpp"
+#include "cpu/lattice.hpp"
+#include "cpu/sky_rows.hpp"
+
+namespace skymodel::cpu {
+
+/// The two-dimensional FFT between the sky and a pair of planes. Only the rows that hold some sky,
+/// and the columns that the lattice has, are transformed.
+template <typename Real>
+class PairTransform {
+ public:
+  /// `sky_scratch` is the numbers that each thread needs for its side of the sky.
+  PairTransform(const GridDesign& design, std::size_t sky_scratch, int threads);
+
+  void tabulate(const SkyRows& sky, const PlanePair<Real>& pair);
+
+  /// Gets a row's number, its cells, and the scratch of the thread that calls it.
+  using Take = std::function<void(std::size_t, const std::complex<Real>*, double*)>;
+
+  /// The transpose of `tabulate`. One object may do either, but not both.
+  void gather(const PlanePair<Real>& pair, const Take& take);
+
+ private:
+  using Complex = std::complex<Real>;
+
+  /// Columns are transformed in groups, so that whole cache lines move.
+  static constexpr std::size_t group = 8;
+
+  struct Axis {
+    Axis(const GridDesign& design, int axis);
+
+    std::size_t place_of_sky(std::size_t cell) const {
+      return cell < half ? size - half + cell : cell - half;
+    }
+
+    std::size_t size;
+    std::size_t stride;  ///< Between one FFT's numbers and the next's.
+    std::size_t half;    ///< Of the sky.
+    std::size_t sky;
+    Fft<Real> fft;
+    /// For the waves from minus to plus the lattice's highest.
+    std::vector<std::uint32_t> places = {};
+    std::vector<Real> corrections = {};
+  };
+
+  struct Thread {
+    AlignedArray<double> sky;
+    AlignedArray<Real> row;
+    AlignedArray<Real> columns;
+    AlignedArray<Real> out;
+  };
+
+  Complex& between(std::size_t row, std::size_t column) {
+    return static_cast<Complex*>(
+        between_.get())[(column / group * v_.sky + row) * group + column % group];
+  }
+
+  void tabulate_row(std::size_t row, const std::complex<double>* cells, Thread& own);
+  void tabulate_columns(std::size_t first, const PlanePair<Real>& pair, Thread& own);
+  void gather_columns(std::size_t first, const PlanePair<Real>& pair, Thread& own);
+  void gather_row(std::size_t row, const Take& take, Thread& own);
+
+  /// Calls `visit(cell, column of the group, wave along v, mirrored)` for one group's cells.
+  template <typename Visit>
+  void visit_cells(std::size_t first, const PlanePair<Real>& pair, Visit visit) const;
+
+  const GridDesign& design_;
+  Axis u_;
+  Axis v_;
+  std::shared_ptr<void> between_;  ///< [group][row of the sky][column]
+  std::vector<Thread> threads_;
+};
+
+}  // namespace skymodel::cpu

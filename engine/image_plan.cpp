@@ -1,0 +1,86 @@
+#include "engine/image_plan.hpp"
+
+#include <fmt/core.h>
+
+#include "engine/grid_choice.hpp"
+#include "engine/outline.hpp"
+#include "engine/planner.hpp"
+
+namespace skymodel {
+namespace {
+
+/// docs/methods.md derives these figures.
+bool float_serves_pixels(const Allowance& allowance) {
+  return allowance.spread >= 1e-12 && allowance.sum <= 1e25 &&
+         std::max(6e-6 * allowance.spread, 2e-9 * allowance.sum) <= allowance.error;
+}
+
+}  // namespace
+
+ImagePlan::ImagePlan(const Image& image, const Observation& observation, Options own_options)
+    : options(std::move(own_options)),
+      sky(image, observation, smearing_of(options), options.accuracy) {
+  const bool wanted = options.method == Method::automatic || options.method == Method::grid;
+  if (!wanted || !sky.frame) return;
+  designer = GridDesigner::make(sky.frame->box, true, sky.spin, sky.lit, sky.allowance);
+  kept = choose(typical_rows(options), options.expected_rows, options.memory, false);
+  if (!kept || kept->share == 1) return;
+  // A lattice for the short rows saves nothing if each block needs one for the long rows.
+  const auto swept = choose(typical_rows(options), options.expected_rows, options.memory, true);
+  if (swept && swept->share > kept->share) kept.reset();
+}
+
+double ImagePlan::point_seconds() const {
+  return strip_seconds(sky.points, sky.lit.size(), layers());
+}
+
+std::optional<GridChoice> ImagePlan::choose(std::vector<Baseline> sample, std::size_t rows,
+                                            std::size_t memory, bool may_sweep) const {
+  if (!designer) return {};
+  return choose_grid({.designer = *designer,
+                      .work = {sky.lit, layers(), 0, float_serves_pixels(sky.allowance)},
+                      .rows = rows,
+                      .memory = memory,
+                      .other_seconds_per_row = point_seconds(),
+                      .other_seconds = stripping_seconds(sky.points),
+                      .may_sweep = may_sweep,
+                      .insist = options.method == Method::grid},
+                     std::move(sample));
+}
+
+std::optional<GridChoice> ImagePlan::grid_for(std::vector<Baseline> rows,
+                                              std::size_t memory) const {
+  const std::size_t count = rows.size();
+  return choose(std::move(rows), count, memory, true);
+}
+
+ImagePlan::Forecast ImagePlan::forecast(std::size_t spare_memory) const {
+  const std::string name = fmt::format("{} x {} pixels", sky.image.width, sky.image.height);
+  const std::vector<Baseline> rows = typical_rows(options);
+  const auto grid = kept ? kept : choose(rows, options.expected_rows, spare_memory, true);
+  Forecast forecast;
+  auto& [steps, seconds] = forecast.explanation;
+  seconds = (grid ? grid->seconds_per_row : point_seconds()) +
+            storing_seconds(sky, sky.lit.size(), Method::grid);
+  if (grid) {
+    steps.push_back((kept ? "image: " : "image, for each block: ") + outline_of(*grid, name));
+  } else if (designer && rows.empty()) {
+    steps.push_back("image, for each block: any grid that is worth making, " + name);
+  }
+  steps.push_back(fmt::format("image: {} points, in strips", sky.points));
+
+  const auto unlimited = choose(rows, options.expected_rows, std::size_t{1} << 50, false);
+  if (!unlimited || (kept && kept->share >= unlimited->share)) return forecast;
+  // Beyond a block or two, the repeated FFTs take most of the time.
+  const std::size_t data_bytes =
+      8 * options.expected_rows * sky.lit.size() * sky.planes.mixes.size();
+  if (data_bytes > 2 * options.memory || seconds > 4 * unlimited->seconds_per_row) {
+    forecast.warnings.push_back(fmt::format(
+        "the grid for an image of {} needs {} MiB and has {} MiB, so this will be slow; allow more "
+        "memory",
+        name, (unlimited->bytes >> 20) + 1, options.memory >> 20));
+  }
+  return forecast;
+}
+
+}  // namespace skymodel

@@ -1,0 +1,132 @@
+#include "engine/imaging_plan.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include <omp.h>
+
+#include "core/fail.hpp"
+#include "core/validate.hpp"
+#include "cpu/adjoint.hpp"
+#include "engine/grid_choice.hpp"
+#include "engine/planner.hpp"
+
+namespace skymodel {
+namespace {
+
+Image checked_geometry(Image frame, const Observation& observation, const Options& options) {
+  validate(options);
+  validate(observation);
+  if (smearing_of(options).any()) fail(ErrorKind::usage, "an image cannot be made with smearing");
+  if (options.method != Method::automatic && options.method != Method::grid) {
+    fail(ErrorKind::usage, "an image is made by the grid method, not by {}",
+         to_string(options.method));
+  }
+  if (options.device.starts_with("cuda")) fail(ErrorKind::usage, "an image is made on the CPU");
+  Image geometry = {frame.width, frame.height, frame.corner, frame.step_x, frame.step_y};
+  validate(SkyModel{.images = {geometry}}, observation);
+  return geometry;
+}
+
+std::vector<std::complex<double>> responses_of(const Planes& planes) {
+  if (planes.count == 0) {
+    fail(ErrorKind::unsupported,
+         "an image of Stokes I needs I itself or a parallel hand among the correlations");
+  }
+  std::vector<std::complex<double>> responses;
+  for (const Mix& mix : planes.mixes) {
+    responses.push_back(mix.count == 0 ? 0.0 : std::complex(mix.terms[0].real, mix.terms[0].imag));
+  }
+  return responses;
+}
+
+PixelFrame frame_of(const Image& geometry, const Observation& observation) {
+  std::vector<LitRow> rows = rows_on_the_sky(geometry);
+  if (rows.empty()) fail(ErrorKind::input, "every pixel of the image is beyond the horizon");
+  return {geometry, std::move(rows), observation};
+}
+
+GridDesigner designer_for(const PixelFrame& frame, const Setting& setting, double accuracy) {
+  Allowance allowance;
+  allowance.error = accuracy;
+  allowance.sum = 4;
+  allowance.spread = 1;
+  return GridDesigner::make(frame.box, true, {}, setting.channels, allowance).value();
+}
+
+}  // namespace
+
+ImagingPlan::ImagingPlan(Image frame, const Observation& observation, Options options)
+    : geometry_(checked_geometry(std::move(frame), observation, options)),
+      options_(std::move(options)),
+      setting_(Planes(std::array{true, false, false, false}, observation), observation, {}),
+      responses_(responses_of(setting_.planes)),
+      frame_(frame_of(geometry_, observation)),
+      designer_(designer_for(frame_, setting_, options_.accuracy)) {}
+
+std::pair<double, Triple> ImagingPlan::survey(std::span<const WeightedRows> blocks) const {
+  const int threads = thread_count(options_);
+  double total = 0;
+  Triple wavelengths = {};
+  for (const WeightedRows& rows : blocks) {
+    const std::size_t channels = shape_of(rows.block)[1];
+    std::vector<double> weights(shape_of(rows.block)[0]);
+    std::vector<std::complex<double>> values(threads * channels);
+#pragma omp parallel for num_threads(threads)
+    for (std::size_t row = 0; row < weights.size(); ++row) {
+      weights[row] = rows.read(row, &values[omp_get_thread_num() * channels]);
+    }
+    for (std::size_t row = 0; row < weights.size(); ++row) {
+      if (weights[row] == 0) continue;
+      const Baseline baseline = baseline_of(rows.block, row);
+      validate_row(baseline, row);
+      total += weights[row];
+      std::ranges::transform(wavelengths, designer_.reach().needed_by(baseline),
+                             wavelengths.begin(), std::ranges::max);
+    }
+  }
+  return {total, wavelengths};
+}
+
+double ImagingPlan::add(std::span<const VisibilityBlock> blocks, bool psf,
+                        const View<double, 2>& pixels) const {
+  if (pixels.shape != std::array{geometry_.height, geometry_.width} || pixels.data == nullptr) {
+    fail(ErrorKind::usage, "the pixels are {} rows of {}, but the frame has {} rows of {}",
+         pixels.data == nullptr ? 0 : pixels.shape[0], pixels.shape[1], geometry_.height,
+         geometry_.width);
+  }
+  std::vector<WeightedRows> weighted;
+  std::size_t samples = 0;
+  for (VisibilityBlock block : blocks) {
+    validate_shapes(block, setting_.channels.size(), responses_.size());
+    if (block.cuda_stream) fail(ErrorKind::usage, "an image is made from blocks in host memory");
+    block.intervals.reset();
+    const auto shape = shape_of(block);
+    if (shape[0] * shape[1] > 0) weighted.push_back({block, responses_, psf});
+    samples += shape[0] * shape[1];
+  }
+  const auto [total, wavelengths] = survey(weighted);
+  if (total == 0) return 0;
+
+  const std::optional<GridDesign> design = designer_.design(wavelengths);
+  if (!design) {
+    fail(ErrorKind::unsupported,
+         "the field is too wide for baselines this long; make it smaller, or leave those out");
+  }
+  const std::size_t room = std::min(room_for(*design, false, options_.memory), design->pairs());
+  if (room == 0) {
+    fail(ErrorKind::usage,
+         "an image of {} x {} pixels from these baselines needs {} MiB for its grid, and has {} "
+         "MiB; allow more memory, or make the field smaller",
+         geometry_.width, geometry_.height, (bytes_for(*design, false, 2) >> 20) + 1,
+         options_.memory >> 20);
+  }
+  Progress progress(options_.progress, static_cast<double>(samples) *
+                                           static_cast<double>(geometry_.width * geometry_.height));
+  cpu::add_adjoint({geometry_, frame_, setting_.channels, weighted, *design, room, pixels},
+                   {thread_count(options_)}, progress);
+  progress.rethrow_if_cancelled();
+  return total;
+}
+
+}  // namespace skymodel

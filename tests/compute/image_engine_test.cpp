@@ -1,0 +1,201 @@
+// Images as pixels, against the reference's sum of them.
+
+#include <gmock/gmock.h>
+
+#include "core/units.hpp"
+#include "engine/planner.hpp"
+#include "tests/compute/dice.hpp"
+#include "tests/compute/engines.hpp"
+#include "tests/compute/images.hpp"
+#include "tests/support/files.hpp"
+
+namespace skymodel::test {
+namespace {
+
+using testing::HasSubstr;
+
+class ImageEngineTest : public testing::Test {
+ protected:
+  Choice choice(double accuracy = 1e-5) {
+    options.accuracy = accuracy;
+    options.time_smearing = problem.smearing.time;
+    options.bandwidth_smearing = problem.smearing.bandwidth;
+    return choose_engine(problem.model, problem.observation, options);
+  }
+
+  std::string first_step() { return choice().explanation.steps.front(); }
+
+  void expect_right(double accuracy) {
+    expect_contract({"", [&](const Problem&, double) { return choice(accuracy).engine; }}, problem,
+                    accuracy);
+  }
+
+  Image& add_image(std::size_t width, std::size_t height, double cell) {
+    Image& image = problem.model.images.emplace_back(centred_frame(width, height, cell));
+    image.coefficients[0] = {noise_plane(dice, image)};
+    return image;
+  }
+
+  Dice dice{1};
+  Problem problem = {.observation = {Direction{1, 0.5}, even_channels(1e9, 5e7, 5)},
+                     .uvw = dice.uvw(12, 25)};
+  Options options = {.device = "cpu", .method = Method::grid, .threads = 2};
+};
+
+TEST_F(ImageEngineTest, KeepsTheContractOnRandomImages) {
+  using enum Correlation;
+  constexpr std::array accuracies = {1e-2, 1e-3, 1e-5, 1e-6, 1e-8, 1e-11};
+  for (unsigned seed = 0; seed < 36; ++seed) {
+    SCOPED_TRACE(seed);
+    dice = Dice(seed);
+    const double cell = dice.one_of({1e-8, 1e-4, 0.02});
+    problem = {
+        .observation = {Direction{1, 0.5},
+                        even_channels(1e9, dice.one_of({1e5, 3e7, -2e7}), dice.one_of({1, 2, 13})),
+                        dice.one_of<std::vector<Correlation>>({{i}, {rr, rl}, {xx, yx, yy}})},
+        // The longest go beyond what the pixels resolve.
+        .uvw = dice.uvw(7, dice.one_of({0.01, 0.1, 0.4}) / cell)};
+    Image& image = add_image(dice.one_of({1, 2, 17, 24}), dice.one_of({1, 5, 23}), cell);
+    if (dice.one_of({false, true})) {
+      // Phases stay under 2000 turns, so that rounding in double is well below 1e-11.
+      const double off = std::min(0.1, 200 * cell);
+      image.corner = {dice.within(off), dice.within(off)};
+      if (cell > 1e-8) image.corner.origin = Direction{1 + off, 0.5 - off};
+      image.step_x[1] = 0.3 * cell;
+      image.step_y[0] = 0.5 * cell;
+    }
+    image.reference_frequency = 1.1e9;
+    image.frequency_scale = 4e8;
+    for (auto& planes : image.coefficients) {
+      for (int more = dice.one_of({0, 0, 1, 3}); more > 0; --more)
+        planes.push_back(noise_plane(dice, image));
+    }
+    options.typical_uvw = seed % 4 < 2 ? problem.typical_uvw() : decltype(options.typical_uvw)();
+    expect_right(accuracies[seed % accuracies.size()]);
+  }
+}
+
+TEST_F(ImageEngineTest, LessMemoryMeansSweepsAndThenPoints) {
+  add_image(40, 36, 0.01);
+  options.typical_uvw = problem.typical_uvw();
+  problem.uvw.insert(problem.uvw.end(), {0, 0, 0});
+  EXPECT_THAT(first_step(), HasSubstr("image: grid"));
+  expect_right(1e-5);
+
+  options.memory = 400 << 10;
+  EXPECT_THAT(first_step(), testing::ContainsRegex("for each block: grid.* sweeps"));
+  EXPECT_THAT(choice().warnings, testing::Contains(HasSubstr("allow more memory")));
+  expect_right(1e-5);
+
+  options.memory = 100;
+  EXPECT_THAT(first_step(), HasSubstr("1440 points, in strips"));
+  expect_right(1e-5);
+}
+
+TEST_F(ImageEngineTest, RowsBeyondTheSampleAreStillRight) {
+  add_image(20, 20, 0.01);
+  options.typical_uvw = {{5, 5, 5}};
+  problem.uvw.insert(problem.uvw.end(), {1, 1, 1, 3e6, -2e6, 1e6});
+  expect_right(1e-6);
+}
+
+TEST_F(ImageEngineTest, BandsAndComponentsAddUp) {
+  add_image(9, 8, 0.01).band_end = 1.1e9;
+  add_image(9, 8, 0.01).band_start = 1.15e9;
+  add_image(3, 3, 0.1).band_start = 5e9;
+  expect_right(1e-7);
+  problem.model.components = {{.flux = {3}, .shape = {ShapeKind::disk, 0.01, 0.01}}};
+  expect_right(1e-7);
+}
+
+TEST_F(ImageEngineTest, ManyChannelsAreFilledInFromAFew) {
+  add_image(12, 12, 0.01);
+  problem.uvw = {0.1, 0.2, 0, 3, -2, 1, -20, 30, 10, 150, 100, -30};
+  problem.observation.frequencies = even_channels(2e9, -3e6, 301);
+  for (const double accuracy : {1e-3, 1e-5, 1e-10}) expect_right(accuracy);
+}
+
+TEST_F(ImageEngineTest, SmearingIsAveragedOnTheGrid) {
+  add_image(15, 16, 0.01);
+  problem.observation.channel_widths = {1e6, 1e6, 3e7, 3e7, 3e7};
+  problem.intervals.assign(problem.rows(), 100);
+  problem.intervals[3] = 0;
+  options.typical_uvw = problem.typical_uvw();
+  for (const Smearing smearing : {Smearing{true, false}, {false, true}, {true, true}}) {
+    problem.smearing = smearing;
+    EXPECT_THAT(first_step(), HasSubstr("the rows sampled"));
+    for (const double accuracy : {1e-4, 1e-9}) expect_right(accuracy);
+  }
+}
+
+TEST_F(ImageEngineTest, AnImageMayReachTheHorizon) {
+  Image& image = add_image(21, 21, 0.0999);
+  std::vector<float> pixels = *image.coefficients[0][0];
+  for (int index = 0; index < 21 * 21; ++index) {
+    const auto [y, x] = std::div(index, 21);
+    if (std::hypot(x - 10, y - 10) > 10) pixels[index] = 0;
+  }
+  image.coefficients[0] = {plane_of(pixels)};
+  problem.uvw = dice.uvw(9, 2);
+  for (const double accuracy : {1e-5, 1e-10}) expect_right(accuracy);
+  problem.observation.tracking = Tracking::unprojected;
+  expect_right(1e-5);
+}
+
+TEST_F(ImageEngineTest, ADenseSmoothImageThatIsResolvedOutKeepsTheContract) {
+  // Its flux is 170 times the contract's scale, and the rows see next to none of it.
+  Image& image = problem.model.images.emplace_back(centred_frame(400, 400, 1e-4));
+  std::vector<float> pixels(image.width * image.height);
+  for (int index = 0; index < std::ssize(pixels); ++index) {
+    const auto [y, x] = std::div(index, 400);
+    pixels[index] = static_cast<float>(std::exp(-std::pow(std::hypot(x - 200, y - 200) / 70, 2)));
+  }
+  image.coefficients[0] = {plane_of(pixels)};
+  problem.observation.frequencies = {1e9};
+  problem.uvw = {40, 30, 5, -700, 300, 100, 200, 1100, -400};
+  options.typical_uvw = problem.typical_uvw();
+  options.method = Method::automatic;
+  EXPECT_THAT(first_step(), HasSubstr("image: grid in float"));
+  expect_right(1e-5);
+
+  options.method = Method::direct;
+  EXPECT_THAT(first_step(), HasSubstr("in strips"));
+  expect_right(1e-5);
+}
+
+TEST_F(ImageEngineTest, BitsDoNotDependOnThreadsAndSubtractUndoesPredict) {
+  add_image(70, 90, 0.005);
+  options.memory = 2 << 20;
+  const Visibilities want = predict(*choice().engine, problem);
+  options.threads = 5;
+  EXPECT_TRUE(predict(*choice().engine, problem) == want);
+
+  Visibilities data = want;
+  run(*choice().engine,
+      {View<const double, 2>(problem.uvw.data(), {problem.rows(), 3}),
+       View<std::complex<double>, 3>(data.data(), {problem.rows(), 5, 1})},
+      Operation::subtract);
+  for (const auto& left : data) EXPECT_LT(std::abs(left), 1e-12);
+}
+
+TEST_F(ImageEngineTest, ACancelledGridIsMadeAfreshNextTime) {
+  add_image(20, 20, 0.01);
+  bool cancel = true;
+  options.typical_uvw = problem.typical_uvw();
+  const Visibilities want = predict(*choice().engine, problem);
+  options.progress = [&](double, double) {
+    if (cancel) throw Error(ErrorKind::usage, "stop");
+  };
+  const Predictor predictor(problem.model, problem.observation, options);
+  Visibilities data(want.size());
+  const VisibilityBlock block = {
+      View<const double, 2>(problem.uvw.data(), {problem.rows(), 3}),
+      View<std::complex<double>, 3>(data.data(), {problem.rows(), 5, 1})};
+  EXPECT_EQ(error_from([&] { predictor.predict(block); }), "stop");
+  cancel = false;
+  predictor.predict(block);
+  EXPECT_TRUE(data == want);
+}
+
+}  // namespace
+}  // namespace skymodel::test
