@@ -1,49 +1,46 @@
-#include <algorithm>
 #include <map>
+#include <numeric>
 
 #include <fmt/format.h>
 
 #include "cli/info.hpp"
-#include "core/polarisation.hpp"
+#include "core/image.hpp"
 #include "core/text.hpp"
-#include "io/convert/writers.hpp"
 #include "pipeline/history.hpp"
+#include "pipeline/traits.hpp"
 
 namespace skymodel::cli {
 namespace {
-
-std::size_t count_where(const SkyModel& sky, bool (*test)(const Component&)) {
-  return std::ranges::count_if(sky.components, test);
-}
 
 void describe_shapes(const SkyModel& sky, Report& report) {
   // In the order of ShapeKind.
   constexpr std::array nouns = {"point", "Gaussian", "disk", "sphere", "ring"};
   std::array<std::size_t, nouns.size()> counts = {};
+  for (const Image& image : sky.images) counts[0] += count_points(image);
   for (const Component& it : sky.components) ++counts.at(static_cast<std::size_t>(it.shape.kind));
   std::vector<std::string> present;
   for (std::size_t kind = 0; kind < nouns.size(); ++kind) {
     report.set(lower_case(nouns.at(kind)) + 's', counts.at(kind));
     if (counts.at(kind) > 0) present.push_back(counted(counts.at(kind), nouns.at(kind)));
   }
-  report.set("components", sky.components.size());
-  report.line("components", "{}: {}", sky.components.size(), fmt::join(present, ", "));
+  const std::size_t total = std::reduce(counts.begin(), counts.end());
+  report.set("components", total);
+  report.line("components", "{}: {}", total, fmt::join(present, ", "));
 }
 
-void describe_traits(const SkyModel& sky, Report& report) {
+void describe_traits(const io::ModelFile& model, Report& report) {
   std::vector<std::string> present;
-  const auto count = [&](const char* key, const char* words, bool (*test)(const Component&)) {
-    const std::size_t number = count_where(sky, test);
+  const auto state = [&](const char* key, const char* words, std::size_t number) {
     report.set(key, number);
     if (number > 0) present.push_back(fmt::format("{} {}", number, words));
   };
-  count("negative", "negative", [](const Component& it) { return it.flux.i < 0; });
-  count("with_spectra", "with spectra",
-        [](const Component& it) { return !it.spectrum.terms.empty(); });
-  count("polarised", "polarised", [](const Component& it) { return is_polarised(it.flux); });
-  count("with_rotation_measure", "with a rotation measure", io::is_faraday_rotated);
-  count("with_absolute_orientation", "with an absolute orientation",
-        [](const Component& it) { return it.shape.absolute; });
+  const io::TraitCounts counts = io::count_traits(model);
+  state("negative", "negative", counts.negative);
+  state("with_spectra", "with spectra", counts.with_spectra);
+  state("polarised", "polarised", counts.polarised);
+  state("with_rotation_measure", "with a rotation measure", counts.with_rotation_measure);
+  state("with_absolute_orientation", "with an absolute orientation",
+        counts.with_absolute_orientation);
   if (!present.empty()) report.line("of these", "{}", fmt::join(present, ", "));
 }
 
@@ -66,7 +63,7 @@ void describe_patches(const SkyModel& sky, Report& report) {
 }
 
 void describe_setting(const io::ModelFile& model, Report& report) {
-  const auto& origin = model.sky.components.front().position.origin;
+  const std::optional<Direction> origin = io::first_origin(model.sky);
   report.set("positions", origin ? "absolute" : "offsets");
   report.line(
       "positions", "{}",
@@ -97,14 +94,14 @@ Report describe_model(const io::ModelFile& model) {
   report.set("format", model.format);
   report.line("format", "{} model", model.format);
   describe_shapes(model.sky, report);
-  describe_traits(model.sky, report);
+  describe_traits(model, report);
   const double flux = io::total_flux(model);
   report.set("flux", flux);
   report.line("flux", "{:.6g} Jy", flux);
   report.left_out(model.components_left_out, model.flux_left_out);
   describe_patches(model.sky, report);
   describe_setting(model, report);
-  const std::string fingerprint = io::fingerprint(model.sky);
+  const std::string fingerprint = io::fingerprint(model);
   report.set("fingerprint", fingerprint);
   report.line("fingerprint", "{}", fingerprint);
   report.set("warnings", model.warnings);

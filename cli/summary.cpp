@@ -67,7 +67,10 @@ void report_fit(const io::Summary& summary, const Arguments& arguments, Report& 
   report.set("rms_before", summary.rms_before);
   report.set("rms_after", summary.rms_after);
   report.set("model_scale", summary.model_scale);
-  if (arguments.options.verify_rows > 0) report.set("verify_error", summary.verify_error);
+  if (arguments.options.verify_rows > 0) {
+    report.set("verify_error", summary.verify_error);
+    report.set("verify_samples", summary.verify_samples);
+  }
 
   const std::string before = figure(summary.rms_before);
   const std::string after = figure(summary.rms_after);
@@ -80,7 +83,8 @@ void report_fit(const io::Summary& summary, const Arguments& arguments, Report& 
     report.line("model scale", "{}", figure(summary.model_scale));
   }
   if (summary.verify_error) {
-    report.line("verified", "error {:.2g} against the reference", *summary.verify_error);
+    report.line("verified", "error {:.2g} against the reference, in {} (rows x channels)",
+                *summary.verify_error, counted(summary.verify_samples, "sample"));
   }
 }
 

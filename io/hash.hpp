@@ -17,11 +17,16 @@ class Hash {
   }
 
   void add(std::initializer_list<double> values) {
+#pragma GCC unroll 8
     for (const double value : values) add(value);
   }
 
-  std::uint64_t value() const { return state_; }
-  std::uint32_t short_value() const { return static_cast<std::uint32_t>(state_ >> 32); }
+  std::uint64_t value() const {
+    return state_;
+  }
+  std::uint32_t short_value() const {
+    return static_cast<std::uint32_t>(state_ >> 32);
+  }
 
  private:
   std::uint64_t state_ = 1;

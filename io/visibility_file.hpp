@@ -153,15 +153,16 @@ constexpr std::size_t bytes_per_sample(std::size_t stored_bytes) {
 /// The same for each row, apart from its samples.
 inline constexpr std::size_t bytes_per_row = 256;
 
-/// More makes nothing faster, so it is used only where a file's layout needs it.
+/// More makes nothing faster, so it is used only where a file's layout or an image needs it.
 inline constexpr std::size_t preferred_memory = std::size_t{64} << 20;
 
 /// Fewer rows in a block would not pay for evaluating the spectra.
 inline constexpr std::size_t rows_worth_computing = 256;
 
 /// The rows for a block, if each takes `row_bytes`. Zero if not even one fits.
-constexpr std::size_t rows_within(std::size_t memory, std::size_t row_bytes) {
-  return std::min(memory, std::max(preferred_memory, rows_worth_computing * row_bytes)) / row_bytes;
+constexpr std::size_t rows_within(std::size_t memory, std::size_t row_bytes,
+                                  std::size_t preferred = preferred_memory) {
+  return std::min(memory, std::max(preferred, rows_worth_computing * row_bytes)) / row_bytes;
 }
 
 class BlockSource {
@@ -173,8 +174,17 @@ class BlockSource {
   /// Asks for blocks with as many channels as the memory allows, for a method whose cost for a row
   /// hardly depends on their number. Call this before the output is started.
   virtual void keep_channels_together() {}
+  /// In place of `preferred_memory`, for all the blocks in flight. Call this before the output is
+  /// started.
+  void prefer_blocks_of(std::size_t bytes) { block_memory_ = bytes; }
   /// Fills `block` with the next one. False at the end.
   virtual bool read(Block& block) = 0;
+
+ protected:
+  std::size_t block_memory() const { return block_memory_; }
+
+ private:
+  std::size_t block_memory_ = preferred_memory;
 };
 
 /// Takes every block of its source, in order. Nothing appears unless finish() succeeds.

@@ -5,6 +5,7 @@ add_library(skymodel_io STATIC
   block_processor.cpp
   convert.cpp
   files.cpp
+  forecast.cpp
   history.cpp
   job.cpp
   ledger.cpp
@@ -18,7 +19,9 @@ add_library(skymodel_io STATIC
   statistics.cpp
   stream.cpp
   time_range.cpp
+  traits.cpp
   turned_feeds.cpp
+  typical_uvw.cpp
   verifier.cpp
   warnings.cpp)
 add_library(skymodel::io ALIAS skymodel_io)

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/fail.hpp"
+#include "core/image.hpp"
 #include "core/polarisation.hpp"
 #include "engine/planner.hpp"
 #include "pipeline/turned_feeds.hpp"
@@ -42,12 +43,13 @@ BlockProcessor::BlockProcessor(const SkyModel& model, const Selection& selection
       operation_(operation),
       options_(options),
       warn_(warn),
-      components_(static_cast<double>(model.components.size())),
+      components_(static_cast<double>(count_points(model))),
       plans_(model, selection, plan_options(), warn),
       row_choice_(selection, plans_.give_stokes()) {
-  if (options.verify_rows > 0) {
-    verifier_.emplace(plans_, selection, options.verify_rows, options.compute.accuracy);
+  if (plans_.forecast_memory() > 0 && !options.explain) {
+    forecast_.emplace(plans_, selection, thread_count(options.compute));
   }
+  if (options.verify_rows > 0) verifier_.emplace(plans_, selection, options, components_);
 }
 
 Options BlockProcessor::plan_options() {
@@ -57,9 +59,11 @@ Options BlockProcessor::plan_options() {
   return options;
 }
 
-void BlockProcessor::report(double terms) const {
-  options_.compute.progress(terms_done_ + terms,
-                            static_cast<double>(selection_.cells) * components_);
+void BlockProcessor::report(double terms) {
+  // A forecast runs ahead of the blocks, and may predict more than they need.
+  const double total = static_cast<double>(selection_.cells) * components_;
+  terms_reported_ = std::clamp(terms_done_ + terms, terms_reported_, total);
+  options_.compute.progress(terms_reported_, total);
 }
 
 void BlockProcessor::process(Block& block) {
@@ -105,7 +109,13 @@ const Sample* BlockProcessor::predict(const Block& block, const BlockChannels& c
 
   // Always predict: the statistics need the model itself, and a GPU is spared the upload.
   const Stopwatch computing;
-  plans_.predictor_for(group.scene, rows).predict(request);
+  if (forecast_) {
+    forecast_->predict(block, channels, group, predicted);
+  } else {
+    VisibilityBlock in_plan = request;
+    in_plan.first_channel += plans_.place_of(group.scene.band).channels.first;
+    plans_.predictor_for(group.scene, rows).predict(in_plan);
+  }
   seconds_ += computing.seconds();
   terms_done_ += static_cast<double>(rows * channels.count) * components_;
   if (options_.compute.progress) report(0);
@@ -158,8 +168,11 @@ void BlockProcessor::combine(const Block& block, std::vector<Sample>& data, cons
   for (const Statistics& row : row_statistics_) statistics_ += row;
 }
 
-void BlockProcessor::conclude(Summary& summary) const {
-  if (verifier_) summary.verify_error = verifier_->conclude();
+void BlockProcessor::conclude(Summary& summary) {
+  if (verifier_) {
+    summary.verify_error = verifier_->conclude();
+    summary.verify_samples = verifier_->samples();
+  }
   plans_.conclude(summary);
   for (const std::string& warning : row_choice_.warnings()) warn_(warning);
   summary.seconds_compute = seconds_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/stopwatch.hpp"
+#include "pipeline/forecast.hpp"
 #include "pipeline/row_choice.hpp"
 #include "pipeline/statistics.hpp"
 #include "pipeline/verifier.hpp"
@@ -20,7 +21,7 @@ class BlockProcessor {
   void process(Block& block);
 
   /// Fills in what the blocks have shown. Throws if verification fails.
-  void conclude(Summary& summary) const;
+  void conclude(Summary& summary);
 
   Plans& plans() { return plans_; }
   const Statistics& statistics() const { return statistics_; }
@@ -32,7 +33,7 @@ class BlockProcessor {
   template <typename Sample>
   void combine(const Block& block, std::vector<Sample>& data, const Sample* predicted,
                const BlockChannels& channels, std::span<const std::size_t> rows);
-  void report(double terms) const;
+  void report(double terms);
 
   const Selection& selection_;
   Operation operation_;
@@ -41,6 +42,7 @@ class BlockProcessor {
   double components_;
   Stopwatch first_planning_;
   Plans plans_;
+  std::optional<Forecast> forecast_;
   double seconds_ = first_planning_.seconds();
   RowChoice row_choice_;
   std::optional<Verifier> verifier_;
@@ -51,6 +53,7 @@ class BlockProcessor {
 
   Statistics statistics_;
   double terms_done_ = 0;
+  double terms_reported_ = 0;
 };
 
 }  // namespace skymodel::io

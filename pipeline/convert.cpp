@@ -8,6 +8,7 @@
 #include "engine/planner.hpp"
 #include "io/choice/choice.hpp"
 #include "io/convert/writers.hpp"
+#include "io/model/image/components.hpp"
 #include "io/model/line_reader.hpp"
 #include "io/pending_file.hpp"
 #include "pipeline/history.hpp"
@@ -47,12 +48,8 @@ class TextOutput {
   std::size_t written_ = 0;
 };
 
-bool has_origin(const Component& component) {
-  return component.position.origin.has_value();
-}
-
 bool has_any_origin(const ModelFile& model) {
-  return std::ranges::any_of(model.sky.components, has_origin);
+  return first_origin(model.sky).has_value();
 }
 
 /// North differs between the frames, so offsets from one would be turned in the other.
@@ -105,6 +102,7 @@ SkyModel prepare_for_text(std::vector<ModelFile> models, const Conversion& conve
       for (Component& component : model.sky.components) component.patch.clear();
     }
     at_place(quote(model.path.string()), [&] {
+      turn_into_points(model);
       if (absolute) make_absolute(model, conversion.centre, list);
       require_fits(model, list);
     });

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <charconv>
 #include <map>
+#include <numeric>
 
 #include <fmt/core.h>
 
 #include "core/text.hpp"
 #include "io/hash.hpp"
+#include "io/model/image/components.hpp"
 #include "io/model/parse.hpp"
 #include "skymodel/error.hpp"
 
@@ -21,13 +23,22 @@ constexpr std::array<std::string_view, 3> verbs = {"predicted", "subtracted", "a
 constexpr std::size_t most_planes_recorded = 100;
 constexpr std::size_t planes_in_a_line = 5;
 
+// Each optional part has a tag, so that later parts leave today's values as they are.
+[[gnu::always_inline]] inline Hash hash_of(const Position& position, const Stokes& flux) {
+  Hash hash;
+  hash.add({position.l, position.m, flux.i, flux.q, flux.u, flux.v});
+  if (position.origin) hash.add({1, position.origin->ra, position.origin->dec});
+  return hash;
+}
+
+void add_band(Hash& hash, double start, double end) {
+  if (start != 0 || std::isfinite(end)) hash.add({7, start, end});
+}
+
 std::uint64_t hash_of(const Component& component) {
   const auto& [position, flux, spectrum, shape] =
       std::tie(component.position, component.flux, component.spectrum, component.shape);
-  Hash hash;
-  hash.add({position.l, position.m, flux.i, flux.q, flux.u, flux.v});
-  // Each optional part has a tag, so that later parts leave today's values as they are.
-  if (position.origin) hash.add({1, position.origin->ra, position.origin->dec});
+  Hash hash = hash_of(position, flux);
   if (!spectrum.terms.empty()) {
     hash.add({2, static_cast<double>(spectrum.law), spectrum.reference_frequency});
     for (const double term : spectrum.terms) hash.add(term);
@@ -41,10 +52,30 @@ std::uint64_t hash_of(const Component& component) {
     hash.add({5, static_cast<double>(spectrum.parameter)});
   }
   if (spectrum.rotation_measure != 0) hash.add({6, spectrum.rotation_measure});
-  if (spectrum.band_start != 0 || std::isfinite(spectrum.band_end)) {
-    hash.add({7, spectrum.band_start, spectrum.band_end});
-  }
+  add_band(hash, spectrum.band_start, spectrum.band_end);
   return hash.value();
+}
+
+/// The sum of the hashes of the points in one row of an image.
+std::uint64_t hash_of_row(const ModelFile& model, const Image& image, std::size_t y) {
+  std::uint64_t sum = 0;
+  const auto& [i, q, u, v] = image.coefficients;
+  if (i.size() != 1 || !q.empty() || !u.empty() || !v.empty()) {
+    visit_pixels(model, image, y, y + 1,
+                 [&](std::size_t, std::size_t, const Component& it) { sum += hash_of(it); });
+    return sum;
+  }
+  // For the commonest kind, making the points would take longer than hashing them.
+  const ImageGeometry& grid = model.grid.value();
+  const float* const pixels = i[0]->data() + y * image.width;
+  for (std::size_t x = 0; x < image.width; ++x) {
+    if (pixels[x] == 0) continue;
+    const auto [l, m] = grid.in_plane(static_cast<double>(x), static_cast<double>(y));
+    Hash hash = hash_of({l, m, grid.origin}, {pixels[x]});
+    add_band(hash, image.band_start, image.band_end);
+    sum += hash.value();
+  }
+  return sum;
 }
 
 /// Other programs renumber fields but keep their names, so the id only tells namesakes apart.
@@ -105,13 +136,17 @@ void qualify(HistoryEntry& entry, const HistoryWords& words) try {
 
 }  // namespace
 
-std::uint64_t fingerprint_value(const SkyModel& model) {
+std::uint64_t fingerprint_value(const ModelFile& model, int threads) {
   std::uint64_t sum = 0;
-  for (const Component& component : model.components) sum += hash_of(component);
+  for (const Component& component : model.sky.components) sum += hash_of(component);
+  for (const Image& image : model.sky.images) {
+#pragma omp parallel for schedule(dynamic, 16) reduction(+ : sum) num_threads(threads)
+    for (std::size_t y = 0; y < image.height; ++y) sum += hash_of_row(model, image, y);
+  }
   return sum;
 }
 
-std::string fingerprint(const SkyModel& model) {
+std::string fingerprint(const ModelFile& model) {
   return fmt::format("{:016x}", fingerprint_value(model));
 }
 
@@ -148,7 +183,7 @@ std::string entry_text(Operation operation, const ModelFile& model, const ModelM
       verbs.at(static_cast<std::size_t>(operation)), mark.part,
       field != nullptr ? mark_of(*field, namesakes) : "all", to_string(selection.convention),
       quote(model.path.filename().string()), field != nullptr ? " on " + quote(field->name) : "",
-      model.sky.components.size(), total_flux(model), SKYMODEL_VERSION);
+      count_points(model.sky), total_flux(model), SKYMODEL_VERSION);
   const auto with = [&](bool applies, std::string_view words) {
     if (applies) text.append("\nskymodel: with ").append(words);
   };
@@ -200,6 +235,11 @@ std::vector<std::string_view> records_in(std::string_view history) {
 double total_flux(const ModelFile& model) {
   double flux = 0;
   for (const Component& component : model.sky.components) flux += component.flux.i;
+  for (const Image& image : model.sky.images) {
+    if (image.coefficients[0].empty()) continue;
+    flux =
+        std::accumulate(image.coefficients[0][0]->begin(), image.coefficients[0][0]->end(), flux);
+  }
   return flux / model.steps;
 }
 

@@ -15,10 +15,10 @@ namespace skymodel::io {
 
 /// Depends on the components alone, and not on their order, their names or how the file was saved.
 /// That of two models together is the sum of theirs.
-std::uint64_t fingerprint_value(const SkyModel& model);
+std::uint64_t fingerprint_value(const ModelFile& model, int threads = 1);
 
 /// The same, as sixteen hexadecimal digits.
-std::string fingerprint(const SkyModel& model);
+std::string fingerprint(const ModelFile& model);
 
 /// The fingerprints of the components that are used, and of all in their file.
 struct ModelMark {

@@ -5,7 +5,9 @@
 #include <set>
 
 #include "core/fail.hpp"
+#include "engine/planner.hpp"
 #include "io/choice/choice.hpp"
+#include "io/model/image/components.hpp"
 #include "pipeline/block_processor.hpp"
 #include "pipeline/ledger.hpp"
 #include "pipeline/requirements.hpp"
@@ -51,13 +53,14 @@ std::optional<Direction> sole_centre(const Selection& selection) {
 /// Applies the selectors, and returns a mark for each model that is left.
 std::vector<ModelMark> choose_and_mark(std::vector<ModelFile>& models, const Selection& selection,
                                        const FileOptions& options, const Warn& warn) {
+  const int threads = thread_count(options.compute);
   std::map<std::filesystem::path, std::uint64_t> wholes;
-  for (const ModelFile& model : models) wholes[model.path] = fingerprint_value(model.sky);
+  for (const ModelFile& model : models) wholes[model.path] = fingerprint_value(model, threads);
   std::ranges::for_each(choose_components(models, options.selectors, sole_centre(selection)), warn);
   std::vector<ModelMark> marks;
   for (const ModelFile& model : models) {
     const std::uint64_t whole = wholes.at(model.path);
-    marks.push_back({options.selectors.empty() ? whole : fingerprint_value(model.sky), whole});
+    marks.push_back({options.selectors.empty() ? whole : fingerprint_value(model, threads), whole});
   }
   return marks;
 }
@@ -85,6 +88,7 @@ void consult_history(Operation operation, const std::vector<ModelFile>& models,
 SkyModel joined(std::vector<ModelFile> models) {
   SkyModel sky;
   for (ModelFile& model : models) {
+    sky.images.insert(sky.images.end(), model.sky.images.begin(), model.sky.images.end());
     auto& more = model.sky.components;
     if (sky.components.empty()) {
       sky.components = std::move(more);
@@ -137,13 +141,15 @@ Summary run_job(Operation operation, BlockSource& source, std::vector<ModelFile>
     // This comes after the marking, so that the fingerprint is the same with any data.
     for (const Field* field : selection.fields) {
       if (field->centre) anchor_image(model, *field->centre);
+      // The sky as the ground sees it lies on no grid.
+      if (is_earthbound(*field)) at_place(model.path.string(), [&] { turn_into_points(model); });
     }
   }
   if (operation == Operation::add || (operation == Operation::subtract && !options.again)) {
     consult_history(operation, models, marks, selection, warn);
   }
   const SkyModel sky = joined(std::move(models));
-  summary.components = sky.components.size();
+  summary.components = count_points(sky);
   summary.terms = static_cast<double>(selection.cells) * static_cast<double>(summary.components);
 
   BlockProcessor processor(sky, selection, operation, options, warn);
@@ -154,6 +160,7 @@ Summary run_job(Operation operation, BlockSource& source, std::vector<ModelFile>
     return summary;
   }
   if (processor.plans().method() >= Method::delay) source.keep_channels_together();
+  source.prefer_blocks_of(processor.plans().block_memory());
   const std::unique_ptr<BlockSink> sink = start_output(std::move(history));
   herald.start();
   stream(

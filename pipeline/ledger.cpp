@@ -129,7 +129,7 @@ Ledger::Ledger(const Selection& selection)
 void Ledger::open_accounts_by_row() {
   std::set<std::tuple<std::size_t, std::optional<std::size_t>, std::vector<bool>>> kinds;
   std::vector<bool> covered(entries_.size());
-  selection_.visit_rows([&](const RowLabel& row) {
+  selection_.visit_rows([&](const RowLabel& row, std::size_t) {
     for (std::size_t index = 0; index < entries_.size(); ++index) {
       const HistoryEntry& entry = entries_[index];
       covered[index] = entry.times.contains(row.time) && !(entry.skip_autos && row.autocorrelation);

@@ -4,48 +4,90 @@
 
 #include <fmt/core.h>
 
-#include "engine/grid_choice.hpp"
+#include "pipeline/forecast.hpp"
 #include "pipeline/turned_feeds.hpp"
+#include "pipeline/typical_uvw.hpp"
 
 namespace skymodel::io {
+namespace {
+
+// Of the memory, plans have three quarters. A forecast takes three quarters of the rest.
+std::size_t plans_part(std::size_t memory) {
+  return memory / 4 * 3;
+}
+
+/// A forecast knows no intervals, and its list of the rows must leave it room.
+std::size_t memory_for_forecast(const SkyModel& model, const Selection& selection,
+                                const Options& options) {
+  const std::size_t memory = plans_part(options.memory / 4);
+  const bool gridded = options.method == Method::automatic || options.method == Method::grid;
+  const bool listable = selection.rows * Forecast::bytes_per_listed_row <= memory / 2;
+  return !model.images.empty() && gridded && listable && !selection.smearing.time ? memory : 0;
+}
+
+}  // namespace
 
 Plans::Plans(const SkyModel& model, const Selection& selection, Options options, Warn warn)
     : model_(model),
       selection_(selection),
       options_(std::move(options)),
-
       warn_(std::move(warn)),
-      give_stokes_(feeds_need_turning(selection.description, model)) {
+      give_stokes_(feeds_need_turning(selection.description, model)),
+      forecast_memory_(memory_for_forecast(model, selection, options_)),
+      give_intensity_(forecast_memory_ > 0 && !has_polarisation(model)) {
   // Fewer components than this are never worth a grid, nor the look at every row that it needs.
   constexpr std::size_t enough_for_a_grid = 500;
+  const bool has_images = !model.images.empty();
   if (options_.method == Method::grid ||
-      (options_.method == Method::automatic && model.components.size() >= enough_for_a_grid)) {
-    UvwSample sample(selection.rows);
-    selection.visit_rows([&](const RowLabel& row) {
-      sample.offer({row.uvw[0], row.uvw[1], row.uvw[2]});
-    });
-    options_.typical_uvw = sample.take();
+      (options_.method == Method::automatic &&
+       (has_images || model.components.size() >= enough_for_a_grid))) {
+    options_.typical_uvw = typical_uvw(selection, has_images);
   }
-  const auto band =
-      std::ranges::find_if(selection.bands, [](const BandSelection& it) { return it.rows > 0; });
-  const Predictor& first =
-      predictor_for({band->first_field, static_cast<std::size_t>(band - selection.bands.begin())});
+  group_bands();
+  const Predictor& first = first_predictor(groups_.front());
   device_ = first.device();
   method_ = first.method();
 }
 
-/// An earthbound scene without an instant stands for the whole model, before any time is known.
-std::pair<const SkyModel&, Observation> Plans::problem_of(const Scene& scene) {
+void Plans::group_bands() {
+  places_.resize(selection_.bands.size());
+  for (std::size_t band = 0; band < places_.size(); ++band) {
+    const BandSelection& selected = selection_.bands[band];
+    if (selected.rows == 0) continue;
+    const auto takes_it = [&](const BandGroup& it) {
+      return (give_intensity_ || products(it.bands.front()) == products(band)) &&
+             it.channels + selected.channels <= limits::channels;
+    };
+    auto group = model_.images.empty() ? groups_.end() : std::ranges::find_if(groups_, takes_it);
+    if (group == groups_.end()) group = groups_.emplace(group);
+    places_[band] = {static_cast<std::size_t>(group - groups_.begin()),
+                     {group->channels, selected.channels}};
+    group->bands.push_back(band);
+    group->channels += selected.channels;
+    group->cells += selected.rows * selected.channels;
+  }
+}
+
+std::vector<Correlation> Plans::products(std::size_t band) const {
   using enum Correlation;
+  return give_stokes_ ? std::vector{i, q, u, v} : selection_.description.bands[band].correlations;
+}
+
+/// An earthbound scene without an instant stands for the whole model, before any time is known.
+std::pair<const SkyModel&, Observation> Plans::problem_of(const Scene& scene,
+                                                          const std::vector<std::size_t>& bands) {
   const Description& file = selection_.description;
   const Field& field = file.fields[scene.field];
-  Observation observation = {
-      field.centre, selection_.selected(scene.band, &Band::frequencies),
-      give_stokes_ ? std::vector{i, q, u, v} : file.bands[scene.band].correlations,
-      selection_.convention};
-  if (selection_.smearing.bandwidth) {
-    observation.channel_widths = selection_.selected(scene.band, &Band::widths);
-  }
+  const auto across_bands = [&](std::vector<double> Band::*list) {
+    std::vector<double> all;
+    for (const std::size_t band : bands) {
+      std::ranges::copy(selection_.selected(band, list), std::back_inserter(all));
+    }
+    return all;
+  };
+  Observation observation = {field.centre, across_bands(&Band::frequencies), products(scene.band),
+                             selection_.convention};
+  if (selection_.smearing.bandwidth) observation.channel_widths = across_bands(&Band::widths);
   if (!is_earthbound(field)) return {model_, std::move(observation)};
 
   observation.tracking =
@@ -58,22 +100,28 @@ std::pair<const SkyModel&, Observation> Plans::problem_of(const Scene& scene) {
   return {seen, std::move(observation)};
 }
 
-const Predictor& Plans::predictor_for(const Scene& scene, std::size_t rows) {
+const Predictor& Plans::predictor_for(Scene scene, std::size_t rows) {
+  const BandGroup& group = groups_[places_[scene.band].group];
+  scene.band = group.bands.front();
   if (const auto found = kept_.find(scene.key()); found != kept_.end()) return found->second;
 
-  const auto [model, observation] = problem_of(scene);
+  auto [model, observation] = problem_of(scene, group.bands);
+  if (give_intensity_) observation.correlations = {Correlation::i};
   Options options = options_;
   // The first plan chooses the device for all, so it counts the whole job in its own rows.
   options.expected_rows = selection_.cells / observation.frequencies.size();
   if (!device_.empty()) {
     options.device = device_;
     options.expected_rows =
-        scene.instant ? rows : selection_.bands[scene.band].rows / selection_.fields.size();
+        scene.instant ? rows : group.cells / group.channels / selection_.fields.size();
   }
-  // All may be kept at once, grids and all, and the blocks need their part.
-  const auto bands =
-      std::ranges::count_if(selection_.bands, [](const BandSelection& it) { return it.rows > 0; });
-  options.memory = options_.memory / 4 * 3 / bands / selection_.fields.size();
+  // All may be kept at once, grids and all. But an image's needs all the room that there is.
+  options.memory = plans_part(options_.memory);
+  if (model_.images.empty()) {
+    options.memory /= groups_.size() * selection_.fields.size();
+  } else {
+    kept_.clear();
+  }
   if (scene.instant) options.typical_uvw.clear();
   // Made before any is dropped, since a GPU's buffers go with its last plan.
   Predictor made(model, observation, options);
@@ -91,23 +139,37 @@ const Predictor& Plans::predictor_for(const Scene& scene, std::size_t rows) {
   return kept_.emplace(scene.key(), std::move(made)).first->second;
 }
 
+const Predictor& Plans::first_predictor(const BandGroup& group) {
+  return predictor_for({selection_.bands[group.bands.front()].first_field, group.bands.front()});
+}
+
+std::size_t Plans::block_memory() const {
+  const std::size_t rest = options_.memory - plans_part(options_.memory) - forecast_memory_;
+  if (forecast_memory_ > 0) return std::min(preferred_memory, rest);
+  // The pixels may have to be transformed afresh for each block.
+  const bool largest = !model_.images.empty() && method_ == Method::grid;
+  return largest ? std::max(preferred_memory, rest) : preferred_memory;
+}
+
 cpu::Reference Plans::reference_for(const Scene& scene) {
-  auto [model, observation] = problem_of(scene);
+  auto [model, observation] = problem_of(scene, {scene.band});
   return {model, std::move(observation), selection_.smearing};
 }
 
 void Plans::explain(Summary& summary) {
   constexpr std::size_t most_steps = 32;
-  for (std::size_t band = 0; band < selection_.bands.size(); ++band) {
-    const BandSelection& selected = selection_.bands[band];
-    if (selected.rows == 0) continue;
-    const auto [steps, seconds_per_row] = predictor_for({selected.first_field, band}).explain();
-    summary.seconds_estimated += seconds_per_row * static_cast<double>(selected.rows);
-    const std::vector<int>& windows = selection_.description.bands[band].windows;
-    const bool named = selection_.bands.size() > 1 && !windows.empty();
-    for (const std::string& step : steps) {
-      summary.plan.push_back(named ? fmt::format("window {}, {}", windows.front(), step) : step);
+  for (const BandGroup& group : groups_) {
+    const auto [steps, seconds_per_row] = first_predictor(group).explain();
+    summary.seconds_estimated +=
+        seconds_per_row * static_cast<double>(group.cells) / static_cast<double>(group.channels);
+    const std::vector<int>& windows = selection_.description.bands[group.bands.front()].windows;
+    std::string name;
+    if (selection_.bands.size() > 1 && !windows.empty()) {
+      const std::size_t more = group.bands.size() - 1;
+      name = fmt::format("window {}{}, ", windows.front(),
+                         more > 0 ? fmt::format(" and {} more", more) : "");
     }
+    for (const std::string& step : steps) summary.plan.push_back(name + step);
   }
   if (summary.plan.size() <= most_steps) return;
   summary.plan[most_steps] = fmt::format("and {} more steps", summary.plan.size() - most_steps);

@@ -57,29 +57,27 @@ std::string_view other_fields_hint(const Selection& selection) {
 }
 
 void require_j2000_positions(const SkyModel& sky, const Field& field, const Selection& selection) {
-  for (const Component& component : sky.components) {
-    const auto& origin = component.position.origin;
-    if (origin && origin->frame == Frame::j2000) continue;
+  visit_origins(sky, [&](const std::optional<Direction>& origin) {
+    if (origin && origin->frame == Frame::j2000) return;
     fail(ErrorKind::unsupported,
          "its positions are {}, but field {} of {} is {}, so the sky moves past its centre; give "
          "the model in J2000 positions{}",
          origin ? "in B1950" : "offsets from the phase centre", to_string(field),
          selection.description.path.string(), to_string(field.phasing),
          other_fields_hint(selection));
-  }
+  });
 }
 
 void require_same_frame(const SkyModel& sky, Frame frame, const Field& field,
                         const Selection& selection) {
-  for (const Component& component : sky.components) {
-    const auto& origin = component.position.origin;
-    if (!origin || origin->frame == frame) continue;
+  visit_origins(sky, [&](const std::optional<Direction>& origin) {
+    if (!origin || origin->frame == frame) return;
     fail(ErrorKind::unsupported,
          "its positions are in {} but the phase centre is in {} for field {} of {}; give the model "
          "in the data's frame, or as offsets{}",
          to_string(origin->frame), to_string(frame), to_string(field),
          selection.description.path.string(), other_fields_hint(selection));
-  }
+  });
 }
 
 }  // namespace
@@ -95,8 +93,7 @@ void require_predictable(const Selection& selection) {
 
 void require_predictable(const ModelFile& model, const Selection& selection) {
   const Description& file = selection.description;
-  const bool absolute = std::ranges::any_of(
-      model.sky.components, [](const Component& each) { return each.position.origin.has_value(); });
+  const bool absolute = first_origin(model.sky).has_value();
 
   at_place(model.path.string(), [&] {
     if (!file.odd_feeds.empty() && has_polarisation(model.sky)) {

@@ -126,14 +126,17 @@ Warnings RowChoice::warnings() const {
       longest_interval_, closest_times_)};
 }
 
-Baseline baseline_in(const Block& block, std::size_t row) {
-  const Baseline stored = {block.uvw[3 * row], block.uvw[3 * row + 1], block.uvw[3 * row + 2]};
+Baseline baseline_in(const RowLabel& row) {
+  const auto [u, v, w] = row.uvw;
   // Rounding in an autocorrelation's uvw would give it an imaginary part, which pyuvdata refuses.
   constexpr double millimetre = 1e-3;
-  if (block.autocorrelation[row] != 0 && std::hypot(stored.u, stored.v, stored.w) < millimetre) {
-    return {};
-  }
-  return stored;
+  return row.autocorrelation && std::hypot(u, v, w) < millimetre ? Baseline{} : Baseline{u, v, w};
+}
+
+Baseline baseline_in(const Block& block, std::size_t row) {
+  const double* const uvw = &block.uvw[3 * row];
+  return baseline_in(RowLabel{.autocorrelation = block.autocorrelation[row] != 0,
+                              .uvw = {uvw[0], uvw[1], uvw[2]}});
 }
 
 double interval_in(const Block& block, std::size_t row) {

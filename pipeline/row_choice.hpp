@@ -45,6 +45,7 @@ class RowChoice {
 };
 
 /// A row's uvw, exactly zero for an autocorrelation.
+Baseline baseline_in(const RowLabel& row);
 Baseline baseline_in(const Block& block, std::size_t row);
 
 /// A row's interval, or 0 where a flag excuses a bad one.

@@ -115,7 +115,7 @@ void Selection::choose_channels() {
   if (wanted == present) windows.clear();
 }
 
-void Selection::visit_rows(const std::function<void(const RowLabel&)>& visit) const {
+void Selection::visit_rows(const std::function<void(const RowLabel&, std::size_t)>& visit) const {
   std::size_t index = 0;
   source_.survey([&](const RowLabel& row) {
     index += 1;
@@ -124,7 +124,7 @@ void Selection::visit_rows(const std::function<void(const RowLabel&)>& visit) co
       fail(ErrorKind::input, "{}: --time-range needs {}, which is missing or damaged at row {}",
            description.path.string(), description.names.time, index - 1);
     }
-    visit(row);
+    visit(row, index - 1);
   });
 }
 
@@ -139,7 +139,7 @@ void Selection::count_rows() {
     used[field] = true;
   };
   if (times.limited() || skip_autos || !rows_have_every_band(description)) {
-    visit_rows([&](const RowLabel& row) { count(row.field, row.band, 1); });
+    visit_rows([&](const RowLabel& row, std::size_t) { count(row.field, row.band, 1); });
   } else {
     for (const Field* field : fields) count(field - description.fields.data(), {}, field->rows);
   }

@@ -38,8 +38,8 @@ class Selection {
            (!row.band || bands[*row.band].channels > 0);
   }
 
-  /// Surveys the file for the rows that it takes.
-  void visit_rows(const std::function<void(const RowLabel&)>& visit) const;
+  /// Surveys the file for the rows that it takes. Each comes with its number in the file.
+  void visit_rows(const std::function<void(const RowLabel&, std::size_t)>& visit) const;
 
   /// The selected channels' entries, from one of the band's lists.
   template <typename T>

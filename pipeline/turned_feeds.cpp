@@ -30,6 +30,10 @@ std::array<std::complex<double>, 4> response_at(const FeedAngles& angles, Correl
 }  // namespace
 
 bool has_polarisation(const SkyModel& model) {
+  for (const Image& image : model.images) {
+    const auto& [i, q, u, v] = image.coefficients;
+    if (!q.empty() || !u.empty() || !v.empty()) return true;
+  }
   return std::ranges::any_of(model.components, [](const Component& component) {
     const Spectrum& spectrum = component.spectrum;
     // A polynomial can be zero at its reference frequency and nowhere else.

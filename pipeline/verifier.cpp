@@ -2,25 +2,47 @@
 
 #include <algorithm>
 #include <numbers>
+#include <utility>
 
 #include "core/fail.hpp"
 #include "core/units.hpp"
+#include "engine/planner.hpp"
 
 namespace skymodel::io {
+
+void Verifier::Powers::operator+=(const Powers& more) {
+  error += more.error;
+  visibility += more.visibility;
+  flux += more.flux;
+}
 
 double Verifier::Powers::relative_error() const {
   return error == 0 ? 0 : std::sqrt(error / std::max(visibility, flux));
 }
 
-Verifier::Verifier(Plans& plans, const Selection& selection, std::size_t rows, double accuracy)
-    : plans_(plans), selection_(selection), samples_(rows), accuracy_(accuracy) {
-  for (const BandSelection& band : selection.bands) powers_.emplace_back(band.channels);
+Verifier::Verifier(Plans& plans, const Selection& selection, const FileOptions& options,
+                   double points)
+    : plans_(plans),
+      selection_(selection),
+      rows_(options.verify_rows),
+      accuracy_(options.compute.accuracy),
+      threads_(thread_count(options.compute)) {
+  // The reference takes about a twentieth of a second for these.
+  constexpr double terms_for_a_row = 1 << 20;
+  constexpr double fewest_samples = 4;
+  double wanted = 0;
+  for (const BandSelection& band : selection.bands) {
+    powers_.emplace_back(band.channels);
+    wanted += static_cast<double>(std::min(rows_, band.rows) * band.channels);
+  }
+  const double affordable = static_cast<double>(rows_) * terms_for_a_row / std::max(points, 1.0);
+  channel_share_ = std::max(affordable, fewest_samples) / wanted;
 }
 
 /// One row from each equal share of them, at an offset that cannot fall in step with baselines.
 std::size_t Verifier::due(std::size_t sample, std::size_t rows) const {
   const auto index = static_cast<double>(sample);
-  const double share = std::max(1.0, static_cast<double>(rows) / static_cast<double>(samples_));
+  const double share = std::max(1.0, static_cast<double>(rows) / static_cast<double>(rows_));
   return static_cast<std::size_t>(share * (index + std::fmod(index * std::numbers::phi, 1.0)));
 }
 
@@ -28,66 +50,93 @@ void Verifier::inspect(const Scene& scene, const VisibilityBlock& predicted) {
   Schedule& schedule = schedules_[{scene.band, predicted.first_channel}];
   const std::size_t rows = selection_.bands[scene.band].rows;
   for (std::size_t row = 0; row < shape_of(predicted)[0]; ++row) {
-    if (schedule.taken == samples_ || schedule.seen++ < due(schedule.taken, rows)) continue;
+    if (schedule.taken == rows_ || schedule.seen++ < due(schedule.taken, rows)) continue;
     if (baseline_of(predicted, row).zero()) continue;  // It has no phase to get wrong.
     schedule.taken += 1;
-    if (!reference_ || reference_key_ != scene.key()) {
-      reference_ = plans_.reference_for(scene);
-      reference_key_ = scene.key();
-      frequencies_ = selection_.selected(scene.band, &Band::frequencies);
-    }
-    compare(scene, predicted, row);
+    take_row(scene, predicted, row);
   }
 }
 
-void Verifier::compare(const Scene& scene, const VisibilityBlock& predicted, std::size_t row) {
-  const std::size_t channels = shape_of(predicted)[1];
-  const std::size_t products = shape_of(predicted)[2];
-  const Baseline baseline = baseline_of(predicted, row);
-  const std::array uvw = {baseline.u, baseline.v, baseline.w};
-  std::vector<std::complex<double>> exact(channels * products);
-  const Progress::Callback silent;
-  Progress progress(silent, 0);
-  reference_->apply({.uvw = View<const double, 2>(uvw.data(), {1, 3}),
-                     .data = View<std::complex<double>, 3>(exact.data(), {1, channels, products}),
-                     .first_channel = predicted.first_channel,
-                     .intervals = View<const double, 1>(&baseline.interval, {1})},
-                    Operation::predict, progress);
+/// The first is always drawn, and the irrational step spreads the rest over rows and channels.
+bool Verifier::draw_channel() {
+  return std::exchange(lot_, std::fmod(lot_ + std::numbers::phi, 1.0)) < channel_share_;
+}
 
-  for (std::size_t channel = 0; channel < channels; ++channel) {
-    const std::size_t in_band = predicted.first_channel + channel;
-    const double flux = reference_->flux_power(frequencies_[in_band]);
-    Powers& powers = powers_[scene.band][in_band];
-    for (std::size_t product = 0; product < products; ++product) {
-      const std::complex<double> want = exact[channel * products + product];
-      const auto got = std::visit(
-          [&](const auto& data) { return std::complex<double>(data(row, channel, product)); },
-          predicted.data);
-      powers.error += std::norm(got - want);
-      powers.visibility += std::norm(want);
-      powers.flux += flux;
+void Verifier::take_row(const Scene& scene, const VisibilityBlock& predicted, std::size_t row) {
+  const Baseline baseline = baseline_of(predicted, row);
+  const std::size_t before = samples_;
+  for (std::size_t channel = 0; channel < shape_of(predicted)[1]; ++channel) {
+    if (!draw_channel()) continue;
+    turn_to(scene);
+    Sample& sample = waiting_.emplace_back(Sample{baseline, predicted.first_channel + channel});
+    for (std::size_t product = 0; product < shape_of(predicted)[2]; ++product) {
+      std::visit([&](const auto& data) { sample.values.emplace_back(data(row, channel, product)); },
+                 predicted.data);
     }
+    samples_ += 1;
   }
+  if (samples_ == before) return;
 
   double longest_path = reference_->longest_path(baseline);
   if (selection_.description.fields[scene.field].phasing == Phasing::unprojected) {
-    longest_path += std::abs(uvw[2]);
+    longest_path += std::abs(baseline.w);
   }
   const double phase = 2 * pi * longest_path * selection_.highest_frequency / speed_of_light;
   const double stored = predicted.data.index() == 0 ? 0x1p-24 : 0x1p-53;
   rounding_ = std::max(rounding_, stored + 4 * 0x1p-53 * phase);
+
+  constexpr std::size_t enough_for_all_threads = 1024;
+  if (waiting_.size() >= enough_for_all_threads) compare_waiting();
 }
 
-std::optional<double> Verifier::conclude() const {
-  if (!reference_) return {};
+void Verifier::turn_to(const Scene& scene) {
+  if (reference_ && scene_.key() == scene.key()) return;
+  compare_waiting();
+  scene_ = scene;
+  reference_ = plans_.reference_for(scene);
+  frequencies_ = selection_.selected(scene.band, &Band::frequencies);
+}
+
+Verifier::Powers Verifier::compare(const Sample& sample) const {
+  const std::array uvw = {sample.baseline.u, sample.baseline.v, sample.baseline.w};
+  std::vector<std::complex<double>> exact(sample.values.size());
+  const Progress::Callback silent;
+  Progress progress(silent, 0);
+  reference_->apply({.uvw = View<const double, 2>(uvw.data(), {1, 3}),
+                     .data = View<std::complex<double>, 3>(exact.data(), {1, 1, exact.size()}),
+                     .first_channel = sample.channel,
+                     .intervals = View<const double, 1>(&sample.baseline.interval, {1})},
+                    Operation::predict, progress);
+
+  const double flux = reference_->flux_power(frequencies_[sample.channel]);
+  Powers powers;
+  for (std::size_t product = 0; product < exact.size(); ++product) {
+    powers += {std::norm(sample.values[product] - exact[product]), std::norm(exact[product]), flux};
+  }
+  return powers;
+}
+
+void Verifier::compare_waiting() {
+  // Kept apart and added in order, so that the figure doesn't depend on the thread count.
+  std::vector<Powers> found(waiting_.size());
+#pragma omp parallel for schedule(dynamic) num_threads(threads_)
+  for (std::size_t index = 0; index < found.size(); ++index)
+    found[index] = compare(waiting_[index]);
+  for (std::size_t index = 0; index < found.size(); ++index) {
+    powers_[scene_.band][waiting_[index].channel] += found[index];
+  }
+  waiting_.clear();
+}
+
+std::optional<double> Verifier::conclude() {
+  if (samples_ == 0) return {};
+  compare_waiting();
   const double allowed = accuracy_ + rounding_;
   Powers all;
   double worst_channel = 0;
   for (const std::vector<Powers>& band : powers_) {
     for (const Powers& channel : band) {
-      all.error += channel.error;
-      all.visibility += channel.visibility;
-      all.flux += channel.flux;
+      all += channel;
       worst_channel = std::max(worst_channel, channel.relative_error());
     }
   }

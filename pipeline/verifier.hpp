@@ -10,19 +10,24 @@ namespace skymodel::io {
 /// Compares a sample of predicted rows with the reference, by the accuracy contract.
 class Verifier {
  public:
-  /// Checks `rows` in each band.
-  Verifier(Plans& plans, const Selection& selection, std::size_t rows, double accuracy);
+  /// Checks `verify_rows` in each band. For a model of many `points`, it checks a share of those
+  /// rows' channels, which may leave none of some rows.
+  Verifier(Plans& plans, const Selection& selection, const FileOptions& options, double points);
 
-  /// Takes all that was predicted for one scene in one block, and checks the rows that are due.
+  /// Takes all that was predicted for one scene in one block, and samples the rows that are due.
   void inspect(const Scene& scene, const VisibilityBlock& predicted);
 
-  /// The relative error, if any row was compared. Throws if it, or any channel's, is beyond what
-  /// the contract allows.
-  std::optional<double> conclude() const;
+  /// The error, or nothing if no row could be checked. Throws ErrorKind::accuracy if it is more
+  /// than the contract allows.
+  std::optional<double> conclude();
+
+  /// How many pairs of a row and a channel were taken.
+  std::size_t samples() const { return samples_; }
 
  private:
   /// Sums of squares.
   struct Powers {
+    void operator+=(const Powers& more);
     double relative_error() const;
 
     double error = 0;
@@ -35,18 +40,36 @@ class Verifier {
     std::size_t taken = 0;
   };
 
+  struct Sample {
+    Baseline baseline;
+    std::size_t channel = 0;
+    std::vector<std::complex<double>> values = {};  ///< As predicted, for each product.
+  };
+
   std::size_t due(std::size_t sample, std::size_t rows) const;
-  void compare(const Scene& scene, const VisibilityBlock& predicted, std::size_t row);
+  bool draw_channel();
+  void take_row(const Scene& scene, const VisibilityBlock& predicted, std::size_t row);
+  void turn_to(const Scene& scene);
+  Powers compare(const Sample& sample) const;
+  void compare_waiting();
 
   Plans& plans_;
   const Selection& selection_;
-  std::size_t samples_;
+  std::size_t rows_;
   double accuracy_;
+  int threads_;
+  double channel_share_;
+  double lot_ = 0;
+  std::size_t samples_ = 0;
   /// Of the stored type and of the phase in double, which the contract does not count.
   double rounding_ = 0;
+
+  // These are all of one scene. Samples wait so that the threads can share them.
+  Scene scene_;
   std::optional<cpu::Reference> reference_;
-  Scene::Key reference_key_;
-  std::vector<double> frequencies_;  ///< The reference's.
+  std::vector<double> frequencies_;
+  std::vector<Sample> waiting_;
+
   /// By band and first channel, since a file may be read in strips.
   std::map<std::pair<std::size_t, std::size_t>, Schedule> schedules_;
   std::vector<std::vector<Powers>> powers_;  ///< [band][selected channel]

@@ -8,6 +8,7 @@
 #include "core/polarisation.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
+#include "io/model/image/components.hpp"
 #include "pipeline/turned_feeds.hpp"
 
 namespace skymodel::io {
@@ -46,15 +47,30 @@ std::optional<std::string> far_from_fields(const ModelFile& model, const Selecti
   // Ten beams of a 25 m dish.
   const double far =
       std::clamp(10 * speed_of_light / selection.lowest_frequency / 25, degree, 10 * degree);
+  // An image that is centred on a field was made for it, wherever its flux is.
+  if (model.grid && distance_of({.origin = model.grid->origin}, selection) <= far) return {};
   double nearest = INFINITY;
-  for (const Component& component : model.sky.components) {
-    nearest = std::min(nearest, distance_of(component.position, selection));
-    if (nearest <= far) return {};
-  }
+  visit_components(model, [&](const Component& component) {
+    if (nearest > far) nearest = std::min(nearest, distance_of(component.position, selection));
+  });
+  if (nearest <= far) return {};
   return fmt::format(
       "it lies far from every field: its nearest component is {:.3g} degrees from a phase centre; "
       "is this the right model?",
       nearest / degree);
+}
+
+std::optional<std::string> made_in_another_frame(const ModelFile& model,
+                                                 const Selection& selection) {
+  if (!model.stated_centre || first_origin(model.sky)) return {};
+  for (const Field* field : selection.fields) {
+    if (!field->centre || field->centre->frame == model.stated_centre->frame) continue;
+    return fmt::format(
+        "its offsets are in {}, and field {} is in {}, where north is another way; they are being "
+        "taken as they are, which turns the model about the phase centre",
+        to_string(model.stated_centre->frame), to_string(*field), to_string(field->centre->frame));
+  }
+  return {};
 }
 
 std::optional<std::string> far_from_channels(const ModelFile& model, const Selection& selection) {
@@ -144,6 +160,9 @@ std::optional<std::string> polarisation_doubt(const ModelFile& model, const Sele
 /// `letter` is Q, U or V.
 bool has_parameter(const SkyModel& sky, char letter) {
   const std::size_t index = std::string_view("IQUV").find(letter);
+  for (const Image& image : sky.images) {
+    if (!image.coefficients.at(index).empty()) return true;
+  }
   return std::ranges::any_of(sky.components, [&](const Component& component) {
     const auto& [flux, spectrum] = std::tie(component.flux, component.spectrum);
     const auto has = [&](std::size_t which) {
@@ -186,7 +205,8 @@ Warnings warnings_about(const Selection& selection, Operation operation) {
 
 Warnings warnings_about(const ModelFile& model, const Selection& selection) {
   Warnings warnings = model.warnings;
-  for (const auto check : {far_from_fields, far_from_channels, beyond_planes, polarisation_doubt}) {
+  for (const auto check : {far_from_fields, made_in_another_frame, far_from_channels, beyond_planes,
+                           polarisation_doubt}) {
     if (const auto doubt = check(model, selection)) {
       warnings.push_back(fmt::format("{}: {}", model.path.string(), *doubt));
     }

@@ -98,6 +98,8 @@ struct Summary {
   /// With `explain`: the steps of the plan, and a rough time for the prediction without file I/O.
   std::vector<std::string> plan = {};
   double seconds_estimated = 0;
+  /// The pairs of a row and a channel that `verify_error` is over.
+  std::size_t verify_samples = 0;
 };
 
 using Paths = std::vector<std::filesystem::path>;

@@ -11,6 +11,7 @@
 #include "io/choice/criterion.hpp"
 #include "io/choice/ranking.hpp"
 #include "io/choice/region_file.hpp"
+#include "io/model/image/components.hpp"
 
 namespace skymodel::io {
 namespace {
@@ -151,11 +152,11 @@ std::optional<std::string> unlike_references(const std::vector<Criterion>& crite
   double lowest = INFINITY;
   double highest = 0;
   for (const ModelFile& model : models) {
-    for (const Component& component : model.sky.components) {
-      if (component.spectrum.terms.empty()) continue;
+    visit_components(model, [&](const Component& component) {
+      if (component.spectrum.terms.empty()) return;
       lowest = std::min(lowest, component.spectrum.reference_frequency);
       highest = std::max(highest, component.spectrum.reference_frequency);
-    }
+    });
   }
   if (highest <= 1.5 * lowest) return {};
   return fmt::format(
@@ -179,8 +180,12 @@ void remove_unchosen(ModelFile& model, const ModelSources& verdicts) {
   components.resize(kept);
 }
 
-bool has_components(const ModelFile& model) {
-  return !model.sky.components.empty();
+void sieve_pixels(ModelFile& model, Sieve& sieve) {
+  Component pixel;
+  keep_pixels(model, [&](const Position& position, double flux) {
+    pixel.position = position;
+    return sieve.passes({&pixel, std::abs(flux)});
+  });
 }
 
 void remove_emptied(std::vector<ModelFile>& models) {
@@ -218,7 +223,14 @@ std::vector<std::string> choose_components(std::vector<ModelFile>& models,
     criterion.area = read_region_file(criterion.selector.value);
   }
 
+  const auto doubt = unlike_references(criteria, models);
   Sieve sieve(criteria, centre);
+  for (ModelFile& model : models) {
+    at_place(quote(model.path.string()), [&] {
+      sieve_pixels(model, sieve);
+      if (std::ranges::any_of(criteria, &Criterion::is_ranking)) turn_into_points(model);
+    });
+  }
   std::vector<ModelSources> verdicts(models.begin(), models.end());
   for (std::size_t index = 0; index < models.size(); ++index) {
     at_place(quote(models[index].path.string()), [&] {
@@ -226,7 +238,6 @@ std::vector<std::string> choose_components(std::vector<ModelFile>& models,
     });
   }
   apply_ranking(criteria, verdicts);
-  const auto doubt = unlike_references(criteria, models);
   for (std::size_t index = 0; index < models.size(); ++index) {
     remove_unchosen(models[index], verdicts[index]);
   }

@@ -91,7 +91,7 @@ const Format& detect_format(const std::filesystem::path& path) {
 void conclude(ModelFile& model, const std::filesystem::path& path, std::string_view format) {
   model.path = path;
   model.format = format;
-  if (model.sky.components.empty()) {
+  if (!has_components(model)) {
     fail(ErrorKind::input, "the model has no {}components; check that this is the right file",
          model.components_left_out > 0 ? "valid " : "");
   }
@@ -119,10 +119,10 @@ ImageMark mark_of_images(const ImageSet& set, const ModelOptions& options) {
 }
 
 ModelFile read_image_set(const ImageSet& set, const ModelOptions& options) {
-  ModelFile model = {.image = mark_of_images(set, options)};
-  const ModelImage image = load_image(set, options, model);
+  ModelFile model = {.image = mark_of_images(set, options), .grid = set.geometry};
+  std::vector<Image> layers = load_layers(set, options, model);
   at_place(quote(set.path.string()), [&] {
-    add_pixels(model, image, options);
+    add_layers(model, std::move(layers), options);
     conclude(model, set.path, "image");
   });
   model.warnings.insert(model.warnings.begin(), set.warnings.begin(), set.warnings.end());
@@ -130,6 +130,14 @@ ModelFile read_image_set(const ImageSet& set, const ModelOptions& options) {
 }
 
 }  // namespace
+
+std::optional<Direction> first_origin(const SkyModel& sky) {
+  std::optional<Direction> first;
+  visit_origins(sky, [&](const std::optional<Direction>& origin) {
+    if (!first) first = origin;
+  });
+  return first;
+}
 
 std::vector<std::string> model_formats() {
   std::vector<std::string> names(formats.size());
@@ -150,6 +158,8 @@ std::vector<ModelFile> read_model_files(const Paths& paths, const ModelOptions& 
       const Format& format =
           options.format.empty() ? detect_format(path) : named_format(options.format);
       if (format.read == nullptr) {
+        // Keeping every file's pixels could take far more memory than their polynomial.
+        if (!images.empty()) images.back().sole_plane.reset();
         images.push_back(survey_image(path));
       } else {
         conclude(models.emplace_back(format.read({path, options, threads})), path, format.name);
@@ -163,7 +173,7 @@ std::vector<ModelFile> read_model_files(const Paths& paths, const ModelOptions& 
   }
   const std::vector<ImageSet> sets = match_images(images);
   for (const ImageSet& set : sets) models.push_back(read_image_set(set, options));
-  warn_of_overlaps(models, sets);
+  warn_of_overlaps(models);
   return models;
 }
 

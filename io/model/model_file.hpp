@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "io/model/image/geometry.hpp"
 #include "skymodel/files.hpp"
 #include "skymodel/observation.hpp"
 #include "skymodel/sky_model.hpp"
@@ -55,7 +56,23 @@ struct ModelFile {
   /// How many planes of Stokes I are steps. Sums of flux are divided by this, to give their mean.
   double steps = 1;
   ImageMark image = {};
+  /// Of a model image, whether `sky` holds it as components or as images.
+  std::optional<ImageGeometry> grid = {};
 };
+
+inline bool has_components(const ModelFile& model) {
+  return !model.sky.components.empty() || !model.sky.images.empty();
+}
+
+/// Calls `take` with the origin, or the lack of one, of each component and each image.
+template <typename Take>
+void visit_origins(const SkyModel& sky, Take take) {
+  for (const Component& component : sky.components) take(component.position.origin);
+  for (const Image& image : sky.images) take(image.corner.origin);
+}
+
+/// Empty if every position is an offset.
+std::optional<Direction> first_origin(const SkyModel& sky);
 
 /// The names that ModelOptions::format may have.
 std::vector<std::string> model_formats();

@@ -82,7 +82,7 @@ class MeasurementSet : public VisibilityFile {
       check_destination(set_.table, header_, destination);
       const Output::Locks locks = {set_.lock, history_ ? &history_->lock : nullptr};
       return std::make_unique<Output>(set_.table, header_, locks, destination, history,
-                                      reader_.plan(memory));
+                                      reader_.plan(memory, block_memory()));
     });
   }
 

@@ -1,6 +1,8 @@
 #include "io/ms/reader.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <numeric>
 #include <utility>
 
@@ -14,9 +16,6 @@ using Sample = std::complex<float>;
 
 /// The pipeline's bytes, and the sink's copy of the rows that it keeps.
 constexpr std::size_t sample_cost = bytes_per_sample(sizeof(Sample)) + sizeof(Sample);
-
-/// A stretch that has this many samples ends, once its blocks are worth computing.
-constexpr std::size_t preferred_samples = preferred_memory / sample_cost;
 
 /// The data, the weights and the flags, and the sink's new and old columns.
 constexpr std::size_t cached_columns = 5;
@@ -84,26 +83,28 @@ void Reader::survey(const std::function<void(const RowLabel&)>& visit) const {
   in_ranges(set_, [&](RowRange rows) { std::ranges::for_each(labels_of(rows), visit); });
 }
 
-CachePlan Reader::plan(std::size_t memory) {
+CachePlan Reader::plan(std::size_t memory, std::size_t preferred) {
+  preferred_samples_ = preferred / sample_cost;
   std::size_t samples_of_each = 0;
   for (std::size_t band = 0; band < stretch_.size(); ++band) {
     const std::size_t row_cost = header_.samples(band) * sample_cost + bytes_per_row;
-    most_rows_.push_back(std::max<std::size_t>(rows_within(memory / 2, row_cost), 1));
+    most_rows_.push_back(std::max<std::size_t>(rows_within(memory / 2, row_cost, preferred), 1));
+    if (preferred > preferred_memory) page_rows_ = std::max(page_rows_, most_rows_.back());
     samples_of_each += header_.samples(band) * std::min(most_rows_.back(), rows_worth_computing);
   }
   // Alternating bands pass over the same tiles once each.
   const bool alternating = header_.band_changes >= stretch_.size();
-  const CachePlan plan = {alternating ? std::max(preferred_samples, samples_of_each) : 0,
+  const CachePlan plan = {alternating ? std::max(preferred_samples_, samples_of_each) : 0,
                           memory / 2 / cached_columns};
   data_.cache(plan.samples, plan.most_bytes);
   flags_.cache(plan.samples, plan.most_bytes);
   if (weight_spectra_) weight_spectra_->cache(plan.samples, plan.most_bytes);
-  weights_.cache(alternating ? 4 * rows_at_once : 0, plan.most_bytes);
+  weights_.cache(alternating ? 4 * page_rows_ : 0, plan.most_bytes);
   return plan;
 }
 
 void Reader::next_page() {
-  const RowRange rows = {next_row_, std::min(rows_at_once, set_.rows() - next_row_)};
+  const RowRange rows = {next_row_, std::min(page_rows_, set_.rows() - next_row_)};
   page_.first_row = rows.first;
   page_.labels = labels_of(rows);
   page_.intervals = scalars<double>(intervals_, rows);
@@ -116,7 +117,7 @@ void Reader::next_stretch() {
   std::size_t bands = 0;
   std::size_t samples = 0;
   for (std::size_t rows = 0; next_row_ < page_.end(); ++rows) {
-    if (samples >= preferred_samples && rows >= bands * rows_worth_computing) return;
+    if (samples >= preferred_samples_ && rows >= bands * rows_worth_computing) return;
     const std::size_t band = *page_.labels[next_row_ - page_.first_row].band;
     if (stretch_[band].size() == most_rows_[band]) return;
     bands += stretch_[band].empty() ? 1 : 0;
@@ -126,12 +127,13 @@ void Reader::next_stretch() {
 }
 
 bool Reader::read(Block& block) {
-  const auto unread = [&] {
-    return std::ranges::find_if(stretch_, [](const auto& rows) { return !rows.empty(); });
+  const auto earliest = [&]() -> std::size_t {
+    const auto start = [](const auto& rows) { return rows.empty() ? SIZE_MAX : rows.front(); };
+    return std::ranges::min_element(stretch_, {}, start) - stretch_.begin();
   };
-  if (unread() == stretch_.end()) next_stretch();
-  const std::size_t band = unread() - stretch_.begin();
-  if (band == stretch_.size()) return false;
+  if (stretch_[earliest()].empty()) next_stretch();
+  const std::size_t band = earliest();
+  if (stretch_[band].empty()) return false;
 
   block.row_numbers = std::exchange(stretch_[band], {});
   block.extent = {.band = band,

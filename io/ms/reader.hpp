@@ -20,7 +20,7 @@ class Reader {
   void survey(const std::function<void(const RowLabel&)>& visit) const;
 
   /// Sizes the blocks and the caches. Returns what the sink's columns may cache.
-  CachePlan plan(std::size_t memory);
+  CachePlan plan(std::size_t memory, std::size_t preferred);
 
   bool read(Block& block);
 
@@ -62,6 +62,9 @@ class Reader {
   double to_days_ = times_.factor_to("s") / seconds_in_a_day;
   double to_seconds_ = intervals_.factor_to("s");
 
+  /// A stretch that has this many samples ends, once its blocks are worth computing.
+  std::size_t preferred_samples_ = 0;
+  std::size_t page_rows_ = rows_at_once;
   std::vector<std::size_t> most_rows_;             ///< Of a block, for each band.
   std::vector<std::vector<std::size_t>> stretch_;  ///< The rows not yet read, for each band.
   std::size_t next_row_ = 0;

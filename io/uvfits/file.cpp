@@ -53,7 +53,7 @@ class File : public VisibilityFile {
     // The reader and the writer each hold a block as it is stored.
     const std::size_t row_cost = samples * bytes_per_sample(2 * header_.layout.number_bytes) +
                                  bytes_per_row + 2 * row_bytes_;
-    block_rows_ = std::max<std::size_t>(rows_within(memory, row_cost), 1);
+    block_rows_ = std::max<std::size_t>(rows_within(memory, row_cost, block_memory()), 1);
     return std::make_unique<Output>(header_, data_start_, destination, history);
   }
 

@@ -134,7 +134,8 @@ class File : public VisibilityFile {
     storage.push_back(storage_of({file_, visdata_path}, sample_bytes));  // The output's.
     const hdf5::Shape shape = Dataset(file_, visdata_path).shape();
     strips_ = plan_strips(storage, shape.front(), shape[shape.size() - 2],
-                          shape.back() * bytes_per_sample(sample_bytes), memory, keep_wide_);
+                          shape.back() * bytes_per_sample(sample_bytes), memory, keep_wide_,
+                          block_memory());
 
     arrays_.emplace(Arrays{Cube({file_, visdata_path, strips_.cached_chunks[0]}),
                            Cube({file_, flags_path, strips_.cached_chunks[1]}),

@@ -9,7 +9,8 @@
 namespace skymodel::io::uvh5 {
 
 Strips plan_strips(const std::vector<Storage>& datasets, std::size_t rows, std::size_t channels,
-                   std::size_t cell_bytes, std::size_t memory, bool keep_wide) {
+                   std::size_t cell_bytes, std::size_t memory, bool keep_wide,
+                   std::size_t preferred) {
   const auto cached_chunks = [&](const Storage& dataset, std::size_t width) -> std::size_t {
     if (dataset.chunk_rows == 0) return 0;
     const std::size_t step = dataset.chunk_channels;
@@ -52,8 +53,7 @@ Strips plan_strips(const std::vector<Storage>& datasets, std::size_t rows, std::
          "it is compressed in chunks so large that they need {0} MiB of memory; give --memory {1}M",
          divide_up(cache, 1 << 20), divide_up(cache + block_bytes(width), 1 << 20));
   }
-  const std::size_t total =
-      std::min(memory, std::max(preferred_memory, cache + block_bytes(width)));
+  const std::size_t total = std::min(memory, std::max(preferred, cache + block_bytes(width)));
   const std::size_t for_blocks =
       std::max(total - std::min(total, cache), std::min(memory, preferred_memory) / 4);
 

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <vector>
 
+#include "io/visibility_file.hpp"
+
 namespace skymodel::io::uvh5 {
 
 /// How a dataset that is read or written lies in its file.
@@ -23,8 +25,10 @@ struct Strips {
 };
 
 /// `datasets` starts with the visibilities. `cell_bytes` is the pipeline's memory for one row and
-/// channel. With `keep_wide`, all of `memory` is used before a strip is narrowed.
+/// channel. With `keep_wide`, all of `memory` is used before a strip is narrowed. Blocks and cache
+/// take `preferred` bytes together, unless the chunks need more.
 Strips plan_strips(const std::vector<Storage>& datasets, std::size_t rows, std::size_t channels,
-                   std::size_t cell_bytes, std::size_t memory, bool keep_wide = false);
+                   std::size_t cell_bytes, std::size_t memory, bool keep_wide = false,
+                   std::size_t preferred = preferred_memory);
 
 }  // namespace skymodel::io::uvh5

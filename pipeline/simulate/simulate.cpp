@@ -129,9 +129,7 @@ Array array_named(const std::string& name) {
 
 Direction default_centre(const std::vector<ModelFile>& models, const Array& array) {
   for (const ModelFile& model : models) {
-    for (const Component& component : model.sky.components) {
-      if (component.position.origin) return *component.position.origin;
-    }
+    if (const auto origin = first_origin(model.sky)) return *origin;
     if (model.stated_centre && model.stated_centre->frame == Frame::j2000)
       return *model.stated_centre;
   }

@@ -51,7 +51,7 @@ double verify(std::size_t faulty_channels, float fault) {
   }
   const Selection selection(file, {});
   Plans plans(model, selection, {.device = "cpu"}, {});
-  Verifier verifier(plans, selection, 5, 1e-5);
+  Verifier verifier(plans, selection, {.verify_rows = 5}, 1);
   verifier.inspect({}, {.uvw = View<const double, 2>(uvw.data(), {rows, 3}),
                         .data = View<std::complex<float>, 3>(data.data(), {rows, channels, 1})});
   return verifier.conclude().value();
@@ -72,13 +72,13 @@ TEST(History, FingerprintsAreFixed) {
                           {2, 0.1, 0.2, 0.3},
                           {SpectralLaw::logarithmic, 1e9, {-0.7}},
                           {ShapeKind::gaussian, 2e-5, 1e-5, 0.3}};
-  EXPECT_EQ(fingerprint({{point}}), "8ab64642185859cd");
-  EXPECT_EQ(fingerprint({{full, point}}), "36277b69f746d474");
+  EXPECT_EQ(fingerprint({.sky = {{point}}}), "8ab64642185859cd");
+  EXPECT_EQ(fingerprint({.sky = {{full, point}}}), "36277b69f746d474");
   const Component rare = {{},
                           {1, 0.5},
                           {SpectralLaw::polynomial, 1e9, {0.25}, StokesParameter::q, 10, 9e8, 2e9},
                           {ShapeKind::disk, 2e-5, 1e-5, 0.3, true}};
-  EXPECT_EQ(fingerprint({{rare}}), "1249617e2c2e084e");
+  EXPECT_EQ(fingerprint({.sky = {{rare}}}), "1249617e2c2e084e");
 }
 
 TEST(History, StoredRecordsAreUnderstood) {

@@ -32,8 +32,8 @@ Direction with_frame_bias(const Direction& icrs) {
 }  // namespace
 
 void anchor_image(ModelFile& model, const Direction& phase_centre) {
-  if (model.format != "image" || model.sky.components.empty()) return;
-  const Direction origin = model.sky.components.front().position.origin.value();
+  if (!model.grid) return;
+  Direction& origin = model.grid->origin;
   const auto is_at = [&](const Direction& direction) {
     // Half a unit in the last place of degrees that are printed to 13 digits.
     constexpr double tolerance = 1.3e-12;
@@ -41,6 +41,8 @@ void anchor_image(ModelFile& model, const Direction& phase_centre) {
            angle_from_centre(cosines_of({.origin = origin}, direction)) < tolerance;
   };
   if (!is_at(phase_centre) && !is_at(with_frame_bias(phase_centre))) return;
+  origin = phase_centre;
+  for (Image& image : model.sky.images) image.corner.origin = phase_centre;
   for (Component& component : model.sky.components) component.position.origin = phase_centre;
 }
 

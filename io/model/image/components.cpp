@@ -1,88 +1,118 @@
 #include "io/model/image/components.hpp"
 
-#include <optional>
+#include <algorithm>
 
+#include "core/validate.hpp"
+#include "io/model/image/pixels.hpp"
 #include "io/model/readers.hpp"
 
 namespace skymodel::io {
 namespace {
 
-constexpr std::array stokes_members = {&Stokes::i, &Stokes::q, &Stokes::u, &Stokes::v};
-
-/// The coefficients of a pixel, without the zeros at the end.
-std::size_t count_coefficients(const std::vector<Pixels>& planes, std::size_t pixel) {
-  std::size_t count = planes.size();
-  while (count > 0 && planes[count - 1][pixel] == 0) --count;
-  return count;
+bool is_lit(float pixel) {
+  return pixel != 0;
 }
 
-std::size_t count_components(const ImageLayer& layer, std::size_t pixel) {
-  std::size_t varying = 0;
-  bool any_flat = false;
-  for (const auto& planes : layer.coefficients) {
-    const std::size_t count = count_coefficients(planes, pixel);
-    varying += count > 1 ? 1 : 0;
-    any_flat = any_flat || count == 1;
+void add_point(ModelFile& model, std::size_t x, std::size_t y, Component&& point,
+               const ModelOptions& options) {
+  try {
+    add_component(model, std::move(point), options);
+  } catch (const Error& error) {
+    fail(error.kind(), "pixel ({}, {}): {}", x + 1, y + 1, error.what());
   }
-  return varying + (any_flat ? 1 : 0);
 }
 
-void add_pixel(ModelFile& model, const ModelImage& image, const ImageLayer& layer,
-               std::size_t pixel, const ModelOptions& options) {
-  const std::size_t x = pixel % image.geometry.width;
-  const std::size_t y = pixel / image.geometry.width;
-  const Component blank = {
-      .position = image.geometry.position_of(static_cast<double>(x), static_cast<double>(y)),
-      .spectrum = {.band_start = layer.band_start, .band_end = layer.band_end}};
-  const auto add = [&](Component&& component) {
-    try {
-      add_component(model, std::move(component), options);
-    } catch (const Error& error) {
-      fail(error.kind(), "pixel ({}, {}): {}", x + 1, y + 1, error.what());
+void darken(Image& image, const std::vector<bool>& marks) {
+  for (auto& planes : image.coefficients) {
+    for (Image::Pixels& plane : planes) {
+      std::vector<float> pixels = *plane;
+      for (std::size_t pixel = 0; pixel < pixels.size(); ++pixel) {
+        if (marks[pixel]) pixels[pixel] = 0;
+      }
+      plane = shared_plane(std::move(pixels));
     }
-  };
-
-  std::optional<Component> flat;
-  for (std::size_t parameter = 0; parameter < stokes_members.size(); ++parameter) {
-    const auto& planes = layer.coefficients[parameter];
-    const std::size_t count = count_coefficients(planes, pixel);
-    if (count == 1) {
-      if (!flat) flat = blank;
-      flat->flux.*stokes_members[parameter] = planes[0][pixel];
-    }
-    if (count <= 1) continue;
-
-    Component varying = blank;
-    varying.flux.*stokes_members[parameter] = planes[0][pixel];
-    varying.spectrum.law = SpectralLaw::polynomial;
-    varying.spectrum.reference_frequency = image.centre_frequency;
-    varying.spectrum.parameter = static_cast<StokesParameter>(parameter);
-    varying.spectrum.terms.resize(count - 1);
-    double scale = 1;
-    for (std::size_t power = 1; power < count; ++power) {
-      scale *= image.centre_frequency / image.half_span;
-      varying.spectrum.terms[power - 1] = planes[power][pixel] * scale;
-    }
-    add(std::move(varying));
   }
-  if (flat) add(std::move(*flat));
+}
+
+/// A faulty pixel is judged as components, so that its valid Stokes parameters can stay.
+void take_out_faults(ModelFile& model, Image& image, const ModelOptions& options) {
+  const std::vector<bool> faulty = faulty_pixels(image);
+  if (faulty.empty()) return;
+  visit_pixels(model, image, 0, image.height, [&](std::size_t x, std::size_t y, Component&& it) {
+    if (faulty[y * image.width + x]) add_point(model, x, y, std::move(it), options);
+  });
+  darken(image, faulty);
+}
+
+/// Drops the highest coefficients that are all zero, and the images that are left with none.
+void drop_dark_planes(std::vector<Image>& images) {
+  for (Image& image : images) {
+    for (auto& planes : image.coefficients) {
+      while (!planes.empty() && std::ranges::none_of(*planes.back(), is_lit)) planes.pop_back();
+    }
+  }
+  std::erase_if(images, [](const Image& it) {
+    return std::ranges::all_of(it.coefficients, [](const auto& planes) { return planes.empty(); });
+  });
+}
+
+bool any_is_dense(const std::vector<Image>& images) {
+  return std::ranges::any_of(images,
+                             [](const Image& it) { return is_dense(it, count_points(it)); });
 }
 
 }  // namespace
 
-void add_pixels(ModelFile& model, const ModelImage& image, const ModelOptions& options) {
-  const std::size_t pixels = image.geometry.pixels();
-  std::size_t count = model.sky.components.size();
-  for (const ImageLayer& layer : image.layers) {
-    for (std::size_t pixel = 0; pixel < pixels; ++pixel) count += count_components(layer, pixel);
-    require_room_for(count);
+void add_layers(ModelFile& model, std::vector<Image> layers, const ModelOptions& options) {
+  model.sky.images = std::move(layers);
+  if (!model.grid.value().is_plain_sin() || !any_is_dense(model.sky.images)) {
+    return turn_into_points(model, options);
   }
+  for (Image& image : model.sky.images) take_out_faults(model, image, options);
+  drop_dark_planes(model.sky.images);
+}
+
+void turn_into_points(ModelFile& model, const ModelOptions& options) {
+  if (model.sky.images.empty()) return;
+  const std::size_t count = count_points(model.sky);
+  require_room_for(count);
   model.sky.components.reserve(count);
-  for (const ImageLayer& layer : image.layers) {
-    for (std::size_t pixel = 0; pixel < pixels; ++pixel) {
-      if (count_components(layer, pixel) > 0) add_pixel(model, image, layer, pixel, options);
+  for (const Image& image : model.sky.images) {
+    visit_pixels(model, image, 0, image.height, [&](std::size_t x, std::size_t y, Component&& it) {
+      add_point(model, x, y, std::move(it), options);
+    });
+  }
+  model.sky.images.clear();
+}
+
+void keep_pixels(ModelFile& model, const std::function<bool(const Position&, double)>& passes) {
+  std::vector<Image>& images = model.sky.images;
+  if (images.empty()) return;
+  const ImageGeometry& grid = model.grid.value();
+  std::vector<bool> failed(grid.pixels());
+  std::vector<std::size_t> points(grid.width);
+  std::vector<double> flux(grid.width);
+  for (std::size_t y = 0; y < grid.height; ++y) {
+    std::ranges::fill(points, 0);
+    std::ranges::fill(flux, 0);
+    for (const Image& image : images) {
+      visit_points(image, y, y + 1, [&](std::size_t x, std::size_t, const Component& point) {
+        points[x] += 1;
+        flux[x] += point.flux.i;
+      });
+    }
+    for (std::size_t x = 0; x < grid.width; ++x) {
+      if (points[x] == 0) continue;
+      const double mean = flux[x] / model.steps;
+      if (passes(grid.position_of(static_cast<double>(x), static_cast<double>(y)), mean)) continue;
+      failed[y * grid.width + x] = true;
+      model.components_left_out += points[x];
+      model.flux_left_out += mean;
     }
   }
+  for (Image& image : images) darken(image, failed);
+  drop_dark_planes(images);
+  if (!any_is_dense(images)) turn_into_points(model);
 }
 
 }  // namespace skymodel::io

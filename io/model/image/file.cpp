@@ -192,14 +192,29 @@ std::uint32_t hash_of_plane(const ImageFile& image, Correlation product,
   Hash hash;
   hash.add({static_cast<double>(product), grid.origin.ra, grid.origin.dec, grid.step_x[0],
             grid.step_x[1], grid.step_y[0], grid.step_y[1]});
-  for (std::size_t index = 0; index < pixels.size(); ++index) {
-    if (pixels[index] == 0 || std::isnan(pixels[index])) continue;
-    const std::size_t x = index % grid.width;
-    const std::size_t y = index / grid.width;
-    hash.add({static_cast<double>(x) - grid.origin_x, static_cast<double>(y) - grid.origin_y,
-              pixels[index] * image.jansky});
+  for (std::size_t y = 0; y < grid.height; ++y) {
+    for (std::size_t x = 0; x < grid.width; ++x) {
+      const float value = pixels[y * grid.width + x];
+      if (value == 0 || std::isnan(value)) continue;
+      hash.add(static_cast<double>(x) - grid.origin_x);
+      hash.add(static_cast<double>(y) - grid.origin_y);
+      hash.add(value * image.jansky);
+    }
   }
   return hash.short_value();
+}
+
+/// An all-sky image is blank beyond the horizon, where nothing is missing.
+std::size_t count_blanks_on_sky(const ImageGeometry& grid, const std::vector<float>& pixels) {
+  std::size_t blanks = 0;
+  for (std::size_t y = 0; y < grid.height; ++y) {
+    for (std::size_t x = 0; x < grid.width; ++x) {
+      if (!std::isnan(pixels[y * grid.width + x])) continue;
+      const Position at = grid.position_of(static_cast<double>(x), static_cast<double>(y));
+      blanks += at.l * at.l + at.m * at.m < 1 ? 1 : 0;
+    }
+  }
+  return blanks;
 }
 
 }  // namespace
@@ -225,7 +240,13 @@ ImageFile survey_image(const std::filesystem::path& path) {
     plane.hash = hash_of_plane(image, plane.product, pixels);
     plane.is_void =
         plane.pixels.blank == pixels.size() || (had_no_data && plane.pixels.filled == 0);
-    blanks += plane.is_void ? 0 : plane.pixels.blank;
+    if (!plane.is_void && plane.pixels.blank > 0) {
+      blanks += count_blanks_on_sky(image.geometry, pixels);
+    }
+  }
+  if (image.planes.size() == 1) {
+    scale_pixels(pixels, image.jansky);
+    image.sole_plane = shared_plane(std::move(pixels));
   }
 
   if (blanks > 0) {

@@ -23,7 +23,7 @@ struct ImagePlane {
   std::uint32_t hash = 0;
 };
 
-/// A FITS image, apart from its pixels.
+/// A FITS image.
 struct ImageFile {
   std::filesystem::path path = {};
   int hdu = 1;
@@ -31,6 +31,8 @@ struct ImageFile {
   float jansky = 1;                     ///< For a pixel of 1.
   std::vector<ImagePlane> planes = {};  ///< In the file's order.
   std::vector<std::string> warnings = {};
+  /// If it has one plane, that in Jy. Otherwise, or once this is reset, planes are read again.
+  Image::Pixels sole_plane = {};
 };
 
 /// Reads the header, and looks at each plane.

@@ -94,13 +94,6 @@ double reference_pixel(const FitsFile& fits, int axis) {
   fail(ErrorKind::input, "the image has no CRPIX{}; restore it in the header", axis);
 }
 
-Pair in_plane(const ImageGeometry& geometry, double x, double y) {
-  x -= geometry.origin_x;
-  y -= geometry.origin_y;
-  return {x * geometry.step_x[0] + y * geometry.step_y[0],
-          x * geometry.step_x[1] + y * geometry.step_y[1]};
-}
-
 double pixel_size(const ImageGeometry& geometry) {
   return std::min(std::hypot(geometry.step_x[0], geometry.step_x[1]),
                   std::hypot(geometry.step_y[0], geometry.step_y[1]));
@@ -117,9 +110,8 @@ double zenith_angle(Projection projection, double radius) {
 }  // namespace
 
 Position ImageGeometry::position_of(double x, double y) const {
-  const auto [east, north] = in_plane(*this, x, y);
-  const auto [xi, eta] = slant;
-  if (projection == Projection::sin && xi == 0 && eta == 0) return {east, north, origin};
+  const auto [east, north] = in_plane(x, y);
+  if (is_plain_sin()) return {east, north, origin};
 
   const double radius = std::hypot(east, north);
   if (radius == 0) return {0, 0, origin};
@@ -130,6 +122,7 @@ Position ImageGeometry::position_of(double x, double y) const {
     return angle <= pi / 2 ? Position{east * scale, north * scale, origin} : off_sky;
   }
   // The plane holds l + xi z and m + eta z, where z = 1 - n is the lesser root of a quadratic.
+  const auto [xi, eta] = slant;
   const double a = 1 + xi * xi + eta * eta;
   const double b = 1 + xi * east + eta * north;
   const double z = radius * radius / (b + std::sqrt(b * b - a * radius * radius));
@@ -172,8 +165,8 @@ bool same_grid(const ImageGeometry& a, const ImageGeometry& b) {
   if (kind(a) != kind(b)) return false;
   const double tolerance = 1e-3 * pixel_size(a);
   const auto agree_at = [&](std::size_t x, std::size_t y) {
-    const Pair in_a = in_plane(a, static_cast<double>(x), static_cast<double>(y));
-    const Pair in_b = in_plane(b, static_cast<double>(x), static_cast<double>(y));
+    const Pair in_a = a.in_plane(static_cast<double>(x), static_cast<double>(y));
+    const Pair in_b = b.in_plane(static_cast<double>(x), static_cast<double>(y));
     return std::hypot(in_a[0] - in_b[0], in_a[1] - in_b[1]) <= tolerance;
   };
   return angle_from_centre(cosines_of({.origin = a.origin}, b.origin)) <= tolerance &&

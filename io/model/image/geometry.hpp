@@ -30,6 +30,15 @@ struct ImageGeometry {
 
   std::size_t pixels() const { return width * height; }
 
+  bool is_plain_sin() const { return projection == Projection::sin && slant == std::array{0., 0.}; }
+
+  /// Radians east and north in the plane of projection. For plain SIN, these are l and m.
+  std::array<double, 2> in_plane(double x, double y) const {
+    x -= origin_x;
+    y -= origin_y;
+    return {x * step_x[0] + y * step_y[0], x * step_x[1] + y * step_y[1]};
+  }
+
   /// It is off the sky if the pixel is not within 90 degrees of the origin.
   Position position_of(double x, double y) const;
 };

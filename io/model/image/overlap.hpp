@@ -2,13 +2,12 @@
 
 #include <span>
 
-#include "io/model/image/sets.hpp"
 #include "io/model/model_file.hpp"
 
 namespace skymodel::io {
 
 /// Warns where another model has flux at an image's brightest pixel, as the list that an imager
-/// wrote beside the image does. The last of the `models` are those of the `sets`.
-void warn_of_overlaps(std::span<ModelFile> models, std::span<const ImageSet> sets);
+/// wrote beside the image does.
+void warn_of_overlaps(std::span<ModelFile> models);
 
 }  // namespace skymodel::io

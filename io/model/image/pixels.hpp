@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <span>
 
+#include "skymodel/sky_model.hpp"
+
 namespace skymodel::io {
 
 /// What one look at a plane shows.
@@ -18,5 +20,12 @@ struct PixelSurvey {
 };
 
 PixelSurvey survey_pixels(std::span<const float> pixels, std::size_t width);
+
+inline Image::Pixels shared_plane(std::vector<float>&& pixels) {
+  return std::make_shared<const std::vector<float>>(std::move(pixels));
+}
+
+/// Multiplies the pixels, and makes the blank ones 0.
+void scale_pixels(std::span<float> pixels, float factor);
 
 }  // namespace skymodel::io

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <map>
 #include <optional>
 
@@ -20,32 +21,41 @@ constexpr std::size_t most_values_held = std::size_t{1} << 32;
 /// Reads slices, keeping the last file open for the next.
 class SliceReader {
  public:
-  explicit SliceReader(std::size_t pixels) : stored_(pixels) {}
-
-  Pixels read(const ImageSlice& slice) {
-    Pixels sum(stored_.size());
-    for (const PlaneShare& share : slice.shares) {
-      at_place(quote(share.file->path.string()), [&] { load(share); });
-      const float scale = share.weight * share.file->jansky;
-      for (std::size_t pixel = 0; pixel < sum.size(); ++pixel) {
-        sum[pixel] += std::isnan(stored_[pixel]) ? 0 : scale * stored_[pixel];
-      }
+  /// In Jy. Blank pixels are 0.
+  Image::Pixels read(const ImageSlice& slice) {
+    const PlaneShare& first = slice.shares.front();
+    if (slice.shares.size() == 1 && first.weight == 1) return load(first);
+    std::vector<float> sum(first.file->geometry.pixels());
+    for (const PlaneShare& part : slice.shares) {
+      const Image::Pixels plane = load(part);
+      const float weight = part.weight;
+      std::ranges::transform(sum, *plane, sum.begin(),
+                             [=](float total, float value) { return total + weight * value; });
     }
-    return sum;
+    return shared_plane(std::move(sum));
   }
 
  private:
-  void load(const PlaneShare& share) {
-    if (share.file != file_) {
-      file_ = share.file;
-      fits_.emplace(file_->path).select(file_->hdu);
+  Image::Pixels load(const PlaneShare& part) {
+    if (part.file->sole_plane) return part.file->sole_plane;
+    // Fresh memory costs more than reading does.
+    if (spare_.use_count() != 1) {
+      spare_ = std::make_shared<std::vector<float>>(part.file->geometry.pixels());
     }
-    fits_->read_pixels(share.index * stored_.size(), stored_);
+    at_place(quote(part.file->path.string()), [&] {
+      if (part.file != file_) {
+        file_ = part.file;
+        fits_.emplace(file_->path).select(file_->hdu);
+      }
+      fits_->read_pixels(part.index * spare_->size(), *spare_);
+    });
+    scale_pixels(*spare_, file_->jansky);
+    return spare_;
   }
 
   const ImageFile* file_ = nullptr;
   std::optional<FitsFile> fits_;
-  Pixels stored_;
+  std::shared_ptr<std::vector<float>> spare_;
 };
 
 bool has_flux(const ImageSlice& slice) {
@@ -74,7 +84,7 @@ PlaneBands bands_of(const std::vector<ImageSlice>& slices) {
   return bands;
 }
 
-void note_coverage(const ImageSet& set, ModelImage& image, ModelFile& model) {
+void note_coverage(const ImageSet& set, Image& image, ModelFile& model) {
   double lowest = INFINITY;
   double highest = 0;
   for (const auto& slices : set.slices) {
@@ -90,8 +100,9 @@ void note_coverage(const ImageSet& set, ModelImage& image, ModelFile& model) {
     model.covered_band = {std::max(start, others_start), std::min(end, others_end)};
   }
   if (highest == 0) return;
-  model.stated_frequency = image.centre_frequency = (lowest + highest) / 2;
-  image.half_span = (highest - lowest) / 2;
+  model.stated_frequency = image.reference_frequency = (lowest + highest) / 2;
+  // This keeps the coefficients within float.
+  image.frequency_scale = (highest - lowest) / 2;
 }
 
 int order_for(std::size_t planes, const ModelOptions& options) {
@@ -124,64 +135,81 @@ void require_loadable(const ImageSet& set, const ModelOptions& options) {
   }
 }
 
-void load_steps(const ImageSet& set, SliceReader& reader, ModelImage& image) {
-  std::map<std::pair<double, double>, ImageLayer> layers;
+/// `blank` has no planes.
+std::vector<Image> load_steps(const ImageSet& set, const Image& blank) {
+  SliceReader reader;
+  std::map<std::pair<double, double>, Image> by_band;
   for (std::size_t parameter = 0; parameter < set.slices.size(); ++parameter) {
     const auto& slices = set.slices[parameter];
     for (std::size_t j = 0; j < slices.size(); ++j) {
       if (!has_flux(slices[j])) continue;
-      ImageLayer band;
+      Image band = blank;
       if (j > 0) band.band_start = edge_between(slices[j - 1], slices[j]);
       if (j + 1 < slices.size()) band.band_end = edge_between(slices[j], slices[j + 1]);
-      ImageLayer& layer = layers.try_emplace({band.band_start, band.band_end}, band).first->second;
+      Image& layer = by_band.try_emplace({band.band_start, band.band_end}, band).first->second;
       layer.coefficients[parameter].push_back(reader.read(slices[j]));
     }
   }
-  for (auto& entry : layers) image.layers.push_back(std::move(entry.second));
+  std::vector<Image> layers;
+  layers.reserve(by_band.size());
+  for (auto& entry : by_band) layers.push_back(std::move(entry.second));
+  return layers;
 }
 
 /// A polynomial of some order, for the slices of one Stokes parameter.
 class SpectralFit {
  public:
-  SpectralFit(const std::vector<ImageSlice>& slices, int order, const ModelImage& image)
-      : slices_(slices) {
+  SpectralFit(const std::vector<ImageSlice>& slices, int order, const Image& image)
+      : slices_(slices), width_(image.width) {
     for (const ImageSlice& slice : slices) {
-      t_.push_back(order == 0 ? 0 : (slice.frequency - image.centre_frequency) / image.half_span);
+      t_.push_back(
+          order == 0 ? 0 : (slice.frequency - image.reference_frequency) / image.frequency_scale);
     }
     weights_ = polynomial_weights(t_, order);
   }
 
   /// It fits the differences from the first slice, so that float rounds only those, and a pixel
   /// that is the same in all stays flat.
-  std::vector<Pixels> coefficients(SliceReader& reader) const {
-    const Pixels first = reader.read(slices_[0]);
-    std::vector planes(weights_[0].size(), Pixels(first.size()));
+  std::vector<Image::Pixels> coefficients(SliceReader& reader) const {
+    const Image::Pixels first = reader.read(slices_[0]);
+    if (slices_.size() == 1) return {first};
+    std::vector<std::vector<float>> sums(weights_[0].size());
+    for (std::vector<float>& sum : sums) sum.resize(first->size());
     for (std::size_t j = 1; j < slices_.size(); ++j) {
-      const Pixels slice = reader.read(slices_[j]);
-      for (std::size_t pixel = 0; pixel < slice.size(); ++pixel) {
-        const double change = static_cast<double>(slice[pixel]) - first[pixel];
-        if (change == 0) continue;
-        for (std::size_t k = 0; k < planes.size(); ++k) {
-          planes[k][pixel] = static_cast<float>(planes[k][pixel] + weights_[j][k] * change);
+      const Image::Pixels slice = reader.read(slices_[j]);
+      for (std::size_t start = 0; start < first->size(); start += width_) {
+        const float* const from = first->data() + start;
+        const float* const to = slice->data() + start;
+        if (std::memcmp(from, to, width_ * sizeof(float)) == 0) continue;
+        for (std::size_t k = 0; k < sums.size(); ++k) {
+          float* const sum = sums[k].data() + start;
+          const double weight = weights_[j][k];
+          for (std::size_t x = 0; x < width_; ++x) {
+            sum[x] = static_cast<float>(sum[x] + weight * (static_cast<double>(to[x]) - from[x]));
+          }
         }
       }
     }
-    for (std::size_t pixel = 0; pixel < first.size(); ++pixel) planes[0][pixel] += first[pixel];
+    std::ranges::transform(sums[0], *first, sums[0].begin(), std::plus());
+    std::vector<Image::Pixels> planes;
+    planes.reserve(sums.size());
+    for (std::vector<float>& sum : sums) planes.push_back(shared_plane(std::move(sum)));
     return planes;
   }
 
   /// The most that it misses a slice by, over the largest slice. Both are sums of sizes over the
   /// pixels, so that errors in different places cannot cancel.
-  double misfit(const std::vector<Pixels>& planes, SliceReader& reader) const {
+  double misfit(const std::vector<Image::Pixels>& planes, SliceReader& reader) const {
     double worst = 0;
     double scale = 0;
     for (std::size_t j = 0; j < slices_.size(); ++j) {
-      const Pixels slice = reader.read(slices_[j]);
+      const Image::Pixels stored = reader.read(slices_[j]);
+      const std::vector<float>& slice = *stored;
       double missed = 0;
       double flux = 0;
       for (std::size_t pixel = 0; pixel < slice.size(); ++pixel) {
         double fitted = 0;
-        for (std::size_t k = planes.size(); k-- > 0;) fitted = fitted * t_[j] + planes[k][pixel];
+        for (std::size_t k = planes.size(); k-- > 0;) fitted = fitted * t_[j] + (*planes[k])[pixel];
         if (!std::isfinite(fitted)) continue;
         missed += std::abs(fitted - slice[pixel]);
         flux += std::abs(slice[pixel]);
@@ -194,18 +222,19 @@ class SpectralFit {
 
  private:
   const std::vector<ImageSlice>& slices_;
+  std::size_t width_;
   std::vector<double> t_;
   std::vector<std::vector<double>> weights_;
 };
 
-void load_polynomials(const ImageSet& set, const ModelOptions& options, SliceReader& reader,
-                      ModelImage& image, ModelFile& model) {
-  ImageLayer& layer = image.layers.emplace_back();
+void load_polynomials(const ImageSet& set, const ModelOptions& options, Image& layer,
+                      ModelFile& model) {
+  SliceReader reader;
   for (std::size_t parameter = 0; parameter < set.slices.size(); ++parameter) {
     const auto& slices = set.slices[parameter];
     if (std::ranges::none_of(slices, has_flux)) continue;
     const int order = order_for(slices.size(), options);
-    const SpectralFit fit(slices, order, image);
+    const SpectralFit fit(slices, order, layer);
     layer.coefficients[parameter] = fit.coefficients(reader);
     if (slices.size() == 1) continue;
 
@@ -234,19 +263,18 @@ void load_polynomials(const ImageSet& set, const ModelOptions& options, SliceRea
 
 }  // namespace
 
-ModelImage load_image(const ImageSet& set, const ModelOptions& options, ModelFile& model) {
+std::vector<Image> load_layers(const ImageSet& set, const ModelOptions& options, ModelFile& model) {
   at_place(quote(set.path.string()), [&] { require_loadable(set, options); });
-  ModelImage image = {set.geometry};
-  note_coverage(set, image, model);
+  const ImageGeometry& grid = set.geometry;
+  Image layer = {grid.width, grid.height, grid.position_of(0, 0), grid.step_x, grid.step_y};
+  note_coverage(set, layer, model);
   model.single_hand = set.single_hand;
-  SliceReader reader(set.geometry.pixels());
   if (options.image_steps) {
-    load_steps(set, reader, image);
     model.steps = std::max(1.0, static_cast<double>(set.slices[0].size()));
-  } else {
-    load_polynomials(set, options, reader, image, model);
+    return load_steps(set, layer);
   }
-  return image;
+  load_polynomials(set, options, layer, model);
+  return {layer};
 }
 
 }  // namespace skymodel::io

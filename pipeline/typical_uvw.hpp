@@ -1,0 +1,12 @@
+#pragma once
+
+#include "pipeline/selection.hpp"
+
+namespace skymodel::io {
+
+/// Surveys the file for a fair sample of the selected rows, for Options::typical_uvw. With
+/// `extremes` it adds those that lie furthest out along each axis and each diagonal, so that a grid
+/// which reaches the sample hardly misses a row.
+std::vector<std::array<double, 3>> typical_uvw(const Selection& selection, bool extremes);
+
+}  // namespace skymodel::io
