@@ -7,7 +7,6 @@ linear products, which is copied and not changed.
 
 import argparse
 import math
-import os
 import shutil
 import subprocess
 import sys
@@ -75,6 +74,13 @@ def read(table: Path, column: str) -> np.ndarray:
         return np.array(opened.getcol(column))
 
 
+def dp3_command(vis: Path, model: Path, *settings: str) -> list[str]:
+    """Predicts into a column named DP3."""
+    dp3 = ["env", "OPENBLAS_NUM_THREADS=1", str(Path(sys.executable).with_name("DP3.py"))]
+    files = [f"msin={vis}", "msout=.", "msout.datacolumn=DP3", f"predict.sourcedb={model}"]
+    return [*dp3, *files, "steps=[predict]", *settings]
+
+
 def write_list(path: Path, vis: Path, case: Case, values: str) -> None:
     """Up to five sources, out to 20 degrees from the phase centre."""
     ra, dec = read(vis / "FIELD", "PHASE_DIR")[0, 0]
@@ -98,11 +104,8 @@ def compare(case: Case, program: Path, vis: Path) -> tuple[float, float]:
 
     plain = ours(case.plain_values or case.values)
     got = ours(case.values, *(option for option, _ in case.smearing))
-    settings = [f"msin={vis}", "msout=.", "msout.datacolumn=DP3", "steps=[predict]"]
-    settings += [f"predict.sourcedb={model}", *(setting for _, setting in case.smearing)]
-    dp3 = [sys.executable, str(Path(sys.executable).with_name("DP3.py"))]
-    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-    subprocess.run([*dp3, *settings], check=True, stdout=subprocess.DEVNULL, env=environment)
+    dp3 = dp3_command(vis, model, *(setting for _, setting in case.smearing))
+    subprocess.run(dp3, check=True, stdout=subprocess.DEVNULL)
     size = np.linalg.norm(got)
     return float(np.linalg.norm(got - plain) / size), float(
         np.linalg.norm(got - read(vis, "DP3")) / size

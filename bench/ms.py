@@ -23,7 +23,7 @@ BASELINES = 351
 FLUXES = [1 / k for k in range(1, 9)]
 OFFSETS = [(0.1 * math.sin(k), 0.1 * math.cos(k)) for k in range(1, 9)]
 # 1 MiB, as CASA and DP3 choose.
-TILE = {"DEFAULTTILESHAPE": np.array([PRODUCTS, CHANNELS, 64], "i4")}
+TILE = (PRODUCTS, CHANNELS, 64)
 ROWS_AT_ONCE = 1024
 
 
@@ -42,9 +42,10 @@ LAYOUTS = [
 ]
 
 
-def add_tiled(table: tables.table, column: str, kind: str) -> None:
+def add_tiled(table: tables.table, column: str, kind: str, tile: tuple[int, ...] = TILE) -> None:
     description = tables.makearrcoldesc(column, None, ndim=2, valuetype=kind)
-    table.addcols(description, {"TYPE": "TiledShapeStMan", "NAME": column, "SPEC": TILE})
+    shape = {"DEFAULTTILESHAPE": np.array(tile, "i4")}
+    table.addcols(description, {"TYPE": "TiledShapeStMan", "NAME": column, "SPEC": shape})
 
 
 def frequencies_of(window: int) -> np.ndarray:
