@@ -114,6 +114,13 @@ Workload hi(std::size_t components) {
 
 }  // namespace
 
+std::vector<std::array<double, 3>> typical_uvw(const Workload& workload) {
+  std::vector<std::array<double, 3>> rows(std::min<std::size_t>(workload.rows(), 8192));
+  for (std::size_t index = 0; index < 3 * rows.size(); ++index)
+    rows[index / 3][index % 3] = workload.uvw[index];
+  return rows;
+}
+
 Workload make_workload(std::string_view name, std::size_t components) {
   if (name == "memo") return memo(components);
   if (name == "wide") return wide(components);

@@ -16,6 +16,8 @@ struct Workload {
   std::vector<double> uvw;
 };
 
+std::vector<std::array<double, 3>> typical_uvw(const Workload& workload);
+
 /// "memo", "wide" or "hi", as docs/performance.md describes them.
 Workload make_workload(std::string_view name, std::size_t components);
 

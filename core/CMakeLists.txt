@@ -11,6 +11,7 @@ add_library(skymodel_core STATIC
   image_sky.cpp
   imaging.cpp
   pixel_frame.cpp
+  point_sky.cpp
   polarisation.cpp
   progress.cpp
   sky_box.cpp
@@ -21,4 +22,4 @@ add_library(skymodel_core STATIC
   validate_block.cpp)
 target_include_directories(skymodel_core PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_compile_features(skymodel_core INTERFACE cxx_std_20)
-target_link_libraries(skymodel_core PUBLIC fmt::fmt)
+target_link_libraries(skymodel_core PUBLIC fmt::fmt PRIVATE OpenMP::OpenMP_CXX)

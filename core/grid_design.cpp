@@ -22,17 +22,14 @@ std::optional<SpreadingKernel> grid_kernel(double tolerance) {
 /// `zero` is the place of the coordinate 0 among the points.
 LatticeAxis even_axis(std::size_t count, double zero, double spacing,
                       const SpreadingKernel& kernel) {
-  LatticeAxis axis = {.count = count,
-                      .below_zero = static_cast<std::size_t>(std::ceil(zero)),
-                      .origin = (0.5 * (kernel.width() - 1) - zero) * spacing,
-                      .spacing = spacing,
-                      .width = kernel.width(),
-                      .terms = kernel.terms(),
-                      .kernel = kernel};
-  for (int index = 0; index < axis.width * axis.terms; ++index) {
-    axis.coefficients.push_back(kernel.coefficient(index / axis.terms, index % axis.terms));
-  }
-  return axis;
+  return {.count = count,
+          .below_zero = static_cast<std::size_t>(std::ceil(zero)),
+          .origin = (0.5 * (kernel.width() - 1) - zero) * spacing,
+          .spacing = spacing,
+          .width = kernel.width(),
+          .terms = kernel.terms(),
+          .coefficients = kernel.coefficients(),
+          .kernel = kernel};
 }
 
 /// A narrow field has so little phase along w that a few Chebyshev points do better than a kernel.
@@ -61,10 +58,11 @@ std::optional<LatticeAxis> polynomial_axis(double half, double half_size, double
   return axis;
 }
 
-/// The next multiple of 16 with no prime factor over 5.
+/// The next size with several factors of 2, and no prime factor over 5.
 std::size_t smooth_size_from(double least) {
   const auto wanted = static_cast<std::size_t>(std::ceil(std::max(least, 1.0)));
-  for (std::size_t size = round_up(wanted, 16);; size += 16) {
+  const std::size_t step = wanted > 2048 ? 64 : 16;
+  for (std::size_t size = round_up(wanted, step);; size += step) {
     std::size_t rest = size;
     for (const std::size_t prime : {2, 3, 5}) {
       while (rest % prime == 0) rest /= prime;
@@ -120,6 +118,15 @@ SkyCorrection GridDesign::sky_correction(int axis) const {
     values.push_back(along.kernel->correction(along.spacing * half * std::sqrt((x + 1) / 2)));
   }
   return {half > 1e-300 ? 1 / half : 0, chebyshev.powers(values)};
+}
+
+std::vector<double> GridDesign::pixel_corrections(int axis) const {
+  const SkyCorrection correction = sky_correction(axis);
+  std::vector<double> corrections(sky_side(axis));
+  for (std::size_t cell = 0; cell < corrections.size(); ++cell) {
+    corrections[cell] = correction(static_cast<double>(cell) - static_cast<double>(sky_half[axis]));
+  }
+  return corrections;
 }
 
 std::optional<GridDesigner> GridDesigner::make(const SkyBox& box, bool pixels, const Spin& spin,

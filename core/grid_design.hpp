@@ -56,6 +56,8 @@ struct GridDesign {
   std::vector<double> fft_corrections(int axis) const;
 
   SkyCorrection sky_correction(int axis) const;
+  /// The same at each cell, for a sky of pixels.
+  std::vector<double> pixel_corrections(int axis) const;
 
   GridReach reach;
   std::array<LatticeAxis, 3> axes;

@@ -1,6 +1,8 @@
 #include "core/image.hpp"
 
 #include <algorithm>
+#include <cstdint>
+#include <span>
 
 namespace skymodel {
 namespace {
@@ -19,18 +21,18 @@ void count_coefficients(const std::vector<Image::Pixels>& planes, std::size_t ro
   }
 }
 
-Spectrum polynomial_at(const Image& image, std::size_t parameter, std::size_t pixel, int count) {
-  Spectrum spectrum = {.law = SpectralLaw::polynomial,
-                       .reference_frequency = image.reference_frequency,
-                       .parameter = static_cast<StokesParameter>(parameter),
-                       .band_start = image.band_start,
-                       .band_end = image.band_end};
+/// Reuses the memory of the terms.
+void set_polynomial(const Image& image, std::size_t parameter, std::size_t pixel, int count,
+                    Spectrum& spectrum) {
+  spectrum.reference_frequency = image.reference_frequency;
+  spectrum.parameter = static_cast<StokesParameter>(parameter);
+  spectrum.terms.resize(count - 1);
+  const double ratio = image.reference_frequency / image.frequency_scale;
   double scale = 1;
   for (int power = 1; power < count; ++power) {
-    scale *= image.reference_frequency / image.frequency_scale;
-    spectrum.terms.push_back((*image.coefficients[parameter][power])[pixel] * scale);
+    scale *= ratio;
+    spectrum.terms[power - 1] = (*image.coefficients[parameter][power])[pixel] * scale;
   }
-  return spectrum;
 }
 
 }  // namespace
@@ -41,6 +43,16 @@ Position position_of(const Image& image, double x, double y) {
 }
 
 std::size_t count_points(const Image& image, std::size_t first_row, std::size_t last_row) {
+  const auto& [i, q, u, v] = image.coefficients;
+  if (i.size() == 1 && q.empty() && u.empty() && v.empty()) {
+    // By far the commonest kind. An image's pixels can be counted in 32 bits, which vectorises.
+    std::uint32_t lit = 0;
+    for (const float value :
+         std::span(*i[0]).first(last_row * image.width).subspan(first_row * image.width)) {
+      lit += value != 0 ? 1 : 0;
+    }
+    return lit;
+  }
   std::size_t points = 0;
   std::vector<int> counts(image.width);
   std::vector<int> any_flat(image.width);
@@ -73,27 +85,35 @@ void visit_points(const Image& image, std::size_t first_row, std::size_t last_ro
                   const std::function<void(std::size_t, std::size_t, Component&&)>& take) {
   std::array<std::vector<int>, 4> counts;
   counts.fill(std::vector<int>(image.width));
+  // These serve every pixel, since most takers only look.
+  Component flat = {.spectrum = {.band_start = image.band_start, .band_end = image.band_end}};
+  Component varying = flat;
+  varying.spectrum.law = SpectralLaw::polynomial;
   for (std::size_t y = first_row; y < last_row; ++y) {
     for (std::size_t parameter = 0; parameter < counts.size(); ++parameter) {
+      if (image.coefficients[parameter].empty()) continue;
       count_coefficients(image.coefficients[parameter], y, counts[parameter]);
     }
     for (std::size_t x = 0; x < image.width; ++x) {
       const std::size_t pixel = y * image.width + x;
-      const auto give = [&](const Stokes& flux, Spectrum spectrum) {
-        take(x, y,
-             {position_of(image, static_cast<double>(x), static_cast<double>(y)), flux,
-              std::move(spectrum)});
+      const auto give = [&](Component& point) {
+        point.position = position_of(image, static_cast<double>(x), static_cast<double>(y));
+        take(x, y, std::move(point));
       };
-      std::optional<Stokes> flat;
+      flat.flux = {};
+      bool any_flat = false;
       for (std::size_t parameter = 0; parameter < counts.size(); ++parameter) {
         const int count = counts[parameter][x];
         if (count == 0) continue;
-        Stokes flux = count == 1 ? flat.value_or(Stokes{}) : Stokes{};
-        flux.*stokes_members[parameter] = (*image.coefficients[parameter][0])[pixel];
-        if (count == 1) flat = flux;
-        if (count > 1) give(flux, polynomial_at(image, parameter, pixel, count));
+        if (count > 1) varying.flux = {};
+        (count > 1 ? varying : flat).flux.*stokes_members[parameter] =
+            (*image.coefficients[parameter][0])[pixel];
+        any_flat |= count == 1;
+        if (count == 1) continue;
+        set_polynomial(image, parameter, pixel, count, varying.spectrum);
+        give(varying);
       }
-      if (flat) give(*flat, {.band_start = image.band_start, .band_end = image.band_end});
+      if (any_flat) give(flat);
     }
   }
 }

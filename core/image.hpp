@@ -18,7 +18,8 @@ std::size_t count_points(const Image& image);
 /// With the components.
 std::size_t count_points(const SkyModel& model);
 
-/// Calls `take(x, y, point)` for each point in some rows.
+/// Calls `take(x, y, point)` for each point in some rows. It may move from the point, or set its
+/// position or flux, but must change nothing else.
 void visit_points(const Image& image, std::size_t first_row, std::size_t last_row,
                   const std::function<void(std::size_t, std::size_t, Component&&)>& take);
 

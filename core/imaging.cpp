@@ -28,4 +28,14 @@ double WeightedRows::read(std::size_t row, std::complex<double>* values) const {
   return total;
 }
 
+GridDesigner imaging_designer(const PixelFrame& frame, std::span<const Channel> channels,
+                              double accuracy) {
+  // Aliases from beyond the frame add to the error of interpolation, hence the margin.
+  Allowance allowance;
+  allowance.error = accuracy;
+  allowance.sum = 4;
+  allowance.spread = 1;
+  return GridDesigner::make(frame.box, true, {}, channels, allowance).value();
+}
+
 }  // namespace skymodel

@@ -22,6 +22,9 @@ struct WeightedRows {
   bool psf;
 };
 
+GridDesigner imaging_designer(const PixelFrame& frame, std::span<const Channel> channels,
+                              double accuracy);
+
 /// Adds the real part of the sum of value exp(-2 pi i (ul + vm + w(n - 1))) to each pixel.
 struct AdjointJob {
   const Image& geometry;

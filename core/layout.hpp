@@ -39,6 +39,8 @@ struct Part {
 
 /// Neighbouring channels, whose visibilities are the sum of some parts.
 struct Segment {
+  bool all_direct() const { return parts.front().method == Method::direct && !parts.front().grid; }
+
   std::size_t first = 0;
   std::size_t count = 0;
   std::vector<Part> parts = {};

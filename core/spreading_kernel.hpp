@@ -25,6 +25,7 @@ class SpreadingKernel {
   int terms() const { return terms_; }
   /// Of t^power in weight(tap, t).
   double coefficient(int tap, int power) const { return coefficients_[tap * terms_ + power]; }
+  const std::vector<double>& coefficients() const { return coefficients_; }
   double weight(int tap, double t) const;
   double correction(double f) const;
 

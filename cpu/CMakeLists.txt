@@ -12,6 +12,7 @@ add_library(skymodel_cpu STATIC
   isa.cpp
   lattice.cpp
   layered_engine.cpp
+  long_fft.cpp
   pair_transform.cpp
   pixel_rows.cpp
   point_rows.cpp

@@ -54,7 +54,7 @@ void regrid_block(const AdjointJob& job, const WeightedRows& rows, const Lattice
 void add_adjoint(const AdjointJob& job, const Cores& cores, Progress& progress) {
   Lattice<double> lattice(job.design, 1, job.room);
   const PixelFactors factors(job.geometry, job.frame, job.design, cores.isa);
-  PairTransform<double> transform(job.design, 3 * factors.row_size(), cores.threads);
+  PairTransform<double> transform(job.design, 3 * factors.row_size(), cores);
   const std::size_t terms_a_sample =
       job.geometry.width * job.geometry.height / divide_up(lattice.pairs(), job.room);
 

@@ -3,6 +3,7 @@
 // The channels are cut into blocks, two vectors wide. In a block, a source's phasor is its value A
 // at the middle times cos +- i sin of an offset that every block shares. So the four real sums of
 // A's parts times the cosine and the sine give both halves: two multiply-adds a term.
+// The values A are factored too: those of the first granule of channels are turned to each other.
 
 #include "cpu/simd/bundle_terms.hpp"
 #include "cpu/simd/kernels.hpp"
@@ -16,22 +17,23 @@ constexpr std::size_t blocks_at_once = sizeof(Floats) == 64 ? 4 : 2;
 
 template <typename Real>
 struct Middles {
-  alignas(64) std::array<std::array<Real, stage_size>, blocks_at_once> real;
-  alignas(64) std::array<std::array<Real, stage_size>, blocks_at_once> imag;
+  std::array<Real, stage_size> real;
+  std::array<Real, stage_size> imag;
 };
 
 /// The hot loop. `sums` is [block][4][lane].
 template <typename Real>
-[[gnu::always_inline]] inline void multiply(const Middles<Real>& middles,
+[[gnu::always_inline]] inline void multiply(const Middles<Real>* middles,
                                             const Phasor<Real>* offsets, std::size_t count,
                                             bool adds, Real* sums) {
   std::array<Vector<Real>, 4 * blocks_at_once> sum = {};
+#pragma GCC unroll 2
   for (std::size_t source = 0; source < count; ++source) {
-    const auto [cos, sin] = offsets[source];
+    const auto& [cos, sin] = offsets[source];
 #pragma GCC unroll 4
     for (std::size_t block = 0; block < blocks_at_once; ++block) {
-      const Vector<Real> real = splat(middles.real[block][source]);
-      const Vector<Real> imag = splat(middles.imag[block][source]);
+      const Vector<Real> real = splat(middles[block].real[source]);
+      const Vector<Real> imag = splat(middles[block].imag[source]);
       sum[4 * block] = fma(real, cos, sum[4 * block]);
       sum[4 * block + 1] = fma(imag, cos, sum[4 * block + 1]);
       sum[4 * block + 2] = fma(real, sin, sum[4 * block + 2]);
@@ -85,35 +87,49 @@ class FactoredStage {
     for (std::size_t source = 0; source < count_; ++source) {
       offsets_[source] = phasor<Real>(offsets_[source].sin);
     }
-  }
-
-  void sum(std::size_t first_channel) {
-    std::array<std::array<Phasor<Real>, stage_size / size>, blocks_at_once> phasors;
     for (std::size_t source = 0; source < count_; source += size) {
 #pragma GCC unroll 4
-      for (std::size_t block = 0; block < blocks_at_once; ++block) {
-        const double middle = static_cast<double>(first_channel + (2 * block + 1) * size) - 0.5;
-        phasors[block][source / size] =
-            phasors_at<Real>(paths_[source / size], job_.run.per_metre(middle));
+      for (std::size_t block = 0; block < blocks; ++block) {
+        const double middle = static_cast<double>((2 * block + 1) * size) - 0.5;
+        first_[source / size][block] =
+            phasors_at<Real>(paths_[source / size], job.run.per_metre(middle));
       }
     }
+  }
+
+  /// One granule of channels.
+  void sum(std::size_t first_channel) {
+    const double shift = static_cast<double>(first_channel) * job_.run.step;
+    std::array<Phasor<Real>, stage_size / size> shifts;
+    for (std::size_t source = 0; source < count_; source += size) {
+      shifts[source / size] = phasors_at<Real>(paths_[source / size], shift);
+    }
     for (int layer = 0; layer < layers_; ++layer) {
-      Middles<Real> middles;
+      alignas(64) std::array<Middles<Real>, blocks> middles;
       for (std::size_t source = 0; source < count_; source += size) {
         const Vector<Real> amplitude =
             load(amplitudes_ + place_of(source, layers_) + layer * bundle_size);
-        for (std::size_t block = 0; block < blocks_at_once; ++block) {
-          store(&middles.real[block][source], amplitude * phasors[block][source / size].cos);
-          store(&middles.imag[block][source], amplitude * phasors[block][source / size].sin);
+        const Vector<Real> real = amplitude * shifts[source / size].cos;
+        const Vector<Real> imag = amplitude * shifts[source / size].sin;
+#pragma GCC unroll 8
+        for (std::size_t block = 0; block < blocks; ++block) {
+          const auto& [cos, sin] = first_[source / size][block];
+          store(&middles[block].real[source], fma(-imag, sin, real * cos));
+          store(&middles[block].imag[source], fma(real, sin, imag * cos));
         }
       }
-      multiply(middles, offsets_.data(), count_, adds_,
-               job_.sums + 2 * (layer * job_.padded_channels + first_channel));
+      for (std::size_t block = 0; block < blocks; block += blocks_at_once) {
+        const std::size_t channel = first_channel + 2 * size * block;
+        if (channel >= job_.run.count) break;
+        multiply(&middles[block], offsets_.data(), count_, adds_,
+                 job_.sums + 2 * (layer * job_.padded_channels + channel));
+      }
     }
   }
 
  private:
   static constexpr std::size_t size = lanes<Real>;
+  static constexpr std::size_t blocks = factored_granule / (2 * size);
 
   const FactoredRow<Real>& job_;
   int layers_;
@@ -122,6 +138,7 @@ class FactoredStage {
   const Real* amplitudes_;
   std::array<Wide<Real>, stage_size / size> paths_;
   std::array<Phasor<Real>, stage_size> offsets_;
+  std::array<std::array<Phasor<Real>, blocks>, stage_size / size> first_;
 };
 
 }  // namespace
@@ -132,7 +149,7 @@ void factored(const BundleView<Real>& sources, const Baseline& row, const Factor
   static_assert(factored_granule % (blocks_at_once * block) == 0);
   for (std::size_t first = 0; first < sources.count; first += stage_size) {
     FactoredStage<Real> stage(sources, row, job, first);
-    for (std::size_t channel = 0; channel < job.run.count; channel += blocks_at_once * block) {
+    for (std::size_t channel = 0; channel < job.run.count; channel += factored_granule) {
       stage.sum(channel);
     }
   }

@@ -120,7 +120,7 @@ class GridIn : public Grid {
       : lattice_(design, layers, room), cores_(cores) {}
 
   bool tabulate(const SkyRows& sky, std::size_t first_pair, Progress& progress) override {
-    PairTransform<Real> transform(lattice_.design, sky.scratch_size(), cores_.threads);
+    PairTransform<Real> transform(lattice_.design, sky.scratch_size(), cores_);
     for (const PlanePair<Real>& pair : lattice_.hold(first_pair)) {
       if (!progress.advance(0)) return false;
       sky.dark(pair.layer) ? lattice_.drop(pair.layer) : transform.tabulate(sky, pair);

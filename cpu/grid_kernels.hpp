@@ -33,7 +33,7 @@ struct SkyRow {
   double* const* rows;  ///< One for each tap along v.
 };
 
-/// Pixels in a line. Their arrays can be read, and the result written, to the end of a vector.
+/// Pixels in a line. Their arrays can be read, and the result written, to the end of a bundle.
 struct PixelRow {
   std::size_t count;
   const double* amplitudes;

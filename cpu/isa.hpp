@@ -25,6 +25,8 @@ struct Kernels {
   /// Multiplies whole bundles by exp(2 pi i path k) 2^-(fading k^2), where k is `per_metre`.
   void (*turn)(Real* spectrum, const double* per_metre, std::size_t count, double path,
                double fading);
+  /// The first step of an FFT of 4 `count` complex numbers, which leaves four of `count`.
+  void (*quarter)(const Real* in, const Real* twiddles, std::size_t count, Real* out);
   /// sum = (adds ? sum : 0) + values * weights, on `count` real numbers.
   void (*weigh)(Real* sum, bool adds, const Real* values, const Real* weights, std::size_t count);
 };

@@ -14,8 +14,8 @@ void weigh(Real* sum, bool adds, const Real* values, const Real* weights, std::s
 }
 
 template <typename Real>
-constexpr Kernels<Real> kernels = {direct<Real>, factored<Real>, delay<Real>, degrid<Real>,
-                                   fill<Real>,   turn<Real>,     weigh<Real>};
+constexpr Kernels<Real> kernels = {direct<Real>, factored<Real>, delay<Real>,   degrid<Real>,
+                                   fill<Real>,   turn<Real>,     quarter<Real>, weigh<Real>};
 
 }  // namespace
 

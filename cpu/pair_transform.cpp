@@ -17,30 +17,33 @@ std::complex<Real>* complex_in(AlignedArray<Real>& parts) {
 }  // namespace
 
 template <typename Real>
-PairTransform<Real>::Axis::Axis(const GridDesign& design, int axis)
+PairTransform<Real>::Axis::Axis(const GridDesign& design, int axis, const Isa& isa)
     : size(design.fft_sizes[axis]),
       stride(size + group),
       half(design.sky_half[axis]),
       sky(design.sky_side(axis)),
-      fft(size) {
+      fft(size, isa) {
   const std::vector<double> outwards = design.fft_corrections(axis);
   const auto period = static_cast<std::ptrdiff_t>(size);
   for (std::ptrdiff_t wave = 1 - std::ssize(outwards); wave < std::ssize(outwards); ++wave) {
     // The transform of pixels repeats, and a lattice may reach beyond its period.
     places.push_back(static_cast<std::uint32_t>((wave % period + period) % period));
+    places_out.push_back(static_cast<std::uint32_t>(fft.place_of(places.back())));
     corrections.push_back(static_cast<Real>(outwards[std::abs(wave)]));
   }
 }
 
 template <typename Real>
-PairTransform<Real>::PairTransform(const GridDesign& design, std::size_t sky_scratch, int threads)
+PairTransform<Real>::PairTransform(const GridDesign& design, std::size_t sky_scratch,
+                                   const Cores& cores)
     : design_(design),
-      u_(design, 0),
-      v_(design, 1),
+      u_(design, 0, cores.isa),
+      v_(design, 1, cores.isa),
       between_(zeroed_pages(design.scratch_cells() * sizeof(Complex))),
-      threads_(std::min<std::size_t>(threads, divide_up(v_.sky, 32)),
+      threads_(std::min<std::size_t>(cores.threads, divide_up(v_.sky, 32)),
                {AlignedArray<double>(sky_scratch), AlignedArray<Real>(2 * u_.size),
                 AlignedArray<Real>(2 * group * v_.stride),
+                AlignedArray<Real>(2 * std::max(u_.size, v_.size)),
                 AlignedArray<Real>(2 * std::max(u_.size, group * v_.stride))}) {}
 
 template <typename Real>
@@ -76,12 +79,12 @@ void PairTransform<Real>::tabulate_row(std::size_t row, const std::complex<doubl
   const auto narrow = [](double part) { return static_cast<Real>(part); };
   std::transform(parts, parts + 2 * u_.half, &own.row[2 * (u_.size - u_.half)], narrow);
   std::transform(parts + 2 * u_.half, parts + 2 * u_.sky, own.row.data(), narrow);
-  u_.fft(own.row.data(), own.out.data());
+  u_.fft(own.row.data(), own.scratch.data(), own.out.data());
   const Complex* const waves = complex_in(own.out);
   for (std::size_t first = 0; first < u_.places.size(); first += group) {
     Complex* const to = &between(row, first);
     for (std::size_t column = first; column < std::min(first + group, u_.places.size()); ++column) {
-      to[column - first] = waves[u_.places[column]] * u_.corrections[column];
+      to[column - first] = waves[u_.places_out[column]] * u_.corrections[column];
     }
   }
 }
@@ -96,11 +99,11 @@ void PairTransform<Real>::tabulate_columns(std::size_t first, const PlanePair<Re
     for (std::size_t column = 0; column < group; ++column) to[column * stride] = from[column];
   }
   for (std::size_t column = 0; column < group; ++column) {
-    v_.fft(&own.columns[2 * column * stride], &own.out[2 * column * stride]);
+    v_.fft(&own.columns[2 * column * stride], own.scratch.data(), &own.out[2 * column * stride]);
   }
   const Complex* const waves = complex_in(own.out);
   visit_cells(first, pair, [&](Complex& cell, std::size_t column, std::size_t wave, bool mirrored) {
-    const Complex value = waves[column * stride + v_.places[wave]] * v_.corrections[wave];
+    const Complex value = waves[column * stride + v_.places_out[wave]] * v_.corrections[wave];
     cell = mirrored ? std::conj(value) : value;
   });
 }
@@ -137,10 +140,10 @@ void PairTransform<Real>::gather_columns(std::size_t first, const PlanePair<Real
         (mirrored ? std::conj(cell) : cell) * v_.corrections[wave];
   });
   for (std::size_t column = 0; column < group; ++column) {
-    v_.fft(&own.columns[2 * column * stride], &own.out[2 * column * stride]);
+    v_.fft(&own.columns[2 * column * stride], own.scratch.data(), &own.out[2 * column * stride]);
   }
   for (std::size_t row = 0; row < v_.sky; ++row) {
-    const Complex* const from = complex_in(own.out) + v_.place_of_sky(row);
+    const Complex* const from = complex_in(own.out) + v_.fft.place_of(v_.place_of_sky(row));
     Complex* const to = &between(row, first);
     for (std::size_t column = 0; column < group; ++column) to[column] = from[column * stride];
   }
@@ -153,9 +156,9 @@ void PairTransform<Real>::gather_row(std::size_t row, const Take& take, Thread& 
   for (std::size_t column = 0; column < u_.places.size(); ++column) {
     line[u_.places[column]] += between(row, column) * u_.corrections[column];
   }
-  u_.fft(own.row.data(), own.out.data());
+  u_.fft(own.row.data(), own.scratch.data(), own.out.data());
   for (std::size_t cell = 0; cell < u_.sky; ++cell)
-    line[cell] = complex_in(own.out)[u_.place_of_sky(cell)];
+    line[cell] = complex_in(own.out)[u_.fft.place_of(u_.place_of_sky(cell))];
   take(row, line, own.sky.data());
 }
 

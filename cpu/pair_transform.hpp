@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cpu/fft.hpp"
 #include "cpu/lattice.hpp"
+#include "cpu/long_fft.hpp"
 #include "cpu/sky_rows.hpp"
 
 namespace skymodel::cpu {
@@ -12,7 +12,7 @@ template <typename Real>
 class PairTransform {
  public:
   /// `sky_scratch` is the numbers that each thread needs for its side of the sky.
-  PairTransform(const GridDesign& design, std::size_t sky_scratch, int threads);
+  PairTransform(const GridDesign& design, std::size_t sky_scratch, const Cores& cores);
 
   void tabulate(const SkyRows& sky, const PlanePair<Real>& pair);
 
@@ -29,7 +29,7 @@ class PairTransform {
   static constexpr std::size_t group = 8;
 
   struct Axis {
-    Axis(const GridDesign& design, int axis);
+    Axis(const GridDesign& design, int axis, const Isa& isa);
 
     std::size_t place_of_sky(std::size_t cell) const {
       return cell < half ? size - half + cell : cell - half;
@@ -39,9 +39,10 @@ class PairTransform {
     std::size_t stride;  ///< Between one FFT's numbers and the next's.
     std::size_t half;    ///< Of the sky.
     std::size_t sky;
-    Fft<Real> fft;
+    LongFft<Real> fft;
     /// For the waves from minus to plus the lattice's highest.
     std::vector<std::uint32_t> places = {};
+    std::vector<std::uint32_t> places_out = {};  ///< In the FFT's order.
     std::vector<Real> corrections = {};
   };
 
@@ -49,6 +50,7 @@ class PairTransform {
     AlignedArray<double> sky;
     AlignedArray<Real> row;
     AlignedArray<Real> columns;
+    AlignedArray<Real> scratch;
     AlignedArray<Real> out;
   };
 

@@ -63,14 +63,10 @@ PixelFactors::PixelFactors(const Image& image, const PixelFrame& frame, const Gr
       isa_(isa),
       first_x_(frame.middle[0] - design.sky_half[0]),
       lit_(design.sky_side(1)),
+      along_x_(design.pixel_corrections(0)),
       along_y_(design.sky_correction(1)),
       depth_(design.sky_correction(2)) {
   for (const LitRow& row : frame.rows) lit_[row.y - frame.rows.front().y] = &row;
-  const SkyCorrection along_x = design.sky_correction(0);
-  for (std::size_t cell = 0; cell < design.sky_side(0); ++cell) {
-    along_x_.push_back(
-        along_x(static_cast<double>(cell) - static_cast<double>(design.sky_half[0])));
-  }
 }
 
 void PixelFactors::apply(const LitRow& row, double w, double* amplitudes, double* values) const {

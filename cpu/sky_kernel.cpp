@@ -40,26 +40,76 @@ void spread_sky_row(const SkyRow& job) {
 }
 
 void turn_pixels(const PixelRow& row, double* values) {
+  // A loop for each step keeps the dependency chains short enough to overlap.
+  constexpr std::size_t together = bundle_size / lanes<double>;
   const Doubles one = splat(1.0);
   Doubles x = {};
   for (int lane = 0; lane < lanes<double>; ++lane) x[lane] = lane;
-  for (std::size_t first = 0; first < row.count; first += lanes<double>, x += lanes<double>) {
-    const Doubles l = fma(x, splat(row.step_l), splat(row.l));
-    const Doubles m = fma(x, splat(row.step_m), splat(row.m));
-    Doubles square = l * l + m * m;
-    square = square < one ? square : one;
-    const Doubles depth = row.tangent.height_of(l, m, -square / (1 + sqrt(1 - square)));
-
-    const Doubles place = depth * row.depth_scale;
-    const Doubles argument = fma(place + place, place, -one);
-    Doubles correction = {};
-    for (int power = row.depth_terms; power-- > 0;) {
-      correction = fma(correction, argument, splat(row.depth_powers[power]));
+  for (std::size_t first = 0; first < row.count; first += stage_size) {
+    const std::size_t count = row.count - first < stage_size ? row.count - first : stage_size;
+    const std::size_t vectors = (count + bundle_size - 1) / bundle_size * together;
+    std::array<Doubles, stage_size / lanes<double>> depths;
+    std::array<Doubles, stage_size / lanes<double>> sizes;
+    for (std::size_t index = 0; index < vectors; ++index, x += lanes<double>) {
+      const Doubles l = fma(x, splat(row.step_l), splat(row.l));
+      const Doubles m = fma(x, splat(row.step_m), splat(row.m));
+      Doubles square = fma(l, l, m * m);
+      square = square < one ? square : one;
+      depths[index] = row.tangent.height_of(l, m, -square / (1 + sqrt(1 - square)));
     }
-    const Doubles amplitude = correction * load(row.amplitudes + first);
-    const auto [cos, sin] = phasor<double>(fraction(depth * row.w));
-    store_pairs(values + 2 * first, amplitude * cos, amplitude * sin);
+    for (std::size_t index = 0; index < vectors; index += together) {
+      std::array<Doubles, together> arguments;
+      std::array<Doubles, together> corrections = {};
+      for (std::size_t next = 0; next < together; ++next) {
+        const Doubles place = depths[index + next] * row.depth_scale;
+        arguments[next] = fma(place + place, place, -one);
+      }
+      for (int power = row.depth_terms; power-- > 0;) {
+#pragma GCC unroll 8
+        for (std::size_t next = 0; next < together; ++next) {
+          corrections[next] =
+              fma(corrections[next], arguments[next], splat(row.depth_powers[power]));
+        }
+      }
+      for (std::size_t next = 0; next < together; ++next) sizes[index + next] = corrections[next];
+    }
+    for (std::size_t index = 0; index < vectors; ++index) {
+      const std::size_t at = first + index * lanes<double>;
+      const Doubles amplitude = sizes[index] * load(row.amplitudes + at);
+      const auto [cos, sin] = phasor<double>(fraction(depths[index] * row.w));
+      store_pairs(values + 2 * at, amplitude * cos, amplitude * sin);
+    }
   }
 }
+
+template <typename Real>
+void quarter(const Real* in, const Real* twiddles, std::size_t count, Real* out) {
+  Vector<Real> signs = {};
+  for (int lane = 0; lane < lanes<Real>; ++lane) signs[lane] = lane % 2 == 0 ? -1 : 1;
+  const auto times_i = [&](Vector<Real> z) {
+    return signs * shuffled<[](int lane) { return lane ^ 1; }>(z, z);
+  };
+  const std::size_t part = 2 * count;
+  for (std::size_t at = 0; at < part; at += lanes<Real>) {
+    const auto put = [&](std::size_t which, Vector<Real> z) {
+      const Vector<Real> twiddle = load(twiddles + (which - 1) * part + at);
+      const Vector<Real> cos = shuffled<[](int lane) { return lane & ~1; }>(twiddle, twiddle);
+      const Vector<Real> sin = shuffled<[](int lane) { return lane | 1; }>(twiddle, twiddle);
+      store(out + which * part + at, fma(z, cos, times_i(z) * sin));
+    };
+    const std::array x = {load(in + at), load(in + part + at), load(in + 2 * part + at),
+                          load(in + 3 * part + at)};
+    const Vector<Real> even = x[0] + x[2];
+    const Vector<Real> odd = x[1] + x[3];
+    const Vector<Real> turned = times_i(x[1] - x[3]);
+    store(out + at, even + odd);
+    put(1, x[0] - x[2] + turned);
+    put(2, even - odd);
+    put(3, x[0] - x[2] - turned);
+  }
+}
+
+template void quarter(const float*, const float*, std::size_t, float*);
+template void quarter(const double*, const double*, std::size_t, double*);
 
 }  // namespace skymodel::cpu::SKYMODEL_ISA

@@ -2,16 +2,19 @@
 
 # The host side includes no CUDA header, so the tests link these very objects with their emulation.
 add_library(skymodel_cuda_host OBJECT EXCLUDE_FROM_ALL
+  adjoint.cpp
   cutting.cpp
   delay.cpp
   direct.cpp
+  grid.cpp
   known_answer.cpp
+  lattice.cpp
   layers.cpp
   mixture.cpp
   streamed_engine.cpp
   transfer.cpp
   workspace.cpp)
-target_link_libraries(skymodel_cuda_host PRIVATE skymodel_core)
+target_link_libraries(skymodel_cuda_host PRIVATE skymodel_core OpenMP::OpenMP_CXX)
 
 add_library(skymodel_cuda_absent OBJECT EXCLUDE_FROM_ALL absent.cpp)
 target_link_libraries(skymodel_cuda_absent PRIVATE skymodel_core)

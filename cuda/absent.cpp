@@ -22,4 +22,17 @@ std::unique_ptr<Engine> checked_engine(const Sources&, const Layout&, double,
   fail(ErrorKind::device, "{}", survey().obstacle);
 }
 
+std::unique_ptr<Engine> checked_engine(const ImageSky&, const GridChoice&,
+                                       const std::vector<int>&) {
+  fail(ErrorKind::device, "{}", survey().obstacle);
+}
+
+void require_known_image(int card) {
+  describe(card);
+}
+
+void add_adjoint(const AdjointJob&, int card, int, Progress&) {
+  describe(card);
+}
+
 }  // namespace skymodel::cuda

@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "core/engine.hpp"
+#include "core/image_sky.hpp"
+#include "core/imaging.hpp"
 #include "core/layout.hpp"
 
 // All that the planner knows of CUDA. A build without nvcc gets these from absent.cpp.
@@ -23,12 +25,23 @@ Survey survey();
 /// "NVIDIA H100 80GB HBM3, sm_90, 79.2 GiB"
 std::string describe(int card);
 
-/// Why cuFFT, which the delay method needs, cannot be loaded. Empty if it can. Starts no card.
+/// Why cuFFT, which the delay and grid methods need, cannot be loaded. Empty if it can. Starts no
+/// card.
 std::string fft_obstacle();
 
 /// A layout on some cards, in ascending order, each of which has just given a known answer by every
 /// method in it. Throws a device Error otherwise.
 std::unique_ptr<Engine> checked_engine(const Sources& sources, const Layout& layout,
                                        double accuracy, const std::vector<int>& cards);
+
+/// The same for an image, whose lattice is held whole.
+std::unique_ptr<Engine> checked_engine(const ImageSky& sky, const GridChoice& choice,
+                                       const std::vector<int>& cards);
+
+/// Throws a device Error unless the card's adjoint gives a known answer.
+void require_known_image(int card);
+
+/// `threads` weigh the samples on the host.
+void add_adjoint(const AdjointJob& job, int card, int threads, Progress& progress);
 
 }  // namespace skymodel::cuda

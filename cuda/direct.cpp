@@ -90,7 +90,8 @@ std::unique_ptr<Summation> plan_direct(const Sources& sources, double accuracy, 
 std::unique_ptr<Engine> make_direct(const Sources& sources, double accuracy,
                                     const std::vector<int>& cards, const StreamOptions& options) {
   const auto plan = [&](int card) { return plan_direct(sources, accuracy, card); };
-  return std::make_unique<StreamedEngine>(sources, cards, plan, options);
+  return std::make_unique<StreamedEngine>(sources.planes, sources.sources.size(), cards, plan,
+                                          options);
 }
 
 }  // namespace skymodel::cuda

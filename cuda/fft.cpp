@@ -78,7 +78,7 @@ Fft::Fft(int card, int size, bool in_float, std::size_t work_bytes)
     plans_.clear();
   }
   fail(ErrorKind::device,
-       "cuda:{}: too little memory is free for the delay method's grids of {} bytes; free some, or "
+       "cuda:{}: too little memory is free for an FFT of {} bytes; free some, or "
        "use another method",
        card, grid_bytes);
 }

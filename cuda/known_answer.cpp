@@ -5,7 +5,9 @@
 #include "core/fail.hpp"
 #include "core/units.hpp"
 #include "cuda/cuda.hpp"
+#include "cuda/grid.hpp"
 #include "cuda/mixture.hpp"
+#include "cuda/streamed_engine.hpp"
 
 namespace skymodel::cuda {
 namespace {
@@ -14,7 +16,7 @@ namespace {
 using Trial = std::pair<Method, bool>;
 
 /// For flat points on one run of channels.
-Layout layout_for(const Sources& sources, Trial trial, double accuracy) {
+Layout layout_for(const Sources& sources, Trial trial, double accuracy, const Baseline& longest) {
   const auto [method, in_float] = trial;
   const std::size_t channels = sources.channels.size();
   Part part = {.method = method, .in_float = in_float, .sources = sources.sources.size()};
@@ -23,6 +25,14 @@ Layout layout_for(const Sources& sources, Trial trial, double accuracy) {
     const Allowance allowance(sources, run, accuracy);
     part.expansion = Expansions(sources, run, allowance).groups.front();
     if (method == Method::delay) part.delay = DelayDesign::make(run, allowance, in_float);
+    if (method == Method::grid) {
+      const auto designer = GridDesigner::make(SkyBox::around(sources, part.expansion.members),
+                                               false, {}, sources.channels, allowance)
+                                .value();
+      const GridDesign design = designer.design(designer.reach().needed_by(longest)).value();
+      part.method = Method::direct;
+      part.grid = {design, in_float, 1, design.pairs(), 1, 0, 0};
+    }
   }
   return {{0, channels, {part}}};
 }
@@ -49,7 +59,7 @@ void require_known_answer(int card, Trial trial) {
   const Progress::Callback silent;
   Progress progress(silent, 0);
   const Sources sources(model, observation);
-  make_mixture(sources, layout_for(sources, trial, accuracy), accuracy, {card})
+  make_mixture(sources, layout_for(sources, trial, accuracy, {230}), accuracy, {card})
       ->apply({.uvw = View<const double, 2>(uvw.data(), {rows, 3}), .data = data},
               Operation::predict, progress);
 
@@ -75,12 +85,62 @@ std::unique_ptr<Engine> checked_engine(const Sources& sources, const Layout& lay
   // The direct sum takes the rows that the others decline.
   std::set<Trial> trials = {{Method::direct, direct_in_float(sources, accuracy)}};
   for (const Segment& segment : layout) {
-    for (const Part& part : segment.parts) trials.emplace(part.method, part.in_float);
+    for (const Part& part : segment.parts) {
+      trials.emplace(part.method, part.in_float);
+      if (part.grid) trials.emplace(Method::grid, part.grid->in_float);
+    }
   }
   for (const int card : cards) {
     for (const Trial& trial : trials) require_known_answer(card, trial);
   }
   return engine;
+}
+
+std::unique_ptr<Engine> checked_engine(const ImageSky& sky, const GridChoice& choice,
+                                       const std::vector<int>& cards) {
+  auto engine = std::make_unique<StreamedEngine>(
+      sky.planes, sky.points, cards, [&](int card) { return plan_image(sky, choice, card); });
+  for (const int card : cards) require_known_answer(card, {Method::grid, choice.in_float});
+  return engine;
+}
+
+/// One visibility makes one fringe.
+void require_known_image(int card) {
+  constexpr std::size_t side = 5;
+  constexpr double cell = 0.01;
+  constexpr double accuracy = 1e-9;
+  const Image geometry = {side, side, {}, {cell, 0}, {0, cell}};
+  const Baseline row = {13, -7, 0};
+  std::complex<double> one = 1;
+  const Observation observation = {{}, {speed_of_light}};
+  const Setting setting(Planes(std::array{true, false, false, false}, observation), observation,
+                        {});
+  const PixelFrame frame(geometry, rows_on_the_sky(geometry), observation);
+  const auto designer = imaging_designer(frame, setting.channels, accuracy);
+  const GridDesign design = designer.design(designer.reach().needed_by(row)).value();
+  const WeightedRows rows = {
+      {View<const double, 2>(&row.u, {1, 3}), View<std::complex<double>, 3>(&one, {1, 1, 1})},
+      std::span(&one, 1),
+      false};
+  std::array<double, side* side> pixels = {};
+  const Progress::Callback silent;
+  Progress progress(silent, 0);
+  add_adjoint({geometry,
+               frame,
+               setting.channels,
+               std::span(&rows, 1),
+               design,
+               design.pairs(),
+               {pixels.data(), {side, side}}},
+              card, 1, progress);
+  for (int index = 0; index < std::ssize(pixels); ++index) {
+    const auto [y, x] = std::div(index, side);
+    const double error =
+        std::abs(pixels[index] - std::cos(2 * pi * cell * (row.u * x + row.v * y)));
+    if (error <= 3 * accuracy) continue;
+    fail(ErrorKind::device, "cuda:{}: an image with a known answer came out wrong by {:.2g}", card,
+         error);
+  }
 }
 
 }  // namespace skymodel::cuda

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cuda/delay.hpp"
+#include "cuda/grid.hpp"
 #include "cuda/kernels/factored.hpp"
 #include "cuda/streamed_engine.hpp"
 
@@ -28,11 +29,8 @@ class Factored : public Summation {
   std::optional<Buffer> tables_;
 };
 
-/// Where the host cannot see the rows, any of them may.
 bool some_row_may_pass(const Piece& piece) {
-  return piece.baselines_on_host == nullptr ||
-         std::any_of(piece.baselines_on_host, piece.baselines_on_host + piece.rows,
-                     [&](const Baseline& row) { return piece.filter.passes(row); });
+  return piece.may_have_a_row([&](const Baseline& row) { return piece.filter.passes(row); });
 }
 
 /// A piece's sums are the total of its segments' parts.
@@ -45,6 +43,7 @@ class MixedSum : public Summation {
         const Expansion& group = part.expansion;
         Step& step =
             steps_.emplace_back(Step{range, &part != &segment.parts.front(), group.limits});
+        if (part.grid) step.grid = std::make_unique<GridSum>(sources, part, card);
         if (part.method == Method::factored) {
           step.layered = std::make_unique<Factored>(sources, group, part.in_float, card);
         } else if (part.delay) {
@@ -85,6 +84,11 @@ class MixedSum : public Summation {
       slice.channels = static_cast<int>(std::min(end, step->range.last) - slice.first_channel);
       slice.sums += (slice.first_channel - piece.first_channel) * piece.planes;
       slice.adds = step->adds;
+      if (step->grid) {
+        const std::optional<Piece> rest = step->grid->enqueue(slice, stream);
+        if (!rest) continue;
+        slice = *rest;
+      }
       if (step->layered) {
         slice.filter = {step->limits};
         if (some_row_may_pass(slice)) step->layered->enqueue(slice, stream);
@@ -100,8 +104,9 @@ class MixedSum : public Summation {
     ChannelRange range;
     bool adds;
     RowLimits limits;
+    std::unique_ptr<GridSum> grid = nullptr;
     std::unique_ptr<Summation> layered = nullptr;
-    const Summation* direct = nullptr;  ///< For whatever rows that leaves.
+    const Summation* direct = nullptr;  ///< For whatever rows those leave.
   };
 
   Ffts ffts_;
@@ -117,7 +122,8 @@ std::unique_ptr<Engine> make_mixture(const Sources& sources, const Layout& layou
   const auto plan = [&](int card) {
     return std::make_unique<MixedSum>(sources, layout, accuracy, card);
   };
-  return std::make_unique<StreamedEngine>(sources, cards, plan, options);
+  return std::make_unique<StreamedEngine>(sources.planes, sources.sources.size(), cards, plan,
+                                          options);
 }
 
 }  // namespace skymodel::cuda

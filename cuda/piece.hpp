@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <vector>
@@ -41,6 +42,12 @@ struct BaselineView {
   std::ptrdiff_t interval_stride = 0;
 };
 
+inline BaselineView view_of(const Baseline* rows) {
+  const auto* const first = reinterpret_cast<const std::byte*>(rows);
+  return {first, {sizeof(Baseline), sizeof(double)},   true,
+          1,     first + offsetof(Baseline, interval), sizeof(Baseline)};
+}
+
 /// A VisibilityBlock's data, likewise.
 struct SampleView {
   SKYMODEL_HOST_DEVICE std::byte* at(std::size_t row, std::size_t channel,
@@ -78,8 +85,16 @@ struct Piece {
     return sums[(row * pitch + channel) * planes + plane];
   }
 
+  /// Where the host cannot see the rows, any of them may pass the test.
+  template <typename Test>
+  bool may_have_a_row(Test test) const {
+    return baselines_on_host == nullptr ||
+           std::any_of(baselines_on_host, baselines_on_host + rows, test);
+  }
+
   BaselineView baselines;
   const Baseline* baselines_on_host;  ///< Null if the block lives on the card.
+  Baseline* spare_baselines;
   int rows;
   int channels;
   std::size_t first_channel;  ///< Of the observation.

@@ -119,6 +119,11 @@ void Stream::copy(Pitched<std::byte> to, Pitched<const std::byte> from, std::siz
         "cudaMemcpy2DAsync", card_);
 }
 
+void Stream::clear(const Buffer& buffer) const {
+  const OnCard current(card_);
+  check(cudaMemsetAsync(buffer.data(), 0, buffer.bytes(), handle()), "cudaMemsetAsync", card_);
+}
+
 void Stream::mark(const Event& event) const {
   const OnCard current(card_);
   check(cudaEventRecord(event.handle_.get(), handle()), "cudaEventRecord", card_);

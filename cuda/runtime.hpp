@@ -76,6 +76,7 @@ class Stream {
   void copy(void* to, const void* from, std::size_t bytes) const;
   void copy(Pitched<std::byte> to, Pitched<const std::byte> from, std::size_t width,
             std::size_t rows) const;
+  void clear(const Buffer& buffer) const;
   void mark(const Event& event) const;
   /// Holds back later work until what `event` marks now is done.
   void follow(const Event& event) const;

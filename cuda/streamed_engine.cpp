@@ -38,13 +38,14 @@ std::string name_of(const Location& location) {
 
 }  // namespace
 
-StreamedEngine::StreamedEngine(const Sources& sources, const std::vector<int>& cards,
-                               const Planner& plan, const StreamOptions& options)
-    : source_count_(sources.sources.size()), planes_(sources.planes.count) {
+StreamedEngine::StreamedEngine(const Planes& planes, std::size_t sources,
+                               const std::vector<int>& cards, const Planner& plan,
+                               const StreamOptions& options)
+    : source_count_(sources), planes_(planes.count) {
   for (const int card : cards) {
     // The model goes first, and the lanes fit in what it leaves.
     std::unique_ptr<Summation> summation = plan(card);
-    Buffer mixes = Buffer::upload(card, sources.planes.mixes);
+    Buffer mixes = Buffer::upload(card, planes.mixes);
     std::shared_ptr<Workspace> workspace = Workspace::of(card, options);
     summation->fit(workspace->lanes.front().work.bytes());
     cards_.push_back({card, std::move(summation), std::move(mixes), std::move(workspace)});
@@ -168,6 +169,7 @@ void StreamedEngine::compute(const Card& card, const Lane& lane, const Visibilit
   const Piece piece = {
       .baselines = baselines,
       .baselines_on_host = block.cuda_stream ? nullptr : lane.host_baselines.data<Baseline>(),
+      .spare_baselines = lane.spare_baselines.data<Baseline>(),
       .rows = static_cast<int>(extent.rows),
       .channels = static_cast<int>(extent.channels),
       .first_channel = block.first_channel + extent.first_channel,

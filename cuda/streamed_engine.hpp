@@ -18,8 +18,8 @@ class StreamedEngine : public Engine {
   using Planner = std::function<std::unique_ptr<Summation>(int card)>;
 
   /// `cards` ascend.
-  StreamedEngine(const Sources& sources, const std::vector<int>& cards, const Planner& plan,
-                 const StreamOptions& options = {});
+  StreamedEngine(const Planes& planes, std::size_t sources, const std::vector<int>& cards,
+                 const Planner& plan, const StreamOptions& options = {});
   ~StreamedEngine() override;
 
   void apply(const VisibilityBlock& block, Operation operation, Progress& progress) const override;

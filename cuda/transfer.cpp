@@ -75,9 +75,7 @@ Transfer::Transfer(const VisibilityBlock& block, Operation operation, const Exte
 }
 
 BaselineView Transfer::baselines() const {
-  const std::byte* const first = lane_.baselines.data();
-  return {first, {sizeof(Baseline), sizeof(double)},   true,
-          1,     first + offsetof(Baseline, interval), sizeof(Baseline)};
+  return view_of(lane_.baselines.data<Baseline>());
 }
 
 SampleView Transfer::samples() const {

@@ -23,6 +23,7 @@ Lane::Lane(int card, std::size_t piece_bytes)
       host_baselines(Buffer::pinned(card, piece_bytes / 4)),
       host_samples(Buffer::pinned(card, piece_bytes)),
       baselines(Buffer::on_card(card, piece_bytes / 4)),
+      spare_baselines(Buffer::on_card(card, piece_bytes / 4)),
       samples(Buffer::on_card(card, piece_bytes)),
       sums(Buffer::on_card(card, 2 * piece_bytes)),
       work(Buffer::on_card(card, 2 * piece_bytes)) {}

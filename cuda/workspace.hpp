@@ -28,6 +28,7 @@ struct Lane {
   Buffer host_baselines;
   Buffer host_samples;
   Buffer baselines;
+  Buffer spare_baselines;
   Buffer samples;
   Buffer sums;
   Buffer work;

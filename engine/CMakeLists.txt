@@ -1,5 +1,5 @@
 # Kept apart so that the tests can link it with emulated cards.
-add_library(skymodel_planner OBJECT costs.cpp gpu_layout.cpp grid_choice.cpp image_engine.cpp
+add_library(skymodel_planner OBJECT cards.cpp costs.cpp gpu_layout.cpp grid_choice.cpp image_engine.cpp
                                     image_plan.cpp imager.cpp imaging_plan.cpp layout.cpp mixture.cpp
                                     outline.cpp planner.cpp predictor.cpp scratch.cpp
                                     whole_model.cpp)

@@ -41,7 +41,7 @@ double factored_seconds(const Sources& sources, const Expansion& expansion, bool
   const auto count = static_cast<double>(expansion.members.size());
   const auto lanes = static_cast<double>(round_up(expansion.members.size(), 16));
   return in_seconds(60 + count * (7 + 0.04 * channels * layers) + 0.25 * channels * layers +
-                        lanes * (0.02 * channels + tapering_nanoseconds(sources, expansion)),
+                        lanes * (1 + 0.01 * channels + tapering_nanoseconds(sources, expansion)),
                     in_float);
 }
 

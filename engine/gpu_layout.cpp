@@ -44,15 +44,15 @@ class GpuPlanner {
                                2 * seconds;
   }
 
-  /// `offer` gives `factored` all that an expansion can take.
+  /// `offer` is a layout for the CPU.
   Segment revise(Segment offer) {
     Segment segment = {offer.first, offer.count};
     std::optional<Allowance> allowance;
     Members rest;
     for (Part& part : offer.parts) {
-      if (part.method != Method::direct) {
+      if (part.method != Method::direct || part.grid) {
         if (!allowance) allowance.emplace(sources_, part.expansion.run, options_.accuracy);
-        if (choose_method(part, *allowance)) {
+        if (part.grid ? keep_grid(part, *allowance) : choose_method(part, *allowance)) {
           segment.parts.push_back(std::move(part));
           continue;
         }
@@ -172,6 +172,25 @@ class GpuPlanner {
     return true;
   }
 
+  /// Finds the longer rows a method.
+  bool keep_grid(Part& part, const Allowance& allowance) {
+    GridChoice grid = std::move(part.grid).value();
+    if (part.method == Method::direct || !choose_method(part, allowance)) {
+      Expansion group = std::move(part.expansion);
+      part = direct_part(part.sources,
+                         static_cast<double>(part.sources) * term_instructions(group.shape),
+                         group.run.count);
+      part.expansion = std::move(group);
+    }
+    const Expansion& group = part.expansion;
+    part.seconds_per_row =
+        (1 - grid.share) * part.seconds_per_row +
+        gpu_grid_seconds(grid, group.run.count, group.untapered_rank * sources_.planes.count,
+                         options_.expected_rows);
+    part.grid = std::move(grid);
+    return true;
+  }
+
   const Sources& sources_;
   const Options& options_;
   bool has_fft_;
@@ -183,6 +202,21 @@ class GpuPlanner {
 
 }  // namespace
 
+double gpu_grid_seconds(const GridChoice& grid, std::size_t channels, int layers,
+                        std::size_t rows) {
+  const GridDesign& design = grid.design;
+  const auto& [u, v, w] = design.axes;
+  const double turns = grid.in_float ? 1 : double_turns;
+  const double sample =
+      200 * double_turns + turns * v.width * w.width * (4 * u.width + 2 * v.terms);
+  const auto cells =
+      static_cast<double>(design.pairs() * design.fft_sizes[0] * design.fft_sizes[1]);
+  const double once =
+      gpu_planning_seconds + gpu_instruction_seconds * layers * cells * (300 + 100 * turns);
+  return gpu_instruction_seconds * grid.share * layers * sample * static_cast<double>(channels) +
+         once / static_cast<double>(std::max<std::size_t>(rows, 1));
+}
+
 Layout lay_out_for_gpu(const Sources& sources, const Options& options, bool has_fft) {
   GpuPlanner planner(sources, options, has_fft);
   const std::size_t channels = sources.channels.size();
@@ -192,24 +226,34 @@ Layout lay_out_for_gpu(const Sources& sources, const Options& options, bool has_
   }
   Options expanding = options;
   expanding.method = Method::factored;
-  Layout layout;
-  const auto append = [&](Segment segment) {
-    const auto plain = [](const Segment& each) { return each.parts[0].method == Method::direct; };
-    if (!layout.empty() && plain(layout.back()) && plain(segment)) {
-      layout.back() = planner.all_direct(layout.back().first, layout.back().count + segment.count);
-    } else {
-      layout.push_back(std::move(segment));
-    }
-  };
-  for (const ChannelRun& run : channel_runs(sources, 0, channels)) {
+  const auto without_grid = [&](const ChannelRun& run) {
     // Narrower runs would only chop up the direct kernel's tiles.
     const bool narrow = options.method == Method::automatic && run.count < 16;
     if (narrow || !planner.repays(segment_seconds + expanding_seconds(sources), run.count)) {
-      append(planner.all_direct(run.first, run.count));
-      continue;
+      return planner.all_direct(run.first, run.count);
     }
-    for (Segment& offer : lay_out(sources, run.first, run.count, expanding)) {
-      append(planner.revise(std::move(offer)));
+    return planner.revise(lay_out(sources, run.first, run.count, expanding).front());
+  };
+
+  const std::vector<ChannelRun> runs = channel_runs(sources, 0, channels);
+  const bool may_grid = has_fft && !options.typical_uvw.empty() &&
+                        (options.method == Method::automatic || options.method == Method::grid);
+  Options gridding = options;
+  gridding.memory /= runs.size();
+  Layout layout;
+  for (const ChannelRun& run : runs) {
+    Segment segment = without_grid(run);
+    if (Layout offer = may_grid ? lay_out(sources, run.first, run.count, gridding) : Layout();
+        has_grid(offer)) {
+      offer.front() = planner.revise(std::move(offer.front()));
+      if (options.method == Method::grid || seconds_per_row(offer) < seconds_per_row({segment})) {
+        segment = std::move(offer.front());
+      }
+    }
+    if (!layout.empty() && layout.back().all_direct() && segment.all_direct()) {
+      layout.back() = planner.all_direct(layout.back().first, layout.back().count + segment.count);
+    } else {
+      layout.push_back(std::move(segment));
     }
   }
   return layout;

@@ -62,8 +62,10 @@ std::optional<GridChoice> choose_grid(const GridDemand& demand, std::vector<Base
   std::ranges::sort(sample, {}, length_squared);
 
   std::optional<GridChoice> best;
-  double least = demand.other_seconds_per_row +
-                 demand.other_seconds / static_cast<double>(std::max<std::size_t>(demand.rows, 1));
+  // A gain within the cost model's own error is not worth a grid's memory.
+  double least =
+      0.85 * (demand.other_seconds_per_row +
+              demand.other_seconds / static_cast<double>(std::max<std::size_t>(demand.rows, 1)));
   ShortRows rows;
   for (auto next = sample.begin(); next != sample.end();) {
     // A lattice is tried each time that the rows grow by 7%.

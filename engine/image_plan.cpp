@@ -54,8 +54,15 @@ std::optional<GridChoice> ImagePlan::grid_for(std::vector<Baseline> rows,
   return choose(std::move(rows), count, memory, true);
 }
 
+std::optional<GridChoice> ImagePlan::without_limit() const {
+  return choose(typical_rows(options), options.expected_rows, std::size_t{1} << 50, false);
+}
+
+std::string ImagePlan::name() const {
+  return fmt::format("{} x {} pixels", sky.image.width, sky.image.height);
+}
+
 ImagePlan::Forecast ImagePlan::forecast(std::size_t spare_memory) const {
-  const std::string name = fmt::format("{} x {} pixels", sky.image.width, sky.image.height);
   const std::vector<Baseline> rows = typical_rows(options);
   const auto grid = kept ? kept : choose(rows, options.expected_rows, spare_memory, true);
   Forecast forecast;
@@ -63,13 +70,13 @@ ImagePlan::Forecast ImagePlan::forecast(std::size_t spare_memory) const {
   seconds = (grid ? grid->seconds_per_row : point_seconds()) +
             storing_seconds(sky, sky.lit.size(), Method::grid);
   if (grid) {
-    steps.push_back((kept ? "image: " : "image, for each block: ") + outline_of(*grid, name));
+    steps.push_back((kept ? "image: " : "image, for each block: ") + outline_of(*grid, name()));
   } else if (designer && rows.empty()) {
-    steps.push_back("image, for each block: any grid that is worth making, " + name);
+    steps.push_back("image, for each block: any grid that is worth making, " + name());
   }
   steps.push_back(fmt::format("image: {} points, in strips", sky.points));
 
-  const auto unlimited = choose(rows, options.expected_rows, std::size_t{1} << 50, false);
+  const auto unlimited = without_limit();
   if (!unlimited || (kept && kept->share >= unlimited->share)) return forecast;
   // Beyond a block or two, the repeated FFTs take most of the time.
   const std::size_t data_bytes =
@@ -78,7 +85,7 @@ ImagePlan::Forecast ImagePlan::forecast(std::size_t spare_memory) const {
     forecast.warnings.push_back(fmt::format(
         "the grid for an image of {} needs {} MiB and has {} MiB, so this will be slow; allow more "
         "memory",
-        name, (unlimited->bytes >> 20) + 1, options.memory >> 20));
+        name(), (unlimited->bytes >> 20) + 1, options.memory >> 20));
   }
   return forecast;
 }

@@ -16,6 +16,10 @@ struct ImagePlan {
 
   /// For some rows that are at hand.
   std::optional<GridChoice> grid_for(std::vector<Baseline> rows, std::size_t memory) const;
+  /// The lattice that would be kept in any amount of memory.
+  std::optional<GridChoice> without_limit() const;
+
+  std::string name() const;
 
   Options options;
   ImageSky sky;

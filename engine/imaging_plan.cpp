@@ -8,6 +8,8 @@
 #include "core/fail.hpp"
 #include "core/validate.hpp"
 #include "cpu/adjoint.hpp"
+#include "cuda/cuda.hpp"
+#include "engine/cards.hpp"
 #include "engine/grid_choice.hpp"
 #include "engine/planner.hpp"
 
@@ -22,7 +24,6 @@ Image checked_geometry(Image frame, const Observation& observation, const Option
     fail(ErrorKind::usage, "an image is made by the grid method, not by {}",
          to_string(options.method));
   }
-  if (options.device.starts_with("cuda")) fail(ErrorKind::usage, "an image is made on the CPU");
   Image geometry = {frame.width, frame.height, frame.corner, frame.step_x, frame.step_y};
   validate(SkyModel{.images = {geometry}}, observation);
   return geometry;
@@ -46,14 +47,6 @@ PixelFrame frame_of(const Image& geometry, const Observation& observation) {
   return {geometry, std::move(rows), observation};
 }
 
-GridDesigner designer_for(const PixelFrame& frame, const Setting& setting, double accuracy) {
-  Allowance allowance;
-  allowance.error = accuracy;
-  allowance.sum = 4;
-  allowance.spread = 1;
-  return GridDesigner::make(frame.box, true, {}, setting.channels, allowance).value();
-}
-
 }  // namespace
 
 ImagingPlan::ImagingPlan(Image frame, const Observation& observation, Options options)
@@ -62,7 +55,30 @@ ImagingPlan::ImagingPlan(Image frame, const Observation& observation, Options op
       setting_(Planes(std::array{true, false, false, false}, observation), observation, {}),
       responses_(responses_of(setting_.planes)),
       frame_(frame_of(geometry_, observation)),
-      designer_(designer_for(frame_, setting_, options_.accuracy)) {}
+      designer_(imaging_designer(frame_, setting_.channels, options_.accuracy)) {
+  if (!names_cards(options_)) return;
+  card_ = named_cards(options_).front();
+  require_cufft(Method::grid);
+  cuda::require_known_image(*card_);
+}
+
+std::optional<int> ImagingPlan::card_for(const GridDesign& design, std::size_t samples) const {
+  if (options_.device != "auto") return card_;
+  const double seconds =
+      tabulating_seconds({{}, 1, 0, false}, design) + 2e-7 * static_cast<double>(samples);
+  std::optional<int> sound;
+  std::vector<std::string> unheard;
+  if (seconds_left_for_a_gpu(seconds, static_cast<double>(samples)) > 0 && has_cards(unheard) &&
+      cuda::fft_obstacle().empty()) {
+    try_each_card(
+        [&](int card) {
+          cuda::require_known_image(card);
+          sound = card;
+        },
+        unheard);
+  }
+  return sound;
+}
 
 std::pair<double, Triple> ImagingPlan::survey(std::span<const WeightedRows> blocks) const {
   const int threads = thread_count(options_);
@@ -123,8 +139,12 @@ double ImagingPlan::add(std::span<const VisibilityBlock> blocks, bool psf,
   }
   Progress progress(options_.progress, static_cast<double>(samples) *
                                            static_cast<double>(geometry_.width * geometry_.height));
-  cpu::add_adjoint({geometry_, frame_, setting_.channels, weighted, *design, room, pixels},
-                   {thread_count(options_)}, progress);
+  const AdjointJob job = {geometry_, frame_, setting_.channels, weighted, *design, room, pixels};
+  if (const std::optional<int> card = card_for(*design, samples)) {
+    cuda::add_adjoint(job, *card, thread_count(options_), progress);
+  } else {
+    cpu::add_adjoint(job, {thread_count(options_)}, progress);
+  }
   progress.rethrow_if_cancelled();
   return total;
 }

@@ -18,6 +18,7 @@ class ImagingPlan {
  private:
   /// The sum of the weights, and the lattice that the rows with any need.
   std::pair<double, Triple> survey(std::span<const WeightedRows> blocks) const;
+  std::optional<int> card_for(const GridDesign& design, std::size_t samples) const;
 
   Image geometry_;
   Options options_;
@@ -25,6 +26,7 @@ class ImagingPlan {
   std::vector<std::complex<double>> responses_;
   PixelFrame frame_;
   GridDesigner designer_;
+  std::optional<int> card_;  ///< The first that the device names.
 };
 
 }  // namespace skymodel

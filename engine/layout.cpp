@@ -192,10 +192,6 @@ class SegmentPlanner {
   std::map<ShapeKind, std::size_t> shapes_;
 };
 
-bool is_all_direct(const Segment& segment) {
-  return segment.parts.front().method == Method::direct && !segment.parts.front().grid;
-}
-
 }  // namespace
 
 Layout lay_out(const Sources& sources, std::size_t first_channel, std::size_t channels,
@@ -208,7 +204,7 @@ Layout lay_out(const Sources& sources, std::size_t first_channel, std::size_t ch
   const std::vector<ChannelRun> runs = channel_runs(sources, first_channel, channels);
   for (const ChannelRun& run : runs) {
     Segment segment = planner.best_for(run, options.memory / runs.size());
-    if (!layout.empty() && is_all_direct(layout.back()) && is_all_direct(segment)) {
+    if (!layout.empty() && layout.back().all_direct() && segment.all_direct()) {
       layout.back() = planner.all_direct(layout.back().first, layout.back().count + run.count);
     } else {
       layout.push_back(std::move(segment));

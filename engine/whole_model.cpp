@@ -2,9 +2,14 @@
 
 #include <algorithm>
 
+#include "core/fail.hpp"
 #include "core/image.hpp"
 #include "cpu/reference.hpp"
+#include "cuda/cuda.hpp"
+#include "engine/cards.hpp"
+#include "engine/gpu_layout.hpp"
 #include "engine/image_engine.hpp"
+#include "engine/outline.hpp"
 #include "engine/planner.hpp"
 
 namespace skymodel {
@@ -38,10 +43,12 @@ Choice by_the_reference(const SkyModel& model, const Observation& observation,
 }
 
 SkyModel with_sparse_images_as_points(const SkyModel& model, const Options& options) {
+  // A GPU takes pixels only on a grid that is sized at planning.
+  const bool gridded = options.method == Method::automatic && !options.typical_uvw.empty();
+  const bool takes_pixels = gridded || !names_cards(options);
   SkyModel sorted = {model.components};
   for (const Image& image : model.images) {
-    const bool as_pixels = options.method == Method::grid || is_dense(image, count_points(image));
-    if (as_pixels && !options.device.starts_with("cuda")) {
+    if (options.method == Method::grid || (takes_pixels && is_dense(image, count_points(image)))) {
       sorted.images.push_back(image);
       continue;
     }
@@ -65,7 +72,6 @@ Options share_of(Options options, const SkyModel& model) {
   options.accuracy /=
       std::sqrt(static_cast<double>(std::max<std::size_t>(overlapping + others, 1)));
   options.memory /= model.images.size() + others;
-  options.device = "cpu";
   return options;
 }
 
@@ -74,38 +80,136 @@ void append_to(std::vector<T>& list, const std::vector<T>& more) {
   list.insert(list.end(), more.begin(), more.end());
 }
 
-Choice with_dense_images(const SkyModel& model, const Observation& observation,
-                         const Options& options) {
-  Options share = share_of(options, model);
+std::vector<ImagePlan> plans_for(const SkyModel& model, const Observation& observation,
+                                 const Options& share) {
   std::vector<ImagePlan> plans;
-  std::size_t spare_memory = options.memory;
-  for (const Image& image : model.images) {
-    const ImagePlan& plan = plans.emplace_back(image, observation, share);
-    if (plan.kept) spare_memory -= plan.kept->bytes;
+  plans.reserve(model.images.size());
+  for (const Image& image : model.images) plans.emplace_back(image, observation, share);
+  return plans;
+}
+
+/// Gathers the engines of a model's parts.
+class Parts {
+ public:
+  Parts(const SkyModel& model, const Observation& observation, Options share)
+      : model_(model), observation_(observation), share_(std::move(share)) {}
+
+  Choice on_the_cpu(std::vector<ImagePlan> plans, std::size_t memory) {
+    add_components("cpu", model_.components.empty());
+    memory -= choice_.grid_bytes;
+    for (const ImagePlan& plan : plans) memory -= plan.kept ? plan.kept->bytes : 0;
+    const int threads = thread_count(share_);
+    for (ImagePlan& plan : plans) {
+      if (!plan.sky.dark()) {
+        const auto [explanation, warnings] = plan.forecast(memory);
+        append_to(choice_.explanation.steps, explanation.steps);
+        choice_.explanation.seconds_per_row += explanation.seconds_per_row / threads;
+        if (choice_.warnings.empty()) choice_.warnings = warnings;
+      }
+      engines_.push_back(std::make_unique<ImageEngine>(std::move(plan), observation_, memory,
+                                                       cpu::Cores{threads}));
+    }
+    return finish();
   }
 
-  Choice choice = {};
-  std::vector<std::unique_ptr<const Engine>> parts;
-  if (!model.components.empty()) {
-    // The images are reason enough to name the grid, whether or not it suits the components.
-    if (share.method == Method::grid) share.method = Method::automatic;
-    choice = choose_for_components(model, observation, share);
-    parts.push_back(std::move(choice.engine));
-    spare_memory -= choice.grid_bytes;
-  }
-  const int threads = thread_count(options);
-  for (ImagePlan& plan : plans) {
-    if (!plan.sky.dark()) {
-      const auto [explanation, warnings] = plan.forecast(spare_memory);
-      append_to(choice.explanation.steps, explanation.steps);
-      choice.explanation.seconds_per_row += explanation.seconds_per_row / threads;
-      if (choice.warnings.empty()) choice.warnings = warnings;
+  /// Each image that is not dark must have a lattice to keep.
+  Choice on_cards(const std::vector<ImagePlan>& plans, const std::string& device,
+                  const std::vector<int>& cards) {
+    const bool any_lit = !std::ranges::all_of(plans, [](const auto& it) { return it.sky.dark(); });
+    add_components(device, any_lit && model_.components.empty());
+    for (const ImagePlan& plan : plans) {
+      if (plan.sky.dark()) continue;
+      const GridChoice& grid = plan.kept.value();
+      engines_.push_back(cuda::checked_engine(plan.sky, grid, cards));
+      append_to(choice_.explanation.steps,
+                {"image: " + outline_of(grid, plan.name()), "image: every pixel, in double"});
+      choice_.explanation.seconds_per_row +=
+          gpu_grid_seconds(grid, plan.sky.lit.size(), plan.layers(), share_.expected_rows) /
+          static_cast<double>(cards.size());
     }
-    parts.push_back(std::make_unique<ImageEngine>(std::move(plan), observation, spare_memory,
-                                                  cpu::Cores{threads}));
+    return finish();
   }
-  choice.method = options.method == Method::automatic ? Method::grid : options.method;
-  choice.engine = std::make_unique<EngineSum>(std::move(parts));
+
+ private:
+  void add_components(const std::string& device, bool needless) {
+    if (needless) return;
+    Options options = share_;
+    options.device = device;
+    // The images are reason enough to name the grid, whether or not it suits the components.
+    if (options.method == Method::grid) options.method = Method::automatic;
+    choice_ = choose_for_components(model_, observation_, options);
+    engines_.push_back(std::move(choice_.engine));
+  }
+
+  Choice finish() {
+    choice_.method = share_.method == Method::automatic ? Method::grid : share_.method;
+    choice_.engine = std::make_unique<EngineSum>(std::move(engines_));
+    return std::move(choice_);
+  }
+
+  const SkyModel& model_;
+  const Observation& observation_;
+  Options share_;
+  Choice choice_ = {};
+  std::vector<std::unique_ptr<const Engine>> engines_;
+};
+
+bool fits_a_card(const ImagePlan& plan) {
+  return plan.sky.dark() || (plan.kept && plan.kept->share == 1);
+}
+
+Choice images_on_named_cards(const SkyModel& model, const Observation& observation, Options share) {
+  const std::vector<int> cards = named_cards(share);
+  require_cufft(Method::grid);
+  share.method = Method::grid;
+  const std::vector<ImagePlan> plans = plans_for(model, observation, share);
+  for (const ImagePlan& plan : plans) {
+    if (fits_a_card(plan)) continue;
+    const std::optional<GridChoice> whole = plan.without_limit();
+    if (!whole || whole->share < 1) {
+      fail(ErrorKind::unsupported,
+           "no grid for an image of {} serves all of these rows, as a GPU needs; use the device "
+           "\"cpu\"",
+           plan.name());
+    }
+    fail(ErrorKind::usage,
+         "on a GPU, the grid for an image of {} must be held whole, but it needs {} MiB and has {} "
+         "MiB; allow more memory, or use the device \"cpu\"",
+         plan.name(), (whole->bytes >> 20) + 1, share.memory >> 20);
+  }
+  return Parts(model, observation, share).on_cards(plans, share.device, cards);
+}
+
+bool a_card_would_pay(const std::vector<ImagePlan>& plans, const Options& options) {
+  if (options.device != "auto" || !std::ranges::all_of(plans, fits_a_card)) return false;
+  double seconds = 0;
+  double samples = 0;
+  for (const ImagePlan& plan : plans) {
+    seconds += plan.kept ? plan.kept->seconds_per_row : 0;
+    samples += static_cast<double>(plan.sky.channels.size() * plan.sky.planes.mixes.size());
+  }
+  const auto rows = static_cast<double>(options.expected_rows);
+  return seconds_left_for_a_gpu(rows * seconds, rows * samples) > 0;
+}
+
+Choice with_dense_images(const SkyModel& model, const Observation& observation,
+                         const Options& options) {
+  const Options share = share_of(options, model);
+  if (names_cards(options)) return images_on_named_cards(model, observation, share);
+  std::vector<ImagePlan> plans = plans_for(model, observation, share);
+  Choice choice = {};
+  std::vector<std::string> warnings;
+  if (a_card_would_pay(plans, options) && has_cards(warnings) && cuda::fft_obstacle().empty()) {
+    try_each_card(
+        [&](int card) {
+          choice = Parts(model, observation, share)
+                       .on_cards(plans, fmt::format("cuda:{}", card), {card});
+        },
+        warnings);
+  }
+  if (!choice.engine)
+    choice = Parts(model, observation, share).on_the_cpu(std::move(plans), options.memory);
+  append_to(choice.warnings, warnings);
   return choice;
 }
 
@@ -114,6 +218,11 @@ Choice with_dense_images(const SkyModel& model, const Observation& observation,
 Choice choose_engine(const SkyModel& model, const Observation& observation,
                      const Options& options) {
   if (options.method == Method::reference) return by_the_reference(model, observation, options);
+  if (options.method == Method::grid && names_cards(options) && options.typical_uvw.empty()) {
+    fail(ErrorKind::usage,
+         "on a GPU, the grid method needs typical uvw to size its grid, and rows that follow the "
+         "sky; use the device \"cpu\", or another method");
+  }
   if (model.images.empty()) return choose_for_components(model, observation, options);
   const SkyModel sorted = with_sparse_images_as_points(model, options);
   if (sorted.images.empty()) return choose_for_components(sorted, observation, options);

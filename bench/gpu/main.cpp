@@ -66,8 +66,10 @@ class Contest {
   /// Throws if the answer is wrong.
   Times by(Method method, std::string_view note = {}, int streams = 4, double asked = accuracy) {
     // A warm plan has paid for itself, as in a long job.
-    const Layout layout =
-        lay_out_for_gpu(sources_, {.method = method, .accuracy = asked, .expected_rows = 1 << 30});
+    const Layout layout = lay_out_for_gpu(sources_, {.method = method,
+                                                     .accuracy = asked,
+                                                     .expected_rows = 1 << 30,
+                                                     .typical_uvw = typical_uvw(workload_)});
     const std::string label = fmt::format(
         "{}{}{}{}", method == Method::automatic ? "auto: " : "", to_string(main_method(layout)),
         layout.front().parts.front().in_float ? "" : ", double", note);
@@ -80,7 +82,8 @@ class Contest {
 
   Times memo() {
     const auto plan = [&](int number) { return plan_memo_sum(sources_, number); };
-    return measure("memo's kernel", cuda::StreamedEngine(sources_, {card}, plan));
+    return measure("memo's kernel",
+                   cuda::StreamedEngine(sources_.planes, sources_.sources.size(), {card}, plan));
   }
 
  private:
@@ -201,7 +204,7 @@ void run() {
   }
   for (const std::string_view name : {"wide", "hi"}) {
     Contest contest(name, most_components);
-    for (const Method method : {Method::direct, Method::delay, Method::automatic})
+    for (const Method method : {Method::direct, Method::delay, Method::grid, Method::automatic})
       contest.by(method);
   }
 

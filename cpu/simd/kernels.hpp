@@ -25,6 +25,9 @@ void fill(const Filling<Real>& piece, const Real* at_nodes, Real* spectrum);
 template <typename Real>
 void turn(Real* spectrum, const double* per_metre, std::size_t count, double path, double fading);
 
+template <typename Real>
+void quarter(const Real* in, const Real* twiddles, std::size_t count, Real* out);
+
 void spread_sky_row(const SkyRow& job);
 void turn_pixels(const PixelRow& row, double* values);
 void regrid(const LatticeWalk<double>& walk, const double* values, Stripes stripes);

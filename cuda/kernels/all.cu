@@ -3,4 +3,7 @@
 #include "cuda/kernels/delay.cu"
 #include "cuda/kernels/direct.cu"
 #include "cuda/kernels/factored.cu"
+#include "cuda/kernels/lattice.cu"
+#include "cuda/kernels/pixel_sum.cu"
+#include "cuda/kernels/sky.cu"
 #include "cuda/kernels/store.cu"

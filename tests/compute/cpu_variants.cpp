@@ -6,6 +6,8 @@
 
 namespace skymodel::test {
 
+const char* const tested_device = "cpu";
+
 std::vector<Variant> fast_variants() {
   std::vector<Variant> variants;
   const auto add = [&](Method method, const cpu::Isa& isa) {

@@ -23,6 +23,12 @@ void EngineTest::SetUp() {
   }
 }
 
+void DeviceTest::SetUp() {
+  if (const std::string obstacle = fast_variants().front().obstacle(); !obstacle.empty()) {
+    GTEST_SKIP() << obstacle;
+  }
+}
+
 std::string variant_name(const testing::TestParamInfo<Variant>& info) {
   return info.param.name;
 }

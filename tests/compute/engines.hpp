@@ -40,6 +40,16 @@ struct Variant {
 /// Every fast engine. Each test program defines this.
 std::vector<Variant> fast_variants();
 
+/// As Options::device takes it. Each test program defines this too.
+extern const char* const tested_device;
+
+/// The fixture for tests of that device through the planner.
+class DeviceTest : public testing::Test {
+ protected:
+  void SetUp() override;
+  static bool on_a_gpu() { return std::string_view(tested_device) != "cpu"; }
+};
+
 Variant reference_variant();
 
 /// The fixture for tests that every engine must pass.

@@ -14,10 +14,11 @@ namespace {
 
 using testing::HasSubstr;
 
-class ImageEngineTest : public testing::Test {
+class ImageEngineTest : public DeviceTest {
  protected:
   Choice choice(double accuracy = 1e-5) {
     options.accuracy = accuracy;
+    if (on_a_gpu() && options.typical_uvw.empty()) options.typical_uvw = problem.typical_uvw();
     options.time_smearing = problem.smearing.time;
     options.bandwidth_smearing = problem.smearing.bandwidth;
     return choose_engine(problem.model, problem.observation, options);
@@ -39,7 +40,7 @@ class ImageEngineTest : public testing::Test {
   Dice dice{1};
   Problem problem = {.observation = {Direction{1, 0.5}, even_channels(1e9, 5e7, 5)},
                      .uvw = dice.uvw(12, 25)};
-  Options options = {.device = "cpu", .method = Method::grid, .threads = 2};
+  Options options = {.device = tested_device, .method = Method::grid, .threads = 2};
 };
 
 TEST_F(ImageEngineTest, KeepsTheContractOnRandomImages) {
@@ -82,6 +83,8 @@ TEST_F(ImageEngineTest, LessMemoryMeansSweepsAndThenPoints) {
   EXPECT_THAT(first_step(), HasSubstr("image: grid"));
   expect_right(1e-5);
 
+  if (on_a_gpu()) return;
+
   options.memory = 400 << 10;
   EXPECT_THAT(first_step(), testing::ContainsRegex("for each block: grid.* sweeps"));
   EXPECT_THAT(choice().warnings, testing::Contains(HasSubstr("allow more memory")));
@@ -96,6 +99,11 @@ TEST_F(ImageEngineTest, RowsBeyondTheSampleAreStillRight) {
   add_image(20, 20, 0.01);
   options.typical_uvw = {{5, 5, 5}};
   problem.uvw.insert(problem.uvw.end(), {1, 1, 1, 3e6, -2e6, 1e6});
+  expect_right(1e-6);
+  problem.smearing = {true, true};
+  problem.observation.channel_widths.assign(5, 1e7);
+  problem.intervals.assign(problem.rows(), 100);
+  problem.model.images[0].band_end = 1.12e9;
   expect_right(1e-6);
 }
 
@@ -158,6 +166,8 @@ TEST_F(ImageEngineTest, ADenseSmoothImageThatIsResolvedOutKeepsTheContract) {
   EXPECT_THAT(first_step(), HasSubstr("image: grid in float"));
   expect_right(1e-5);
 
+  if (on_a_gpu()) return;
+
   options.method = Method::direct;
   EXPECT_THAT(first_step(), HasSubstr("in strips"));
   expect_right(1e-5);
@@ -165,7 +175,7 @@ TEST_F(ImageEngineTest, ADenseSmoothImageThatIsResolvedOutKeepsTheContract) {
 
 TEST_F(ImageEngineTest, BitsDoNotDependOnThreadsAndSubtractUndoesPredict) {
   add_image(70, 90, 0.005);
-  options.memory = 2 << 20;
+  if (!on_a_gpu()) options.memory = 2 << 20;
   const Visibilities want = predict(*choice().engine, problem);
   options.threads = 5;
   EXPECT_TRUE(predict(*choice().engine, problem) == want);

@@ -5,6 +5,8 @@
 #include <gmock/gmock.h>
 
 #include "core/units.hpp"
+#include "engine/planner.hpp"
+#include "tests/compute/engines.hpp"
 #include "tests/compute/images.hpp"
 #include "tests/support/files.hpp"
 
@@ -13,7 +15,7 @@ namespace {
 
 using testing::HasSubstr;
 
-class ImagerTest : public testing::Test {
+class ImagerTest : public DeviceTest {
  protected:
   using Picture = std::vector<double>;
 
@@ -73,10 +75,15 @@ class ImagerTest : public testing::Test {
     EXPECT_LE(std::sqrt(error / power), options.accuracy);
   }
 
+  /// A GPU adds the samples in any order.
+  void expect_again(const Picture& want) {
+    EXPECT_THAT(image(), testing::Pointwise(testing::DoubleNear(on_a_gpu() ? 1e-10 : 0), want));
+  }
+
   Dice dice{1};
   Image frame = centred_frame(19, 22, 0.01);
   Observation observation = {Direction{1, 0.5}, {1e9, 1.3e9, 1.1e9}};
-  Options options = {.device = "cpu", .threads = 2};
+  Options options = {.device = tested_device, .threads = 2};
   std::vector<double> uvw;
   std::vector<std::complex<double>> data;
   std::vector<float> weights;
@@ -104,6 +111,7 @@ TEST_F(ImagerTest, IsTheAdjointOfTheGridMethod) {
   options.method = Method::grid;
   options.accuracy = 1e-11;
   observe(200, 20);
+  options.typical_uvw = Problem{.uvw = uvw}.typical_uvw();
   const Picture dirty = image();
   const auto observed = data;
   Predictor({.images = {frame}}, observation, options).predict(block());
@@ -115,6 +123,21 @@ TEST_F(ImagerTest, IsTheAdjointOfTheGridMethod) {
   for (std::size_t index = 0; index < data.size(); ++index)
     among_samples += weights[index] * (observed[index] * std::conj(data[index])).real();
   EXPECT_NEAR(among_pixels / among_samples, 1, 1e-11);
+}
+
+TEST_F(ImagerTest, LongTransformsAreRightBothWays) {
+  options.method = Method::grid;
+  observe(4, 100);
+  options.typical_uvw = Problem{.uvw = uvw}.typical_uvw();
+  for (const bool tall : {false, true}) {
+    frame = centred_frame(tall ? 2 : 1601, tall ? 1601 : 2, 1e-5);
+    frame.coefficients[0] = {noise_plane(dice, frame)};
+    expect_the_sum();
+    const auto make = [&](const Problem& it, double) {
+      return choose_engine(it.model, it.observation, options).engine;
+    };
+    expect_contract({"", make}, {{.images = {frame}}, observation, uvw}, options.accuracy);
+  }
 }
 
 TEST_F(ImagerTest, APointComesBackInJanskysWithAnyFeedsAndConvention) {
@@ -147,7 +170,7 @@ TEST_F(ImagerTest, BadSamplesAreLeftOut) {
   data[4] = {1, INFINITY};
   weights[7] = -1;
   weights[11] = NAN;
-  EXPECT_TRUE(image() == want);
+  expect_again(want);
   EXPECT_EQ(total_weight, weight);
 
   flags[28] = 0;
@@ -160,7 +183,7 @@ TEST_F(ImagerTest, BitsDependOnNeitherThreadsNorMemory) {
   const Picture want = image();
   options.threads = 3;
   options.memory = 2 << 20;
-  EXPECT_TRUE(image() == want);
+  expect_again(want);
   options.memory = 1 << 10;
   EXPECT_THAT(error_from([&] { image(); }), HasSubstr("allow more memory"));
 }

@@ -128,8 +128,10 @@ TEST_F(LayoutTest, AGridTakesTheShortRowsThatFitAndTheRestGoByDelay) {
   EXPECT_EQ(part.grid.value().share, 0.8);
   EXPECT_EQ(main_method(layout(options)), Method::grid);
 
-  options.memory = part.grid->bytes / 2;
-  EXPECT_LE(layout(options).front().parts.front().grid.value().bytes, options.memory);
+  Options cramped = options;
+  cramped.method = Method::grid;
+  cramped.memory = part.grid->bytes / 2;
+  EXPECT_LE(layout(cramped).front().parts.front().grid.value().bytes, cramped.memory);
   options.expected_rows = 10;
   EXPECT_FALSE(has_grid(layout(options)));
 }

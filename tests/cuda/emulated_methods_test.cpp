@@ -1,6 +1,8 @@
 // Which methods and kernels a plan really runs, and what it does without cuFFT or memory.
 
 #include "cuda/cutting.hpp"
+#include "skymodel/imager.hpp"
+#include "tests/compute/images.hpp"
 #include "tests/cuda/emulated.hpp"
 
 namespace skymodel::test {
@@ -14,6 +16,57 @@ TEST_F(Emulated, AnyCallOfTheDelayMethodMayFailToo) {
         Operation::predict);
     return largest_difference(got, predict(reference_variant(), problem, 0));
   });
+}
+
+TEST_F(Emulated, AnyCallOfTheGridMethodMayFailToo) {
+  problem = scattered_points(1, 1, 1);
+  fail_each_call([&] {
+    Visibilities got(1);
+    run(*on_cards(problem, Method::grid, 1e-5, {1}, {1, 64 << 10}), block_of(problem, got.data()),
+        Operation::predict);
+    return largest_difference(got, predict(reference_variant(), problem, 0));
+  });
+}
+
+TEST_F(Emulated, AGridIsTabulatedOnceAndLeavesOnlyTheLongRows) {
+  for (double& metres : problem.uvw) metres /= 100;
+  const Predictor predictor =
+      plan({.device = "cuda:0,1", .method = Method::grid, .typical_uvw = problem.typical_uvw()});
+  EXPECT_EQ(predictor.method(), Method::grid);
+  for (const int pieces : {0, 1}) {
+    problem.uvw[0] = 1e6 * pieces;
+    record = {};
+    EXPECT_LT(error_of(predictor), tolerance);
+    EXPECT_GT(launches_of("Reading"), 1);
+    EXPECT_EQ(launches_of("LineStep"), 0);
+    EXPECT_EQ(launches_of("StrikingOff"), pieces);
+  }
+  EXPECT_THAT(error_from([&] { plan({"cuda", Method::grid}); }), HasSubstr("needs typical uvw"));
+  machine.card_with_faulty_fft = 0;
+  EXPECT_THAT(error_from([&] {
+                plan({.device = "cuda", .method = Method::grid, .typical_uvw = {{1, 1, 1}}});
+              }),
+              HasSubstr("known answer"));
+  EXPECT_THAT(error_from([&] {
+                Imager({1, 1, {}, {0.1, 0}, {0, 0.1}}, problem.observation, {"cuda"});
+              }),
+              HasSubstr("known answer"));
+}
+
+TEST_F(Emulated, AnImageGoesToACardOnlyIfItsGridFitsAndPays) {
+  Dice dice(1);
+  Image image = centred_frame(8, 8, 1e-5);
+  image.coefficients[0] = {noise_plane(dice, image)};
+  problem.model = {.images = {image}};
+  Options options = {
+      .method = Method::grid, .expected_rows = huge, .typical_uvw = problem.typical_uvw()};
+  EXPECT_EQ(plan(options).device(), "cuda:0");
+  options.memory = 1000;
+  EXPECT_EQ(plan(options).device(), "cpu");
+  options.device = "cuda";
+  EXPECT_THAT(error_from([&] { plan(options); }), HasSubstr("allow more memory"));
+  options = {.method = Method::grid, .expected_rows = 100, .typical_uvw = problem.typical_uvw()};
+  EXPECT_EQ(plan(options).device(), "cpu");
 }
 
 TEST_F(Emulated, EachMethodRunsItsOwnKernelsAndNoOthers) {
@@ -56,7 +109,7 @@ TEST_F(Emulated, AutoTakesTheCheapestMethodThatIsThere) {
   EXPECT_EQ(plan({.device = "cuda", .expected_rows = huge, .memory = 1000}).method(),
             Method::direct);
   EXPECT_THAT(available_devices().back().methods,
-              ElementsAre(Method::direct, Method::factored, Method::delay));
+              ElementsAre(Method::direct, Method::factored, Method::delay, Method::grid));
 
   machine.has_cufft = false;
   EXPECT_EQ(method_for(500), Method::factored);

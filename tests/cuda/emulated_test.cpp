@@ -9,6 +9,8 @@
 
 namespace skymodel::test {
 
+const char* const tested_device = "cuda";
+
 std::vector<Variant> fast_variants() {
   const auto by = [](Method method) {
     return [=](const Problem& problem, double accuracy) {
@@ -20,7 +22,8 @@ std::vector<Variant> fast_variants() {
   };
   return {{"emulated", direct},
           {.name = "emulated_factored", .make = by(Method::factored), .share = 0.25},
-          {.name = "emulated_delay", .make = by(Method::delay), .share = 0.5}};
+          {.name = "emulated_delay", .make = by(Method::delay), .share = 0.5},
+          {.name = "emulated_grid", .make = by(Method::grid), .repeats = true, .share = 0.25}};
 }
 
 namespace {
@@ -140,8 +143,8 @@ TEST_F(Emulated, TheBenchmarksBaselineComputesTheSameSum) {
   const Sources sources(problem.model, problem.observation);
   const auto plan_memo = [&](int card) { return bench::plan_memo_sum(sources, card); };
   Visibilities got(problem.rows() * 64);
-  run(cuda::StreamedEngine(sources, {0}, plan_memo), block_of(problem, got.data()),
-      Operation::predict);
+  run(cuda::StreamedEngine(sources.planes, sources.sources.size(), {0}, plan_memo),
+      block_of(problem, got.data()), Operation::predict);
   // Its phases are floats.
   EXPECT_LT(largest_difference(got, predict(reference_variant(), problem, 0)), 1e-2);
 }

@@ -109,7 +109,7 @@ class Streams : public EngineTest {
 
   Streams() { problem.observation.correlations = {xx, yy}; }
 
-  std::unique_ptr<Engine> plan(const Variant& variant = GetParam()) const {
+  std::unique_ptr<const Engine> plan(const Variant& variant = GetParam()) const {
     return variant.make(problem, 1e-5);
   }
 

@@ -22,11 +22,14 @@ std::unique_ptr<Engine> on_every_card(const Problem& problem, double accuracy) {
 
 }  // namespace
 
+const char* const tested_device = "cuda";
+
 std::vector<Variant> fast_variants() {
   const auto obstacle = [] { return cuda::survey().obstacle; };
   return {{"gpu", as_users_get(Method::direct), obstacle},
           {"gpu_factored", as_users_get(Method::factored), obstacle},
           {"gpu_delay", as_users_get(Method::delay), obstacle},
+          {"gpu_grid", as_users_get(Method::grid), obstacle},
           {"every_gpu", on_every_card, obstacle}};
 }
 

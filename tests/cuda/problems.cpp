@@ -8,7 +8,10 @@ std::unique_ptr<Engine> on_cards(const Problem& problem, Method method, double a
                                  const std::vector<int>& cards,
                                  const cuda::StreamOptions& options) {
   const Sources sources = problem.sources();
-  const Layout layout = lay_out_for_gpu(sources, {.method = method, .accuracy = accuracy});
+  const Layout layout = lay_out_for_gpu(sources, {.method = method,
+                                                  .accuracy = accuracy,
+                                                  .memory = 256 << 10,
+                                                  .typical_uvw = problem.typical_uvw()});
   return cuda::make_mixture(sources, layout, accuracy, cards, options);
 }
 

@@ -285,6 +285,10 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
   return call([&] { return enqueue_copy(to, bytes, from, bytes, bytes, 1, stream); });
 }
 
+cudaError_t cudaMemsetAsync(void* to, int value, std::size_t bytes, cudaStream_t stream) {
+  return emulated_launch([=] { std::memset(to, value, bytes); }, 1, 1, 0, stream, "memset");
+}
+
 cudaError_t cudaMemcpy2DAsync(void* to, std::size_t to_pitch, const void* from,
                               std::size_t from_pitch, std::size_t width, std::size_t rows,
                               cudaMemcpyKind /*kind*/, cudaStream_t stream) {

@@ -1,0 +1,112 @@
+#include <algorithm>
+
+#include "core/arithmetic.hpp"
+#include "cuda/cuda.hpp"
+#include "cuda/lattice.hpp"
+
+namespace skymodel::cuda {
+namespace {
+
+/// Carries weighted samples to the card. The host fills one half while the card takes the other.
+class Feeder {
+ public:
+  Feeder(const AdjointJob& job, const Stream& stream, int threads)
+      : stream_(stream),
+        threads_(threads),
+        channels_(Buffer::upload(stream.card(), job.channels.data(), job.channels.size_bytes())) {
+    std::size_t bytes = 0;
+    for (const WeightedRows& rows : job.blocks) {
+      bytes = std::max(bytes, batch_of(rows) * row_bytes(rows));
+    }
+    const int card = stream.card();
+    for (int half = 0; half < 2; ++half) {
+      halves_.push_back({Buffer::pinned(card, bytes), Buffer::on_card(card, bytes), Event(card)});
+    }
+  }
+  Feeder(const Feeder&) = delete;
+  Feeder& operator=(const Feeder&) = delete;
+  ~Feeder() { stream_.drain(); }
+
+  void add(const WeightedRows& rows, const LatticeView& lattice, std::size_t terms_a_sample,
+           Progress& progress) {
+    const std::size_t all = shape_of(rows.block)[0];
+    const std::size_t channels = shape_of(rows.block)[1];
+    for (std::size_t first = 0; first < all; first += batch_of(rows)) {
+      const std::size_t count = std::min(batch_of(rows), all - first);
+      const Half& half = halves_[turn_++ % 2];
+      half.copied.wait();
+      auto* const values =
+          reinterpret_cast<std::complex<double>*>(half.host.data<Baseline>() + count);
+#pragma omp parallel for num_threads(threads_)
+      for (std::size_t row = 0; row < count; ++row) {
+        half.host.data<Baseline>()[row] = baseline_of(rows.block, first + row);
+        rows.read(first + row, values + row * channels);
+      }
+      stream_.copy(half.card.data(), half.host.data(), count * row_bytes(rows));
+      stream_.mark(half.copied);
+      const Baseline* const baselines = half.card.data<Baseline>();
+      enqueue_regridding({static_cast<int>(count), static_cast<int>(channels), baselines,
+                          channels_.data<Channel>() + rows.block.first_channel,
+                          reinterpret_cast<const Complex<double>*>(baselines + count)},
+                         lattice, stream_);
+      if (!progress.advance(count * channels * terms_a_sample)) return;
+    }
+  }
+
+ private:
+  struct Half {
+    Buffer host;
+    Buffer card;
+    Event copied;
+  };
+
+  static std::size_t row_bytes(const WeightedRows& rows) {
+    return sizeof(Baseline) + shape_of(rows.block)[1] * sizeof(Complex<double>);
+  }
+  static std::size_t batch_of(const WeightedRows& rows) {
+    return std::min(shape_of(rows.block)[0], divide_up(4 << 20, row_bytes(rows)));
+  }
+
+  const Stream& stream_;
+  int threads_;
+  Buffer channels_;
+  std::vector<Half> halves_;
+  std::size_t turn_ = 0;
+};
+
+}  // namespace
+
+void add_adjoint(const AdjointJob& job, int card, int threads, Progress& progress) {
+  std::vector<double> sums(job.geometry.width * job.geometry.height);
+  const Buffer pixels = Buffer::upload(card, sums);
+  FrameView frame = {};
+  Tables tables;
+  describe_frame(job.geometry, job.frame, job.design, frame, tables);
+  const Buffer uploaded = tables.upload(card);
+  Lattice lattice(job.design, 1, job.room, false, card);
+  const PairTransform transform(job.design, false, card);
+  const Stream& stream = transform.stream();
+  Feeder feeder(job, stream, threads);
+
+  const std::size_t terms_a_sample = sums.size() / divide_up(job.design.pairs(), job.room);
+  for (std::size_t first = 0; first < job.design.pairs(); first += job.room) {
+    lattice.hold(first, stream);
+    for (const WeightedRows& rows : job.blocks) {
+      feeder.add(rows, lattice.view(), terms_a_sample, progress);
+    }
+    if (!progress.advance(0)) return;
+    for (const PairView& pair : lattice.pairs_of(0)) {
+      transform.gather(pair, [&](const Lines& rows) {
+        enqueue_rows_to(pixels.data<double>(), frame, pair.w, rows, stream);
+      });
+    }
+  }
+  stream.copy(sums.data(), pixels.data(), pixels.bytes());
+  stream.synchronize();
+  for (const auto& [y, first, last] : job.frame.rows) {
+    for (std::size_t x = first; x <= last; ++x)
+      job.pixels(y, x) += sums[y * job.geometry.width + x];
+  }
+}
+
+}  // namespace skymodel::cuda
