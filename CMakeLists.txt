@@ -1,9 +1,11 @@
 cmake_minimum_required(VERSION 3.25)
 # C is enabled for FindHDF5.
-project(skymodel VERSION 0.1.0 LANGUAGES C CXX)
+project(skymodel VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Predict radio-interferometer visibilities from a sky model, and subtract them")
 
 option(SKYMODEL_BUILD_TESTS "Build the test suite" ${PROJECT_IS_TOP_LEVEL})
 option(SKYMODEL_BUILD_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(SKYMODEL_BUILD_PYTHON "Build the Python package, which needs nanobind" OFF)
 option(SKYMODEL_WERROR "Treat compiler warnings as errors" OFF)
 option(SKYMODEL_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 
@@ -21,8 +23,15 @@ add_subdirectory(cuda)
 add_subdirectory(engine)
 add_subdirectory(io)
 add_subdirectory(pipeline)
+add_subdirectory(c)
 add_subdirectory(cli)
 
+if(PROJECT_IS_TOP_LEVEL AND NOT SKYMODEL_SANITIZE)
+  add_subdirectory(package)
+endif()
+if(SKYMODEL_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()
 if(SKYMODEL_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -18,9 +18,6 @@ add_executable(skymodel_command main.cpp)
 set_target_properties(skymodel_command PROPERTIES OUTPUT_NAME skymodel)
 target_link_libraries(skymodel_command PRIVATE skymodel_cli)
 
-include(GNUInstallDirs)
-install(TARGETS skymodel_command)
-
 # Nothing here is hot, and these headers take several times as long to optimise.
 foreach(target skymodel_cli skymodel_command)
   target_compile_options(${target} PRIVATE -O0)

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <complex>
 
+#include "core/fail.hpp"
+
 namespace skymodel {
 namespace {
 
@@ -78,6 +80,13 @@ Planes::Planes(const std::array<bool, 4>& present, const Observation& observatio
 
 bool carries_intensity(Correlation correlation) {
   return response_of(correlation).to_stokes[0] != 0.0;
+}
+
+Correlation correlation_of_code(std::int64_t code) {
+  if (code >= 1 && code <= 4) return static_cast<Correlation>(code - 1);
+  if (code >= -8 && code <= -1) return static_cast<Correlation>(3 - code);
+  fail(ErrorKind::input, "the polarisation code {} is unknown; it must be 1 to 4, or -1 to -8",
+       code);
 }
 
 std::string_view to_string(Correlation correlation) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <string_view>
 #include <vector>
 
@@ -46,6 +47,9 @@ inline bool is_polarised(const Stokes& flux) {
 
 /// True for the parallel hands and for Stokes I.
 bool carries_intensity(Correlation correlation);
+
+/// AIPS's codes: 1 to 4 are I, Q, U and V, and -1 to -8 are RR, LL, RL, LR, XX, YY, XY and YX.
+Correlation correlation_of_code(std::int64_t code);
 
 std::string_view to_string(Correlation correlation);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/engine.hpp"
+#include "core/fail.hpp"
 #include "skymodel/observation.hpp"
 #include "skymodel/sky_model.hpp"
 
@@ -17,6 +18,22 @@ void validate(Smearing smearing, const Observation& observation);
 void validate(const SkyModel& model, const Observation& observation);
 
 void validate_shapes(const VisibilityBlock& block, std::size_t channels, std::size_t correlations);
+
+/// For a block that has samples.
+void validate_memory(const VisibilityBlock& block);
+
+/// Threads would race for a number that stood for several, as in a broadcast array.
+template <typename T, std::size_t Rank>
+void validate_as_writable(const View<T, Rank>& array, std::string_view name) {
+  for (std::size_t axis = 0; axis < Rank; ++axis) {
+    const auto stride = static_cast<std::size_t>(std::abs(array.strides[axis]));
+    if (array.shape[axis] == 1 || stride >= sizeof(T)) continue;
+    fail(ErrorKind::usage,
+         "the stride of the {} on axis {} is {} bytes, so values of {} bytes overlap; strides are "
+         "counted in bytes",
+         name, axis, array.strides[axis], sizeof(T));
+  }
+}
 
 /// For a row that is not wholly flagged.
 void validate_row(const Baseline& baseline, std::size_t row);

@@ -27,6 +27,15 @@ void validate_shapes(const VisibilityBlock& block, std::size_t channels, std::si
   require_like_data("weights", block.weights);
 }
 
+void validate_memory(const VisibilityBlock& block) {
+  const auto is_null = [](const auto& view) { return view.data == nullptr; };
+  if (std::visit(is_null, block.uvw) || std::visit(is_null, block.data) ||
+      (block.flags && is_null(*block.flags)) || (block.weights && is_null(*block.weights)) ||
+      (block.intervals && is_null(*block.intervals))) {
+    fail(ErrorKind::usage, "one of the block's arrays has a null address");
+  }
+}
+
 void validate_row(const Baseline& baseline, std::size_t row) {
   if (baseline.usable()) return;
   if (Baseline{baseline.u, baseline.v, baseline.w}.usable()) {

@@ -1,4 +1,6 @@
 pkg_check_modules(FFTW REQUIRED IMPORTED_TARGET fftw3 fftw3f)
+find_library(FFTW_THREADS_LIBRARY fftw3_threads HINTS ${FFTW_LIBRARY_DIRS} REQUIRED)
+find_library(FFTWF_THREADS_LIBRARY fftw3f_threads HINTS ${FFTW_LIBRARY_DIRS} REQUIRED)
 
 add_library(skymodel_cpu STATIC
   adjoint.cpp
@@ -18,7 +20,8 @@ add_library(skymodel_cpu STATIC
   point_rows.cpp
   reference.cpp
   thinning.cpp)
-target_link_libraries(skymodel_cpu PUBLIC skymodel_core PRIVATE OpenMP::OpenMP_CXX PkgConfig::FFTW)
+target_link_libraries(skymodel_cpu PUBLIC skymodel_core PRIVATE OpenMP::OpenMP_CXX
+                      ${FFTW_THREADS_LIBRARY} ${FFTWF_THREADS_LIBRARY} PkgConfig::FFTW)
 
 # Builds the kernels for one instruction set, in a namespace of its name.
 function(skymodel_add_isa isa)

@@ -12,6 +12,14 @@ namespace {
 /// FFTW's planner is not safe for threads.
 std::mutex fftw_planner;
 
+/// Nor does the mutex hold back a caller that plans transforms of its own. This is done on loading,
+/// since no plan may be under way.
+[[maybe_unused]] const bool fftw_locks_itself = [] {
+  fftw_make_planner_thread_safe();
+  fftwf_make_planner_thread_safe();
+  return true;
+}();
+
 template <typename Real>
 struct Fftw;
 

@@ -35,4 +35,8 @@ void add_adjoint(const AdjointJob&, int card, int, Progress&) {
   describe(card);
 }
 
+void in_new_stream(int, const std::function<void(void*)>&) {
+  fail(ErrorKind::device, "{}", survey().obstacle);
+}
+
 }  // namespace skymodel::cuda

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -9,7 +10,7 @@
 #include "core/imaging.hpp"
 #include "core/layout.hpp"
 
-// All that the planner knows of CUDA. A build without nvcc gets these from absent.cpp.
+// All that the other folders know of CUDA. A build without nvcc gets these from absent.cpp.
 
 namespace skymodel::cuda {
 
@@ -43,5 +44,8 @@ void require_known_image(int card);
 
 /// `threads` weigh the samples on the host.
 void add_adjoint(const AdjointJob& job, int card, int threads, Progress& progress);
+
+/// Gives `work` a new cudaStream_t, and waits for what it queues there.
+void in_new_stream(int card, const std::function<void(void* stream)>& work);
 
 }  // namespace skymodel::cuda

@@ -175,4 +175,10 @@ std::string describe(int card) {
                      static_cast<double>(properties.totalGlobalMem) / (1 << 30));
 }
 
+void in_new_stream(int card, const std::function<void(void*)>& work) {
+  const Stream stream(card);
+  work(stream.handle());
+  stream.synchronize();
+}
+
 }  // namespace skymodel::cuda

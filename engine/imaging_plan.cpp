@@ -52,6 +52,7 @@ PixelFrame frame_of(const Image& geometry, const Observation& observation) {
 ImagingPlan::ImagingPlan(Image frame, const Observation& observation, Options options)
     : geometry_(checked_geometry(std::move(frame), observation, options)),
       options_(std::move(options)),
+      sign_(observation.sign),
       setting_(Planes(std::array{true, false, false, false}, observation), observation, {}),
       responses_(responses_of(setting_.planes)),
       frame_(frame_of(geometry_, observation)),
@@ -111,6 +112,7 @@ double ImagingPlan::add(std::span<const VisibilityBlock> blocks, bool psf,
          pixels.data == nullptr ? 0 : pixels.shape[0], pixels.shape[1], geometry_.height,
          geometry_.width);
   }
+  validate_as_writable(pixels, "pixels");
   std::vector<WeightedRows> weighted;
   std::size_t samples = 0;
   for (VisibilityBlock block : blocks) {
@@ -118,7 +120,10 @@ double ImagingPlan::add(std::span<const VisibilityBlock> blocks, bool psf,
     if (block.cuda_stream) fail(ErrorKind::usage, "an image is made from blocks in host memory");
     block.intervals.reset();
     const auto shape = shape_of(block);
-    if (shape[0] * shape[1] > 0) weighted.push_back({block, responses_, psf});
+    if (shape[0] * shape[1] == 0) continue;
+    validate_memory(block);
+    if (sign_ == PhaseSign::minus) block.uvw_to_metres = -block.uvw_to_metres;
+    weighted.push_back({block, responses_, psf});
     samples += shape[0] * shape[1];
   }
   const auto [total, wavelengths] = survey(weighted);

@@ -22,6 +22,7 @@ class ImagingPlan {
 
   Image geometry_;
   Options options_;
+  PhaseSign sign_;
   Setting setting_;
   std::vector<std::complex<double>> responses_;
   PixelFrame frame_;

@@ -1,5 +1,7 @@
 #include "skymodel/predictor.hpp"
 
+#include <mutex>
+
 #include "core/fail.hpp"
 #include "core/image.hpp"
 #include "core/validate.hpp"
@@ -37,6 +39,8 @@ struct Predictor::Plan {
     }
     if (!time_smearing) block.intervals.reset();
     if (shape[0] == 0 || shape[1] == 0) return;
+    validate_memory(block);
+    std::visit([](const auto& data) { validate_as_writable(data, "data"); }, block.data);
     if (!block.cuda_stream) {
       validate_baselines(block, shape[0]);
     } else if (choice.engine->device() == "cpu") {
@@ -44,6 +48,8 @@ struct Predictor::Plan {
            "the block has a CUDA stream, but the plan is for the CPU; plan with the device "
            "\"cuda\"");
     }
+    // Shapes and smearing are even in uvw, so this changes the phase alone.
+    if (sign == PhaseSign::minus) block.uvw_to_metres = -block.uvw_to_metres;
     Progress progress(on_progress,
                       static_cast<double>(shape[0] * shape[1]) * static_cast<double>(components));
     choice.engine->apply(block, operation, progress);
@@ -56,6 +62,39 @@ struct Predictor::Plan {
   std::size_t correlations;
   bool time_smearing;
   Progress::Callback on_progress;
+  PhaseSign sign;
+};
+
+/// What outlasts a model. Each call holds the plan that it began with.
+class Predictor::Planning {
+ public:
+  Planning(Observation observation, Options options)
+      : observation_(std::move(observation)), options_(std::move(options)) {
+    if (observation_.sign == PhaseSign::plus) return;
+    for (auto& uvw : options_.typical_uvw) uvw = {-uvw[0], -uvw[1], -uvw[2]};
+  }
+
+  void plan_for(const SkyModel& model) {
+    validate(model, observation_);
+    // Made before the old one goes, since a GPU's buffers go with its last plan.
+    auto plan = std::make_shared<const Plan>(
+        Plan{choose_engine(model, observation_, options_), count_points(model),
+             observation_.frequencies.size(), observation_.correlations.size(),
+             options_.time_smearing, options_.progress, observation_.sign});
+    const std::scoped_lock lock(mutex_);
+    plan_.swap(plan);
+  }
+
+  std::shared_ptr<const Plan> plan() const {
+    const std::scoped_lock lock(mutex_);
+    return plan_;
+  }
+
+ private:
+  Observation observation_;
+  Options options_;
+  mutable std::mutex mutex_;
+  std::shared_ptr<const Plan> plan_;
 };
 
 Predictor::Predictor(const SkyModel& model, const Observation& observation,
@@ -63,11 +102,8 @@ Predictor::Predictor(const SkyModel& model, const Observation& observation,
   validate(options);
   validate(observation);
   validate(smearing_of(options), observation);
-  validate(model, observation);
-  plan_ =
-      std::make_unique<Plan>(Plan{choose_engine(model, observation, options), count_points(model),
-                                  observation.frequencies.size(), observation.correlations.size(),
-                                  options.time_smearing, options.progress});
+  planning_ = std::make_unique<Planning>(observation, options);
+  set_model(model);
 }
 
 Predictor::Predictor(Predictor&& other) noexcept = default;
@@ -75,31 +111,35 @@ Predictor& Predictor::operator=(Predictor&& other) noexcept = default;
 Predictor::~Predictor() = default;
 
 void Predictor::predict(const VisibilityBlock& block) const {
-  plan_->apply(block, Operation::predict);
+  planning_->plan()->apply(block, Operation::predict);
 }
 
 void Predictor::subtract(const VisibilityBlock& block) const {
-  plan_->apply(block, Operation::subtract);
+  planning_->plan()->apply(block, Operation::subtract);
 }
 
 void Predictor::add(const VisibilityBlock& block) const {
-  plan_->apply(block, Operation::add);
+  planning_->plan()->apply(block, Operation::add);
+}
+
+void Predictor::set_model(const SkyModel& model) {
+  planning_->plan_for(model);
 }
 
 std::string Predictor::device() const {
-  return plan_->choice.engine->device();
+  return planning_->plan()->choice.engine->device();
 }
 
 Method Predictor::method() const {
-  return plan_->choice.method;
+  return planning_->plan()->choice.method;
 }
 
 Explanation Predictor::explain() const {
-  return plan_->choice.explanation;
+  return planning_->plan()->choice.explanation;
 }
 
 std::vector<std::string> Predictor::warnings() const {
-  return plan_->choice.warnings;
+  return planning_->plan()->choice.warnings;
 }
 
 }  // namespace skymodel

@@ -6,13 +6,6 @@
 
 namespace skymodel::io {
 
-Correlation correlation_of_code(std::int64_t code) {
-  if (code >= 1 && code <= 4) return static_cast<Correlation>(code - 1);
-  if (code >= -8 && code <= -1) return static_cast<Correlation>(3 - code);
-  fail(ErrorKind::input, "the polarisation code {} is unknown; it must be 1 to 4, or -1 to -8",
-       code);
-}
-
 int code_of(Correlation correlation) {
   const int index = static_cast<int>(correlation);
   return correlation <= Correlation::v ? index + 1 : 3 - index;

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "core/polarisation.hpp"
 #include "io/visibility_file.hpp"
 
 // What the visibility formats have in common.
@@ -14,8 +15,7 @@ namespace skymodel::io {
 inline constexpr double modified_julian_epoch = 2400000.5;
 inline constexpr double seconds_in_a_day = 86400;
 
-/// AIPS's codes: 1 to 4 are I, Q, U and V, and -1 to -8 are RR, LL, RL, LR, XX, YY, XY and YX.
-Correlation correlation_of_code(std::int64_t code);
+/// The inverse of correlation_of_code().
 int code_of(Correlation correlation);
 
 /// What a product holds when the X feed points east and not north.

@@ -104,6 +104,10 @@ SkyModel read_model(const fs::path& path, const ModelOptions& options) {
   return read_model_file(path, options).sky;
 }
 
+SkyModel read_models(const Paths& paths, const ModelOptions& options) {
+  return joined(read_model_files(paths, options));
+}
+
 Summary subtract(const fs::path& visibilities, const Paths& models, const FileOptions& options) {
   return apply(Operation::subtract, visibilities, models, options);
 }

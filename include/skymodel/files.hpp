@@ -35,6 +35,11 @@ struct Selector {
 
 SkyModel read_model(const std::filesystem::path& path, const ModelOptions& options = {});
 
+using Paths = std::vector<std::filesystem::path>;
+
+/// Their sum, except that images on one grid are the planes of one model, as on the command line.
+SkyModel read_models(const Paths& paths, const ModelOptions& options = {});
+
 /// Each field is the command-line option of the same name. Set them by name.
 struct FileOptions {
   /// Empty: beside the input, as vis.residual.h5, vis.sum.h5 or vis.model.h5.
@@ -101,8 +106,6 @@ struct Summary {
   /// The pairs of a row and a channel that `verify_error` is over.
   std::size_t verify_samples = 0;
 };
-
-using Paths = std::vector<std::filesystem::path>;
 
 Summary subtract(const std::filesystem::path& visibilities, const Paths& models,
                  const FileOptions& options = {});

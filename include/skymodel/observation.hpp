@@ -23,6 +23,10 @@ enum class Tracking {
   unprojected,  ///< The centre is the zenith, and the phase has w n in place of w (n - 1).
 };
 
+/// The sign in exp(+-2 pi i (ul + vm + w(n - 1))). Nothing else follows it: XY is U + iV with
+/// either, so data that were conjugated need `minus`, and their cross-hands named the other way.
+enum class PhaseSign { plus, minus };
+
 struct Observation {
   /// May be empty if every component is an offset from it, and there is no time smearing.
   std::optional<Direction> phase_centre = {};
@@ -33,6 +37,7 @@ struct Observation {
   /// In Hz, one for each frequency. Only bandwidth smearing needs them.
   std::vector<double> channel_widths = {};
   Tracking tracking = Tracking::sidereal;
+  PhaseSign sign = PhaseSign::plus;
 };
 
 }  // namespace skymodel

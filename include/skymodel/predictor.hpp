@@ -63,6 +63,10 @@ class Predictor {
   void subtract(const VisibilityBlock& block) const;  ///< data -= model
   void add(const VisibilityBlock& block) const;       ///< data += model
 
+  /// Plans for another model, with the same observation and options. A GPU keeps its streams and
+  /// buffers. Calls that have begun finish with the old model, which also stays if this throws.
+  void set_model(const SkyModel& model);
+
   /// Where the plan runs: "cpu", or "cuda:" and the cards.
   std::string device() const;
   /// The one that takes the most terms. Never `automatic`.
@@ -73,7 +77,8 @@ class Predictor {
 
  private:
   struct Plan;
-  std::unique_ptr<const Plan> plan_;
+  class Planning;
+  std::unique_ptr<Planning> planning_;
 };
 
 }  // namespace skymodel

@@ -2,6 +2,7 @@
 
 #include "skymodel/error.hpp"
 #include "skymodel/files.hpp"
+#include "skymodel/imager.hpp"
 #include "skymodel/observation.hpp"
 #include "skymodel/predictor.hpp"
 #include "skymodel/sky_model.hpp"

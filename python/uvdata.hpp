@@ -1,0 +1,20 @@
+#pragma once
+
+#include "pipeline/job.hpp"
+
+namespace skymodel::python {
+
+/// A pyuvdata object. Its header comes as a UVH5 file without samples, so that it means just what
+/// the whole file would.
+struct Uvdata {
+  std::filesystem::path header;
+  decltype(VisibilityBlock::data) data;
+  View<const std::uint8_t, 3> flags;
+  View<const float, 3> weights;
+};
+
+/// Changes the data, and gives the lines for their history.
+io::Summary apply_to(const Uvdata& uvdata, Operation operation, std::vector<io::ModelFile> models,
+                     const io::FileOptions& options, std::vector<std::string>& history);
+
+}  // namespace skymodel::python
