@@ -25,6 +25,7 @@ add_subdirectory(io)
 add_subdirectory(pipeline)
 add_subdirectory(c)
 add_subdirectory(cli)
+add_subdirectory(mpi)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT SKYMODEL_SANITIZE)
   add_subdirectory(package)

@@ -14,3 +14,4 @@ add_executable(bench-methods methods.cpp)
 target_link_libraries(bench-methods PRIVATE skymodel_bench)
 
 add_subdirectory(gpu)
+add_subdirectory(ranks)

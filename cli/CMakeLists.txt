@@ -8,6 +8,7 @@ add_library(skymodel_cli STATIC
   info_visibilities.cpp
   options.cpp
   parser.cpp
+  program.cpp
   report.cpp
   summary.cpp
   values.cpp)

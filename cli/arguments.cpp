@@ -20,7 +20,8 @@ class Commands {
 
   void add_operation(Command which, Text name, Text purpose, Text tag, Text column, Text example) {
     const Group command = add(which, name, purpose, example);
-    command.path("VIS", "Visibilities: a Measurement Set, UVH5 or UVFITS", arguments_.input);
+    command.path("VIS", "Visibilities: one or more Measurement Sets, UVH5 or UVFITS files",
+                 arguments_.input);
     command.require("VIS");
     add_models(command);
     add_output_options(command, options_, "Default: beside VIS, as vis." + tag + ".h5");

@@ -32,6 +32,7 @@ Console::Console()
       next_report_(terminal_ ? bar_seconds : first_log_seconds) {}
 
 void Console::progress(double terms_done, double terms) {
+  const std::scoped_lock lock(mutex_);
   const double seconds = stopwatch_.seconds();
   if (seconds < next_report_ || terms_done <= 0) return;
   const std::string text = progress_text(terms_done, terms, seconds);
@@ -50,11 +51,13 @@ void Console::progress(double terms_done, double terms) {
 }
 
 void Console::message(std::string_view severity, std::string_view text) {
+  const std::scoped_lock lock(mutex_);
   clear_bar();
   say(fmt::format("skymodel: {}: {}\n", severity, printable(text)));
 }
 
 void Console::clear_bar() {
+  const std::scoped_lock lock(mutex_);
   if (bar_showing_) say("\r\033[K");
   bar_showing_ = false;
 }

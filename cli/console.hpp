@@ -1,5 +1,6 @@
 #pragma once
 
+#include <mutex>
 #include <string>
 #include <string_view>
 
@@ -7,7 +8,8 @@
 
 namespace skymodel::cli {
 
-/// Standard error: a progress bar on a terminal, occasional plain lines in a log, and messages.
+/// Standard error: a progress bar on a terminal, occasional plain lines in a log, and messages. Any
+/// thread may use it.
 class Console {
  public:
   Console();
@@ -17,6 +19,7 @@ class Console {
   void clear_bar();
 
  private:
+  std::recursive_mutex mutex_;
   bool terminal_;
   bool bar_showing_ = false;
   Stopwatch stopwatch_;

@@ -14,7 +14,7 @@ std::string figure(const std::optional<double>& value) {
 }
 
 void report_components(const io::Summary& summary, Report& report) {
-  report.set("output", summary.output.string());
+  report.set_if_any("output", summary.output.string());
   report.set("components", summary.components);
   report.set("flux", summary.flux);
   report.line("model", "{}, {:.6g} Jy", counted(summary.components, "component"), summary.flux);
@@ -103,9 +103,43 @@ Report report_operation(const io::Summary& summary, const Arguments& arguments) 
   report.line("time", "{}, with {} computing {:.3g} terms", duration_text(summary.seconds_total),
               duration_text(summary.seconds_compute), summary.terms);
   report_fit(summary, arguments, report);
-  report.line("written", "{}{}", summary.output.string(),
-              summary.output_column.empty() ? "" : ", column " + summary.output_column);
+  if (!summary.output.empty()) report.line("written", "{}", output_text(summary));
   return report;
+}
+
+Report report_list(const io::Paths& inputs, const io::ListSummary& list,
+                   const Arguments& arguments) {
+  Report report = report_operation(list.total, arguments);
+  for (std::size_t index = 0; index < list.files.size(); ++index) {
+    const io::Summary& file = list.files[index];
+    const std::string key = fmt::format("files/{}/", index);
+    report.set(key + "input", inputs[index].string());
+    report.set(key + "output", file.output.string());
+    report.set_if_any(key + "data_column", file.data_column);
+    report.set_if_any(key + "output_column", file.output_column);
+    report.set(key + "rows", file.rows);
+    report.set(key + "components", file.components);
+    report.set(key + "method", std::string(to_string(file.method)));
+    report.set(key + "pol_convention", std::string(io::to_string(file.pol_convention)));
+    if (arguments.options.explain) {
+      report.set(key + "plan", file.plan);
+      for (const std::string& step : file.plan) {
+        report.line("plan", "{}: {}", inputs[index].string(), step);
+      }
+      continue;
+    }
+    report.set(key + "rms_before", file.rms_before);
+    report.set(key + "rms_after", file.rms_after);
+    report.set(key + "model_scale", file.model_scale);
+    report.line("written", "{}: rms {} before, {} after", output_text(file),
+                figure(file.rms_before), figure(file.rms_after));
+  }
+  return report;
+}
+
+std::string output_text(const io::Summary& summary) {
+  return summary.output.string() +
+         (summary.output_column.empty() ? "" : ", column " + summary.output_column);
 }
 
 Report report_conversion(const io::Summary& summary, const Arguments& arguments) {

@@ -2,11 +2,19 @@
 
 #include "cli/arguments.hpp"
 #include "cli/report.hpp"
+#include "pipeline/file_list.hpp"
 
 namespace skymodel::cli {
 
 /// Of subtract, add, predict and simulate.
 Report report_operation(const io::Summary& summary, const Arguments& arguments);
+
+/// The same for all of several inputs together, and then the main figures of each.
+Report report_list(const io::Paths& inputs, const io::ListSummary& list,
+                   const Arguments& arguments);
+
+/// "vis.residual.h5", or "obs.ms, column RESIDUAL_DATA"
+std::string output_text(const io::Summary& summary);
 
 Report report_conversion(const io::Summary& summary, const Arguments& arguments);
 Report report_devices();

@@ -10,11 +10,13 @@ add_library(skymodel_core STATIC
   image.cpp
   image_sky.cpp
   imaging.cpp
+  parcel.cpp
   pixel_frame.cpp
   point_sky.cpp
   polarisation.cpp
   progress.cpp
   sky_box.cpp
+  slab.cpp
   sources.cpp
   spreading_kernel.cpp
   text.cpp

@@ -84,10 +84,10 @@ double LatticeAxis::point(std::size_t index) const {
   return -spacing / 2 * std::cos(pi * (place + 0.5) / width);
 }
 
-std::size_t GridDesign::side(int axis) const {
+std::size_t padded_row(std::size_t cells) {
   // Rows start on cache lines, and an odd number of them apart, so that they share few cache sets.
   // There is room at the end for the surplus lanes of a vector.
-  return axis == 0 ? (divide_up(axes[0].count + 8, 8) | 1) * 8 : axes[1].count;
+  return (divide_up(cells + 8, 8) | 1) * 8;
 }
 
 double GridDesign::sky_place(int axis, double offset) const {

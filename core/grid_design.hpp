@@ -36,9 +36,12 @@ struct SkyCorrection {
   std::vector<double> powers;  ///< Of 2 (scale offset)^2 - 1.
 };
 
+/// The room for a row of a lattice.
+std::size_t padded_row(std::size_t cells);
+
 struct GridDesign {
   /// Of one plane of w, with its padding.
-  std::size_t side(int axis) const;
+  std::size_t side(int axis) const { return axis == 0 ? padded_row(axes[0].count) : axes[1].count; }
   std::size_t plane_cells() const { return side(0) * side(1); }
   std::size_t planes() const { return axes[2].count; }
   /// Pair i is planes i and planes() - 1 - i, which may be the same.

@@ -44,6 +44,11 @@ struct Drift {
   double centre_path;
 };
 
+/// Makes a reach at least as far as another.
+inline void extend(Triple& wavelengths, const Triple& other) {
+  for (int axis = 0; axis < 3; ++axis) wavelengths[axis] = std::max(wavelengths[axis], other[axis]);
+}
+
 /// The rows that a lattice serves. The host and a GPU judge a row alike, to the last bit.
 struct GridReach {
   SKYMODEL_HOST_DEVICE Drift drift_of(const Baseline& row) const {

@@ -9,7 +9,7 @@ double WeightedRows::read(std::size_t row, std::complex<double>* values) const {
   std::fill_n(values, channels, 0);
   double total = 0;
   const auto add_product = [&](const auto& data, std::size_t product) {
-    const std::complex<double> response = responses[product];
+    const double response = responses[product];
     for (std::size_t channel = 0; channel < channels; ++channel) {
       const double weight = block.weights ? (*block.weights)(row, channel, product) : 1;
       const std::complex<double> sample = data(row, channel, product);
@@ -17,12 +17,12 @@ double WeightedRows::read(std::size_t row, std::complex<double>* values) const {
           (block.flags && (*block.flags)(row, channel, product) != 0)) {
         continue;
       }
-      values[channel] += weight * std::conj(response) * (psf ? response : sample);
-      total += weight * std::norm(response);
+      values[channel] += weight * response * (psf ? response : sample);
+      total += weight * response * response;
     }
   };
   for (std::size_t product = 0; product < responses.size(); ++product) {
-    if (responses[product] == 0.0) continue;
+    if (responses[product] == 0) continue;
     std::visit([&](const auto& data) { add_product(data, product); }, block.data);
   }
   return total;

@@ -82,6 +82,13 @@ bool carries_intensity(Correlation correlation) {
   return response_of(correlation).to_stokes[0] != 0.0;
 }
 
+std::vector<double> shares_of_intensity(const Observation& observation) {
+  const Planes planes(std::array{true, false, false, false}, observation);
+  std::vector<double> shares(planes.mixes.size());
+  std::ranges::transform(planes.mixes, shares.begin(), [](const Mix& it) { return it.terms[0].real; });
+  return shares;
+}
+
 Correlation correlation_of_code(std::int64_t code) {
   if (code >= 1 && code <= 4) return static_cast<Correlation>(code - 1);
   if (code >= -8 && code <= -1) return static_cast<Correlation>(3 - code);

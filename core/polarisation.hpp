@@ -48,6 +48,9 @@ inline bool is_polarised(const Stokes& flux) {
 /// True for the parallel hands and for Stokes I.
 bool carries_intensity(Correlation correlation);
 
+/// What each correlation sees of an unpolarised source of 1 Jy.
+std::vector<double> shares_of_intensity(const Observation& observation);
+
 /// AIPS's codes: 1 to 4 are I, Q, U and V, and -1 to -8 are RR, LL, RL, LR, XX, YY, XY and YX.
 Correlation correlation_of_code(std::int64_t code);
 

@@ -5,85 +5,84 @@
 #include <omp.h>
 
 #include "core/arithmetic.hpp"
-#include "cpu/pair_transform.hpp"
 
 namespace skymodel::cpu {
-namespace {
 
-/// Adds a block to the pairs that the lattice holds.
-void regrid_block(const AdjointJob& job, const WeightedRows& rows, const Lattice<double>& lattice,
-                  std::size_t terms_a_sample, const Cores& cores, Progress& progress) {
+Adjoint::Adjoint(const AdjointJob& job, const Cores& cores, Team& team)
+    : job_(job),
+      cores_(cores),
+      lattice_(job.design, 1, job.room, Slab(job.design, team.rank(), team.size())),
+      factors_(job.geometry, job.frame, job.design, cores.isa),
+      transform_(lattice_, 3 * factors_.row_size(), cores, team),
+      pairs_(lattice_.hold(0)) {}
+
+void Adjoint::add(const WeightedRows& rows, Progress& progress) {
   const std::size_t channels = shape_of(rows.block)[1];
   const std::size_t stride = round_up(channels, bundle_size);
   std::vector<double> per_metre(stride);
   for (std::size_t channel = 0; channel < channels; ++channel) {
-    per_metre[channel] = job.channels[rows.block.first_channel + channel].per_metre;
+    per_metre[channel] = job_.channels[rows.block.first_channel + channel].per_metre;
   }
-  const GridReach& reach = job.design.reach;
-  const std::vector<std::size_t> order = lattice.order_of(rows.block);
+  const std::vector<std::size_t> order = lattice_.order_of(rows.block);
   const std::size_t batch = std::min(order.size(), divide_up(1 << 16, stride));
   std::vector<std::complex<double>> values(batch * stride);
 
   for (std::size_t first = 0; first < order.size(); first += batch) {
     const std::size_t count = std::min(batch, order.size() - first);
-#pragma omp parallel num_threads(cores.threads)
+#pragma omp parallel num_threads(cores_.threads)
     {
 #pragma omp for
       for (std::size_t index = 0; index < count; ++index) {
         rows.read(order[first + index], &values[index * stride]);
       }
-      const Stripes stripes = {static_cast<std::size_t>(omp_get_thread_num()),
-                               static_cast<std::size_t>(omp_get_num_threads())};
       for (std::size_t index = 0; index < count; ++index) {
-        const Baseline row = baseline_of(rows.block, order[first + index]);
-        if (!row.usable() || !reach.admit(row)) continue;
-        reach.visit_lines(row, 0, [&](GridLine line) {
-          line.path += reach.box.centre_path(row);
-          cores.isa.table->regrid(lattice.walk(0, line, per_metre.data(), channels),
-                                  reinterpret_cast<const double*>(&values[index * stride]),
-                                  stripes);
-        });
+        regrid(baseline_of(rows.block, order[first + index]), {per_metre.data(), channels},
+               &values[index * stride]);
       }
     }
-    if (!progress.advance(count * channels * terms_a_sample)) return;
+    if (!progress.advance(count * channels * job_.terms_a_sample())) return;
   }
 }
 
-}  // namespace
+/// Every thread calls this, and adds to its own stripes.
+void Adjoint::regrid(const Baseline& row, std::span<const double> per_metre,
+                     const std::complex<double>* values) const {
+  const GridReach& reach = job_.design.reach;
+  if (!row.usable() || !reach.admit(row)) return;
+  const Stripes stripes = {static_cast<std::size_t>(omp_get_thread_num()),
+                           static_cast<std::size_t>(omp_get_num_threads())};
+  reach.visit_lines(row, 0, [&](GridLine line) {
+    line.path += reach.box.centre_path(row);
+    lattice_.visit_walks(0, line, per_metre, [&](const LatticeWalk<double>& walk) {
+      cores_.isa.table->regrid(walk, reinterpret_cast<const double*>(values), stripes);
+    });
+  });
+}
 
-void add_adjoint(const AdjointJob& job, const Cores& cores, Progress& progress) {
-  Lattice<double> lattice(job.design, 1, job.room);
-  const PixelFactors factors(job.geometry, job.frame, job.design, cores.isa);
-  PairTransform<double> transform(job.design, 3 * factors.row_size(), cores);
-  const std::size_t terms_a_sample =
-      job.geometry.width * job.geometry.height / divide_up(lattice.pairs(), job.room);
+void Adjoint::gather(const PlanePair<double>& pair) {
+  transform_.gather(pair, [&](std::size_t row, const std::complex<double>* cells, double* scratch) {
+    const LitRow* const lit = factors_.lit_row(row);
+    if (lit == nullptr) return;
+    std::fill_n(scratch, factors_.row_size(), 1);
+    const double* factor = scratch + factors_.row_size();
+    factors_.apply(*lit, pair.w, scratch, scratch + factors_.row_size());
+    for (std::size_t x = lit->first; x <= lit->last; ++x, factor += 2) {
+      const std::complex<double> cell = cells[factors_.cell_of(x)];
+      job_.pixels(lit->y - job_.first_y, x) += factor[0] * cell.real() - factor[1] * cell.imag();
+    }
+  });
+}
 
-  for (std::size_t first = 0; first < lattice.pairs(); first += job.room) {
-    const std::vector<PlanePair<double>> pairs = lattice.hold(first);
-    for (const PlanePair<double>& pair : pairs) {
-      for (double* const plane : {pair.plane, pair.mirror}) {
-        if (first > 0 && plane != nullptr) std::fill_n(plane, 2 * job.design.plane_cells(), 0);
-      }
-    }
-    for (const WeightedRows& rows : job.blocks) {
-      regrid_block(job, rows, lattice, terms_a_sample, cores, progress);
-    }
-    for (const PlanePair<double>& pair : pairs) {
-      if (!progress.advance(0)) return;
-      transform.gather(
-          pair, [&](std::size_t row, const std::complex<double>* cells, double* scratch) {
-            const LitRow* const lit = factors.lit_row(row);
-            if (lit == nullptr) return;
-            std::fill_n(scratch, factors.row_size(), 1);
-            const double* factor = scratch + factors.row_size();
-            factors.apply(*lit, pair.w, scratch, scratch + factors.row_size());
-            for (std::size_t x = lit->first; x <= lit->last; ++x, factor += 2) {
-              const std::complex<double> cell = cells[factors.cell_of(x)];
-              job.pixels(lit->y, x) += factor[0] * cell.real() - factor[1] * cell.imag();
-            }
-          });
-    }
+bool Adjoint::finish_sweep(Progress& progress) {
+  for (const PlanePair<double>& pair : pairs_) {
+    if (!progress.advance(0)) return false;
+    gather(pair);
   }
+  first_pair_ += job_.room;
+  if (first_pair_ >= lattice_.pairs()) return false;
+  pairs_ = lattice_.hold(first_pair_);
+  lattice_.set_to_zero();
+  return true;
 }
 
 }  // namespace skymodel::cpu

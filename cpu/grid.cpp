@@ -52,8 +52,9 @@ class GridReader : public LayeredEngine<Real> {
       for (int layer = 0; layer < plan_.layers_; ++layer) {
         std::fill_n(at_nodes_.data(), 2 * (count + bundle_size), 0);
         plan_.reach_.visit_lines(row, plan_.width_, [&](const GridLine& line) {
-          plan_.kernels_.degrid(plan_.lattice_.walk(layer, line, nodes_.data(), count),
-                                at_nodes_.data());
+          plan_.lattice_.visit_walks(layer, line, {nodes_.data(), count}, [&](const auto& walk) {
+            plan_.kernels_.degrid(walk, at_nodes_.data());
+          });
         });
         fill_in(layer, planes);
       }
@@ -116,15 +117,16 @@ class GridReader : public LayeredEngine<Real> {
 template <typename Real>
 class GridIn : public Grid {
  public:
-  GridIn(const GridDesign& design, int layers, std::size_t room, const Cores& cores)
-      : lattice_(design, layers, room), cores_(cores) {}
+  GridIn(const GridDesign& design, int layers, std::size_t room, const Cores& cores, Team& team)
+      : lattice_(design, layers, room, Slab(design, team.rank(), team.size())), room_(room), cores_(cores), team_(team) {}
 
   bool tabulate(const SkyRows& sky, std::size_t first_pair, Progress& progress) override {
-    PairTransform<Real> transform(lattice_.design, sky.scratch_size(), cores_);
+    if (!transform_) transform_.emplace(lattice_, sky.scratch_size(), cores_, team_);
     for (const PlanePair<Real>& pair : lattice_.hold(first_pair)) {
       if (!progress.advance(0)) return false;
-      sky.dark(pair.layer) ? lattice_.drop(pair.layer) : transform.tabulate(sky, pair);
+      sky.dark(pair.layer) ? lattice_.drop(pair.layer) : transform_->tabulate(sky, pair);
     }
+    if (first_pair + room_ >= lattice_.pairs()) transform_.reset();
     return true;
   }
 
@@ -135,15 +137,18 @@ class GridIn : public Grid {
 
  private:
   Lattice<Real> lattice_;
+  std::size_t room_;
   Cores cores_;
+  Team& team_;
+  std::optional<PairTransform<Real>> transform_;  ///< Kept until the last sweep.
 };
 
 }  // namespace
 
 std::unique_ptr<Grid> Grid::make(const GridDesign& design, int layers, std::size_t room,
-                                 bool in_float, const Cores& cores) {
-  if (in_float) return std::make_unique<GridIn<float>>(design, layers, room, cores);
-  return std::make_unique<GridIn<double>>(design, layers, room, cores);
+                                 bool in_float, const Cores& cores, Team& team) {
+  if (in_float) return std::make_unique<GridIn<float>>(design, layers, room, cores, team);
+  return std::make_unique<GridIn<double>>(design, layers, room, cores, team);
 }
 
 }  // namespace skymodel::cpu

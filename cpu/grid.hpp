@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "core/team.hpp"
 #include "cpu/sky_rows.hpp"
 
 namespace skymodel::cpu {
@@ -9,9 +10,10 @@ namespace skymodel::cpu {
 /// A sky's transform, tabulated on a lattice and interpolated for each visibility.
 class Grid {
  public:
-  /// With room for `room` pairs of planes at a time. Pairs are numbered by layer first.
+  /// With room for `room` pairs of planes at a time. Pairs are numbered by layer first. A member of
+  /// a team holds a slab: all tabulate at once, and their readers' results add up.
   static std::unique_ptr<Grid> make(const GridDesign& design, int layers, std::size_t room,
-                                    bool in_float, const Cores& cores);
+                                    bool in_float, const Cores& cores, Team& team = alone());
 
   virtual ~Grid() = default;
 

@@ -24,7 +24,7 @@ struct Stencils {
         const Doubles p =
             fma(splat(walk.line.slope[axis]), per_metre, splat(walk.line.start[axis]));
         remainders[axis][part] = fraction(p);
-        store(&corners[axis][part * lanes<double>], p - remainders[axis][part]);
+        store(&corners[axis][part * lanes<double>], p - remainders[axis][part] - (axis == 0 ? walk.first_column : 0));
       }
     }
     turns = narrow(phases);
@@ -35,8 +35,13 @@ struct Stencils {
     return static_cast<std::ptrdiff_t>(corners[axis][lane]);
   }
 
+  bool within(const LatticeWalk<Real>& walk, int lane) const {
+    return corners[0][lane] >= 0 && corners[0][lane] < walk.columns;
+  }
+
   bool touch_a_plane(const LatticeWalk<Real>& walk) const {
     for (int lane = 0; lane < count; ++lane) {
+      if (!within(walk, lane)) continue;
       for (int tap = 0; tap < walk.taps[2].width; ++tap) {
         if (walk.planes[corner(2, lane) + tap] != nullptr) return true;
       }
@@ -128,7 +133,7 @@ void read_lattice(const LatticeWalk<Real>& walk, Real* values) {
     at.find_weights(walk);
     std::array<Real, 2 * size> found = {};
     for (int lane = 0; lane < at.count; ++lane) {
-      interpolate<Real, Width>(walk, at, lane, &found[2 * lane]);
+      if (at.within(walk, lane)) interpolate<Real, Width>(walk, at, lane, &found[2 * lane]);
     }
     const auto [cos, sin] = phasor<Real>(at.turns);
     const auto [low, high] =
@@ -172,7 +177,7 @@ void write_lattice(const LatticeWalk<double>& walk, const double* values, Stripe
     std::array<std::array<int, 2>, size> rows = {};
     bool any = false;
     for (int lane = 0; lane < at.count; ++lane) {
-      if (values[2 * lane] == 0 && values[2 * lane + 1] == 0) continue;
+      if (!at.within(walk, lane) || (values[2 * lane] == 0 && values[2 * lane + 1] == 0)) continue;
       rows[lane] = own_taps(at.corner(1, lane), walk.taps[1].width, stripes);
       any |= rows[lane][0] < rows[lane][1];
     }

@@ -53,6 +53,9 @@ template <typename Real>
 struct LatticeWalk {
   Real* const* planes;  ///< Each is [v][u]. Those that are null count as zero.
   std::ptrdiff_t row_size;
+  /// The planes start at this column. Samples whose taps start at none of `columns` are left out.
+  double first_column;
+  double columns;
   std::array<TapTable<Real>, 3> taps;
   GridLine line;            ///< Its start and slope give each axis's p.
   const double* per_metre;  ///< Padded to whole bundles, as the values are.

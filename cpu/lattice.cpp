@@ -33,14 +33,14 @@ std::shared_ptr<void> zeroed_pages(std::size_t bytes) {
 }
 
 template <typename Real>
-Lattice<Real>::Lattice(GridDesign of, int layers, std::size_t room)
+Lattice<Real>::Lattice(GridDesign of, int layers, std::size_t room, const Slab& part)
     : design(std::move(of)),
+      slab(part),
       room_(room),
       // The kernel reads whole vectors and a fixed number of rows, and gives the surplus no weight.
-      cells_(zeroed_pages(2 * sizeof(Real) *
-                          (std::min(2 * room, layers * design.planes()) * design.plane_cells() +
-                           8 * design.side(0)))),
-      planes_(layers * design.planes()),
+      numbers_(2 * (std::min(2 * room, layers * design.planes()) * slab.plane_cells + 8 * slab.row_size)),
+      cells_(zeroed_pages(numbers_ * sizeof(Real))),
+      planes_(slab.whole() ? 1 : 2, std::vector<Real*>(layers * design.planes())),
       taps_{taps_along(0), taps_along(1), taps_along(2)} {}
 
 template <typename Real>
@@ -52,41 +52,52 @@ Taps<Real> Lattice<Real>::taps_along(int axis) const {
 
 template <typename Real>
 std::vector<PlanePair<Real>> Lattice<Real>::hold(std::size_t first) {
-  std::ranges::fill(planes_, nullptr);
+  for (std::vector<Real*>& side : planes_) std::ranges::fill(side, nullptr);
   auto* next = static_cast<Real*>(cells_.get());
-  const auto take = [&] { return std::exchange(next, next + 2 * design.plane_cells()); };
+  const auto give_room = [&](Real*& plane) {
+    plane = std::exchange(next, next + 2 * slab.plane_cells);
+    return plane + 2 * slab.margin;
+  };
   std::vector<PlanePair<Real>> held;
   for (std::size_t pair = first; pair < std::min(first + room_, pairs()); ++pair) {
     const std::size_t layer = pair / design.pairs();
     const std::size_t index = pair % design.pairs();
     const std::size_t opposite = design.planes() - 1 - index;
-    Real** const planes = &planes_[layer * design.planes()];
-    held.push_back(
-        {static_cast<int>(layer), design.axes[2].point(index), planes[index] = take(), nullptr});
-    if (opposite != index) held.back().mirror = planes[opposite] = take();
+    const std::size_t start = layer * design.planes();
+    held.push_back({static_cast<int>(layer), design.axes[2].point(index),
+                    give_room(planes_.front()[start + index]), nullptr});
+    if (opposite != index) held.back().mirror = give_room(planes_.back()[start + opposite]);
   }
   return held;
 }
 
 template <typename Real>
 void Lattice<Real>::drop(int layer) {
-  std::fill_n(&planes_[layer * design.planes()], design.planes(), nullptr);
+  for (std::vector<Real*>& side : planes_) std::fill_n(&side[layer * design.planes()], design.planes(), nullptr);
 }
 
 template <typename Real>
-LatticeWalk<Real> Lattice<Real>::walk(int layer, GridLine line, const double* per_metre,
-                                      std::size_t count) const {
+void Lattice<Real>::set_to_zero() {
+  std::fill_n(static_cast<Real*>(cells_.get()), numbers_, 0);
+}
+
+template <typename Real>
+LatticeWalk<Real> Lattice<Real>::walk(std::size_t side, int layer, GridLine line, std::span<const double> per_metre) const {
   for (int axis = 0; axis < 3; ++axis) {
     const LatticeAxis& along = design.axes[axis];
     line.start[axis] = (line.start[axis] - along.origin) / along.spacing;
     line.slope[axis] /= along.spacing;
   }
-  return {&planes_[layer * design.planes()],
-          static_cast<std::ptrdiff_t>(2 * design.side(0)),
+  const std::size_t first =
+      side == 0 ? slab.first_column : design.axes[0].count - slab.first_column - slab.columns;
+  return {&planes_[side][layer * design.planes()],
+          static_cast<std::ptrdiff_t>(2 * slab.row_size),
+          static_cast<double>(first) - static_cast<double>(slab.margin),
+          static_cast<double>(slab.margin + slab.columns),
           {taps_[0].table(), taps_[1].table(), taps_[2].table()},
           line,
-          per_metre,
-          count};
+          per_metre.data(),
+          per_metre.size()};
 }
 
 template <typename Real>

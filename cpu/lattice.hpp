@@ -1,8 +1,9 @@
 #pragma once
 
 #include <memory>
+#include <span>
 
-#include "core/grid_design.hpp"
+#include "core/slab.hpp"
 #include "cpu/tap_tables.hpp"
 
 namespace skymodel::cpu {
@@ -11,7 +12,7 @@ namespace skymodel::cpu {
 /// touched cost nothing.
 std::shared_ptr<void> zeroed_pages(std::size_t bytes);
 
-/// The planes at w and -w, which one FFT gives.
+/// The planes at w and -w, which one FFT gives. Each starts at the first column that is held.
 template <typename Real>
 struct PlanePair {
   int layer;
@@ -25,9 +26,9 @@ template <typename Real>
 class Lattice {
  public:
   /// With room for `room` pairs at a time, and none held.
-  Lattice(GridDesign of, int layers, std::size_t room);
+  Lattice(GridDesign of, int layers, std::size_t room, const Slab& part);
 
-  std::size_t pairs() const { return planes_.size() / design.planes() * design.pairs(); }
+  std::size_t pairs() const { return planes_[0].size() / design.planes() * design.pairs(); }
 
   /// Gives the room to the pairs from `first` on. Their cells keep what was there before.
   std::vector<PlanePair<Real>> hold(std::size_t first);
@@ -35,20 +36,30 @@ class Lattice {
   /// Walks then take the layer as zero.
   void drop(int layer);
 
-  LatticeWalk<Real> walk(int layer, GridLine line, const double* per_metre,
-                         std::size_t count) const;
+  void set_to_zero();
+
+  /// Calls `take` with the walks that together cover what is held of a line.
+  template <typename Take>
+  void visit_walks(int layer, const GridLine& line, std::span<const double> per_metre,
+                   Take&& take) const {
+    for (std::size_t side = 0; side < planes_.size(); ++side) take(walk(side, layer, line, per_metre));
+  }
 
   /// Rows that are near each other in the lattice are near each other in this order.
   std::vector<std::size_t> order_of(const VisibilityBlock& block) const;
 
   const GridDesign design;
+  const Slab slab;
 
  private:
   Taps<Real> taps_along(int axis) const;
+  LatticeWalk<Real> walk(std::size_t side, int layer, GridLine line, std::span<const double> per_metre) const;
 
   std::size_t room_;
+  std::size_t numbers_;
   std::shared_ptr<void> cells_;
-  std::vector<Real*> planes_;  ///< [layer][w]
+  /// [side][layer][w]. A slab's mirrors have other columns, so they are a side of their own.
+  std::vector<std::vector<Real*>> planes_;
   std::array<Taps<Real>, 3> taps_;
 };
 

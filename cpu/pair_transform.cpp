@@ -34,12 +34,14 @@ PairTransform<Real>::Axis::Axis(const GridDesign& design, int axis, const Isa& i
 }
 
 template <typename Real>
-PairTransform<Real>::PairTransform(const GridDesign& design, std::size_t sky_scratch,
-                                   const Cores& cores)
-    : design_(design),
-      u_(design, 0, cores.isa),
-      v_(design, 1, cores.isa),
-      between_(zeroed_pages(design.scratch_cells() * sizeof(Complex))),
+PairTransform<Real>::PairTransform(const Lattice<Real>& lattice, std::size_t sky_scratch, const Cores& cores, Team& team)
+    : design_(lattice.design),
+      slab_(lattice.slab),
+      u_(design_, 0, cores.isa),
+      v_(design_, 1, cores.isa),
+      shared_(team.make_matrix(v_.sky, slab_.all_groups, group * sizeof(Complex))),
+      unshared_(shared_ ? nullptr : zeroed_pages(slab_.scratch_cells * sizeof(Complex))),
+      between_(static_cast<Complex*>(shared_ ? shared_->data() : unshared_.get())),
       threads_(std::min<std::size_t>(cores.threads, divide_up(v_.sky, 32)),
                {AlignedArray<double>(sky_scratch), AlignedArray<Real>(2 * u_.size),
                 AlignedArray<Real>(2 * group * v_.stride),
@@ -47,13 +49,21 @@ PairTransform<Real>::PairTransform(const GridDesign& design, std::size_t sky_scr
                 AlignedArray<Real>(2 * std::max(u_.size, group * v_.stride))}) {}
 
 template <typename Real>
+template <typename Work>
+void PairTransform<Real>::in_parallel(std::size_t count, int chunk, Work work) {
+  const auto threads = static_cast<int>(threads_.size());
+#pragma omp parallel for schedule(dynamic, chunk) num_threads(threads)
+  for (std::size_t index = 0; index < count; ++index) work(index, threads_[omp_get_thread_num()]);
+}
+
+template <typename Real>
 template <typename Visit>
 void PairTransform<Real>::visit_cells(std::size_t first, const PlanePair<Real>& pair,
                                       Visit visit) const {
-  const std::size_t columns = u_.places.size();
+  const std::size_t columns = slab_.columns;
   const std::size_t count = std::min(group, columns - first);
   const std::size_t rows = design_.side(1);
-  const std::size_t row_size = design_.side(0);
+  const std::size_t row_size = slab_.row_size;
   const std::size_t waves = v_.places.size();
   for (std::size_t row = 0; row < rows; ++row) {
     const std::size_t ahead = std::min(row + 12, rows - 1) - row;
@@ -82,7 +92,7 @@ void PairTransform<Real>::tabulate_row(std::size_t row, const std::complex<doubl
   u_.fft(own.row.data(), own.scratch.data(), own.out.data());
   const Complex* const waves = complex_in(own.out);
   for (std::size_t first = 0; first < u_.places.size(); first += group) {
-    Complex* const to = &between(row, first);
+    Complex* const to = &in_rows(row, first);
     for (std::size_t column = first; column < std::min(first + group, u_.places.size()); ++column) {
       to[column - first] = waves[u_.places_out[column]] * u_.corrections[column];
     }
@@ -94,7 +104,7 @@ void PairTransform<Real>::tabulate_columns(std::size_t first, const PlanePair<Re
                                            Thread& own) {
   const std::size_t stride = v_.stride;
   for (std::size_t row = 0; row < v_.sky; ++row) {
-    const Complex* const from = &between(row, first);
+    const Complex* const from = in_columns(row, first);
     Complex* const to = complex_in(own.columns) + v_.place_of_sky(row);
     for (std::size_t column = 0; column < group; ++column) to[column * stride] = from[column];
   }
@@ -111,22 +121,16 @@ void PairTransform<Real>::tabulate_columns(std::size_t first, const PlanePair<Re
 template <typename Real>
 void PairTransform<Real>::tabulate(const SkyRows& sky, const PlanePair<Real>& pair) {
   const std::size_t strips =
-      threads_.size() == 1 ? 1 : std::min(4 * threads_.size(), divide_up(v_.sky, 32));
-#pragma omp parallel num_threads(static_cast <int>(threads_.size()))
-  {
-    Thread& own = threads_[omp_get_thread_num()];
-#pragma omp for schedule(dynamic)
-    for (std::size_t strip = 0; strip < strips; ++strip) {
-      sky.give(pair.layer, pair.w, v_.sky * strip / strips, v_.sky * (strip + 1) / strips,
-               own.sky.data(), [&](std::size_t row, const std::complex<double>* cells) {
-                 tabulate_row(row, cells, own);
-               });
-    }
-#pragma omp for schedule(dynamic, 4)
-    for (std::size_t first = 0; first < u_.places.size(); first += group) {
-      tabulate_columns(first, pair, own);
-    }
-  }
+      threads_.size() == 1 ? 1 : std::min(4 * threads_.size(), divide_up(slab_.rows, 32));
+  const auto start_of = [&](std::size_t strip) { return slab_.first_row + slab_.rows * strip / strips; };
+  in_parallel(strips, 1, [&](std::size_t strip, Thread& own) {
+    sky.give(pair.layer, pair.w, start_of(strip), start_of(strip + 1), own.sky.data(),
+             [&](std::size_t row, const std::complex<double>* cells) { tabulate_row(row, cells, own); });
+  });
+  if (shared_) shared_->share_by_columns();
+  in_parallel(divide_up(slab_.columns, group), 4, [&](std::size_t index, Thread& own) {
+    tabulate_columns(index * group, pair, own);
+  });
 }
 
 template <typename Real>
@@ -144,7 +148,7 @@ void PairTransform<Real>::gather_columns(std::size_t first, const PlanePair<Real
   }
   for (std::size_t row = 0; row < v_.sky; ++row) {
     const Complex* const from = complex_in(own.out) + v_.fft.place_of(v_.place_of_sky(row));
-    Complex* const to = &between(row, first);
+    Complex* const to = in_columns(row, first);
     for (std::size_t column = 0; column < group; ++column) to[column] = from[column * stride];
   }
 }
@@ -154,7 +158,7 @@ void PairTransform<Real>::gather_row(std::size_t row, const Take& take, Thread& 
   Complex* const line = complex_in(own.row);
   std::fill_n(line, u_.size, 0);
   for (std::size_t column = 0; column < u_.places.size(); ++column) {
-    line[u_.places[column]] += between(row, column) * u_.corrections[column];
+    line[u_.places[column]] += in_rows(row, column) * u_.corrections[column];
   }
   u_.fft(own.row.data(), own.scratch.data(), own.out.data());
   for (std::size_t cell = 0; cell < u_.sky; ++cell)
@@ -164,16 +168,11 @@ void PairTransform<Real>::gather_row(std::size_t row, const Take& take, Thread& 
 
 template <typename Real>
 void PairTransform<Real>::gather(const PlanePair<Real>& pair, const Take& take) {
-#pragma omp parallel num_threads(static_cast <int>(threads_.size()))
-  {
-    Thread& own = threads_[omp_get_thread_num()];
-#pragma omp for schedule(dynamic, 4)
-    for (std::size_t first = 0; first < u_.places.size(); first += group) {
-      gather_columns(first, pair, own);
-    }
-#pragma omp for schedule(dynamic, 16)
-    for (std::size_t row = 0; row < v_.sky; ++row) gather_row(row, take, own);
-  }
+  in_parallel(divide_up(slab_.columns, group), 4, [&](std::size_t index, Thread& own) {
+    gather_columns(index * group, pair, own);
+  });
+  if (shared_) shared_->share_by_rows();
+  in_parallel(slab_.rows, 16, [&](std::size_t row, Thread& own) { gather_row(slab_.first_row + row, take, own); });
 }
 
 template class PairTransform<float>;

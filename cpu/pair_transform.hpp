@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/team.hpp"
 #include "cpu/lattice.hpp"
 #include "cpu/long_fft.hpp"
 #include "cpu/sky_rows.hpp"
@@ -7,12 +8,13 @@
 namespace skymodel::cpu {
 
 /// The two-dimensional FFT between the sky and a pair of planes. Only the rows that hold some sky,
-/// and the columns that the lattice has, are transformed.
+/// and the columns that the lattice has, are transformed. For a slab, the whole team makes each
+/// call, and the one all-to-all lies between the rows and the columns.
 template <typename Real>
 class PairTransform {
  public:
   /// `sky_scratch` is the numbers that each thread needs for its side of the sky.
-  PairTransform(const GridDesign& design, std::size_t sky_scratch, const Cores& cores);
+  PairTransform(const Lattice<Real>& lattice, std::size_t sky_scratch, const Cores& cores, Team& team);
 
   void tabulate(const SkyRows& sky, const PlanePair<Real>& pair);
 
@@ -25,8 +27,7 @@ class PairTransform {
  private:
   using Complex = std::complex<Real>;
 
-  /// Columns are transformed in groups, so that whole cache lines move.
-  static constexpr std::size_t group = 8;
+  static constexpr std::size_t group = Slab::group;
 
   struct Axis {
     Axis(const GridDesign& design, int axis, const Isa& isa);
@@ -54,9 +55,13 @@ class PairTransform {
     AlignedArray<Real> out;
   };
 
-  Complex& between(std::size_t row, std::size_t column) {
-    return static_cast<Complex*>(
-        between_.get())[(column / group * v_.sky + row) * group + column % group];
+  /// For a row of the slab, and any column.
+  Complex& in_rows(std::size_t row, std::size_t column) {
+    return between_[(column / group * slab_.rows + row - slab_.first_row) * group + column % group];
+  }
+  /// For any row, and a group that starts at a column of the slab.
+  Complex* in_columns(std::size_t row, std::size_t first) {
+    return &between_[(first / group * v_.sky + row) * group];
   }
 
   void tabulate_row(std::size_t row, const std::complex<double>* cells, Thread& own);
@@ -64,14 +69,20 @@ class PairTransform {
   void gather_columns(std::size_t first, const PlanePair<Real>& pair, Thread& own);
   void gather_row(std::size_t row, const Take& take, Thread& own);
 
+  template <typename Work>
+  void in_parallel(std::size_t count, int chunk, Work work);
+
   /// Calls `visit(cell, column of the group, wave along v, mirrored)` for one group's cells.
   template <typename Visit>
   void visit_cells(std::size_t first, const PlanePair<Real>& pair, Visit visit) const;
 
   const GridDesign& design_;
+  const Slab& slab_;
   Axis u_;
   Axis v_;
-  std::shared_ptr<void> between_;  ///< [group][row of the sky][column]
+  std::unique_ptr<SharedMatrix> shared_;
+  std::shared_ptr<void> unshared_;
+  Complex* between_;  ///< [group][row of the sky][column]
   std::vector<Thread> threads_;
 };
 

@@ -31,7 +31,7 @@ void require_known_image(int card) {
   describe(card);
 }
 
-void add_adjoint(const AdjointJob&, int card, int, Progress&) {
+void add_adjoint(const AdjointJob&, const RowFeed&, int card, int, Progress&) {
   describe(card);
 }
 

@@ -14,10 +14,7 @@ class Feeder {
       : stream_(stream),
         threads_(threads),
         channels_(Buffer::upload(stream.card(), job.channels.data(), job.channels.size_bytes())) {
-    std::size_t bytes = 0;
-    for (const WeightedRows& rows : job.blocks) {
-      bytes = std::max(bytes, batch_of(rows) * row_bytes(rows));
-    }
+    const std::size_t bytes = batch_bytes + row_bytes(job.channels.size());
     const int card = stream.card();
     for (int half = 0; half < 2; ++half) {
       halves_.push_back({Buffer::pinned(card, bytes), Buffer::on_card(card, bytes), Event(card)});
@@ -31,8 +28,9 @@ class Feeder {
            Progress& progress) {
     const std::size_t all = shape_of(rows.block)[0];
     const std::size_t channels = shape_of(rows.block)[1];
-    for (std::size_t first = 0; first < all; first += batch_of(rows)) {
-      const std::size_t count = std::min(batch_of(rows), all - first);
+    const std::size_t batch = divide_up(batch_bytes, row_bytes(channels));
+    for (std::size_t first = 0; first < all; first += batch) {
+      const std::size_t count = std::min(batch, all - first);
       const Half& half = halves_[turn_++ % 2];
       half.copied.wait();
       auto* const values =
@@ -42,7 +40,7 @@ class Feeder {
         half.host.data<Baseline>()[row] = baseline_of(rows.block, first + row);
         rows.read(first + row, values + row * channels);
       }
-      stream_.copy(half.card.data(), half.host.data(), count * row_bytes(rows));
+      stream_.copy(half.card.data(), half.host.data(), count * row_bytes(channels));
       stream_.mark(half.copied);
       const Baseline* const baselines = half.card.data<Baseline>();
       enqueue_regridding({static_cast<int>(count), static_cast<int>(channels), baselines,
@@ -60,11 +58,10 @@ class Feeder {
     Event copied;
   };
 
-  static std::size_t row_bytes(const WeightedRows& rows) {
-    return sizeof(Baseline) + shape_of(rows.block)[1] * sizeof(Complex<double>);
-  }
-  static std::size_t batch_of(const WeightedRows& rows) {
-    return std::min(shape_of(rows.block)[0], divide_up(4 << 20, row_bytes(rows)));
+  static constexpr std::size_t batch_bytes = 4 << 20;
+
+  static std::size_t row_bytes(std::size_t channels) {
+    return sizeof(Baseline) + channels * sizeof(Complex<double>);
   }
 
   const Stream& stream_;
@@ -76,7 +73,7 @@ class Feeder {
 
 }  // namespace
 
-void add_adjoint(const AdjointJob& job, int card, int threads, Progress& progress) {
+void add_adjoint(const AdjointJob& job, const RowFeed& feed, int card, int threads, Progress& progress) {
   std::vector<double> sums(job.geometry.width * job.geometry.height);
   const Buffer pixels = Buffer::upload(card, sums);
   FrameView frame = {};
@@ -88,12 +85,11 @@ void add_adjoint(const AdjointJob& job, int card, int threads, Progress& progres
   const Stream& stream = transform.stream();
   Feeder feeder(job, stream, threads);
 
-  const std::size_t terms_a_sample = sums.size() / divide_up(job.design.pairs(), job.room);
   for (std::size_t first = 0; first < job.design.pairs(); first += job.room) {
     lattice.hold(first, stream);
-    for (const WeightedRows& rows : job.blocks) {
-      feeder.add(rows, lattice.view(), terms_a_sample, progress);
-    }
+    feed([&](const WeightedRows& rows) {
+      feeder.add(rows, lattice.view(), job.terms_a_sample(), progress);
+    });
     if (!progress.advance(0)) return;
     for (const PairView& pair : lattice.pairs_of(0)) {
       transform.gather(pair, [&](const Lines& rows) {

@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "core/arithmetic.hpp"
+#include "core/slab.hpp"
 
 namespace skymodel {
 namespace {
@@ -38,12 +39,13 @@ std::optional<GridChoice> lattice_for(const GridDemand& demand, const ShortRows&
   std::optional<GridDesign> design = demand.designer.design(rows.wavelengths);
   if (!design) return {};
   const std::size_t pairs = work.layers * design->pairs();
-  std::size_t bytes = bytes_for(*design, work.in_float, work.layers * design->planes());
+  const Slab whole(*design);
+  std::size_t bytes = whole.bytes_for(work.layers * design->planes(), work.in_float);
   std::size_t room = pairs;
   if (bytes > demand.memory) {
-    room = demand.may_sweep ? room_for(*design, work.in_float, demand.memory) : 0;
+    room = demand.may_sweep ? whole.room_in(demand.memory, work.in_float) : 0;
     if (room == 0) return {};
-    bytes = bytes_for(*design, work.in_float, 2 * room);
+    bytes = whole.bytes_for(2 * room, work.in_float);
   }
   const std::size_t sweeps = divide_up(pairs, room);
   const double once = tabulating_seconds(work, *design) + (share < 1 ? demand.other_seconds : 0);
@@ -79,15 +81,6 @@ std::optional<GridChoice> choose_grid(const GridDemand& demand, std::vector<Base
     best = std::move(choice);
   }
   return best;
-}
-
-std::size_t bytes_for(const GridDesign& design, bool in_float, std::size_t planes) {
-  return (in_float ? 8 : 16) * (planes * design.plane_cells() + design.scratch_cells());
-}
-
-std::size_t room_for(const GridDesign& design, bool in_float, std::size_t memory) {
-  const std::size_t scratch = bytes_for(design, in_float, 0);
-  return (memory - std::min(memory, scratch)) / (bytes_for(design, in_float, 2) - scratch);
 }
 
 std::vector<Baseline> typical_rows(const Options& options) {

@@ -24,10 +24,6 @@ struct GridDemand {
 /// The cheapest split of a sample of the rows by length. Empty if no lattice is worth making.
 std::optional<GridChoice> choose_grid(const GridDemand& demand, std::vector<Baseline> sample);
 
-/// How many pairs of planes fit in `memory`, beside what their FFT needs.
-std::size_t room_for(const GridDesign& design, bool in_float, std::size_t memory);
-std::size_t bytes_for(const GridDesign& design, bool in_float, std::size_t planes);
-
 /// Options::typical_uvw, with a usual interval.
 std::vector<Baseline> typical_rows(const Options& options);
 

@@ -3,10 +3,13 @@
 #include <algorithm>
 
 #include "core/arithmetic.hpp"
+#include "core/fail.hpp"
 #include "core/image.hpp"
+#include "core/parcel.hpp"
 #include "engine/mixture.hpp"
 #include "engine/planner.hpp"
 #include "engine/scratch.hpp"
+#include "engine/slab_post.hpp"
 
 namespace skymodel {
 namespace {
@@ -36,11 +39,11 @@ void strike_off(std::vector<Baseline>& pending, Done done) {
 }  // namespace
 
 ImageEngine::ImageEngine(ImagePlan plan, Observation observation, std::size_t spare_memory,
-                         const cpu::Cores& cores)
+                         const cpu::Cores& cores, Team& team)
     : plan_(std::move(plan)),
       observation_(std::move(observation)),
       spare_memory_(spare_memory),
-      cores_(cores) {}
+      cores_(cores), team_(team) {}
 
 void ImageEngine::apply(const VisibilityBlock& block, Operation operation,
                         Progress& progress) const {
@@ -57,6 +60,7 @@ void ImageEngine::apply(const VisibilityBlock& block, Operation operation,
   }
   if (task.stretches.empty()) return;
 
+  if (team_.size() > 1) from_slabs(task);
   if (plan_.kept) from_kept_grid(*plan_.kept, task);
   if (progress.advance(0)) from_own_grid(task);
   for (const VisibilityBlock& stretch : task.stretches) {
@@ -86,6 +90,50 @@ void ImageEngine::from_kept_grid(const GridChoice& choice, const Task& task) con
   if (grid == nullptr) return;
   read(*grid, 1, task);
   strike_off(task.pending, [&](const Baseline& row) { return choice.design.reach.admit(row); });
+}
+
+void ImageEngine::from_slabs(Task& task) const {
+  if (!plan_.designer) return;
+  const GridReach& reach = plan_.designer->reach();
+  Triple needed = {};
+  for (const Baseline& row : task.pending) {
+    if (row.usable() && reach.can_average(row)) extend(needed, reach.needed_by(row));
+  }
+  const std::optional<GridDesign> design = plan_.designer->design(agree_on(team_, needed, extend));
+  if (!design) return;
+  const Slab slab(*design, team_.rank(), team_.size());
+  const std::size_t pairs = plan_.layers() * design->pairs();
+  const std::size_t room = std::min(pairs, slab.room_in(spare_memory_, plan_.in_float()));
+  if (room == 0) {
+    fail(ErrorKind::usage,
+         "the grid for an image of {} needs {} MiB on each of {} ranks, and has {} MiB; allow more "
+         "memory, or use more ranks",
+         plan_.name(), (slab.bytes_for(2, plan_.in_float()) >> 20) + 1, team_.size(),
+         spare_memory_ >> 20);
+  }
+
+  // A row with no baseline gets the whole flux from any reader, so it is read just once.
+  std::vector<Baseline> rows = task.pending;
+  std::vector<Baseline> zeros = task.pending;
+  strike_off(rows, [](const Baseline& row) { return row.zero(); });
+  strike_off(zeros, [](const Baseline& row) { return !row.zero(); });
+  if (task.operation == Operation::predict) {
+    for (const VisibilityBlock& stretch : task.stretches) zero_usable_rows(stretch, cores_.threads);
+    task.operation = Operation::add;
+  }
+  const auto grid = cpu::Grid::make(*design, plan_.layers(), room, plan_.in_float(), cores_, team_);
+  const auto sky = cpu::pixel_rows(plan_.sky, *design, cores_.isa);
+  SlabPost post(team_, *design, plan_.sky.channels);
+  for (std::size_t first = 0; first < pairs; first += room) {
+    if (!grid->tabulate(*sky, first, task.progress)) return;
+    for (const VisibilityBlock& stretch : task.stretches) {
+      const Layering layering = plan_.sky.layering(stretch.first_channel, shape_of(stretch)[1]);
+      const auto reader = grid->reader(plan_.sky, layering, {});
+      post.read(*reader, with_baselines(stretch, rows), layering.sources / divide_up(pairs, room), task.progress);
+      if (first == 0) reader->apply(with_baselines(stretch, zeros), Operation::add, task.progress);
+    }
+  }
+  strike_off(task.pending, [&](const Baseline& row) { return design->reach.admit(row); });
 }
 
 void ImageEngine::from_own_grid(Task task) const {

@@ -9,9 +9,11 @@ namespace skymodel {
 /// Runs an image's plan on the CPU.
 class ImageEngine : public Engine {
  public:
-  /// The blocks' own lattices may take `spare_memory`.
+  /// The blocks' own lattices may take `spare_memory`. In a team they are cut into slabs, so all
+  /// its members must apply at once, to the same channels and at least one row, and
+  /// none may subtract.
   ImageEngine(ImagePlan plan, Observation observation, std::size_t spare_memory,
-              const cpu::Cores& cores);
+              const cpu::Cores& cores, Team& team = alone());
 
   void apply(const VisibilityBlock& block, Operation operation, Progress& progress) const override;
   std::string device() const override { return "cpu"; }
@@ -28,6 +30,7 @@ class ImageEngine : public Engine {
 
   void read(const cpu::Grid& grid, std::size_t sweeps, const Task& task) const;
   void from_kept_grid(const GridChoice& choice, const Task& task) const;
+  void from_slabs(Task& task) const;
   void from_own_grid(Task task) const;
   void from_points(const VisibilityBlock& rows, Progress& progress) const;
 
@@ -35,6 +38,7 @@ class ImageEngine : public Engine {
   Observation observation_;
   std::size_t spare_memory_;
   cpu::Cores cores_;
+  Team& team_;
   Lazy<cpu::Grid> kept_;
 };
 

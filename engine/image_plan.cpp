@@ -7,15 +7,6 @@
 #include "engine/planner.hpp"
 
 namespace skymodel {
-namespace {
-
-/// docs/methods.md derives these figures.
-bool float_serves_pixels(const Allowance& allowance) {
-  return allowance.spread >= 1e-12 && allowance.sum <= 1e25 &&
-         std::max(6e-6 * allowance.spread, 2e-9 * allowance.sum) <= allowance.error;
-}
-
-}  // namespace
 
 ImagePlan::ImagePlan(const Image& image, const Observation& observation, Options own_options)
     : options(std::move(own_options)),
@@ -30,6 +21,13 @@ ImagePlan::ImagePlan(const Image& image, const Observation& observation, Options
   if (swept && swept->share > kept->share) kept.reset();
 }
 
+/// docs/methods.md derives these figures.
+bool ImagePlan::in_float() const {
+  const Allowance& allowance = sky.allowance;
+  return allowance.spread >= 1e-12 && allowance.sum <= 1e25 &&
+         std::max(6e-6 * allowance.spread, 2e-9 * allowance.sum) <= allowance.error;
+}
+
 double ImagePlan::point_seconds() const {
   return strip_seconds(sky.points, sky.lit.size(), layers());
 }
@@ -38,7 +36,7 @@ std::optional<GridChoice> ImagePlan::choose(std::vector<Baseline> sample, std::s
                                             std::size_t memory, bool may_sweep) const {
   if (!designer) return {};
   return choose_grid({.designer = *designer,
-                      .work = {sky.lit, layers(), 0, float_serves_pixels(sky.allowance)},
+                      .work = {sky.lit, layers(), 0, in_float()},
                       .rows = rows,
                       .memory = memory,
                       .other_seconds_per_row = point_seconds(),

@@ -14,6 +14,8 @@ struct ImagePlan {
 
   int layers() const { return sky.rank() * sky.planes.count; }
 
+  bool in_float() const;
+
   /// For some rows that are at hand.
   std::optional<GridChoice> grid_for(std::vector<Baseline> rows, std::size_t memory) const;
   /// The lattice that would be kept in any amount of memory.

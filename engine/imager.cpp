@@ -16,11 +16,11 @@ Imager& Imager::operator=(Imager&& other) noexcept = default;
 Imager::~Imager() = default;
 
 double Imager::add_dirty(const VisibilityBlock& block, const View<double, 2>& pixels) const {
-  return plan_->add({&block, 1}, false, pixels);
+  return plan_->add(block, false, pixels);
 }
 
 double Imager::add_psf(const VisibilityBlock& block, const View<double, 2>& pixels) const {
-  return plan_->add({&block, 1}, true, pixels);
+  return plan_->add(block, true, pixels);
 }
 
 }  // namespace skymodel

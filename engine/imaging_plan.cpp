@@ -12,6 +12,7 @@
 #include "engine/cards.hpp"
 #include "engine/grid_choice.hpp"
 #include "engine/planner.hpp"
+#include "engine/slab_post.hpp"
 
 namespace skymodel {
 namespace {
@@ -29,18 +30,6 @@ Image checked_geometry(Image frame, const Observation& observation, const Option
   return geometry;
 }
 
-std::vector<std::complex<double>> responses_of(const Planes& planes) {
-  if (planes.count == 0) {
-    fail(ErrorKind::unsupported,
-         "an image of Stokes I needs I itself or a parallel hand among the correlations");
-  }
-  std::vector<std::complex<double>> responses;
-  for (const Mix& mix : planes.mixes) {
-    responses.push_back(mix.count == 0 ? 0.0 : std::complex(mix.terms[0].real, mix.terms[0].imag));
-  }
-  return responses;
-}
-
 PixelFrame frame_of(const Image& geometry, const Observation& observation) {
   std::vector<LitRow> rows = rows_on_the_sky(geometry);
   if (rows.empty()) fail(ErrorKind::input, "every pixel of the image is beyond the horizon");
@@ -54,9 +43,13 @@ ImagingPlan::ImagingPlan(Image frame, const Observation& observation, Options op
       options_(std::move(options)),
       sign_(observation.sign),
       setting_(Planes(std::array{true, false, false, false}, observation), observation, {}),
-      responses_(responses_of(setting_.planes)),
+      responses_(shares_of_intensity(observation)),
       frame_(frame_of(geometry_, observation)),
       designer_(imaging_designer(frame_, setting_.channels, options_.accuracy)) {
+  if (setting_.planes.count == 0) {
+    fail(ErrorKind::unsupported,
+         "an image of Stokes I needs I itself or a parallel hand among the correlations");
+  }
   if (!names_cards(options_)) return;
   card_ = named_cards(options_).front();
   require_cufft(Method::grid);
@@ -81,76 +74,94 @@ std::optional<int> ImagingPlan::card_for(const GridDesign& design, std::size_t s
   return sound;
 }
 
-std::pair<double, Triple> ImagingPlan::survey(std::span<const WeightedRows> blocks) const {
+std::pair<double, Triple> ImagingPlan::survey(const WeightedRows& rows) const {
   const int threads = thread_count(options_);
+  const std::size_t channels = shape_of(rows.block)[1];
+  std::vector<double> weights(shape_of(rows.block)[0]);
+  std::vector<std::complex<double>> values(threads * channels);
+#pragma omp parallel for num_threads(threads)
+  for (std::size_t row = 0; row < weights.size(); ++row) {
+    weights[row] = rows.read(row, &values[omp_get_thread_num() * channels]);
+  }
   double total = 0;
   Triple wavelengths = {};
-  for (const WeightedRows& rows : blocks) {
-    const std::size_t channels = shape_of(rows.block)[1];
-    std::vector<double> weights(shape_of(rows.block)[0]);
-    std::vector<std::complex<double>> values(threads * channels);
-#pragma omp parallel for num_threads(threads)
-    for (std::size_t row = 0; row < weights.size(); ++row) {
-      weights[row] = rows.read(row, &values[omp_get_thread_num() * channels]);
-    }
-    for (std::size_t row = 0; row < weights.size(); ++row) {
-      if (weights[row] == 0) continue;
-      const Baseline baseline = baseline_of(rows.block, row);
-      validate_row(baseline, row);
-      total += weights[row];
-      std::ranges::transform(wavelengths, designer_.reach().needed_by(baseline),
-                             wavelengths.begin(), std::ranges::max);
-    }
+  for (std::size_t row = 0; row < weights.size(); ++row) {
+    if (weights[row] == 0) continue;
+    const Baseline baseline = baseline_of(rows.block, row);
+    validate_row(baseline, row);
+    total += weights[row];
+    extend(wavelengths, reach().needed_by(baseline));
   }
   return {total, wavelengths};
 }
 
-double ImagingPlan::add(std::span<const VisibilityBlock> blocks, bool psf,
-                        const View<double, 2>& pixels) const {
+GridDesign ImagingPlan::design_for(const Triple& wavelengths) const {
+  std::optional<GridDesign> design = designer_.design(wavelengths);
+  if (design) return std::move(*design);
+  fail(ErrorKind::unsupported,
+       "the field is too wide for baselines this long; make it smaller, or leave those out");
+}
+
+std::array<std::size_t, 2> ImagingPlan::strip_of(const GridDesign& design, int rank, int ranks) const {
+  const auto start_of = [&](int member) -> std::size_t {
+    if (member == 0) return 0;
+    if (member == ranks) return geometry_.height;
+    return std::min(frame_.rows.front().y + Slab(design, member, ranks).first_row, geometry_.height);
+  };
+  return {start_of(rank), start_of(rank + 1)};
+}
+
+AdjointJob ImagingPlan::job_for(const GridDesign& design, std::size_t memory,
+                                const View<double, 2>& pixels, const Team& team) const {
+  const Slab slab(design, team.rank(), team.size());
+  const std::size_t room = std::min(slab.room_in(memory, false), design.pairs());
+  if (room == 0) {
+    fail(ErrorKind::usage,
+         "an image of {} x {} pixels from these baselines needs {} MiB for its grid, and has {} "
+         "MiB; allow more memory, or make the field smaller",
+         geometry_.width, geometry_.height, (slab.bytes_for(2, false) >> 20) + 1, memory >> 20);
+  }
+  return {geometry_, frame_, setting_.channels, design, room, pixels,
+          strip_of(design, team.rank(), team.size())[0]};
+}
+
+std::string ImagingPlan::run(const AdjointJob& job, const RowFeed& feed, std::size_t samples, Team& team) const {
+  Progress progress(options_.progress, static_cast<double>(samples) *
+                                           static_cast<double>(geometry_.width * geometry_.height));
+  const std::optional<int> card = team.size() == 1 ? card_for(job.design, samples) : std::nullopt;
+  if (card) {
+    cuda::add_adjoint(job, feed, *card, thread_count(options_), progress);
+  } else {
+    cpu::Adjoint adjoint(job, {thread_count(options_)}, team);
+    const auto add = [&](const WeightedRows& rows) { adjoint.add(rows, progress); };
+    do {
+      team.size() == 1 ? feed(add) : SlabPost(team, job.design, job.channels).deliver(feed, add);
+    } while (adjoint.finish_sweep(progress));
+  }
+  progress.rethrow_if_cancelled();
+  return card ? fmt::format("cuda:{}", *card) : "cpu";
+}
+
+double ImagingPlan::add(VisibilityBlock block, bool psf, const View<double, 2>& pixels) const {
   if (pixels.shape != std::array{geometry_.height, geometry_.width} || pixels.data == nullptr) {
     fail(ErrorKind::usage, "the pixels are {} rows of {}, but the frame has {} rows of {}",
          pixels.data == nullptr ? 0 : pixels.shape[0], pixels.shape[1], geometry_.height,
          geometry_.width);
   }
   validate_as_writable(pixels, "pixels");
-  std::vector<WeightedRows> weighted;
-  std::size_t samples = 0;
-  for (VisibilityBlock block : blocks) {
-    validate_shapes(block, setting_.channels.size(), responses_.size());
-    if (block.cuda_stream) fail(ErrorKind::usage, "an image is made from blocks in host memory");
-    block.intervals.reset();
-    const auto shape = shape_of(block);
-    if (shape[0] * shape[1] == 0) continue;
-    validate_memory(block);
-    if (sign_ == PhaseSign::minus) block.uvw_to_metres = -block.uvw_to_metres;
-    weighted.push_back({block, responses_, psf});
-    samples += shape[0] * shape[1];
-  }
-  const auto [total, wavelengths] = survey(weighted);
-  if (total == 0) return 0;
+  validate_shapes(block, setting_.channels.size(), responses_.size());
+  if (block.cuda_stream) fail(ErrorKind::usage, "an image is made from blocks in host memory");
+  const std::size_t samples = shape_of(block)[0] * shape_of(block)[1];
+  if (samples == 0) return 0;
+  block.intervals.reset();
+  validate_memory(block);
+  if (sign_ == PhaseSign::minus) block.uvw_to_metres = -block.uvw_to_metres;
 
-  const std::optional<GridDesign> design = designer_.design(wavelengths);
-  if (!design) {
-    fail(ErrorKind::unsupported,
-         "the field is too wide for baselines this long; make it smaller, or leave those out");
-  }
-  const std::size_t room = std::min(room_for(*design, false, options_.memory), design->pairs());
-  if (room == 0) {
-    fail(ErrorKind::usage,
-         "an image of {} x {} pixels from these baselines needs {} MiB for its grid, and has {} "
-         "MiB; allow more memory, or make the field smaller",
-         geometry_.width, geometry_.height, (bytes_for(*design, false, 2) >> 20) + 1,
-         options_.memory >> 20);
-  }
-  Progress progress(options_.progress, static_cast<double>(samples) *
-                                           static_cast<double>(geometry_.width * geometry_.height));
-  const AdjointJob job = {geometry_, frame_, setting_.channels, weighted, *design, room, pixels};
-  if (const std::optional<int> card = card_for(*design, samples)) {
-    cuda::add_adjoint(job, *card, thread_count(options_), progress);
-  } else {
-    cpu::add_adjoint(job, {thread_count(options_)}, progress);
-  }
-  progress.rethrow_if_cancelled();
+  const WeightedRows rows = {block, responses_, psf};
+  const auto [total, wavelengths] = survey(rows);
+  if (total == 0) return 0;
+  const GridDesign design = design_for(wavelengths);
+  run(job_for(design, options_.memory, pixels), [&](const auto& take) { take(rows); }, samples);
   return total;
 }
 

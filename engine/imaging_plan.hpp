@@ -1,30 +1,46 @@
 #pragma once
 
 #include "core/imaging.hpp"
+#include "core/team.hpp"
 #include "skymodel/predictor.hpp"
 
 namespace skymodel {
 
-/// An Imager's work, which can also take several blocks for the price of one set of FFTs.
+/// An Imager's work, which can also take a stream of blocks for the price of one set of FFTs.
 class ImagingPlan {
  public:
   /// Throws an Error if the arguments are bad.
   ImagingPlan(Image frame, const Observation& observation, Options options);
 
   /// Returns the sum of the weights.
-  double add(std::span<const VisibilityBlock> blocks, bool psf,
-             const View<double, 2>& pixels) const;
+  double add(VisibilityBlock block, bool psf, const View<double, 2>& pixels) const;
+
+  /// That of a lattice of no size. Its first two axes are in turns a pixel.
+  const GridReach& reach() const { return designer_.reach(); }
+  /// Throws if there can be none.
+  GridDesign design_for(const Triple& wavelengths) const;
+
+  /// The rows of the image that a member of a team makes from its slab: the first, and the end.
+  std::array<std::size_t, 2> strip_of(const GridDesign& design, int rank, int ranks) const;
+
+  /// `pixels` are this member's strip. Throws if not even a pair of planes fits in `memory`.
+  AdjointJob job_for(const GridDesign& design, std::size_t memory, const View<double, 2>& pixels,
+                     const Team& team = alone()) const;
+
+  /// `samples` is about how many the feed has. Returns the device that did the work.
+  std::string run(const AdjointJob& job, const RowFeed& feed, std::size_t samples,
+                  Team& team = alone()) const;
 
  private:
   /// The sum of the weights, and the lattice that the rows with any need.
-  std::pair<double, Triple> survey(std::span<const WeightedRows> blocks) const;
+  std::pair<double, Triple> survey(const WeightedRows& rows) const;
   std::optional<int> card_for(const GridDesign& design, std::size_t samples) const;
 
   Image geometry_;
   Options options_;
   PhaseSign sign_;
   Setting setting_;
-  std::vector<std::complex<double>> responses_;
+  std::vector<double> responses_;
   PixelFrame frame_;
   GridDesigner designer_;
   std::optional<int> card_;  ///< The first that the device names.

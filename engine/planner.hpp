@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/engine.hpp"
+#include "core/team.hpp"
 #include "skymodel/predictor.hpp"
 
 namespace skymodel {
@@ -24,6 +25,13 @@ Choice choose_engine(const SkyModel& model, const Observation& observation, cons
 /// The same, for the model's components alone.
 Choice choose_for_components(const SkyModel& model, const Observation& observation,
                              const Options& options);
+
+/// Whether an image's grid would pay, but not even a pair of its planes fits in the memory.
+bool needs_slabs(const SkyModel& model, const Observation& observation, const Options& options);
+
+/// On the CPU, with the images' grids cut into slabs. See ImageEngine for how to use it.
+Choice choose_slabs(const SkyModel& model, const Observation& observation, const Options& options,
+                    Team& team);
 
 /// Throws a usage Error if an option is out of range.
 void validate(const Options& options);

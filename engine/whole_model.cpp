@@ -4,6 +4,7 @@
 
 #include "core/fail.hpp"
 #include "core/image.hpp"
+#include "core/slab.hpp"
 #include "cpu/reference.hpp"
 #include "cuda/cuda.hpp"
 #include "engine/cards.hpp"
@@ -108,6 +109,22 @@ class Parts {
       }
       engines_.push_back(std::make_unique<ImageEngine>(std::move(plan), observation_, memory,
                                                        cpu::Cores{threads}));
+    }
+    return finish();
+  }
+
+  Choice in_slabs(std::vector<ImagePlan> plans, std::size_t memory, Team& team) {
+    add_components("cpu", model_.components.empty());
+    const int threads = thread_count(share_);
+    for (ImagePlan& plan : plans) {
+      plan.kept.reset();
+      if (const std::optional<GridChoice> grid = plan.without_limit()) {
+        choice_.explanation.steps.push_back(
+            fmt::format("image: {}, grid in slabs on {} ranks", plan.name(), team.size()));
+        choice_.explanation.seconds_per_row += grid->seconds_per_row / threads;
+      }
+      engines_.push_back(std::make_unique<ImageEngine>(
+          std::move(plan), observation_, memory - choice_.grid_bytes, cpu::Cores{threads}, team));
     }
     return finish();
   }
@@ -227,6 +244,20 @@ Choice choose_engine(const SkyModel& model, const Observation& observation,
   const SkyModel sorted = with_sparse_images_as_points(model, options);
   if (sorted.images.empty()) return choose_for_components(sorted, observation, options);
   return with_dense_images(sorted, observation, options);
+}
+
+bool needs_slabs(const SkyModel& model, const Observation& observation, const Options& options) {
+  if (names_cards(options)) return false;
+  return std::ranges::any_of(plans_for(model, observation, share_of(options, model)), [&](const ImagePlan& plan) {
+    const std::optional<GridChoice> grid = plan.without_limit();
+    return grid && Slab(grid->design).room_in(options.memory, grid->in_float) == 0;
+  });
+}
+
+Choice choose_slabs(const SkyModel& model, const Observation& observation, const Options& options,
+                    Team& team) {
+  const Options share = share_of(options, model);
+  return Parts(model, observation, share).in_slabs(plans_for(model, observation, share), options.memory, team);
 }
 
 }  // namespace skymodel

@@ -51,6 +51,23 @@ void sync_folder(const fs::path& folder) {
   close(descriptor);
 }
 
+void write_at(int descriptor, std::size_t offset, std::span<const char> bytes,
+              const fs::path& name) {
+  while (!bytes.empty()) {
+    const ssize_t written =
+        pwrite(descriptor, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    if (written < 0) fail_to("write it", name);
+    bytes = bytes.subspan(written);
+    offset += written;
+  }
+}
+
+void start_flushing(int descriptor) {
+  sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+  // Nothing will read these pages soon, and reusing them is cheaper than finding new ones.
+  posix_fadvise(descriptor, 0, 0, POSIX_FADV_DONTNEED);
+}
+
 }  // namespace
 
 PendingFile::PendingFile(const Destination& destination, std::uintmax_t expected_bytes)
@@ -102,19 +119,39 @@ void PendingFile::check_destination() const {
 }
 
 void PendingFile::write(std::size_t offset, std::span<const char> bytes) const {
-  while (!bytes.empty()) {
-    const ssize_t written =
-        pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
-    if (written < 0) fail_to("write it", destination_.path);
-    bytes = bytes.subspan(written);
-    offset += written;
+  write_at(descriptor_, offset, bytes, destination_.path);
+}
+
+void PendingFile::read(std::size_t offset, std::span<char> bytes) const {
+  errno = EIO;  // If it is too short.
+  if (pread(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset)) !=
+      std::ssize(bytes)) {
+    fail_to("read it back", destination_.path);
+  }
+}
+
+void PendingFile::extend_to(std::size_t bytes) const {
+  if (file_size(path_) < bytes && ftruncate(descriptor_, static_cast<off_t>(bytes)) != 0) {
+    fail_to("write it", destination_.path);
   }
 }
 
 void PendingFile::start_flush() const {
-  sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
-  // Nothing will read these pages soon, and reusing them is cheaper than finding new ones.
-  posix_fadvise(descriptor_, 0, 0, POSIX_FADV_DONTNEED);
+  start_flushing(descriptor_);
+}
+
+void PendingFile::check_seams() const {
+  if (seams_.empty()) return;
+  posix_fadvise(descriptor_, 0, 0, POSIX_FADV_DONTNEED);  // So that the server answers.
+  for (const Seam& seam : seams_) {
+    Seam found;
+    read(seam.offset, {found.bytes.data(), seam.count});
+    if (found.bytes == seam.bytes) continue;
+    fail(ErrorKind::system,
+         "{}: byte {} on does not read back as a rank wrote it, so no output was kept; several "
+         "ranks need a file system that lets them write to one file",
+         destination_.path.string(), seam.offset);
+  }
 }
 
 void PendingFile::commit() {
@@ -126,6 +163,7 @@ void PendingFile::commit() {
     fchmod(descriptor_, old.st_mode & 07777);
   }
   if (fsync(descriptor_) != 0) fail_to("write it", destination_.path);
+  check_seams();
   check_destination();
   if (rename(path_.c_str(), target_.c_str()) != 0) fail_to("name it", destination_.path);
   sync_folder(target_.parent_path());
@@ -133,6 +171,48 @@ void PendingFile::commit() {
 
 void PendingFile::discard_current() noexcept {
   if (const char* path = current_path) unlink(path);
+}
+
+// Opened to write only, or NFS would read whole pages to fill, and write the others' bytes back.
+PendingPart::PendingPart(const Draft& draft, fs::path name)
+    : path_(draft.path),
+      name_(std::move(name)),
+      start_(draft.offset),
+      descriptor_(open(path_.c_str(), O_WRONLY | O_CLOEXEC)) {
+  if (descriptor_ < 0) fail_to("write it", name_);
+  former_current_ = current_path.exchange(path_.c_str());
+}
+
+PendingPart::~PendingPart() {
+  current_path = former_current_;
+  ::close(descriptor_);
+}
+
+void PendingPart::write(std::size_t offset, std::span<const char> bytes) {
+  offset += start_;
+  write_at(descriptor_, offset, bytes, name_);
+
+  const auto seam_at = [&](std::size_t first, std::size_t count) {
+    Seam seam = {offset + first, count};
+    std::ranges::copy(bytes.subspan(first, count), seam.bytes.begin());
+    return seam;
+  };
+  constexpr std::size_t most_seams = 32;
+  const std::size_t count = std::min(bytes.size(), latest_.bytes.size());
+  if (offset != latest_.offset + latest_.count && seams_.size() < most_seams) {
+    seams_.insert(seams_.end(), {latest_, seam_at(0, count)});
+  }
+  latest_ = seam_at(bytes.size() - count, count);
+}
+
+void PendingPart::start_flush() const {
+  start_flushing(descriptor_);
+}
+
+std::vector<Seam> PendingPart::close() {
+  if (fsync(descriptor_) != 0) fail_to("write it", name_);
+  seams_.push_back(latest_);
+  return seams_;
 }
 
 }  // namespace skymodel::io

@@ -13,6 +13,7 @@
 #include <variant>
 #include <vector>
 
+#include "io/row_queue.hpp"
 #include "skymodel/observation.hpp"
 
 // Visibility files as the pipeline sees them, whatever their format.
@@ -177,6 +178,8 @@ class BlockSource {
   /// In place of `preferred_memory`, for all the blocks in flight. Call this before the output is
   /// started.
   void prefer_blocks_of(std::size_t bytes) { block_memory_ = bytes; }
+  /// Whether read() comes to a row, which it may not if several processes share the source.
+  virtual bool reads(std::size_t /*row*/) const { return true; }
   /// Fills `block` with the next one. False at the end.
   virtual bool read(Block& block) = 0;
 
@@ -187,12 +190,26 @@ class BlockSource {
   std::size_t block_memory_ = preferred_memory;
 };
 
+class PendingFile;
+class PendingPart;
+
+/// An unfinished output, as the other processes that share in it need to know it.
+struct Draft {
+  std::filesystem::path path = {};
+  std::size_t offset = 0;       ///< Of the first row, in bytes.
+  PendingFile* file = nullptr;  ///< Null for a Measurement Set, and in the other processes.
+};
+
 /// Takes every block of its source, in order. Nothing appears unless finish() succeeds.
 class BlockSink {
  public:
   virtual ~BlockSink() = default;
   virtual void write(const Block& block) = 0;
+  /// Called after the last block, and before the work is judged.
+  virtual void flush() {}
   virtual void finish() = 0;
+  /// Of a copy of a file that is shared.
+  virtual Draft draft() { return {}; }
 };
 
 struct Destination {
@@ -202,6 +219,13 @@ struct Destination {
   bool model_only = false;  ///< The result does not depend on the input's visibilities.
 };
 
+/// How a file's rows are best shared among processes.
+struct Grain {
+  std::size_t block_rows = 1;
+  std::size_t chunk_rows = 1;  ///< To read one row is to read this many.
+  bool one_writer = false;     ///< The sink must get every block, each with whole rows.
+};
+
 class VisibilityFile : public BlockSource {
  public:
   /// Cuts the file into blocks that fit `memory`, and starts a copy that will differ from it only
@@ -209,6 +233,27 @@ class VisibilityFile : public BlockSource {
   virtual std::unique_ptr<BlockSink> start_copy(const Destination& destination,
                                                 const std::vector<std::string>& history,
                                                 std::size_t memory) = 0;
+
+  /// Cuts the file into blocks for a copy that several processes make. Each calls this, and then
+  /// one calls start_copy().
+  virtual Grain share(std::size_t memory) = 0;
+  /// Starts read() afresh, if it has ended, on these rows alone. No block has rows of two spans.
+  void read_only(const std::vector<RowSpan>& spans) {
+    own_rows_ = spans;
+    queue(RowQueue(spans));
+  }
+  bool reads(std::size_t row) const override {
+    if (!own_rows_) return true;
+    const auto span = std::ranges::upper_bound(*own_rows_, row, {}, &RowSpan::end);
+    return span != own_rows_->end() && span->first <= row;
+  }
+  /// Puts a block in its place in the shared copy, unless that has one writer.
+  virtual void write_rows(const Block& /*block*/, PendingPart& /*copy*/) {}
+
+ private:
+  virtual void queue(RowQueue rows) = 0;
+
+  std::optional<std::vector<RowSpan>> own_rows_;
 };
 
 /// Judges by content.
@@ -217,8 +262,9 @@ bool is_measurement_set(const std::filesystem::path& path);
 
 /// For a Measurement Set.
 struct OpenOptions {
-  std::string column = {};  ///< Empty: CORRECTED_DATA if there is one, else DATA.
-  bool to_write = false;    ///< start_copy() needs this. It locks other programs out.
+  std::string column = {};     ///< Empty: CORRECTED_DATA if there is one, else DATA.
+  bool to_write = false;       ///< start_copy() needs this. It locks other programs out.
+  bool locked_for_us = false;  ///< Another process of this job holds the lock.
 };
 
 std::unique_ptr<VisibilityFile> open_visibility_file(const std::filesystem::path& path,

@@ -4,6 +4,7 @@ add_library(skymodel_io STATIC
   apparent_sky.cpp
   block_processor.cpp
   convert.cpp
+  file_list.cpp
   files.cpp
   forecast.cpp
   history.cpp
@@ -16,8 +17,12 @@ add_library(skymodel_io STATIC
   simulate/built_in_arrays.cpp
   simulate/simulate.cpp
   simulate/tracking.cpp
+  spool.cpp
   statistics.cpp
   stream.cpp
+  team/deal.cpp
+  team/parcels.cpp
+  team/shared_copy.cpp
   time_range.cpp
   traits.cpp
   turned_feeds.cpp

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "core/team.hpp"
 #include "io/visibility_file.hpp"
 #include "pipeline/warnings.hpp"
 
@@ -27,6 +28,9 @@ class ApparentSky {
   ApparentSky(const SkyModel& model, const Description& file, Warn warn);
 
   View seen_at(const Instant& instant, const Field& field);
+
+  /// Lets the leader count the others' views as its own.
+  void pool(Team& team);
 
   /// The components that some view has left out.
   std::size_t ever_below_horizon() const;

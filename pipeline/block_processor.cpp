@@ -4,6 +4,7 @@
 
 #include "core/fail.hpp"
 #include "core/image.hpp"
+#include "core/parcel.hpp"
 #include "core/polarisation.hpp"
 #include "engine/planner.hpp"
 #include "pipeline/turned_feeds.hpp"
@@ -38,18 +39,25 @@ Sample* room_for(std::size_t count, Samples& buffer) {
 }  // namespace
 
 BlockProcessor::BlockProcessor(const SkyModel& model, const Selection& selection,
-                               Operation operation, const FileOptions& options, const Warn& warn)
+                               Operation operation, const FileOptions& options, const Warn& warn,
+                               Team& team)
     : selection_(selection),
       operation_(operation),
       options_(options),
       warn_(warn),
+      team_(team),
       components_(static_cast<double>(count_points(model))),
-      plans_(model, selection, plan_options(), warn),
+      plans_(model, selection, plan_options(), warn, team),
       row_choice_(selection, plans_.give_stokes()) {
-  if (plans_.forecast_memory() > 0 && !options.explain) {
-    forecast_.emplace(plans_, selection, thread_count(options.compute));
-  }
   if (options.verify_rows > 0) verifier_.emplace(plans_, selection, options, components_);
+}
+
+void BlockProcessor::start(Witness* witness) {
+  witness_ = witness;
+  if (plans_.forecast_memory() == 0) return;
+  const Stopwatch computing;
+  forecast_.emplace(plans_, selection_, thread_count(options_.compute));
+  seconds_ += computing.seconds();
 }
 
 Options BlockProcessor::plan_options() {
@@ -76,7 +84,9 @@ void BlockProcessor::process(Block& block) {
       const RowGroup group = {scene, rows.subspan(first, std::min(step, rows.size() - first))};
       std::visit(
           [&]<typename Sample>(std::vector<Sample>& data) {
-            combine(block, data, predict<Sample>(block, channels, group), channels, group.rows);
+            const Sample* const predicted = predict<Sample>(block, channels, group);
+            if (witness_ != nullptr) witness_->see(block, channels, group, predicted);
+            combine(block, data, predicted, channels, group.rows);
           },
           block.data);
     }
@@ -168,7 +178,16 @@ void BlockProcessor::combine(const Block& block, std::vector<Sample>& data, cons
   for (const Statistics& row : row_statistics_) statistics_ += row;
 }
 
-void BlockProcessor::conclude(Summary& summary) {
+void BlockProcessor::pool() {
+  reduce(team_, statistics_, [](Statistics& sums, const Statistics& more) { sums += more; });
+  reduce(team_, seconds_,
+         [](double& longest, double other) { longest = std::max(longest, other); });
+  plans_.pool();
+  row_choice_.pool(team_);
+  if (verifier_) verifier_->pool(team_);
+}
+
+void BlockProcessor::conclude(Summary& summary) const {
   if (verifier_) {
     summary.verify_error = verifier_->conclude();
     summary.verify_samples = verifier_->samples();
@@ -176,11 +195,7 @@ void BlockProcessor::conclude(Summary& summary) {
   plans_.conclude(summary);
   for (const std::string& warning : row_choice_.warnings()) warn_(warning);
   summary.seconds_compute = seconds_;
-  summary.rms_before = statistics_.rms(statistics_.data);
-  summary.rms_after = statistics_.rms(operation_ == Operation::predict    ? statistics_.model
-                                      : operation_ == Operation::subtract ? statistics_.residual
-                                                                          : statistics_.sum());
-  summary.model_scale = statistics_.model_scale();
+  summarise_fit(statistics_, operation_, summary);
 }
 
 }  // namespace skymodel::io

@@ -5,6 +5,7 @@
 #include "pipeline/row_choice.hpp"
 #include "pipeline/statistics.hpp"
 #include "pipeline/verifier.hpp"
+#include "pipeline/witness.hpp"
 #include "skymodel/files.hpp"
 
 namespace skymodel::io {
@@ -14,14 +15,19 @@ class BlockProcessor {
  public:
   /// Plans at once, so that a model or device that will not do is refused before any writing.
   BlockProcessor(const SkyModel& model, const Selection& selection, Operation operation,
-                 const FileOptions& options, const Warn& warn);
+                 const FileOptions& options, const Warn& warn, Team& team);
   BlockProcessor(const BlockProcessor&) = delete;
   BlockProcessor& operator=(const BlockProcessor&) = delete;
 
+  /// Call this once the source has its own rows. `witness` may be null.
+  void start(Witness* witness);
   void process(Block& block);
 
+  /// Gives the leader what the whole team has found.
+  void pool();
+
   /// Fills in what the blocks have shown. Throws if verification fails.
-  void conclude(Summary& summary);
+  void conclude(Summary& summary) const;
 
   Plans& plans() { return plans_; }
   const Statistics& statistics() const { return statistics_; }
@@ -39,6 +45,7 @@ class BlockProcessor {
   Operation operation_;
   const FileOptions& options_;
   Warn warn_;
+  Team& team_;
   double components_;
   Stopwatch first_planning_;
   Plans plans_;
@@ -46,6 +53,7 @@ class BlockProcessor {
   double seconds_ = first_planning_.seconds();
   RowChoice row_choice_;
   std::optional<Verifier> verifier_;
+  Witness* witness_ = nullptr;
 
   std::vector<double> uvw_, intervals_;
   Samples predicted_, turned_;

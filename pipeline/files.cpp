@@ -1,10 +1,11 @@
-#include "skymodel/files.hpp"
+#include "pipeline/files.hpp"
 
 #include "core/fail.hpp"
 #include "core/stopwatch.hpp"
 #include "engine/planner.hpp"
 #include "io/choice/choice.hpp"
-#include "pipeline/job.hpp"
+#include "pipeline/team/parcels.hpp"
+#include "pipeline/team/shared_copy.hpp"
 
 namespace skymodel::io {
 namespace {
@@ -72,33 +73,58 @@ Destination file_for(Operation operation, const fs::path& input, const Paths& mo
   return {output, options.force};
 }
 
-Summary apply(Operation operation, const fs::path& input, const Paths& models,
-              const FileOptions& options) try {
-  const Stopwatch stopwatch;
+}  // namespace
+
+void check_options(Operation operation, const fs::path& input, const Paths& models,
+                   const FileOptions& options) {
   validate(options.compute);
   validate(options.selectors);
   if (models.empty()) fail(ErrorKind::usage, "give at least one model");
   check_output_options(operation, input, options);
+}
+
+std::vector<ModelFile> read_together(Team& team, const Paths& models, const FileOptions& options) {
+  std::vector<ModelFile> files;
+  if (team.leads()) files = read_model_files(models, options.model, thread_count(options.compute));
+  broadcast(team, files);
+  return files;
+}
+
+Outcome apply(Operation operation, const fs::path& input, const Paths& models,
+              const ReadModels& read_models, const FileOptions& options, Team& team, Witness* witness) try {
+  const Stopwatch stopwatch;
   const auto file =
-      open_visibility_file(input, {.column = options.data_column, .to_write = !options.explain});
+      open_together(team, input, {.column = options.data_column, .to_write = !options.explain});
   const Description& description = file->description();
-  const Destination destination = description.column.empty()
-                                      ? file_for(operation, input, models, options)
-                                      : column_for(operation, description, options);
-  Summary summary = run_job(
-      operation, *file, read_model_files(models, options.model, thread_count(options.compute)),
-      options,
-      [&](const auto& history) { return file->start_copy(destination, history, options.memory); });
-  summary.output = destination.path;
-  summary.data_column = description.column;
-  summary.output_column = destination.column;
-  summary.seconds_total = stopwatch.seconds();
-  return summary;
+  const bool is_set = !description.column.empty();
+  const Destination destination = is_set ? column_for(operation, description, options)
+                                         : file_for(operation, input, models, options);
+  std::error_code unknown;
+  const bool output_exists = is_set
+                                 ? std::ranges::count(description.columns, destination.column) > 0
+                                 : exists(destination.path, unknown);
+  const StartOutput start_copy = [&](const Prospect& job) {
+    return start_copy_together(
+        team, *file,
+        {destination, job.history, options.memory, job.selection, job.seconds_per_cell});
+  };
+  Outcome outcome = run_job(operation, *file, read_models(), options, start_copy, team, witness);
+  outcome.output_exists = output_exists;
+  outcome.summary.output = destination.path;
+  outcome.summary.data_column = description.column;
+  outcome.summary.output_column = destination.column;
+  outcome.summary.seconds_total = stopwatch.seconds();
+  return outcome;
 } catch (const fs::filesystem_error& error) {
   fail(ErrorKind::system, "{}: {}", error.path1().string(), error.code().message());
 }
 
-}  // namespace
+Summary apply(Operation operation, const fs::path& input, const Paths& models,
+              const FileOptions& options, Team& team, Witness* witness) {
+  check_options(operation, input, models, options);
+  const ReadModels read_models = [&] { return read_together(team, models, options); };
+  return apply(operation, input, models, read_models, options, team, witness).summary;
+}
 
 SkyModel read_model(const fs::path& path, const ModelOptions& options) {
   return read_model_file(path, options).sky;
@@ -109,15 +135,15 @@ SkyModel read_models(const Paths& paths, const ModelOptions& options) {
 }
 
 Summary subtract(const fs::path& visibilities, const Paths& models, const FileOptions& options) {
-  return apply(Operation::subtract, visibilities, models, options);
+  return apply(Operation::subtract, visibilities, models, options, alone());
 }
 
 Summary add(const fs::path& visibilities, const Paths& models, const FileOptions& options) {
-  return apply(Operation::add, visibilities, models, options);
+  return apply(Operation::add, visibilities, models, options, alone());
 }
 
 Summary predict(const fs::path& visibilities, const Paths& models, const FileOptions& options) {
-  return apply(Operation::predict, visibilities, models, options);
+  return apply(Operation::predict, visibilities, models, options, alone());
 }
 
 }  // namespace skymodel::io

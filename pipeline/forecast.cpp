@@ -5,7 +5,9 @@
 
 #include "core/fail.hpp"
 #include "core/polarisation.hpp"
+#include "cpu/lattice.hpp"
 #include "io/hash.hpp"
+#include "pipeline/spool.hpp"
 
 namespace skymodel::io {
 namespace {
@@ -26,15 +28,15 @@ ChannelSpan hull_of(const ChannelSpan& a, const ChannelSpan& b) {
   return {first, std::max(a.first + a.count, b.first + b.count) - first};
 }
 
-/// What each product sees of an unpolarised source.
-std::vector<double> shares_of_intensity(std::vector<Correlation> products,
-                                        PolConvention convention) {
-  const Planes planes(std::array{true, false, false, false},
-                      {.correlations = std::move(products), .convention = convention});
-  std::vector<double> shares(planes.mixes.size());
-  std::ranges::transform(planes.mixes, shares.begin(),
-                         [](const Mix& it) { return it.terms[0].real; });
-  return shares;
+template <typename Stored, typename Real>
+void share_out(const Stored* intensities, const std::vector<double>& shares,
+               std::span<std::complex<Real>> row) {
+  for (std::size_t product = 0; product < shares.size(); ++product) {
+    const auto share = static_cast<Real>(shares[product]);
+    for (std::size_t at = product, channel = 0; at < row.size(); at += shares.size(), ++channel) {
+      row[at] = share == 0 ? Real{0} : share * std::complex<Real>(intensities[channel]);
+    }
+  }
 }
 
 }  // namespace
@@ -43,18 +45,31 @@ Forecast::Forecast(Plans& plans, const Selection& selection, int threads)
     : plans_(plans),
       selection_(selection),
       threads_(threads),
-      rows_(selection.description.fields.size()),
-      bytes_for_each_((plans.forecast_memory() - selection.rows * bytes_per_listed_row) /
-                      selection.fields.size() / plans.group_count()) {
-  if (selection.fields.size() == 1) {
-    rows_[selection.fields.front() - selection.description.fields.data()].reserve(selection.rows);
-  }
+      rows_(selection.description.fields.size()) {
+  std::size_t listed = 0;
   selection.visit_rows([&](const RowLabel& row, std::size_t number) {
     const Baseline it = baseline_in(row);
-    if (!it.usable()) return;
+    if (!it.usable() || !selection.is_read_here(number)) return;
     rows_[row.field].push_back(
         {{it.u, it.v, it.w}, number, row.band ? static_cast<int>(*row.band) : -1});
+    listed += bytes_per_listed_row;
   });
+  for (std::vector<Row>& rows : rows_) rows.shrink_to_fit();
+  bytes_for_each_ = (plans.forecast_memory() - std::min(listed, plans.forecast_memory())) /
+                    selection.fields.size() / plans.group_count();
+  if (plans.in_slabs()) predict_everything();
+}
+
+/// Ranks that share a grid must predict in step, which they could not while waiting for a writer.
+void Forecast::predict_everything() {
+  for (const Field* field : selection_.fields) {
+    for (std::size_t group = 0; group < plans_.group_count(); ++group) {
+      const Scene scene = {static_cast<std::size_t>(field - selection_.description.fields.data()),
+                           plans_.first_band_of(group)};
+      renew(stretches_[{scene.field, group}], scene,
+            {0, rows_[scene.field].size(), {0, plans_.channels_in(group)}});
+    }
+  }
 }
 
 /// Takes the rows that are needed, and those after them that fit. Returns the uvw of each place.
@@ -69,7 +84,8 @@ std::vector<double> Forecast::lay_out(Stretch& stretch, const Scene& scene, cons
   stretch.places.clear();
   // Where each row has every band, the file is read through once for each band or strip.
   const ChannelSpan all = {0, plans_.channels_in(own.group)};
-  stretch.channels = rows.front().band < 0 && fits(rows.size(), all) ? all : need.channels;
+  const bool every_band = !rows.empty() && rows.front().band < 0;
+  stretch.channels = every_band && fits(rows.size(), all) ? all : need.channels;
 
   std::unordered_map<Triple, std::size_t, UvwHash> places;
   std::vector<double> uvw;
@@ -91,15 +107,27 @@ std::vector<double> Forecast::lay_out(Stretch& stretch, const Scene& scene, cons
   return uvw;
 }
 
-template <typename Sample>
 void Forecast::renew(Stretch& stretch, const Scene& scene, const Need& need) {
+  const bool in_double = plans_.accuracy() < 1e-6;
   const std::size_t products = plans_.give_intensity() ? 1 : plans_.products(scene.band).size();
-  const std::vector<double> uvw = lay_out(stretch, scene, need, products * sizeof(Sample));
+  const std::size_t cell_bytes = products * (in_double ? 16 : 8);
+  std::vector<double> uvw = lay_out(stretch, scene, need, cell_bytes);
+  if (uvw.empty()) uvw.resize(3);  // A rank with no rows still has its slab.
   const std::array shape = {uvw.size() / 3, stretch.channels.count, products};
-  auto& values = stretch.values.emplace<std::vector<Sample>>(shape[0] * shape[1] * shape[2]);
-  plans_.predictor_for(scene).predict({.uvw = View<const double, 2>(uvw.data(), {shape[0], 3}),
-                                       .data = View<Sample, 3>(values.data(), shape),
-                                       .first_channel = stretch.channels.first});
+
+  const std::size_t bytes = shape[0] * shape[1] * cell_bytes;
+  stretch.memory.reset();
+  stretch.memory = plans_.in_slabs() && bytes > bytes_for_each_ ? spool(bytes) : cpu::zeroed_pages(bytes);
+  if (in_double) {
+    stretch.values.emplace<1>(static_cast<std::complex<double>*>(stretch.memory.get()), shape);
+  } else {
+    stretch.values.emplace<0>(static_cast<std::complex<float>*>(stretch.memory.get()), shape);
+  }
+  const VisibilityBlock block = {.uvw = View<const double, 2>(uvw.data(), {shape[0], 3}),
+                                 .data = stretch.values,
+                                 .first_channel = stretch.channels.first};
+  plans_.in_slabs() ? plans_.predict_in_slabs(scene, block)
+                    : plans_.predictor_for(scene).predict(block);
 }
 
 template <typename Sample>
@@ -124,30 +152,23 @@ void Forecast::predict(const Block& block, const BlockChannels& channels, const 
   if (indices.front() < stretch.first_row ||
       indices.back() >= stretch.first_row + stretch.places.size() ||
       hull_of(stretch.channels, wanted).count > stretch.channels.count) {
-    renew<Sample>(stretch, group.scene, {index_from(0), indices.back(), wanted});
+    renew(stretch, group.scene, {index_from(0), indices.back(), wanted});
   }
 
   const std::vector<double> shares =
-      shares_of_intensity(plans_.products(group.scene.band), selection_.convention);
+      shares_of_intensity({.correlations = plans_.products(group.scene.band), .convention = selection_.convention});
   const std::size_t width = channels.count * shares.size();
-  const std::size_t stored = plans_.give_intensity() ? 1 : shares.size();
-  const Sample* const values = std::get<std::vector<Sample>>(stretch.values).data() +
-                               (wanted.first - stretch.channels.first) * stored;
 #pragma omp parallel for num_threads(threads_) if (indices.size() > 32)
   for (std::size_t row = 0; row < indices.size(); ++row) {
-    const Sample* const from =
-        values + stretch.places[indices[row] - stretch.first_row] * stretch.channels.count * stored;
-    Sample* const to = predicted + row * width;
-    if (!plans_.give_intensity()) {
-      std::copy_n(from, width, to);
-      continue;
-    }
-    for (std::size_t product = 0; product < shares.size(); ++product) {
-      const auto share = static_cast<typename Sample::value_type>(shares[product]);
-      for (std::size_t channel = 0; channel < channels.count; ++channel) {
-        to[channel * shares.size() + product] = share == 0 ? Sample() : share * from[channel];
-      }
-    }
+    std::visit(
+        [&](const auto& values) {
+          const auto* const from = &values(stretch.places[indices[row] - stretch.first_row],
+                                           wanted.first - stretch.channels.first, 0);
+          const std::span to(predicted + row * width, width);
+          if (plans_.give_intensity()) return share_out(from, shares, to);
+          std::transform(from, from + width, to.begin(), [](auto it) { return Sample(it); });
+        },
+        stretch.values);
   }
 }
 

@@ -14,7 +14,7 @@ class Forecast {
   /// For each selected row, throughout.
   static constexpr std::size_t bytes_per_listed_row = 40;
 
-  /// Surveys the file. `plans` must be looking ahead.
+  /// Surveys the file. `plans` must be looking ahead. A whole team calls this at once.
   Forecast(Plans& plans, const Selection& selection, int threads);
 
   /// Fills [row of the group][selected channel][product]. The blocks of a band or strip should come
@@ -37,7 +37,8 @@ class Forecast {
     /// For each row, its place in the values. Rows with one uvw, in different bands, share it.
     std::vector<std::size_t> places;
     ChannelSpan channels;
-    Samples values;  ///< [place][channel][the plan's product]
+    std::shared_ptr<void> memory;
+    decltype(VisibilityBlock::data) values;  ///< [place][channel][the plan's product]
   };
 
   /// What a block needs: rows of the field's list, and channels of the plan.
@@ -49,14 +50,14 @@ class Forecast {
 
   std::vector<double> lay_out(Stretch& stretch, const Scene& scene, const Need& need,
                               std::size_t cell_bytes) const;
-  template <typename Sample>
   void renew(Stretch& stretch, const Scene& scene, const Need& need);
+  void predict_everything();
 
   Plans& plans_;
   const Selection& selection_;
   int threads_;
   std::vector<std::vector<Row>> rows_;  ///< For each field, in the file's order.
-  std::size_t bytes_for_each_;
+  std::size_t bytes_for_each_ = 0;
   /// By field and group of bands.
   std::map<std::pair<std::size_t, std::size_t>, Stretch> stretches_;
 };

@@ -1,10 +1,12 @@
 #include "pipeline/job.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <map>
 #include <set>
 
 #include "core/fail.hpp"
+#include "core/parcel.hpp"
 #include "engine/planner.hpp"
 #include "io/choice/choice.hpp"
 #include "io/model/image/components.hpp"
@@ -31,6 +33,18 @@ class Herald {
   void start() {
     started_ = true;
     if (listener_) std::ranges::for_each(warnings_, listener_);
+  }
+
+  /// Passes the others' warnings to the leader. Those about the rows come once from each rank, with
+  /// figures of its own, so from the start of the work only one of each wording is kept.
+  void pool(Team& team) {
+    const auto wording = [](std::string text) {
+      std::erase_if(text, [](unsigned char c) { return std::isalpha(c) == 0; });
+      return text;
+    };
+    for (const std::string& warning : gather(team, warnings_)) {
+      if (!started_ || std::ranges::count(warnings_, wording(warning), wording) == 0) warn(warning);
+    }
   }
 
  private:
@@ -111,8 +125,8 @@ void require_distinct(const std::filesystem::path& output, const Paths& inputs) 
   }
 }
 
-Summary run_job(Operation operation, BlockSource& source, std::vector<ModelFile> models,
-                const FileOptions& options, const StartOutput& start_output) {
+Outcome run_job(Operation operation, BlockSource& source, std::vector<ModelFile> models,
+                const FileOptions& options, const StartOutput& start_output, Team& team, Witness* witness) {
   const Selection selection(source, options);
   require_predictable(selection);
   Summary summary = {.rows = selection.rows, .pol_convention = selection.convention};
@@ -152,19 +166,28 @@ Summary run_job(Operation operation, BlockSource& source, std::vector<ModelFile>
   summary.components = count_points(sky);
   summary.terms = static_cast<double>(selection.cells) * static_cast<double>(summary.components);
 
-  BlockProcessor processor(sky, selection, operation, options, warn);
+  BlockProcessor processor(sky, selection, operation, options, warn, team);
+  herald.pool(team);
   if (options.explain) {
     herald.start();
     processor.plans().explain(summary);
+    processor.pool();
     processor.conclude(summary);
-    return summary;
+    return {summary};
   }
   if (processor.plans().method() >= Method::delay) source.keep_channels_together();
   source.prefer_blocks_of(processor.plans().block_memory());
-  const std::unique_ptr<BlockSink> sink = start_output(std::move(history));
+  if (witness != nullptr) witness->start(selection, sky, team);
+  const std::unique_ptr<BlockSink> sink =
+      start_output({std::move(history), selection, processor.plans().seconds_per_cell()});
   herald.start();
+  processor.start(witness);
   stream(
-      source, [&](Block& block) { processor.process(block); }, *sink);
+      source, [&](Block& block) { processor.process(block); }, *sink, team);
+  processor.pool();
+  if (witness != nullptr) witness->finish(team);
+  herald.pool(team);
+  if (!team.leads()) return {};
   processor.conclude(summary);
   if (operation == Operation::subtract) {
     std::ranges::for_each(warnings_about(processor.statistics(), selection), warn);
@@ -173,7 +196,7 @@ Summary run_job(Operation operation, BlockSource& source, std::vector<ModelFile>
     warn("nothing was verified, since no row has a finite baseline longer than zero");
   }
   sink->finish();
-  return summary;
+  return {summary, processor.statistics()};
 }
 
 }  // namespace skymodel::io

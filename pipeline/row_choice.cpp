@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/fail.hpp"
+#include "core/parcel.hpp"
 #include "io/conventions.hpp"
 
 namespace skymodel::io {
@@ -115,6 +116,11 @@ void RowChoice::note_timing(const Block& block, std::size_t row) {
   if (gap > rounding) closest_times_ = std::min(closest_times_, gap);
   last_time_ = block.time[row];
   longest_interval_ = std::max(longest_interval_, interval_in(block, row));
+}
+
+void RowChoice::pool(Team& team) {
+  reduce(team, closest_times_, [](double& least, double other) { least = std::min(least, other); });
+  reduce(team, longest_interval_, [](double& most, double other) { most = std::max(most, other); });
 }
 
 Warnings RowChoice::warnings() const {

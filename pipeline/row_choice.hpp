@@ -29,6 +29,8 @@ class RowChoice {
   /// Sets Block::selected. The groups are valid until the next call.
   std::vector<RowGroup> choose(Block& block, const BlockChannels& channels);
 
+  void pool(Team& team);
+
   /// What the rows so far have shown.
   Warnings warnings() const;
 

@@ -41,6 +41,8 @@ class Selection {
   /// Surveys the file for the rows that it takes. Each comes with its number in the file.
   void visit_rows(const std::function<void(const RowLabel&, std::size_t)>& visit) const;
 
+  bool is_read_here(std::size_t row) const { return source_.reads(row); }
+
   /// The selected channels' entries, from one of the band's lists.
   template <typename T>
   std::vector<T> selected(std::size_t band, std::vector<T> Band::*list) const {

@@ -67,6 +67,14 @@ template <typename Real>
 
 }  // namespace
 
+void summarise_fit(const Statistics& fit, Operation operation, Summary& summary) {
+  summary.rms_before = fit.rms(fit.data);
+  summary.rms_after = fit.rms(operation == Operation::predict    ? fit.model
+                              : operation == Operation::subtract ? fit.residual
+                                                                 : fit.sum());
+  summary.model_scale = fit.model_scale();
+}
+
 SKYMODEL_FOR_EACH_ISA Statistics measure(const std::complex<float>* data,
                                          const std::complex<float>* model, Weighting weighting) {
   return measure_all(data, model, weighting);

@@ -5,6 +5,9 @@
 #include <cstdint>
 #include <optional>
 
+#include "core/engine.hpp"
+#include "skymodel/files.hpp"
+
 namespace skymodel::io {
 
 /// Weighted sums over data d and model m, from which every figure in the summary follows.
@@ -41,6 +44,8 @@ struct Statistics {
   /// |d - m|^2. It has a sum of its own, since a good fit would cancel in the others.
   double residual = 0;
 };
+
+void summarise_fit(const Statistics& fit, Operation operation, Summary& summary);
 
 /// A sample counts if it is finite, unflagged, positive in weight and 1 in `counted`.
 struct Weighting {

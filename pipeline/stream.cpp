@@ -20,7 +20,8 @@ Result wait_for(std::future<Result>& task) {
 
 }  // namespace
 
-void stream(BlockSource& source, const std::function<void(Block&)>& compute, BlockSink& sink) {
+void stream(BlockSource& source, const std::function<void(Block&)>& compute, BlockSink& sink,
+            Team& team) {
   std::array<Block, blocks_in_flight> blocks;
   const auto block_for = [&](std::size_t step) -> Block& { return blocks[step % blocks.size()]; };
   const auto start_reading = [&](std::size_t step) {
@@ -30,13 +31,19 @@ void stream(BlockSource& source, const std::function<void(Block&)>& compute, Blo
   // Declared after the blocks: if anything throws, these wait for their threads first.
   std::future<bool> reading = start_reading(0);
   std::future<void> writing;
-  for (std::size_t step = 0; wait_for(reading); ++step) {
-    reading = start_reading(step + 1);
-    compute(block_for(step));
+  try {
+    for (std::size_t step = 0; wait_for(reading); ++step) {
+      reading = start_reading(step + 1);
+      compute(block_for(step));
+      if (writing.valid()) wait_for(writing);
+      writing = std::async(std::launch::async, [&, step] { sink.write(block_for(step)); });
+    }
     if (writing.valid()) wait_for(writing);
-    writing = std::async(std::launch::async, [&, step] { sink.write(block_for(step)); });
+    sink.flush();
+  } catch (...) {
+    team.abandon();  // The writer may be waiting for another rank.
+    throw;
   }
-  if (writing.valid()) wait_for(writing);
 }
 
 }  // namespace skymodel::io

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/fail.hpp"
+#include "core/parcel.hpp"
 #include "core/units.hpp"
 #include "engine/planner.hpp"
 
@@ -128,9 +129,19 @@ void Verifier::compare_waiting() {
   waiting_.clear();
 }
 
-std::optional<double> Verifier::conclude() {
-  if (samples_ == 0) return {};
+void Verifier::pool(Team& team) {
   compare_waiting();
+  reduce(team, samples_, [](std::size_t& all, std::size_t more) { all += more; });
+  reduce(team, rounding_, [](double& most, double other) { most = std::max(most, other); });
+  reduce(team, powers_, [](auto& sums, const auto& more) {
+    for (std::size_t band = 0; band < sums.size(); ++band) {
+      for (std::size_t at = 0; at < sums[band].size(); ++at) sums[band][at] += more[band][at];
+    }
+  });
+}
+
+std::optional<double> Verifier::conclude() const {
+  if (samples_ == 0) return {};
   const double allowed = accuracy_ + rounding_;
   Powers all;
   double worst_channel = 0;

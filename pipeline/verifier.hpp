@@ -17,9 +17,12 @@ class Verifier {
   /// Takes all that was predicted for one scene in one block, and samples the rows that are due.
   void inspect(const Scene& scene, const VisibilityBlock& predicted);
 
-  /// The error, or nothing if no row could be checked. Throws ErrorKind::accuracy if it is more
-  /// than the contract allows.
-  std::optional<double> conclude();
+  /// Compares the last samples, and gives the leader what the whole team has found.
+  void pool(Team& team);
+
+  /// After that: the error, or nothing if no row could be checked. Throws ErrorKind::accuracy if it
+  /// is more than the contract allows.
+  std::optional<double> conclude() const;
 
   /// How many pairs of a row and a channel were taken.
   std::size_t samples() const { return samples_; }

@@ -3,10 +3,12 @@
 
 build_packages=(
   g++ cmake ninja-build pkg-config
-  casacore-dev libcfitsio-dev libcli11-dev liberfa-dev libfftw3-dev libfmt-dev libhdf5-dev
-  liblzf-dev nlohmann-json3-dev zlib1g-dev
+  casacore-dev libcfitsio-dev libcli11-dev liberfa-dev libfftw3-dev libfftw3-mpi-dev libfmt-dev
+  libhdf5-dev liblzf-dev libopenmpi-dev nlohmann-json3-dev zlib1g-dev
 )
-test_packages=(libgtest-dev libgmock-dev python3-casacore python3-h5py python3-pytest strace time)
+test_packages=(
+  libgtest-dev libgmock-dev openmpi-bin procps python3-casacore python3-h5py python3-pytest strace time
+)
 
 # Installs those of the named Debian packages that are missing, saying so first.
 install_packages() {

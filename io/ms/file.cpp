@@ -44,19 +44,21 @@ struct LockedTable {
     return folder;
   }
 
-  LockedTable(const std::filesystem::path& folder, bool to_write)
-      : lock(checked(folder, to_write), to_write), table(Table::open(canonical(folder))) {
+  LockedTable(const std::filesystem::path& folder, bool to_write, bool locked_for_us = false)
+      : lock(locked_for_us ? nullptr : std::make_unique<Lock>(checked(folder, to_write), to_write)),
+        table(Table::open(canonical(folder))) {
     if (to_write) Revision::clear_leftovers(table);
   }
 
-  Lock lock;
+  /// Those who read under a writer's lock are safe, since a Revision changes no old file.
+  std::unique_ptr<Lock> lock;
   Table table;
 };
 
 class MeasurementSet : public VisibilityFile {
  public:
   MeasurementSet(const std::filesystem::path& path, const OpenOptions& options)
-      : set_(path, options.to_write),
+      : set_(path, options.to_write, options.locked_for_us),
         header_(read_header(set_.table, options.column)),
         reader_(set_.table, header_) {
     header_.description.path = path;
@@ -80,11 +82,18 @@ class MeasurementSet : public VisibilityFile {
                                         std::size_t memory) override {
     return at_set(description().path, ErrorKind::system, [&] {
       check_destination(set_.table, header_, destination);
-      const Output::Locks locks = {set_.lock, history_ ? &history_->lock : nullptr};
+      const Output::Locks locks = {*set_.lock, history_ ? history_->lock.get() : nullptr};
       return std::make_unique<Output>(set_.table, header_, locks, destination, history,
                                       reader_.plan(memory, block_memory()));
     });
   }
+
+  Grain share(std::size_t memory) override {
+    at_set(description().path, ErrorKind::input, [&] { reader_.plan(memory, block_memory()); });
+    return {.block_rows = reader_.usual_rows(memory), .one_writer = true};
+  }
+
+  void queue(RowQueue rows) override { reader_.read_only(std::move(rows)); }
 
   bool read(Block& block) override {
     return at_set(description().path, ErrorKind::input, [&] { return reader_.read(block); });

@@ -85,6 +85,7 @@ void Reader::survey(const std::function<void(const RowLabel&)>& visit) const {
 
 CachePlan Reader::plan(std::size_t memory, std::size_t preferred) {
   preferred_samples_ = preferred / sample_cost;
+  most_rows_.clear();
   std::size_t samples_of_each = 0;
   for (std::size_t band = 0; band < stretch_.size(); ++band) {
     const std::size_t row_cost = header_.samples(band) * sample_cost + bytes_per_row;
@@ -103,9 +104,18 @@ CachePlan Reader::plan(std::size_t memory, std::size_t preferred) {
   return plan;
 }
 
+std::size_t Reader::usual_rows(std::size_t memory) const {
+  const std::size_t row_cost = header_.all_samples / set_.rows() * sample_cost + bytes_per_row;
+  const std::size_t rows =
+      std::max(std::ranges::min(most_rows_), stretch_.size() * rows_worth_computing);
+  return std::max<std::size_t>(std::min(rows, memory / 2 / row_cost), 1);
+}
+
 void Reader::next_page() {
-  const RowRange rows = {next_row_, std::min(page_rows_, set_.rows() - next_row_)};
-  page_.first_row = rows.first;
+  const auto [first, count] = unpaged_.take(page_rows_);
+  if (count == 0) return;
+  const RowRange rows = {first, count};
+  page_.first_row = next_row_ = first;
   page_.labels = labels_of(rows);
   page_.intervals = scalars<double>(intervals_, rows);
   page_.flagged.resize(rows.count);
@@ -113,7 +123,7 @@ void Reader::next_page() {
 }
 
 void Reader::next_stretch() {
-  if (next_row_ == page_.end() && next_row_ < set_.rows()) next_page();
+  if (next_row_ == page_.end()) next_page();
   std::size_t bands = 0;
   std::size_t samples = 0;
   for (std::size_t rows = 0; next_row_ < page_.end(); ++rows) {

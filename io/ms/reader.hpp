@@ -22,6 +22,10 @@ class Reader {
   /// Sizes the blocks and the caches. Returns what the sink's columns may cache.
   CachePlan plan(std::size_t memory, std::size_t preferred);
 
+  /// After plan(): the rows of a stretch, as far as a few copies of them fit in `memory`.
+  std::size_t usual_rows(std::size_t memory) const;
+
+  void read_only(RowQueue rows) { unpaged_ = std::move(rows); }
   bool read(Block& block);
 
  private:
@@ -69,6 +73,7 @@ class Reader {
   std::vector<std::vector<std::size_t>> stretch_;  ///< The rows not yet read, for each band.
   std::size_t next_row_ = 0;
   Page page_;
+  RowQueue unpaged_ = RowQueue(set_.rows());
 };
 
 }  // namespace skymodel::io::ms

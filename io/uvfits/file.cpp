@@ -38,6 +38,7 @@ class File : public VisibilityFile {
     header_.description.path = path;
     row_bytes_ = header_.layout.row_numbers * header_.layout.number_bytes;
     count_rows();
+    unread_ = RowQueue(description().rows);
   }
 
   const Description& description() const override { return header_.description; }
@@ -49,19 +50,28 @@ class File : public VisibilityFile {
   std::unique_ptr<BlockSink> start_copy(const Destination& destination,
                                         const std::vector<std::string>& history,
                                         std::size_t memory) override {
-    const std::size_t samples = channels() * products();
-    // The reader and the writer each hold a block as it is stored.
-    const std::size_t row_cost = samples * bytes_per_sample(2 * header_.layout.number_bytes) +
-                                 bytes_per_row + 2 * row_bytes_;
-    block_rows_ = std::max<std::size_t>(rows_within(memory, row_cost, block_memory()), 1);
+    size_blocks(memory);
     return std::make_unique<Output>(header_, data_start_, destination, history);
   }
 
+  Grain share(std::size_t memory) override {
+    size_blocks(memory);
+    encoder_.emplace(header_, data_start_);
+    return {block_rows_};
+  }
+
+  void queue(RowQueue rows) override { unread_ = std::move(rows); }
+
+  void write_rows(const Block& block, PendingPart& copy) override {
+    const auto [offset, bytes] = encoder_->encode(block);
+    copy.write(offset, bytes);
+    copy.start_flush();
+  }
+
   bool read(Block& block) override {
-    const std::size_t rows = std::min(block_rows_, description().rows - next_row_);
-    if (rows == 0) return false;
-    block.extent = {.first_row = next_row_, .rows = rows, .channels = channels()};
-    next_row_ += rows;
+    const RowSpan rows = unread_.take(block_rows_);
+    if (rows.count == 0) return false;
+    block.extent = {.first_row = rows.first, .rows = rows.count, .channels = channels()};
     in_double() ? decode<double>(block) : decode<float>(block);
     return true;
   }
@@ -70,6 +80,14 @@ class File : public VisibilityFile {
   bool in_double() const { return header_.layout.number_bytes == sizeof(double); }
   std::size_t channels() const { return header_.layout.channel_offsets.size(); }
   std::size_t products() const { return description().bands.front().labels.size(); }
+
+  void size_blocks(std::size_t memory) {
+    const std::size_t samples = channels() * products();
+    // The reader and the writer each hold a block as it is stored.
+    const std::size_t row_cost = samples * bytes_per_sample(2 * header_.layout.number_bytes) +
+                                 bytes_per_row + 2 * row_bytes_;
+    block_rows_ = std::max<std::size_t>(rows_within(memory, row_cost, block_memory()), 1);
+  }
 
   template <typename Real>
   std::size_t field_of(const Group<Real>& group, std::size_t row) const {
@@ -170,7 +188,8 @@ class File : public VisibilityFile {
   std::size_t data_start_ = 0;
   std::size_t row_bytes_ = 0;
   std::size_t block_rows_ = 0;
-  std::size_t next_row_ = 0;
+  RowQueue unread_;
+  std::optional<RowEncoder> encoder_;  ///< For a shared copy.
 };
 
 }  // namespace

@@ -39,37 +39,52 @@ std::string header_with(std::string_view old, const std::vector<std::string>& hi
 
 }  // namespace
 
-Output::Output(const Header& input, std::size_t data_start, const Destination& destination,
-               const std::vector<std::string>& history)
-    : input_(input),
+RowEncoder::RowEncoder(const Header& input, std::size_t data_start)
+    : layout_(input.layout),
+      products_(input.description.bands.front().labels.size()),
       input_start_(data_start),
-      input_size_(std::filesystem::file_size(input.description.path)),
-      reader_(input.description.path),
-      header_(header_with({reader_.read(0, data_start).data(), data_start}, history)),
-      pending_(destination, input_size_) {}
+      reader_(input.description.path) {}
 
-void Output::write(const Block& block) {
-  const Layout& layout = input_.layout;
-  const std::size_t row_bytes = layout.row_numbers * layout.number_bytes;
+std::pair<std::size_t, std::span<const char>> RowEncoder::encode(const Block& block) {
+  const std::size_t row_bytes = layout_.row_numbers * layout_.number_bytes;
   const std::size_t offset = block.extent.first_row * row_bytes;
-  const std::size_t products = input_.description.bands.front().labels.size();
   std::vector<char>& bytes = reader_.read(input_start_ + offset, block.extent.rows * row_bytes);
 
   const auto put_samples = [&]<typename Real>(const std::vector<std::complex<Real>>& samples) {
     auto sample = samples.begin();
     for (std::size_t row = 0; row < block.extent.rows; ++row) {
       const Group<Real> group(&bytes[row * row_bytes]);
-      for (const std::size_t channel : layout.channel_offsets) {
-        for (std::size_t product = 0; product < products; ++product, ++sample) {
-          group.set(channel + product * layout.product_stride, sample->real());
-          group.set(channel + product * layout.product_stride + 1, sample->imag());
+      for (const std::size_t channel : layout_.channel_offsets) {
+        for (std::size_t product = 0; product < products_; ++product, ++sample) {
+          group.set(channel + product * layout_.product_stride, sample->real());
+          group.set(channel + product * layout_.product_stride + 1, sample->imag());
         }
       }
     }
   };
   std::visit(put_samples, block.data);
+  return {offset, bytes};
+}
+
+Output::Output(const Header& input, std::size_t data_start, const Destination& destination,
+               const std::vector<std::string>& history)
+    : input_(input),
+      input_start_(data_start),
+      input_size_(std::filesystem::file_size(input.description.path)),
+      reader_(input.description.path),
+      encoder_(input, data_start),
+      header_(header_with({reader_.read(0, data_start).data(), data_start}, history)),
+      pending_(destination, input_size_) {}
+
+void Output::write(const Block& block) {
+  const auto [offset, bytes] = encoder_.encode(block);
   pending_.write(header_.size() + offset, bytes);
   pending_.start_flush();
+}
+
+Draft Output::draft() {
+  pending_.extend_to(header_.size() + input_size_ - input_start_);
+  return {pending_.path(), header_.size(), &pending_};
 }
 
 void Output::finish() {

@@ -31,6 +31,7 @@ class File : public VisibilityFile {
   explicit File(const std::filesystem::path& path)
       : file_(hdf5::open_file(path)), header_(read_header(file_)) {
     header_.description.path = path;
+    unread_ = RowQueue(description().rows);
   }
 
   const Description& description() const override { return header_.description; }
@@ -60,7 +61,7 @@ class File : public VisibilityFile {
                                         std::size_t memory) override {
     const hdf5::Lock lock;
     const std::string name = description().path.string();
-    at_place(name, [&] { open_for_blocks(memory); });
+    if (!shared_) at_place(name, [&] { open_for_blocks(memory); });
     const Dataset& visdata = arrays_->visdata.dataset();
     const Dataset uvw(file_, description().uvw_name);
     for (const hid_t array :
@@ -78,8 +79,9 @@ class File : public VisibilityFile {
     at_place(fmt::format("copying {} to {}", name, destination.path.string()), [&] {
       hdf5::copy_file(file_, output->file(), {visdata_path, history_path});
       Dataset copy(output->file(), Output::visdata_draft,
-                   header_.integer ? sample_type() : visdata.type(), visdata.shape(),
-                   hdf5::creation_like(visdata.id()), strips_.cached_chunks.back());
+                   header_.integer || shared_ ? sample_type() : visdata.type(), visdata.shape(),
+                   shared_ ? shared_creation() : hdf5::creation_like(visdata.id()),
+                   strips_.cached_chunks.back());
       hdf5::copy_attributes(visdata.id(), copy.id());
       output->set_visdata(std::move(copy));
       if (hdf5::exists(file_, history_path)) output->keep_attributes_of({file_, history_path});
@@ -89,14 +91,34 @@ class File : public VisibilityFile {
 
   void keep_channels_together() override { keep_wide_ = true; }
 
+  Grain share(std::size_t memory) override {
+    const hdf5::Lock lock;
+    shared_ = true;
+    keep_wide_ = true;  // A strip of the copy costs a system call for each row.
+    at_place(description().path.string(), [&] { open_for_blocks(memory); });
+    const Dataset& visdata = arrays_->visdata.dataset();
+    return {strips_.rows, visdata.chunk().empty() ? 1 : visdata.chunk().front()};
+  }
+
+  void queue(RowQueue rows) override { unread_ = std::move(rows); }
+
+  void write_rows(const Block& block, PendingPart& copy) override {
+    write_slab(slab_of(block.extent, header_.places), arrays_->visdata.dataset().shape(),
+               block.data, copy);
+  }
+
   bool read(Block& block) override {
-    if (next_.band == description().bands.size()) return false;
+    if (span_.count == 0 || next_.band == description().bands.size()) {
+      span_ = unread_.take();
+      if (span_.count == 0) return false;
+      next_ = {.first_row = span_.first};
+    }
     const std::size_t channels = description().bands[next_.band].frequencies.size();
     // Strips begin at multiples of their width in the file, so that they share no chunk.
     const std::size_t in_file = header_.places[next_.band].first_channel + next_.first_channel;
     next_.channels =
         std::min(strips_.channels - in_file % strips_.channels, channels - next_.first_channel);
-    next_.rows = std::min(strips_.rows, description().rows - next_.first_row);
+    next_.rows = std::min(strips_.rows, span_.end() - next_.first_row);
     block.extent = next_;
     {
       const hdf5::Lock lock;
@@ -107,9 +129,11 @@ class File : public VisibilityFile {
       });
     }
 
-    next_.first_row = (next_.first_row + next_.rows) % description().rows;
-    if (next_.first_row == 0) next_.first_channel += next_.channels;
-    if (next_.first_channel == channels) next_ = {.band = next_.band + 1};
+    next_.first_row += next_.rows;
+    if (next_.first_row < span_.end()) return true;
+    next_.first_row = span_.first;
+    next_.first_channel += next_.channels;
+    if (next_.first_channel == channels) next_ = {next_.band + 1, span_.first};
     return true;
   }
 
@@ -131,7 +155,8 @@ class File : public VisibilityFile {
       const Dataset dataset(file_, path);
       storage.push_back(storage_of(dataset, H5Tget_size(dataset.type())));
     }
-    storage.push_back(storage_of({file_, visdata_path}, sample_bytes));  // The output's.
+    // The output's.
+    storage.push_back(shared_ ? Storage{} : storage_of({file_, visdata_path}, sample_bytes));
     const hdf5::Shape shape = Dataset(file_, visdata_path).shape();
     strips_ = plan_strips(storage, shape.front(), shape[shape.size() - 2],
                           shape.back() * bytes_per_sample(sample_bytes), memory, keep_wide_,
@@ -147,7 +172,7 @@ class File : public VisibilityFile {
   std::uintmax_t expected_bytes(const Dataset& visdata) const {
     auto bytes = static_cast<double>(H5Tget_size(sample_type()));
     for (const hsize_t extent : visdata.shape()) bytes *= static_cast<double>(extent);
-    if (visdata.filtered()) bytes /= 1000;
+    if (visdata.filtered() && !shared_) bytes /= 1000;
     return static_cast<std::uintmax_t>(std::min(bytes, 1e19));
   }
 
@@ -175,8 +200,11 @@ class File : public VisibilityFile {
   hdf5::Handle file_;
   Header header_;
   bool keep_wide_ = false;
+  bool shared_ = false;
   Strips strips_;
   std::optional<Arrays> arrays_;
+  RowQueue unread_;
+  RowSpan span_;  ///< The rows whose strips are being read.
   Extent next_;
 };
 

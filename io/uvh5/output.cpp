@@ -11,6 +11,36 @@ Slab slab_of(const Extent& extent, const std::vector<BandPlace>& places) {
           extent.channels};
 }
 
+hdf5::Handle shared_creation() {
+  hdf5::Handle creation(H5Pcreate(H5P_DATASET_CREATE), "set up HDF5");
+  H5Pset_layout(creation, H5D_CONTIGUOUS);
+  H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY);
+  H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
+  return creation;
+}
+
+void write_slab(const Slab& slab, const hdf5::Shape& shape, const Samples& samples,
+                PendingPart& copy) {
+  const auto [bytes, cell] = std::visit(
+      [&](const auto& all) {
+        return std::pair(reinterpret_cast<const char*>(all.data()), sizeof all[0] * shape.back());
+      },
+      samples);
+  const std::size_t channels = shape[shape.size() - 2];
+  const std::size_t row_cells = channels * (shape.size() == 4 ? shape[1] : 1);
+  const std::size_t first =
+      slab.first_row * row_cells + slab.window * channels + slab.first_channel;
+  const std::size_t width = slab.channels * cell;
+  if (slab.channels == row_cells) {
+    copy.write(first * cell, {bytes, slab.rows * width});
+    return copy.start_flush();
+  }
+  // These pages are not flushed, since the next strip will fill more of them.
+  for (std::size_t row = 0; row < slab.rows; ++row) {
+    copy.write((first + row * row_cells) * cell, {bytes + row * width, width});
+  }
+}
+
 Output::Output(const Destination& destination, std::uintmax_t expected_bytes,
                std::vector<BandPlace> places, std::string old_history,
                const std::vector<std::string>& history)
@@ -42,6 +72,24 @@ void Output::write(const Block& block) {
   pending_.start_flush();
 }
 
+Draft Output::draft() {
+  const hdf5::Lock lock;
+  const hdf5::Dataset& visdata = visdata_->dataset();
+  const haddr_t offset = H5Dget_offset(visdata.id());
+  if (offset == HADDR_UNDEF) at_place(name_, [] { hdf5::fail_to("make room for the data"); });
+  shared_end_ = offset + H5Dget_storage_size(visdata.id());
+  pending_.extend_to(*shared_end_);
+
+  const hdf5::Shape& shape = visdata.shape();
+  const std::size_t size = H5Tget_size(visdata.type());
+  last_cell_ = {shape.size() == 4 ? shape[1] - 1 : 0, shape[0] - 1, 1, shape[shape.size() - 2] - 1,
+                1};
+  last_bytes_.resize(size * shape.back());
+  sample_type_ = size == sizeof(std::complex<float>) ? hdf5::memory_type<std::complex<float>>()
+                                                     : hdf5::memory_type<std::complex<double>>();
+  return {pending_.path(), offset, &pending_};
+}
+
 void Output::finish() {
   at_place(name_, [&] {
     const hdf5::Lock lock;
@@ -61,7 +109,8 @@ void Output::finish() {
 
 /// The file may be about to replace the only copy of an observation, so HDF5's word that all went
 /// well is not enough.
-void Output::read_back() const {
+void Output::read_back() {
+  if (shared_end_) pending_.read(*shared_end_ - last_bytes_.size(), last_bytes_);
   const hdf5::Handle file = hdf5::open_file(pending_.path(), hdf5::Locking::none);
   std::vector<char> bytes(last_bytes_.size());
   Cube({file, visdata_path}).read(last_cell_, sample_type_, bytes.data());

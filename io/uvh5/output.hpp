@@ -8,6 +8,14 @@ namespace skymodel::io::uvh5 {
 
 Slab slab_of(const Extent& extent, const std::vector<BandPlace>& places);
 
+/// Makes the visibilities one array whose place in the file is fixed from the start, so that
+/// processes can fill it without HDF5.
+hdf5::Handle shared_creation();
+
+/// Writes a slab of such an array, which has `shape`.
+void write_slab(const Slab& slab, const hdf5::Shape& shape, const Samples& samples,
+                PendingPart& copy);
+
 /// A UVH5 file being written. Its creator fills in all but the visibilities and the history. Those
 /// join the file last, so that what a kill leaves behind cannot pass for UVH5.
 class Output : public BlockSink {
@@ -25,9 +33,11 @@ class Output : public BlockSink {
 
   void write(const Block& block) override;
   void finish() override;
+  /// The visibilities must have been created with shared_creation().
+  Draft draft() override;
 
  private:
-  void read_back() const;
+  void read_back();
 
   std::string name_;
   PendingFile pending_;
@@ -39,6 +49,7 @@ class Output : public BlockSink {
   Slab last_cell_;
   std::vector<char> last_bytes_;
   hid_t sample_type_ = H5I_INVALID_HID;
+  std::optional<std::size_t> shared_end_;  ///< Of the visibilities in the file, in bytes.
 };
 
 }  // namespace skymodel::io::uvh5

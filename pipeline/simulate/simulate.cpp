@@ -180,10 +180,11 @@ Summary simulate(const Simulation& simulation, const FileOptions& options) {
   const std::string first_line = fmt::format("skymodel: simulated with noise {:g} Jy and seed {}",
                                              simulation.noise, simulation.seed);
 
-  Summary summary = run_job(Operation::add, source, std::move(models), options, [&](auto history) {
-    history.insert(history.begin(), first_line);
-    return uvh5::create(schedule, history, {options.output, options.force});
-  });
+  const StartOutput create = [&](Prospect job) {
+    job.history.insert(job.history.begin(), first_line);
+    return uvh5::create(schedule, job.history, {options.output, options.force});
+  };
+  Summary summary = run_job(Operation::add, source, std::move(models), options, create).summary;
   if (std::ranges::any_of(schedule.pointings,
                           [](const Pointing& it) { return it.axes[2][2] < 0; })) {
     summary.warnings.emplace_back("the phase centre is below the horizon for some of the time");

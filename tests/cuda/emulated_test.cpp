@@ -103,6 +103,21 @@ TEST_F(Emulated, AutoTakesAGpuOnlyForAJobThatPays) {
   EXPECT_EQ(plan({.expected_rows = huge}).device(), "cpu") << "copying would outlast the sum";
 }
 
+TEST_F(Emulated, ProcessesOnOneMachineShareOutItsCards) {
+  machine.cards = 3;
+  const auto device_at = [&](Seat seat, const char* device) {
+    take_seat(seat);
+    const std::string chosen = plan({.device = device, .expected_rows = huge}).device();
+    take_seat({});
+    return chosen;
+  };
+  EXPECT_EQ(device_at({1, 5}, "auto"), "cuda:1");
+  EXPECT_EQ(device_at({5, 6}, "cuda"), "cuda:2");
+  EXPECT_EQ(device_at({2, 4}, "cuda:1,2"), "cuda:1");
+  EXPECT_EQ(device_at({0, 2}, "cuda:0,1,2"), "cuda:0,2");
+  EXPECT_EQ(device_at({1, 2}, "cuda:0,1,2"), "cuda:1");
+}
+
 TEST_F(Emulated, AutoPassesOverACardThatMiscalculatesOrIsFull) {
   machine.miscalculating_card = 0;
   EXPECT_EQ(plan({.expected_rows = huge}).device(), "cuda:1");

@@ -1,1 +1,2 @@
-skymodel_add_test(pipeline SOURCES parts_test.cpp real_pairs_test.cpp LIBRARIES skymodel::io)
+skymodel_add_test(pipeline SOURCES deal_test.cpp parts_test.cpp real_pairs_test.cpp
+                  LIBRARIES skymodel::io)

@@ -1,0 +1,151 @@
+#include "engine/slab_post.hpp"
+
+#include <algorithm>
+
+#include "core/parcel.hpp"
+#include "engine/scratch.hpp"
+
+namespace skymodel {
+namespace {
+
+using Value = std::complex<double>;
+
+/// As many as make a message of a few megabytes.
+std::size_t rows_a_message(const VisibilityBlock& block) {
+  const auto shape = shape_of(block);
+  return divide_up(4 << 20, sizeof(Baseline) + sizeof(Value) * shape[1] * shape[2]);
+}
+
+template <typename T>
+std::span<T> seen_as(Bytes& bytes) {
+  return {reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T)};
+}
+
+Bytes baselines_of(const VisibilityBlock& block, const std::vector<std::size_t>& rows) {
+  Bytes bytes(rows.size() * sizeof(Baseline));
+  std::ranges::transform(rows, seen_as<Baseline>(bytes).begin(),
+                         [&](std::size_t row) { return baseline_of(block, row); });
+  return bytes;
+}
+
+/// `values` is [row][channel][product].
+VisibilityBlock block_of(Bytes& baselines, Bytes& values, std::size_t first_channel,
+                         std::size_t products) {
+  const std::span rows = seen_as<Baseline>(baselines);
+  const std::span samples = seen_as<Value>(values);
+  const std::array shape = {rows.size(), samples.size() / rows.size() / products, products};
+  return with_baselines(
+      {.data = View<Value, 3>(samples.data(), shape), .first_channel = first_channel}, rows);
+}
+
+void add_rows(const Value* values, const std::vector<std::size_t>& rows,
+              const VisibilityBlock& block) {
+  std::visit(
+      [&](const auto& data) {
+        for (const std::size_t row : rows) {
+          for (std::size_t channel = 0; channel < data.shape[1]; ++channel) {
+            for (std::size_t product = 0; product < data.shape[2]; ++product) {
+              store(data(row, channel, product), *values++, Operation::add);
+            }
+          }
+        }
+      },
+      block.data);
+}
+
+}  // namespace
+
+SlabPost::SlabPost(Team& team, const GridDesign& design, std::span<const Channel> channels)
+    : team_(team), reach_(design.reach), channels_(channels) {
+  const LatticeAxis& u = design.axes[0];
+  const double wing = (0.5 * u.width + 1) * u.spacing;
+  for (int rank = 0; rank < team.size(); ++rank) {
+    const Slab slab(design, rank, team.size());
+    const double low = u.point(slab.first_column) - wing;
+    const double high = u.point(slab.first_column + slab.columns) + wing;
+    bands_.push_back({std::max({0.0, low, -high}), slab.columns > 0 ? std::max(-low, high) : -1});
+  }
+}
+
+std::vector<std::size_t> SlabPost::rows_for(int rank, const VisibilityBlock& block,
+                                            std::size_t first, std::size_t end) const {
+  std::vector<std::size_t> rows;
+  if (first == end) return rows;
+  const auto [lowest, highest] = std::ranges::minmax(
+      channels_.subspan(block.first_channel, shape_of(block)[1]), {}, &Channel::per_metre);
+  for (std::size_t index = first; index < end; ++index) {
+    const Baseline row = baseline_of(block, index);
+    if (!row.usable() || !reach_.admit(row)) continue;
+    const double u = std::abs(reach_.box.sheared(row)[0]);
+    const double smear = reach_.needed_by(row)[0] - u * reach_.highest;
+    if (u * lowest.per_metre - smear <= bands_[rank].furthest &&
+        u * highest.per_metre + smear >= bands_[rank].nearest) {
+      rows.push_back(index);
+    }
+  }
+  return rows;
+}
+
+bool SlabPost::anyone(bool own) {
+  return agree_on(team_, own, [](bool& any, bool other) { any = any || other; });
+}
+
+void SlabPost::read(const Engine& reader, const VisibilityBlock& block, std::size_t terms_a_sample,
+                    Progress& progress) {
+  const auto [all, channels, products] = shape_of(block);
+  const Progress::Callback silent;
+  Progress unheard(silent, 0);
+  for (std::size_t first = 0, end = 0; anyone(first < all); first = end) {
+    end = std::min(all, first + rows_a_message(block));
+    for (int step = 0; step < team_.size(); ++step) {
+      const int helper = (team_.rank() + step) % team_.size();
+      const int helped = (team_.rank() + team_.size() - step) % team_.size();
+      const std::vector<std::size_t> rows = rows_for(helper, block, first, end);
+      Bytes asked = team_.exchange(helper, baselines_of(block, rows), helped);
+      Bytes found(seen_as<Baseline>(asked).size() * channels * products * sizeof(Value));
+      if (!found.empty()) {
+        reader.apply(block_of(asked, found, block.first_channel, products), Operation::predict,
+                     unheard);
+      }
+      Bytes answer = team_.exchange(helped, std::move(found), helper);
+      add_rows(seen_as<Value>(answer).data(), rows, block);
+    }
+    std::ignore = progress.advance((end - first) * channels * terms_a_sample);
+  }
+}
+
+void SlabPost::deliver_some(const WeightedRows& own, std::size_t first, std::size_t end,
+                            const std::function<void(const WeightedRows&)>& take) {
+  static constexpr std::array as_they_are = {1.0};
+  const std::size_t channels = shape_of(own.block)[1];
+  for (int step = 0; step < team_.size(); ++step) {
+    const int to = (team_.rank() + step) % team_.size();
+    const int from = (team_.rank() + team_.size() - step) % team_.size();
+    const std::vector<std::size_t> rows = rows_for(to, own.block, first, end);
+    Bytes values(rows.size() * channels * sizeof(Value));
+    for (std::size_t index = 0; index < rows.size(); ++index) {
+      own.read(rows[index], &seen_as<Value>(values)[index * channels]);
+    }
+    Bytes first_channel(sizeof(std::size_t));
+    seen_as<std::size_t>(first_channel)[0] = own.block.first_channel;
+
+    first_channel = team_.exchange(to, std::move(first_channel), from);
+    Bytes baselines = team_.exchange(to, baselines_of(own.block, rows), from);
+    values = team_.exchange(to, std::move(values), from);
+    if (values.empty()) continue;
+    take({block_of(baselines, values, seen_as<std::size_t>(first_channel)[0], 1), as_they_are, false});
+  }
+}
+
+void SlabPost::deliver(const RowFeed& feed, const std::function<void(const WeightedRows&)>& take) {
+  feed([&](const WeightedRows& rows) {
+    const std::size_t all = shape_of(rows.block)[0];
+    for (std::size_t first = 0; first < all; first += rows_a_message(rows.block)) {
+      anyone(true);
+      deliver_some(rows, first, std::min(all, first + rows_a_message(rows.block)), take);
+    }
+  });
+  while (anyone(false)) deliver_some({}, 0, 0, take);
+}
+
+}  // namespace skymodel

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+namespace skymodel::io {
+
+/// Neighbouring rows.
+struct RowSpan {
+  std::size_t end() const { return first + count; }
+
+  std::size_t first = 0;
+  std::size_t count = 0;
+};
+
+/// The rows that a reader has yet to read.
+class RowQueue {
+ public:
+  RowQueue() = default;
+  explicit RowQueue(std::size_t rows) : spans_{{0, rows}} {}
+  /// They must ascend, and none may be empty.
+  explicit RowQueue(std::vector<RowSpan> spans) : spans_(std::move(spans)) {}
+
+  /// Never reaches into a second span. Empty at the end.
+  RowSpan take(std::size_t most = SIZE_MAX) {
+    if (next_ == spans_.size()) return {};
+    RowSpan& span = spans_[next_];
+    const RowSpan taken = {span.first, std::min(most, span.count)};
+    span = {taken.end(), span.count - taken.count};
+    if (span.count == 0) next_ += 1;
+    return taken;
+  }
+
+ private:
+  std::vector<RowSpan> spans_;
+  std::size_t next_ = 0;
+};
+
+}  // namespace skymodel::io

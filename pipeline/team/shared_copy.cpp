@@ -1,0 +1,166 @@
+#include "pipeline/team/shared_copy.hpp"
+
+#include <future>
+
+#include "core/fail.hpp"
+#include "io/pending_file.hpp"
+#include "pipeline/team/deal.hpp"
+#include "pipeline/team/parcels.hpp"
+
+namespace skymodel::io {
+namespace {
+
+/// Each rank writes its own rows into the leader's file.
+class SharedFile : public BlockSink {
+ public:
+  SharedFile(Team& team, VisibilityFile& file, std::unique_ptr<BlockSink> whole, const Draft& draft,
+             const Destination& destination)
+      : team_(team), file_(file), whole_(std::move(whole)), part_(draft, destination.path) {}
+
+  void write(const Block& block) override { file_.write_rows(block, part_); }
+
+  void flush() override {
+    std::vector<Seam> seams = gather(team_, part_.close());
+    if (whole_) whole_->draft().file->expect(std::move(seams));
+  }
+
+  void finish() override { whole_->finish(); }
+
+ private:
+  Team& team_;
+  VisibilityFile& file_;
+  std::unique_ptr<BlockSink> whole_;  ///< The leader's.
+  PendingPart part_;
+};
+
+/// The one writer takes the others' results between its own, in the order of the rows.
+class Collector : public BlockSink {
+ public:
+  Collector(Team& team, std::vector<Hand> hands, std::unique_ptr<BlockSink> whole)
+      : team_(team), hands_(std::move(hands)), whole_(std::move(whole)) {}
+
+  void write(const Block& block) override {
+    collect();
+    put(block);
+    collect();
+  }
+
+  void flush() override { collect(); }
+  void finish() override { whole_->finish(); }
+
+ private:
+  void put(const Block& block) {
+    whole_->write(block);
+    written_ += block.extent.rows;
+    if (written_ == hands_[hand_].rows.end()) hand_ += 1;
+  }
+
+  /// As far as the leader's next hand.
+  void collect() {
+    while (hand_ < hands_.size() && hands_[hand_].rank != 0) {
+      Parcel::from(team_, hands_[hand_].rank)(arrived_).close();
+      for (const BlockResult& result : arrived_) put(result.block);
+    }
+  }
+
+  Team& team_;
+  std::vector<Hand> hands_;
+  std::unique_ptr<BlockSink> whole_;
+  std::vector<BlockResult> arrived_;
+  std::size_t hand_ = 0;
+  std::size_t written_ = 0;
+};
+
+/// Sends a whole hand at a time, and in the background, so that a rank computes on while it waits
+/// for its turn at the one writer.
+class Courier : public BlockSink {
+ public:
+  Courier(Team& team, std::vector<RowSpan> hands) : team_(team), hands_(std::move(hands)) {}
+
+  void write(const Block& block) override {
+    if (rows_left_ == 0) rows_left_ = hands_.take().count;
+    results_.push_back(BlockResult::of(block));
+    rows_left_ -= block.extent.rows;
+    if (rows_left_ > 0) return;
+    flush();
+    sending_ = std::async(std::launch::async, [this, hand = std::exchange(results_, {})]() mutable {
+      Parcel::to(team_, 0)(hand).close();
+    });
+  }
+
+  void flush() override {
+    if (sending_.valid()) sending_.get();
+  }
+
+  void finish() override {}
+
+ private:
+  Team& team_;
+  RowQueue hands_;
+  std::size_t rows_left_ = 0;
+  std::vector<BlockResult> results_;
+  std::future<void> sending_;
+};
+
+[[noreturn]] void fail_as_unshared(const Team& team, const std::filesystem::path& path,
+                                   std::string_view fault) {
+  fail(ErrorKind::system,
+       "{}: rank {} {}; it must be on a file system that every rank shares, at the same path",
+       path.string(), team.rank(), fault);
+}
+
+/// Enough to tell a stale copy on a node's own disk.
+std::string likeness_of(const Description& file) {
+  std::error_code folder;
+  return fmt::format("{} {} {} {}", std::filesystem::file_size(file.path, folder), file.rows,
+                     file.column, file.history);
+}
+
+}  // namespace
+
+std::unique_ptr<VisibilityFile> open_together(Team& team, const std::filesystem::path& path,
+                                              OpenOptions options) {
+  std::unique_ptr<VisibilityFile> file;
+  std::string likeness;
+  if (team.leads()) {
+    file = open_visibility_file(path, options);
+    likeness = likeness_of(file->description());
+  }
+  broadcast(team, likeness);
+  if (team.leads()) return file;
+
+  if (!exists(path)) fail_as_unshared(team, path, "cannot find it");
+  file = open_visibility_file(path, {.column = options.column, .locked_for_us = true});
+  if (likeness_of(file->description()) != likeness) {
+    fail_as_unshared(team, path, "finds other data there than rank 0 does");
+  }
+  return file;
+}
+
+std::unique_ptr<BlockSink> start_copy_together(Team& team, VisibilityFile& file,
+                                               const CopyOrder& order) {
+  if (team.size() == 1) return file.start_copy(order.destination, order.history, order.memory);
+
+  const Grain grain = file.share(order.memory);
+  std::unique_ptr<BlockSink> whole;
+  Draft draft;
+  if (team.leads()) {
+    whole = file.start_copy(order.destination, order.history, order.memory);
+    draft = whole->draft();
+  }
+  broadcast(team, draft.path, draft.offset);
+  if (!exists(draft.path)) {
+    fail_as_unshared(team, order.destination.path, "cannot find what rank 0 has begun to write");
+  }
+
+  std::vector<Hand> hands = deal(team, file, order.selection, grain, order.seconds_per_cell);
+  std::vector<RowSpan> mine = rows_of(team.rank(), hands);
+  file.read_only(mine);
+  if (!grain.one_writer) {
+    return std::make_unique<SharedFile>(team, file, std::move(whole), draft, order.destination);
+  }
+  if (team.leads()) return std::make_unique<Collector>(team, std::move(hands), std::move(whole));
+  return std::make_unique<Courier>(team, std::move(mine));
+}
+
+}  // namespace skymodel::io
