@@ -1,17 +1,20 @@
 # What is timed is in the libraries, so this code gains nothing from a slower build.
 add_compile_options($<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O1>)
 
-add_library(skymodel_bench STATIC measure.cpp plot.cpp workloads.cpp)
+add_library(skymodel_bench STATIC measure.cpp workloads.cpp)
 target_link_libraries(skymodel_bench PUBLIC skymodel::io)
 
 add_executable(bench-scaling scaling.cpp)
-target_link_libraries(bench-scaling PRIVATE skymodel_bench)
+target_link_libraries(bench-scaling PRIVATE skymodel_bench skymodel_pictures)
 
 add_executable(bench-lists lists.cpp)
 target_link_libraries(bench-lists PRIVATE skymodel skymodel_io_model)
 
 add_executable(bench-methods methods.cpp)
 target_link_libraries(bench-methods PRIVATE skymodel_bench)
+
+add_executable(bench-call call.cpp)
+target_link_libraries(bench-call PRIVATE skymodel_bench)
 
 add_subdirectory(gpu)
 add_subdirectory(ranks)

@@ -7,9 +7,9 @@
 #include <fmt/os.h>
 
 #include "bench/measure.hpp"
-#include "bench/plot.hpp"
 #include "core/fail.hpp"
 #include "engine/planner.hpp"
+#include "pictures/plot.hpp"
 
 namespace skymodel::bench {
 namespace {
@@ -82,9 +82,9 @@ bool run(const Settings& settings) {
   const std::vector<Contender> all = contenders();
   const std::string machine = available_devices().front().description;
   const std::string title = fmt::format("Workload {} (CPU: {})", settings.workload, machine);
-  Plot times = {title, "components", "seconds", {}};
+  pictures::Plot times = {title, {"components", 4}, {"seconds", 10}};
   for (const Contender& contender : all) times.series.push_back({contender.label, {}});
-  Plot ratios = {title, "components", "times as fast as the reference", times.series};
+  pictures::Plot ratios = {title, times.x, {"times as fast as the reference", 10}, times.series};
 
   fmt::print("{}\n{:>10}  {:<26}{:>11}{:>10}{:>9}{:>9}{:>12}\n", title, "components", "method",
              "seconds", "terms/s", "ratio", "error", "rows timed");

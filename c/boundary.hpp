@@ -26,8 +26,9 @@ void set_last_error(std::string_view text) noexcept;
 
 inline int status_of(ErrorKind kind) {
   // In the order of ErrorKind. Nothing in C verifies, so nothing can fail to.
-  constexpr std::array statuses = {SKYMODEL_ERROR_USAGE,  SKYMODEL_ERROR_INPUT,  SKYMODEL_ERROR_UNSUPPORTED,
-                                   SKYMODEL_ERROR_SYSTEM, SKYMODEL_ERROR_DEVICE, SKYMODEL_ERROR_INTERNAL};
+  constexpr std::array statuses = {SKYMODEL_ERROR_USAGE,       SKYMODEL_ERROR_INPUT,
+                                   SKYMODEL_ERROR_UNSUPPORTED, SKYMODEL_ERROR_SYSTEM,
+                                   SKYMODEL_ERROR_DEVICE,      SKYMODEL_ERROR_INTERNAL};
   return statuses[static_cast<std::size_t>(kind)];
 }
 
@@ -101,7 +102,8 @@ Enum choice(int value, Enum last, std::string_view name) {
 template <typename T>
 std::vector<T> copied(const T* first, std::size_t count, std::size_t limit, std::string_view name) {
   if (count == 0) return {};
-  if (count > limit) fail(ErrorKind::usage, "{} has {} values; the limit is {}", name, count, limit);
+  if (count > limit)
+    fail(ErrorKind::usage, "{} has {} values; the limit is {}", name, count, limit);
   return {&required(first, name), first + count};
 }
 

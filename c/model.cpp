@@ -73,6 +73,7 @@ int skymodel_model_add_component(skymodel_model* model, const skymodel_component
 
 int skymodel_model_add_image(skymodel_model* model, const skymodel_image* image) {
   return c::guarded([&] {
-    c::required(model, "the model").sky.images.push_back(c::image_from(c::sized(image, "the image")));
+    c::required(model, "the model")
+        .sky.images.push_back(c::image_from(c::sized(image, "the image")));
   });
 }

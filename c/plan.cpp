@@ -34,9 +34,9 @@ int skymodel_plan_create(skymodel_plan** plan, const skymodel_model* model,
   return c::guarded([&] {
     c::required(plan, "the plan's address") = nullptr;
     const skymodel::Observation observed = c::observation_from(observation);
-    *plan = new skymodel_plan{
-        {c::required(model, "the model").sky, observed, c::options_from(options)},
-        c::Axes(observed)};
+    *plan =
+        new skymodel_plan{{c::required(model, "the model").sky, observed, c::options_from(options)},
+                          c::Axes(observed)};
   });
 }
 

@@ -7,13 +7,15 @@ add_library(skymodel_cli STATIC
   info_model.cpp
   info_visibilities.cpp
   options.cpp
+  page.cpp
   parser.cpp
   program.cpp
   report.cpp
   summary.cpp
   values.cpp)
 target_compile_definitions(skymodel_cli PRIVATE SKYMODEL_VERSION="${PROJECT_VERSION}")
-target_link_libraries(skymodel_cli PUBLIC skymodel::io PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(skymodel_cli PUBLIC skymodel_pictures
+                      PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 add_executable(skymodel_command main.cpp)
 set_target_properties(skymodel_command PROPERTIES OUTPUT_NAME skymodel)

@@ -34,14 +34,36 @@ class Commands {
     if (which == Command::subtract) {
       output.flag("--again", "Subtract a model that the history says is already subtracted",
                   options_.again);
+      output.value("--report", "FILE.html", "Write a page with pictures of the result",
+                   [this](Text text) { arguments_.report = parse_name(text); });
     }
-    add_data_options(command, options_);
+    add_data_options(command, options_, "NAME|ID|all");
+    command.under("Data").flag("--skip-autos", "Give autocorrelations no model",
+                               options_.skip_autos);
     add_model_options(command, options_.model);
     add_selector_options(command, options_.selectors);
     add_compute_options(command, options_);
     command.under("Computing")
         .flag("--explain", "Print the plan and its estimated time, and do nothing",
               options_.explain);
+  }
+
+  void add_image() {
+    const Group command =
+        add(Command::image, "image", "Write a naturally weighted dirty image of Stokes I",
+            " vis.h5 -o dirty.fits --size 1024 --scale 2arcsec");
+    command.path("VIS", "Visibilities: a Measurement Set, UVH5 or UVFITS", arguments_.input);
+    command.require("VIS");
+    add_output_options(command, options_, "A .fits or .png file");
+    command.require("--output");
+    const Group output = command.under("Output");
+    output.value("--size", "PIXELS", "Along each side. Default: chosen from the data",
+                 [this](Text text) { arguments_.image.size = parse_count(text, 2); });
+    output.value("--scale", "ANGLE", "Of a pixel, such as 2arcsec. Default: a third of the beam",
+                 [this](Text text) { arguments_.image.scale = parse_pixel_size(text); });
+    add_data_options(command, options_, "NAME|ID");
+    add_convention_option(command.under("Data"), options_);
+    add_resource_options(command, options_);
   }
 
   void add_simulate() {
@@ -115,11 +137,13 @@ std::optional<Arguments> parse_arguments(int argc, const char* const* argv) {
                          " vis.residual.h5 model.cc -o restored.h5");
   commands.add_operation(Command::predict, "predict", "Write the model alone", "model",
                          "MODEL_DATA", " vis.h5 core.mod jet.mod --accuracy 1e-8");
+  commands.add_image();
   commands.add_simulate();
   commands.add_info();
   commands.add_convert();
   commands.add(Command::devices, "devices", "List the devices and methods that work here", "");
   if (!parser.parse(argc, argv)) return {};
+  arguments.words.assign(argv, argv + argc);
   return arguments;
 }
 

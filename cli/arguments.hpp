@@ -2,13 +2,14 @@
 
 #include <optional>
 
+#include "pictures/dirty_image.hpp"
 #include "pipeline/convert.hpp"
 #include "pipeline/simulate/simulate.hpp"
 #include "skymodel/files.hpp"
 
 namespace skymodel::cli {
 
-enum class Command { subtract, add, predict, simulate, info, convert, devices };
+enum class Command { subtract, add, predict, image, simulate, info, convert, devices };
 
 struct Arguments {
   Command command = Command::devices;
@@ -17,6 +18,9 @@ struct Arguments {
   io::FileOptions options;
   io::Simulation simulation;
   io::Conversion conversion;
+  pictures::ImageRequest image;
+  std::filesystem::path report;
+  std::vector<std::string> words;  ///< As they were typed.
   bool json = false;
 };
 

@@ -35,7 +35,7 @@ void Console::progress(double terms_done, double terms) {
   const std::scoped_lock lock(mutex_);
   const double seconds = stopwatch_.seconds();
   if (seconds < next_report_ || terms_done <= 0) return;
-  const std::string text = progress_text(terms_done, terms, seconds);
+  const std::string text = progress_text(std::min(terms_done, terms), terms, seconds);
   if (!terminal_) {
     say(fmt::format("skymodel: {}\n", text));
     next_report_ = seconds + std::min(seconds, longest_log_seconds);

@@ -19,10 +19,10 @@ void add_data_column_option(const Group& command, io::FileOptions& options) {
                               [&](Text text) { options.data_column = parse_name(text); });
 }
 
-void add_data_options(const Group& command, io::FileOptions& options) {
+void add_data_options(const Group& command, io::FileOptions& options, Text fields) {
   add_data_column_option(command, options);
   const Group group = command.under("Data");
-  group.value("--field", "NAME|ID|all", "The field to use. Required if there are several",
+  group.value("--field", fields, "The field to use. Required if there are several",
               [&](Text text) { options.field = text; });
   group.repeated_value("--window", "ID[,ID...]", "The spectral windows to use. Default: all",
                        [&](Text text) {
@@ -30,7 +30,6 @@ void add_data_options(const Group& command, io::FileOptions& options) {
                        });
   group.value("--time-range", "START,END", "UTC, as 2024-01-02T03:04:05. Either may be empty",
               [&](Text text) { options.time_range = parse_name(text); });
-  group.flag("--skip-autos", "Give autocorrelations no model", options.skip_autos);
 }
 
 void add_model_options(const Group& command, io::ModelOptions& options) {
@@ -78,30 +77,40 @@ void add_selector_options(const Group& command, std::vector<io::Selector>& selec
   }
 }
 
-void add_compute_options(const Group& command, io::FileOptions& options) {
-  Options& compute = options.compute;
-  const Group models = command.under("Models");
-  models.value("--pol-convention", "avg|sum", "XX = I, or XX = I/2. Default: the file's, else avg",
-               [&](Text text) {
-                 const bool sum = parse_choice(text, {"avg", "sum"}) == "sum";
-                 options.pol_convention = sum ? PolConvention::sum : PolConvention::average;
-               });
-  models.flag("--time-smearing", "Average the model over each integration", compute.time_smearing);
-  models.flag("--bandwidth-smearing", "Average the model over each channel",
-              compute.bandwidth_smearing);
+void add_convention_option(const Group& group, io::FileOptions& options) {
+  group.value("--pol-convention", "avg|sum", "XX = I, or XX = I/2. Default: the file's, else avg",
+              [&](Text text) {
+                const bool sum = parse_choice(text, {"avg", "sum"}) == "sum";
+                options.pol_convention = sum ? PolConvention::sum : PolConvention::average;
+              });
+}
 
+void add_resource_options(const Group& command, io::FileOptions& options) {
+  Options& compute = options.compute;
   const Group group = command.under("Computing");
   group.value("--device", "auto|cpu|cuda[:N,...]", "Default: auto",
               [&](Text text) { compute.device = text; });
-  group.value("--method", join_choices(method_names()), "Default: auto", [&](Text text) {
-    compute.method = method_named(parse_choice(text, method_names()));
-  });
   group.value("--accuracy", "ERROR", "Relative rms error, from 1e-2 to 1e-11. Default: 1e-5",
               [&](Text text) { compute.accuracy = parse_real(text); });
   group.value("--threads", "N", "Default: the cores that this process may use",
               [&](Text text) { compute.threads = parse_count(text); });
   group.value("--memory", "SIZE", "The most for buffers and grids, such as 64M. Default: 1G",
               [&](Text text) { options.memory = parse_bytes(text); });
+}
+
+void add_compute_options(const Group& command, io::FileOptions& options) {
+  Options& compute = options.compute;
+  const Group models = command.under("Models");
+  add_convention_option(models, options);
+  models.flag("--time-smearing", "Average the model over each integration", compute.time_smearing);
+  models.flag("--bandwidth-smearing", "Average the model over each channel",
+              compute.bandwidth_smearing);
+
+  add_resource_options(command, options);
+  const Group group = command.under("Computing");
+  group.value("--method", join_choices(method_names()), "Default: auto", [&](Text text) {
+    compute.method = method_named(parse_choice(text, method_names()));
+  });
   group.optional_value("--verify",
                        "Check rows against the reference: 32, or as many as --verify=ROWS", "32",
                        [&](Text text) { options.verify_rows = parse_count(text); });

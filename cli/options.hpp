@@ -10,9 +10,11 @@ namespace skymodel::cli {
 
 void add_output_options(const Group& command, io::FileOptions& options, Text help);
 void add_data_column_option(const Group& command, io::FileOptions& options);
-void add_data_options(const Group& command, io::FileOptions& options);
+void add_data_options(const Group& command, io::FileOptions& options, Text fields);
+void add_convention_option(const Group& group, io::FileOptions& options);
 void add_model_options(const Group& command, io::ModelOptions& options);
 void add_selector_options(const Group& command, std::vector<io::Selector>& selectors);
+void add_resource_options(const Group& command, io::FileOptions& options);
 void add_compute_options(const Group& command, io::FileOptions& options);
 void add_observation_options(const Group& command, io::Simulation& plan);
 

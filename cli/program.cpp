@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "cli/info.hpp"
+#include "cli/page.hpp"
 #include "cli/summary.hpp"
 #include "core/fail.hpp"
 #include "io/pending_file.hpp"
@@ -83,11 +84,16 @@ io::Paths take_inputs(Arguments& arguments) {
 Report run_operation(Operation operation, Arguments& arguments, Console& console, Team& team) {
   io::Paths inputs;
   if (team.leads()) inputs = take_inputs(arguments);
+  const bool with_page = !arguments.report.empty();
+  if (team.leads() && with_page) check_page(arguments, inputs.size());
   broadcast(team, inputs, arguments.models);
   if (inputs.size() == 1) {
-    return report_operation(
-        io::apply(operation, arguments.input, arguments.models, arguments.options, team),
-        arguments);
+    pictures::Evidence evidence(arguments.options);
+    const io::Summary summary = io::apply(operation, arguments.input, arguments.models,
+                                          arguments.options, team, with_page ? &evidence : nullptr);
+    Report report = report_operation(summary, arguments);
+    if (team.leads() && with_page) write_page(arguments, evidence, summary.warnings, report);
+    return report;
   }
   const io::ListSummary list = io::apply_to_list(
       operation, inputs, arguments.models, arguments.options, team,
@@ -151,6 +157,10 @@ Report run(Arguments arguments, Console& console, Team& team) {
       return run_operation(Operation::add, arguments, console, team);
     case Command::predict:
       return run_operation(Operation::predict, arguments, console, team);
+    case Command::image:
+      return report_image(
+          pictures::write_dirty_image(arguments.input, arguments.image, arguments.options, team),
+          arguments);
     default:
       return team.leads() ? run_alone(arguments) : Report();
   }

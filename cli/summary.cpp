@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include "core/polarisation.hpp"
+#include "core/units.hpp"
 #include "engine/planner.hpp"
+#include "pictures/ticks.hpp"
 #include "pipeline/selection.hpp"
 
 namespace skymodel::cli {
@@ -140,6 +142,35 @@ Report report_list(const io::Paths& inputs, const io::ListSummary& list,
 std::string output_text(const io::Summary& summary) {
   return summary.output.string() +
          (summary.output_column.empty() ? "" : ", column " + summary.output_column);
+}
+
+Report report_image(const pictures::ImageSummary& summary, const Arguments& arguments) {
+  const pictures::Framing& framing = summary.framing;
+  Report report;
+  report.set("output", arguments.options.output.string());
+  report.set_if_any("data_column", summary.data_column);
+  report.set("rows", summary.rows);
+  report.set("size", framing.size);
+  report.set("scale", framing.scale / degree);
+  report.set("peak", summary.peak);
+  report.set("rms", summary.rms);
+  report.set("device", summary.device);
+  report.set("seconds_total", summary.seconds_total);
+  report.set("warnings", summary.warnings);
+
+  const auto angle = [unit = pictures::unit_for_angle(10 * framing.scale)](double cosine) {
+    return fmt::format("{:.5g} {}", std::round(cosine / unit.size * 1e9) / 1e9 + 0, unit.name);
+  };
+  report.line("data", "{} rows{}", summary.rows,
+              summary.data_column.empty() ? "" : " of " + summary.data_column);
+  report.line("image", "{0} x {0} pixels of {1}, on {2}{3}", framing.size, angle(framing.scale),
+              summary.device, summary.in_slabs ? ", in slabs" : "");
+  report.line("peak", "{:.5g} Jy/beam, at {} east and {} north", summary.peak,
+              angle(summary.peak_position.l), angle(summary.peak_position.m));
+  report.line("rms", "{:.5g} Jy/beam", summary.rms);
+  report.line("time", "{}", duration_text(summary.seconds_total));
+  report.line("written", "{}", arguments.options.output.string());
+  return report;
 }
 
 Report report_conversion(const io::Summary& summary, const Arguments& arguments) {

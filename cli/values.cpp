@@ -83,6 +83,13 @@ double parse_frequency(std::string_view text) {
   return *frequency;
 }
 
+double parse_pixel_size(std::string_view text) {
+  const std::optional<double> size = io::to_angular_size(text);
+  if (size && *size >= 1e-15 && *size <= 1 && !io::to_number(text)) return *size;
+  fail(ErrorKind::usage,
+       "{} is not a pixel's size with its unit, such as 2arcsec, 0.1mas or 0.5deg", quote(text));
+}
+
 Direction parse_direction(std::string_view text) {
   if (const auto parts = io::split_words(text, ","); parts.size() == 2) {
     if (const auto direction = io::to_direction(parts[0], parts[1])) return *direction;

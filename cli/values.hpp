@@ -25,6 +25,9 @@ std::size_t parse_bytes(std::string_view text);
 /// "1.4e9", "1.4GHz", "150 MHz"
 double parse_frequency(std::string_view text);
 
+/// "2arcsec", "0.1mas". It needs a unit, since imagers differ on what a bare number means.
+double parse_pixel_size(std::string_view text);
+
 /// "202.78,30.51" in degrees, or "13:31:08.3,+30:30:33".
 Direction parse_direction(std::string_view text);
 

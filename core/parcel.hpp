@@ -89,6 +89,14 @@ void reduce(Team& team, T& value, Merge merge) {
   }
 }
 
+/// Gives the leader the sums of everyone's items.
+template <typename T>
+void add_up(Team& team, std::vector<T>& items) {
+  reduce(team, items, [](std::vector<T>& sums, const std::vector<T>& more) {
+    for (std::size_t at = 0; at < sums.size(); ++at) sums[at] += more[at];
+  });
+}
+
 /// As reduce(), but everyone gets the result.
 template <typename T, typename Merge>
 T agree_on(Team& team, T value, Merge merge) {

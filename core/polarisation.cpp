@@ -85,7 +85,8 @@ bool carries_intensity(Correlation correlation) {
 std::vector<double> shares_of_intensity(const Observation& observation) {
   const Planes planes(std::array{true, false, false, false}, observation);
   std::vector<double> shares(planes.mixes.size());
-  std::ranges::transform(planes.mixes, shares.begin(), [](const Mix& it) { return it.terms[0].real; });
+  std::ranges::transform(planes.mixes, shares.begin(),
+                         [](const Mix& it) { return it.terms[0].real; });
   return shares;
 }
 

@@ -39,7 +39,8 @@ class Team {
   /// Sends to one member while it receives from another.
   virtual Bytes exchange(int /*to*/, Bytes bytes, int /*from*/) { return bytes; }
 
-  /// The whole team calls this. An element has a multiple of 8 bytes. Null for a process on its own.
+  /// The whole team calls this. An element has a multiple of 8 bytes. Null for a process on its
+  /// own.
   virtual std::unique_ptr<SharedMatrix> make_matrix(std::size_t /*rows*/, std::size_t /*columns*/,
                                                     std::size_t /*element_bytes*/) {
     return nullptr;

@@ -118,7 +118,10 @@ template <typename Real>
 class GridIn : public Grid {
  public:
   GridIn(const GridDesign& design, int layers, std::size_t room, const Cores& cores, Team& team)
-      : lattice_(design, layers, room, Slab(design, team.rank(), team.size())), room_(room), cores_(cores), team_(team) {}
+      : lattice_(design, layers, room, Slab(design, team.rank(), team.size())),
+        room_(room),
+        cores_(cores),
+        team_(team) {}
 
   bool tabulate(const SkyRows& sky, std::size_t first_pair, Progress& progress) override {
     if (!transform_) transform_.emplace(lattice_, sky.scratch_size(), cores_, team_);

@@ -24,7 +24,8 @@ struct Stencils {
         const Doubles p =
             fma(splat(walk.line.slope[axis]), per_metre, splat(walk.line.start[axis]));
         remainders[axis][part] = fraction(p);
-        store(&corners[axis][part * lanes<double>], p - remainders[axis][part] - (axis == 0 ? walk.first_column : 0));
+        store(&corners[axis][part * lanes<double>],
+              p - remainders[axis][part] - (axis == 0 ? walk.first_column : 0));
       }
     }
     turns = narrow(phases);

@@ -38,7 +38,8 @@ Lattice<Real>::Lattice(GridDesign of, int layers, std::size_t room, const Slab& 
       slab(part),
       room_(room),
       // The kernel reads whole vectors and a fixed number of rows, and gives the surplus no weight.
-      numbers_(2 * (std::min(2 * room, layers * design.planes()) * slab.plane_cells + 8 * slab.row_size)),
+      numbers_(2 * (std::min(2 * room, layers * design.planes()) * slab.plane_cells +
+                    8 * slab.row_size)),
       cells_(zeroed_pages(numbers_ * sizeof(Real))),
       planes_(slab.whole() ? 1 : 2, std::vector<Real*>(layers * design.planes())),
       taps_{taps_along(0), taps_along(1), taps_along(2)} {}
@@ -73,7 +74,8 @@ std::vector<PlanePair<Real>> Lattice<Real>::hold(std::size_t first) {
 
 template <typename Real>
 void Lattice<Real>::drop(int layer) {
-  for (std::vector<Real*>& side : planes_) std::fill_n(&side[layer * design.planes()], design.planes(), nullptr);
+  for (std::vector<Real*>& side : planes_)
+    std::fill_n(&side[layer * design.planes()], design.planes(), nullptr);
 }
 
 template <typename Real>
@@ -82,7 +84,8 @@ void Lattice<Real>::set_to_zero() {
 }
 
 template <typename Real>
-LatticeWalk<Real> Lattice<Real>::walk(std::size_t side, int layer, GridLine line, std::span<const double> per_metre) const {
+LatticeWalk<Real> Lattice<Real>::walk(std::size_t side, int layer, GridLine line,
+                                      std::span<const double> per_metre) const {
   for (int axis = 0; axis < 3; ++axis) {
     const LatticeAxis& along = design.axes[axis];
     line.start[axis] = (line.start[axis] - along.origin) / along.spacing;

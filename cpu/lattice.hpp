@@ -42,7 +42,8 @@ class Lattice {
   template <typename Take>
   void visit_walks(int layer, const GridLine& line, std::span<const double> per_metre,
                    Take&& take) const {
-    for (std::size_t side = 0; side < planes_.size(); ++side) take(walk(side, layer, line, per_metre));
+    for (std::size_t side = 0; side < planes_.size(); ++side)
+      take(walk(side, layer, line, per_metre));
   }
 
   /// Rows that are near each other in the lattice are near each other in this order.
@@ -53,7 +54,8 @@ class Lattice {
 
  private:
   Taps<Real> taps_along(int axis) const;
-  LatticeWalk<Real> walk(std::size_t side, int layer, GridLine line, std::span<const double> per_metre) const;
+  LatticeWalk<Real> walk(std::size_t side, int layer, GridLine line,
+                         std::span<const double> per_metre) const;
 
   std::size_t room_;
   std::size_t numbers_;

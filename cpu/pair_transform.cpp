@@ -34,7 +34,8 @@ PairTransform<Real>::Axis::Axis(const GridDesign& design, int axis, const Isa& i
 }
 
 template <typename Real>
-PairTransform<Real>::PairTransform(const Lattice<Real>& lattice, std::size_t sky_scratch, const Cores& cores, Team& team)
+PairTransform<Real>::PairTransform(const Lattice<Real>& lattice, std::size_t sky_scratch,
+                                   const Cores& cores, Team& team)
     : design_(lattice.design),
       slab_(lattice.slab),
       u_(design_, 0, cores.isa),
@@ -122,15 +123,17 @@ template <typename Real>
 void PairTransform<Real>::tabulate(const SkyRows& sky, const PlanePair<Real>& pair) {
   const std::size_t strips =
       threads_.size() == 1 ? 1 : std::min(4 * threads_.size(), divide_up(slab_.rows, 32));
-  const auto start_of = [&](std::size_t strip) { return slab_.first_row + slab_.rows * strip / strips; };
+  const auto start_of = [&](std::size_t strip) {
+    return slab_.first_row + slab_.rows * strip / strips;
+  };
   in_parallel(strips, 1, [&](std::size_t strip, Thread& own) {
-    sky.give(pair.layer, pair.w, start_of(strip), start_of(strip + 1), own.sky.data(),
-             [&](std::size_t row, const std::complex<double>* cells) { tabulate_row(row, cells, own); });
+    sky.give(
+        pair.layer, pair.w, start_of(strip), start_of(strip + 1), own.sky.data(),
+        [&](std::size_t row, const std::complex<double>* cells) { tabulate_row(row, cells, own); });
   });
   if (shared_) shared_->share_by_columns();
-  in_parallel(divide_up(slab_.columns, group), 4, [&](std::size_t index, Thread& own) {
-    tabulate_columns(index * group, pair, own);
-  });
+  in_parallel(divide_up(slab_.columns, group), 4,
+              [&](std::size_t index, Thread& own) { tabulate_columns(index * group, pair, own); });
 }
 
 template <typename Real>
@@ -168,11 +171,11 @@ void PairTransform<Real>::gather_row(std::size_t row, const Take& take, Thread& 
 
 template <typename Real>
 void PairTransform<Real>::gather(const PlanePair<Real>& pair, const Take& take) {
-  in_parallel(divide_up(slab_.columns, group), 4, [&](std::size_t index, Thread& own) {
-    gather_columns(index * group, pair, own);
-  });
+  in_parallel(divide_up(slab_.columns, group), 4,
+              [&](std::size_t index, Thread& own) { gather_columns(index * group, pair, own); });
   if (shared_) shared_->share_by_rows();
-  in_parallel(slab_.rows, 16, [&](std::size_t row, Thread& own) { gather_row(slab_.first_row + row, take, own); });
+  in_parallel(slab_.rows, 16,
+              [&](std::size_t row, Thread& own) { gather_row(slab_.first_row + row, take, own); });
 }
 
 template class PairTransform<float>;

@@ -14,7 +14,8 @@ template <typename Real>
 class PairTransform {
  public:
   /// `sky_scratch` is the numbers that each thread needs for its side of the sky.
-  PairTransform(const Lattice<Real>& lattice, std::size_t sky_scratch, const Cores& cores, Team& team);
+  PairTransform(const Lattice<Real>& lattice, std::size_t sky_scratch, const Cores& cores,
+                Team& team);
 
   void tabulate(const SkyRows& sky, const PlanePair<Real>& pair);
 

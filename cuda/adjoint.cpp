@@ -73,7 +73,8 @@ class Feeder {
 
 }  // namespace
 
-void add_adjoint(const AdjointJob& job, const RowFeed& feed, int card, int threads, Progress& progress) {
+void add_adjoint(const AdjointJob& job, const RowFeed& feed, int card, int threads,
+                 Progress& progress) {
   std::vector<double> sums(job.geometry.width * job.geometry.height);
   const Buffer pixels = Buffer::upload(card, sums);
   FrameView frame = {};

@@ -43,7 +43,8 @@ std::unique_ptr<Engine> checked_engine(const ImageSky& sky, const GridChoice& ch
 void require_known_image(int card);
 
 /// `threads` weigh the samples on the host.
-void add_adjoint(const AdjointJob& job, const RowFeed& feed, int card, int threads, Progress& progress);
+void add_adjoint(const AdjointJob& job, const RowFeed& feed, int card, int threads,
+                 Progress& progress);
 
 /// Gives `work` a new cudaStream_t, and waits for what it queues there.
 void in_new_stream(int card, const std::function<void(void* stream)>& work);

@@ -112,6 +112,7 @@ void require_known_image(int card) {
   const Image geometry = {side, side, {}, {cell, 0}, {0, cell}};
   const Baseline row = {13, -7, 0};
   std::complex<double> one = 1;
+  const double response = 1;
   const Observation observation = {{}, {speed_of_light}};
   const Setting setting(Planes(std::array{true, false, false, false}, observation), observation,
                         {});
@@ -120,19 +121,15 @@ void require_known_image(int card) {
   const GridDesign design = designer.design(designer.reach().needed_by(row)).value();
   const WeightedRows rows = {
       {View<const double, 2>(&row.u, {1, 3}), View<std::complex<double>, 3>(&one, {1, 1, 1})},
-      std::span(&one, 1),
+      std::span(&response, 1),
       false};
   std::array<double, side* side> pixels = {};
   const Progress::Callback silent;
   Progress progress(silent, 0);
-  add_adjoint({geometry,
-               frame,
-               setting.channels,
-               std::span(&rows, 1),
-               design,
-               design.pairs(),
-               {pixels.data(), {side, side}}},
-              card, 1, progress);
+  const AdjointJob job = {geometry, frame,          setting.channels,
+                          design,   design.pairs(), {pixels.data(), {side, side}}};
+  add_adjoint(
+      job, [&](const auto& take) { take(rows); }, card, 1, progress);
   for (int index = 0; index < std::ssize(pixels); ++index) {
     const auto [y, x] = std::div(index, side);
     const double error =

@@ -43,7 +43,8 @@ ImageEngine::ImageEngine(ImagePlan plan, Observation observation, std::size_t sp
     : plan_(std::move(plan)),
       observation_(std::move(observation)),
       spare_memory_(spare_memory),
-      cores_(cores), team_(team) {}
+      cores_(cores),
+      team_(team) {}
 
 void ImageEngine::apply(const VisibilityBlock& block, Operation operation,
                         Progress& progress) const {
@@ -129,7 +130,8 @@ void ImageEngine::from_slabs(Task& task) const {
     for (const VisibilityBlock& stretch : task.stretches) {
       const Layering layering = plan_.sky.layering(stretch.first_channel, shape_of(stretch)[1]);
       const auto reader = grid->reader(plan_.sky, layering, {});
-      post.read(*reader, with_baselines(stretch, rows), layering.sources / divide_up(pairs, room), task.progress);
+      post.read(*reader, with_baselines(stretch, rows), layering.sources / divide_up(pairs, room),
+                task.progress);
       if (first == 0) reader->apply(with_baselines(stretch, zeros), Operation::add, task.progress);
     }
   }

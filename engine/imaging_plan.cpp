@@ -102,11 +102,13 @@ GridDesign ImagingPlan::design_for(const Triple& wavelengths) const {
        "the field is too wide for baselines this long; make it smaller, or leave those out");
 }
 
-std::array<std::size_t, 2> ImagingPlan::strip_of(const GridDesign& design, int rank, int ranks) const {
+std::array<std::size_t, 2> ImagingPlan::strip_of(const GridDesign& design, int rank,
+                                                 int ranks) const {
   const auto start_of = [&](int member) -> std::size_t {
     if (member == 0) return 0;
     if (member == ranks) return geometry_.height;
-    return std::min(frame_.rows.front().y + Slab(design, member, ranks).first_row, geometry_.height);
+    return std::min(frame_.rows.front().y + Slab(design, member, ranks).first_row,
+                    geometry_.height);
   };
   return {start_of(rank), start_of(rank + 1)};
 }
@@ -121,11 +123,17 @@ AdjointJob ImagingPlan::job_for(const GridDesign& design, std::size_t memory,
          "MiB; allow more memory, or make the field smaller",
          geometry_.width, geometry_.height, (slab.bytes_for(2, false) >> 20) + 1, memory >> 20);
   }
-  return {geometry_, frame_, setting_.channels, design, room, pixels,
+  return {geometry_,
+          frame_,
+          setting_.channels,
+          design,
+          room,
+          pixels,
           strip_of(design, team.rank(), team.size())[0]};
 }
 
-std::string ImagingPlan::run(const AdjointJob& job, const RowFeed& feed, std::size_t samples, Team& team) const {
+std::string ImagingPlan::run(const AdjointJob& job, const RowFeed& feed, std::size_t samples,
+                             Team& team) const {
   Progress progress(options_.progress, static_cast<double>(samples) *
                                            static_cast<double>(geometry_.width * geometry_.height));
   const std::optional<int> card = team.size() == 1 ? card_for(job.design, samples) : std::nullopt;
@@ -161,7 +169,8 @@ double ImagingPlan::add(VisibilityBlock block, bool psf, const View<double, 2>& 
   const auto [total, wavelengths] = survey(rows);
   if (total == 0) return 0;
   const GridDesign design = design_for(wavelengths);
-  run(job_for(design, options_.memory, pixels), [&](const auto& take) { take(rows); }, samples);
+  run(
+      job_for(design, options_.memory, pixels), [&](const auto& take) { take(rows); }, samples);
   return total;
 }
 

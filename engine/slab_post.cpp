@@ -133,7 +133,8 @@ void SlabPost::deliver_some(const WeightedRows& own, std::size_t first, std::siz
     Bytes baselines = team_.exchange(to, baselines_of(own.block, rows), from);
     values = team_.exchange(to, std::move(values), from);
     if (values.empty()) continue;
-    take({block_of(baselines, values, seen_as<std::size_t>(first_channel)[0], 1), as_they_are, false});
+    take({block_of(baselines, values, seen_as<std::size_t>(first_channel)[0], 1), as_they_are,
+          false});
   }
 }
 

@@ -248,16 +248,18 @@ Choice choose_engine(const SkyModel& model, const Observation& observation,
 
 bool needs_slabs(const SkyModel& model, const Observation& observation, const Options& options) {
   if (names_cards(options)) return false;
-  return std::ranges::any_of(plans_for(model, observation, share_of(options, model)), [&](const ImagePlan& plan) {
-    const std::optional<GridChoice> grid = plan.without_limit();
-    return grid && Slab(grid->design).room_in(options.memory, grid->in_float) == 0;
-  });
+  return std::ranges::any_of(
+      plans_for(model, observation, share_of(options, model)), [&](const ImagePlan& plan) {
+        const std::optional<GridChoice> grid = plan.without_limit();
+        return grid && Slab(grid->design).room_in(options.memory, grid->in_float) == 0;
+      });
 }
 
 Choice choose_slabs(const SkyModel& model, const Observation& observation, const Options& options,
                     Team& team) {
   const Options share = share_of(options, model);
-  return Parts(model, observation, share).in_slabs(plans_for(model, observation, share), options.memory, team);
+  return Parts(model, observation, share)
+      .in_slabs(plans_for(model, observation, share), options.memory, team);
 }
 
 }  // namespace skymodel

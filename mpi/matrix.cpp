@@ -7,13 +7,14 @@
 
 namespace skymodel::mpi {
 
-FftwMatrix::FftwMatrix(std::ptrdiff_t rows, std::ptrdiff_t columns, std::ptrdiff_t doubles_in_each) {
+FftwMatrix::FftwMatrix(std::ptrdiff_t rows, std::ptrdiff_t columns,
+                       std::ptrdiff_t doubles_in_each) {
   constexpr auto equal_runs = FFTW_MPI_DEFAULT_BLOCK;
   const std::array shape = {rows, columns};
   std::array<std::ptrdiff_t, 4> own = {};
-  const std::ptrdiff_t doubles = fftw_mpi_local_size_many_transposed(
-      2, shape.data(), doubles_in_each, equal_runs, equal_runs, MPI_COMM_WORLD, own.data(), &own[1],
-      &own[2], &own[3]);
+  const std::ptrdiff_t doubles =
+      fftw_mpi_local_size_many_transposed(2, shape.data(), doubles_in_each, equal_runs, equal_runs,
+                                          MPI_COMM_WORLD, own.data(), &own[1], &own[2], &own[3]);
   numbers_ = cpu::zeroed_pages(doubles * sizeof(double));
 
   auto* const numbers = static_cast<double*>(numbers_.get());

@@ -91,7 +91,8 @@ Bytes World::exchange(int to, Bytes bytes, int from) {
   if (to == rank_) return bytes;
   constexpr int tag = 1;
   MPI_Request sending = MPI_REQUEST_NULL;
-  MPI_Isend(bytes.data(), static_cast<int>(bytes.size()), MPI_BYTE, to, tag, MPI_COMM_WORLD, &sending);
+  MPI_Isend(bytes.data(), static_cast<int>(bytes.size()), MPI_BYTE, to, tag, MPI_COMM_WORLD,
+            &sending);
   MPI_Status coming;
   MPI_Probe(from, tag, MPI_COMM_WORLD, &coming);
   int length = 0;
@@ -102,7 +103,8 @@ Bytes World::exchange(int to, Bytes bytes, int from) {
   return received;
 }
 
-std::unique_ptr<SharedMatrix> World::make_matrix(std::size_t rows, std::size_t columns, std::size_t element_bytes) {
+std::unique_ptr<SharedMatrix> World::make_matrix(std::size_t rows, std::size_t columns,
+                                                 std::size_t element_bytes) {
   if (size_ == 1) return nullptr;
   return std::make_unique<FftwMatrix>(rows, columns, element_bytes / sizeof(double));
 }

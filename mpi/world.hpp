@@ -23,7 +23,8 @@ class World : public Team {
   void send(int to, const Bytes& bytes) override;
   Bytes receive(int from) override;
   Bytes exchange(int to, Bytes bytes, int from) override;
-  std::unique_ptr<SharedMatrix> make_matrix(std::size_t rows, std::size_t columns, std::size_t element_bytes) override;
+  std::unique_ptr<SharedMatrix> make_matrix(std::size_t rows, std::size_t columns,
+                                            std::size_t element_bytes) override;
   void abandon() override { on_abandon(); }
 
   void wait_for_all();

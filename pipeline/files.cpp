@@ -91,7 +91,8 @@ std::vector<ModelFile> read_together(Team& team, const Paths& models, const File
 }
 
 Outcome apply(Operation operation, const fs::path& input, const Paths& models,
-              const ReadModels& read_models, const FileOptions& options, Team& team, Witness* witness) try {
+              const ReadModels& read_models, const FileOptions& options, Team& team,
+              Witness* witness) try {
   const Stopwatch stopwatch;
   const auto file =
       open_together(team, input, {.column = options.data_column, .to_write = !options.explain});

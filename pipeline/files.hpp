@@ -16,7 +16,8 @@ using ReadModels = std::function<std::vector<ModelFile>()>;
 /// Subtracts, adds or predicts, once the options have been checked. `read_models` is called when
 /// the input has been opened, so that a wrong one is refused before a large model is read.
 Outcome apply(Operation operation, const std::filesystem::path& input, const Paths& models,
-              const ReadModels& read_models, const FileOptions& options, Team& team, Witness* witness = nullptr);
+              const ReadModels& read_models, const FileOptions& options, Team& team,
+              Witness* witness = nullptr);
 
 /// The whole command, for one input.
 Summary apply(Operation operation, const std::filesystem::path& input, const Paths& models,

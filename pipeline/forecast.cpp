@@ -117,7 +117,8 @@ void Forecast::renew(Stretch& stretch, const Scene& scene, const Need& need) {
 
   const std::size_t bytes = shape[0] * shape[1] * cell_bytes;
   stretch.memory.reset();
-  stretch.memory = plans_.in_slabs() && bytes > bytes_for_each_ ? spool(bytes) : cpu::zeroed_pages(bytes);
+  stretch.memory =
+      plans_.in_slabs() && bytes > bytes_for_each_ ? spool(bytes) : cpu::zeroed_pages(bytes);
   if (in_double) {
     stretch.values.emplace<1>(static_cast<std::complex<double>*>(stretch.memory.get()), shape);
   } else {
@@ -155,8 +156,8 @@ void Forecast::predict(const Block& block, const BlockChannels& channels, const 
     renew(stretch, group.scene, {index_from(0), indices.back(), wanted});
   }
 
-  const std::vector<double> shares =
-      shares_of_intensity({.correlations = plans_.products(group.scene.band), .convention = selection_.convention});
+  const std::vector<double> shares = shares_of_intensity(
+      {.correlations = plans_.products(group.scene.band), .convention = selection_.convention});
   const std::size_t width = channels.count * shares.size();
 #pragma omp parallel for num_threads(threads_) if (indices.size() > 32)
   for (std::size_t row = 0; row < indices.size(); ++row) {

@@ -126,7 +126,8 @@ void require_distinct(const std::filesystem::path& output, const Paths& inputs) 
 }
 
 Outcome run_job(Operation operation, BlockSource& source, std::vector<ModelFile> models,
-                const FileOptions& options, const StartOutput& start_output, Team& team, Witness* witness) {
+                const FileOptions& options, const StartOutput& start_output, Team& team,
+                Witness* witness) {
   const Selection selection(source, options);
   require_predictable(selection);
   Summary summary = {.rows = selection.rows, .pol_convention = selection.convention};

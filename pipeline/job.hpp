@@ -35,6 +35,7 @@ struct Outcome {
 /// Checks the models against the data, streams the blocks to the sink that `start_output` makes,
 /// and finishes it. Every member of the team calls this, and the leader's outcome is that of all.
 Outcome run_job(Operation operation, BlockSource& source, std::vector<ModelFile> models,
-                const FileOptions& options, const StartOutput& start_output, Team& team = alone(), Witness* witness = nullptr);
+                const FileOptions& options, const StartOutput& start_output, Team& team = alone(),
+                Witness* witness = nullptr);
 
 }  // namespace skymodel::io

@@ -26,8 +26,9 @@ std::shared_ptr<void> spool(std::size_t bytes) {
   unlink(name.c_str());
   // Claimed now, since a full disk would later be a signal and not an error.
   int error = posix_fallocate(descriptor, 0, static_cast<off_t>(bytes));
-  void* const start =
-      error == 0 ? mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0) : nullptr;
+  void* const start = error == 0
+                          ? mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0)
+                          : nullptr;
   if (start == MAP_FAILED) error = errno;
   close(descriptor);
   check(error);

@@ -133,11 +133,7 @@ void Verifier::pool(Team& team) {
   compare_waiting();
   reduce(team, samples_, [](std::size_t& all, std::size_t more) { all += more; });
   reduce(team, rounding_, [](double& most, double other) { most = std::max(most, other); });
-  reduce(team, powers_, [](auto& sums, const auto& more) {
-    for (std::size_t band = 0; band < sums.size(); ++band) {
-      for (std::size_t at = 0; at < sums[band].size(); ++at) sums[band][at] += more[band][at];
-    }
-  });
+  for (std::vector<Powers>& band : powers_) add_up(team, band);
 }
 
 std::optional<double> Verifier::conclude() const {

@@ -18,12 +18,24 @@ nanobind_set_visibility(skymodel_bindings)
 target_link_libraries(skymodel_bindings PUBLIC nanobind-static skymodel::io hdf5::hdf5
                                                OpenMP::OpenMP_CXX)
 
-# It holds the whole library, and exports none of it.
-add_library(skymodel_python MODULE)
-nanobind_extension(skymodel_python)
-set_target_properties(skymodel_python PROPERTIES OUTPUT_NAME _core)
-target_link_libraries(skymodel_python PRIVATE skymodel_bindings)
-target_link_options(skymodel_python PRIVATE LINKER:--exclude-libs,ALL)
+# skymodel_add_module(TARGET FOLDER) makes the package importable from FOLDER. The module holds the
+# whole library, and exports none of it.
+function(skymodel_add_module target folder)
+  add_library(${target} MODULE)
+  nanobind_extension(${target})
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME _core
+                                             LIBRARY_OUTPUT_DIRECTORY ${folder}/skymodel)
+  target_link_libraries(${target} PRIVATE skymodel_bindings)
+  target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL)
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/python/skymodel/*.py)
+  file(MAKE_DIRECTORY ${folder}/skymodel)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source FILENAME name)
+    file(CREATE_LINK ${source} ${folder}/skymodel/${name} SYMBOLIC)
+  endforeach()
+endfunction()
+
+skymodel_add_module(skymodel_python ${CMAKE_CURRENT_BINARY_DIR})
 
 # This component is the wheel.
 set(component COMPONENT python EXCLUDE_FROM_ALL)

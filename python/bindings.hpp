@@ -2,7 +2,8 @@
 
 #include <nanobind/nanobind.h>
 
-// The module skymodel._core. It is private: python/skymodel checks what users give, and passes it on.
+// The module skymodel._core. It is private: python/skymodel checks what users give, and passes it
+// on.
 
 namespace skymodel::python {
 

@@ -12,17 +12,29 @@
 namespace skymodel::python {
 namespace {
 
-constexpr std::array column_names = {
-    "flux", "q", "u", "v", "l", "m", "ra", "dec", "major", "minor", "position_angle",
-    "reference_frequency", "rotation_measure", "band_start", "band_end"};
+constexpr std::array column_names = {"flux",
+                                     "q",
+                                     "u",
+                                     "v",
+                                     "l",
+                                     "m",
+                                     "ra",
+                                     "dec",
+                                     "major",
+                                     "minor",
+                                     "position_angle",
+                                     "reference_frequency",
+                                     "rotation_measure",
+                                     "band_start",
+                                     "band_end"};
 
 template <typename Visit>
 void visit_columns(Component& component, Direction& origin, Visit visit) {
   auto& [position, flux, spectrum, shape, name, patch] = component;
-  for (double* value : {&flux.i, &flux.q, &flux.u, &flux.v, &position.l, &position.m, &origin.ra,
-                        &origin.dec, &shape.major, &shape.minor, &shape.position_angle,
-                        &spectrum.reference_frequency, &spectrum.rotation_measure,
-                        &spectrum.band_start, &spectrum.band_end}) {
+  for (double* value :
+       {&flux.i, &flux.q, &flux.u, &flux.v, &position.l, &position.m, &origin.ra, &origin.dec,
+        &shape.major, &shape.minor, &shape.position_angle, &spectrum.reference_frequency,
+        &spectrum.rotation_measure, &spectrum.band_start, &spectrum.band_end}) {
     visit(*value);
   }
   std::ranges::for_each(spectrum.terms, visit);

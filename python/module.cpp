@@ -27,7 +27,8 @@ NB_MODULE(_core, module) {
   nb::set_leak_warnings(false);
   nb::register_exception_translator(translate);
   module.attr("VERSION") = skymodel_version();
-  module.def("end_idle_threads", [] { omp_pause_resource(omp_pause_soft, omp_get_initial_device()); });
+  module.def("end_idle_threads",
+             [] { omp_pause_resource(omp_pause_soft, omp_get_initial_device()); });
   bind_arrays(module);
   bind_model(module);
   bind_predictor(module);

@@ -4,10 +4,10 @@
 build_packages=(
   g++ cmake ninja-build pkg-config
   casacore-dev libcfitsio-dev libcli11-dev liberfa-dev libfftw3-dev libfftw3-mpi-dev libfmt-dev
-  libhdf5-dev liblzf-dev libopenmpi-dev nlohmann-json3-dev zlib1g-dev
+  libhdf5-dev liblzf-dev libopenmpi-dev libpng-dev nlohmann-json3-dev zlib1g-dev
 )
 test_packages=(
-  libgtest-dev libgmock-dev openmpi-bin procps python3-casacore python3-h5py python3-pytest strace time
+  gfortran libgtest-dev libgmock-dev openmpi-bin procps python3-dev python3-venv strace time wsclean
 )
 
 # Installs those of the named Debian packages that are missing, saying so first.
@@ -35,6 +35,16 @@ install_packages() {
   "${as_root[@]}" apt-get update -qq
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# The Python that runs the tests, with the programs that they compare against.
+python=build/venv/bin/python
+install_python() {
+  [[ -x build/venv/bin/pytest ]] && return
+  echo "Installing the tests' Python packages into build/venv"
+  /usr/bin/python3 -m venv build/venv
+  $python -m pip install --quiet --no-compile pytest pytest-xdist 'pyuvdata==3.2.*' hdf5plugin \
+    python-casacore 'ducc0==0.*' dask 'nanobind>=3.1,<4' 'ruff==0.14.*' 'mypy==1.18.*'
 }
 
 # build FOLDER [CMAKE OPTION]...

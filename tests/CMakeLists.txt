@@ -32,3 +32,12 @@ add_subdirectory(model)
 add_subdirectory(compute)
 add_subdirectory(cuda)
 add_subdirectory(pipeline)
+if(SKYMODEL_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()
+
+# tests/installed builds these against the installed package. This target is for the linter.
+file(GLOB users ../examples/*.c ../examples/*.cpp installed/*.c)
+add_library(skymodel_users OBJECT EXCLUDE_FROM_ALL ${users})
+set_target_properties(skymodel_users PROPERTIES UNITY_BUILD OFF)
+target_include_directories(skymodel_users PRIVATE ../include)

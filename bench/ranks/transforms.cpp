@@ -99,10 +99,10 @@ double slabs(int side, int planes, bool transposed) {
   std::ptrdiff_t first = 0;
   const std::ptrdiff_t room = fftwf_mpi_local_size_2d(side, side, MPI_COMM_WORLD, &count, &first);
   Rows own(side, first, count, room);
-  const Plan plan(fftwf_mpi_plan_dft_2d(side, side, own.in(), own.out(), MPI_COMM_WORLD,
-                                        FFTW_BACKWARD,
-                                        planning | (transposed ? FFTW_MPI_TRANSPOSED_OUT : 0)),
-                  fftwf_destroy_plan);
+  const Plan plan(
+      fftwf_mpi_plan_dft_2d(side, side, own.in(), own.out(), MPI_COMM_WORLD, FFTW_BACKWARD,
+                            planning | (transposed ? FFTW_MPI_TRANSPOSED_OUT : 0)),
+      fftwf_destroy_plan);
   const double seconds = time_together(planes, [&] {
     own.fill();
     fftwf_execute(plan.get());

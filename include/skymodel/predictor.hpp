@@ -39,7 +39,7 @@ struct Options {
   /// The most for grids and tables, beyond a few copies of the model.
   std::size_t memory = std::size_t{1} << 30;
   /// A fair sample of the job's baselines, in metres. With it, one grid can serve every block.
-  /// Without it, a grid is sized for one block and made afresh, so few jobs are worth one.
+  /// Without it, a grid is sized for each block and made afresh, which pays only for large ones.
   std::vector<std::array<double, 3>> typical_uvw = {};
 };
 

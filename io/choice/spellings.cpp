@@ -26,6 +26,8 @@ std::optional<double> to_angular_size(std::string_view text) {
                           {"arcmin", arcminute},
                           {"\"", arcsecond},
                           {"arcsec", arcsecond},
+                          {"amin", arcminute},
+                          {"asec", arcsecond},
                           {"mas", milliarcsecond},
                           {"uas", milliarcsecond / 1000},
                           {"r", 1},

@@ -28,7 +28,9 @@ def _check(verb: str, uvdata: Any, options: dict[str, Any]) -> None:
         raise TypeError(f"visibilities are a path or a UVData, not {type(uvdata).__name__}")
     for name in ("output", "force", "data_column", "output_column"):
         if options.get(name):
-            raise ValueError(f"{name} is for files; the result for a UVData is the summary's output")
+            raise ValueError(
+                f"{name} is for files; the result for a UVData is the summary's output"
+            )
     if verb == "predict" and options.get("in_place"):
         raise ValueError("in_place is refused for predict, which would discard the data")
 

@@ -4,9 +4,7 @@ import json
 import os
 import shutil
 import signal
-import tempfile
 import time
-from functools import partial
 from pathlib import Path
 
 import h5py
@@ -14,9 +12,8 @@ import ms
 import numpy as np
 import pytest
 import uvh5
-from conftest import PROGRAM
 from ms import RAGGED, cells, flat, model_cells
-from ranks import Ranks, processes_of
+from ranks import processes_of
 from test_unprojected import write_drifting, write_sky
 from uvh5 import (
     OLD_PHASING,
@@ -30,33 +27,12 @@ from uvh5 import (
     write_model,
 )
 
-pytestmark = pytest.mark.skipif(
-    not PROGRAM.with_name("skymodel-mpi").exists(), reason="skymodel-mpi was not built"
-)
-
-
-@pytest.fixture(scope="module")
-def open_folder():
-    """One that any user can reach, unlike pytest's own, with a copy of the program."""
-    with tempfile.TemporaryDirectory() as folder:
-        os.chmod(folder, 0o755)
-        shutil.copy(PROGRAM.with_name("skymodel-mpi"), folder)
-        yield Path(folder)
-
-
-@pytest.fixture
-def ranks(skymodel, open_folder, monkeypatch):
-    """The program on a number of ranks, in an empty folder."""
-    monkeypatch.chdir(tempfile.mkdtemp(dir=open_folder))
-    return partial(Ranks, open_folder / "skymodel-mpi")
-
-
 SUMS = ["rms_before", "rms_after", "model_scale", "flux"]
 
 
 def assert_same_summary(got, want):
     assert [got[key] for key in SUMS] == pytest.approx([want[key] for key in SUMS], rel=1e-5)
-    for key in want.keys() - {*SUMS, "output", "files", "verify_error"}:
+    for key in want.keys() - {*SUMS, "output", "files", "verify_error", "verify_samples"}:
         assert key.startswith("seconds") or got[key] == want[key], key
 
 
@@ -77,6 +53,7 @@ def test_uvh5(skymodel, ranks, count, storage, memory):
     assert_close(read("vis.h5") - read("vis.residual.h5"), want)
     assert summary["ranks"] == count
     assert 0 < summary["verify_error"] < 1e-5
+    assert 32 * 37 <= summary["verify_samples"] < (32 + count) * 37
 
     assert_same_summary(summary, skymodel(*words, "-o", "alone.h5"))
     assert read("vis.residual.h5", "Header/history") == read("alone.h5", "Header/history")
@@ -121,7 +98,9 @@ def test_uvfits(skymodel, ranks, real):
     assert Path("vis.residual.uvfits").read_bytes() == Path("alone.uvfits").read_bytes()
 
 
-@pytest.mark.parametrize(("count", "rows", "memory"), [(2, 500, "30K"), (3, 50, "1G"), (4, 3, "1G")])
+@pytest.mark.parametrize(
+    ("count", "rows", "memory"), [(2, 500, "30K"), (3, 50, "1G"), (4, 3, "1G")]
+)
 def test_a_measurement_set(ranks, count, rows, memory):
     name = ms.write(bands=RAGGED, rows=rows)
     before = ms.contents(name)
@@ -143,7 +122,11 @@ def test_a_column_keeps_its_rows_of_other_fields(ranks):
 
 @pytest.mark.parametrize("count", [2, 4])
 def test_a_list_of_files_is_shared_out_whole(skymodel, ranks, count):
-    inputs = [write("a.h5", storage={"compression": "lzf"}), ms.write(), write("b.h5", noise((9, 6, 2)))]
+    inputs = [
+        write("a.h5", storage={"compression": "lzf"}),
+        ms.write(),
+        write("b.h5", noise((9, 6, 2))),
+    ]
     words = ["subtract", *inputs, write_model(), "--force"]
     summary = ranks(count)(*words)
     assert [it["output"] for it in summary["files"]] == ["a.residual.h5", "obs.ms", "b.residual.h5"]

@@ -4,7 +4,10 @@
 #include <thread>
 
 #include <gmock/gmock.h>
+#include <omp.h>
 
+#include "engine/planner.hpp"
+#include "skymodel/imager.hpp"
 #include "tests/support/files.hpp"
 
 namespace skymodel::test {
@@ -61,6 +64,79 @@ TEST_F(PredictorTest, BitsDependOnNeitherThreadsNorBlocks) {
       EXPECT_EQ(predictor.method(), method);
     }
   }
+}
+
+TEST_F(PredictorTest, TheMinusSignIsTheConjugateByEveryMethod) {
+  Samples plus(data.size());
+  Predictor(model, observation, {.method = Method::reference}).predict(block_of(plus));
+  observation.sign = PhaseSign::minus;
+  for (const Method method :
+       {Method::reference, Method::direct, Method::factored, Method::delay, Method::grid}) {
+    Predictor(model, observation, {.device = "cpu", .method = method}).predict(block_of(data));
+    for (std::size_t at = 0; at < data.size(); ++at) {
+      ASSERT_LT(std::abs(data[at] - std::conj(plus[at])), 2e-4) << to_string(method);
+    }
+  }
+}
+
+TEST_F(PredictorTest, ABlockGetsTheOldModelOrTheNewWhileAnotherThreadReplacesIt) {
+  const auto at_the_centre = [](double flux) { return SkyModel{{{.flux = {flux}}}}; };
+  Predictor predictor(at_the_centre(0), observation, {.device = "cpu"});
+  std::thread other([&] {
+    for (int flux = 1; flux <= 200; ++flux) predictor.set_model(at_the_centre(flux));
+  });
+  for (int call = 0; call < 200; ++call) {
+    predictor.predict(block_of(data));
+    EXPECT_EQ(data.front(), data.back());
+  }
+  other.join();
+  predictor.predict(block_of(data));
+  EXPECT_EQ(data.back(), 200.0F);
+}
+
+TEST_F(PredictorTest, ThreadsPlanTheirFftsAtOnce) {
+  Predictor(model, observation, {.method = Method::reference}).predict(block_of(data));
+  std::vector<std::jthread> threads;
+  for (const double accuracy : {1e-5, 1e-6, 1e-8, 1e-10}) {
+    threads.emplace_back([this, accuracy] {
+      for (const Method method : {Method::delay, Method::grid, Method::delay}) {
+        Samples got(data.size());
+        Predictor(model, observation, {.device = "cpu", .method = method, .accuracy = accuracy})
+            .predict(block_of(got));
+        EXPECT_LT(std::abs(got.back() - data.back()), 2e-4);
+      }
+    });
+  }
+}
+
+TEST_F(PredictorTest, ItIsSilentAndLeavesOpenMpAloneEvenInsideATeam) {
+  const int threads = omp_get_max_threads();
+  const int levels = omp_get_max_active_levels();
+  testing::internal::CaptureStdout();
+  testing::internal::CaptureStderr();
+  for (const Method method : {Method::direct, Method::factored, Method::delay, Method::grid}) {
+    const Options options = {.device = "cpu", .method = method, .threads = threads + 3};
+    Predictor(model, observation, options).predict(block_of(data));
+#pragma omp parallel num_threads(2)
+    {
+      Samples inside(data.size());
+      Predictor(model, observation, options).predict(block_of(inside));
+      EXPECT_TRUE(inside == data) << to_string(method);
+    }
+  }
+  const Imager imager({3, 3, {}, {1e-5, 0}, {0, 1e-5}}, observation,
+                      {.device = "cpu", .threads = threads + 3});
+  std::array<double, 9> outside = {};
+  imager.add_dirty(block_of(data), {outside.data(), {3, 3}});
+#pragma omp parallel num_threads(2)
+  {
+    std::array<double, 9> inside = {};
+    imager.add_dirty(block_of(data), {inside.data(), {3, 3}});
+    EXPECT_EQ(inside, outside);
+  }
+  EXPECT_EQ(testing::internal::GetCapturedStdout() + testing::internal::GetCapturedStderr(), "");
+  EXPECT_EQ(omp_get_max_threads(), threads);
+  EXPECT_EQ(omp_get_max_active_levels(), levels);
 }
 
 TEST_F(PredictorTest, ANamedMethodThatCanTakeNothingSaysWhy) {

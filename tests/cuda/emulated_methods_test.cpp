@@ -47,6 +47,10 @@ TEST_F(Emulated, AGridIsTabulatedOnceAndLeavesOnlyTheLongRows) {
                 plan({.device = "cuda", .method = Method::grid, .typical_uvw = {{1, 1, 1}}});
               }),
               HasSubstr("known answer"));
+}
+
+TEST_F(Emulated, AnImagerTriesItsCardFirst) {
+  machine = {.card_with_faulty_fft = 0};
   EXPECT_THAT(error_from([&] {
                 Imager({1, 1, {}, {0.1, 0}, {0, 0.1}}, problem.observation, {"cuda"});
               }),

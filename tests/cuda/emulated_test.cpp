@@ -5,6 +5,7 @@
 #include "bench/gpu/memo_kernel.hpp"
 #include "cuda/kernels/launch.cuh"
 #include "cuda/streamed_engine.hpp"
+#include "engine/cards.hpp"
 #include "pipeline/simulate/simulate.hpp"
 
 namespace skymodel::test {

@@ -5,6 +5,7 @@
 
 #include <gmock/gmock.h>
 
+#include "cuda/cuda.hpp"
 #include "skymodel/predictor.hpp"
 #include "tests/cuda/problems.hpp"
 #include "tests/support/files.hpp"
@@ -273,6 +274,31 @@ TEST_P(Streams, AreWhatThePredictorUsesForCuda) {
     predictor.subtract(block_of(problem, data.data()));
     EXPECT_LT(largest_difference(data, data_after(Operation::subtract)), accuracy);
   }
+}
+
+TEST(TheManual, SubtractsOnTheCard) {
+  if (cuda::survey().cards == 0) GTEST_SKIP() << "there is no GPU";
+  constexpr std::size_t rows = 1;
+  constexpr std::size_t channels = 1;
+  const SkyModel model = {{{.position = {.l = 0.001}, .flux = {3}}}};
+  const Observation observation = {.frequencies = {299792458},
+                                   .correlations = {Correlation::xx, Correlation::yy}};
+  std::vector<std::complex<float>> data(2);
+  const Buffer uvw = Buffer::upload(0, std::vector<double>{250, 0, 0});
+  const Buffer samples = Buffer::upload(0, data);
+  const cuda::Stream own(0);
+  const auto* const uvw_on_card = uvw.data<double>();
+  auto* const data_on_card = samples.data<std::complex<float>>();
+  void* const stream = own.handle();
+
+  const Predictor predictor(model, observation, {.device = "cuda"});
+  predictor.subtract({.uvw = View<const double, 2>(uvw_on_card, {rows, 3}),
+                      .data = View<std::complex<float>, 3>(data_on_card, {rows, channels, 2}),
+                      .cuda_stream = stream});
+
+  own.copy(data.data(), data_on_card, samples.bytes());
+  own.synchronize();
+  EXPECT_LT(std::abs(data.back() - std::complex<float>(0, -3)), 1e-5);
 }
 
 INSTANTIATE_TEST_SUITE_P(Cuda, FloatKernels, testing::ValuesIn(fast_variants()), variant_name);

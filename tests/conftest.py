@@ -1,13 +1,17 @@
 import json
 import os
+import shutil
 import signal
 import subprocess
+import tempfile
+from functools import partial
 from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[1]
 PROGRAM = Path(os.environ.get("SKYMODEL_PROGRAM", ROOT / "build/bin/skymodel")).resolve()
+BUILD = PROGRAM.parents[1]
 
 # A shell's background job inherits an ignored SIGINT, and would pass that on to the program.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -68,3 +72,23 @@ def real():
     if "SKYMODEL_TEST_DATA" not in os.environ:
         pytest.skip("SKYMODEL_TEST_DATA is not set")
     return ROOT / os.environ["SKYMODEL_TEST_DATA"]
+
+
+@pytest.fixture(scope="session")
+def open_folder():
+    """One that any user can reach, unlike pytest's own, with a copy of skymodel-mpi."""
+    if not PROGRAM.with_name("skymodel-mpi").exists():
+        pytest.skip("skymodel-mpi was not built")
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o755)
+        shutil.copy(PROGRAM.with_name("skymodel-mpi"), folder)
+        yield Path(folder)
+
+
+@pytest.fixture
+def ranks(skymodel, open_folder, monkeypatch):
+    """skymodel-mpi on a number of ranks, in an empty folder."""
+    from ranks import Ranks
+
+    monkeypatch.chdir(tempfile.mkdtemp(dir=open_folder))
+    return partial(Ranks, open_folder / "skymodel-mpi")

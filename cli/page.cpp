@@ -1,0 +1,64 @@
+#include "cli/page.hpp"
+
+#include "core/fail.hpp"
+#include "core/text.hpp"
+#include "io/pending_file.hpp"
+#include "pictures/page.hpp"
+#include "pipeline/job.hpp"
+
+namespace skymodel::cli {
+namespace {
+
+/// As a shell would take it back.
+std::string command_line(const std::vector<std::string>& words) {
+  std::string line;
+  for (const std::string& word : words) {
+    const bool plain = !word.empty() && std::ranges::all_of(word, [](unsigned char it) {
+      return std::isalnum(it) != 0 ||
+             std::string_view("_-+=/.,:@%").find(static_cast<char>(it)) != std::string_view::npos;
+    });
+    const char* const quotes = plain ? "" : "'";
+    line.append(line.empty() ? "" : " ").append(quotes);
+    for (const char letter : word) line += letter == '\'' ? R"('\'')" : std::string(1, letter);
+    line += quotes;
+  }
+  return line;
+}
+
+}  // namespace
+
+void check_page(const Arguments& arguments, std::size_t inputs) {
+  const std::filesystem::path& page = arguments.report;
+  const io::FileOptions& options = arguments.options;
+  const std::string extension = lower_case(page.extension().string());
+  if (extension != ".html" && extension != ".htm") {
+    fail(ErrorKind::usage, "{}: a report's name must end in .html", page.string());
+  }
+  if (options.explain) fail(ErrorKind::usage, "--explain reads no data, so it has no --report");
+  if (inputs > 1)
+    fail(ErrorKind::usage, "--report is for one visibility file, and there are {}", inputs);
+  if (!options.output.empty() &&
+      weakly_canonical(absolute(page)) == weakly_canonical(absolute(options.output))) {
+    fail(ErrorKind::usage, "--report and -o name the same file");
+  }
+  io::require_distinct(page, {arguments.input});
+  io::require_distinct(page, arguments.models);
+  const io::PendingFile trial({page, options.force}, 0);
+}
+
+void write_page(const Arguments& arguments, const pictures::Evidence& evidence,
+                const std::vector<std::string>& warnings, Report& report) {
+  const std::string html =
+      pictures::page_of({"Subtraction from " + arguments.input.string(),
+                         command_line(arguments.words), report.text(), warnings},
+                        evidence);
+  at_place("the subtraction is complete, but not its report", [&] {
+    io::PendingFile file({arguments.report, arguments.options.force}, html.size());
+    file.write(0, html);
+    file.commit();
+  });
+  report.set("report", arguments.report.string());
+  report.line("report", "{}", arguments.report.string());
+}
+
+}  // namespace skymodel::cli

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "cli/arguments.hpp"
+#include "cli/report.hpp"
+#include "pictures/evidence.hpp"
+
+// The page that --report writes.
+
+namespace skymodel::cli {
+
+/// Throws now for whatever would stop it from being written after the work.
+void check_page(const Arguments& arguments, std::size_t inputs);
+
+/// Adds the page's name to the report.
+void write_page(const Arguments& arguments, const pictures::Evidence& evidence,
+                const std::vector<std::string>& warnings, Report& report);
+
+}  // namespace skymodel::cli

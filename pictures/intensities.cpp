@@ -1,0 +1,101 @@
+#include "pictures/intensities.hpp"
+
+#include <numeric>
+
+#include "core/polarisation.hpp"
+#include "engine/scratch.hpp"
+
+namespace skymodel::pictures {
+
+Intensities::Intensities(const io::Selection& selection) {
+  for (std::size_t band = 0; band < selection.bands.size(); ++band) {
+    band_starts_.push_back(observation_.frequencies.size());
+    shares_.push_back(
+        shares_of_intensity({.correlations = selection.description.bands[band].correlations,
+                             .convention = selection.convention}));
+    if (selection.bands[band].rows == 0) continue;
+    std::ranges::copy(selection.selected(band, &io::Band::frequencies),
+                      std::back_inserter(observation_.frequencies));
+  }
+}
+
+template <typename Sample>
+void Intensities::add_row(const io::Block& block, const io::BlockChannels& selected,
+                          std::size_t row, const Sample* model) {
+  const std::vector<double>& shares = shares_[block.extent.band];
+  const auto& samples = std::get<std::vector<Sample>>(block.data);
+  rows.push_back(io::baseline_in(block, row));
+  for (const io::ChannelSpan& run : selected.runs) {
+    std::size_t at = (row * block.extent.channels + run.first) * shares.size();
+    for (std::size_t channel = 0; channel < run.count; ++channel) {
+      // The hands count equally, or Q or V would leak in. Their weight is the least, as in WSClean.
+      double least = INFINITY;
+      double gain = 0;
+      std::complex<double> seen;
+      std::complex<double> left;
+      for (std::size_t product = 0; product < shares.size(); ++product, ++at) {
+        const std::complex<double> expected = model != nullptr ? *model++ : Sample();
+        const double share = shares[product];
+        if (share == 0) continue;
+        const std::complex<double> sample = samples[at];
+        const double weight = block.weights[at];
+        const bool counts = block.flags[at] == 0 && weight > 0 &&
+                            std::isfinite(weight + sample.real() + sample.imag());
+        least = std::min(least, counts ? weight : 0);
+        gain += share * share;
+        seen += share * sample;
+        left += share * (sample - expected);
+      }
+      const bool counts = gain > 0 && least > 0;
+      weights.push_back(counts ? static_cast<float>(least * gain) : 0);
+      data.push_back(counts ? seen / gain : 0);
+      if (model != nullptr) residual.push_back(counts ? left / gain : 0);
+    }
+  }
+}
+
+void Intensities::load(const io::Block& block, const io::BlockChannels& selected,
+                       const io::RowGroup& group,
+                       const std::optional<io::Witness::Model>& predicted,
+                       const std::function<bool(std::size_t)>& wanted) {
+  first_channel = band_starts_[block.extent.band] + selected.first;
+  channels = selected.count;
+  rows.clear();
+  weights.clear();
+  data.clear();
+  residual.clear();
+  const std::size_t width = channels * shares_[block.extent.band].size();
+  for (std::size_t index = 0; index < group.rows.size(); ++index) {
+    const std::size_t row = group.rows[index];
+    if (block.autocorrelation[row] != 0 || (wanted && !wanted(block.row_number(row)))) continue;
+    std::visit(
+        [&]<typename Sample>(const std::vector<Sample>&) {
+          add_row(block, selected, row,
+                  predicted ? std::get<const Sample*>(*predicted) + index * width : nullptr);
+        },
+        block.data);
+  }
+}
+
+WeightedRows Intensities::weighted(std::vector<std::complex<double>>& values) const {
+  static constexpr std::array itself = {1.0};
+  const std::array<std::size_t, 3> shape = {rows.size(), channels, 1};
+  VisibilityBlock block =
+      with_baselines({.data = View<std::complex<double>, 3>(values.data(), shape),
+                      .first_channel = first_channel,
+                      .weights = View<const float, 3>(weights.data(), shape)},
+                     rows);
+  return {block, itself, false};
+}
+
+Intensities::Weight Intensities::weight_within(const GridReach& reach) const {
+  Weight weight;
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    const float* const first = &weights[row * channels];
+    (reach.admit(rows[row]) ? weight.imaged : weight.left_out) +=
+        std::accumulate(first, first + channels, 0.0);
+  }
+  return weight;
+}
+
+}  // namespace skymodel::pictures

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "core/imaging.hpp"
+#include "pipeline/witness.hpp"
+
+namespace skymodel::pictures {
+
+/// Stokes I of a block's cross-correlations, as the mean of their parallel hands. Arrays
+/// are [row][channel], and a sample that does not count has a weight of 0.
+class Intensities {
+ public:
+  explicit Intensities(const io::Selection& selection);
+
+  /// With the selected channels of every band, one band after another.
+  const Observation& observation() const { return observation_; }
+  std::size_t first_channel_of(std::size_t band) const { return band_starts_[band]; }
+
+  /// Takes the rows of a group that are `wanted`, by their number in the file.
+  void load(const io::Block& block, const io::BlockChannels& selected, const io::RowGroup& group,
+            const std::optional<io::Witness::Model>& predicted = {},
+            const std::function<bool(std::size_t)>& wanted = {});
+
+  /// `values` is the data or the residual. There must be some rows.
+  WeightedRows weighted(std::vector<std::complex<double>>& values) const;
+
+  struct Weight {
+    void operator+=(const Weight& more) {
+      imaged += more.imaged;
+      left_out += more.left_out;
+    }
+    double share_left_out() const { return left_out / (imaged + left_out); }
+
+    double imaged = 0;
+    double left_out = 0;
+  };
+  Weight weight_within(const GridReach& reach) const;
+
+  std::size_t first_channel = 0;
+  std::size_t channels = 0;
+  std::vector<Baseline> rows;
+  std::vector<float> weights;
+  std::vector<std::complex<double>> data;
+  std::vector<std::complex<double>> residual;  ///< Less any model.
+
+ private:
+  template <typename Sample>
+  void add_row(const io::Block& block, const io::BlockChannels& selected, std::size_t row,
+               const Sample* model);
+
+  Observation observation_;
+  std::vector<std::size_t> band_starts_;
+  std::vector<std::vector<double>> shares_;  ///< [band][product]
+};
+
+}  // namespace skymodel::pictures

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+namespace skymodel::pictures {
+
+/// Three to eight round numbers from `low` to `high`, evenly spaced.
+std::vector<double> round_ticks(double low, double high);
+
+struct Unit {
+  const char* name;
+  double size;
+};
+
+/// The one in which people would give an angle of about so many radians.
+Unit unit_for_angle(double radians);
+
+}  // namespace skymodel::pictures

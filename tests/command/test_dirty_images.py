@@ -1,0 +1,124 @@
+"""`skymodel image`, against NumPy, astropy's coordinates and WSClean."""
+
+import struct
+import subprocess
+from pathlib import Path
+
+import ms
+import numpy as np
+import pytest
+from dirty import dirty_of, read_pixels
+from uvh5 import FREQUENCIES, assert_close, centre, model_of, noise, random_uvw, write
+
+SMALL = ["-o", "d.fits", "--size", 31, "--scale", "5arcsec"]
+CELL = 5 / 3600
+
+
+def test_weights_flags_and_hands_make_stokes_i(skymodel):
+    data = noise((40, 6, 4))
+    weights, flags = np.abs(data.imag), data.real > 1
+    data[5, 2, 0] = np.nan
+    autos = np.arange(40) % 7 == 0
+    write(data=data, weights=weights, flags=flags, ant_2_array=np.where(autos, 0, 1))
+    summary = skymodel("image", "vis.h5", *SMALL, "--memory", "4M")
+    least = (weights * ~flags * np.isfinite(data) * ~autos[:, None, None])[..., :2].min(-1)
+    want = dirty_of(random_uvw(40), np.nan_to_num(data[..., :2]).mean(-1), 31, CELL, least)
+    assert_close(read_pixels("d.fits", 31), want, 3e-6)
+    assert summary["peak"] == pytest.approx(want.flat[np.abs(want).argmax()], abs=1e-5)
+    assert summary["rms"] == pytest.approx(np.sqrt(np.mean(want**2)), rel=1e-4)
+
+
+def test_the_sum_convention_doubles_the_image(skymodel):
+    write(data=np.full((40, 6, 2), 0.5, "c8"), pol_convention="sum")
+    assert skymodel("image", "vis.h5", *SMALL)["peak"] == pytest.approx(1, abs=1e-5)
+
+
+def test_windows_of_a_measurement_set_add_up(skymodel):
+    bands = [(FREQUENCIES, [ms.XX]), (FREQUENCIES[:2] / 2, [ms.RR])]
+    skymodel("image", ms.write(bands=bands), *SMALL)
+    cells, want = ms.cells("obs.ms", "DATA"), 0
+    for band, (frequencies, _) in enumerate(bands):
+        data = np.array(cells[band::2])[..., 0]
+        image = dirty_of(random_uvw(24)[band::2], data, 31, CELL, frequencies=frequencies)
+        want += image * len(frequencies) / 8
+    assert_close(read_pixels("d.fits", 31), want, 3e-6)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_astropy_finds_a_source_at_its_place_in_the_default_image(skymodel):
+    from astropy.io import fits
+    from astropy.wcs import WCS
+
+    Path("m.txt").write_text("flux ra[deg] dec[deg]\n2.5 0.05 -60.02\n")
+    simulation = ["--array", "dishes64", "--hours", 1, "--interval", 1800, "--channels", 2]
+    skymodel("simulate", "-o", "vis.h5", "--model", "m.txt", "--centre", "359.98,-60", *simulation)
+    summary = skymodel("image", "vis.h5", "-o", "d.fits")
+    with fits.open("d.fits") as file:
+        file.verify("exception")
+        header, pixels = file[0].header, file[0].data[0, 0]
+    y, x = np.unravel_index(pixels.argmax(), pixels.shape)
+    want = WCS(header).celestial.world_to_pixel_values(0.05, -60.02)
+    assert (x, y) == pytest.approx(np.array(want), abs=0.6)
+    assert 2.4 < pixels.max() <= 2.5001
+    assert (header["BUNIT"], header["CDELT2"]) == ("JY/BEAM", pytest.approx(summary["scale"]))
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_wsclean_makes_the_same_image(skymodel, real):
+    from astropy.io import fits
+
+    name = ms.unpack(real / "ms/vlba_m87.ms.tar.gz")
+    skymodel("image", name, "-o", "d.fits", "--size", 128, "--scale", "0.2mas")
+    options = "-size 128 128 -scale 0.2masec -weight natural -use-wgridder -wgridder-accuracy 1e-6"
+    options += " -no-small-inversion -reorder -j 1 -quiet"
+    subprocess.run(["wsclean", *options.split(), name], check=True, capture_output=True)
+    (got, ours), (want, theirs) = (
+        fits.getdata(it, header=True) for it in ("d.fits", "wsclean-dirty.fits")
+    )
+    assert np.abs(got - want).max() < 1e-5 * want.max()
+    for key in ("CRPIX1", "CRPIX2", "CDELT1", "CDELT2"):
+        assert ours[key] == pytest.approx(theirs[key], rel=1e-10)
+    # WSClean moves this set's centre from ICRS to FK5, by 0.02 arcseconds.
+    assert (ours["RADESYS"], ours["CRVAL2"]) == ("ICRS", pytest.approx(theirs["CRVAL2"], abs=1e-5))
+    assert ours["CRVAL1"] == pytest.approx(theirs["CRVAL1"] % 360, abs=1e-5)
+
+
+def test_a_png_is_whole(skymodel):
+    skymodel("image", write(data=model_of(random_uvw(40))), "-o", "d.png", "--size", 64)
+    picture = Path("d.png").read_bytes()
+    assert picture.startswith(b"\x89PNG")
+    assert picture.endswith(b"IEND\xaeB`\x82")
+    width, height = struct.unpack(">II", picture[16:24])
+    assert width > height > 64
+
+
+def test_rows_too_long_for_the_pixels_are_left_out_with_a_warning(skymodel):
+    uvw = random_uvw(40)
+    uvw[:10] *= 1000
+    write(uvw_array=uvw, data=noise((40, 6, 1)))
+    (warning,) = skymodel("image", "vis.h5", *SMALL)["warnings"]
+    assert "25% of the weight" in warning
+    want = dirty_of(uvw[10:], noise((40, 6, 1))[10:, :, 0], 31, CELL)
+    assert_close(read_pixels("d.fits", 31), want, 3e-6)
+
+
+@pytest.mark.parametrize(
+    ("header", "words", "status", "text"),
+    [
+        ({}, ["-o", "d.jpg"], 2, ".fits"),
+        ({}, ["-o", "d.fits", "--scale", "2"], 2, "unit"),
+        ({}, ["-o", "d.fits", "--size", "0"], 2, "--size"),
+        ({}, ["-o", "d.fits", "--size", "9000", "--memory", "8M"], 2, "needs --memory"),
+        ({}, ["-o", "d.fits", "--scale", "1deg", "--size", "16"], 1, "too coarse"),
+        ({"flags": np.ones((40, 6, 2), bool)}, SMALL, 1, "nothing to image"),
+        ({"polarization_array": [-7, -8]}, SMALL, 1, "parallel hand"),
+        (
+            {"phase_center_id_array": [0, 1] * 20, **centre(0, "a"), **centre(1, "b")},
+            SMALL,
+            1,
+            "--field",
+        ),
+    ],
+)
+def test_refusals(skymodel, header, words, status, text):
+    assert text in skymodel.refusal("image", write(**header), *words, status=status)

@@ -1,0 +1,73 @@
+"""The page that `subtract --report` writes."""
+
+import os
+from html.parser import HTMLParser
+from pathlib import Path
+
+import numpy as np
+import pytest
+from uvh5 import assert_close, centre, model_of, noise, random_uvw, read, write, write_model
+
+
+class Page(HTMLParser):
+    def __init__(self, name):
+        super().__init__()
+        self.tags, self.text = [], ""
+        self.feed(Path(name).read_text())
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.append((tag, dict(attrs)))
+
+    def handle_data(self, data):
+        self.text += data
+
+    def all(self, name):
+        return [attributes for tag, attributes in self.tags if tag == name]
+
+
+def test_it_is_self_contained_and_marks_the_sources_where_they_are(skymodel):
+    sources = [(2, 0.01, 0), (1, -0.01, 0.01)]
+    left = 0.01 * noise((400, 6, 1))
+    write(data=left + model_of(random_uvw(400), sources=sources))
+    summary = skymodel("subtract", "vis.h5", write_model(sources=sources), "--report", "r.html")
+    assert summary["report"] == "r.html"
+    assert_close(read("vis.residual.h5"), left)
+
+    page = Page("r.html")
+    assert "skymodel subtract vis.h5 model.cc --report r.html" in page.text
+    for words in ("same colour scale", "data", "model", "residual", "channel"):
+        assert words in page.text
+    links = [it[key] for _, it in page.tags for key in ("href", "src") if key in it]
+    assert len(set(links)) == 3
+    assert all(it.startswith("data:image/png;base64,") for it in links)
+    east, north_west = (np.array([it["cx"], it["cy"]], float) for it in page.all("circle")[:2])
+    right, down = north_west - east
+    assert right > 20
+    assert down == pytest.approx(-right / 2, abs=0.2)
+
+
+def test_names_stay_text(skymodel):
+    name = "<script>&amp;'\"</title>"
+    Path("m.csv").write_text("name,flux,deltax[arcsec],deltay[arcsec]\n<script>&amp;,5,1,1\n")
+    write("<b>.h5", phase_center_id_array=[0] * 39 + [1], **centre(0, name), **centre(1, "b"))
+    words = ["subtract", "<b>.h5", "m.csv", "--field=all", "--report", "r.html"]
+    summary = skymodel(*words)
+    page = Page("r.html")
+    assert page.all("script") == page.all("b") == []
+    for text in ("<b>.h5", "<script>&amp;: 5 Jy", "</title>", *summary["warnings"]):
+        assert text in page.text
+
+
+def test_data_that_have_no_image_still_get_a_page(skymodel):
+    write(flags=np.ones((40, 6, 2), bool))
+    skymodel("subtract", "vis.h5", write_model(), "--report", "r.html")
+    assert "There are no images" in Page("r.html").text
+
+
+def test_a_page_that_cannot_be_written_is_refused_before_the_work(skymodel):
+    words = ["subtract", write(), write_model(), "--report"]
+    Path("r.html").write_text("mine")
+    assert "--force" in skymodel.refusal(*words, "r.html")
+    assert "missing" in skymodel.refusal(*words, "missing/r.html")
+    assert ".html" in skymodel.refusal(*words, "model.cc", "--force", status=2)
+    assert sorted(os.listdir()) == ["model.cc", "r.html", "vis.h5"]

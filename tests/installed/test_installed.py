@@ -1,0 +1,108 @@
+"""What `cmake --install` delivers, used from outside the tree after being moved."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+from conftest import BUILD, ROOT
+from uvh5 import assert_close, model_of, random_uvw, read, write, write_model
+
+pytestmark = pytest.mark.xdist_group("installed")
+
+
+def output_of(*command, **options):
+    return subprocess.check_output(list(map(str, command)), text=True, **options)
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("installed")
+    output_of("cmake", "--install", BUILD, "--prefix", folder / "first")
+    output_of("cmake", "--install", BUILD, "--prefix", folder / "first", "--component", "python")
+    return (folder / "first").rename(folder / "moved")
+
+
+@pytest.fixture(scope="module")
+def examples(prefix):
+    folder = shutil.copytree(prefix / "share/doc/skymodel/examples", prefix.with_name("examples"))
+    options = [f"-DCMAKE_PREFIX_PATH={prefix}", "-DCMAKE_C_FLAGS=-std=c99 -Wpedantic -Werror"]
+    output_of("cmake", "-B", "build", "-G", "Ninja", *options, cwd=folder)
+    output_of("cmake", "--build", "build", cwd=folder)
+    return folder
+
+
+def test_the_c_example_empties_the_records_and_keeps_their_weights(examples):
+    words = output_of(examples / "build/records").split()
+    assert float(words[2]) < 2e-5
+    assert words[-1] == "1600"
+
+
+def test_the_major_cycles_recover_the_sky(examples):
+    lines = output_of(examples / "build/major_cycle").splitlines()
+    assert [it for it in lines if not it.endswith("0.00 Jy")] == [
+        "x 90, y 20: 1.00 Jy",
+        "x 64, y 64: 3.00 Jy",
+        "x 33, y 101: 0.25 Jy",
+    ]
+
+
+def test_the_fit_finds_the_source(prefix, examples):
+    environment = os.environ | {"PYTHONPATH": str(prefix)}
+    printed = output_of(sys.executable, "fit_source.py", cwd=examples, env=environment)
+    assert printed == "1.50 Jy, 12.0 arcseconds east and -7.0 north\n"
+    assert {"py.typed", "_core.pyi"} < set(os.listdir(prefix / "skymodel"))
+
+
+def test_the_file_library_subtracts_and_its_errors_are_caught(skymodel, examples):
+    output_of(examples / "build/files", write(), write_model())
+    assert_close(read("vis.h5") - read("vis.residual.h5"), model_of(random_uvw(40)))
+    done = subprocess.run([examples / "build/files", "vis.h5", "no.cc"], capture_output=True)
+    assert (done.returncode, done.stderr[:7]) == (1, b'"no.cc"')
+
+
+def built_with_pkg_config(prefix, compiler, source, package):
+    environment = os.environ | {"PKG_CONFIG_PATH": str(prefix / "lib/pkgconfig")}
+    flags = output_of("pkg-config", "--cflags", "--libs", package, env=environment).split()
+    output_of(compiler, source, *flags, f"-Wl,-rpath,{prefix / 'lib'}", "-o", "program")
+    return "./program"
+
+
+def test_fortran_links_by_pkg_config(skymodel, prefix):
+    program = built_with_pkg_config(prefix, "gfortran", ROOT / "examples/arrays.f90", "skymodel")
+    assert [float(it) for it in output_of(program).split()] == [0, 3, -3, 0]
+
+
+def test_c_reads_a_model_file_through_both_libraries(skymodel, prefix):
+    source = ROOT / "tests/installed/model_file.c"
+    program = built_with_pkg_config(prefix, "cc", source, "skymodel-io")
+    assert output_of(program, write_model()) == "2.5 Jy\n"
+    assert output_of(program, "no.cc").startswith('status 4: "no.cc"')
+
+
+def test_the_libraries_have_sonames_and_only_public_symbols(prefix):
+    public = (
+        r"skymodel_[a-z_]+|SKYMODEL_\w+|typeinfo (name )?for skymodel::Error"
+        r"|skymodel::(Predictor|Imager)::(~?\2|operator=|[a-z_]+)(\[abi:cxx11\])?\(.*"
+        r"|skymodel::io::(read_models?|subtract|add|predict)\(.*|skymodel::c::set_last_error.*"
+    )
+    exported = set()
+    for name in ("libskymodel.so", "libskymodel-io.so"):
+        assert f"soname: [{name}.0.1]" in output_of("readelf", "-d", prefix / "lib" / name)
+        listing = output_of("nm", "-DCj", "--defined-only", prefix / "lib" / name)
+        exported |= {line.split("@")[0] for line in listing.splitlines()}
+    assert [it for it in exported if not re.fullmatch(public, it)] == []
+    header = (prefix / "include/skymodel/skymodel.h").read_text()
+    declared = set(re.findall(r"(skymodel_\w+)\(", header))
+    assert declared == {it for it in exported if it.startswith("skymodel_")}
+    assert not re.search("hdf5|casa|mpi", output_of("readelf", "-d", prefix / "lib/libskymodel.so"))
+
+
+def test_nothing_installed_points_into_the_tree(prefix):
+    for path in [*prefix.glob("bin/*"), *prefix.rglob("*.so")]:
+        assert str(ROOT) not in output_of("readelf", "-d", path)
+    for path in [*prefix.rglob("*.cmake"), *prefix.rglob("*.pc")]:
+        assert str(ROOT) not in path.read_text()
+    assert "mpi" not in output_of("readelf", "-d", prefix / "bin/skymodel")

@@ -1,0 +1,117 @@
+"""Every sample in the README and the manual is run here, or is part of something that is run."""
+
+import re
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+import ms
+import numpy as np
+import pytest
+from conftest import PROGRAM, ROOT
+from fits import DEC, RA, write_image
+from uvh5 import write, write_model
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+SAMPLES = [
+    (kind, text)
+    for page in PAGES
+    for kind, text in re.findall(r"^```(.*)\n((?s:.*?))^```$", page.read_text(), re.MULTILINE)
+]
+COMMANDS = [
+    line.split(" # ")[0].strip()
+    for kind, text in SAMPLES
+    for line in text.replace("\\\n", "").splitlines()
+    if kind == "sh" and line and not line.startswith("#")
+]
+
+
+def samples_of(*kinds):
+    return [text for kind, text in SAMPLES if kind in kinds]
+
+
+def squeezed(text):
+    return " ".join(text.split())
+
+
+def write_inputs():
+    """The files that the commands name."""
+    write()
+    write_model()
+    for name in ("obs.ms", "sb0.ms", "sb1.ms"):
+        ms.write(name)
+    for index in (0, 1):
+        write_image(f"obs-000{index}-model.fits", np.ones((3, 3)), CRVAL3=1.1e9 + 3e8 * index)
+    lines = ["format = Name, Type, Patch, Ra, Dec, I", f"a, POINT, CasA, {RA}deg, {DEC}deg, 1"]
+    for name in ("sources.txt", "obs-sources.txt", "ateam.skymodel"):
+        Path(name).write_text("\n".join(lines))
+    Path("target.reg").write_text(*samples_of("text region"))
+    shutil.copytree(ROOT / "data", "data")
+
+
+def test_every_sample_has_a_kind_that_is_checked():
+    # Plain text is a formula, a diagram or output.
+    known = {"sh", "c", "cpp", "cmake", "python", "text model", "text region", "text"}
+    assert {kind for kind, _ in SAMPLES} == known
+
+
+@pytest.mark.parametrize("line", [it for it in COMMANDS if it.startswith("skymodel ")])
+def test_commands_run(skymodel, line):
+    write_inputs()
+    if "simulate" in line:
+        Path("vis.h5").unlink()
+    command = shlex.quote(str(PROGRAM)) + line.removeprefix("skymodel")
+    done = subprocess.run(command, shell=True, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("line", [it for it in COMMANDS if " skymodel-mpi " in it])
+def test_commands_for_ranks_run(ranks, line):
+    write_inputs()
+    words = line.split(" skymodel-mpi ")[1].replace("/scratch/", "").split()
+    assert ranks(2)(*words)["rows"] == 40
+
+
+def test_other_commands_are_those_of_the_scripts():
+    scripts = [".ci/run", "scripts/bench", "scripts/check-packages"]
+    lines = [line for it in scripts for line in (ROOT / it).read_text().splitlines()]
+    starts = tuple(f"{squeezed(line)} " for line in lines)
+    for command in COMMANDS:
+        if not re.match(r"skymodel |.* skymodel-mpi ", command):
+            assert any(it.startswith(f"{command} ") for it in starts), command
+
+
+def test_code_is_taken_from_programs_that_are_tested():
+    sources = [*ROOT.glob("examples/*.*"), ROOT / "tests/cuda/engine_test.cpp"]
+    code = squeezed("".join(it.read_text() for it in sources))
+    for sample in samples_of("c", "cpp", "cmake"):
+        for passage in sample.split("\n\n"):
+            assert squeezed(passage) in code
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_python_runs(skymodel):
+    skymodel("simulate", "-o", "vis.h5", "--model", write_model(), "--interval", 7200)
+    names = {}
+    for sample in samples_of("python"):
+        exec(sample, names)
+    assert names["summary"].rms_after < 1e-5
+
+
+@pytest.mark.parametrize("text", samples_of("text model"))
+def test_models_are_read(skymodel, text):
+    Path("model").write_text(text)
+    assert skymodel("info", "model")["components"] > 0
+
+
+def test_links_lead_somewhere():
+    for page in PAGES:
+        for target, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", page.read_text()):
+            path = page.parent / (target or page.name)
+            assert path.exists(), (page, target)
+            if anchor:
+                titles = re.findall(r"^#+ (.*)", path.read_text().lower(), re.MULTILINE)
+                assert anchor in [re.sub(r"[^\w-]", "", it.replace(" ", "-")) for it in titles], (
+                    page
+                )

@@ -1,0 +1,21 @@
+"""Dirty images by NumPy, and a reader for those in FITS."""
+
+from pathlib import Path
+
+import numpy as np
+from uvh5 import FREQUENCIES, C
+
+
+def dirty_of(uvw, data, size, cell, weights=1, frequencies=FREQUENCIES, at=None):
+    """Of Stokes I as (row, channel), on pixels of `cell` degrees: all, or those `at` (y, x)."""
+    y, x = np.indices((size, size)) if at is None else at
+    l, m = np.radians([(size // 2 - x) * cell, (y - size // 2) * cell])
+    path = np.stack([l, m, np.sqrt(1 - l * l - m * m) - 1], axis=-1) @ uvw.T
+    weights = np.broadcast_to(weights, data.shape)
+    fringes = np.exp(-2j * np.pi * path[..., None] * frequencies / C)
+    return (fringes * weights * data).real.sum((-2, -1)) / weights.sum()
+
+
+def read_pixels(name, size):
+    data = Path(name).read_bytes()
+    return np.frombuffer(data, ">f4", size * size, 2880).reshape(size, size)
