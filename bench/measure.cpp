@@ -27,7 +27,11 @@ Timing time_prediction(const Workload& workload, const Options& options, double 
   timing.seconds = run(least_rows);
   const auto rows = static_cast<std::size_t>(all_rows * std::min(1.0, budget / timing.seconds));
   if (rows <= least_rows) return timing;
-  timing.seconds = std::min({run(rows), run(rows), run(rows)});
+  timing.seconds = INFINITY;
+  const Stopwatch repeating;
+  for (int runs = 0; runs < 3 || repeating.seconds() < std::min(budget, 1.0); ++runs) {
+    timing.seconds = std::min(timing.seconds, run(rows));
+  }
   return timing;
 }
 

@@ -16,8 +16,8 @@ struct Timing {
   Samples result = {};
 };
 
-/// The best of three runs. If all the rows would take more than `budget` seconds, it times as many
-/// as fit, but at least `least_rows`, and scales up.
+/// The best of three runs, or of more that are short. If all the rows would take more than `budget`
+/// seconds, it times as many as fit, but at least `least_rows`, and scales up.
 Timing time_prediction(const Workload& workload, const Options& options, double budget,
                        std::size_t least_rows);
 

@@ -195,7 +195,7 @@ def main() -> None:
     parser.add_argument("--ranks", type=int, default=len(os.sched_getaffinity(0)), help="the most")
     parser.add_argument("--components", type=int, default=20_000)
     parser.add_argument("--side", type=int, default=4096, help="of the FFT's planes")
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=7)
     args = parser.parse_args()
     if args.ranks < 2:
         parser.error("this needs at least two ranks")

@@ -118,7 +118,7 @@ std::string time_transforms(Place place, int side, int planes) {
     throw std::runtime_error("the ranks must divide the planes and the side, which is 16 or more");
   }
   fftwf_mpi_init();
-  fftwf_set_timelimit(2);
+  fftwf_set_timelimit(30);
   const double gathering = gathered(place, side, planes);
   const double whole = whole_planes(place, side, planes);
   const double transposed = slabs(side, planes, true);
