@@ -152,7 +152,7 @@ def memo_sky(count: int, side: int) -> Sky:
     image = np.zeros((side, side), "f4")
     image.flat[rng.choice(side**2, count, replace=False, shuffle=False)] = draw_fluxes(rng, count)
     if count == side**2:
-        image *= rng.choice(np.float32([1, -1]), image.shape)  # Like cleaned noise.
+        image *= rng.choice(np.array([1, -1], "f4"), image.shape)  # Like cleaned noise.
     north, west = image.nonzero()
     cell = MEMO_FIELD / side
     flux = image[north, west].astype(float)

@@ -44,7 +44,8 @@ def install(folder: Path) -> None:
     with tempfile.TemporaryDirectory(dir=folder) as work:
         download = [pip, "download", "--no-deps", "--no-binary=ducc0", f"--dest={work}", DUCC]
         subprocess.run(download, check=True, stdout=sys.stderr)
-        with tarfile.open(*Path(work).glob("*.tar.gz")) as archive:
+        (packed,) = Path(work).glob("*.tar.gz")
+        with tarfile.open(packed) as archive:
             archive.extractall(work)
         (source,) = Path(work).glob("*/")
         keep_only_the_gridder(source)
@@ -59,7 +60,7 @@ def restart_with_peers(folder: Path) -> None:
     if not any(folder.glob("lib/*/site-packages/ducc0*")):
         install(folder)
     python = folder / "bin/python"
-    os.execv(python, [python, *sys.argv])
+    os.execv(python, [str(python), *sys.argv])
 
 
 def main() -> None:

@@ -100,7 +100,7 @@ VisibilityBlock block_from(const skymodel_block* pointer, const Axes& axes) {
     block.intervals = view_from(given.intervals, {given.rows}, std::array{given.interval_stride});
   }
   if (given.cuda_stream != nullptr) {
-    std::memcpy(&block.cuda_stream.emplace(), given.cuda_stream, sizeof(void*));
+    std::memcpy(static_cast<void*>(&block.cuda_stream.emplace()), given.cuda_stream, sizeof(void*));
   }
   return block;
 }

@@ -16,7 +16,7 @@ constexpr std::size_t round_up(std::size_t value, std::size_t step) {
 /// The coefficients start with that of t^0.
 inline double polynomial_value(std::span<const double> powers, double t) {
   double value = 0;
-  for (auto power = powers.rbegin(); power != powers.rend(); ++power) value = value * t + *power;
+  for (std::size_t power = powers.size(); power-- > 0;) value = value * t + powers[power];
   return value;
 }
 

@@ -110,6 +110,7 @@ ImageSky::ImageSky(Image pixels, const Observation& observation, Smearing smeari
   middle_t_ = (t_of(highest) + t_of(lowest)) / 2;
   half_t_ = std::abs(t_of(highest) - t_of(lowest)) / 2;
   std::vector<double> powers;
+  powers.reserve(lit.size());
   for (const Channel& channel : lit) {
     powers.push_back(std::max(polynomial_value(survey.power, t_of(channel)), 0.0));
   }

@@ -196,7 +196,7 @@ void validate_pixels(const Image& image, double lowest, double highest) {
       faulty_pixels(image, std::max(1.0, distance(furthest) / image.frequency_scale));
   if (faulty.empty()) return;
 
-  const std::size_t pixel = std::find(faulty.begin(), faulty.end(), true) - faulty.begin();
+  const std::size_t pixel = std::ranges::find(faulty, true) - faulty.begin();
   const std::size_t row = pixel / image.width;
   const std::size_t column = pixel % image.width;
   at_place(fmt::format("pixel ({}, {})", column, row), [&] {

@@ -18,6 +18,7 @@ Adjoint::Adjoint(const AdjointJob& job, const Cores& cores, Team& team)
 
 void Adjoint::add(const WeightedRows& rows, Progress& progress) {
   const std::size_t channels = shape_of(rows.block)[1];
+  if (channels == 0) return;
   const std::size_t stride = round_up(channels, bundle_size);
   std::vector<double> per_metre(stride);
   for (std::size_t channel = 0; channel < channels; ++channel) {

@@ -20,7 +20,7 @@ std::vector<double> per_metre_of(const Setting& setting, const Layering& layerin
 template <typename Real>
 class GridReader : public LayeredEngine<Real> {
   using Base = LayeredEngine<Real>;
-  using Rule = typename Thinning<Real>::Rule;
+  using Rule = Thinning<Real>::Rule;
 
  public:
   GridReader(const Lattice<Real>& lattice, const Setting& setting, const Layering& layering,

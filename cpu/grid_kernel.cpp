@@ -132,9 +132,9 @@ void read_lattice(const LatticeWalk<Real>& walk, Real* values) {
     Stencils<Real> at(walk, first);
     if (!at.touch_a_plane(walk)) continue;
     at.find_weights(walk);
-    std::array<Real, 2 * size> found = {};
+    std::array<Real, 2L * size> found = {};
     for (int lane = 0; lane < at.count; ++lane) {
-      if (at.within(walk, lane)) interpolate<Real, Width>(walk, at, lane, &found[2 * lane]);
+      if (at.within(walk, lane)) interpolate<Real, Width>(walk, at, lane, &found[2L * lane]);
     }
     const auto [cos, sin] = phasor<Real>(at.turns);
     const auto [low, high] =
@@ -173,12 +173,12 @@ std::array<int, 2> own_taps(std::size_t row, int width, Stripes stripes) {
 template <int Width>
 void write_lattice(const LatticeWalk<double>& walk, const double* values, Stripes stripes) {
   constexpr int size = lanes<double>;
-  for (std::size_t first = 0; first < walk.count; first += size, values += 2 * size) {
+  for (std::size_t first = 0; first < walk.count; first += size, values += 2L * size) {
     Stencils<double> at(walk, first);
     std::array<std::array<int, 2>, size> rows = {};
     bool any = false;
     for (int lane = 0; lane < at.count; ++lane) {
-      if (!at.within(walk, lane) || (values[2 * lane] == 0 && values[2 * lane + 1] == 0)) continue;
+      if (!at.within(walk, lane) || (values[2L * lane] == 0 && values[2 * lane + 1] == 0)) continue;
       rows[lane] = own_taps(at.corner(1, lane), walk.taps[1].width, stripes);
       any |= rows[lane][0] < rows[lane][1];
     }
@@ -214,7 +214,7 @@ void fill(const Filling<Real>& piece, const Real* at_nodes, Real* spectrum) {
   constexpr int chains = vectors < 4 ? 4 / vectors : 1;
   const Real* curves = piece.curves;
   for (std::size_t first = 0; first < piece.channels; first += bundle_size) {
-    std::array<Phasor<Real>, chains* vectors> sums = {};
+    std::array<Phasor<Real>, std::size_t{chains}* vectors> sums = {};
     for (std::size_t node = 0; node < piece.nodes; node += chains) {
 #pragma GCC unroll 8
       for (int index = 0; index < chains * vectors; ++index, curves += lanes<Real>) {

@@ -24,7 +24,7 @@ std::uint64_t spaced_bits(std::uint64_t x) {
 std::shared_ptr<void> zeroed_pages(std::size_t bytes) {
   constexpr std::size_t page = 4096;
   std::size_t space = bytes + page;
-  const std::shared_ptr<void> owner(std::calloc(space, 1), std::free);
+  std::shared_ptr<void> owner(std::calloc(space, 1), std::free);
   void* start = owner.get();
   if (start == nullptr) throw std::bad_alloc();
   std::align(page, bytes, start, space);

@@ -62,7 +62,7 @@ class ImageSum : public Summation {
  private:
   void upload(const std::vector<Image::Pixels>& coefficients, const FrameView& frame, int card) {
     const std::size_t size = coefficients.front()->size();
-    float* next =
+    auto* next =
         buffers_.emplace_back(Buffer::on_card(card, coefficients.size() * size * sizeof(float)))
             .data<float>();
     planes_.push_back({frame, next, size, static_cast<int>(coefficients.size())});

@@ -17,7 +17,7 @@
 namespace skymodel {
 namespace {
 
-Image checked_geometry(Image frame, const Observation& observation, const Options& options) {
+Image checked_geometry(const Image& frame, const Observation& observation, const Options& options) {
   validate(options);
   validate(observation);
   if (smearing_of(options).any()) fail(ErrorKind::usage, "an image cannot be made with smearing");
@@ -38,8 +38,8 @@ PixelFrame frame_of(const Image& geometry, const Observation& observation) {
 
 }  // namespace
 
-ImagingPlan::ImagingPlan(Image frame, const Observation& observation, Options options)
-    : geometry_(checked_geometry(std::move(frame), observation, options)),
+ImagingPlan::ImagingPlan(const Image& frame, const Observation& observation, Options options)
+    : geometry_(checked_geometry(frame, observation, options)),
       options_(std::move(options)),
       sign_(observation.sign),
       setting_(Planes(std::array{true, false, false, false}, observation), observation, {}),

@@ -10,7 +10,7 @@ namespace skymodel {
 class ImagingPlan {
  public:
   /// Throws an Error if the arguments are bad.
-  ImagingPlan(Image frame, const Observation& observation, Options options);
+  ImagingPlan(const Image& frame, const Observation& observation, Options options);
 
   /// Returns the sum of the weights.
   double add(VisibilityBlock block, bool psf, const View<double, 2>& pixels) const;

@@ -32,7 +32,7 @@ class SlabPost {
   std::vector<std::size_t> rows_for(int rank, const VisibilityBlock& block, std::size_t first,
                                     std::size_t end) const;
   bool anyone(bool own);
-  void deliver_some(const WeightedRows& rows, std::size_t first, std::size_t end,
+  void deliver_some(const WeightedRows& own, std::size_t first, std::size_t end,
                     const std::function<void(const WeightedRows&)>& take);
 
   Team& team_;

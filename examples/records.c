@@ -38,7 +38,7 @@ static void observe(void) {
 
 static void check(int status) {
   if (status == SKYMODEL_OK) return;
-  fprintf(stderr, "%s\n", skymodel_last_error());
+  puts(skymodel_last_error());
   exit(EXIT_FAILURE);
 }
 
@@ -70,7 +70,7 @@ int main(void) {
   for (int row = 0; row < ROWS; ++row) {
     for (int channel = 0; channel < CHANNELS; ++channel) {
       const Record* it = &records[row];
-      largest = fmax(largest, hypot(it->samples[channel].real, it->samples[channel].imaginary));
+      largest = fmax(largest, hypotf(it->samples[channel].real, it->samples[channel].imaginary));
       weight += it->samples[channel].weight;
     }
   }

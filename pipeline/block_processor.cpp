@@ -84,7 +84,7 @@ void BlockProcessor::process(Block& block) {
       const RowGroup group = {scene, rows.subspan(first, std::min(step, rows.size() - first))};
       std::visit(
           [&]<typename Sample>(std::vector<Sample>& data) {
-            const Sample* const predicted = predict<Sample>(block, channels, group);
+            const auto* const predicted = predict<Sample>(block, channels, group);
             if (witness_ != nullptr) witness_->see(block, channels, group, predicted);
             combine(block, data, predicted, channels, group.rows);
           },

@@ -19,7 +19,7 @@ Progress::Callback listening_for_signals(nb::handle callback) {
 }  // namespace
 
 void Keywords::require_all_read() const {
-  if (given_.size() == 0) return;
+  if (given_.empty()) return;
   const nb::str name = nb::repr(given_.keys()[0]);
   throw nb::type_error(fmt::format("there is no option {}", name.c_str()).c_str());
 }

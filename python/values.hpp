@@ -65,8 +65,8 @@ T attribute(nb::handle object, const char* name) {
 
 /// Messages hold the names of files and components, which need not be UTF-8.
 inline nb::str text_from(std::string_view bytes) {
-  return nb::steal<nb::str>(
-      PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "backslashreplace"));
+  return nb::steal<nb::str>(PyUnicode_DecodeUTF8(
+      bytes.data(), static_cast<Py_ssize_t>(bytes.size()), "backslashreplace"));
 }
 
 inline nb::list texts_from(const std::vector<std::string>& lines) {

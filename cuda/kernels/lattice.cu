@@ -108,7 +108,8 @@ __global__ void __launch_bounds__(lattice_threads, 2) read_cells(const Reading j
   Complex<double> sum = {};
   if (baseline.zero()) {
     for (int node = 0; node < rank; ++node) {
-      sum.real += curves[node * spectra.channel_count] * spectra.totals[plane * rank + node];
+      sum.real += curves[std::ptrdiff_t{node} * spectra.channel_count] *
+                  spectra.totals[plane * rank + node];
     }
   } else if (rank > 0) {
     const double centre_path = lattice.reach->box.centre_path(baseline);

@@ -119,7 +119,7 @@ std::string likeness_of(const Description& file) {
 }  // namespace
 
 std::unique_ptr<VisibilityFile> open_together(Team& team, const std::filesystem::path& path,
-                                              OpenOptions options) {
+                                              const OpenOptions& options) {
   std::unique_ptr<VisibilityFile> file;
   std::string likeness;
   if (team.leads()) {

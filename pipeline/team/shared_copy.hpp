@@ -7,7 +7,7 @@ namespace skymodel::io {
 
 /// Everyone opens the file, the leader first, and under its lock. Throws if they differ on it.
 std::unique_ptr<VisibilityFile> open_together(Team& team, const std::filesystem::path& path,
-                                              OpenOptions options);
+                                              const OpenOptions& options);
 
 struct CopyOrder {
   const Destination& destination;

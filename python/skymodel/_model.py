@@ -178,11 +178,12 @@ def read_model(
     model: list[Components | Image] = []
     for kind, table, term_count in tables:
         columns = np.frombuffer(table).reshape(-1, len(_core.COLUMNS) + term_count).T
-        named = dict(zip(_core.COLUMNS, columns, strict=False))
+        named: dict[str, Any] = dict(zip(_core.COLUMNS, columns, strict=False))
         model.append(Components(terms=list(columns[len(named) :]), **(named | kind)))
     for fields, shape, parameters in images:
         for name, planes in zip(_STOKES, parameters, strict=True):
             if planes:
                 fields[name] = np.stack([np.ndarray(shape, np.float32, each) for each in planes])
-        model.append(Image(**({"flux": np.zeros(shape, np.float32)} | fields)))
+        fields.setdefault("flux", np.zeros(shape, np.float32))
+        model.append(Image(**fields))
     return model

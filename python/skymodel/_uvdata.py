@@ -52,8 +52,8 @@ def apply(
     in_place = options.get("in_place")
     samples = _samples(uvdata, "data_array")
     data = np.array(samples, np.result_type(samples, np.complex64), order="C")
-    flags = np.require(_samples(uvdata, "flag_array"), bool, "CA")
-    weights = np.require(_samples(uvdata, "nsample_array"), np.float32, "CA")
+    flags = np.require(_samples(uvdata, "flag_array"), bool, ["C", "A"])
+    weights = np.require(_samples(uvdata, "nsample_array"), np.float32, ["C", "A"])
 
     def warn(text: str) -> None:
         warnings.warn(text, stacklevel=5)
