@@ -57,6 +57,8 @@ class Ranks(Command):
     def run(self, *words, **options):
         with self.start(*words, **options) as launcher:
             output, errors = launcher.communicate()
+        # mpirun's event loop sometimes complains as it closes the ranks' pipes.
+        errors = re.sub(r"(?m)^\[warn\] Epoll .*\n", "", errors)
         return subprocess.CompletedProcess(words, launcher.returncode, output, errors)
 
 
