@@ -27,6 +27,8 @@ if(SKYMODEL_SANITIZE)
   list(APPEND cxx_options -fsanitize=address,undefined -fno-sanitize=null -fno-sanitize-recover=all
                           -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
+  # The tests start the command thousands of times, and this takes a third off each start.
+  add_link_options("$<$<CXX_COMPILER_ID:GNU>:-static-libasan;-static-libubsan;-no-pie>")
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${cxx_options}>")
 
