@@ -16,5 +16,11 @@ target_link_libraries(bench-methods PRIVATE skymodel_bench)
 add_executable(bench-call call.cpp)
 target_link_libraries(bench-call PRIVATE skymodel_bench)
 
+add_executable(bench-once once.cpp)
+target_link_libraries(bench-once PRIVATE skymodel_bench)
+
+add_executable(bench-fma-rate fma_rate.c)
+target_compile_options(bench-fma-rate PRIVATE -O3 -march=native -ffp-contract=fast)
+
 add_subdirectory(gpu)
 add_subdirectory(ranks)
