@@ -53,17 +53,25 @@ class Job:
     work: float  # One rank's, for all the rows.
     model_bytes: float
     data_bytes: float
+    copy_alone: float  # Rank 0's copy of all but the visibilities, before the others start.
 
     def times(self, factor: float) -> "Job":
         """With that many times the rows."""
-        return Job(self.setup, factor * self.work, self.model_bytes, factor * self.data_bytes)
+        return Job(
+            self.setup,
+            factor * self.work,
+            self.model_bytes,
+            factor * self.data_bytes,
+            factor * self.copy_alone,
+        )
 
     def seconds(self, ranks: int, network: Network, copy_rate: float) -> float:
         """The disk works while the ranks do, so the slower of the two counts."""
         small_collectives = 20
         talk = network.broadcast(ranks, self.model_bytes)
         talk += small_collectives * network.broadcast(ranks, 100)
-        return self.setup + talk + max(self.work / ranks, self.data_bytes / copy_rate)
+        shared = max(self.work / ranks, self.data_bytes / copy_rate)
+        return self.setup + talk + (self.copy_alone if ranks > 1 else 0) + shared
 
     def ranks_to_fill(self, copy_rate: float) -> float:
         """From this many on, the disk is the limit."""

@@ -24,6 +24,8 @@ NOISE = 0.01
 # The workload `hi`, which has ten times.
 HI = f"--array dishes64 --centre {math.degrees(1)},-35 --channels 768 --hours 8 --noise {NOISE}"
 HI += " --frequency 1340.1515MHz --bandwidth 160.512MHz"
+ROWS = 20_160
+VISIBILITY_BYTES = ROWS * 768 * 2 * 8
 # Naming the transport spares a search for network cards.
 ON_ONE_NODE = "mpirun --use-hwthread-cpus --bind-to hwthread --mca pml ob1 --mca btl self,vader"
 PROJECTED = (1, 4, 16, 64, 256, 1024)
@@ -151,8 +153,10 @@ def measure_scaling(bench: Bench, counts: Sequence[int], net: Network) -> tuple[
     weak = [(ranks, ranks) for ranks in counts]
     runs = bench.best_runs([(0, 1), *strong, *weak[1:]])
     setup = bench.subtract(1, 1, "--explain").inside
-    sizes = (path.stat().st_size for path in (bench.model, bench.observation(1)))
-    job, rate = Job(setup, runs[1, 1].inside - setup, *sizes), bench.copy_rate()
+    model_bytes, data_bytes = (path.stat().st_size for path in (bench.model, bench.observation(1)))
+    rate = bench.copy_rate()
+    copy_alone = (data_bytes - VISIBILITY_BYTES) / rate
+    job = Job(setup, runs[1, 1].inside - setup, model_bytes, data_bytes, copy_alone)
 
     print(f"\nskymodel takes {runs[0, 1].wall:.3g} s. The disk copies {rate / 1e6:.0f} MB/s.")
     for title, cases in (("Strong scaling", strong), ("Weak scaling", weak)):
@@ -162,7 +166,7 @@ def measure_scaling(bench: Bench, counts: Sequence[int], net: Network) -> tuple[
             (
                 (
                     ranks,
-                    20160 * factor,
+                    ROWS * factor,
                     (run := runs[ranks, factor]).wall,
                     factor * runs[0, 1].wall / run.wall,
                     factor * runs[1, 1].wall / run.wall,

@@ -13,7 +13,7 @@ Observation observation_from(const skymodel_observation* pointer) {
       .phase_centre = direction_from(given.phase_centre),
       .frequencies =
           copied(given.frequencies, given.channel_count, limits::channels, "frequencies"),
-      .convention = choice(given.convention, PolConvention::sum, "the convention"),
+      .pol_convention = choice(given.pol_convention, PolConvention::sum, "the convention"),
       .tracking = choice(given.tracking, Tracking::unprojected, "the tracking"),
       .sign = choice(given.sign, PhaseSign::minus, "the sign")};
   if (given.channel_widths != nullptr) {
@@ -56,7 +56,7 @@ Options options_from(const skymodel_options* pointer) {
   return options;
 }
 
-Image frame_from(const skymodel_image& given) {
+Image geometry_from(const skymodel_image& given) {
   if (given.width > limits::pixels / std::max<std::size_t>(given.height, 1)) {
     fail(ErrorKind::usage, "the image is {} x {}; the limit is {} pixels", given.width,
          given.height, limits::pixels);

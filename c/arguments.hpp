@@ -12,7 +12,7 @@ Observation observation_from(const skymodel_observation* pointer);
 Options options_from(const skymodel_options* pointer);
 
 /// An image without its pixels.
-Image frame_from(const skymodel_image& given);
+Image geometry_from(const skymodel_image& given);
 
 /// What a block leaves to its observation.
 struct Axes {

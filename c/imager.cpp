@@ -25,12 +25,12 @@ int add_to_image(const skymodel_imager* handle, decltype(&Imager::add_dirty) add
 
 namespace c = skymodel::c;
 
-int skymodel_imager_create(skymodel_imager** imager, const skymodel_image* frame,
+int skymodel_imager_create(skymodel_imager** imager, const skymodel_image* geometry,
                            const skymodel_observation* observation,
                            const skymodel_options* options) {
   return c::guarded([&] {
     c::required(imager, "the imager's address") = nullptr;
-    const skymodel::Image image = c::frame_from(c::sized(frame, "the frame"));
+    const skymodel::Image image = c::geometry_from(c::sized(geometry, "the geometry"));
     const skymodel::Observation observed = c::observation_from(observation);
     *imager = new skymodel_imager{{image, observed, c::options_from(options)},
                                   c::Axes(observed),
@@ -42,12 +42,12 @@ void skymodel_imager_destroy(skymodel_imager* imager) {
   delete imager;
 }
 
-int skymodel_add_dirty(const skymodel_imager* imager, const skymodel_block* block, double* pixels,
-                       double* weight) {
+int skymodel_imager_add_dirty(const skymodel_imager* imager, const skymodel_block* block,
+                              double* pixels, double* weight) {
   return c::add_to_image(imager, &skymodel::Imager::add_dirty, block, pixels, weight);
 }
 
-int skymodel_add_psf(const skymodel_imager* imager, const skymodel_block* block, double* pixels,
-                     double* weight) {
+int skymodel_imager_add_psf(const skymodel_imager* imager, const skymodel_block* block,
+                            double* pixels, double* weight) {
   return c::add_to_image(imager, &skymodel::Imager::add_psf, block, pixels, weight);
 }

@@ -11,6 +11,9 @@ double band_end_from(double given) {
 }
 
 Component component_from(const skymodel_component& given) {
+  if (given.shape == SKYMODEL_POINT && (given.major != 0 || given.minor != 0)) {
+    fail(ErrorKind::usage, "a point has no width; give a shape, such as SKYMODEL_GAUSSIAN");
+  }
   return {
       .position = {given.l, given.m, direction_from(given.origin)},
       .flux = {given.flux[0], given.flux[1], given.flux[2], given.flux[3]},
@@ -26,7 +29,7 @@ Component component_from(const skymodel_component& given) {
 }
 
 Image image_from(const skymodel_image& given) {
-  Image image = frame_from(given);
+  Image image = geometry_from(given);
   if (given.powers > limits::spectral_terms + 1) {
     fail(ErrorKind::usage, "the image has {} powers; the limit is {}", given.powers,
          limits::spectral_terms + 1);

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <exception>
 
+#include <poll.h>
 #include <unistd.h>
 
 #include "cli/info.hpp"
@@ -19,17 +20,24 @@
 namespace skymodel::cli {
 namespace {
 
-void stop_quietly(int signal) {
-  discard_unfinished();
+void die_of(int signal) {
   std::signal(signal, SIG_DFL);
   std::raise(signal);
+}
+
+/// mpirun kills the rest once a rank is gone, so this one leaves the leader time to tidy up.
+void stop_quietly(int signal) {
+  constexpr int milliseconds = 500;
+  discard_unfinished();
+  poll(nullptr, 0, milliseconds);
+  die_of(signal);
 }
 
 void stop_aloud(int signal) {
   constexpr std::string_view text = "\nskymodel: interrupted\n";
   discard_unfinished();
   std::ignore = write(STDERR_FILENO, text.data(), text.size());
-  stop_quietly(signal);
+  die_of(signal);
 }
 
 /// casacore writes some small files in destructors, where a full disk ends the program.

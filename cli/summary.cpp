@@ -151,22 +151,22 @@ Report report_image(const pictures::ImageSummary& summary, const Arguments& argu
   report.set_if_any("data_column", summary.data_column);
   report.set("rows", summary.rows);
   report.set("size", framing.size);
-  report.set("scale", framing.scale / degree);
+  report.set("scale_degrees", framing.scale / degree);
   report.set("peak", summary.peak);
   report.set("rms", summary.rms);
   report.set("device", summary.device);
   report.set("seconds_total", summary.seconds_total);
   report.set("warnings", summary.warnings);
 
-  const auto angle = [unit = pictures::unit_for_angle(10 * framing.scale)](double cosine) {
-    return fmt::format("{:.5g} {}", std::round(cosine / unit.size * 1e9) / 1e9 + 0, unit.name);
+  const auto angle = [unit = pictures::unit_for_angle(10 * framing.scale)](double radians) {
+    return fmt::format("{:.5g} {}", std::round(radians / unit.size * 1e9) / 1e9 + 0, unit.name);
   };
   report.line("data", "{} rows{}", summary.rows,
               summary.data_column.empty() ? "" : " of " + summary.data_column);
   report.line("image", "{0} x {0} pixels of {1}, on {2}{3}", framing.size, angle(framing.scale),
               summary.device, summary.in_slabs ? ", in slabs" : "");
   report.line("peak", "{:.5g} Jy/beam, at {} east and {} north", summary.peak,
-              angle(summary.peak_position.l), angle(summary.peak_position.m));
+              angle(std::asin(summary.peak_position.l)), angle(std::asin(summary.peak_position.m)));
   report.line("rms", "{:.5g} Jy/beam", summary.rms);
   report.line("time", "{}", duration_text(summary.seconds_total));
   report.line("written", "{}", arguments.options.output.string());

@@ -52,15 +52,19 @@ Allowance::Allowance(const Sources& sources, const ChannelRun& run, double accur
       bright[channel] += power_at(*each->source, channel);
     }
   }
+  // The crowd may share a zero with them.
+  const auto dimmest = std::ranges::min_element(bright);
+  double at_dimmest = *dimmest;
   std::array<double, probes> faint = {};
   for (auto each = crowd; each != varying.end(); ++each) {
     std::ranges::transform(faint, each->power, faint.begin(), std::plus());
+    at_dimmest += power_at(*each->source, dimmest - bright.begin());
   }
 
   const double mean = std::reduce(bright.begin(), bright.end()) / static_cast<double>(run.count);
   const double least_faint = std::ranges::min(faint);
   error = accuracy * std::min(std::sqrt(mean + least_faint),
-                              3 * std::sqrt(std::ranges::min(bright) + least_faint));
+                              3 * std::sqrt(std::min(*dimmest + least_faint, at_dimmest)));
   spread = std::sqrt(std::ranges::max(bright) + std::ranges::max(faint));
 }
 

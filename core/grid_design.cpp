@@ -132,10 +132,12 @@ std::vector<double> GridDesign::pixel_corrections(int axis) const {
 std::optional<GridDesigner> GridDesigner::make(const SkyBox& box, bool pixels, const Spin& spin,
                                                std::span<const Channel> channels,
                                                const Allowance& allowance) {
-  // Interpolation errs by a share of the visibilities a few cells away, which are seldom ten times
-  // those at the point. Spreading aliases distant ones, which can be as large as the plain sum.
+  // Interpolation errs by a share of the transform a few cells away, which away from the origin is
+  // seldom ten times that at the point. Spreading aliases distant values, as large as the plain
+  // sum.
   const double tolerance =
-      std::max(allowance.per_term() / 8, allowance.error / allowance.spread / 30);
+      std::max(allowance.per_term() / 8,
+               allowance.error / std::max(30 * allowance.spread, allowance.nearby));
   const auto kernel = grid_kernel(tolerance);
   if (!kernel) return {};
   GridDesigner designer(*kernel);

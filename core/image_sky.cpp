@@ -128,6 +128,12 @@ double ImageSky::t_of(const Channel& channel) const {
   return (channel.frequency - image.reference_frequency) / image.frequency_scale;
 }
 
+double ImageSky::intensity_at(double frequency) const {
+  Channel channel = {};
+  channel.frequency = frequency;
+  return in_band(channel) ? polynomial_value(totals_[0], t_of(channel)) : 0;
+}
+
 const std::vector<Image::Pixels>& ImageSky::coefficients_of(int layer) const {
   return image.coefficients[static_cast<std::size_t>(planes.stokes[layer / rank()])];
 }

@@ -14,6 +14,9 @@ struct ImageSky : Setting {
     return channel.frequency >= image.band_start && channel.frequency < image.band_end;
   }
 
+  /// The sum of the pixels in Stokes I. 0 outside the band.
+  double intensity_at(double frequency) const;
+
   int rank() const { return static_cast<int>(nodes.size()); }
   /// A layer's pixels are these, as the coefficients of a polynomial at its node.
   const std::vector<Image::Pixels>& coefficients_of(int layer) const;

@@ -69,7 +69,8 @@ Planes::Planes(const std::array<bool, 4>& present, const Observation& observatio
       const Correlation correlation = observation.correlations[product];
       std::complex<double> weight = response_of(correlation).to_stokes[index];
       if (weight == 0.0) continue;
-      if (observation.convention == PolConvention::sum && correlation > Correlation::v) weight /= 2;
+      if (observation.pol_convention == PolConvention::sum && correlation > Correlation::v)
+        weight /= 2;
       Mix& mix = mixes[product];
       mix.terms[mix.count++] = {count, weight.real(), weight.imag()};
       needed = true;

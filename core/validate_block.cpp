@@ -2,6 +2,21 @@
 #include "core/validate.hpp"
 
 namespace skymodel {
+namespace {
+
+/// A stride of 0 repeats one value, which is fine for what is only read.
+template <typename T, std::size_t Rank>
+void require_whole_steps(const View<T, Rank>& view, const char* name) {
+  for (std::size_t axis = 0; axis < Rank; ++axis) {
+    const std::size_t step = std::abs(view.strides[axis]);
+    if (view.shape[axis] < 2 || step == 0 || step >= sizeof(T)) continue;
+    fail(ErrorKind::usage,
+         "a stride of the {} is {}, but strides are in bytes, and each value has {}", name,
+         view.strides[axis], sizeof(T));
+  }
+}
+
+}  // namespace
 
 void validate_shapes(const VisibilityBlock& block, std::size_t channels, std::size_t correlations) {
   const auto shape = shape_of(block);
@@ -34,6 +49,12 @@ void validate_memory(const VisibilityBlock& block) {
       (block.intervals && is_null(*block.intervals))) {
     fail(ErrorKind::usage, "one of the block's arrays has a null address");
   }
+  std::visit([](const auto& uvw) { require_whole_steps(uvw, "uvw"); }, block.uvw);
+  if (std::visit([](const auto& uvw) { return uvw.strides[1] == 0; }, block.uvw)) {
+    fail(ErrorKind::usage, "the stride from u to v and w is 0");
+  }
+  if (block.weights) require_whole_steps(*block.weights, "weights");
+  if (block.intervals) require_whole_steps(*block.intervals, "intervals");
 }
 
 void validate_row(const Baseline& baseline, std::size_t row) {

@@ -58,12 +58,23 @@ class Delay : public LayeredEngine<Real> {
     // Rows take turns at a cluster while it is in the cache, as many as leave it room there.
     constexpr std::size_t grid_bytes = 256 << 10;
     this->tile_rows_ = std::clamp<std::size_t>(grid_bytes / (grid_size() * sizeof(Real)), 4, 16);
+    const std::size_t worker_bytes = (moments_size() + grids_size()) * sizeof(Real);
+    if (worker_bytes > 4 << 20) {
+      this->threads_ = static_cast<int>(
+          std::clamp<std::size_t>(cores.scratch_bytes / worker_bytes, 1, cores.threads));
+    }
   }
 
   bool accepts(const Baseline& row) const override { return limits_.admit(row); }
 
  private:
   std::size_t grid_size() const { return 2 * axis_.cells * this->layers_; }
+  bool by_tile() const { return clusters_.size() > 2; }
+  std::size_t grids_size() const { return grid_size() * (by_tile() ? this->tile_rows_ : 1); }
+  std::size_t moments_size() const {
+    return (axis_.cells + 2 * axis_.width + 4) * 2 * axis_.moments * this->layers_ +
+           repeated_cell_bytes;
+  }
 
   class Worker : public Base::Worker {
    public:
@@ -71,11 +82,10 @@ class Delay : public LayeredEngine<Real> {
         : plan_(plan),
           sources_(plan.bundles_.view()),
           axis_(plan.axis_),
-          by_tile_(plan.clusters_.size() > 2),
+          by_tile_(plan.by_tile()),
           amplitudes_(stage_size * sources_.layers),
-          moments_((axis_.cells + 2 * axis_.width + 4) * 2 * axis_.moments * sources_.layers +
-                   repeated_cell_bytes),
-          grids_(plan.grid_size() * (by_tile_ ? plan.tile_rows_ : 1)),
+          moments_(plan.moments_size()),
+          grids_(plan.grids_size()),
           spectrum_(2 * axis_.cells) {}
 
     void start(std::span<const Baseline> rows) override {

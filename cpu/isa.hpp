@@ -58,6 +58,8 @@ const std::vector<Isa>& available_isas();
 struct Cores {
   int threads = 1;
   Isa isa = available_isas().front();
+  /// Threads that need over 4 MiB each share this, so fewer of them may run.
+  std::size_t scratch_bytes = std::size_t{1} << 29;
 };
 
 // Constant-initialised, so that no code for another processor runs at start-up.

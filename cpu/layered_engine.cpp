@@ -59,9 +59,9 @@ LayeredEngine<Real>::LayeredEngine(const Planes& planes, const Layering& layerin
       layers_(rank_ * planes.count),
       kernels_(cores.isa.kernels<Real>()),
       padded_channels_(round_up(channels_, factored_granule)),
+      threads_(cores.threads),
       planes_(planes),
-      sources_(layering.sources),
-      threads_(cores.threads) {
+      sources_(layering.sources) {
   for (const double value : layering.curves)
     weights_.insert(weights_.end(), 2, static_cast<Real>(value));
 

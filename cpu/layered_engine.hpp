@@ -44,6 +44,7 @@ class LayeredEngine : public Engine {
   const Kernels<Real>& kernels_;
   std::size_t padded_channels_;
   std::size_t tile_rows_ = 16;
+  int threads_;
   std::vector<Real> weights_;  ///< [node][channel][2]: each node's curve, twice.
 
  private:
@@ -51,7 +52,6 @@ class LayeredEngine : public Engine {
   std::size_t sources_;
   /// The planes of a row with no baseline: autocorrelations must stay exactly real.
   std::vector<Real> at_origin_;
-  int threads_;
 };
 
 }  // namespace skymodel::cpu

@@ -319,7 +319,7 @@ void Reference::apply(const VisibilityBlock& block, Operation operation, Progres
       if (!baseline_of(block, row).usable()) continue;
       for (std::size_t product = 0; product < shape[2]; ++product) {
         const Complex model =
-            correlate(sums[row], observation_.correlations[product], observation_.convention);
+            correlate(sums[row], observation_.correlations[product], observation_.pol_convention);
         std::visit([&](const auto& data) { store(data(row, channel, product), model, operation); },
                    block.data);
       }

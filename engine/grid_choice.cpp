@@ -83,6 +83,21 @@ std::optional<GridChoice> choose_grid(const GridDemand& demand, std::vector<Base
   return best;
 }
 
+double share_seen_near(std::span<const Baseline> rows, const SkyBox& box,
+                       std::span<const Channel> channels) {
+  const double lowest = std::ranges::min(channels, {}, &Channel::per_metre).per_metre;
+  double power = 0;
+  for (const Baseline& row : rows) {
+    if (row.zero()) continue;  // It is not interpolated.
+    const Triple at = box.sheared(row);
+    const double x = at[0] * box.half_size[0];
+    const double y = at[1] * box.half_size[1];
+    const double beyond = 1 + 2 * lowest * std::sqrt(x * x + y * y);  // One more than its fringes.
+    power += 1 / (beyond * beyond * beyond);
+  }
+  return rows.empty() ? 0 : std::sqrt(power / static_cast<double>(rows.size()));
+}
+
 std::vector<Baseline> typical_rows(const Options& options) {
   std::vector<Baseline> rows;
   for (const auto& [u, v, w] : options.typical_uvw) {

@@ -24,6 +24,11 @@ struct GridDemand {
 /// The cheapest split of a sample of the rows by length. Empty if no lattice is worth making.
 std::optional<GridChoice> choose_grid(const GridDemand& demand, std::vector<Baseline> sample);
 
+/// The rms share of its flux that a smooth sky in this box may show near these rows. It is a
+/// disk's, whose sharp edge makes its transform fall slowly.
+double share_seen_near(std::span<const Baseline> rows, const SkyBox& box,
+                       std::span<const Channel> channels);
+
 /// Options::typical_uvw, with a usual interval.
 std::vector<Baseline> typical_rows(const Options& options);
 

@@ -3,8 +3,6 @@
 #include <algorithm>
 
 #include "core/arithmetic.hpp"
-#include "core/fail.hpp"
-#include "core/image.hpp"
 #include "core/parcel.hpp"
 #include "engine/mixture.hpp"
 #include "engine/planner.hpp"
@@ -93,25 +91,34 @@ void ImageEngine::from_kept_grid(const GridChoice& choice, const Task& task) con
   strike_off(task.pending, [&](const Baseline& row) { return choice.design.reach.admit(row); });
 }
 
-void ImageEngine::from_slabs(Task& task) const {
-  if (!plan_.designer) return;
-  const GridReach& reach = plan_.designer->reach();
-  Triple needed = {};
-  for (const Baseline& row : task.pending) {
-    if (row.usable() && reach.can_average(row)) extend(needed, reach.needed_by(row));
+std::optional<GridDesign> ImageEngine::widest_that_fits(std::span<const Baseline> rows) const {
+  const auto& [designer, in_float] = plan_.usual.value();
+  const GridReach& reach = designer.reach();
+  const auto length_of = [](const Baseline& row) { return std::hypot(row.u, row.v, row.w); };
+  for (double limit = INFINITY;;) {
+    Triple needed = {};
+    double longest = 0;
+    for (const Baseline& row : rows) {
+      if (!row.usable() || !reach.can_average(row) || length_of(row) >= limit) continue;
+      extend(needed, reach.needed_by(row));
+      longest = std::max(longest, length_of(row));
+    }
+    std::optional<GridDesign> design = designer.design(agree_on(team_, needed, extend));
+    if (design && Slab(*design, 0, team_.size()).room_in(spare_memory_, in_float) > 0)
+      return design;
+    limit = 0.8 * agree_on(team_, longest, [](double& a, double b) { a = std::max(a, b); });
+    if (limit == 0) return {};
   }
-  const std::optional<GridDesign> design = plan_.designer->design(agree_on(team_, needed, extend));
+}
+
+void ImageEngine::from_slabs(Task& task) const {
+  if (!plan_.usual) return;
+  const std::optional<GridDesign> design = widest_that_fits(task.pending);
   if (!design) return;
+  const bool in_float = plan_.usual->in_float;
   const Slab slab(*design, team_.rank(), team_.size());
   const std::size_t pairs = plan_.layers() * design->pairs();
-  const std::size_t room = std::min(pairs, slab.room_in(spare_memory_, plan_.in_float()));
-  if (room == 0) {
-    fail(ErrorKind::usage,
-         "the grid for an image of {} needs {} MiB on each of {} ranks, and has {} MiB; allow more "
-         "memory, or use more ranks",
-         plan_.name(), (slab.bytes_for(2, plan_.in_float()) >> 20) + 1, team_.size(),
-         spare_memory_ >> 20);
-  }
+  const std::size_t room = std::min(pairs, slab.room_in(spare_memory_, in_float));
 
   // A row with no baseline gets the whole flux from any reader, so it is read just once.
   std::vector<Baseline> rows = task.pending;
@@ -122,7 +129,7 @@ void ImageEngine::from_slabs(Task& task) const {
     for (const VisibilityBlock& stretch : task.stretches) zero_usable_rows(stretch, cores_.threads);
     task.operation = Operation::add;
   }
-  const auto grid = cpu::Grid::make(*design, plan_.layers(), room, plan_.in_float(), cores_, team_);
+  const auto grid = cpu::Grid::make(*design, plan_.layers(), room, in_float, cores_, team_);
   const auto sky = cpu::pixel_rows(plan_.sky, *design, cores_.isa);
   SlabPost post(team_, *design, plan_.sky.channels);
   for (std::size_t first = 0; first < pairs; first += room) {
@@ -157,21 +164,12 @@ void ImageEngine::from_own_grid(Task task) const {
 }
 
 void ImageEngine::from_points(const VisibilityBlock& rows, Progress& progress) const {
-  const Image& image = plan_.sky.image;
-  const std::size_t height = divide_up(1 << 17, image.width);
-  Options options = plan_.options;
-  if (options.method == Method::grid) options.method = Method::automatic;
-  options.accuracy /= std::sqrt(static_cast<double>(divide_up(image.height, height)));
+  Options options = plan_.options_of_strips();
   options.expected_rows = shape_of(rows)[0];
-  options.typical_uvw.clear();
   options.memory = spare_memory_;
   zero_usable_rows(rows, cores_.threads);
-  for (std::size_t first = 0; first < image.height && progress.advance(0); first += height) {
-    SkyModel strip;
-    visit_points(image, first, std::min(first + height, image.height),
-                 [&](std::size_t, std::size_t, Component&& point) {
-                   strip.components.push_back(std::move(point));
-                 });
+  for (std::size_t index = 0; index < plan_.strips() && progress.advance(0); ++index) {
+    const SkyModel strip = plan_.strip(index);
     if (strip.components.empty()) continue;
     Mixture(std::make_shared<Sources>(strip, observation_, smearing_of(options)), options, cores_)
         .apply(rows, Operation::add, progress);

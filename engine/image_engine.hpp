@@ -30,6 +30,8 @@ class ImageEngine : public Engine {
 
   void read(const cpu::Grid& grid, std::size_t sweeps, const Task& task) const;
   void from_kept_grid(const GridChoice& choice, const Task& task) const;
+  /// In slabs, for the shortest of the whole team's rows.
+  std::optional<GridDesign> widest_that_fits(std::span<const Baseline> rows) const;
   void from_slabs(Task& task) const;
   void from_own_grid(Task task) const;
   void from_points(const VisibilityBlock& rows, Progress& progress) const;

@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "core/arithmetic.hpp"
+#include "core/image.hpp"
 #include "engine/grid_choice.hpp"
+#include "engine/layout.hpp"
 #include "engine/outline.hpp"
 #include "engine/planner.hpp"
 
@@ -13,7 +16,7 @@ ImagePlan::ImagePlan(const Image& image, const Observation& observation, Options
       sky(image, observation, smearing_of(options), options.accuracy) {
   const bool wanted = options.method == Method::automatic || options.method == Method::grid;
   if (!wanted || !sky.frame) return;
-  designer = GridDesigner::make(sky.frame->box, true, sky.spin, sky.lit, sky.allowance);
+  usual = precision_for(typical_rows(options));
   kept = choose(typical_rows(options), options.expected_rows, options.memory, false);
   if (!kept || kept->share == 1) return;
   // A lattice for the short rows saves nothing if each block needs one for the long rows.
@@ -21,11 +24,17 @@ ImagePlan::ImagePlan(const Image& image, const Observation& observation, Options
   if (swept && swept->share > kept->share) kept.reset();
 }
 
-/// docs/methods.md derives these figures.
-bool ImagePlan::in_float() const {
-  const Allowance& allowance = sky.allowance;
-  return allowance.spread >= 1e-12 && allowance.sum <= 1e25 &&
-         std::max(6e-6 * allowance.spread, 2e-9 * allowance.sum) <= allowance.error;
+std::optional<ImagePlan::Precision> ImagePlan::precision_for(std::span<const Baseline> rows) const {
+  const SkyBox& box = sky.frame.value().box;
+  Allowance allowance = sky.allowance;
+  allowance.nearby = allowance.sum * share_seen_near(rows, box, sky.lit);
+  auto designer = GridDesigner::make(box, true, sky.spin, sky.lit, allowance);
+  if (!designer) return {};
+  // docs/methods.md derives these figures.
+  const bool in_float =
+      allowance.spread >= 1e-12 && allowance.sum <= 1e25 &&
+      std::max(allowance.grid_rounding(), 2e-9 * allowance.sum) <= allowance.error;
+  return Precision{std::move(*designer), in_float};
 }
 
 double ImagePlan::point_seconds() const {
@@ -34,9 +43,10 @@ double ImagePlan::point_seconds() const {
 
 std::optional<GridChoice> ImagePlan::choose(std::vector<Baseline> sample, std::size_t rows,
                                             std::size_t memory, bool may_sweep) const {
-  if (!designer) return {};
-  return choose_grid({.designer = *designer,
-                      .work = {sky.lit, layers(), 0, in_float()},
+  const auto precision = usual && options.typical_uvw.empty() ? precision_for(sample) : usual;
+  if (!precision) return {};
+  return choose_grid({.designer = precision->designer,
+                      .work = {sky.lit, layers(), 0, precision->in_float},
                       .rows = rows,
                       .memory = memory,
                       .other_seconds_per_row = point_seconds(),
@@ -56,6 +66,41 @@ std::optional<GridChoice> ImagePlan::without_limit() const {
   return choose(typical_rows(options), options.expected_rows, std::size_t{1} << 50, false);
 }
 
+std::size_t ImagePlan::strip_height() const {
+  constexpr std::size_t bytes_a_point = 512;
+  return divide_up(std::clamp<std::size_t>(options.memory / bytes_a_point, 1 << 13, 1 << 17),
+                   sky.image.width);
+}
+
+std::size_t ImagePlan::strips() const {
+  return divide_up(sky.image.height, strip_height());
+}
+
+SkyModel ImagePlan::strip(std::size_t index) const {
+  SkyModel points;
+  const std::size_t first = index * strip_height();
+  visit_points(sky.image, first, std::min(first + strip_height(), sky.image.height),
+               [&](std::size_t, std::size_t, Component&& point) {
+                 points.components.push_back(std::move(point));
+               });
+  return points;
+}
+
+Options ImagePlan::options_of_strips() const {
+  Options own = options;
+  if (own.method == Method::grid) own.method = Method::automatic;
+  own.accuracy /= std::sqrt(static_cast<double>(strips()));
+  own.typical_uvw.clear();
+  return own;
+}
+
+Method ImagePlan::method_of_strips(const Observation& observation) const {
+  const std::vector<LitRow>& lit = sky.frame.value().rows;
+  const Sources middle(strip(lit[lit.size() / 2].y / strip_height()), observation,
+                       smearing_of(options));
+  return main_method(lay_out(middle, 0, middle.channels.size(), options_of_strips()));
+}
+
 std::string ImagePlan::name() const {
   return fmt::format("{} x {} pixels", sky.image.width, sky.image.height);
 }
@@ -63,13 +108,13 @@ std::string ImagePlan::name() const {
 ImagePlan::Forecast ImagePlan::forecast(std::size_t spare_memory) const {
   const std::vector<Baseline> rows = typical_rows(options);
   const auto grid = kept ? kept : choose(rows, options.expected_rows, spare_memory, true);
-  Forecast forecast;
+  Forecast forecast = {.grid_share = grid ? grid->share : usual && rows.empty() ? 1.0 : 0.0};
   auto& [steps, seconds] = forecast.explanation;
   seconds = (grid ? grid->seconds_per_row : point_seconds()) +
             storing_seconds(sky, sky.lit.size(), Method::grid);
   if (grid) {
     steps.push_back((kept ? "image: " : "image, for each block: ") + outline_of(*grid, name()));
-  } else if (designer && rows.empty()) {
+  } else if (usual && rows.empty()) {
     steps.push_back("image, for each block: any grid that is worth making, " + name());
   }
   steps.push_back(fmt::format("image: {} points, in strips", sky.points));

@@ -14,31 +14,42 @@ struct ImagePlan {
 
   int layers() const { return sky.rank() * sky.planes.count; }
 
-  bool in_float() const;
-
   /// For some rows that are at hand.
   std::optional<GridChoice> grid_for(std::vector<Baseline> rows, std::size_t memory) const;
   /// The lattice that would be kept in any amount of memory.
   std::optional<GridChoice> without_limit() const;
 
+  /// The pixels as points, some rows of the image at a time.
+  std::size_t strips() const;
+  SkyModel strip(std::size_t index) const;
+  Options options_of_strips() const;
+  Method method_of_strips(const Observation& observation) const;
+
   std::string name() const;
 
   Options options;
   ImageSky sky;
-  std::optional<GridDesigner> designer;
+  struct Precision {
+    GridDesigner designer;
+    bool in_float;
+  };
+  std::optional<Precision> usual;  ///< For the typical rows. Empty if there can be no lattice.
   std::optional<GridChoice> kept;
 
   /// What the user may want to know, if `spare_memory` is left for the blocks' own lattices.
   struct Forecast {
-    Explanation explanation;
-    std::vector<std::string> warnings;
+    Explanation explanation = {};
+    std::vector<std::string> warnings = {};
+    double grid_share = 0;  ///< Of the rows.
   };
   Forecast forecast(std::size_t spare_memory) const;
 
  private:
+  std::optional<Precision> precision_for(std::span<const Baseline> rows) const;
   std::optional<GridChoice> choose(std::vector<Baseline> sample, std::size_t rows,
                                    std::size_t memory, bool may_sweep) const;
   double point_seconds() const;
+  std::size_t strip_height() const;
 };
 
 }  // namespace skymodel

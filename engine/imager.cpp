@@ -8,8 +8,8 @@ class Imager::Plan : public ImagingPlan {
   using ImagingPlan::ImagingPlan;
 };
 
-Imager::Imager(const Image& frame, const Observation& observation, const Options& options)
-    : plan_(std::make_unique<Plan>(frame, observation, options)) {}
+Imager::Imager(const Image& geometry, const Observation& observation, const Options& options)
+    : plan_(std::make_unique<Plan>(geometry, observation, options)) {}
 
 Imager::Imager(Imager&& other) noexcept = default;
 Imager& Imager::operator=(Imager&& other) noexcept = default;

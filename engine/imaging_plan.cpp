@@ -152,7 +152,7 @@ std::string ImagingPlan::run(const AdjointJob& job, const RowFeed& feed, std::si
 
 double ImagingPlan::add(VisibilityBlock block, bool psf, const View<double, 2>& pixels) const {
   if (pixels.shape != std::array{geometry_.height, geometry_.width} || pixels.data == nullptr) {
-    fail(ErrorKind::usage, "the pixels are {} rows of {}, but the frame has {} rows of {}",
+    fail(ErrorKind::usage, "the pixels are {} rows of {}, but the geometry has {} rows of {}",
          pixels.data == nullptr ? 0 : pixels.shape[0], pixels.shape[1], geometry_.height,
          geometry_.width);
   }

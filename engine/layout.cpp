@@ -10,20 +10,24 @@
 namespace skymodel {
 namespace {
 
-/// More would need tens of megabytes for each thread.
+/// With this many, `delay` can already need tens of megabytes for each thread.
 constexpr int most_layers = 64;
 
 /// A multi-scale clean has fewer scales than this.
 constexpr std::size_t most_ellipses = 16;
 
+double cancellable(const Expansion& group, const Allowance& allowance) {
+  return std::min(group.sum, allowance.sum - group.sum);
+}
+
 /// docs/methods.md derives these figures.
 bool float_suffices(Method method, const Expansion& group, const Allowance& allowance) {
   const bool in_range = allowance.spread >= 1e-12 && allowance.sum <= 1e25;
   const double in_step = method == Method::factored ? 3e-7 : 2.5e-8;
-  const double independent = method == Method::grid ? 6e-6 : 3e-6;
-  const double cancelled = std::min(group.sum, allowance.sum - group.sum);
-  return in_range && std::max({independent * allowance.spread, in_step * group.sum,
-                               2e-7 * cancelled}) <= allowance.error;
+  const double independent =
+      method == Method::grid ? allowance.grid_rounding() : 3e-6 * allowance.spread;
+  return in_range && std::max({independent, in_step * group.sum,
+                               2e-7 * cancellable(group, allowance)}) <= allowance.error;
 }
 
 class SegmentPlanner {
@@ -140,12 +144,15 @@ class SegmentPlanner {
   }
 
   /// The part's members must have one ellipse.
-  void offer_a_grid(Part& part, const Allowance& allowance, std::size_t memory) const {
+  void offer_a_grid(Part& part, Allowance allowance, std::size_t memory) const {
     const Expansion& group = part.expansion;
     if (!can_layer(group.untapered_rank, allowance)) return;
     const auto channels = std::span(sources_.channels).subspan(group.run.first, group.run.count);
-    const auto designer = GridDesigner::make(SkyBox::around(sources_, group.members), false,
-                                             sources_.spin, channels, allowance);
+    const SkyBox box = SkyBox::around(sources_, group.members);
+    std::vector<Baseline> rows = typical_rows(options_);
+    allowance.nearby =
+        std::max(group.sum * share_seen_near(rows, box, channels), cancellable(group, allowance));
+    const auto designer = GridDesigner::make(box, false, sources_.spin, channels, allowance);
     if (!designer) return;
     const double storing = storing_seconds(sources_, channels.size(), Method::grid);
     part.grid = choose_grid({.designer = *designer,
@@ -155,7 +162,7 @@ class SegmentPlanner {
                              .memory = memory,
                              .other_seconds_per_row = part.seconds_per_row - storing,
                              .insist = options_.method == Method::grid},
-                            typical_rows(options_));
+                            std::move(rows));
     if (part.grid) part.seconds_per_row = part.grid->seconds_per_row + storing;
   }
 

@@ -85,6 +85,7 @@ struct Mixture::Plan {
 
 Mixture::Mixture(std::shared_ptr<const Sources> sources, Options options, const cpu::Cores& cores)
     : sources_(std::move(sources)), options_(std::move(options)), cores_(cores) {
+  cores_.scratch_bytes = options_.memory / 2;
   whole_ = make_plan(lay_out(*sources_, 0, sources_->channels.size(), options_));
 }
 

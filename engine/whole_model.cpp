@@ -102,7 +102,8 @@ class Parts {
     const int threads = thread_count(share_);
     for (ImagePlan& plan : plans) {
       if (!plan.sky.dark()) {
-        const auto [explanation, warnings] = plan.forecast(memory);
+        const auto [explanation, warnings, grid_share] = plan.forecast(memory);
+        count_terms(plan, grid_share);
         append_to(choice_.explanation.steps, explanation.steps);
         choice_.explanation.seconds_per_row += explanation.seconds_per_row / threads;
         if (choice_.warnings.empty()) choice_.warnings = warnings;
@@ -122,6 +123,15 @@ class Parts {
         choice_.explanation.steps.push_back(
             fmt::format("image: {}, grid in slabs on {} ranks", plan.name(), team.size()));
         choice_.explanation.seconds_per_row += grid->seconds_per_row / threads;
+        const std::size_t least = Slab(grid->design, 0, team.size()).bytes_for(2, grid->in_float);
+        if (least > memory - choice_.grid_bytes) {
+          choice_.warnings.push_back(fmt::format(
+              "the grid for an image of {} does not fit even in slabs on {} ranks, so the longer "
+              "rows will be slow; allow {:.1f} times the memory, or use more ranks",
+              plan.name(), team.size(),
+              0.05 +
+                  static_cast<double>(least + choice_.grid_bytes) / static_cast<double>(memory)));
+        }
       }
       engines_.push_back(std::make_unique<ImageEngine>(
           std::move(plan), observation_, memory - choice_.grid_bytes, cpu::Cores{threads}, team));
@@ -158,8 +168,24 @@ class Parts {
     engines_.push_back(std::move(choice_.engine));
   }
 
+  void count_terms(const ImagePlan& plan, double grid_share) {
+    const auto terms = static_cast<double>(plan.sky.points * plan.sky.lit.size());
+    gridded_terms_ += grid_share * terms;
+    stripped_terms_ += (1 - grid_share) * terms;
+    if (grid_share < 0.5 && share_.method == Method::automatic)
+      method_of_strips_ = plan.method_of_strips(observation_);
+  }
+
   Choice finish() {
+    if (share_.method == Method::grid && stripped_terms_ > 0 && gridded_terms_ == 0) {
+      fail(ErrorKind::unsupported,
+           "the grid method can take none of this image: at this accuracy, a grid for at least the "
+           "shortest baselines must fit in the memory; allow more, or use the method auto");
+    }
     choice_.method = share_.method == Method::automatic ? Method::grid : share_.method;
+    if (share_.method == Method::automatic && stripped_terms_ > gridded_terms_) {
+      choice_.method = method_of_strips_;
+    }
     choice_.engine = std::make_unique<EngineSum>(std::move(engines_));
     return std::move(choice_);
   }
@@ -168,6 +194,9 @@ class Parts {
   const Observation& observation_;
   Options share_;
   Choice choice_ = {};
+  double gridded_terms_ = 0;
+  double stripped_terms_ = 0;
+  Method method_of_strips_ = Method::direct;
   std::vector<std::unique_ptr<const Engine>> engines_;
 };
 
@@ -175,11 +204,10 @@ bool fits_a_card(const ImagePlan& plan) {
   return plan.sky.dark() || (plan.kept && plan.kept->share == 1);
 }
 
-Choice images_on_named_cards(const SkyModel& model, const Observation& observation, Options share) {
+Choice images_on_named_cards(const SkyModel& model, const Observation& observation,
+                             const Options& share, const std::vector<ImagePlan>& plans) {
   const std::vector<int> cards = named_cards(share);
   require_cufft(Method::grid);
-  share.method = Method::grid;
-  const std::vector<ImagePlan> plans = plans_for(model, observation, share);
   for (const ImagePlan& plan : plans) {
     if (fits_a_card(plan)) continue;
     const std::optional<GridChoice> whole = plan.without_limit();
@@ -209,14 +237,42 @@ bool a_card_would_pay(const std::vector<ImagePlan>& plans, const Options& option
   return seconds_left_for_a_gpu(rows * seconds, rows * samples) > 0;
 }
 
+/// Each part errs by a share of its own visibilities, which stays if another part cancels them.
+bool parts_may_cancel(const SkyModel& model, const std::vector<ImagePlan>& plans) {
+  double of_components = 0;
+  for (const Component& each : model.components) of_components += each.flux.i;
+  return std::ranges::any_of(plans, [&](const ImagePlan& plan) {
+    const ImageSky& sky = plan.sky;
+    if (sky.dark()) return false;
+    const double frequency = sky.lit[sky.lit.size() / 2].frequency;
+    const double own = sky.intensity_at(frequency);
+    const auto cancels = [&](double other) {
+      return own * other < 0 &&
+             std::min(std::abs(own), std::abs(other)) > 30 * sky.allowance.spread;
+    };
+    return cancels(of_components) || std::ranges::any_of(plans, [&](const ImagePlan& other) {
+             return cancels(other.sky.intensity_at(frequency));
+           });
+  });
+}
+
 Choice with_dense_images(const SkyModel& model, const Observation& observation,
                          const Options& options) {
-  const Options share = share_of(options, model);
-  if (names_cards(options)) return images_on_named_cards(model, observation, share);
+  Options share = share_of(options, model);
+  if (names_cards(options)) share.method = Method::grid;
   std::vector<ImagePlan> plans = plans_for(model, observation, share);
   Choice choice = {};
   std::vector<std::string> warnings;
-  if (a_card_would_pay(plans, options) && has_cards(warnings) && cuda::fft_obstacle().empty()) {
+  if (parts_may_cancel(model, plans)) {
+    warnings.emplace_back(
+        "a dense image and another part of the model have large fluxes of opposite sign; the "
+        "accuracy holds for each, but not for what is left if they cancel, so add them into one "
+        "image first");
+  }
+  if (names_cards(options)) {
+    choice = images_on_named_cards(model, observation, share, plans);
+  } else if (a_card_would_pay(plans, options) && has_cards(warnings) &&
+             cuda::fft_obstacle().empty()) {
     try_each_card(
         [&](int card) {
           choice = Parts(model, observation, share)

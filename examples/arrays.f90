@@ -22,7 +22,7 @@ program arrays
     integer(c_size_t) :: channel_count = 0
     type(c_ptr) :: correlations = c_null_ptr
     integer(c_size_t) :: correlation_count = 0
-    integer(c_int) :: convention = 0, tracking = 0, sign = 0, reserved = 0
+    integer(c_int) :: pol_convention = 0, tracking = 0, sign = 0, reserved = 0
   end type
   type, bind(c) :: block
     integer(c_size_t) :: size = 0, rows = 0

@@ -6,6 +6,7 @@ add_library(skymodel_pictures STATIC
   curves.cpp
   dirty_image.cpp
   evidence.cpp
+  file_feed.cpp
   fits_image.cpp
   font.cpp
   framing.cpp

@@ -33,8 +33,7 @@ Framing framing_around(std::span<const Mark> marks, const Coverage& coverage,
     Framing framing = {size, std::min(std::clamp(extent / pixels, finest, coarsest), 2 / pixels),
                        (east->l + west->l) / 2, (north->m + south->m) / 2};
     if (extent / pixels > coarsest) {
-      framing.l = marks.front().l;
-      framing.m = marks.front().m;
+      framing = {size, std::min(finest, 2 / pixels), marks.front().l, marks.front().m};
     }
     const GridDesign design = coverage.design_for(rough_plan(framing, observation));
     if (2 * Slab(design).bytes_for(2 * design.pairs(), false) <= memory) return framing;
@@ -83,7 +82,7 @@ Comparison::Comparison(std::span<const Mark> marks, const Coverage& coverage,
 }
 
 void Comparison::add(Intensities& rows) {
-  weight_ += rows.weight_within(design_.reach);
+  weight_ += rows.keep_within(design_.reach);
   adjoints_[0]->add(rows.weighted(rows.data), unheard_);
   adjoints_[1]->add(rows.weighted(rows.residual), unheard_);
 }

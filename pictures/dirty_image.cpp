@@ -8,11 +8,9 @@
 #include "core/text.hpp"
 #include "engine/cards.hpp"
 #include "engine/planner.hpp"
+#include "pictures/file_feed.hpp"
 #include "pictures/image_output.hpp"
-#include "pictures/intensities.hpp"
 #include "pipeline/job.hpp"
-#include "pipeline/stream.hpp"
-#include "pipeline/team/deal.hpp"
 #include "pipeline/team/shared_copy.hpp"
 
 namespace skymodel::pictures {
@@ -50,62 +48,13 @@ Framing framing_for(const ImageRequest& request, const Coverage& coverage,
   return framing;
 }
 
-class NoSink : public io::BlockSink {
-  void write(const io::Block& /*block*/) override {}
-  void finish() override {}
-};
-
-/// This rank's rows of a file, read afresh for each sweep of the grid.
-class FileFeed {
- public:
-  FileFeed(io::VisibilityFile& file, const io::Selection& selection, std::size_t memory, Team& team)
-      : file_(file),
-        selection_(selection),
-        team_(team),
-        rows_(selection),
-        spans_{{0, selection.description.rows}} {
-    io::Grain grain = file.share(memory);
-    grain.one_writer = false;
-    constexpr double seconds_a_cell = 2e-7;
-    if (team.size() > 1)
-      spans_ = io::rows_of(team.rank(), io::deal(team, file, selection, grain, seconds_a_cell));
-  }
-
-  const Observation& observation() const { return rows_.observation(); }
-
-  /// Returns the weight of the rows.
-  Intensities::Weight run(const GridReach& reach,
-                          const std::function<void(const WeightedRows&)>& take) {
-    io::RowChoice choice(selection_, false);
-    Intensities::Weight weight;
-    const auto add = [&](io::Block& block) {
-      const io::BlockChannels channels(block.extent, selection_);
-      for (const io::RowGroup& group : choice.choose(block, channels)) {
-        rows_.load(block, channels, group);
-        weight += rows_.weight_within(reach);
-        take(rows_.weighted(rows_.data));
-      }
-    };
-    NoSink nowhere;
-    file_.read_only(spans_);
-    io::stream(file_, add, nowhere, team_);
-    return weight;
-  }
-
- private:
-  io::VisibilityFile& file_;
-  const io::Selection& selection_;
-  Team& team_;
-  Intensities rows_;
-  std::vector<io::RowSpan> spans_;
-};
-
 GridDesign design_for_every_row(const ImagingPlan& plan, const io::Selection& selection,
-                                Team& team) {
+                                const io::RowFilter& wanted, Team& team) {
   Triple wavelengths = {};
   if (team.leads()) {
-    selection.visit_rows([&](const io::RowLabel& row, std::size_t) {
-      reach_if_resolved(plan, row.uvw, wavelengths);
+    const double lowest = selection.lowest_frequency / selection.highest_frequency;
+    selection.visit_rows([&](const io::RowLabel& row, std::size_t number) {
+      if (wanted(number)) reach_if_resolved(plan, row.uvw, lowest, wavelengths);
     });
   }
   broadcast(team, wavelengths);
@@ -152,28 +101,33 @@ io::Warnings warnings_about(const io::Description& file, const Intensities::Weig
                                    quote(file.units)));
   }
   if (weight.left_out > 0) {
-    warnings.push_back(fmt::format(
-        "the pixels are too coarse for the longest baselines, so rows with {:.3g}% of the weight "
-        "are left out; a smaller --scale would take them",
-        100 * weight.share_left_out()));
+    warnings.push_back(
+        fmt::format("the pixels are too coarse for the longest baselines, so samples with {:.3g}% "
+                    "of the weight "
+                    "are left out; a smaller --scale would take them",
+                    100 * weight.share_left_out()));
   }
   return warnings;
 }
 
 ImageSummary make_image(io::VisibilityFile& file, const io::Selection& selection,
                         const ImageRequest& request, const io::FileOptions& options, Team& team) {
-  const Coverage coverage(selection, team);
-  FileFeed feed(file, selection, options.memory / 4, team);
-  const Framing framing = at_place(selection.description.path.string(), [&] {
+  const std::string place = selection.description.path.string();
+  at_place(place, [&] {
     require_imageable(selection, *selection.fields.front());
     if (!selection.has_product(carries_intensity)) {
       fail(ErrorKind::unsupported,
            "an image of Stokes I needs I itself or a parallel hand among the correlations");
     }
-    return framing_for(request, coverage, feed.observation());
   });
+  FileFeed feed(file, selection, options.memory / 4, team);
+  // Flagged rows may have any uvw, and must not shape the image.
+  const io::RowFilter has_weight = feed.find_rows_with_weight();
+  const Coverage coverage(selection, team, has_weight);
+  const Framing framing =
+      at_place(place, [&] { return framing_for(request, coverage, feed.observation()); });
   const ImagingPlan plan(framing.image(), feed.observation(), options.compute);
-  const GridDesign design = design_for_every_row(plan, selection, team);
+  const GridDesign design = design_for_every_row(plan, selection, has_weight, team);
 
   // While a pair of planes fits on each rank, they make whole images of their own rows.
   const ImageMemory memory(options.memory, framing, design);
@@ -201,11 +155,8 @@ ImageSummary make_image(io::VisibilityFile& file, const io::Selection& selection
     return {};
   }
   if (weight.imaged == 0) {
-    fail(ErrorKind::input, "{}: {}, so there is nothing to image",
-         selection.description.path.string(),
-         weight.left_out > 0
-             ? "--scale is too coarse for every baseline"
-             : "every selected sample has a parallel hand that is flagged or has no weight");
+    fail(ErrorKind::input,
+         "{}: --scale is too coarse for every baseline, so there is nothing to image", place);
   }
   for (int rank = 0; rank < sharers.size(); ++rank) {
     if (rank > 0) Parcel::from(team, rank)(pixels).close();

@@ -37,7 +37,8 @@ void Evidence::start(const io::Selection& selection, const SkyModel& sky, Team& 
     notes.push_back(fmt::format("The images are of field {} alone.", to_string(*field_)));
   if (const std::size_t points = count_points(sky); points > marks.size()) {
     notes.push_back(
-        fmt::format("The brightest {} of the {} components are marked.", marks.size(), points));
+        fmt::format("Of the {} components, the brightest {} within 90° of the centre are marked.",
+                    points, marks.size()));
   }
 }
 
@@ -64,13 +65,14 @@ void Evidence::finish(Team& team) {
     return !images.empty() && !images.front().spot_of(it.l, it.m);
   });
   if (outside > 0)
-    notes.push_back(fmt::format("Of the marks, {} lie outside the images.", outside));
+    notes.push_back(fmt::format(
+        "The model is too wide for one image, so {} of the marks lie outside.", outside));
   if (images.empty()) {
     notes.emplace_back(
         "There are no images, since no cross-correlation of Stokes I has any weight.");
   } else if (comparison_->share_left_out() > 0) {
     notes.push_back(
-        fmt::format("To show the model's whole extent, the images leave out the longest baselines, "
+        fmt::format("To show more of the model, the images leave out the longest baselines, "
                     "which have {:.2g}% of the weight.",
                     100 * comparison_->share_left_out()));
   }

@@ -63,6 +63,22 @@ void describe_sky(FitsHeader& header, const Framing& framing, const io::Field& f
   header.number("EQUINOX", centre.frame == Frame::j2000 ? 2000 : 1950);
 }
 
+/// From the lower edge of the lowest channel to the upper edge of the highest.
+void describe_band(FitsHeader& header, const io::Selection& selection) {
+  double low = selection.lowest_frequency;
+  double high = selection.highest_frequency;
+  for (std::size_t band = 0; band < selection.bands.size(); ++band) {
+    if (selection.bands[band].rows == 0) continue;
+    const std::vector<double> centres = selection.selected(band, &io::Band::frequencies);
+    const std::vector<double> widths = selection.selected(band, &io::Band::widths);
+    for (std::size_t channel = 0; channel < widths.size(); ++channel) {
+      low = std::min(low, centres[channel] - widths[channel] / 2);
+      high = std::max(high, centres[channel] + widths[channel] / 2);
+    }
+  }
+  header.axis(3, "FREQ", "Hz", 0, (low + high) / 2, high > low ? high - low : 1);
+}
+
 }  // namespace
 
 FitsImage::FitsImage(const io::PendingFile& file, const Framing& framing,
@@ -77,8 +93,7 @@ FitsImage::FitsImage(const io::PendingFile& file, const Framing& framing,
   }
   header.text("BUNIT", "JY/BEAM");
   describe_sky(header, framing, *selection.fields.front());
-  const double band = selection.highest_frequency - selection.lowest_frequency;
-  header.axis(3, "FREQ", "Hz", 0, selection.lowest_frequency + band / 2, band > 0 ? band : 1);
+  describe_band(header, selection);
   header.axis(4, "STOKES", "", 0, 1, 1);
   header.text("OBJECT", selection.fields.front()->name);
   header.text("TELESCOP", selection.description.telescope);

@@ -38,15 +38,17 @@ void require_imageable(const io::Selection& selection, const io::Field& field) {
   }
 }
 
-void reach_if_resolved(const ImagingPlan& plan, const Triple& uvw, Triple& wavelengths) {
+void reach_if_resolved(const ImagingPlan& plan, const Triple& uvw, double share_of_highest,
+                       Triple& wavelengths) {
   const Baseline row = {uvw[0], uvw[1], uvw[2]};
   const Triple needed = plan.reach().needed_by(row);
-  if (row.usable() && std::max(needed[0], needed[1]) <= 0.5) extend(wavelengths, needed);
+  if (row.usable() && share_of_highest * std::max(needed[0], needed[1]) <= 0.5)
+    extend(wavelengths, needed);
 }
 
-Coverage::Coverage(const io::Selection& selection, Team& team)
+Coverage::Coverage(const io::Selection& selection, Team& team, const io::RowFilter& wanted)
     : band_ratio_(selection.lowest_frequency / selection.highest_frequency) {
-  if (team.leads()) rows_ = io::typical_uvw(selection, true);
+  if (team.leads()) rows_ = io::typical_uvw(selection, true, wanted);
   broadcast(team, rows_);
   for (const auto& [u, v, w] : rows_) {
     // Anything shorter is an autocorrelation's rounding.
@@ -69,7 +71,7 @@ double Coverage::scale_for(double share) const {
 
 GridDesign Coverage::design_for(const ImagingPlan& plan) const {
   Triple wavelengths = {};
-  for (const Triple& uvw : rows_) reach_if_resolved(plan, uvw, wavelengths);
+  for (const Triple& uvw : rows_) reach_if_resolved(plan, uvw, 1, wavelengths);
   return plan.design_for(wavelengths);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/imaging_plan.hpp"
-#include "pipeline/selection.hpp"
+#include "pipeline/typical_uvw.hpp"
 
 namespace skymodel::pictures {
 
@@ -21,14 +21,16 @@ struct Framing {
 /// Throws unless the field stays still on the sky, with feeds whose Stokes I is plain.
 void require_imageable(const io::Selection& selection, const io::Field& field);
 
-/// Extends a lattice's reach to a row, unless the pixels are too coarse for its fringes.
-void reach_if_resolved(const ImagingPlan& plan, const Triple& uvw, Triple& wavelengths);
+/// Extends a lattice's reach to a row, unless the pixels are too coarse for its fringes at
+/// that share of the highest frequency.
+void reach_if_resolved(const ImagingPlan& plan, const Triple& uvw, double share_of_highest,
+                       Triple& wavelengths);
 
 /// A sample of the selected baselines, from which a framing is chosen.
 class Coverage {
  public:
   /// The whole team calls this.
-  Coverage(const io::Selection& selection, Team& team);
+  Coverage(const io::Selection& selection, Team& team, const io::RowFilter& wanted = {});
 
   bool empty() const { return lengths_.empty(); }
   /// In wavelengths, over all the channels.

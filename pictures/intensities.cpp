@@ -1,8 +1,9 @@
 #include "pictures/intensities.hpp"
 
-#include <numeric>
+#include <utility>
 
 #include "core/polarisation.hpp"
+#include "core/units.hpp"
 #include "engine/scratch.hpp"
 
 namespace skymodel::pictures {
@@ -12,7 +13,7 @@ Intensities::Intensities(const io::Selection& selection) {
     band_starts_.push_back(observation_.frequencies.size());
     shares_.push_back(
         shares_of_intensity({.correlations = selection.description.bands[band].correlations,
-                             .convention = selection.convention}));
+                             .pol_convention = selection.convention}));
     if (selection.bands[band].rows == 0) continue;
     std::ranges::copy(selection.selected(band, &io::Band::frequencies),
                       std::back_inserter(observation_.frequencies));
@@ -25,6 +26,7 @@ void Intensities::add_row(const io::Block& block, const io::BlockChannels& selec
   const std::vector<double>& shares = shares_[block.extent.band];
   const auto& samples = std::get<std::vector<Sample>>(block.data);
   rows.push_back(io::baseline_in(block, row));
+  row_numbers.push_back(block.row_number(row));
   for (const io::ChannelSpan& run : selected.runs) {
     std::size_t at = (row * block.extent.channels + run.first) * shares.size();
     for (std::size_t channel = 0; channel < run.count; ++channel) {
@@ -57,10 +59,11 @@ void Intensities::add_row(const io::Block& block, const io::BlockChannels& selec
 void Intensities::load(const io::Block& block, const io::BlockChannels& selected,
                        const io::RowGroup& group,
                        const std::optional<io::Witness::Model>& predicted,
-                       const std::function<bool(std::size_t)>& wanted) {
+                       const io::RowFilter& wanted) {
   first_channel = band_starts_[block.extent.band] + selected.first;
   channels = selected.count;
   rows.clear();
+  row_numbers.clear();
   weights.clear();
   data.clear();
   residual.clear();
@@ -88,12 +91,20 @@ WeightedRows Intensities::weighted(std::vector<std::complex<double>>& values) co
   return {block, itself, false};
 }
 
-Intensities::Weight Intensities::weight_within(const GridReach& reach) const {
+Intensities::Weight Intensities::keep_within(const GridReach& reach) {
   Weight weight;
   for (std::size_t row = 0; row < rows.size(); ++row) {
-    const float* const first = &weights[row * channels];
-    (reach.admit(rows[row]) ? weight.imaged : weight.left_out) +=
-        std::accumulate(first, first + channels, 0.0);
+    const auto [along_x, along_y, depth] = reach.box.sheared(rows[row]);
+    const double nyquist = speed_of_light / 2 / std::max(std::abs(along_x), std::abs(along_y));
+    const double highest = reach.admit(rows[row]) ? nyquist : 0;
+    for (std::size_t channel = 0; channel < channels; ++channel) {
+      float& own = weights[row * channels + channel];
+      if (observation_.frequencies[first_channel + channel] <= highest) {
+        weight.imaged += own;
+      } else {
+        weight.left_out += std::exchange(own, 0);
+      }
+    }
   }
   return weight;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/imaging.hpp"
+#include "pipeline/typical_uvw.hpp"
 #include "pipeline/witness.hpp"
 
 namespace skymodel::pictures {
@@ -18,7 +19,7 @@ class Intensities {
   /// Takes the rows of a group that are `wanted`, by their number in the file.
   void load(const io::Block& block, const io::BlockChannels& selected, const io::RowGroup& group,
             const std::optional<io::Witness::Model>& predicted = {},
-            const std::function<bool(std::size_t)>& wanted = {});
+            const io::RowFilter& wanted = {});
 
   /// `values` is the data or the residual. There must be some rows.
   WeightedRows weighted(std::vector<std::complex<double>>& values) const;
@@ -33,11 +34,13 @@ class Intensities {
     double imaged = 0;
     double left_out = 0;
   };
-  Weight weight_within(const GridReach& reach) const;
+  /// Takes the weight from the samples that the lattice cannot reach, or the pixels resolve.
+  Weight keep_within(const GridReach& reach);
 
   std::size_t first_channel = 0;
   std::size_t channels = 0;
   std::vector<Baseline> rows;
+  std::vector<std::size_t> row_numbers;  ///< In the file.
   std::vector<float> weights;
   std::vector<std::complex<double>> data;
   std::vector<std::complex<double>> residual;  ///< Less any model.

@@ -68,7 +68,7 @@ std::optional<Spot> SkyPicture::spot_of(double l, double m) const {
 void SkyPicture::draw_axes(Canvas& canvas) const {
   const Spot corner(left_margin, top_margin);
   const double half = framing_.scale * static_cast<double>(framing_.size - 1) / 2;
-  const Unit unit = unit_for_angle(half);
+  const Unit unit = unit_for_angle(std::max(half, std::hypot(framing_.l, framing_.m) / 20));
   const auto ticks_about = [&](double middle) {
     const auto angle = [&](double cosine) {
       return std::asin(std::clamp(cosine, -0.95, 0.95)) / unit.size;

@@ -10,6 +10,7 @@
 #include "core/stopwatch.hpp"
 #include "pipeline/plans.hpp"
 #include "pipeline/team/parcels.hpp"
+#include "pipeline/team/shared_copy.hpp"
 
 namespace skymodel::io {
 namespace {
@@ -240,6 +241,7 @@ ListSummary apply_to_list(Operation operation, const Paths& inputs, const Paths&
     for (const auto& input : inputs) check_options(operation, input, models, options);
     require_all_distinct(inputs, "give it once");
   }
+  require_shared(team, inputs);
   ListJob job(operation, inputs, models, options, team);
   const std::vector<Entry> plans = job.plan();
   std::vector<Entry> results = options.explain ? plans : job.write(plans, on_written);

@@ -87,6 +87,7 @@ std::vector<ModelFile> read_together(Team& team, const Paths& models, const File
   std::vector<ModelFile> files;
   if (team.leads()) files = read_model_files(models, options.model, thread_count(options.compute));
   broadcast(team, files);
+  require_shared(team, files_of(options.selectors));
   return files;
 }
 

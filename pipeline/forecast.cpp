@@ -157,7 +157,7 @@ void Forecast::predict(const Block& block, const BlockChannels& channels, const 
   }
 
   const std::vector<double> shares = shares_of_intensity(
-      {.correlations = plans_.products(group.scene.band), .convention = selection_.convention});
+      {.correlations = plans_.products(group.scene.band), .pol_convention = selection_.convention});
   const std::size_t width = channels.count * shares.size();
 #pragma omp parallel for num_threads(threads_) if (indices.size() > 32)
   for (std::size_t row = 0; row < indices.size(); ++row) {

@@ -175,7 +175,9 @@ Scene Plans::first_scene(const BandGroup& group) const {
 Explanation Plans::explanation_of(const BandGroup& group) {
   const Scene scene = first_scene(group);
   if (!in_slabs_) return predictor_for(scene).explain();
-  return choose_slabs(model_, observation_for(scene), options_for(scene), team_).explanation;
+  const Choice choice = choose_slabs(model_, observation_for(scene), options_for(scene), team_);
+  std::ranges::for_each(choice.warnings, warn_);
+  return choice.explanation;
 }
 
 std::size_t Plans::block_memory() const {

@@ -33,10 +33,12 @@ std::vector<Outermost> along_axes_and_diagonals() {
 
 }  // namespace
 
-std::vector<Triple> typical_uvw(const Selection& selection, bool extremes) {
+std::vector<Triple> typical_uvw(const Selection& selection, bool extremes,
+                                const RowFilter& wanted) {
   UvwSample sample(selection.rows);
   auto outermost = extremes ? along_axes_and_diagonals() : std::vector<Outermost>();
-  selection.visit_rows([&](const RowLabel& row, std::size_t) {
+  selection.visit_rows([&](const RowLabel& row, std::size_t number) {
+    if (wanted && !wanted(number)) return;
     const Baseline baseline = {row.uvw[0], row.uvw[1], row.uvw[2]};
     sample.offer(baseline);
     if (!baseline.usable()) return;

@@ -107,7 +107,7 @@ nb::tuple apply_to_uvdata(nb::handle verb, nb::handle parts, const io::Paths& pa
     const nb::gil_scoped_release working;
     auto models = io::read_model_files(paths, options.model, thread_count(options.compute));
     if (paths.empty() || !sky.components.empty() || !sky.images.empty()) {
-      models.push_back({.path = "the model in memory", .sky = std::move(sky)});
+      models.push_back({.path = "memory", .sky = std::move(sky)});
     }
     summary = apply_to(uvdata, operation, std::move(models), options, history);
   }

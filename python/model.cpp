@@ -50,7 +50,12 @@ void add_components(nb::handle given, nb::handle span, SkyModel& model) {
                    .parameter = attribute<StokesParameter>(given, "parameter")},
       .shape = {.kind = attribute<ShapeKind>(given, "shape"),
                 .absolute = attribute<bool>(given, "absolute_shape")}};
+  using Labels = std::vector<std::string>;
+  const auto names = attribute<Labels>(given, "names");
+  const auto patches = attribute<Labels>(given, "patches");
   for (std::size_t row = 0; row < table.shape[0]; ++row) {
+    if (!names.empty()) component.name = names.at(row);
+    if (!patches.empty()) component.patch = patches.at(row);
     std::size_t column = 0;
     visit_columns(component, origin, [&](double& value) { value = table(row, column++); });
     if (absolute) component.position.origin = origin;
@@ -81,12 +86,19 @@ struct Kind {
 };
 
 nb::list tables_of(std::vector<Component>& components) {
-  std::map<Kind, std::vector<double>> tables;
+  struct Table {
+    std::vector<double> numbers;
+    std::vector<std::string> names;
+    std::vector<std::string> patches;
+  };
+  std::map<Kind, Table> tables;
   for (Component& component : components) {
     if (component.shape.kind == ShapeKind::point) component.shape = {};
-    std::vector<double>& table = tables[Kind(component)];
+    Table& table = tables[Kind(component)];
+    table.names.push_back(std::move(component.name));
+    table.patches.push_back(std::move(component.patch));
     Direction origin = component.position.origin.value_or(Direction());
-    visit_columns(component, origin, [&](double value) { table.push_back(value); });
+    visit_columns(component, origin, [&](double value) { table.numbers.push_back(value); });
   }
   nb::list list;
   for (const auto& [kind, table] : tables) {
@@ -97,7 +109,10 @@ nb::list tables_of(std::vector<Component>& components) {
     fields["absolute_shape"] = kind.absolute_shape;
     fields["law"] = word_for(kind.law);
     fields["parameter"] = word_for(kind.parameter);
-    list.append(nb::make_tuple(fields, bytes_of(table), kind.terms));
+    const auto given = [](const std::string& label) { return !label.empty(); };
+    if (std::ranges::any_of(table.names, given)) fields["names"] = texts_from(table.names);
+    if (std::ranges::any_of(table.patches, given)) fields["patches"] = texts_from(table.patches);
+    list.append(nb::make_tuple(fields, bytes_of(table.numbers), kind.terms));
   }
   return list;
 }

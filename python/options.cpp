@@ -53,7 +53,7 @@ Observation observation_from(nb::handle given) {
   if (sign != 1 && sign != -1) fail(ErrorKind::usage, "sign is {}; it must be +1 or -1", sign);
   Observation observation = {
       .frequencies = attribute<std::vector<double>>(given, "frequencies"),
-      .convention = attribute<PolConvention>(given, "pol_convention"),
+      .pol_convention = attribute<PolConvention>(given, "pol_convention"),
       .channel_widths = attribute<std::vector<double>>(given, "channel_widths"),
       .tracking = attribute<Tracking>(given, "tracking"),
       .sign = sign > 0 ? PhaseSign::plus : PhaseSign::minus};

@@ -44,7 +44,7 @@ install_python() {
   echo "Installing the tests' Python packages into build/venv"
   /usr/bin/python3 -m venv build/venv
   $python -m pip install --quiet --no-compile pytest pytest-xdist 'pyuvdata==3.2.*' hdf5plugin \
-    python-casacore 'ducc0==0.*' dask 'nanobind>=3.1,<4' 'ruff==0.14.*' 'mypy==1.18.*' 'numpy==2.3.*'
+    python-casacore 'ducc0==0.*' dask pillow 'nanobind>=3.1,<4' 'ruff==0.14.*' 'mypy==1.18.*' 'numpy==2.3.*'
 }
 
 # build FOLDER [CMAKE OPTION]...

@@ -14,9 +14,9 @@ namespace skymodel {
 /// Each call pays for whole FFTs, so give it as many rows as you can.
 class Imager {
  public:
-  /// Only the size, corner and steps of `frame` are read. The rms error is within the accuracy of
-  /// the image's rms, or of what as much noise would give. There can be no smearing.
-  Imager(const Image& frame, const Observation& observation, const Options& options = {});
+  /// Only the size, corner and steps of `geometry` are read. The rms error is within the accuracy
+  /// of the image's rms, or of what as much noise would give. There can be no smearing.
+  Imager(const Image& geometry, const Observation& observation, const Options& options = {});
   Imager(Imager&& other) noexcept;
   Imager& operator=(Imager&& other) noexcept;
   ~Imager();

@@ -33,7 +33,7 @@ struct Observation {
   /// Channel centres in Hz, in any order and at any spacing.
   std::vector<double> frequencies = {};
   std::vector<Correlation> correlations = {Correlation::i};
-  PolConvention convention = PolConvention::average;
+  PolConvention pol_convention = PolConvention::average;
   /// In Hz, one for each frequency. Only bandwidth smearing needs them.
   std::vector<double> channel_widths = {};
   Tracking tracking = Tracking::sidereal;

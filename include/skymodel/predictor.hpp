@@ -23,7 +23,7 @@ struct Options {
   /// Bounds the rms error, relative to the larger of the visibilities' own rms and the
   /// root-sum-square of the component fluxes. From 1e-2 to 1e-11.
   double accuracy = 1e-5;
-  /// 0: the cores that this process may use.
+  /// 0: as OpenMP would, which by default is the cores that this process may use.
   int threads = 0;
   /// Called now and then, on the calling thread, with the terms (rows x channels x components)
   /// done and in all. To cancel, throw: the exception reaches the caller, and the block is left

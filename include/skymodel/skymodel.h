@@ -10,6 +10,8 @@
 /* NOLINTBEGIN(modernize-*): this is C. */
 #include <stddef.h>
 
+#include "skymodel/version.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -57,7 +59,7 @@ typedef struct skymodel_component {
   const skymodel_direction* origin; /* NULL: the phase centre. */
   int shape;
   int absolute_shape;                  /* Non-zero: on the sky, and not in the plane of l and m. */
-  double major, minor, position_angle; /* Full widths; from north through east. */
+  double major, minor, position_angle; /* Full widths, so give both; north through east. */
   int law;
   int parameter; /* The index in `flux` of what a polynomial's terms are added to. */
   double reference_frequency;
@@ -113,9 +115,9 @@ enum {
   SKYMODEL_XY = -7,
   SKYMODEL_YX = -8
 };
-enum { SKYMODEL_AVERAGE = 0, SKYMODEL_SUM = 1 };
+enum { SKYMODEL_POL_AVERAGE = 0, SKYMODEL_POL_SUM = 1 };
 enum { SKYMODEL_SIDEREAL = 0, SKYMODEL_DRIFT_SCAN = 1, SKYMODEL_UNPROJECTED = 2 };
-enum { SKYMODEL_PLUS = 0, SKYMODEL_MINUS = 1 };
+enum { SKYMODEL_SIGN_PLUS = 0, SKYMODEL_SIGN_MINUS = 1 };
 
 typedef struct skymodel_observation {
   size_t size;
@@ -125,7 +127,7 @@ typedef struct skymodel_observation {
   size_t channel_count;
   const int* correlations;
   size_t correlation_count; /* 0: Stokes I alone. */
-  int convention;           /* Whether I is the average or the sum of the parallel hands. */
+  int pol_convention;       /* Whether I is the average or the sum of the parallel hands. */
   int tracking;
   int sign;     /* In exp(+-2 pi i (ul + vm + w(n - 1))). */
   int reserved; /* 0 */
@@ -203,18 +205,18 @@ int skymodel_add(const skymodel_plan* plan, const skymodel_block* block);      /
 /* The adjoint of predicting a Stokes I image. Threads may share one, but not the pixels. */
 typedef struct skymodel_imager skymodel_imager;
 
-/* Only the size, place and steps of `frame` are read. `options` may be NULL. */
-int skymodel_imager_create(skymodel_imager** imager, const skymodel_image* frame,
+/* Only the size, place and steps of `geometry` are read. `options` may be NULL. */
+int skymodel_imager_create(skymodel_imager** imager, const skymodel_image* geometry,
                            const skymodel_observation* observation,
                            const skymodel_options* options);
 void skymodel_imager_destroy(skymodel_imager* imager);
 
 /* These add a block to `pixels`, which is [y][x], and the sum of its weights to `weight`. Start
  * both at 0, and divide one by the other for Jy/beam. The data are not changed. */
-int skymodel_add_dirty(const skymodel_imager* imager, const skymodel_block* block, double* pixels,
-                       double* weight);
-int skymodel_add_psf(const skymodel_imager* imager, const skymodel_block* block, double* pixels,
-                     double* weight);
+int skymodel_imager_add_dirty(const skymodel_imager* imager, const skymodel_block* block,
+                              double* pixels, double* weight);
+int skymodel_imager_add_psf(const skymodel_imager* imager, const skymodel_block* block,
+                            double* pixels, double* weight);
 
 #ifdef __cplusplus
 }

@@ -6,4 +6,5 @@
 #include "skymodel/observation.hpp"
 #include "skymodel/predictor.hpp"
 #include "skymodel/sky_model.hpp"
+#include "skymodel/version.h"
 #include "skymodel/visibility_block.hpp"

@@ -100,7 +100,7 @@ void write_band(const HeaderWriter& header, const Schedule& schedule) {
   header.count("Npols", codes.size());
   header.list("polarization_array", codes);
   header.text("vis_units", "Jy");
-  header.text("pol_convention", observation.convention == PolConvention::sum ? "sum" : "avg");
+  header.text("pol_convention", observation.pol_convention == PolConvention::sum ? "sum" : "avg");
 }
 
 void write_rows(const HeaderWriter& header, const Schedule& schedule) {

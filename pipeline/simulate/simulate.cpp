@@ -36,7 +36,7 @@ class NoiseSource : public BlockSource {
     block_rows_ = rows_within(
         options.memory, width_ * bytes_per_sample(sizeof(std::complex<float>)) + bytes_per_row);
     description_ = {.path = options.output,
-                    .convention = observation.convention,
+                    .convention = observation.pol_convention,
                     .rows = schedule.rows(),
                     .fields = {{.name = "field",
                                 .centre = observation.phase_centre,

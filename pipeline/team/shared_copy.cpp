@@ -1,6 +1,9 @@
 #include "pipeline/team/shared_copy.hpp"
 
+#include <algorithm>
 #include <future>
+
+#include <sys/stat.h>
 
 #include "core/fail.hpp"
 #include "io/pending_file.hpp"
@@ -109,32 +112,51 @@ class Courier : public BlockSink {
        path.string(), team.rank(), fault);
 }
 
-/// Enough to tell a stale copy on a node's own disk.
-std::string likeness_of(const Description& file) {
-  std::error_code folder;
-  return fmt::format("{} {} {} {}", std::filesystem::file_size(file.path, folder), file.rows,
-                     file.column, file.history);
-}
+/// A copy on a node's own disk has another inode. It passes only if it kept the time of its last
+/// change, which says nothing about what a folder holds.
+struct Likeness {
+  static Likeness of(const std::filesystem::path& path) {
+    struct stat found = {};
+    if (stat(path.c_str(), &found) != 0) return {};
+    return {true, S_ISREG(found.st_mode), found.st_ino, found.st_size, found.st_mtim};
+  }
+
+  bool matches(const Likeness& other) const {
+    if (!plain) return inode == other.inode;
+    return size == other.size &&
+           (inode == other.inode ||
+            (changed.tv_sec == other.changed.tv_sec && changed.tv_nsec == other.changed.tv_nsec));
+  }
+
+  bool exists = false;
+  bool plain = false;
+  ino_t inode = 0;
+  off_t size = 0;
+  timespec changed = {};
+};
 
 }  // namespace
+
+void require_shared(Team& team, const Paths& paths) {
+  std::vector<Likeness> leaders;
+  if (team.leads()) std::ranges::transform(paths, std::back_inserter(leaders), Likeness::of);
+  broadcast(team, leaders);
+  for (std::size_t index = 0; index < paths.size() && !team.leads(); ++index) {
+    if (!leaders[index].exists) continue;  // Its reader will say so.
+    const Likeness own = Likeness::of(paths[index]);
+    if (!own.exists) fail_as_unshared(team, paths[index], "cannot find it");
+    if (!own.matches(leaders[index]))
+      fail_as_unshared(team, paths[index], "finds another file there than rank 0 does");
+  }
+}
 
 std::unique_ptr<VisibilityFile> open_together(Team& team, const std::filesystem::path& path,
                                               const OpenOptions& options) {
   std::unique_ptr<VisibilityFile> file;
-  std::string likeness;
-  if (team.leads()) {
-    file = open_visibility_file(path, options);
-    likeness = likeness_of(file->description());
-  }
-  broadcast(team, likeness);
+  if (team.leads()) file = open_visibility_file(path, options);
+  require_shared(team, {path});
   if (team.leads()) return file;
-
-  if (!exists(path)) fail_as_unshared(team, path, "cannot find it");
-  file = open_visibility_file(path, {.column = options.column, .locked_for_us = true});
-  if (likeness_of(file->description()) != likeness) {
-    fail_as_unshared(team, path, "finds other data there than rank 0 does");
-  }
-  return file;
+  return open_visibility_file(path, {.column = options.column, .locked_for_us = true});
 }
 
 std::unique_ptr<BlockSink> start_copy_together(Team& team, VisibilityFile& file,

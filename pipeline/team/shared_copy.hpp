@@ -5,6 +5,9 @@
 
 namespace skymodel::io {
 
+/// Throws on a rank that finds other files at these paths than the leader does, or none.
+void require_shared(Team& team, const Paths& paths);
+
 /// Everyone opens the file, the leader first, and under its lock. Throws if they differ on it.
 std::unique_ptr<VisibilityFile> open_together(Team& team, const std::filesystem::path& path,
                                               const OpenOptions& options);

@@ -26,7 +26,7 @@ class FileOptions(ComputeOptions, ModelOptions, total=False):
     windows: Sequence[int]
     time_range: str
     skip_autos: bool
-    selectors: Mapping[str, Selector | list[Selector]]
+    selectors: Mapping[str, Selector | list[Selector] | tuple[Selector, ...] | set[Selector]]
     pol_convention: Literal["avg", "sum"]
     verify_rows: int
 
@@ -63,7 +63,7 @@ def _keywords(options: FileOptions) -> dict[str, Any]:
     selectors = [
         (key.removeprefix("exclude_"), str(value), key.startswith("exclude_"))
         for key, values in (options.get("selectors") or {}).items()
-        for value in (values if isinstance(values, list) else [values])
+        for value in (values if isinstance(values, list | tuple | set) else [values])
     ]
     field = options.get("field")
     return {**options, "selectors": selectors, "field": None if field is None else str(field)}

@@ -46,19 +46,19 @@ def _block(
 
 
 class Imager:
-    """The adjoint of predicting a Stokes I image, on the pixels of `frame`.
+    """The adjoint of predicting a Stokes I image, on the pixels of `geometry`.
 
     Each call adds to `pixels`, which is [y, x] in float64, and returns the sum of its weights.
     Divide the pixels by the total of those for Jy/beam.
     """
 
     def __init__(
-        self, frame: Image, observation: Observation, **options: Unpack[ImagerOptions]
+        self, geometry: Image, observation: Observation, **options: Unpack[ImagerOptions]
     ) -> None:
-        if not isinstance(frame, Image):
-            raise TypeError("the frame must be an Image, such as Image.centred(pixels, size)")
+        if not isinstance(geometry, Image):
+            raise TypeError("the geometry must be an Image, such as Image.centred(pixels, size)")
         self._progress = options.get("progress")  # _core only borrows it.
-        self._plan = _core.Imager(packed(frame), checked(observation), dict(options))
+        self._plan = _core.Imager(packed(geometry), checked(observation), dict(options))
 
     def add_dirty(
         self,

@@ -24,7 +24,7 @@ class Components:
 
     `l` and `m` are direction cosines east and north of (`ra`, `dec`), or else of the phase centre.
     `major` and `minor` are full widths, and a shape without `minor` is round. `terms` is a list of
-    the spectrum's coefficients, so [-0.7] is a power law.
+    the spectrum's coefficients, so [-0.7] is a power law. `names` and `patches` are for selectors.
     """
 
     flux: ArrayLike
@@ -49,6 +49,8 @@ class Components:
     rotation_measure: ArrayLike = 0.0
     band_start: ArrayLike = 0.0
     band_end: ArrayLike = math.inf
+    names: Sequence[str] = ()
+    patches: Sequence[str] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +124,11 @@ def _table(part: Components) -> Span:
     table = np.empty((*next(iter(shapes.values()), ()), len(columns)))
     for index, column in enumerate(columns.values()):
         table[..., index] = column
-    return span_of(table.reshape(-1, len(columns)))
+    table = table.reshape(-1, len(columns))
+    for name, labels in (("names", part.names), ("patches", part.patches)):
+        if isinstance(labels, str) or len(labels) not in (0, len(table)):
+            raise ValueError(f"{name} must be a list with one for each of {len(table)} components")
+    return span_of(table)
 
 
 def _planes(pixels: ArrayLike, name: str) -> NDArray[Any]:
@@ -163,7 +169,7 @@ def packed(model: Model) -> Packed:
 
 def existing(path: PathLike) -> Path:
     """So that a missing file raises FileNotFoundError."""
-    os.stat(path)
+    os.stat(Path(path))
     return Path(path)
 
 

@@ -1,13 +1,12 @@
 """`skymodel image`, against NumPy, astropy's coordinates and WSClean."""
 
-import struct
 import subprocess
 from pathlib import Path
 
 import ms
 import numpy as np
 import pytest
-from dirty import dirty_of, read_pixels
+from dirty import brightest_spot, dirty_of, lightness_of, read_pixels
 from uvh5 import FREQUENCIES, assert_close, centre, model_of, noise, random_uvw, write
 
 SMALL = ["-o", "d.fits", "--size", 31, "--scale", "5arcsec"]
@@ -60,7 +59,19 @@ def test_astropy_finds_a_source_at_its_place_in_the_default_image(skymodel):
     want = WCS(header).celestial.world_to_pixel_values(0.05, -60.02)
     assert (x, y) == pytest.approx(np.array(want), abs=0.6)
     assert 2.4 < pixels.max() <= 2.5001
-    assert (header["BUNIT"], header["CDELT2"]) == ("JY/BEAM", pytest.approx(summary["scale"]))
+    assert (header["BUNIT"], header["CDELT2"]) == (
+        "JY/BEAM",
+        pytest.approx(summary["scale_degrees"]),
+    )
+
+
+def wsclean_image(name, scale):
+    from astropy.io import fits
+
+    options = f"-size 128 128 -scale {scale} -weight natural -use-wgridder -wgridder-accuracy 1e-6"
+    options += " -no-small-inversion -reorder -j 1 -quiet"
+    subprocess.run(["wsclean", *options.split(), name], check=True, capture_output=True)
+    return fits.getdata("wsclean-dirty.fits", header=True)
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -69,27 +80,61 @@ def test_wsclean_makes_the_same_image(skymodel, real):
 
     name = ms.unpack(real / "ms/vlba_m87.ms.tar.gz")
     skymodel("image", name, "-o", "d.fits", "--size", 128, "--scale", "0.2mas")
-    options = "-size 128 128 -scale 0.2masec -weight natural -use-wgridder -wgridder-accuracy 1e-6"
-    options += " -no-small-inversion -reorder -j 1 -quiet"
-    subprocess.run(["wsclean", *options.split(), name], check=True, capture_output=True)
-    (got, ours), (want, theirs) = (
-        fits.getdata(it, header=True) for it in ("d.fits", "wsclean-dirty.fits")
-    )
+    got, ours = fits.getdata("d.fits", header=True)
+    want, theirs = wsclean_image(name, "0.2masec")
     assert np.abs(got - want).max() < 1e-5 * want.max()
-    for key in ("CRPIX1", "CRPIX2", "CDELT1", "CDELT2"):
+    for key in ("CRPIX1", "CRPIX2", "CDELT1", "CDELT2", "CRVAL3", "CDELT3"):
         assert ours[key] == pytest.approx(theirs[key], rel=1e-10)
     # WSClean moves this set's centre from ICRS to FK5, by 0.02 arcseconds.
     assert (ours["RADESYS"], ours["CRVAL2"]) == ("ICRS", pytest.approx(theirs["CRVAL2"], abs=1e-5))
     assert ours["CRVAL1"] == pytest.approx(theirs["CRVAL1"] % 360, abs=1e-5)
 
 
-def test_a_png_is_whole(skymodel):
-    skymodel("image", write(data=model_of(random_uvw(40))), "-o", "d.png", "--size", 64)
-    picture = Path("d.png").read_bytes()
-    assert picture.startswith(b"\x89PNG")
-    assert picture.endswith(b"IEND\xaeB`\x82")
-    width, height = struct.unpack(">II", picture[16:24])
-    assert width > height > 64
+def test_wsclean_agrees_on_a_wide_field(skymodel, real):
+    name = ms.unpack(real / "ms/lofar_3c48.ms.tar.gz")
+    skymodel("image", name, "-o", "d.fits", "--size", 128, "--scale", "6arcsec")
+    want, _ = wsclean_image(name, "6asec")
+    assert np.abs(read_pixels("d.fits", 128) - want).max() < 1e-5 * np.abs(want).max()
+
+
+def test_a_png_has_east_to_the_left_and_north_up(skymodel):
+    spots = []
+    for source in [(1, 0, 0), (1, 0.02, 0.01)]:
+        write(data=model_of(random_uvw(400), sources=[source]))
+        skymodel("image", "vis.h5", "-o", "d.png", "--force", "--size", 64, "--scale", "4arcsec")
+        spots.append(brightest_spot(lightness_of("d.png")))
+    right, down = spots[1] - spots[0]
+    assert right < -50
+    assert down == pytest.approx(right / 2, abs=3)
+
+
+def test_flagged_rows_do_not_shape_the_image(skymodel):
+    uvw, data = random_uvw(40), noise((40, 6, 1))
+    write(uvw_array=uvw[2:], data=data[2:])
+    want = skymodel("image", "vis.h5", "-o", "want.fits")
+    uvw[0] *= 3000
+    uvw[1, 2] = 1e7
+    write(
+        uvw_array=uvw,
+        data=data,
+        flags=np.broadcast_to(np.arange(40)[:, None, None] < 2, data.shape),
+    )
+    got = skymodel("image", "vis.h5", "-o", "got.fits")
+    assert got["scale_degrees"] == want["scale_degrees"]
+    assert_close(read_pixels("got.fits", got["size"]), read_pixels("want.fits", want["size"]), 1e-6)
+
+
+def test_only_the_channels_too_fine_for_the_pixels_are_left_out(skymodel):
+    uvw, data = 4 * random_uvw(40), noise((40, 6, 1))
+    write(uvw_array=uvw, data=data)
+    fringes = np.abs(uvw[:, :2]).max(1)[:, None] * FREQUENCIES / 299792458 * np.radians(CELL)
+    resolved = fringes <= 0.5
+    assert (resolved[:, 0] != resolved[:, -1]).any()
+    (warning,) = skymodel("image", "vis.h5", *SMALL)["warnings"]
+    assert f"{100 * (1 - resolved.mean()):.3g}% of the weight" in warning
+    assert_close(
+        read_pixels("d.fits", 31), dirty_of(uvw, data[..., 0], 31, CELL, 1.0 * resolved), 3e-6
+    )
 
 
 def test_rows_too_long_for_the_pixels_are_left_out_with_a_warning(skymodel):

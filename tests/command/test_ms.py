@@ -334,6 +334,25 @@ def test_a_changed_set_can_be_moved_and_deep_copied(skymodel, real):
     assert skymodel("info", "copy.ms")["history"] == skymodel("info", "moved.ms")["history"] != []
 
 
+def test_memory_does_not_grow_much_with_the_threads(skymodel):
+    name = ms.write(bands=[(np.linspace(1e9, 2e9, 4096), [ms.XX, ms.YY])], rows=32)
+    Path("m.txt").write_text(
+        "format = Name, Type, Ra, Dec, I, Q, SpectralIndex, ReferenceFrequency='1e9'\n"
+        "a, POINT, 57.3deg, 28.6deg, 1, 0.1, [-0.7]\n"
+    )
+    command = [skymodel.program, "predict", name, "m.txt", "--force", "--memory=64M"]
+    command += ["--method=delay", "--accuracy=1e-9"]
+    one, many = (
+        int(
+            subprocess.check_output(
+                ["/usr/bin/time", "--format=%M", *command, it], stderr=subprocess.STDOUT
+            ).split()[-1]
+        )
+        for it in ("--threads=1", "--threads=16")
+    )
+    assert many - one < 32 << 10
+
+
 def test_memory_does_not_grow_with_the_rows(skymodel):
     peaks = []
     for rows in (200, 2000):

@@ -1,11 +1,15 @@
 """The page that `subtract --report` writes."""
 
+import base64
+import io
 import os
+import re
 from html.parser import HTMLParser
 from pathlib import Path
 
 import numpy as np
 import pytest
+from dirty import brightest_spot, lightness_of
 from uvh5 import assert_close, centre, model_of, noise, random_uvw, read, write, write_model
 
 
@@ -44,6 +48,28 @@ def test_it_is_self_contained_and_marks_the_sources_where_they_are(skymodel):
     right, down = north_west - east
     assert right > 20
     assert down == pytest.approx(-right / 2, abs=0.2)
+
+    before, after, stretched = (
+        lightness_of(io.BytesIO(base64.b64decode(it.split(",")[1]))) for it in links
+    )
+    assert brightest_spot(before) == pytest.approx(east, abs=4)
+    assert after.max() < before.max() / 3
+    assert stretched.max() > 0.9 * before.max()
+
+
+def test_the_curves_are_as_high_as_the_data_the_model_and_the_residual(skymodel):
+    write(data=np.full((40, 6, 2), 1.1, "c8"))
+    skymodel("subtract", "vis.h5", write_model(sources=[(1, 0, 0)]), "--report", "r.html")
+    plots = Path("r.html").read_text().split("<svg xmlns")[1:]
+    assert len(plots) == 2
+    for plot in plots:
+        labels = dict(
+            it[::-1] for it in re.findall(r"y='([\d.]+)' text-anchor='end'>([^<]+)", plot)
+        )
+        one, tenth = (float(labels[it]) - 4 for it in ("1", "0.1"))
+        for line, want in zip(re.findall(r"<g .*?d='M([^']*)", plot), [1.1, 1, 0.1], strict=True):
+            heights = np.array(re.findall(r" ([\d.]+)", line), float)
+            assert 10 ** ((heights - one) / (one - tenth)) == pytest.approx(want, rel=0.01)
 
 
 def test_names_stay_text(skymodel):

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import signal
+import subprocess
 import time
 from pathlib import Path
 
@@ -153,11 +154,26 @@ def test_a_refusal_is_one_line_with_the_usual_status(ranks):
     assert "--field" in ranks(3).refusal("subtract", "vis.h5", write_model())
 
 
-def test_a_rank_that_sees_another_file_stops_all(ranks):
+@pytest.mark.parametrize(
+    ("stale", "words"),
+    [
+        ("vis.h5", ["vis.h5", "model.cc"]),
+        ("obs.ms", ["obs.ms", "model.cc"]),
+        ("b.h5", ["vis.h5", "b.h5", "model.cc"]),
+        ("r.reg", ["vis.h5", "model.cc", "--region", "r.reg"]),
+    ],
+)
+def test_a_rank_that_sees_another_file_stops_all(ranks, stale, words):
+    Path("r.reg").write_text("fk5;circle(57.3,28.6,1)")
     Path("own").mkdir()
-    write("own/vis.h5", noise((41, 6, 2)))
-    line = ranks(3).refusal("subtract", write(), write_model(), last=["--wdir", "own"])
-    assert "rank 2 finds other data there" in line
+    for name in (write(), write("b.h5"), ms.write(), write_model(), "r.reg"):
+        if name == stale:
+            subprocess.run(["cp", "-r", name, "own"], check=True)
+            os.utime(f"own/{name}", (0, 0))
+        else:
+            Path("own", name).symlink_to(f"../{name}")
+    line = ranks(3).refusal("subtract", *words, last=["--wdir", "own"])
+    assert f"{stale}: rank 2 finds another file there" in line
 
 
 def test_a_fault_in_one_ranks_rows_stops_all(ranks):
@@ -212,5 +228,5 @@ def test_progress_is_shown_and_the_others_tidy_up_after_a_killed_leader(ranks):
 def test_a_killed_rank_leaves_a_measurement_set_as_it_was(ranks):
     name = ms.write(bands=[(np.linspace(1e9, 2e9, 512), [ms.XX])], rows=500)
     before = ms.files(name)
-    kill_midway(start_long_run(ranks(2), name), 1, "obs.ms/.skymodel*")
+    kill_midway(start_long_run(ranks(4), name), 1, "obs.ms/.skymodel*")
     assert ms.files(name) == before

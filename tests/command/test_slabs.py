@@ -43,21 +43,35 @@ def test_an_image_too_big_for_one_rank_is_made_in_slabs(skymodel, ranks, count):
     assert_dirty_image(noise((41, 6, 1)))
 
 
-@pytest.mark.parametrize(("count", "form"), [(2, "h5"), (3, "ms"), (4, "h5")])
-def test_a_model_image_too_big_for_one_rank_is_predicted_in_slabs(ranks, count, form):
+def write_sky():
+    """Returns its sources."""
     # A trace in every pixel keeps it an image.
     pixels = np.full((PRIME, PRIME), 1e-14)
     bright = [(2.0, 250, 260), (0.5, 3, 500), (-0.25, 508, 0)]
     for flux, y, x in bright:
         pixels[y, x] = flux
     write_image("m.fits", pixels, CRPIX1=255, CRPIX2=255, CDELT1=-0.001, CDELT2=0.001)
+    return [(flux, (254 - x) * 0.001, (y - 254) * 0.001) for flux, y, x in bright]
+
+
+@pytest.mark.parametrize(("count", "form"), [(2, "h5"), (3, "ms"), (4, "h5")])
+def test_a_model_image_too_big_for_one_rank_is_predicted_in_slabs(ranks, count, form):
+    sources = write_sky()
     vis = write(data=noise((200, 6, 2))) if form == "h5" else ms.write(rows=200)
     words = ["predict", vis, "m.fits", "--memory=2M", "--method=grid"]
     assert f"in slabs on {count} ranks" in " ".join(ranks(count)(*words, "--explain")["plan"])
     ranks(count)(*words)
-    sources = [(flux, (254 - x) * 0.001, (y - 254) * 0.001) for flux, y, x in bright]
     got = read("vis.model.h5") if form == "h5" else ms.read(vis, "MODEL_DATA")
     assert_close(got, model_of(random_uvw(200), sources=sources), 5e-5)
+
+
+def test_a_row_too_long_for_the_slabs_is_summed_and_a_rank_may_have_none(ranks):
+    sources, uvw = write_sky(), random_uvw(3)
+    uvw[1] *= 6
+    write(uvw_array=uvw, data=noise((3, 6, 2)))
+    (warning,) = ranks(4)("predict", "vis.h5", "m.fits", "--memory=2M", "--method=grid")["warnings"]
+    assert "does not fit even in slabs" in warning
+    assert_close(read("vis.model.h5"), model_of(uvw, sources=sources), 5e-5)
 
 
 def test_ranks_write_the_page_of_one_process(skymodel, ranks):

@@ -60,7 +60,7 @@ Problem random_problem(unsigned seed) {
                      .uvw = dice.uvw(dice.one_of({1, 2, 15, 17, 27, 67}), longest)};
   problem.observation.correlations = dice.one_of<std::vector<Correlation>>(
       {{i}, {xx, yy}, {xx, xy, yx, yy}, {rr, ll, rl, lr}, {lr}, {q, u, i}});
-  problem.observation.convention = dice.one_of({PolConvention::average, PolConvention::sum});
+  problem.observation.pol_convention = dice.one_of({PolConvention::average, PolConvention::sum});
   problem.observation.frequencies = random_channels(dice);
 
   const bool polarised = dice.one_of({false, true});
@@ -188,6 +188,19 @@ TEST_P(Accuracy, HoldsInEveryChannelOfASpectrumThatFadesOrCrossesZero) {
     // The flux itself is rounded, by 1e-16 of the bright source's.
     for (const double accuracy : {1e-3, 1e-5, 1e-9}) expect_contract(GetParam(), problem, accuracy);
   }
+}
+
+TEST_P(Accuracy, HoldsBesideAZeroThatACrowdShares) {
+  Dice dice(6);
+  Problem problem = {.observation = {{}, even_channels(1e9, 1e9 / 64, 65)},
+                     .uvw = dice.uvw(4, 300)};
+  while (problem.model.components.size() < 40) {
+    const double flux = dice.between(0.5, 1);
+    problem.model.components.push_back({{dice.within(0.01), dice.within(0.01)},
+                                        {flux},
+                                        {SpectralLaw::polynomial, 1e9, {-flux / (0.125 + 1e-8)}}});
+  }
+  expect_contract(GetParam(), problem, 1e-4);
 }
 
 TEST_P(Accuracy, HoldsForASmoothSourceThatIsResolvedOut) {

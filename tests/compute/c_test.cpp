@@ -77,8 +77,8 @@ TEST_F(InC, TheMinusSignTurnsThePhaseAndLeavesTheCrossHands) {
   const std::array<int, 2> correlations = {SKYMODEL_XX, SKYMODEL_XY};
   observation.correlations = correlations.data();
   observation.correlation_count = 2;
-  observation.convention = SKYMODEL_SUM;
-  observation.sign = SKYMODEL_MINUS;
+  observation.pol_convention = SKYMODEL_POL_SUM;
+  observation.sign = SKYMODEL_SIGN_MINUS;
   std::ranges::copy(std::array{6, 2, 4, 1}, source.flux);
   predict_source();
   expect_data({{0, -4}, {0.5, -2}, -4, {-2, -0.5}});
@@ -125,8 +125,8 @@ TEST_F(InC, AnImageIsPredictedAndComesBackInItsPixel) {
   std::array<double, 6> dirty = {};
   std::array<double, 6> psf = {};
   double weight = 0;
-  EXPECT_EQ(skymodel_add_dirty(imager, &block, dirty.data(), &weight), SKYMODEL_OK);
-  EXPECT_EQ(skymodel_add_psf(imager, &block, psf.data(), &weight), SKYMODEL_OK);
+  EXPECT_EQ(skymodel_imager_add_dirty(imager, &block, dirty.data(), &weight), SKYMODEL_OK);
+  EXPECT_EQ(skymodel_imager_add_psf(imager, &block, psf.data(), &weight), SKYMODEL_OK);
   skymodel_imager_destroy(imager);
   EXPECT_EQ(weight, 14);
   EXPECT_NEAR(dirty[5], 3 * 7, 1e-3);
@@ -147,6 +147,25 @@ TEST_F(InC, ANewModelReplacesTheOldUnlessItIsBad) {
   const char* text = nullptr;
   ASSERT_EQ(skymodel_plan_describe(plan, &text), SKYMODEL_OK);
   EXPECT_THAT(text, testing::HasSubstr(" on cpu\n"));
+}
+
+TEST_F(InC, StridesThatCannotBeMeantAreRefused) {
+  predict_source();
+  block.uvw_strides[0] = 3 * sizeof(double);
+  expect_failure(skymodel_predict(plan, &block), SKYMODEL_ERROR_USAGE, "from u to v");
+  block.uvw_strides[1] = 1;
+  expect_failure(skymodel_predict(plan, &block), SKYMODEL_ERROR_USAGE, "strides are in bytes");
+}
+
+TEST_F(InC, APointWithAWidthIsRefused) {
+  source.major = 1e-5;
+  expect_failure(skymodel_model_add_component(model, &source), SKYMODEL_ERROR_USAGE, "no width");
+}
+
+TEST(CVersion, IsThatOfTheHeaders) {
+  EXPECT_THAT(skymodel_version(),
+              testing::StartsWith(std::to_string(SKYMODEL_VERSION_MAJOR) + '.' +
+                                  std::to_string(SKYMODEL_VERSION_MINOR) + '.'));
 }
 
 TEST_F(InC, MistakesGetAStatusAndASentence) {

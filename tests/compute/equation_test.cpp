@@ -263,7 +263,7 @@ TEST_P(Equation, StokesIGoesOnlyToParallelHands) {
 
 TEST_P(Equation, TheSumConventionHalvesFeedProductsOnly) {
   Problem problem = at_centre({.flux = {1, 0, 0.2}}, {1e9}, {xx, xy, ll, i});
-  problem.observation.convention = PolConvention::sum;
+  problem.observation.pol_convention = PolConvention::sum;
   expect(problem, {0.5, 0.1, 0.5, 1});
 }
 

@@ -91,7 +91,16 @@ TEST_F(ImageEngineTest, LessMemoryMeansSweepsAndThenPoints) {
   expect_right(1e-5);
 
   options.memory = 100;
-  EXPECT_THAT(first_step(), HasSubstr("1440 points, in strips"));
+  EXPECT_THAT([&] { choice(); }, testing::ThrowsMessage<Error>(HasSubstr("none of this image")));
+
+  // Only a dense image stays one without that method.
+  problem.model = {};
+  add_image(400, 360, 1e-3);
+  problem.uvw.resize(6);
+  problem.observation.frequencies.resize(2);
+  options.method = Method::automatic;
+  EXPECT_NE(choice().method, Method::grid);
+  EXPECT_THAT(first_step(), HasSubstr("144000 points, in strips"));
   expect_right(1e-5);
 }
 
@@ -171,6 +180,33 @@ TEST_F(ImageEngineTest, ADenseSmoothImageThatIsResolvedOutKeepsTheContract) {
   options.method = Method::direct;
   EXPECT_THAT(first_step(), HasSubstr("in strips"));
   expect_right(1e-5);
+}
+
+TEST_F(ImageEngineTest, RowsOnTheNullsOfALargeFlatImageKeepTheContract) {
+  // Between the rows, its transform is hundreds of times the contract's scale.
+  constexpr std::size_t side = 1400;
+  constexpr double cell = 1e-6;
+  Image& image = problem.model.images.emplace_back(centred_frame(side, side, cell));
+  image.coefficients[0] = {plane_of(std::vector<float>(side * side, 1))};
+  problem.observation.frequencies = {speed_of_light};
+  problem.uvw.clear();
+  for (const auto& [u, v] : {std::pair(1, 0), {0, 1}, {1, 1}, {-2, 0}, {-1, 2}}) {
+    problem.uvw.insert(problem.uvw.end(), {u / (side * cell), v / (side * cell), 0});
+  }
+  for (const double accuracy : {1e-2, 1e-5}) {
+    for (const auto& zero : predict(*choice(accuracy).engine, problem)) {
+      EXPECT_LE(std::abs(zero), accuracy * side);
+    }
+    options.typical_uvw = problem.typical_uvw();
+  }
+}
+
+TEST_F(ImageEngineTest, ImagesThatMayCancelGetAWarning) {
+  for (const float level : {1.0F, 0.5F, -1.0F}) {
+    Image& image = add_image(40, 40, 1e-4);
+    image.coefficients[0] = {plane_of(std::vector<float>(1600, level))};
+    EXPECT_THAT(choice().warnings, testing::Contains(HasSubstr("cancel")).Times(level < 0 ? 1 : 0));
+  }
 }
 
 TEST_F(ImageEngineTest, BitsDoNotDependOnThreadsAndSubtractUndoesPredict) {

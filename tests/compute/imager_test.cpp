@@ -145,7 +145,7 @@ TEST_F(ImagerTest, APointComesBackInJanskysWithAnyFeedsAndConvention) {
   const SkyModel point = {{{.position = {0.03, 0.05}, .flux = {2, 0, 0.5}}}};
   for (const PolConvention convention : {PolConvention::average, PolConvention::sum}) {
     for (const std::vector<Correlation>& products : {std::vector{i, u}, {xx, xy, yx, yy}, {ll}}) {
-      observation.convention = convention;
+      observation.pol_convention = convention;
       observation.correlations = products;
       observe(30, 10);
       Predictor(point, observation, options).predict(block());
@@ -192,7 +192,7 @@ TEST_F(ImagerTest, WhatItCannotDoIsRefused) {
   observe(3, 10);
   const auto error = [&] { return error_from([&] { image(); }); };
   EXPECT_THAT(error_from([&] { Imager(frame, observation).add_dirty(block(), {}); }),
-              HasSubstr("the frame has 22 rows of 19"));
+              HasSubstr("the geometry has 22 rows of 19"));
   observation.correlations = {Correlation::xy};
   EXPECT_THAT(error(), HasSubstr("a parallel hand"));
   observation.correlations = {Correlation::i};

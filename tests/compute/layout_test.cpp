@@ -148,6 +148,16 @@ TEST_F(LayoutTest, AGridKeepsTheContractAcrossManyPlanesAndOffCentre) {
   }
 }
 
+TEST_F(LayoutTest, AGridKeepsTheContractOnVlbiBaselinesFarFromTheCentre) {
+  problem.observation.frequencies = even_channels(8.4e9, 8e6, 13);
+  problem.uvw = dice.uvw(20, 8e6);
+  problem.model.components.resize(200);
+  for (Component& component : problem.model.components) {
+    component = {{2e-3 + dice.within(5e-8), dice.within(5e-8)}, {dice.within(1)}};
+  }
+  for (const double accuracy : {1e-2, 1e-5, 1e-7}) expect_right_on_grids(accuracy);
+}
+
 TEST_F(LayoutTest, EachEllipseHasAGridAndSmearingIsAveragedOnIt) {
   add(20, {SpectralLaw::logarithmic, 1.4e9, {-0.7}});
   add(20, {}, {ShapeKind::gaussian, 3e-4, 1e-4, 0.5});

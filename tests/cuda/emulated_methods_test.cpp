@@ -65,8 +65,8 @@ TEST_F(Emulated, AnImageGoesToACardOnlyIfItsGridFitsAndPays) {
   Options options = {
       .method = Method::grid, .expected_rows = huge, .typical_uvw = problem.typical_uvw()};
   EXPECT_EQ(plan(options).device(), "cuda:0");
-  options.memory = 1000;
-  EXPECT_EQ(plan(options).device(), "cpu");
+  options.memory = 1000;  // It is left to the CPU, for which that is too little as well.
+  EXPECT_THAT(error_from([&] { plan(options); }), HasSubstr("can take none of this image"));
   options.device = "cuda";
   EXPECT_THAT(error_from([&] { plan(options); }), HasSubstr("allow more memory"));
   options = {.method = Method::grid, .expected_rows = 100, .typical_uvw = problem.typical_uvw()};

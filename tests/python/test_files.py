@@ -70,5 +70,10 @@ def test_a_uvdata_drops_to_its_noise(real):
 
     with pytest.raises(ValueError, match="already"):
         sm.subtract(summary.output, model)
+    Path("named.txt").write_text(
+        "name flux deltax[arcsec] deltay[arcsec]\na 1 0 0\nb 2 0 0\nc 4 0 0"
+    )
+    named = sm.read_model("named.txt")
+    assert sm.predict(data, named, selectors={"exclude_name": ("b", "c")}).flux == 1
     assert sm.add(summary.output, sm.read_model(model), in_place=True).output is summary.output
     assert_close(summary.output.data_array, before)

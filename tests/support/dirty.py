@@ -19,3 +19,21 @@ def dirty_of(uvw, data, size, cell, weights=1, frequencies=FREQUENCIES, at=None)
 def read_pixels(name, size):
     data = Path(name).read_bytes()
     return np.frombuffer(data, ">f4", size * size, 2880).reshape(size, size)
+
+
+def lightness_of(png):
+    """[down, right], of a picture's square of sky."""
+    from PIL import Image
+
+    grey = np.asarray(Image.open(png).convert("L"), float)
+    across = np.flatnonzero((grey < 250).mean(0) > 0.6)
+    down = np.flatnonzero((grey < 250).mean(1) > 0.6)
+    sky = np.zeros_like(grey)
+    inside = np.s_[down[0] : down[-1], across[0] : across[0] + down[-1] - down[0]]
+    sky[inside] = grey[inside]
+    return sky
+
+
+def brightest_spot(lightness):
+    """Right and down."""
+    return np.argwhere(lightness >= lightness.max() - 1).mean(0)[::-1]

@@ -1,0 +1,86 @@
+#include "pictures/file_feed.hpp"
+
+#include <algorithm>
+
+#include "core/arithmetic.hpp"
+#include "core/fail.hpp"
+#include "core/parcel.hpp"
+#include "pipeline/stream.hpp"
+#include "pipeline/team/deal.hpp"
+
+namespace skymodel::pictures {
+namespace {
+
+class NoSink : public io::BlockSink {
+  void write(const io::Block& /*block*/) override {}
+  void finish() override {}
+};
+
+}  // namespace
+
+FileFeed::FileFeed(io::VisibilityFile& file, const io::Selection& selection, std::size_t memory,
+                   Team& team)
+    : file_(file),
+      selection_(selection),
+      team_(team),
+      rows_(selection),
+      spans_{{0, selection.description.rows}} {
+  io::Grain grain = file.share(memory);
+  grain.one_writer = false;
+  constexpr double seconds_a_cell = 2e-7;
+  if (team.size() > 1)
+    spans_ = io::rows_of(team.rank(), io::deal(team, file, selection, grain, seconds_a_cell));
+}
+
+io::RowFilter FileFeed::find_rows_with_weight() {
+  using Bits = std::vector<std::uint8_t>;
+  Bits bits(divide_up(selection_.description.rows, 8));
+  const auto positive = [](auto value) { return value > 0; };
+  read([&] {
+    const float* weights = rows_.weights.data();
+    for (const std::size_t number : rows_.row_numbers) {
+      if (std::any_of(weights, weights + rows_.channels, positive))
+        bits[number / 8] |= 1U << number % 8;
+      weights += rows_.channels;
+    }
+  });
+  reduce(team_, bits, [](Bits& all, const Bits& more) {
+    std::ranges::transform(all, more, all.begin(), std::bit_or());
+  });
+  if (team_.leads() && std::ranges::none_of(bits, positive)) {
+    fail(
+        ErrorKind::input,
+        "{}: every selected cross-correlation has a parallel hand that is flagged, or whose weight "
+        "is zero or negative, so there is nothing to image",
+        selection_.description.path.string());
+  }
+  return [bits = std::move(bits)](std::size_t number) {
+    return (bits[number / 8] >> number % 8 & 1) != 0;
+  };
+}
+
+Intensities::Weight FileFeed::run(const GridReach& reach,
+                                  const std::function<void(const WeightedRows&)>& take) {
+  Intensities::Weight weight;
+  read([&] {
+    weight += rows_.keep_within(reach);
+    take(rows_.weighted(rows_.data));
+  });
+  return weight;
+}
+
+void FileFeed::read(const std::function<void()>& loaded) {
+  io::RowChoice choice(selection_, false);
+  const auto load = [&](io::Block& block) {
+    const io::BlockChannels channels(block.extent, selection_);
+    for (const io::RowGroup& group : choice.choose(block, channels)) {
+      rows_.load(block, channels, group);
+      loaded();
+    }
+  };
+  NoSink nowhere;
+  file_.read_only(spans_);
+  io::stream(file_, load, nowhere, team_);
+}
+
+}  // namespace skymodel::pictures
