@@ -15,11 +15,9 @@ ImagingPlan rough_plan(const Framing& framing, const Observation& observation) {
   return {framing.image(), observation, {.device = "cpu", .accuracy = 1e-2}};
 }
 
-Framing framing_around(std::span<const Mark> marks, const Coverage& coverage,
-                       const Observation& observation, std::size_t memory) {
-  if (coverage.empty()) fail(ErrorKind::input, "no selected baseline has a length");
-  const std::array centre = {Mark{0, 0, 0, {}}};
-  if (marks.empty()) marks = centre;
+std::optional<Framing> framing_around(std::span<const Mark> marks, const Coverage& coverage,
+                                      const Observation& observation, std::size_t memory) {
+  if (marks.empty()) return {};
   const auto [west, east] = std::ranges::minmax_element(marks, {}, &Mark::l);
   const auto [south, north] = std::ranges::minmax_element(marks, {}, &Mark::m);
   const double extent = 1.25 * std::max(east->l - west->l, north->m - south->m);
@@ -37,6 +35,17 @@ Framing framing_around(std::span<const Mark> marks, const Coverage& coverage,
     }
     const GridDesign design = coverage.design_for(rough_plan(framing, observation));
     if (2 * Slab(design).bytes_for(2 * design.pairs(), false) <= memory) return framing;
+  }
+  return {};
+}
+
+Framing framing_of(std::span<const Mark> marks, const Coverage& coverage,
+                   const Observation& observation, std::size_t memory) {
+  if (coverage.empty()) fail(ErrorKind::input, "no selected baseline has a length");
+  // Far from the centre, the w term may be too much.
+  const std::array centre = {Mark{0, 0, 0, {}}};
+  for (const std::span<const Mark> some : {marks, std::span<const Mark>(centre)}) {
+    if (const auto framing = framing_around(some, coverage, observation, memory)) return *framing;
   }
   fail(ErrorKind::usage, "their grids do not fit in a quarter of --memory");
 }
@@ -70,7 +79,7 @@ std::vector<Mark> brightest_of(const SkyModel& sky, const std::optional<Directio
 
 Comparison::Comparison(std::span<const Mark> marks, const Coverage& coverage,
                        const Observation& observation, std::size_t memory, int threads)
-    : framing_(framing_around(marks, coverage, observation, memory)),
+    : framing_(framing_of(marks, coverage, observation, memory)),
       plan_(rough_plan(framing_, observation)),
       design_(coverage.design_for(plan_)) {
   for (std::size_t index = 0; index < pixels_.size(); ++index) {

@@ -66,7 +66,7 @@ void Evidence::finish(Team& team) {
   });
   if (outside > 0)
     notes.push_back(fmt::format(
-        "The model is too wide for one image, so {} of the marks lie outside.", outside));
+        "The model spreads too far for the images, so {} of the marks lie outside.", outside));
   if (images.empty()) {
     notes.emplace_back(
         "There are no images, since no cross-correlation of Stokes I has any weight.");

@@ -72,6 +72,16 @@ def test_the_curves_are_as_high_as_the_data_the_model_and_the_residual(skymodel)
             assert 10 ** ((heights - one) / (one - tenth)) == pytest.approx(want, rel=0.01)
 
 
+def test_a_model_that_reaches_the_horizon_still_gets_images(skymodel):
+    write(uvw_array=30 * random_uvw(40))
+    skymodel(
+        "subtract", "vis.h5", write_model(sources=[(9, 57.29, 0), (1, 0, 0)]), "--report", "r.html"
+    )
+    page = Page("r.html")
+    assert len(page.all("image")) == 3
+    assert "1 of the marks lie outside" in page.text
+
+
 def test_names_stay_text(skymodel):
     name = "<script>&amp;'\"</title>"
     Path("m.csv").write_text("name,flux,deltax[arcsec],deltay[arcsec]\n<script>&amp;,5,1,1\n")
