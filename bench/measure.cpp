@@ -7,7 +7,7 @@
 namespace skymodel::bench {
 
 Timing time_prediction(const Workload& workload, const Options& options, double budget,
-                       std::size_t least_rows) {
+                       std::size_t least_rows, int runs) {
   const std::size_t channels = workload.observation.frequencies.size();
   const std::size_t products = workload.observation.correlations.size();
   const auto all_rows = static_cast<double>(workload.rows());
@@ -29,7 +29,7 @@ Timing time_prediction(const Workload& workload, const Options& options, double 
   if (rows <= least_rows) return timing;
   timing.seconds = INFINITY;
   const Stopwatch repeating;
-  for (int runs = 0; runs < 3 || repeating.seconds() < std::min(budget, 1.0); ++runs) {
+  for (int done = 0; done < runs || repeating.seconds() < std::min(budget, 0.3 * runs); ++done) {
     timing.seconds = std::min(timing.seconds, run(rows));
   }
   return timing;

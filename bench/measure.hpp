@@ -16,10 +16,10 @@ struct Timing {
   Samples result = {};
 };
 
-/// The best of three runs, or of more that are short. If all the rows would take more than `budget`
+/// The best of `runs`, or of more that are short. If all the rows would take more than `budget`
 /// seconds, it times as many as fit, but at least `least_rows`, and scales up.
 Timing time_prediction(const Workload& workload, const Options& options, double budget,
-                       std::size_t least_rows);
+                       std::size_t least_rows, int runs = 3);
 
 /// The error of the first rows of `got`, scaled as in the accuracy contract.
 double contract_error(const Workload& workload, const Samples& got, const Samples& want);

@@ -12,6 +12,7 @@ namespace {
 
 /// A slower method is timed on a sample of the rows, and marked.
 constexpr double seconds_a_run = 0.6;
+constexpr int rounds = 5;
 
 std::vector<Method> cpu_methods() {
   return available_devices().front().methods;
@@ -27,34 +28,46 @@ class Contest {
 
   /// False if an answer was wrong.
   bool run() {
-    const double direct = show(Method::direct, 1);
-    double best = direct;
+    std::vector<Entrant> entrants;
     for (const Method method : cpu_methods()) {
-      if (method > Method::direct) best = std::min(best, show(method, 1));
+      if (method != Method::reference) entrants.push_back({method, 1});
     }
-    const double automatic = show(Method::automatic, 1);
-    const double two_threads = time(Method::automatic, 2).seconds;
-    fmt::print("| {:.3g} | {:.2f} | {:.2f} | {:.1e} |\n", direct / automatic, automatic / best,
-               automatic / two_threads, worst_error_);
+    entrants.insert(entrants.end(), {{Method::automatic, 1}, {Method::automatic, 2}});
+    // They take turns, so that a slow spell falls on all.
+    for (int round = 0; round < rounds; ++round) {
+      for (Entrant& entrant : entrants) time(entrant);
+    }
+
+    const double two_threads = entrants.back().seconds;
+    entrants.pop_back();
+    for (const Entrant& it : entrants) fmt::print("| {:.3g}{} ", it.seconds, it.sampled ? "*" : "");
+    const double automatic = entrants.back().seconds;
+    entrants.pop_back();
+    const double best = std::ranges::min(entrants, {}, &Entrant::seconds).seconds;
+    fmt::print("| {:.3g} | {:.2f} | {:.2f} | {:.1e} |\n", entrants.front().seconds / automatic,
+               automatic / best, automatic / two_threads, worst_error_);
+    std::fflush(stdout);
     return worst_error_ <= Options().accuracy;
   }
 
  private:
-  Timing time(Method method, int threads) {
-    const Options options = {.device = "cpu", .method = method, .threads = threads};
+  struct Entrant {
+    Method method;
+    int threads;
+    double seconds = INFINITY;
+    bool sampled = false;
+  };
+
+  void time(Entrant& entrant) {
+    const Method method = entrant.method;
+    const Options options = {.device = "cpu", .method = method, .threads = entrant.threads};
     // A grid's cost is not in proportion to the rows, so a sample would say nothing of it.
     const bool whole = method == Method::grid || method == Method::automatic;
-    const double budget = whole ? 1e9 : seconds_a_run;
-    Timing timing = time_prediction(workload_, options, budget, 256);
+    const Timing timing =
+        time_prediction(workload_, options, whole ? 1e9 : seconds_a_run, whole ? 16 : 256, 1);
     worst_error_ = std::max(worst_error_, contract_error(workload_, timing.result, reference_));
-    return timing;
-  }
-
-  double show(Method method, int threads) {
-    const Timing timing = time(method, threads);
-    fmt::print("| {:.3g}{} ", timing.seconds, timing.rows_timed < workload_.rows() ? "*" : "");
-    std::fflush(stdout);
-    return timing.seconds;
+    entrant.seconds = std::min(entrant.seconds, timing.seconds);
+    entrant.sampled |= timing.rows_timed < workload_.rows();
   }
 
   Workload workload_;

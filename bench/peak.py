@@ -67,10 +67,10 @@ def main() -> None:
     peak = float(output_of(programs / "bench-fma-rate"))
     print(f"The core's peak is {peak / 1e9:.0f} GFLOP/s.\n")
     print("| Method | Workload | Rows | GFLOP | s | Share of the peak |\n|-|-|-|-|-|-|")
-    for workload, components, method, rows in CASES:
-        command = [programs / "bench-once", workload, components, method, rows]
-        seconds = min(float(output_of(*command)) for _ in range(5))
-        operations = count_operations(command)
+    rounds = [[float(output_of(programs / "bench-once", *it)) for it in CASES] for _ in range(7)]
+    for case, times in zip(CASES, zip(*rounds, strict=True), strict=True):
+        workload, components, method, rows = case
+        seconds, operations = min(times), count_operations([programs / "bench-once", *case])
         figures = f"{operations / 1e9:.3g} | {seconds:.3g} | {operations / seconds / peak:.0%}"
         print(f"| `{method}` | `{workload}`, {components:,} | {rows:,} | {figures} |", flush=True)
 

@@ -178,7 +178,7 @@ class Contests:
             name, target = f"`memo`, {len(sky.flux):,}", DUCC_TARGETS[count]
         vis, judge = self.write_ms(observation, [XX]), Judge(observation, sky)
         ours, theirs = race(
-            3,
+            5,
             (partial(self.ours, vis, model, compute_only=True), judge),
             (partial(ducc, observation, sky), judge),
         )

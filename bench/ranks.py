@@ -139,8 +139,8 @@ def compare_transforms(bench: Bench, counts: Sequence[int], net: Network) -> Non
     large = 65536
     growth = (large / side) ** 2 * math.log(large, side)
     table(
-        f"PROJECTION: seconds for each plane of {large}², which is 32 GiB",
-        ["Way", *(f"{ranks} ranks" for ranks in PROJECTED)],
+        f"PROJECTION: seconds for each plane of {large}², which is 32 GiB, by ranks",
+        ["Way", *map(str, PROJECTED)],
         (
             (way, *(net.transform(way, ranks, 8 * large**2, growth * alone) for ranks in PROJECTED))
             for way, alone in times[1].items()
@@ -182,8 +182,8 @@ def measure_scaling(bench: Bench, counts: Sequence[int], net: Network) -> tuple[
 def project(job: Job, net: Network, rate: float) -> None:
     job = job.times(1e12 / job.data_bytes)
     table(
-        "PROJECTION: seconds for 1 TB of the same, at the disk's rate here and at two others",
-        ["Copy rate, GB/s", *(f"{ranks} ranks" for ranks in PROJECTED), "Ranks that fill it"],
+        "PROJECTION: seconds for 1 TB of the same, by ranks and by the disk's rate",
+        ["Copy rate, GB/s", *map(str, PROJECTED), "Ranks that fill it"],
         (
             (it / 1e9, *(job.seconds(ranks, net, it) for ranks in PROJECTED), job.ranks_to_fill(it))
             for it in (rate, 1e10, 1e11)

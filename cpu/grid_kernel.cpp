@@ -106,6 +106,22 @@ template <typename Real, int Width>
   add_pairs(result, sum);
 }
 
+/// Fetches one plane of the cube where the next vector of samples is likely to end.
+template <typename Real, int Width>
+[[gnu::always_inline]] inline void fetch_ahead(const LatticeWalk<Real>& walk,
+                                               const Stencils<Real>& at, int tap) {
+  const int last = at.count - 1;
+  const Real* cells = walk.planes[at.corner(2, last) + tap];
+  if (cells == nullptr) return;
+  const auto ahead = [&](int axis) { return 2 * at.corner(axis, last) - at.corner(axis, 0); };
+  cells += ahead(1) * walk.row_size + 2 * ahead(0);
+#pragma GCC unroll 16
+  for (int row = 0; row < Width; ++row, cells += walk.row_size) {
+    __builtin_prefetch(cells);
+    __builtin_prefetch(cells + 2 * Width - 1);
+  }
+}
+
 /// Two vectors of complex numbers, or with a `sign` of -1 their conjugates, times cos + i sin.
 template <typename Real>
 [[gnu::always_inline]] inline std::array<Vector<Real>, 2> turned(const Real* values, Real sign,
@@ -134,6 +150,7 @@ void read_lattice(const LatticeWalk<Real>& walk, Real* values) {
     at.find_weights(walk);
     std::array<Real, 2L * size> found = {};
     for (int lane = 0; lane < at.count; ++lane) {
+      if (lane < walk.taps[2].width) fetch_ahead<Real, Width>(walk, at, lane);
       if (at.within(walk, lane)) interpolate<Real, Width>(walk, at, lane, &found[2L * lane]);
     }
     const auto [cos, sin] = phasor<Real>(at.turns);
