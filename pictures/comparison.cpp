@@ -15,6 +15,14 @@ ImagingPlan rough_plan(const Framing& framing, const Observation& observation) {
   return {framing.image(), observation, {.device = "cpu", .accuracy = 1e-2}};
 }
 
+bool fits(const Framing& framing, const Coverage& coverage, const Observation& observation,
+          std::size_t memory) try {
+  const GridDesign design = coverage.design_for(rough_plan(framing, observation));
+  return 2 * Slab(design).bytes_for(2 * design.pairs(), false) <= memory;
+} catch (const Error&) {
+  return false;  // No lattice can be that large.
+}
+
 std::optional<Framing> framing_around(std::span<const Mark> marks, const Coverage& coverage,
                                       const Observation& observation, std::size_t memory) {
   if (marks.empty()) return {};
@@ -33,8 +41,7 @@ std::optional<Framing> framing_around(std::span<const Mark> marks, const Coverag
     if (extent / pixels > coarsest) {
       framing = {size, std::min(finest, 2 / pixels), marks.front().l, marks.front().m};
     }
-    const GridDesign design = coverage.design_for(rough_plan(framing, observation));
-    if (2 * Slab(design).bytes_for(2 * design.pairs(), false) <= memory) return framing;
+    if (fits(framing, coverage, observation, memory)) return framing;
   }
   return {};
 }
