@@ -97,8 +97,11 @@ bool run(const Settings& settings) {
     const Timing reference = time_prediction(workload, all.front().options, settings.budget, 4);
     for (std::size_t index = 0; index < all.size(); ++index) {
       const auto& [label, options] = all[index];
+      // A grid's cost is not in proportion to the rows, so a sample would say nothing of it.
+      const bool whole = options.method == Method::grid;
+      const std::size_t least_rows = whole ? workload.rows() : 256;
       const Timing timing =
-          index == 0 ? reference : time_prediction(workload, options, settings.budget, 256);
+          index == 0 ? reference : time_prediction(workload, options, settings.budget, least_rows);
       const double error = contract_error(workload, timing.result, reference.result);
       const double ratio = reference.seconds / timing.seconds;
       right &= error <= options.accuracy;
