@@ -96,8 +96,8 @@ std::string to_svg(const Plot& plot) {
   constexpr double top = 45;
   constexpr double bottom = 385;
   // Told apart with any kind of colour vision.
-  constexpr std::array colours = {"#aaaaaa", "#0072b2", "#d55e00", "#009e73",
-                                  "#cc79a7", "#e69f00", "#56b4e9"};
+  constexpr std::array colours = {"#aaaaaa", "#0072b2", "#d55e00", "#009e73", "#cc79a7",
+                                  "#e69f00", "#56b4e9", "#000000", "#882255"};
   constexpr std::string_view centred = "text-anchor='middle'";
   constexpr std::string_view grid = "stroke='#dddddd'";
   const PlotAxis x(plot, &Series::Point::x, plot.x.base, left, right);
