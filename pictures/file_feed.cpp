@@ -40,7 +40,7 @@ io::RowFilter FileFeed::find_rows_with_weight() {
     const float* weights = rows_.weights.data();
     for (const std::size_t number : rows_.row_numbers) {
       if (std::any_of(weights, weights + rows_.channels, positive))
-        bits[number / 8] |= 1U << number % 8;
+        bits[number / 8] |= static_cast<std::uint8_t>(1U << number % 8);
       weights += rows_.channels;
     }
   });
