@@ -2,7 +2,7 @@
 add_compile_options($<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O1>)
 
 add_library(skymodel_bench STATIC measure.cpp workloads.cpp)
-target_link_libraries(skymodel_bench PUBLIC skymodel::io)
+target_link_libraries(skymodel_bench PUBLIC skymodel_commands)
 
 add_executable(bench-scaling scaling.cpp)
 target_link_libraries(bench-scaling PRIVATE skymodel_bench skymodel_pictures)

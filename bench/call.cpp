@@ -6,7 +6,7 @@
 #include <iostream>
 
 #include "bench/measure.hpp"
-#include "core/stopwatch.hpp"
+#include "core/base/stopwatch.hpp"
 
 namespace {
 

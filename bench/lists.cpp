@@ -9,10 +9,10 @@
 #include <fmt/os.h>
 #include <unistd.h>
 
-#include "core/stopwatch.hpp"
-#include "core/units.hpp"
+#include "core/base/stopwatch.hpp"
+#include "core/base/units.hpp"
 #include "engine/planner.hpp"
-#include "io/model/model_file.hpp"
+#include "io/sky/model_file.hpp"
 
 namespace skymodel::bench {
 namespace {
@@ -75,7 +75,7 @@ bool agrees(const SkyModel& model, const ListSums& written) {
 
 /// The yardstick: a loop that only cuts the rows at commas, and hands each cell to strtod.
 double seconds_of_plain_loop(const std::filesystem::path& path) {
-  const Stopwatch watch;
+  const Stopwatch monitor;
   std::ifstream file(path);
   std::vector<double> sums;
   for (std::string line; std::getline(file, line);) {
@@ -84,7 +84,7 @@ double seconds_of_plain_loop(const std::filesystem::path& path) {
       sum += std::strtod(&line[at + 1], nullptr);
     }
   }
-  return watch.seconds();
+  return monitor.seconds();
 }
 
 bool time_loading(std::size_t components) {
@@ -99,9 +99,9 @@ bool time_loading(std::size_t components) {
   for (int run = 0; run < 5; ++run) {
     plain = std::min(plain, seconds_of_plain_loop(path));
     for (std::size_t index = 0; index < threads.size(); ++index) {
-      const Stopwatch watch;
+      const Stopwatch monitor;
       const std::vector<io::ModelFile> models = io::read_model_files({path}, {}, threads[index]);
-      best[index] = std::min(best[index], watch.seconds());
+      best[index] = std::min(best[index], monitor.seconds());
       const SkyModel& sky = models.front().sky;
       right = right && sky.components.size() == components && agrees(sky, written);
     }

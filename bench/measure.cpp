@@ -2,25 +2,25 @@
 
 #include <algorithm>
 
-#include "core/stopwatch.hpp"
+#include "core/base/stopwatch.hpp"
 
 namespace skymodel::bench {
 
 Timing time_prediction(const Workload& workload, const Options& options, double budget,
                        std::size_t least_rows, int runs) {
   const std::size_t channels = workload.observation.frequencies.size();
-  const std::size_t products = workload.observation.correlations.size();
+  const std::size_t correlations = workload.observation.correlations.size();
   const auto all_rows = static_cast<double>(workload.rows());
   Timing timing;
   const auto run = [&](std::size_t rows) {
     timing.rows_timed = rows;
-    timing.result.resize(rows * channels * products);
+    timing.result.resize(rows * channels * correlations);
     const Stopwatch stopwatch;
     const Predictor predictor(workload.model, workload.observation, options);
     const double planning = stopwatch.seconds();
-    predictor.predict(
-        {.uvw = View<const double, 2>(workload.uvw.data(), {rows, 3}),
-         .data = View<std::complex<float>, 3>(timing.result.data(), {rows, channels, products})});
+    predictor.predict({.uvw = View<const double, 2>(workload.uvw.data(), {rows, 3}),
+                       .data = View<std::complex<float>, 3>(timing.result.data(),
+                                                            {rows, channels, correlations})});
     return planning + (stopwatch.seconds() - planning) * all_rows / static_cast<double>(rows);
   };
 

@@ -4,7 +4,7 @@
 #include <cstdio>
 
 #include "bench/measure.hpp"
-#include "core/fail.hpp"
+#include "core/base/fail.hpp"
 #include "engine/planner.hpp"
 
 namespace skymodel::bench {

@@ -4,7 +4,7 @@
 #include <iostream>
 
 #include "bench/measure.hpp"
-#include "core/stopwatch.hpp"
+#include "core/base/stopwatch.hpp"
 #include "engine/planner.hpp"
 
 namespace skymodel::bench {
@@ -13,12 +13,12 @@ namespace {
 /// Valgrind finds it by this name.
 [[gnu::noinline]] double counted(const Workload& workload, Method method, Samples& data) {
   const std::size_t channels = workload.observation.frequencies.size();
-  const std::size_t products = workload.observation.correlations.size();
-  const std::size_t rows = data.size() / channels / products;
+  const std::size_t correlations = workload.observation.correlations.size();
+  const std::size_t rows = data.size() / channels / correlations;
   const Stopwatch stopwatch;
   Predictor(workload.model, workload.observation, {.device = "cpu", .method = method, .threads = 1})
       .predict({.uvw = View<const double, 2>(workload.uvw.data(), {rows, 3}),
-                .data = View<std::complex<float>, 3>(data.data(), {rows, channels, products})});
+                .data = View<std::complex<float>, 3>(data.data(), {rows, channels, correlations})});
   return stopwatch.seconds();
 }
 

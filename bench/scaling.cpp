@@ -7,9 +7,9 @@
 #include <fmt/os.h>
 
 #include "bench/measure.hpp"
-#include "core/fail.hpp"
+#include "commands/drawing/plot.hpp"
+#include "core/base/fail.hpp"
 #include "engine/planner.hpp"
-#include "pictures/plot.hpp"
 
 namespace skymodel::bench {
 namespace {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <random>
 
-#include "core/arithmetic.hpp"
-#include "core/fail.hpp"
-#include "core/units.hpp"
-#include "pipeline/simulate/built_in_arrays.hpp"
-#include "pipeline/simulate/tracking.hpp"
+#include "commands/simulate/built_in_arrays.hpp"
+#include "commands/simulate/tracking.hpp"
+#include "core/base/arithmetic.hpp"
+#include "core/base/fail.hpp"
+#include "core/base/units.hpp"
 
 namespace skymodel::bench {
 namespace {

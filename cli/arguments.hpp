@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "pictures/dirty_image.hpp"
-#include "pipeline/convert.hpp"
-#include "pipeline/simulate/simulate.hpp"
+#include "commands/convert/convert.hpp"
+#include "commands/image/dirty_image.hpp"
+#include "commands/simulate/simulate.hpp"
 #include "skymodel/files.hpp"
 
 namespace skymodel::cli {

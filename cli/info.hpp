@@ -1,8 +1,8 @@
 #pragma once
 
 #include "cli/report.hpp"
-#include "io/model/model_file.hpp"
-#include "io/visibility_file.hpp"
+#include "io/sky/model_file.hpp"
+#include "io/visibilities/visibility_file.hpp"
 
 namespace skymodel::cli {
 

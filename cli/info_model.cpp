@@ -4,10 +4,10 @@
 #include <fmt/format.h>
 
 #include "cli/info.hpp"
-#include "core/image.hpp"
-#include "core/text.hpp"
-#include "pipeline/history.hpp"
-#include "pipeline/traits.hpp"
+#include "core/base/text.hpp"
+#include "core/sky/image.hpp"
+#include "pipeline/checks/traits.hpp"
+#include "pipeline/history/history.hpp"
 
 namespace skymodel::cli {
 namespace {

@@ -5,21 +5,21 @@
 #include <fmt/format.h>
 
 #include "cli/info.hpp"
-#include "core/polarisation.hpp"
-#include "core/text.hpp"
-#include "core/units.hpp"
-#include "pipeline/history.hpp"
-#include "pipeline/time_range.hpp"
+#include "core/base/text.hpp"
+#include "core/base/units.hpp"
+#include "core/sky/polarisation.hpp"
+#include "pipeline/history/history.hpp"
+#include "pipeline/selection/time_range.hpp"
 
 namespace skymodel::cli {
 namespace {
 
-/// Some channels, and every product that one of them has.
+/// Some channels, and every correlation that one of them has.
 struct Channels {
-  void add_products(const io::Band& band) {
-    for (const Correlation label : band.labels) {
+  void add_correlations(const io::SpectralSetup& setup) {
+    for (const Correlation label : setup.labels) {
       const std::string_view name = to_string(label);
-      if (std::ranges::count(products, name) == 0) products.emplace_back(name);
+      if (std::ranges::count(correlations, name) == 0) correlations.emplace_back(name);
     }
   }
 
@@ -29,41 +29,41 @@ struct Channels {
     report.set(key + "channels", frequencies.size());
     report.set(key + "frequency_min", lowest);
     report.set(key + "frequency_max", highest);
-    report.set(key + "correlations", products);
+    report.set(key + "correlations", correlations);
     return fmt::format("{:.7g} to {:.7g} MHz", lowest / 1e6, highest / 1e6);
   }
 
   std::vector<double> frequencies;
-  std::vector<std::string> products;
+  std::vector<std::string> correlations;
 };
 
 void describe_windows(const io::Description& file, Report& report) {
   Channels all;
   std::map<int, Channels> windows;
-  // A window that has several sets of products is in several bands, and counts in the first.
-  std::map<int, const io::Band*> first_band;
-  for (const io::Band& band : file.bands) {
-    all.add_products(band);
-    if (band.windows.empty()) std::ranges::copy(band.frequencies, back_inserter(all.frequencies));
-    for (std::size_t channel = 0; channel < band.windows.size(); ++channel) {
-      const int id = band.windows[channel];
-      windows[id].add_products(band);
-      if (first_band.try_emplace(id, &band).first->second != &band) continue;
-      windows[id].frequencies.push_back(band.frequencies.at(channel));
-      all.frequencies.push_back(band.frequencies.at(channel));
+  // A window that has several sets of correlations is in several setups, and counts in the first.
+  std::map<int, const io::SpectralSetup*> first_setup;
+  for (const io::SpectralSetup& setup : file.setups) {
+    all.add_correlations(setup);
+    if (setup.windows.empty()) std::ranges::copy(setup.frequencies, back_inserter(all.frequencies));
+    for (std::size_t channel = 0; channel < setup.windows.size(); ++channel) {
+      const int id = setup.windows[channel];
+      windows[id].add_correlations(setup);
+      if (first_setup.try_emplace(id, &setup).first->second != &setup) continue;
+      windows[id].frequencies.push_back(setup.frequencies.at(channel));
+      all.frequencies.push_back(setup.frequencies.at(channel));
     }
   }
   report.set("windows", file.windows);
   report.set("spectral_windows", std::vector<std::string>());
   report.line("channels", "{} in {}, {}", all.frequencies.size(), counted(file.windows, "window"),
               all.describe("", report));
-  report.line("products", "{}", fmt::join(all.products, " "));
+  report.line("products", "{}", fmt::join(all.correlations, " "));
   std::size_t index = 0;
   for (const auto& [id, window] : windows) {
     const std::string key = fmt::format("spectral_windows/{}/", index++);
     report.set(key + "id", id);
     report.line("window", "{}  {}, {}  {}", id, counted(window.frequencies.size(), "channel"),
-                window.describe(key, report), fmt::join(window.products, " "));
+                window.describe(key, report), fmt::join(window.correlations, " "));
   }
 }
 

@@ -2,8 +2,8 @@
 
 #include "cli/values.hpp"
 #include "engine/planner.hpp"
-#include "io/choice/criterion.hpp"
-#include "io/model/model_file.hpp"
+#include "io/sky/model_file.hpp"
+#include "io/sky/selection/criterion.hpp"
 
 namespace skymodel::cli {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/parser.hpp"
-#include "pipeline/simulate/simulate.hpp"
+#include "commands/simulate/simulate.hpp"
 #include "skymodel/files.hpp"
 
 // Sets of options. Each adds itself to a command, and fills in its second argument.

@@ -1,9 +1,9 @@
 #include "cli/page.hpp"
 
-#include "core/fail.hpp"
-#include "core/text.hpp"
-#include "io/pending_file.hpp"
-#include "pictures/page.hpp"
+#include "commands/report/page.hpp"
+#include "core/base/fail.hpp"
+#include "core/base/text.hpp"
+#include "io/output/pending_file.hpp"
 #include "pipeline/job.hpp"
 
 namespace skymodel::cli {
@@ -46,12 +46,12 @@ void check_page(const Arguments& arguments, std::size_t inputs) {
   const io::PendingFile trial({page, options.force}, 0);
 }
 
-void write_page(const Arguments& arguments, const pictures::Evidence& evidence,
+void write_page(const Arguments& arguments, const pictures::ReportData& report_data,
                 const std::vector<std::string>& warnings, Report& report) {
   const std::string html =
       pictures::page_of({"Subtraction from " + arguments.input.string(),
                          command_line(arguments.words), report.text(), warnings},
-                        evidence);
+                        report_data);
   at_place("the subtraction is complete, but not its report", [&] {
     io::PendingFile file({arguments.report, arguments.options.force}, html.size());
     file.write(0, html);

@@ -4,7 +4,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
-#include "core/fail.hpp"
+#include "core/base/fail.hpp"
 
 namespace skymodel::cli {
 namespace {

@@ -12,10 +12,10 @@
 #include "cli/info.hpp"
 #include "cli/page.hpp"
 #include "cli/summary.hpp"
-#include "core/fail.hpp"
-#include "io/pending_file.hpp"
-#include "io/pending_folder.hpp"
-#include "pipeline/team/parcels.hpp"
+#include "core/base/fail.hpp"
+#include "io/output/pending_file.hpp"
+#include "io/output/pending_folder.hpp"
+#include "pipeline/ranks/parcels.hpp"
 
 namespace skymodel::cli {
 namespace {
@@ -25,7 +25,7 @@ void die_of(int signal) {
   std::raise(signal);
 }
 
-/// mpirun kills the rest once a rank is gone, so this one leaves the leader time to tidy up.
+/// mpirun kills the rest once a rank is gone, so this one leaves the root time to tidy up.
 void stop_quietly(int signal) {
   constexpr int milliseconds = 500;
   discard_unfinished();
@@ -89,22 +89,24 @@ io::Paths take_inputs(Arguments& arguments) {
   return inputs;
 }
 
-Report run_operation(Operation operation, Arguments& arguments, Console& console, Team& team) {
+Report run_operation(Operation operation, Arguments& arguments, Console& console,
+                     Communicator& comm) {
   io::Paths inputs;
-  if (team.leads()) inputs = take_inputs(arguments);
+  if (comm.is_root()) inputs = take_inputs(arguments);
   const bool with_page = !arguments.report.empty();
-  if (team.leads() && with_page) check_page(arguments, inputs.size());
-  broadcast(team, inputs, arguments.models);
+  if (comm.is_root() && with_page) check_page(arguments, inputs.size());
+  broadcast(comm, inputs, arguments.models);
   if (inputs.size() == 1) {
-    pictures::Evidence evidence(arguments.options);
-    const io::Summary summary = io::apply(operation, arguments.input, arguments.models,
-                                          arguments.options, team, with_page ? &evidence : nullptr);
+    pictures::ReportData report_data(arguments.options);
+    const io::Summary summary =
+        io::apply(operation, arguments.input, arguments.models, arguments.options, comm,
+                  with_page ? &report_data : nullptr);
     Report report = report_operation(summary, arguments);
-    if (team.leads() && with_page) write_page(arguments, evidence, summary.warnings, report);
+    if (comm.is_root() && with_page) write_page(arguments, report_data, summary.warnings, report);
     return report;
   }
   const io::ListSummary list = io::apply_to_list(
-      operation, inputs, arguments.models, arguments.options, team,
+      operation, inputs, arguments.models, arguments.options, comm,
       [&](const io::Summary& file) { console.message("written", output_text(file)); });
   return report_list(inputs, list, arguments);
 }
@@ -154,23 +156,23 @@ void handle_signals(bool aloud) {
   std::signal(SIGPIPE, SIG_IGN);
 }
 
-Report run(Arguments arguments, Console& console, Team& team) {
-  if (team.leads()) {
+Report run(Arguments arguments, Console& console, Communicator& comm) {
+  if (comm.is_root()) {
     arguments.options.on_warning = std::bind_front(&Console::message, &console, "warning");
   }
   switch (arguments.command) {
     case Command::subtract:
-      return run_operation(Operation::subtract, arguments, console, team);
+      return run_operation(Operation::subtract, arguments, console, comm);
     case Command::add:
-      return run_operation(Operation::add, arguments, console, team);
+      return run_operation(Operation::add, arguments, console, comm);
     case Command::predict:
-      return run_operation(Operation::predict, arguments, console, team);
+      return run_operation(Operation::predict, arguments, console, comm);
     case Command::image:
       return report_image(
-          pictures::write_dirty_image(arguments.input, arguments.image, arguments.options, team),
+          pictures::write_dirty_image(arguments.input, arguments.image, arguments.options, comm),
           arguments);
     default:
-      return team.leads() ? run_alone(arguments) : Report();
+      return comm.is_root() ? run_alone(arguments) : Report();
   }
 }
 

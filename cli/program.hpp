@@ -4,7 +4,7 @@
 
 #include "cli/arguments.hpp"
 #include "cli/report.hpp"
-#include "core/team.hpp"
+#include "core/base/communicator.hpp"
 
 // What skymodel and skymodel-mpi have in common.
 
@@ -18,9 +18,9 @@ void discard_unfinished() noexcept;
 /// From now on a signal leaves nothing unfinished, and says so if `aloud`.
 void handle_signals(bool aloud = true);
 
-/// Every member of the team calls this, and the leader gets the report. The caller has set the
+/// Every rank calls this, and the root gets the report. The caller has set the
 /// callback for progress.
-Report run(Arguments arguments, Console& console, Team& team);
+Report run(Arguments arguments, Console& console, Communicator& comm);
 
 /// Throws if it cannot.
 void print(const Report& report, bool json);

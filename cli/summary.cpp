@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "core/polarisation.hpp"
-#include "core/units.hpp"
+#include "commands/drawing/ticks.hpp"
+#include "core/base/units.hpp"
+#include "core/sky/polarisation.hpp"
 #include "engine/planner.hpp"
-#include "pictures/ticks.hpp"
-#include "pipeline/selection.hpp"
+#include "pipeline/selection/selection.hpp"
 
 namespace skymodel::cli {
 namespace {

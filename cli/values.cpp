@@ -6,11 +6,11 @@
 
 #include <fmt/format.h>
 
-#include "core/fail.hpp"
-#include "core/polarisation.hpp"
-#include "core/text.hpp"
-#include "io/choice/spellings.hpp"
-#include "io/model/parse.hpp"
+#include "core/base/fail.hpp"
+#include "core/base/text.hpp"
+#include "core/sky/polarisation.hpp"
+#include "io/regions/spellings.hpp"
+#include "io/text/parse.hpp"
 
 namespace skymodel::cli {
 namespace {
@@ -112,10 +112,10 @@ std::vector<Correlation> parse_correlations(std::string_view text) {
   const auto words = io::split_words(text, ", ");
   for (const std::string_view word : words) {
     for (int index = 0; index <= static_cast<int>(Correlation::yx); ++index) {
-      const auto product = static_cast<Correlation>(index);
-      if (lower_case(to_string(product)) == lower_case(word) &&
-          std::ranges::count(list, product) == 0) {
-        list.push_back(product);
+      const auto correlation = static_cast<Correlation>(index);
+      if (lower_case(to_string(correlation)) == lower_case(word) &&
+          std::ranges::count(list, correlation) == 0) {
+        list.push_back(correlation);
       }
     }
   }

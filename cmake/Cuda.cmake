@@ -22,7 +22,7 @@ if(NOT CMAKE_MATCH_1 VERSION_GREATER_EQUAL 12.8)
   return()
 endif()
 
-# Machine code runs on later cards of the same major version. PTX covers the other cards, and the
+# Machine code runs on later GPUs of the same major version. PTX covers the other GPUs, and the
 # lowest version of it covers the most.
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   set(CMAKE_CUDA_ARCHITECTURES 75 80-real 86-real 90-real 100-real 120-real
@@ -46,7 +46,7 @@ message(STATUS "Building the CUDA engine for ${CMAKE_CUDA_ARCHITECTURES}")
 
 # skymodel_add_kernels(TARGET file...) adds .cu files to a target.
 function(skymodel_add_kernels target)
-  # Unfused, as on the CPU, so that the emulation rounds as the card does.
+  # Unfused, as on the CPU, so that the emulation rounds as the GPU does.
   set(options --expt-relaxed-constexpr --fmad=false -lineinfo -Xfatbin=-compress-all
               -Xptxas=--warn-on-spills,--warn-on-local-memory-usage)
   if(SKYMODEL_WERROR)

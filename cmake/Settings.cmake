@@ -32,5 +32,5 @@ if(SKYMODEL_SANITIZE)
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${cxx_options}>")
 
-# Internal headers are included by their path from the top: "core/units.hpp".
+# Internal headers are included by their path from the top: "core/base/units.hpp".
 include_directories(${PROJECT_SOURCE_DIR})

@@ -3,31 +3,32 @@ find_library(FFTW_THREADS_LIBRARY fftw3_threads HINTS ${FFTW_LIBRARY_DIRS} REQUI
 find_library(FFTWF_THREADS_LIBRARY fftw3f_threads HINTS ${FFTW_LIBRARY_DIRS} REQUIRED)
 
 add_library(skymodel_cpu STATIC
-  adjoint.cpp
   bundles.cpp
-  clusters.cpp
-  delay.cpp
-  direct.cpp
-  factored.cpp
+  correlations.cpp
+  delay/clusters.cpp
+  delay/delay.cpp
+  direct/direct.cpp
+  factored/factored.cpp
   fft.cpp
-  grid.cpp
+  grid/adjoint.cpp
+  grid/grid.cpp
+  grid/long_fft.cpp
+  grid/pair_transform.cpp
+  grid/pixel_rows.cpp
+  grid/point_rows.cpp
+  grid/thinning.cpp
+  grid/uvw_grid.cpp
   isa.cpp
-  lattice.cpp
   layered_engine.cpp
-  long_fft.cpp
-  pair_transform.cpp
-  pixel_rows.cpp
-  point_rows.cpp
-  reference.cpp
-  thinning.cpp)
+  reference.cpp)
 target_link_libraries(skymodel_cpu PUBLIC skymodel_core PRIVATE OpenMP::OpenMP_CXX
                       ${FFTW_THREADS_LIBRARY} ${FFTWF_THREADS_LIBRARY} PkgConfig::FFTW)
 
 # Builds the kernels for one instruction set, in a namespace of its name.
 function(skymodel_add_isa isa)
   string(TOUPPER ${isa} upper)
-  add_library(skymodel_${isa} OBJECT delay_kernel.cpp direct_kernel.cpp factored_kernel.cpp
-                                     grid_kernel.cpp kernel_table.cpp sky_kernel.cpp)
+  add_library(skymodel_${isa} OBJECT delay/kernel.cpp direct/kernel.cpp factored/kernel.cpp
+                                     grid/degrid_kernel.cpp kernel_table.cpp grid/sky_kernel.cpp)
   target_compile_definitions(skymodel_${isa} PRIVATE SKYMODEL_ISA=${isa} SKYMODEL_ISA_${upper})
   # Unoptimised, vector code is too slow to debug or sanitize anything with.
   target_compile_options(skymodel_${isa} PRIVATE ${ARGN} $<$<NOT:$<CONFIG:Release>>:-O1>)

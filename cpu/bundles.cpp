@@ -1,6 +1,6 @@
 #include "cpu/bundles.hpp"
 
-#include "core/arithmetic.hpp"
+#include "core/base/arithmetic.hpp"
 
 namespace skymodel::cpu {
 
@@ -41,7 +41,7 @@ Bundles<Real>::Bundles(const Sources& sources, const Expansion& expansion)
            points ? nullptr : ellipses_.data(),
            amplitudes_.data(),
            expansion.tapered ? nodes_.data() : nullptr,
-           sources.spin};
+           sources.earth};
 }
 
 template class Bundles<float>;

@@ -3,7 +3,7 @@
 #include <complex>
 #include <vector>
 
-#include "core/expansion.hpp"
+#include "core/methods/expansion.hpp"
 
 // An expansion's sources as the vector kernels take them: a vector's lanes are sources.
 
@@ -41,7 +41,7 @@ struct BundleView {
   const double* ellipses;    ///< [bundle][6][lane]; null for points.
   const Real* amplitudes;    ///< [bundle][layer][lane]
   const Channel* nodes;      ///< Null unless the amplitudes are tapered.
-  Spin spin;
+  EarthRotation earth;
 };
 
 template <typename Real>

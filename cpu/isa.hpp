@@ -4,8 +4,8 @@
 #include <tuple>
 #include <vector>
 
-#include "cpu/direct_kernel.hpp"
-#include "cpu/grid_kernels.hpp"
+#include "cpu/direct/kernel.hpp"
+#include "cpu/grid/kernels.hpp"
 #include "cpu/layered_kernels.hpp"
 
 namespace skymodel::cpu {
@@ -19,7 +19,7 @@ struct Kernels {
   void (*delay)(const BundleView<Real>&, const Baseline&, const Cluster&, const DelayAxis<Real>&,
                 const DelayRow<Real>&);
   /// Adds the interpolated values to `values`.
-  void (*degrid)(const LatticeWalk<Real>&, Real* values);
+  void (*degrid)(const GridWalk<Real>&, Real* values);
   /// Writes whole bundles.
   void (*fill)(const Filling<Real>&, const Real* at_nodes, Real* spectrum);
   /// Multiplies whole bundles by exp(2 pi i path k) 2^-(fading k^2), where k is `per_metre`.
@@ -37,7 +37,7 @@ struct KernelTable {
   /// Gives each amplitude the phase and the correction for its depth.
   void (*turn_pixels)(const PixelRow&, double* values);
   /// The transpose of `degrid`: adds the conjugates of `values` to one thread's stripes.
-  void (*regrid)(const LatticeWalk<double>&, const double* values, Stripes);
+  void (*add_to_grid)(const GridWalk<double>&, const double* values, Stripes);
 };
 
 /// An instruction set, and the kernels that were built for it.

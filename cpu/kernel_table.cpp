@@ -20,6 +20,6 @@ constexpr Kernels<Real> kernels = {direct<Real>, factored<Real>, delay<Real>,   
 }  // namespace
 
 constinit const KernelTable kernel_table = {
-    {kernels<float>, kernels<double>}, spread_sky_row, turn_pixels, regrid};
+    {kernels<float>, kernels<double>}, spread_sky_row, turn_pixels, add_to_grid};
 
 }  // namespace skymodel::cpu::SKYMODEL_ISA

@@ -4,55 +4,13 @@
 
 #include <omp.h>
 
-#include "core/arithmetic.hpp"
+#include "core/base/arithmetic.hpp"
+#include "cpu/correlations.hpp"
 
 namespace skymodel::cpu {
-namespace {
-
-/// Turns a row's planes into one correlation, and stores it.
-template <typename Stored, typename Real>
-void store_product(View<std::complex<Stored>, 1> spectrum, const Mix& mix, const Real* planes,
-                   std::size_t plane_stride, Operation operation) {
-  using Wider = std::common_type_t<Stored, Real>;
-  const Wider sign = operation == Operation::subtract ? -1 : 1;
-  const bool replace = operation == Operation::predict;
-  const auto store_all = [&](auto stride, auto&& model_at) {
-    auto* const first = reinterpret_cast<char*>(spectrum.data);
-    for (std::ptrdiff_t channel = 0; channel < static_cast<std::ptrdiff_t>(spectrum.shape[0]);
-         ++channel) {
-      auto* const sample = reinterpret_cast<Stored*>(first + channel * stride);
-      const auto [real, imag] = model_at(2 * channel);
-      sample[0] = static_cast<Stored>(replace ? real : sample[0] + sign * real);
-      sample[1] = static_cast<Stored>(replace ? imag : sample[1] + sign * imag);
-    }
-  };
-
-  if (mix.count == 1 && mix.terms[0].imag == 0) {
-    const Real* const plane = planes + mix.terms[0].plane * plane_stride;
-    const auto weight = static_cast<Wider>(mix.terms[0].real);
-    const auto scaled = [=](std::ptrdiff_t at) {
-      return std::pair(weight * plane[at], weight * plane[at + 1]);
-    };
-    constexpr std::integral_constant<std::ptrdiff_t, 2 * sizeof(Stored)> dense;
-    return spectrum.strides[0] == dense ? store_all(dense, scaled)
-                                        : store_all(spectrum.strides[0], scaled);
-  }
-  store_all(spectrum.strides[0], [&](std::ptrdiff_t at) {
-    std::pair<double, double> sum = {};
-    for (int index = 0; index < mix.count; ++index) {
-      const auto& [plane, real, imag] = mix.terms[index];
-      const Real* const value = planes + plane * plane_stride + at;
-      sum.first += real * value[0] - imag * value[1];
-      sum.second += real * value[1] + imag * value[0];
-    }
-    return sum;
-  });
-}
-
-}  // namespace
 
 template <typename Real>
-LayeredEngine<Real>::LayeredEngine(const Planes& planes, const Layering& layering,
+LayeredEngine<Real>::LayeredEngine(const StokesPlanes& planes, const Layering& layering,
                                    const Cores& cores)
     : channels_(layering.channels),
       rank_(layering.rank),
@@ -93,6 +51,7 @@ void LayeredEngine<Real>::apply(const VisibilityBlock& block, Operation operatio
   const std::size_t plane_size = 2 * padded_channels_;
 
   const std::vector<std::size_t> order = order_of(block);
+  const CorrelationStage stage(planes_);
 
   // Allocated here, because an exception may not leave the parallel region.
   struct Thread {
@@ -122,15 +81,9 @@ void LayeredEngine<Real>::apply(const VisibilityBlock& block, Operation operatio
       const bool zero = own.baselines[index].zero();
       if (!zero) own.worker->finish(index, own.baselines[index], own.planes.data());
       const Real* const planes = zero ? at_origin_.data() : own.planes.data();
-      std::visit(
-          [&]<typename Sample>(const View<Sample, 3>& data) {
-            for (std::size_t product = 0; product < shape[2]; ++product) {
-              store_product(View<Sample, 1>(&data(own.rows[index], 0, product), {shape[1]},
-                                            {data.strides[1]}),
-                            planes_.mixes[product], planes, plane_size, operation);
-            }
-          },
-          block.data);
+      store_correlations<Real>(
+          stage, {own.rows[index], own.baselines[index], {0, shape[1]}, planes, plane_size}, block,
+          operation);
     }
     std::ignore = progress.advance(count * shape[1] * sources_);
   }

@@ -27,7 +27,7 @@ class LayeredEngine : public Engine {
     virtual void finish(std::size_t index, const Baseline& row, Real* planes) = 0;
   };
 
-  LayeredEngine(const Planes& planes, const Layering& layering, const Cores& cores);
+  LayeredEngine(const StokesPlanes& planes, const Layering& layering, const Cores& cores);
 
   virtual std::unique_ptr<Worker> make_worker() const = 0;
 
@@ -48,7 +48,7 @@ class LayeredEngine : public Engine {
   std::vector<Real> weights_;  ///< [node][channel][2]: each node's curve, twice.
 
  private:
-  Planes planes_;
+  StokesPlanes planes_;
   std::size_t sources_;
   /// The planes of a row with no baseline: autocorrelations must stay exactly real.
   std::vector<Real> at_origin_;

@@ -4,7 +4,7 @@
 #include <numbers>
 #include <tuple>
 
-#include "core/units.hpp"
+#include "core/base/units.hpp"
 
 namespace skymodel::cpu {
 namespace {
@@ -151,27 +151,40 @@ double mean_over(double turns) {
   return turns == 0 ? 1 : std::sin(pi * turns) / (pi * turns);
 }
 
-Complex correlate(const std::array<Complex, 4>& stokes, Correlation product, PolConvention rule) {
-  const auto& [i, q, u, v] = stokes;
+using Matrix = std::array<std::array<Complex, 2>, 2>;
+
+/// Takes the field, as north and east, to X and Y or to R and L.
+Matrix jones_of(const Antenna& antenna, bool linear) {
+  const auto [x, y, r, l] = antenna.feed_angles;
+  // Y is measured from east, so that at its nominal angle it sees exactly nothing of north.
+  if (linear) return {{{std::cos(x), std::sin(x)}, {-std::sin(y - pi / 2), std::cos(y - pi / 2)}}};
   const Complex j(0, 1);
-  const double share = rule == PolConvention::sum ? 0.5 : 1;
-  // clang-format off
-  switch (product) {
-    case Correlation::i: return i;
-    case Correlation::q: return q;
-    case Correlation::u: return u;
-    case Correlation::v: return v;
-    case Correlation::rr: return share * (i + v);
-    case Correlation::ll: return share * (i - v);
-    case Correlation::rl: return share * (q + j * u);
-    case Correlation::lr: return share * (q - j * u);
-    case Correlation::xx: return share * (i + q);
-    case Correlation::yy: return share * (i - q);
-    case Correlation::xy: return share * (u + j * v);
-    case Correlation::yx: return share * (u - j * v);
+  const Complex right = std::polar(1.0, -r);
+  const Complex left = std::polar(1.0, l);
+  return {{{right, j * right}, {left, -j * left}}};
+}
+
+/// One element of J_p B J_q^H.
+Complex correlate(const std::array<Complex, 4>& stokes, Correlation correlation, const Antenna& one,
+                  const Antenna& other, PolConvention rule) {
+  using enum Correlation;
+  if (correlation <= v) return stokes.at(static_cast<std::size_t>(correlation));
+  const Complex j(0, 1);
+  const Matrix brightness = {{{stokes[0] + stokes[1], stokes[2] + j * stokes[3]},
+                              {stokes[2] - j * stokes[3], stokes[0] - stokes[1]}}};
+  const auto is_one_of = [&](std::initializer_list<Correlation> some) {
+    return std::ranges::count(some, correlation);
+  };
+  const bool linear = correlation >= xx;
+  const auto first = jones_of(one, linear)[is_one_of({ll, lr, yy, yx})];
+  const auto second = jones_of(other, linear)[is_one_of({ll, rl, yy, xy})];
+  Complex sum = 0;
+  for (std::size_t row = 0; row < 2; ++row) {
+    sum += first[row] *
+           (brightness[row][0] * std::conj(second[0]) + brightness[row][1] * std::conj(second[1]));
   }
-  // clang-format on
-  return {};
+  // A circular feed's response has a factor of 1 / sqrt(2), which jones_of leaves out.
+  return sum * (linear ? 1 : 0.5) * (rule == PolConvention::sum ? 0.5 : 1);
 }
 
 }  // namespace
@@ -219,7 +232,7 @@ double Reference::longest_path(const Baseline& baseline) const {
 }
 
 double Reference::smear(const Baseline& baseline, std::size_t channel, const Lmn& direction) const {
-  const auto [u, v, w, interval] = baseline;
+  const auto [u, v, w, interval, antenna1, antenna2] = baseline;
   const auto [l, m, n_minus_1] = direction;
   const double n = 1 + n_minus_1;
   double factor = 1;
@@ -309,6 +322,8 @@ bool Reference::add_image(const Image& image, const VisibilityBlock& block, std:
 
 void Reference::apply(const VisibilityBlock& block, Operation operation, Progress& progress) const {
   const auto shape = shape_of(block);
+  const std::vector<Antenna>& antennas = observation_.antennas;
+  const Antenna nominal;
   for (std::size_t channel = 0; channel < shape[1]; ++channel) {
     Sums sums(shape[0]);
     if (!add_components(block, block.first_channel + channel, sums, progress)) return;
@@ -316,12 +331,16 @@ void Reference::apply(const VisibilityBlock& block, Operation operation, Progres
       if (!add_image(image, block, block.first_channel + channel, sums, progress)) return;
     }
     for (std::size_t row = 0; row < shape[0]; ++row) {
-      if (!baseline_of(block, row).usable()) continue;
-      for (std::size_t product = 0; product < shape[2]; ++product) {
-        const Complex model =
-            correlate(sums[row], observation_.correlations[product], observation_.pol_convention);
-        std::visit([&](const auto& data) { store(data(row, channel, product), model, operation); },
-                   block.data);
+      const Baseline baseline = baseline_of(block, row);
+      if (!baseline.usable()) continue;
+      const Antenna& p = antennas.empty() ? nominal : antennas.at(baseline.antenna1);
+      const Antenna& q = antennas.empty() ? nominal : antennas.at(baseline.antenna2);
+      for (std::size_t correlation = 0; correlation < shape[2]; ++correlation) {
+        const Complex model = correlate(sums[row], observation_.correlations[correlation], p, q,
+                                        observation_.pol_convention);
+        std::visit(
+            [&](const auto& data) { store(data(row, channel, correlation), model, operation); },
+            block.data);
       }
     }
   }

@@ -3,7 +3,7 @@
 #include <complex>
 #include <vector>
 
-#include "core/engine.hpp"
+#include "core/methods/engine.hpp"
 #include "skymodel/observation.hpp"
 
 namespace skymodel::cpu {

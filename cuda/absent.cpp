@@ -1,42 +1,42 @@
 // Takes the place of this folder in a build without nvcc.
 
-#include "core/fail.hpp"
+#include "core/base/fail.hpp"
 #include "cuda/cuda.hpp"
 
 namespace skymodel::cuda {
 
-Survey survey() {
-  return {.obstacle = "this build of skymodel was made without CUDA"};
+Inventory inventory() {
+  return {.why_unavailable = "this build of skymodel was made without CUDA"};
 }
 
-std::string describe(int card) {
-  fail(ErrorKind::device, "cuda:{}: {}", card, survey().obstacle);
+std::string describe(int gpu) {
+  fail(ErrorKind::device, "cuda:{}: {}", gpu, inventory().why_unavailable);
 }
 
-std::string fft_obstacle() {
-  return survey().obstacle;
+std::string why_no_cufft() {
+  return inventory().why_unavailable;
 }
 
 std::unique_ptr<Engine> checked_engine(const Sources&, const Layout&, double,
                                        const std::vector<int>&) {
-  fail(ErrorKind::device, "{}", survey().obstacle);
+  fail(ErrorKind::device, "{}", inventory().why_unavailable);
 }
 
 std::unique_ptr<Engine> checked_engine(const ImageSky&, const GridChoice&,
                                        const std::vector<int>&) {
-  fail(ErrorKind::device, "{}", survey().obstacle);
+  fail(ErrorKind::device, "{}", inventory().why_unavailable);
 }
 
-void require_known_image(int card) {
-  describe(card);
+void require_known_image(int gpu) {
+  describe(gpu);
 }
 
-void add_adjoint(const AdjointJob&, const RowFeed&, int card, int, Progress&) {
-  describe(card);
+void add_adjoint(const AdjointJob&, const RowFeed&, int gpu, int, Progress&) {
+  describe(gpu);
 }
 
 void in_new_stream(int, const std::function<void(void*)>&) {
-  fail(ErrorKind::device, "{}", survey().obstacle);
+  fail(ErrorKind::device, "{}", inventory().why_unavailable);
 }
 
 }  // namespace skymodel::cuda

@@ -2,25 +2,25 @@
 
 #include <algorithm>
 
-#include "cuda/delay.hpp"
-#include "cuda/grid.hpp"
-#include "cuda/kernels/factored.hpp"
-#include "cuda/streamed_engine.hpp"
+#include "cuda/delay/delay.hpp"
+#include "cuda/factored/kernel.hpp"
+#include "cuda/grid/grid.hpp"
+#include "cuda/streams/streamed_engine.hpp"
 
 namespace skymodel::cuda {
 namespace {
 
-class Factored : public Summation {
+class Factored : public ChunkSum {
  public:
-  Factored(const Sources& sources, const Expansion& expansion, bool in_float, int card)
+  Factored(const Sources& sources, const Expansion& expansion, bool in_float, int gpu)
       : run_(expansion.run) {
     Tables tables;
     describe_layers(sources, expansion, LayerFluxes(sources, expansion), in_float, layers_, tables);
-    tables_ = tables.upload(card);
+    tables_ = tables.upload(gpu);
   }
 
-  void enqueue(const Piece& piece, const Stream& stream) const override {
-    enqueue_factored(piece, layers_, run_, stream);
+  void enqueue(const Chunk& chunk, const Stream& stream) const override {
+    enqueue_factored(chunk, layers_, run_, stream);
   }
 
  private:
@@ -29,26 +29,26 @@ class Factored : public Summation {
   std::optional<Buffer> tables_;
 };
 
-bool some_row_may_pass(const Piece& piece) {
-  return piece.may_have_a_row([&](const Baseline& row) { return piece.filter.passes(row); });
+bool some_row_may_pass(const Chunk& chunk) {
+  return chunk.may_have_a_row([&](const Baseline& row) { return chunk.filter.passes(row); });
 }
 
-/// A piece's sums are the total of its segments' parts.
-class MixedSum : public Summation {
+/// A chunk's sums are the total of its segments' parts.
+class MixedSum : public ChunkSum {
  public:
-  MixedSum(const Sources& sources, const Layout& layout, double accuracy, int card) {
+  MixedSum(const Sources& sources, const Layout& layout, double accuracy, int gpu) {
     for (const Segment& segment : layout) {
       const ChannelRange range = {segment.first, segment.first + segment.count};
       for (const Part& part : segment.parts) {
         const Expansion& group = part.expansion;
         Step& step =
             steps_.emplace_back(Step{range, &part != &segment.parts.front(), group.limits});
-        if (part.grid) step.grid = std::make_unique<GridSum>(sources, part, card);
+        if (part.grid) step.grid = std::make_unique<GridSum>(sources, part, gpu);
         if (part.method == Method::factored) {
-          step.layered = std::make_unique<Factored>(sources, group, part.in_float, card);
+          step.layered = std::make_unique<Factored>(sources, group, part.in_float, gpu);
         } else if (part.delay) {
           step.layered =
-              std::make_unique<Delay>(sources, group, *part.delay, part.in_float, card, ffts_);
+              std::make_unique<Delay>(sources, group, *part.delay, part.in_float, gpu, ffts_);
           if (transformed_.empty() || transformed_.back().first != range.first) {
             transformed_.push_back(range);
           }
@@ -56,10 +56,10 @@ class MixedSum : public Summation {
         if (step.layered && group.limits.admit_all()) continue;
 
         const bool whole = part.sources == sources.sources.size();
-        std::unique_ptr<Summation>& direct = directs_[whole ? Members() : group.members];
+        std::unique_ptr<ChunkSum>& direct = directs_[whole ? Members() : group.members];
         if (!direct) {
-          direct = whole ? plan_direct(sources, accuracy, card)
-                         : plan_direct(sources.subset(group.members), accuracy, card);
+          direct = whole ? plan_direct(sources, accuracy, gpu)
+                         : plan_direct(sources.subset(group.members), accuracy, gpu);
         }
         step.direct = direct.get();
       }
@@ -74,18 +74,18 @@ class MixedSum : public Summation {
 
   std::vector<ChannelRange> indivisible() const override { return transformed_; }
 
-  void enqueue(const Piece& piece, const Stream& stream) const override {
-    const std::size_t end = piece.first_channel + piece.channels;
+  void enqueue(const Chunk& chunk, const Stream& stream) const override {
+    const std::size_t end = chunk.first_channel + chunk.channels;
     const auto last_of = [](const Step& step) { return step.range.last; };
-    for (auto step = std::ranges::upper_bound(steps_, piece.first_channel, {}, last_of);
+    for (auto step = std::ranges::upper_bound(steps_, chunk.first_channel, {}, last_of);
          step != steps_.end() && step->range.first < end; ++step) {
-      Piece slice = piece;
-      slice.first_channel = std::max(piece.first_channel, step->range.first);
+      Chunk slice = chunk;
+      slice.first_channel = std::max(chunk.first_channel, step->range.first);
       slice.channels = static_cast<int>(std::min(end, step->range.last) - slice.first_channel);
-      slice.sums += (slice.first_channel - piece.first_channel) * piece.planes;
+      slice.sums += (slice.first_channel - chunk.first_channel) * chunk.planes;
       slice.adds = step->adds;
       if (step->grid) {
-        const std::optional<Piece> rest = step->grid->enqueue(slice, stream);
+        const std::optional<Chunk> rest = step->grid->enqueue(slice, stream);
         if (!rest) continue;
         slice = *rest;
       }
@@ -105,12 +105,12 @@ class MixedSum : public Summation {
     bool adds;
     RowLimits limits;
     std::unique_ptr<GridSum> grid = nullptr;
-    std::unique_ptr<Summation> layered = nullptr;
-    const Summation* direct = nullptr;  ///< For whatever rows those leave.
+    std::unique_ptr<ChunkSum> layered = nullptr;
+    const ChunkSum* direct = nullptr;  ///< For whatever rows those leave.
   };
 
   Ffts ffts_;
-  std::map<Members, std::unique_ptr<Summation>> directs_;  ///< Segments share them.
+  std::map<Members, std::unique_ptr<ChunkSum>> directs_;  ///< Segments share them.
   std::vector<Step> steps_;
   std::vector<ChannelRange> transformed_;
 };
@@ -118,11 +118,11 @@ class MixedSum : public Summation {
 }  // namespace
 
 std::unique_ptr<Engine> make_mixture(const Sources& sources, const Layout& layout, double accuracy,
-                                     const std::vector<int>& cards, const StreamOptions& options) {
-  const auto plan = [&](int card) {
-    return std::make_unique<MixedSum>(sources, layout, accuracy, card);
+                                     const std::vector<int>& gpus, const StreamOptions& options) {
+  const auto plan = [&](int gpu) {
+    return std::make_unique<MixedSum>(sources, layout, accuracy, gpu);
   };
-  return std::make_unique<StreamedEngine>(sources.planes, sources.sources.size(), cards, plan,
+  return std::make_unique<StreamedEngine>(sources.planes, sources.sources.size(), gpus, plan,
                                           options);
 }
 

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "core/layout.hpp"
-#include "cuda/direct.hpp"
+#include "core/methods/plan.hpp"
+#include "cuda/direct/direct.hpp"
 
 namespace skymodel::cuda {
 
-/// Runs a layout of all the channels on some cards, in ascending order.
+/// Runs a layout of all the channels on some GPUs, in ascending order.
 std::unique_ptr<Engine> make_mixture(const Sources& sources, const Layout& layout, double accuracy,
-                                     const std::vector<int>& cards,
+                                     const std::vector<int>& gpus,
                                      const StreamOptions& options = {});
 
 }  // namespace skymodel::cuda

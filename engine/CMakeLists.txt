@@ -1,8 +1,8 @@
-# Kept apart so that the tests can link it with emulated cards.
+# Kept apart so that the tests can link it with emulated GPUs.
 add_library(skymodel_planner OBJECT
-  cards.cpp
   costs.cpp
   gpu_layout.cpp
+  gpus.cpp
   grid_choice.cpp
   image_engine.cpp
   image_plan.cpp

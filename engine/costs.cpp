@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/arithmetic.hpp"
+#include "core/base/arithmetic.hpp"
 
 namespace skymodel {
 namespace {
@@ -14,14 +14,14 @@ double in_seconds(double nanoseconds, bool in_float) {
 }
 
 double smearing_factors(const Sources& sources) {
-  return (sources.spin.turning() ? 1 : 0) + (sources.channels.front().width != 0 ? 1 : 0);
+  return (sources.earth.turning() ? 1 : 0) + (sources.channels.front().width != 0 ? 1 : 0);
 }
 
 /// For one source on one row.
 double tapering_nanoseconds(const Sources& sources, const Expansion& expansion) {
   if (!expansion.tapered) return 0;
   const double each_node =
-      (expansion.shape == ShapeKind::gaussian ? 0.5 : 0.1) + (sources.spin.turning() ? 0.8 : 0);
+      (expansion.shape == ShapeKind::gaussian ? 0.5 : 0.1) + (sources.earth.turning() ? 0.8 : 0);
   return 0.8 + each_node * expansion.rank();
 }
 
@@ -55,7 +55,7 @@ double delay_seconds(const Sources& sources, const Expansion& expansion, const D
                     in_float);
 }
 
-double grid_readings(const GridWork& work, const GridReach& reach, const Baseline& row) {
+double degridded_points(const GridWork& work, const GridReach& reach, const Baseline& row) {
   const double band = std::abs(work.channels.back().per_metre - work.channels.front().per_metre);
   const double half_turns = pi * band * reach.spread_of_lines(row);
   const double thinned = std::max(1.2 * half_turns + 20, 2.1 * half_turns - 17);
@@ -73,7 +73,7 @@ double grid_seconds(const GridWork& work, const GridDesign& design, double readi
                     work.in_float);
 }
 
-double tabulating_seconds(const GridWork& work, const GridDesign& design) {
+double transform_seconds(const GridWork& work, const GridDesign& design) {
   const auto count = [](std::size_t each) { return static_cast<double>(each); };
   const double transformed = count(design.sky_side(1) * design.fft_sizes[0]) +
                              count(design.axes[0].count * design.fft_sizes[1]);

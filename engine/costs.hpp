@@ -14,7 +14,7 @@ double factored_seconds(const Sources& sources, const Expansion& expansion, bool
 double delay_seconds(const Sources& sources, const Expansion& expansion, const DelayDesign& design,
                      bool in_float);
 
-/// What a lattice would be for.
+/// What a grid would be for.
 struct GridWork {
   std::span<const Channel> channels;
   int layers;
@@ -22,13 +22,13 @@ struct GridWork {
   bool in_float;
 };
 
-/// The lattice is read at this many places for one layer of a row.
-double grid_readings(const GridWork& work, const GridReach& reach, const Baseline& row);
+/// The grid is read at this many places for one layer of a row.
+double degridded_points(const GridWork& work, const GridReach& reach, const Baseline& row);
 double grid_seconds(const GridWork& work, const GridDesign& design, double readings,
                     std::size_t sweeps);
 
 /// Once for the job.
-double tabulating_seconds(const GridWork& work, const GridDesign& design);
+double transform_seconds(const GridWork& work, const GridDesign& design);
 
 /// For one row.
 double storing_seconds(const Setting& setting, std::size_t channels, Method method);

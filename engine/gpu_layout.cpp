@@ -1,20 +1,20 @@
-// The costs here are counts of instructions on one nominal card. None is a measurement.
+// The costs here are counts of instructions on one nominal GPU. None is a measurement.
 // docs/gpu.md explains them, and derives the limits of float.
 
 #include "engine/gpu_layout.hpp"
 
 #include <algorithm>
 
-#include "core/arithmetic.hpp"
-#include "cuda/direct.hpp"
-#include "cuda/kernels/delay.hpp"
+#include "core/base/arithmetic.hpp"
+#include "cuda/delay/kernel.hpp"
+#include "cuda/direct/direct.hpp"
 #include "engine/costs.hpp"
 
 namespace skymodel {
 namespace {
 
 constexpr double gpu_instruction_seconds = 1 / 2e12;
-/// An instruction in double takes 2 turns on the best cards, and 64 on consumer ones.
+/// An instruction in double takes 2 turns on the best GPUs, and 64 on consumer ones.
 constexpr double double_turns = 8;
 /// To upload a segment's tables, and for all of them to load cuFFT and make its plans.
 constexpr double segment_seconds = 1e-3;
@@ -27,7 +27,7 @@ class GpuPlanner {
         options_(options),
         has_fft_(has_fft),
         direct_in_float_(cuda::direct_in_float(sources, options.accuracy)),
-        smeared_(sources.spin.turning() || sources.channels.front().width != 0) {
+        smeared_(sources.earth.turning() || sources.channels.front().width != 0) {
     for (const Batch& batch : sources.batches) {
       all_instructions_ += batch.count * term_instructions(batch.shape);
     }
@@ -47,12 +47,12 @@ class GpuPlanner {
   /// `offer` is a layout for the CPU.
   Segment revise(Segment offer) {
     Segment segment = {offer.first, offer.count};
-    std::optional<Allowance> allowance;
+    std::optional<ErrorBudget> budget;
     Members rest;
     for (Part& part : offer.parts) {
       if (part.method != Method::direct || part.grid) {
-        if (!allowance) allowance.emplace(sources_, part.expansion.run, options_.accuracy);
-        if (part.grid ? keep_grid(part, *allowance) : choose_method(part, *allowance)) {
+        if (!budget) budget.emplace(sources_, part.expansion.run, options_.accuracy);
+        if (part.grid ? keep_grid(part, *budget) : choose_method(part, *budget)) {
           segment.parts.push_back(std::move(part));
           continue;
         }
@@ -88,7 +88,7 @@ class GpuPlanner {
   }
 
   /// For one source on one row, in one layer: its path, two fractions of it, and its taper.
-  double sighting_instructions(const Expansion& group) const {
+  double source_term_instructions(const Expansion& group) const {
     return 20 +
            double_turns * (12 + (group.shape == ShapeKind::point ? 0 : 12) + (smeared_ ? 90 : 0));
   }
@@ -100,44 +100,46 @@ class GpuPlanner {
 
   /// Errors are of three kinds: those that are independent for each source, those that coinciding
   /// sources share, and a bias that shows only where this group cancels another.
-  static bool float_keeps(const Expansion& group, const Allowance& allowance, double independent,
+  static bool float_keeps(const Expansion& group, const ErrorBudget& budget, double independent,
                           double shared) {
-    const double cancelled = std::min(group.sum, allowance.sum - group.sum);
-    return std::max({independent * allowance.spread, shared * group.sum, 3e-7 * cancelled}) <=
-           allowance.error;
+    const double cancelled = std::min(group.sum, budget.sum - group.sum);
+    return std::max({independent * budget.spread, shared * group.sum, 3e-7 * cancelled}) <=
+           budget.error;
   }
 
-  Part factored_part(const Expansion& group, const Allowance& allowance) const {
-    const bool in_float = float_keeps(group, allowance, 3e-6, 4e-7);
+  Part factored_part(const Expansion& group, const ErrorBudget& budget) const {
+    const bool in_float = float_keeps(group, budget, 3e-6, 4e-7);
     const std::size_t count = group.run.count;
     const auto tiles = static_cast<double>(divide_up(count, in_float ? 512 : 128));
     const auto channels = static_cast<double>(round_up(count, in_float ? 128 : 32));
-    const double staging = sighting_instructions(group) + (in_float ? 250 : 200 * double_turns);
-    const double product = 2.6 * channels * (in_float ? 1 : double_turns);
-    return {.method = Method::factored,
-            .in_float = in_float,
-            .seconds_per_row = layered_seconds(group, tiles * staging + product, 60 * channels)};
+    const double staging = source_term_instructions(group) + (in_float ? 250 : 200 * double_turns);
+    const double correlation = 2.6 * channels * (in_float ? 1 : double_turns);
+    return {
+        .method = Method::factored,
+        .in_float = in_float,
+        .seconds_per_row = layered_seconds(group, tiles * staging + correlation, 60 * channels)};
   }
 
-  std::optional<Part> delay_part(const Expansion& group, const Allowance& allowance) const {
+  std::optional<Part> delay_part(const Expansion& group, const ErrorBudget& budget) const {
     const auto count = static_cast<double>(group.members.size());
     const double loads = std::ceil(count / cuda::sources_per_load);
     const auto float_keeps_with = [&](double gain) {
-      return float_keeps(group, allowance, gain * (2.5e-6 + 5e-8 * std::sqrt(loads)), gain * 5e-8);
+      return float_keeps(group, budget, gain * (2.5e-6 + 5e-8 * std::sqrt(loads)), gain * 5e-8);
     };
     std::optional<DelayDesign> design;
-    if (float_keeps_with(1)) design = DelayDesign::make(group.run, allowance, true);
+    if (float_keeps_with(1)) design = DelayDesign::make(group.run, budget, true);
     // The correction magnifies rounding, but one channel may have three times the error.
     const auto edge = static_cast<double>(DelayDesign::carrier(group.run));
     const bool in_float =
         design &&
         float_keeps_with(design->kernel.correction(edge / static_cast<double>(design->cells)) / 3);
-    if (!in_float) design = DelayDesign::make(group.run, allowance, false);
+    if (!in_float) design = DelayDesign::make(group.run, budget, false);
     if (!design) return {};
 
     const double turns = in_float ? 1 : double_turns;
     const auto cells = static_cast<double>(design->cells);
-    const double source = sighting_instructions(group) + turns * (40 + 24 * design->kernel.width());
+    const double source =
+        source_term_instructions(group) + turns * (40 + 24 * design->kernel.width());
     const double layer = 15'000 * loads + cells * (100 + 4 * turns * std::log2(cells));
     return Part{.method = Method::delay,
                 .delay = std::move(design),
@@ -146,12 +148,12 @@ class GpuPlanner {
   }
 
   /// False if the part is better left to the direct sum.
-  bool choose_method(Part& part, const Allowance& allowance) {
+  bool choose_method(Part& part, const ErrorBudget& budget) {
     const Expansion& group = part.expansion;
     std::optional<Part> best;
-    if (options_.method != Method::factored && has_fft_) best = delay_part(group, allowance);
+    if (options_.method != Method::factored && has_fft_) best = delay_part(group, budget);
     if (options_.method != Method::delay) {
-      Part factored = factored_part(group, allowance);
+      Part factored = factored_part(group, budget);
       if (!best || factored.seconds_per_row < best->seconds_per_row) best = std::move(factored);
     }
     if (!best) return false;
@@ -173,9 +175,9 @@ class GpuPlanner {
   }
 
   /// Finds the longer rows a method.
-  bool keep_grid(Part& part, const Allowance& allowance) {
+  bool keep_grid(Part& part, const ErrorBudget& budget) {
     GridChoice grid = std::move(part.grid).value();
-    if (part.method == Method::direct || !choose_method(part, allowance)) {
+    if (part.method == Method::direct || !choose_method(part, budget)) {
       Expansion group = std::move(part.expansion);
       part = direct_part(part.sources,
                          static_cast<double>(part.sources) * term_instructions(group.shape),

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numbers>
 
-#include "core/arithmetic.hpp"
-#include "core/slab.hpp"
+#include "core/base/arithmetic.hpp"
+#include "core/methods/slab.hpp"
 
 namespace skymodel {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 struct ShortRows {
   void add(const GridDemand& demand, Baseline row) {
     const GridReach& reach = demand.designer.reach();
-    readings += grid_readings(demand.work, reach, row);
+    readings += degridded_points(demand.work, reach, row);
     // The margins are for rows that the sample missed, and for intervals that it does not know.
     row.interval = std::max(row.interval, 120.0);
     const Triple needed = reach.needed_by(row);
@@ -33,8 +33,8 @@ double length_squared(const Baseline& row) {
 }
 
 /// Empty if it does not fit.
-std::optional<GridChoice> lattice_for(const GridDemand& demand, const ShortRows& rows,
-                                      double share) {
+std::optional<GridChoice> grid_for_rows(const GridDemand& demand, const ShortRows& rows,
+                                        double share) {
   const GridWork& work = demand.work;
   std::optional<GridDesign> design = demand.designer.design(rows.wavelengths);
   if (!design) return {};
@@ -48,7 +48,7 @@ std::optional<GridChoice> lattice_for(const GridDemand& demand, const ShortRows&
     bytes = whole.bytes_for(2 * room, work.in_float);
   }
   const std::size_t sweeps = divide_up(pairs, room);
-  const double once = tabulating_seconds(work, *design) + (share < 1 ? demand.other_seconds : 0);
+  const double once = transform_seconds(work, *design) + (share < 1 ? demand.other_seconds : 0);
   const double seconds = once / static_cast<double>(std::max<std::size_t>(demand.rows, 1)) +
                          share * grid_seconds(work, *design, rows.readings / rows.count, sweeps) +
                          (1 - share) * demand.other_seconds_per_row;
@@ -70,11 +70,11 @@ std::optional<GridChoice> choose_grid(const GridDemand& demand, std::vector<Base
               demand.other_seconds / static_cast<double>(std::max<std::size_t>(demand.rows, 1)));
   ShortRows rows;
   for (auto next = sample.begin(); next != sample.end();) {
-    // A lattice is tried each time that the rows grow by 7%.
+    // A grid is tried each time that the rows grow by 7%.
     const double longest = 1.15 * length_squared(*next);
     while (next != sample.end() && length_squared(*next) <= longest) rows.add(demand, *next++);
     if (rows.count < all / 50 && !demand.insist) continue;
-    std::optional<GridChoice> choice = lattice_for(demand, rows, rows.count / all);
+    std::optional<GridChoice> choice = grid_for_rows(demand, rows, rows.count / all);
     if (!choice) break;
     if (!demand.insist && choice->seconds_per_row >= least) continue;
     least = choice->seconds_per_row;

@@ -6,7 +6,7 @@
 
 namespace skymodel {
 
-/// A job that a lattice might take a part in.
+/// A job that a grid might take a part in.
 struct GridDemand {
   const GridDesigner& designer;
   GridWork work;
@@ -15,13 +15,13 @@ struct GridDemand {
   /// What the rows that it leaves would cost: for each, and once if there are any.
   double other_seconds_per_row;
   double other_seconds = 0;
-  /// The lattice may be made a few planes at a time, for rows that are all at hand.
+  /// The grid may be made a few planes at a time, for rows that are all at hand.
   bool may_sweep = false;
   /// Take as many rows as will fit, whatever they cost.
   bool insist = false;
 };
 
-/// The cheapest split of a sample of the rows by length. Empty if no lattice is worth making.
+/// The cheapest split of a sample of the rows by length. Empty if no grid is worth making.
 std::optional<GridChoice> choose_grid(const GridDemand& demand, std::vector<Baseline> sample);
 
 /// The rms share of its flux that a smooth sky in this box may show near these rows. It is a

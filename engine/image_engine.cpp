@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/arithmetic.hpp"
-#include "core/parcel.hpp"
+#include "core/base/arithmetic.hpp"
+#include "core/base/parcel.hpp"
 #include "engine/mixture.hpp"
 #include "engine/planner.hpp"
 #include "engine/scratch.hpp"
@@ -28,7 +28,7 @@ std::vector<VisibilityBlock> stretches_of(const VisibilityBlock& block, const Im
 }
 
 template <typename Done>
-void strike_off(std::vector<Baseline>& pending, Done done) {
+void mask_rows(std::vector<Baseline>& pending, Done done) {
   for (Baseline& row : pending) {
     if (row.usable() && done(row)) row.u = NAN;
   }
@@ -37,12 +37,12 @@ void strike_off(std::vector<Baseline>& pending, Done done) {
 }  // namespace
 
 ImageEngine::ImageEngine(ImagePlan plan, Observation observation, std::size_t spare_memory,
-                         const cpu::Cores& cores, Team& team)
+                         const cpu::Cores& cores, Communicator& comm)
     : plan_(std::move(plan)),
       observation_(std::move(observation)),
       spare_memory_(spare_memory),
       cores_(cores),
-      team_(team) {}
+      comm_(comm) {}
 
 void ImageEngine::apply(const VisibilityBlock& block, Operation operation,
                         Progress& progress) const {
@@ -59,7 +59,7 @@ void ImageEngine::apply(const VisibilityBlock& block, Operation operation,
   }
   if (task.stretches.empty()) return;
 
-  if (team_.size() > 1) from_slabs(task);
+  if (comm_.size() > 1) from_slabs(task);
   if (plan_.kept) from_kept_grid(*plan_.kept, task);
   if (progress.advance(0)) from_own_grid(task);
   for (const VisibilityBlock& stretch : task.stretches) {
@@ -74,7 +74,7 @@ void ImageEngine::read(const cpu::Grid& grid, std::size_t sweeps, const Task& ta
   for (const VisibilityBlock& stretch : task.stretches) {
     Layering layering = plan_.sky.layering(stretch.first_channel, shape_of(stretch)[1]);
     layering.sources /= sweeps;
-    grid.reader(plan_.sky, layering, {})->apply(stretch, task.operation, task.progress);
+    grid.degridder(plan_.sky, layering, {})->apply(stretch, task.operation, task.progress);
   }
 }
 
@@ -83,12 +83,12 @@ void ImageEngine::from_kept_grid(const GridChoice& choice, const Task& task) con
     auto made =
         cpu::Grid::make(choice.design, plan_.layers(), choice.room, choice.in_float, cores_);
     const auto sky = cpu::pixel_rows(plan_.sky, choice.design, cores_.isa);
-    if (!made->tabulate(*sky, 0, task.progress)) made.reset();
+    if (!made->transform_sky(*sky, 0, task.progress)) made.reset();
     return made;
   });
   if (grid == nullptr) return;
   read(*grid, 1, task);
-  strike_off(task.pending, [&](const Baseline& row) { return choice.design.reach.admit(row); });
+  mask_rows(task.pending, [&](const Baseline& row) { return choice.design.reach.admit(row); });
 }
 
 std::optional<GridDesign> ImageEngine::widest_that_fits(std::span<const Baseline> rows) const {
@@ -103,10 +103,10 @@ std::optional<GridDesign> ImageEngine::widest_that_fits(std::span<const Baseline
       extend(needed, reach.needed_by(row));
       longest = std::max(longest, length_of(row));
     }
-    std::optional<GridDesign> design = designer.design(agree_on(team_, needed, extend));
-    if (design && Slab(*design, 0, team_.size()).room_in(spare_memory_, in_float) > 0)
+    std::optional<GridDesign> design = designer.design(agree_on(comm_, needed, extend));
+    if (design && Slab(*design, 0, comm_.size()).room_in(spare_memory_, in_float) > 0)
       return design;
-    limit = 0.8 * agree_on(team_, longest, [](double& a, double b) { a = std::max(a, b); });
+    limit = 0.8 * agree_on(comm_, longest, [](double& a, double b) { a = std::max(a, b); });
     if (limit == 0) return {};
   }
 }
@@ -116,33 +116,34 @@ void ImageEngine::from_slabs(Task& task) const {
   const std::optional<GridDesign> design = widest_that_fits(task.pending);
   if (!design) return;
   const bool in_float = plan_.usual->in_float;
-  const Slab slab(*design, team_.rank(), team_.size());
+  const Slab slab(*design, comm_.rank(), comm_.size());
   const std::size_t pairs = plan_.layers() * design->pairs();
   const std::size_t room = std::min(pairs, slab.room_in(spare_memory_, in_float));
 
   // A row with no baseline gets the whole flux from any reader, so it is read just once.
   std::vector<Baseline> rows = task.pending;
   std::vector<Baseline> zeros = task.pending;
-  strike_off(rows, [](const Baseline& row) { return row.zero(); });
-  strike_off(zeros, [](const Baseline& row) { return !row.zero(); });
+  mask_rows(rows, [](const Baseline& row) { return row.zero(); });
+  mask_rows(zeros, [](const Baseline& row) { return !row.zero(); });
   if (task.operation == Operation::predict) {
     for (const VisibilityBlock& stretch : task.stretches) zero_usable_rows(stretch, cores_.threads);
     task.operation = Operation::add;
   }
-  const auto grid = cpu::Grid::make(*design, plan_.layers(), room, in_float, cores_, team_);
+  const auto grid = cpu::Grid::make(*design, plan_.layers(), room, in_float, cores_, comm_);
   const auto sky = cpu::pixel_rows(plan_.sky, *design, cores_.isa);
-  SlabPost post(team_, *design, plan_.sky.channels);
+  SlabPost post(comm_, *design, plan_.sky.channels);
   for (std::size_t first = 0; first < pairs; first += room) {
-    if (!grid->tabulate(*sky, first, task.progress)) return;
+    if (!grid->transform_sky(*sky, first, task.progress)) return;
     for (const VisibilityBlock& stretch : task.stretches) {
       const Layering layering = plan_.sky.layering(stretch.first_channel, shape_of(stretch)[1]);
-      const auto reader = grid->reader(plan_.sky, layering, {});
-      post.read(*reader, with_baselines(stretch, rows), layering.sources / divide_up(pairs, room),
-                task.progress);
-      if (first == 0) reader->apply(with_baselines(stretch, zeros), Operation::add, task.progress);
+      const auto degridder = grid->degridder(plan_.sky, layering, {});
+      post.read(*degridder, with_baselines(stretch, rows),
+                layering.sources / divide_up(pairs, room), task.progress);
+      if (first == 0)
+        degridder->apply(with_baselines(stretch, zeros), Operation::add, task.progress);
     }
   }
-  strike_off(task.pending, [&](const Baseline& row) { return design->reach.admit(row); });
+  mask_rows(task.pending, [&](const Baseline& row) { return design->reach.admit(row); });
 }
 
 void ImageEngine::from_own_grid(Task task) const {
@@ -154,13 +155,13 @@ void ImageEngine::from_own_grid(Task task) const {
   const auto grid = cpu::Grid::make(design, plan_.layers(), choice->room, choice->in_float, cores_);
   const auto sky = cpu::pixel_rows(plan_.sky, design, cores_.isa);
   for (std::size_t sweep = 0; sweep < choice->sweeps; ++sweep) {
-    if (!grid->tabulate(*sky, sweep * choice->room, task.progress)) return;
+    if (!grid->transform_sky(*sky, sweep * choice->room, task.progress)) return;
     read(*grid, choice->sweeps, task);
     if (task.operation == Operation::predict) task.operation = Operation::add;
     // These have had their whole flux, and not one sweep's part of it.
-    strike_off(task.pending, [](const Baseline& row) { return row.zero(); });
+    mask_rows(task.pending, [](const Baseline& row) { return row.zero(); });
   }
-  strike_off(task.pending, [&](const Baseline& row) { return design.reach.admit(row); });
+  mask_rows(task.pending, [&](const Baseline& row) { return design.reach.admit(row); });
 }
 
 void ImageEngine::from_points(const VisibilityBlock& rows, Progress& progress) const {

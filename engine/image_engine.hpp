@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cpu/grid.hpp"
+#include "cpu/grid/grid.hpp"
 #include "engine/image_plan.hpp"
 #include "engine/lazy.hpp"
 
@@ -9,11 +9,11 @@ namespace skymodel {
 /// Runs an image's plan on the CPU.
 class ImageEngine : public Engine {
  public:
-  /// The blocks' own lattices may take `spare_memory`. In a team they are cut into slabs, so all
+  /// The blocks' own grids may take `spare_memory`. In a team they are cut into slabs, so all
   /// its members must apply at once, to the same channels and at least one row, and
   /// none may subtract.
   ImageEngine(ImagePlan plan, Observation observation, std::size_t spare_memory,
-              const cpu::Cores& cores, Team& team = alone());
+              const cpu::Cores& cores, Communicator& comm = alone());
 
   void apply(const VisibilityBlock& block, Operation operation, Progress& progress) const override;
   std::string device() const override { return "cpu"; }
@@ -30,7 +30,7 @@ class ImageEngine : public Engine {
 
   void read(const cpu::Grid& grid, std::size_t sweeps, const Task& task) const;
   void from_kept_grid(const GridChoice& choice, const Task& task) const;
-  /// In slabs, for the shortest of the whole team's rows.
+  /// In slabs, for the shortest of all the ranks' rows.
   std::optional<GridDesign> widest_that_fits(std::span<const Baseline> rows) const;
   void from_slabs(Task& task) const;
   void from_own_grid(Task task) const;
@@ -40,7 +40,7 @@ class ImageEngine : public Engine {
   Observation observation_;
   std::size_t spare_memory_;
   cpu::Cores cores_;
-  Team& team_;
+  Communicator& comm_;
   Lazy<cpu::Grid> kept_;
 };
 

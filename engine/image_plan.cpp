@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "core/arithmetic.hpp"
-#include "core/image.hpp"
+#include "core/base/arithmetic.hpp"
+#include "core/sky/image.hpp"
 #include "engine/grid_choice.hpp"
 #include "engine/layout.hpp"
 #include "engine/outline.hpp"
@@ -19,21 +19,20 @@ ImagePlan::ImagePlan(const Image& image, const Observation& observation, Options
   usual = precision_for(typical_rows(options));
   kept = choose(typical_rows(options), options.expected_rows, options.memory, false);
   if (!kept || kept->share == 1) return;
-  // A lattice for the short rows saves nothing if each block needs one for the long rows.
+  // A grid for the short rows saves nothing if each block needs one for the long rows.
   const auto swept = choose(typical_rows(options), options.expected_rows, options.memory, true);
   if (swept && swept->share > kept->share) kept.reset();
 }
 
 std::optional<ImagePlan::Precision> ImagePlan::precision_for(std::span<const Baseline> rows) const {
   const SkyBox& box = sky.frame.value().box;
-  Allowance allowance = sky.allowance;
-  allowance.nearby = allowance.sum * share_seen_near(rows, box, sky.lit);
-  auto designer = GridDesigner::make(box, true, sky.spin, sky.lit, allowance);
+  ErrorBudget budget = sky.budget;
+  budget.nearby = budget.sum * share_seen_near(rows, box, sky.lit);
+  auto designer = GridDesigner::make(box, true, sky.earth, sky.lit, budget);
   if (!designer) return {};
   // docs/methods.md derives these figures.
-  const bool in_float =
-      allowance.spread >= 1e-12 && allowance.sum <= 1e25 &&
-      std::max(allowance.grid_rounding(), 2e-9 * allowance.sum) <= allowance.error;
+  const bool in_float = budget.spread >= 1e-12 && budget.sum <= 1e25 &&
+                        std::max(budget.grid_rounding(), 2e-9 * budget.sum) <= budget.error;
   return Precision{std::move(*designer), in_float};
 }
 
@@ -105,11 +104,11 @@ std::string ImagePlan::name() const {
   return fmt::format("{} x {} pixels", sky.image.width, sky.image.height);
 }
 
-ImagePlan::Forecast ImagePlan::forecast(std::size_t spare_memory) const {
+ImagePlan::CostEstimate ImagePlan::estimate(std::size_t spare_memory) const {
   const std::vector<Baseline> rows = typical_rows(options);
   const auto grid = kept ? kept : choose(rows, options.expected_rows, spare_memory, true);
-  Forecast forecast = {.grid_share = grid ? grid->share : usual && rows.empty() ? 1.0 : 0.0};
-  auto& [steps, seconds] = forecast.explanation;
+  CostEstimate estimate = {.grid_share = grid ? grid->share : usual && rows.empty() ? 1.0 : 0.0};
+  auto& [steps, seconds] = estimate.explanation;
   seconds = (grid ? grid->seconds_per_row : point_seconds()) +
             storing_seconds(sky, sky.lit.size(), Method::grid);
   if (grid) {
@@ -120,17 +119,17 @@ ImagePlan::Forecast ImagePlan::forecast(std::size_t spare_memory) const {
   steps.push_back(fmt::format("image: {} points, in strips", sky.points));
 
   const auto unlimited = without_limit();
-  if (!unlimited || (kept && kept->share >= unlimited->share)) return forecast;
+  if (!unlimited || (kept && kept->share >= unlimited->share)) return estimate;
   // Beyond a block or two, the repeated FFTs take most of the time.
   const std::size_t data_bytes =
       8 * options.expected_rows * sky.lit.size() * sky.planes.mixes.size();
   if (data_bytes > 2 * options.memory || seconds > 4 * unlimited->seconds_per_row) {
-    forecast.warnings.push_back(fmt::format(
+    estimate.warnings.push_back(fmt::format(
         "the grid for an image of {} needs {} MiB and has {} MiB, so this will be slow; allow more "
         "memory",
         name(), (unlimited->bytes >> 20) + 1, options.memory >> 20));
   }
-  return forecast;
+  return estimate;
 }
 
 }  // namespace skymodel

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "core/image_sky.hpp"
-#include "core/layout.hpp"
+#include "core/methods/plan.hpp"
+#include "core/sky/image_sky.hpp"
 
 namespace skymodel {
 
-/// How one image is predicted. A lattice that fits in the memory is kept for every block. Failing
-/// that, each block gets its own, a few planes at a time. Any rows that no lattice is worth, or
+/// How one image is predicted. A grid that fits in the memory is kept for every block. Failing
+/// that, each block gets its own, a few planes at a time. Any rows that no grid is worth, or
 /// can serve, take the pixels as points.
 struct ImagePlan {
   /// `options` has the image's own share of the accuracy and of the memory.
@@ -16,7 +16,7 @@ struct ImagePlan {
 
   /// For some rows that are at hand.
   std::optional<GridChoice> grid_for(std::vector<Baseline> rows, std::size_t memory) const;
-  /// The lattice that would be kept in any amount of memory.
+  /// The grid that would be kept in any amount of memory.
   std::optional<GridChoice> without_limit() const;
 
   /// The pixels as points, some rows of the image at a time.
@@ -33,16 +33,16 @@ struct ImagePlan {
     GridDesigner designer;
     bool in_float;
   };
-  std::optional<Precision> usual;  ///< For the typical rows. Empty if there can be no lattice.
+  std::optional<Precision> usual;  ///< For the typical rows. Empty if there can be no grid.
   std::optional<GridChoice> kept;
 
-  /// What the user may want to know, if `spare_memory` is left for the blocks' own lattices.
-  struct Forecast {
+  /// What the user may want to know, if `spare_memory` is left for the blocks' own grids.
+  struct CostEstimate {
     Explanation explanation = {};
     std::vector<std::string> warnings = {};
     double grid_share = 0;  ///< Of the rows.
   };
-  Forecast forecast(std::size_t spare_memory) const;
+  CostEstimate estimate(std::size_t spare_memory) const;
 
  private:
   std::optional<Precision> precision_for(std::span<const Baseline> rows) const;

@@ -5,11 +5,11 @@
 
 #include <omp.h>
 
-#include "core/fail.hpp"
-#include "core/validate.hpp"
-#include "cpu/adjoint.hpp"
+#include "core/base/fail.hpp"
+#include "core/sky/validate.hpp"
+#include "cpu/grid/adjoint.hpp"
 #include "cuda/cuda.hpp"
-#include "engine/cards.hpp"
+#include "engine/gpus.hpp"
 #include "engine/grid_choice.hpp"
 #include "engine/planner.hpp"
 #include "engine/slab_post.hpp"
@@ -21,6 +21,9 @@ Image checked_geometry(const Image& frame, const Observation& observation, const
   validate(options);
   validate(observation);
   if (smearing_of(options).any()) fail(ErrorKind::usage, "an image cannot be made with smearing");
+  if (!turned_feeds(observation.antennas).empty()) {
+    fail(ErrorKind::unsupported, "an image needs every feed at its nominal angle");
+  }
   if (options.method != Method::automatic && options.method != Method::grid) {
     fail(ErrorKind::usage, "an image is made by the grid method, not by {}",
          to_string(options.method));
@@ -42,7 +45,7 @@ ImagingPlan::ImagingPlan(const Image& frame, const Observation& observation, Opt
     : geometry_(checked_geometry(frame, observation, options)),
       options_(std::move(options)),
       sign_(observation.sign),
-      setting_(Planes(std::array{true, false, false, false}, observation), observation, {}),
+      setting_(StokesPlanes(std::array{true, false, false, false}, observation), observation, {}),
       responses_(shares_of_intensity(observation)),
       frame_(frame_of(geometry_, observation)),
       designer_(imaging_designer(frame_, setting_.channels, options_.accuracy)) {
@@ -50,24 +53,24 @@ ImagingPlan::ImagingPlan(const Image& frame, const Observation& observation, Opt
     fail(ErrorKind::unsupported,
          "an image of Stokes I needs I itself or a parallel hand among the correlations");
   }
-  if (!names_cards(options_)) return;
-  card_ = named_cards(options_).front();
+  if (!names_gpus(options_)) return;
+  gpu_ = named_gpus(options_).front();
   require_cufft(Method::grid);
-  cuda::require_known_image(*card_);
+  cuda::require_known_image(*gpu_);
 }
 
-std::optional<int> ImagingPlan::card_for(const GridDesign& design, std::size_t samples) const {
-  if (options_.device != "auto") return card_;
+std::optional<int> ImagingPlan::gpu_for(const GridDesign& design, std::size_t samples) const {
+  if (options_.device != "auto") return gpu_;
   const double seconds =
-      tabulating_seconds({{}, 1, 0, false}, design) + 2e-7 * static_cast<double>(samples);
+      transform_seconds({{}, 1, 0, false}, design) + 2e-7 * static_cast<double>(samples);
   std::optional<int> sound;
   std::vector<std::string> unheard;
-  if (seconds_left_for_a_gpu(seconds, static_cast<double>(samples)) > 0 && has_cards(unheard) &&
-      cuda::fft_obstacle().empty()) {
-    try_each_card(
-        [&](int card) {
-          cuda::require_known_image(card);
-          sound = card;
+  if (seconds_left_for_a_gpu(seconds, static_cast<double>(samples)) > 0 && has_gpus(unheard) &&
+      cuda::why_no_cufft().empty()) {
+    try_each_gpu(
+        [&](int gpu) {
+          cuda::require_known_image(gpu);
+          sound = gpu;
         },
         unheard);
   }
@@ -114,8 +117,8 @@ std::array<std::size_t, 2> ImagingPlan::strip_of(const GridDesign& design, int r
 }
 
 AdjointJob ImagingPlan::job_for(const GridDesign& design, std::size_t memory,
-                                const View<double, 2>& pixels, const Team& team) const {
-  const Slab slab(design, team.rank(), team.size());
+                                const View<double, 2>& pixels, const Communicator& comm) const {
+  const Slab slab(design, comm.rank(), comm.size());
   const std::size_t room = std::min(slab.room_in(memory, false), design.pairs());
   if (room == 0) {
     fail(ErrorKind::usage,
@@ -129,25 +132,25 @@ AdjointJob ImagingPlan::job_for(const GridDesign& design, std::size_t memory,
           design,
           room,
           pixels,
-          strip_of(design, team.rank(), team.size())[0]};
+          strip_of(design, comm.rank(), comm.size())[0]};
 }
 
 std::string ImagingPlan::run(const AdjointJob& job, const RowFeed& feed, std::size_t samples,
-                             Team& team) const {
+                             Communicator& comm) const {
   Progress progress(options_.progress, static_cast<double>(samples) *
                                            static_cast<double>(geometry_.width * geometry_.height));
-  const std::optional<int> card = team.size() == 1 ? card_for(job.design, samples) : std::nullopt;
-  if (card) {
-    cuda::add_adjoint(job, feed, *card, thread_count(options_), progress);
+  const std::optional<int> gpu = comm.size() == 1 ? gpu_for(job.design, samples) : std::nullopt;
+  if (gpu) {
+    cuda::add_adjoint(job, feed, *gpu, thread_count(options_), progress);
   } else {
-    cpu::Adjoint adjoint(job, {thread_count(options_)}, team);
+    cpu::Adjoint adjoint(job, {thread_count(options_)}, comm);
     const auto add = [&](const WeightedRows& rows) { adjoint.add(rows, progress); };
     do {
-      team.size() == 1 ? feed(add) : SlabPost(team, job.design, job.channels).deliver(feed, add);
+      comm.size() == 1 ? feed(add) : SlabPost(comm, job.design, job.channels).deliver(feed, add);
     } while (adjoint.finish_sweep(progress));
   }
   progress.rethrow_if_cancelled();
-  return card ? fmt::format("cuda:{}", *card) : "cpu";
+  return gpu ? fmt::format("cuda:{}", *gpu) : "cpu";
 }
 
 double ImagingPlan::add(VisibilityBlock block, bool psf, const View<double, 2>& pixels) const {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/imaging.hpp"
-#include "core/team.hpp"
+#include "core/base/communicator.hpp"
+#include "core/methods/imaging.hpp"
 #include "skymodel/predictor.hpp"
 
 namespace skymodel {
@@ -15,26 +15,26 @@ class ImagingPlan {
   /// Returns the sum of the weights.
   double add(VisibilityBlock block, bool psf, const View<double, 2>& pixels) const;
 
-  /// That of a lattice of no size. Its first two axes are in turns a pixel.
+  /// That of a grid of no size. Its first two axes are in turns a pixel.
   const GridReach& reach() const { return designer_.reach(); }
   /// Throws if there can be none.
   GridDesign design_for(const Triple& wavelengths) const;
 
-  /// The rows of the image that a member of a team makes from its slab: the first, and the end.
+  /// The rows of the image that a rank makes from its slab: the first, and the end.
   std::array<std::size_t, 2> strip_of(const GridDesign& design, int rank, int ranks) const;
 
   /// `pixels` are this member's strip. Throws if not even a pair of planes fits in `memory`.
   AdjointJob job_for(const GridDesign& design, std::size_t memory, const View<double, 2>& pixels,
-                     const Team& team = alone()) const;
+                     const Communicator& comm = alone()) const;
 
   /// `samples` is about how many the feed has. Returns the device that did the work.
   std::string run(const AdjointJob& job, const RowFeed& feed, std::size_t samples,
-                  Team& team = alone()) const;
+                  Communicator& comm = alone()) const;
 
  private:
-  /// The sum of the weights, and the lattice that the rows with any need.
+  /// The sum of the weights, and the grid that the rows with any need.
   std::pair<double, Triple> survey(const WeightedRows& rows) const;
-  std::optional<int> card_for(const GridDesign& design, std::size_t samples) const;
+  std::optional<int> gpu_for(const GridDesign& design, std::size_t samples) const;
 
   Image geometry_;
   Options options_;
@@ -43,7 +43,7 @@ class ImagingPlan {
   std::vector<double> responses_;
   PixelFrame frame_;
   GridDesigner designer_;
-  std::optional<int> card_;  ///< The first that the device names.
+  std::optional<int> gpu_;  ///< The first that the device names.
 };
 
 }  // namespace skymodel

@@ -16,18 +16,17 @@ constexpr int most_layers = 64;
 /// A multi-scale clean has fewer scales than this.
 constexpr std::size_t most_ellipses = 16;
 
-double cancellable(const Expansion& group, const Allowance& allowance) {
-  return std::min(group.sum, allowance.sum - group.sum);
+double cancellable(const Expansion& group, const ErrorBudget& budget) {
+  return std::min(group.sum, budget.sum - group.sum);
 }
 
 /// docs/methods.md derives these figures.
-bool float_suffices(Method method, const Expansion& group, const Allowance& allowance) {
-  const bool in_range = allowance.spread >= 1e-12 && allowance.sum <= 1e25;
+bool float_suffices(Method method, const Expansion& group, const ErrorBudget& budget) {
+  const bool in_range = budget.spread >= 1e-12 && budget.sum <= 1e25;
   const double in_step = method == Method::factored ? 3e-7 : 2.5e-8;
-  const double independent =
-      method == Method::grid ? allowance.grid_rounding() : 3e-6 * allowance.spread;
+  const double independent = method == Method::grid ? budget.grid_rounding() : 3e-6 * budget.spread;
   return in_range && std::max({independent, in_step * group.sum,
-                               2e-7 * cancellable(group, allowance)}) <= allowance.error;
+                               2e-7 * cancellable(group, budget)}) <= budget.error;
 }
 
 class SegmentPlanner {
@@ -54,13 +53,13 @@ class SegmentPlanner {
       return plain;
     }
 
-    const Allowance allowance(sources_, run, options_.accuracy);
-    Expansions expansions(sources_, run, allowance);
+    const ErrorBudget budget(sources_, run, options_.accuracy);
+    Expansions expansions(sources_, run, budget);
     Segment segment = {run.first, run.count};
     Members& rest = expansions.rest;
     for (Expansion& group : expansions.groups) {
       const bool alone = expansions.groups.size() == 1;
-      for (Part& part : parts_for(std::move(group), allowance, alone, memory)) {
+      for (Part& part : parts_for(std::move(group), budget, alone, memory)) {
         const Members& members = part.expansion.members;
         if (part.method == Method::direct && !part.grid) {
           rest.insert(rest.end(), members.begin(), members.end());
@@ -93,42 +92,41 @@ class SegmentPlanner {
   }
 
   std::optional<Part> layered_part(Method method, const Expansion& group,
-                                   const Allowance& allowance) const {
+                                   const ErrorBudget& budget) const {
     Part part = {.method = method,
-                 .in_float = float_suffices(method, group, allowance),
+                 .in_float = float_suffices(method, group, budget),
                  .sources = group.members.size(),
                  .seconds_per_row = storing_seconds(sources_, group.run.count, method)};
     if (method == Method::factored) {
       part.seconds_per_row += factored_seconds(sources_, group, part.in_float);
       return part;
     }
-    part.delay = DelayDesign::make(group.run, allowance, part.in_float);
+    part.delay = DelayDesign::make(group.run, budget, part.in_float);
     if (!part.delay && std::exchange(part.in_float, false))
-      part.delay = DelayDesign::make(group.run, allowance, false);
+      part.delay = DelayDesign::make(group.run, budget, false);
     if (!part.delay) return {};
     part.seconds_per_row += delay_seconds(sources_, group, *part.delay, part.in_float);
     return part;
   }
 
-  bool can_layer(int rank, const Allowance& allowance) const {
+  bool can_layer(int rank, const ErrorBudget& budget) const {
     // Below this, a channel's flux is so far under the rest of the run's that rounding would show.
     constexpr double finest = 2e-14;
-    return rank * sources_.planes.count <= most_layers &&
-           allowance.error >= finest * allowance.spread;
+    return rank * sources_.planes.count <= most_layers && budget.error >= finest * budget.spread;
   }
 
   /// The named method if it is able, or else the cheapest, with no grid and no expansion.
-  Part best_part(const Expansion& group, const Allowance& allowance, bool alone) const {
+  Part best_part(const Expansion& group, const ErrorBudget& budget, bool alone) const {
     Part best = direct_part({{group.shape, group.members.size()}}, group.run.count);
     // Groups that go to the direct sum are stored together.
     if (!alone) best.seconds_per_row -= storing_seconds(sources_, group.run.count, Method::direct);
-    if (!can_layer(group.rank(), allowance)) return best;
+    if (!can_layer(group.rank(), budget)) return best;
 
     const Method wanted = options_.method;
     if (wanted == Method::factored || wanted == Method::delay)
-      return layered_part(wanted, group, allowance).value_or(best);
+      return layered_part(wanted, group, budget).value_or(best);
     for (const Method method : {Method::factored, Method::delay}) {
-      const std::optional<Part> part = layered_part(method, group, allowance);
+      const std::optional<Part> part = layered_part(method, group, budget);
       if (part && part->seconds_per_row < best.seconds_per_row) best = *part;
     }
     return best;
@@ -144,20 +142,20 @@ class SegmentPlanner {
   }
 
   /// The part's members must have one ellipse.
-  void offer_a_grid(Part& part, Allowance allowance, std::size_t memory) const {
+  void offer_a_grid(Part& part, ErrorBudget budget, std::size_t memory) const {
     const Expansion& group = part.expansion;
-    if (!can_layer(group.untapered_rank, allowance)) return;
+    if (!can_layer(group.untapered_rank, budget)) return;
     const auto channels = std::span(sources_.channels).subspan(group.run.first, group.run.count);
     const SkyBox box = SkyBox::around(sources_, group.members);
     std::vector<Baseline> rows = typical_rows(options_);
-    allowance.nearby =
-        std::max(group.sum * share_seen_near(rows, box, channels), cancellable(group, allowance));
-    const auto designer = GridDesigner::make(box, false, sources_.spin, channels, allowance);
+    budget.nearby =
+        std::max(group.sum * share_seen_near(rows, box, channels), cancellable(group, budget));
+    const auto designer = GridDesigner::make(box, false, sources_.earth, channels, budget);
     if (!designer) return;
     const double storing = storing_seconds(sources_, channels.size(), Method::grid);
     part.grid = choose_grid({.designer = *designer,
                              .work = {channels, group.untapered_rank * sources_.planes.count,
-                                      part.sources, float_suffices(Method::grid, group, allowance)},
+                                      part.sources, float_suffices(Method::grid, group, budget)},
                              .rows = options_.expected_rows,
                              .memory = memory,
                              .other_seconds_per_row = part.seconds_per_row - storing,
@@ -167,14 +165,14 @@ class SegmentPlanner {
   }
 
   /// A grid serves one ellipse, so Gaussians that have only a few may be better apart.
-  std::vector<Part> parts_for(Expansion group, const Allowance& allowance, bool alone,
+  std::vector<Part> parts_for(Expansion group, const ErrorBudget& budget, bool alone,
                               std::size_t memory) const {
-    std::vector<Part> whole = {best_part(group, allowance, alone)};
+    std::vector<Part> whole = {best_part(group, budget, alone)};
     Part& part = whole.front();
     part.expansion = std::move(group);
     if (!may_have_a_grid(part)) return whole;
     if (part.expansion.shape == ShapeKind::point) {
-      offer_a_grid(part, allowance, memory);
+      offer_a_grid(part, budget, memory);
       return whole;
     }
 
@@ -182,9 +180,9 @@ class SegmentPlanner {
     double seconds = 0;
     std::vector<Expansion> alike = part.expansion.by_ellipse(sources_, most_ellipses);
     for (Expansion& some : alike) {
-      Part& own = apart.emplace_back(best_part(some, allowance, false));
+      Part& own = apart.emplace_back(best_part(some, budget, false));
       own.expansion = std::move(some);
-      if (may_have_a_grid(own)) offer_a_grid(own, allowance, memory / alike.size());
+      if (may_have_a_grid(own)) offer_a_grid(own, budget, memory / alike.size());
       seconds += own.seconds_per_row;
     }
     const bool better = options_.method == Method::grid || seconds < part.seconds_per_row;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/layout.hpp"
+#include "core/methods/plan.hpp"
 
 namespace skymodel {
 

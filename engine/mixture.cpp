@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <deque>
 
-#include "cpu/delay.hpp"
-#include "cpu/direct.hpp"
-#include "cpu/factored.hpp"
-#include "cpu/grid.hpp"
+#include "cpu/delay/delay.hpp"
+#include "cpu/direct/direct.hpp"
+#include "cpu/factored/factored.hpp"
+#include "cpu/grid/grid.hpp"
 #include "engine/costs.hpp"
 #include "engine/grid_choice.hpp"
 #include "engine/lazy.hpp"
@@ -24,12 +24,12 @@ class Mixture::PartRunner {
     const Sources& sources = *owner_.sources_;
     const Engine* const grid = grid_.get([&] {
       const Expansion bare = part_.expansion.untapered(sources);
-      lattice_ = cpu::Grid::make(part_.grid->design, bare.rank() * sources.planes.count,
-                                 part_.grid->room, part_.grid->in_float, owner_.cores_);
+      uvw_grid_ = cpu::Grid::make(part_.grid->design, bare.rank() * sources.planes.count,
+                                  part_.grid->room, part_.grid->in_float, owner_.cores_);
       const auto sky = cpu::point_rows(sources, bare, part_.grid->design, owner_.cores_);
-      if (!lattice_->tabulate(*sky, 0, progress)) return std::unique_ptr<Engine>();
-      return lattice_->reader(sources, bare.layering(sources),
-                              sources.sources[bare.members.front()].ellipse);
+      if (!uvw_grid_->transform_sky(*sky, 0, progress)) return std::unique_ptr<Engine>();
+      return uvw_grid_->degridder(sources, bare.layering(sources),
+                                  sources.sources[bare.members.front()].ellipse);
     });
     if (grid == nullptr) return;
     grid->apply(block, operation, progress);
@@ -70,7 +70,7 @@ class Mixture::PartRunner {
 
   const Mixture& owner_;
   const Part& part_;
-  std::unique_ptr<cpu::Grid> lattice_;
+  std::unique_ptr<cpu::Grid> uvw_grid_;
   Lazy<Engine> grid_;
   Lazy<Engine> layered_;
   Lazy<Engine> direct_;
@@ -129,7 +129,7 @@ std::shared_ptr<const Mixture::Plan> Mixture::plan_for_channels(std::size_t firs
 }
 
 std::shared_ptr<const Mixture::Plan> Mixture::plan_for(const VisibilityBlock& block) const {
-  const auto [rows, channels, products] = shape_of(block);
+  const auto [rows, channels, correlations] = shape_of(block);
   auto usual = plan_for_channels(block.first_channel, channels);
   const double seconds = static_cast<double>(rows) * seconds_per_row(usual->layout);
   const bool worth_a_look =

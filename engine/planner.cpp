@@ -4,11 +4,11 @@
 
 #include <omp.h>
 
-#include "core/fail.hpp"
-#include "core/text.hpp"
+#include "core/base/fail.hpp"
+#include "core/base/text.hpp"
 #include "cuda/cuda.hpp"
-#include "engine/cards.hpp"
 #include "engine/gpu_layout.hpp"
+#include "engine/gpus.hpp"
 #include "engine/mixture.hpp"
 #include "engine/outline.hpp"
 
@@ -48,43 +48,42 @@ void require_use_of(Method method, const Layout& layout) {
 Layout gpu_layout_here(const Sources& sources, const Options& options) {
   Layout layout = lay_out_for_gpu(sources, options);
   const bool transforms = uses(layout, Method::delay) || has_grid(layout);
-  if (!transforms || cuda::fft_obstacle().empty()) return layout;
+  if (!transforms || cuda::why_no_cufft().empty()) return layout;
   return lay_out_for_gpu(sources, options, false);
 }
 
-Choice on_cards(const Sources& sources, const Layout& layout, const Options& options,
-                const std::vector<int>& cards) {
+Choice on_gpus(const Sources& sources, const Layout& layout, const Options& options,
+               const std::vector<int>& gpus) {
   return {main_method(layout),
-          cuda::checked_engine(sources, layout, options.accuracy, cards),
+          cuda::checked_engine(sources, layout, options.accuracy, gpus),
           {},
-          explanation_of(layout, static_cast<int>(cards.size())),
+          explanation_of(layout, static_cast<int>(gpus.size())),
           grid_bytes(layout)};
 }
 
-Choice on_named_cards(const Sources& sources, const Options& options) {
-  const std::vector<int> cards = named_cards(options);
+Choice on_named_gpus(const Sources& sources, const Options& options) {
+  const std::vector<int> gpus = named_gpus(options);
   if (options.method >= Method::delay) require_cufft(options.method);
   const Layout layout = gpu_layout_here(sources, options);
   if (options.method > Method::direct && !sources.sources.empty()) {
     require_use_of(options.method, layout);
   }
-  return on_cards(sources, layout, options, cards);
+  return on_gpus(sources, layout, options, gpus);
 }
 
-/// Has no engine if no card pays or none works.
-Choice on_first_sound_card(const Sources& sources, const Layout& on_cpu, const Options& options) {
+/// Has no engine if no GPU pays or none works.
+Choice on_first_sound_gpu(const Sources& sources, const Layout& on_cpu, const Options& options) {
   const auto rows = static_cast<double>(options.expected_rows);
   const double seconds = seconds_left_for_a_gpu(
       rows * seconds_per_row(on_cpu),
       rows * static_cast<double>(sources.channels.size() * sources.planes.mixes.size()));
   Choice choice = {};
   std::vector<std::string> warnings;
-  if (seconds > 0 && has_cards(warnings)) {
+  if (seconds > 0 && has_gpus(warnings)) {
     const Layout layout = gpu_layout_here(sources, options);
     const bool able = options.method <= Method::direct || uses(layout, options.method);
     if (able && rows * seconds_per_row(layout) < seconds) {
-      try_each_card([&](int card) { choice = on_cards(sources, layout, options, {card}); },
-                    warnings);
+      try_each_gpu([&](int gpu) { choice = on_gpus(sources, layout, options, {gpu}); }, warnings);
     }
   }
   choice.warnings = std::move(warnings);
@@ -96,7 +95,7 @@ Choice on_first_sound_card(const Sources& sources, const Layout& on_cpu, const O
 Choice choose_for_components(const SkyModel& model, const Observation& observation,
                              const Options& options) {
   const auto sources = std::make_shared<const Sources>(model, observation, smearing_of(options));
-  if (names_cards(options)) return on_named_cards(*sources, options);
+  if (names_gpus(options)) return on_named_gpus(*sources, options);
   auto on_cpu = std::make_unique<Mixture>(sources, options, cpu::Cores{thread_count(options)});
   const Layout& layout = on_cpu->layout();
   const bool named = options.method > Method::direct && !sources->sources.empty();
@@ -106,7 +105,7 @@ Choice choose_for_components(const SkyModel& model, const Observation& observati
                              sources->batches.front().shape <= ShapeKind::gaussian;
   if (named && !gridded_later) require_use_of(options.method, layout);
   Choice choice = {};
-  if (options.device == "auto") choice = on_first_sound_card(*sources, layout, options);
+  if (options.device == "auto") choice = on_first_sound_gpu(*sources, layout, options);
   if (choice.engine) return choice;
   const Method method = gridded_later ? Method::grid : main_method(layout);
   return {method, std::move(on_cpu), choice.warnings, explanation_of(layout, thread_count(options)),
@@ -124,7 +123,7 @@ void validate(const Options& options) {
          options.threads, limits::threads);
   }
   validate_device(options.device);
-  if (names_cards(options) && options.method == Method::reference) {
+  if (names_gpus(options) && options.method == Method::reference) {
     fail(ErrorKind::usage,
          "the reference method runs only on the CPU, so that it shares no fault with a GPU; use "
          "the device \"cpu\", or another method");
@@ -154,10 +153,10 @@ std::vector<DeviceInfo> available_devices() {
       {"cpu",
        fmt::format("{} threads, {}", thread_count({}), cpu::available_isas().front().name),
        {Method::reference, Method::direct, Method::factored, Method::delay, Method::grid}}};
-  for (int card = 0, cards = cuda::survey().cards; card < cards; ++card) {
+  for (int gpu = 0, gpus = cuda::inventory().gpus; gpu < gpus; ++gpu) {
     devices.push_back(
-        {fmt::format("cuda:{}", card), cuda::describe(card), {Method::direct, Method::factored}});
-    if (!cuda::fft_obstacle().empty()) continue;
+        {fmt::format("cuda:{}", gpu), cuda::describe(gpu), {Method::direct, Method::factored}});
+    if (!cuda::why_no_cufft().empty()) continue;
     for (const Method method : {Method::delay, Method::grid})
       devices.back().methods.push_back(method);
   }

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/engine.hpp"
-#include "core/team.hpp"
+#include "core/base/communicator.hpp"
+#include "core/methods/engine.hpp"
 #include "skymodel/predictor.hpp"
 
 namespace skymodel {
@@ -31,7 +31,7 @@ bool needs_slabs(const SkyModel& model, const Observation& observation, const Op
 
 /// On the CPU, with the images' grids cut into slabs. See ImageEngine for how to use it.
 Choice choose_slabs(const SkyModel& model, const Observation& observation, const Options& options,
-                    Team& team);
+                    Communicator& comm);
 
 /// Throws a usage Error if an option is out of range.
 void validate(const Options& options);

@@ -2,9 +2,9 @@
 
 #include <mutex>
 
-#include "core/fail.hpp"
-#include "core/image.hpp"
-#include "core/validate.hpp"
+#include "core/base/fail.hpp"
+#include "core/sky/image.hpp"
+#include "core/sky/validate.hpp"
 #include "engine/planner.hpp"
 
 namespace skymodel {
@@ -13,17 +13,23 @@ namespace {
 bool wholly_flagged(const VisibilityBlock& block, std::size_t row) {
   if (!block.flags) return false;
   for (std::size_t channel = 0; channel < block.flags->shape[1]; ++channel) {
-    for (std::size_t product = 0; product < block.flags->shape[2]; ++product) {
-      if ((*block.flags)(row, channel, product) == 0) return false;
+    for (std::size_t correlation = 0; correlation < block.flags->shape[2]; ++correlation) {
+      if ((*block.flags)(row, channel, correlation) == 0) return false;
     }
   }
   return true;
 }
 
-void validate_baselines(const VisibilityBlock& block, std::size_t rows) {
-  for (std::size_t row = 0; row < rows; ++row) {
+void validate_baselines(const VisibilityBlock& block, std::size_t antennas) {
+  for (std::size_t row = 0; row < shape_of(block)[0]; ++row) {
     const Baseline baseline = baseline_of(block, row);
     if (!baseline.usable() && !wholly_flagged(block, row)) validate_row(baseline, row);
+    for (const std::int32_t antenna : {baseline.antenna1, baseline.antenna2}) {
+      if (antennas == 0 || !baseline.usable() || static_cast<std::size_t>(antenna) < antennas)
+        continue;
+      fail(ErrorKind::input, "row {} has antenna {}, but the observation's are from 0 to {}", row,
+           antenna, antennas - 1);
+    }
   }
 }
 
@@ -38,11 +44,16 @@ struct Predictor::Plan {
            shape[0], block.intervals ? block.intervals->shape[0] : 0);
     }
     if (!time_smearing) block.intervals.reset();
+    if (antennas > 0 && !(block.antenna1 && block.antenna2)) {
+      fail(ErrorKind::usage,
+           "the observation has antennas, so the block needs antenna1 and antenna2");
+    }
+    if (antennas == 0) block.antenna1 = block.antenna2 = std::nullopt;
     if (shape[0] == 0 || shape[1] == 0) return;
     validate_memory(block);
     std::visit([](const auto& data) { validate_as_writable(data, "data"); }, block.data);
     if (!block.cuda_stream) {
-      validate_baselines(block, shape[0]);
+      validate_baselines(block, antennas);
     } else if (choice.engine->device() == "cpu") {
       fail(ErrorKind::usage,
            "the block has a CUDA stream, but the plan is for the CPU; plan with the device "
@@ -60,6 +71,7 @@ struct Predictor::Plan {
   std::size_t components;
   std::size_t channels;
   std::size_t correlations;
+  std::size_t antennas;
   bool time_smearing;
   Progress::Callback on_progress;
   PhaseSign sign;
@@ -80,7 +92,8 @@ class Predictor::Planning {
     auto plan = std::make_shared<const Plan>(
         Plan{choose_engine(model, observation_, options_), count_points(model),
              observation_.frequencies.size(), observation_.correlations.size(),
-             options_.time_smearing, options_.progress, observation_.sign});
+             observation_.antennas.size(), options_.time_smearing, options_.progress,
+             observation_.sign});
     const std::scoped_lock lock(mutex_);
     plan_.swap(plan);
   }

@@ -46,8 +46,8 @@ class Scratch {
     for (std::size_t index = 0; index < rows_.size(); ++index) {
       const std::complex<double>* sum = &sums_[index * shape_[1] * shape_[2]];
       for (std::size_t channel = 0; channel < shape_[1]; ++channel) {
-        for (std::size_t product = 0; product < shape_[2]; ++product) {
-          store(data(rows_[index], channel, product), *sum++, operation);
+        for (std::size_t correlation = 0; correlation < shape_[2]; ++correlation) {
+          store(data(rows_[index], channel, correlation), *sum++, operation);
         }
       }
     }
@@ -95,6 +95,10 @@ VisibilityBlock with_baselines(VisibilityBlock block, std::span<const Baseline> 
       View<const double, 2>(&rows[0].u, {rows.size(), 3}, {sizeof(Baseline), sizeof(double)});
   block.uvw_to_metres = 1;
   block.intervals = View<const double, 1>(&rows[0].interval, {rows.size()}, {sizeof(Baseline)});
+  block.antenna1 =
+      View<const std::int32_t, 1>(&rows[0].antenna1, {rows.size()}, {sizeof(Baseline)});
+  block.antenna2 =
+      View<const std::int32_t, 1>(&rows[0].antenna2, {rows.size()}, {sizeof(Baseline)});
   return block;
 }
 
@@ -105,8 +109,8 @@ void zero_usable_rows(const VisibilityBlock& block, int threads) {
         for (std::size_t row = 0; row < data.shape[0]; ++row) {
           if (!baseline_of(block, row).usable()) continue;
           for (std::size_t channel = 0; channel < data.shape[1]; ++channel) {
-            for (std::size_t product = 0; product < data.shape[2]; ++product) {
-              data(row, channel, product) = 0;
+            for (std::size_t correlation = 0; correlation < data.shape[2]; ++correlation) {
+              data(row, channel, correlation) = 0;
             }
           }
         }

@@ -3,7 +3,7 @@
 #include <functional>
 #include <span>
 
-#include "core/engine.hpp"
+#include "core/methods/engine.hpp"
 
 // Ways to give an engine a part of a block.
 

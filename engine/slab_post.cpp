@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/parcel.hpp"
+#include "core/base/parcel.hpp"
 #include "engine/scratch.hpp"
 
 namespace skymodel {
@@ -28,12 +28,12 @@ Bytes baselines_of(const VisibilityBlock& block, const std::vector<std::size_t>&
   return bytes;
 }
 
-/// `values` is [row][channel][product].
+/// `values` is [row][channel][correlation].
 VisibilityBlock block_of(Bytes& baselines, Bytes& values, std::size_t first_channel,
-                         std::size_t products) {
+                         std::size_t correlations) {
   const std::span rows = seen_as<Baseline>(baselines);
   const std::span samples = seen_as<Value>(values);
-  const std::array shape = {rows.size(), samples.size() / rows.size() / products, products};
+  const std::array shape = {rows.size(), samples.size() / rows.size() / correlations, correlations};
   return with_baselines(
       {.data = View<Value, 3>(samples.data(), shape), .first_channel = first_channel}, rows);
 }
@@ -44,8 +44,8 @@ void add_rows(const Value* values, const std::vector<std::size_t>& rows,
       [&](const auto& data) {
         for (const std::size_t row : rows) {
           for (std::size_t channel = 0; channel < data.shape[1]; ++channel) {
-            for (std::size_t product = 0; product < data.shape[2]; ++product) {
-              store(data(row, channel, product), *values++, Operation::add);
+            for (std::size_t correlation = 0; correlation < data.shape[2]; ++correlation) {
+              store(data(row, channel, correlation), *values++, Operation::add);
             }
           }
         }
@@ -55,12 +55,12 @@ void add_rows(const Value* values, const std::vector<std::size_t>& rows,
 
 }  // namespace
 
-SlabPost::SlabPost(Team& team, const GridDesign& design, std::span<const Channel> channels)
-    : team_(team), reach_(design.reach), channels_(channels) {
-  const LatticeAxis& u = design.axes[0];
+SlabPost::SlabPost(Communicator& comm, const GridDesign& design, std::span<const Channel> channels)
+    : comm_(comm), reach_(design.reach), channels_(channels) {
+  const GridAxis& u = design.axes[0];
   const double wing = (0.5 * u.width + 1) * u.spacing;
-  for (int rank = 0; rank < team.size(); ++rank) {
-    const Slab slab(design, rank, team.size());
+  for (int rank = 0; rank < comm.size(); ++rank) {
+    const Slab slab(design, rank, comm.size());
     const double low = u.point(slab.first_column) - wing;
     const double high = u.point(slab.first_column + slab.columns) + wing;
     bands_.push_back({std::max({0.0, low, -high}), slab.columns > 0 ? std::max(-low, high) : -1});
@@ -87,27 +87,27 @@ std::vector<std::size_t> SlabPost::rows_for(int rank, const VisibilityBlock& blo
 }
 
 bool SlabPost::anyone(bool own) {
-  return agree_on(team_, own, [](bool& any, bool other) { any = any || other; });
+  return agree_on(comm_, own, [](bool& any, bool other) { any = any || other; });
 }
 
-void SlabPost::read(const Engine& reader, const VisibilityBlock& block, std::size_t terms_a_sample,
-                    Progress& progress) {
-  const auto [all, channels, products] = shape_of(block);
+void SlabPost::read(const Engine& degridder, const VisibilityBlock& block,
+                    std::size_t terms_a_sample, Progress& progress) {
+  const auto [all, channels, correlations] = shape_of(block);
   const Progress::Callback silent;
   Progress unheard(silent, 0);
   for (std::size_t first = 0, end = 0; anyone(first < all); first = end) {
     end = std::min(all, first + rows_a_message(block));
-    for (int step = 0; step < team_.size(); ++step) {
-      const int helper = (team_.rank() + step) % team_.size();
-      const int helped = (team_.rank() + team_.size() - step) % team_.size();
+    for (int step = 0; step < comm_.size(); ++step) {
+      const int helper = (comm_.rank() + step) % comm_.size();
+      const int helped = (comm_.rank() + comm_.size() - step) % comm_.size();
       const std::vector<std::size_t> rows = rows_for(helper, block, first, end);
-      Bytes asked = team_.exchange(helper, baselines_of(block, rows), helped);
-      Bytes found(seen_as<Baseline>(asked).size() * channels * products * sizeof(Value));
+      Bytes asked = comm_.exchange(helper, baselines_of(block, rows), helped);
+      Bytes found(seen_as<Baseline>(asked).size() * channels * correlations * sizeof(Value));
       if (!found.empty()) {
-        reader.apply(block_of(asked, found, block.first_channel, products), Operation::predict,
-                     unheard);
+        degridder.apply(block_of(asked, found, block.first_channel, correlations),
+                        Operation::predict, unheard);
       }
-      Bytes answer = team_.exchange(helped, std::move(found), helper);
+      Bytes answer = comm_.exchange(helped, std::move(found), helper);
       add_rows(seen_as<Value>(answer).data(), rows, block);
     }
     std::ignore = progress.advance((end - first) * channels * terms_a_sample);
@@ -118,9 +118,9 @@ void SlabPost::deliver_some(const WeightedRows& own, std::size_t first, std::siz
                             const std::function<void(const WeightedRows&)>& take) {
   static constexpr std::array as_they_are = {1.0};
   const std::size_t channels = shape_of(own.block)[1];
-  for (int step = 0; step < team_.size(); ++step) {
-    const int to = (team_.rank() + step) % team_.size();
-    const int from = (team_.rank() + team_.size() - step) % team_.size();
+  for (int step = 0; step < comm_.size(); ++step) {
+    const int to = (comm_.rank() + step) % comm_.size();
+    const int from = (comm_.rank() + comm_.size() - step) % comm_.size();
     const std::vector<std::size_t> rows = rows_for(to, own.block, first, end);
     Bytes values(rows.size() * channels * sizeof(Value));
     for (std::size_t index = 0; index < rows.size(); ++index) {
@@ -129,9 +129,9 @@ void SlabPost::deliver_some(const WeightedRows& own, std::size_t first, std::siz
     Bytes first_channel(sizeof(std::size_t));
     seen_as<std::size_t>(first_channel)[0] = own.block.first_channel;
 
-    first_channel = team_.exchange(to, std::move(first_channel), from);
-    Bytes baselines = team_.exchange(to, baselines_of(own.block, rows), from);
-    values = team_.exchange(to, std::move(values), from);
+    first_channel = comm_.exchange(to, std::move(first_channel), from);
+    Bytes baselines = comm_.exchange(to, baselines_of(own.block, rows), from);
+    values = comm_.exchange(to, std::move(values), from);
     if (values.empty()) continue;
     take({block_of(baselines, values, seen_as<std::size_t>(first_channel)[0], 1), as_they_are,
           false});

@@ -1,21 +1,21 @@
 #pragma once
 
-#include "core/imaging.hpp"
-#include "core/slab.hpp"
-#include "core/team.hpp"
+#include "core/base/communicator.hpp"
+#include "core/methods/imaging.hpp"
+#include "core/methods/slab.hpp"
 
 namespace skymodel {
 
-/// Takes each row to the members of a team whose slabs it crosses. The whole team makes each call,
+/// Takes each row to the ranks whose slabs it crosses. Every rank makes each call,
 /// whatever the number of its own rows.
 class SlabPost {
  public:
   /// The arguments must outlive this.
-  SlabPost(Team& team, const GridDesign& design, std::span<const Channel> channels);
+  SlabPost(Communicator& comm, const GridDesign& design, std::span<const Channel> channels);
 
   /// Adds everyone's readings of their slabs to the rows that the design admits. All the blocks
   /// must have the same channels.
-  void read(const Engine& reader, const VisibilityBlock& block, std::size_t terms_a_sample,
+  void read(const Engine& degridder, const VisibilityBlock& block, std::size_t terms_a_sample,
             Progress& progress);
 
   /// Gives `take` the rows, from everyone's feed, that cross this member's slab.
@@ -35,7 +35,7 @@ class SlabPost {
   void deliver_some(const WeightedRows& own, std::size_t first, std::size_t end,
                     const std::function<void(const WeightedRows&)>& take);
 
-  Team& team_;
+  Communicator& comm_;
   const GridReach& reach_;
   std::span<const Channel> channels_;
   std::vector<Band> bands_;

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "core/fail.hpp"
-#include "core/image.hpp"
-#include "core/slab.hpp"
+#include "core/base/fail.hpp"
+#include "core/methods/slab.hpp"
+#include "core/sky/image.hpp"
 #include "cpu/reference.hpp"
 #include "cuda/cuda.hpp"
-#include "engine/cards.hpp"
 #include "engine/gpu_layout.hpp"
+#include "engine/gpus.hpp"
 #include "engine/image_engine.hpp"
 #include "engine/outline.hpp"
 #include "engine/planner.hpp"
@@ -46,7 +46,7 @@ Choice by_the_reference(const SkyModel& model, const Observation& observation,
 SkyModel with_sparse_images_as_points(const SkyModel& model, const Options& options) {
   // A GPU takes pixels only on a grid that is sized at planning.
   const bool gridded = options.method == Method::automatic && !options.typical_uvw.empty();
-  const bool takes_pixels = gridded || !names_cards(options);
+  const bool takes_pixels = gridded || !names_gpus(options);
   SkyModel sorted = {model.components};
   for (const Image& image : model.images) {
     if (options.method == Method::grid || (takes_pixels && is_dense(image, count_points(image)))) {
@@ -102,7 +102,7 @@ class Parts {
     const int threads = thread_count(share_);
     for (ImagePlan& plan : plans) {
       if (!plan.sky.dark()) {
-        const auto [explanation, warnings, grid_share] = plan.forecast(memory);
+        const auto [explanation, warnings, grid_share] = plan.estimate(memory);
         count_terms(plan, grid_share);
         append_to(choice_.explanation.steps, explanation.steps);
         choice_.explanation.seconds_per_row += explanation.seconds_per_row / threads;
@@ -114,45 +114,45 @@ class Parts {
     return finish();
   }
 
-  Choice in_slabs(std::vector<ImagePlan> plans, std::size_t memory, Team& team) {
+  Choice in_slabs(std::vector<ImagePlan> plans, std::size_t memory, Communicator& comm) {
     add_components("cpu", model_.components.empty());
     const int threads = thread_count(share_);
     for (ImagePlan& plan : plans) {
       plan.kept.reset();
       if (const std::optional<GridChoice> grid = plan.without_limit()) {
         choice_.explanation.steps.push_back(
-            fmt::format("image: {}, grid in slabs on {} ranks", plan.name(), team.size()));
+            fmt::format("image: {}, grid in slabs on {} ranks", plan.name(), comm.size()));
         choice_.explanation.seconds_per_row += grid->seconds_per_row / threads;
-        const std::size_t least = Slab(grid->design, 0, team.size()).bytes_for(2, grid->in_float);
+        const std::size_t least = Slab(grid->design, 0, comm.size()).bytes_for(2, grid->in_float);
         if (least > memory - choice_.grid_bytes) {
           choice_.warnings.push_back(fmt::format(
               "the grid for an image of {} does not fit even in slabs on {} ranks, so the longer "
               "rows will be slow; allow {:.1f} times the memory, or use more ranks",
-              plan.name(), team.size(),
+              plan.name(), comm.size(),
               0.05 +
                   static_cast<double>(least + choice_.grid_bytes) / static_cast<double>(memory)));
         }
       }
       engines_.push_back(std::make_unique<ImageEngine>(
-          std::move(plan), observation_, memory - choice_.grid_bytes, cpu::Cores{threads}, team));
+          std::move(plan), observation_, memory - choice_.grid_bytes, cpu::Cores{threads}, comm));
     }
     return finish();
   }
 
-  /// Each image that is not dark must have a lattice to keep.
-  Choice on_cards(const std::vector<ImagePlan>& plans, const std::string& device,
-                  const std::vector<int>& cards) {
+  /// Each image that is not dark must have a grid to keep.
+  Choice on_gpus(const std::vector<ImagePlan>& plans, const std::string& device,
+                 const std::vector<int>& gpus) {
     const bool any_lit = !std::ranges::all_of(plans, [](const auto& it) { return it.sky.dark(); });
     add_components(device, any_lit && model_.components.empty());
     for (const ImagePlan& plan : plans) {
       if (plan.sky.dark()) continue;
       const GridChoice& grid = plan.kept.value();
-      engines_.push_back(cuda::checked_engine(plan.sky, grid, cards));
+      engines_.push_back(cuda::checked_engine(plan.sky, grid, gpus));
       append_to(choice_.explanation.steps,
                 {"image: " + outline_of(grid, plan.name()), "image: every pixel, in double"});
       choice_.explanation.seconds_per_row +=
           gpu_grid_seconds(grid, plan.sky.lit.size(), plan.layers(), share_.expected_rows) /
-          static_cast<double>(cards.size());
+          static_cast<double>(gpus.size());
     }
     return finish();
   }
@@ -200,16 +200,16 @@ class Parts {
   std::vector<std::unique_ptr<const Engine>> engines_;
 };
 
-bool fits_a_card(const ImagePlan& plan) {
+bool fits_a_gpu(const ImagePlan& plan) {
   return plan.sky.dark() || (plan.kept && plan.kept->share == 1);
 }
 
-Choice images_on_named_cards(const SkyModel& model, const Observation& observation,
-                             const Options& share, const std::vector<ImagePlan>& plans) {
-  const std::vector<int> cards = named_cards(share);
+Choice images_on_named_gpus(const SkyModel& model, const Observation& observation,
+                            const Options& share, const std::vector<ImagePlan>& plans) {
+  const std::vector<int> gpus = named_gpus(share);
   require_cufft(Method::grid);
   for (const ImagePlan& plan : plans) {
-    if (fits_a_card(plan)) continue;
+    if (fits_a_gpu(plan)) continue;
     const std::optional<GridChoice> whole = plan.without_limit();
     if (!whole || whole->share < 1) {
       fail(ErrorKind::unsupported,
@@ -222,11 +222,11 @@ Choice images_on_named_cards(const SkyModel& model, const Observation& observati
          "MiB; allow more memory, or use the device \"cpu\"",
          plan.name(), (whole->bytes >> 20) + 1, share.memory >> 20);
   }
-  return Parts(model, observation, share).on_cards(plans, share.device, cards);
+  return Parts(model, observation, share).on_gpus(plans, share.device, gpus);
 }
 
-bool a_card_would_pay(const std::vector<ImagePlan>& plans, const Options& options) {
-  if (options.device != "auto" || !std::ranges::all_of(plans, fits_a_card)) return false;
+bool a_gpu_would_pay(const std::vector<ImagePlan>& plans, const Options& options) {
+  if (options.device != "auto" || !std::ranges::all_of(plans, fits_a_gpu)) return false;
   double seconds = 0;
   double samples = 0;
   for (const ImagePlan& plan : plans) {
@@ -247,8 +247,7 @@ bool parts_may_cancel(const SkyModel& model, const std::vector<ImagePlan>& plans
     const double frequency = sky.lit[sky.lit.size() / 2].frequency;
     const double own = sky.intensity_at(frequency);
     const auto cancels = [&](double other) {
-      return own * other < 0 &&
-             std::min(std::abs(own), std::abs(other)) > 30 * sky.allowance.spread;
+      return own * other < 0 && std::min(std::abs(own), std::abs(other)) > 30 * sky.budget.spread;
     };
     return cancels(of_components) || std::ranges::any_of(plans, [&](const ImagePlan& other) {
              return cancels(other.sky.intensity_at(frequency));
@@ -259,7 +258,7 @@ bool parts_may_cancel(const SkyModel& model, const std::vector<ImagePlan>& plans
 Choice with_dense_images(const SkyModel& model, const Observation& observation,
                          const Options& options) {
   Options share = share_of(options, model);
-  if (names_cards(options)) share.method = Method::grid;
+  if (names_gpus(options)) share.method = Method::grid;
   std::vector<ImagePlan> plans = plans_for(model, observation, share);
   Choice choice = {};
   std::vector<std::string> warnings;
@@ -269,14 +268,14 @@ Choice with_dense_images(const SkyModel& model, const Observation& observation,
         "accuracy holds for each, but not for what is left if they cancel, so add them into one "
         "image first");
   }
-  if (names_cards(options)) {
-    choice = images_on_named_cards(model, observation, share, plans);
-  } else if (a_card_would_pay(plans, options) && has_cards(warnings) &&
-             cuda::fft_obstacle().empty()) {
-    try_each_card(
-        [&](int card) {
-          choice = Parts(model, observation, share)
-                       .on_cards(plans, fmt::format("cuda:{}", card), {card});
+  if (names_gpus(options)) {
+    choice = images_on_named_gpus(model, observation, share, plans);
+  } else if (a_gpu_would_pay(plans, options) && has_gpus(warnings) &&
+             cuda::why_no_cufft().empty()) {
+    try_each_gpu(
+        [&](int gpu) {
+          choice =
+              Parts(model, observation, share).on_gpus(plans, fmt::format("cuda:{}", gpu), {gpu});
         },
         warnings);
   }
@@ -291,7 +290,7 @@ Choice with_dense_images(const SkyModel& model, const Observation& observation,
 Choice choose_engine(const SkyModel& model, const Observation& observation,
                      const Options& options) {
   if (options.method == Method::reference) return by_the_reference(model, observation, options);
-  if (options.method == Method::grid && names_cards(options) && options.typical_uvw.empty()) {
+  if (options.method == Method::grid && names_gpus(options) && options.typical_uvw.empty()) {
     fail(ErrorKind::usage,
          "on a GPU, the grid method needs typical uvw to size its grid, and rows that follow the "
          "sky; use the device \"cpu\", or another method");
@@ -303,7 +302,7 @@ Choice choose_engine(const SkyModel& model, const Observation& observation,
 }
 
 bool needs_slabs(const SkyModel& model, const Observation& observation, const Options& options) {
-  if (names_cards(options)) return false;
+  if (names_gpus(options)) return false;
   return std::ranges::any_of(
       plans_for(model, observation, share_of(options, model)), [&](const ImagePlan& plan) {
         const std::optional<GridChoice> grid = plan.without_limit();
@@ -312,10 +311,10 @@ bool needs_slabs(const SkyModel& model, const Observation& observation, const Op
 }
 
 Choice choose_slabs(const SkyModel& model, const Observation& observation, const Options& options,
-                    Team& team) {
+                    Communicator& comm) {
   const Options share = share_of(options, model);
   return Parts(model, observation, share)
-      .in_slabs(plans_for(model, observation, share), options.memory, team);
+      .in_slabs(plans_for(model, observation, share), options.memory, comm);
 }
 
 }  // namespace skymodel

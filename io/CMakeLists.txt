@@ -1,36 +1,83 @@
-add_subdirectory(model)
-add_subdirectory(choice)
-add_subdirectory(convert)
+pkg_check_modules(CFITSIO REQUIRED IMPORTED_TARGET cfitsio)
+pkg_check_modules(ERFA REQUIRED IMPORTED_TARGET erfa)
+find_package(ZLIB REQUIRED)
+
+add_library(skymodel_io_model STATIC
+  fits/fits_axes.cpp
+  fits/fits_file.cpp
+  sky/aips/cc.cpp
+  sky/aips/cc_image.cpp
+  sky/difmap.cpp
+  sky/foreign.cpp
+  sky/image/anchor.cpp
+  sky/image/components.cpp
+  sky/image/file.cpp
+  sky/image/geometry.cpp
+  sky/image/overlap.cpp
+  sky/image/pixels.cpp
+  sky/image/polynomial.cpp
+  sky/image/sets.cpp
+  sky/image/spectra.cpp
+  sky/list/angle.cpp
+  sky/list/component.cpp
+  sky/list/format.cpp
+  sky/list/reader.cpp
+  sky/model_file.cpp
+  sky/readers.cpp
+  sky/table/header.cpp
+  sky/table/preamble.cpp
+  sky/table/reader.cpp
+  text/cells.cpp
+  text/input_file.cpp
+  text/line_reader.cpp
+  text/parse.cpp)
+target_link_libraries(skymodel_io_model PUBLIC skymodel_core
+                      PRIVATE PkgConfig::CFITSIO PkgConfig::ERFA Threads::Threads ZLIB::ZLIB)
+
+add_library(skymodel_io_choice STATIC
+  regions/area.cpp
+  regions/region_file.cpp
+  regions/spellings.cpp
+  sky/selection/criterion.cpp
+  sky/selection/ranking.cpp
+  sky/selection/selection.cpp)
+target_link_libraries(skymodel_io_choice PUBLIC skymodel_io_model PRIVATE PkgConfig::ERFA)
+target_compile_options(skymodel_io_choice PRIVATE $<$<CONFIG:Release>:-O1>)
+
+add_library(skymodel_io_convert STATIC sky/list/writer.cpp sky/table/writer.cpp sky/writers.cpp)
+target_link_libraries(skymodel_io_convert PUBLIC skymodel_io_model)
+target_compile_options(skymodel_io_convert PRIVATE $<$<CONFIG:Release>:-O1>)
 
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
 find_package(nlohmann_json 3 REQUIRED)
 pkg_check_modules(LZF REQUIRED IMPORTED_TARGET liblzf)
 
 add_library(skymodel_io_formats STATIC
-  array.cpp
-  conventions.cpp
   hdf5/copy.cpp
   hdf5/dataset.cpp
   hdf5/filters.cpp
   hdf5/library.cpp
-  pending_file.cpp
-  pending_folder.cpp
-  uvfits/header.cpp
-  uvfits/tables.cpp
-  uvh5/catalogue.cpp
-  uvh5/create.cpp
-  uvh5/feeds.cpp
-  uvh5/file.cpp
-  uvh5/header.cpp
-  uvh5/output.cpp
-  uvh5/strips.cpp
-  visibility_file.cpp)
+  output/pending_file.cpp
+  output/pending_folder.cpp
+  visibilities/array.cpp
+  visibilities/conventions.cpp
+  visibilities/uvfits/header.cpp
+  visibilities/uvfits/tables.cpp
+  visibilities/uvh5/catalogue.cpp
+  visibilities/uvh5/create.cpp
+  visibilities/uvh5/feeds.cpp
+  visibilities/uvh5/file.cpp
+  visibilities/uvh5/header.cpp
+  visibilities/uvh5/output.cpp
+  visibilities/uvh5/strips.cpp
+  visibilities/visibility_file.cpp)
 target_link_libraries(skymodel_io_formats PUBLIC skymodel_io_model hdf5::hdf5
                       PRIVATE PkgConfig::LZF nlohmann_json::nlohmann_json)
-add_subdirectory(ms)
+add_subdirectory(visibilities/ms)
 
 # Only these touch every sample. The rest gains nothing from a slower build.
-add_library(skymodel_io_samples OBJECT uvfits/file.cpp uvfits/output.cpp uvh5/cube.cpp uvh5/rows.cpp)
+add_library(skymodel_io_samples OBJECT visibilities/uvfits/file.cpp visibilities/uvfits/output.cpp
+                                       visibilities/uvh5/cube.cpp visibilities/uvh5/rows.cpp)
 target_link_libraries(skymodel_io_samples PRIVATE skymodel_io_model hdf5::hdf5)
 # GCC takes the sources of a unity build for headers, whose anonymous types would be a fault.
 target_compile_options(skymodel_io_samples PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)

@@ -2,40 +2,40 @@
 
 #include <omp.h>
 
-#include "core/parcel.hpp"
+#include "core/base/parcel.hpp"
 #include "mpi/watch.hpp"
 
 namespace skymodel::mpi {
 namespace {
 
-/// The leader goes first, so that help is printed once.
-std::optional<cli::Arguments> parse_together(Team& team, cli::Words words) {
+/// The root goes first, so that help is printed once.
+std::optional<cli::Arguments> parse_together(Communicator& comm, cli::Words words) {
   const auto parse = [&] {
     return cli::parse_arguments(static_cast<int>(words.size()), words.data());
   };
-  auto arguments = team.leads() ? parse() : std::nullopt;
+  auto arguments = comm.is_root() ? parse() : std::nullopt;
   bool has_work = arguments.has_value();
-  broadcast(team, has_work);
-  return has_work && !team.leads() ? parse() : arguments;
+  broadcast(comm, has_work);
+  return has_work && !comm.is_root() ? parse() : arguments;
 }
 
 void run_rank(cli::Words words) {
   World world;
-  cli::handle_signals(world.leads());
-  take_seat(world.seat());
+  cli::handle_signals(world.is_root());
+  set_local_rank(world.local_rank());
   if (std::getenv("OMP_NUM_THREADS") == nullptr) {
     omp_set_num_threads(world.own_cores());
   }
   cli::Console console;
-  Watch watch(world, console, words);
-  world.on_abandon = [&] { watch.fail(cli::Failure::current()); };
+  Monitor monitor(world, console, words);
+  world.on_abandon = [&] { monitor.fail(cli::Failure::current()); };
   try {
     auto arguments = parse_together(world, words);
-    if (!arguments) return watch.finish();
-    arguments->options.compute.progress = std::bind_front(&Watch::progress, &watch);
+    if (!arguments) return monitor.finish();
+    arguments->options.compute.progress = std::bind_front(&Monitor::progress, &monitor);
     cli::Report report = cli::run(*arguments, console, world);
-    watch.finish();
-    if (!world.leads()) return;
+    monitor.finish();
+    if (!world.is_root()) return;
     report.set("ranks", std::int64_t{world.size()});
     report.line("ranks", "{}", world.size());
     console.clear_bar();

@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "core/fail.hpp"
-#include "cpu/lattice.hpp"
+#include "core/base/fail.hpp"
+#include "cpu/grid/uvw_grid.hpp"
 
 namespace skymodel::mpi {
 

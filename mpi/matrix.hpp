@@ -2,7 +2,7 @@
 
 #include <fftw3-mpi.h>
 
-#include "core/team.hpp"
+#include "core/base/communicator.hpp"
 
 namespace skymodel::mpi {
 

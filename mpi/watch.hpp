@@ -11,17 +11,17 @@
 namespace skymodel::mpi {
 
 /// A thread on each rank, with a communicator of its own, that takes progress and failures to the
-/// leader. There it shows them, and ends the run, whatever the leader's other threads are doing.
-class Watch {
+/// root. There it shows them, and ends the run, whatever the root's other threads are doing.
+class Monitor {
  public:
-  Watch(World& world, cli::Console& console, cli::Words words);
-  Watch(const Watch&) = delete;
-  Watch& operator=(const Watch&) = delete;
+  Monitor(World& world, cli::Console& console, cli::Words words);
+  Monitor(const Monitor&) = delete;
+  Monitor& operator=(const Monitor&) = delete;
 
   /// This rank's terms so far, and those of the whole job.
   void progress(double done, double total);
 
-  /// Ends every rank. Only the first failure that the leader hears of is shown.
+  /// Ends every rank. Only the first failure that the root hears of is shown.
   [[noreturn]] void fail(const cli::Failure& failure);
 
   /// Returns when every rank has called it, and so none has failed.

@@ -10,7 +10,7 @@
 
 namespace skymodel::mpi {
 
-void doze(MPI_Request& request) {
+void wait_asleep(MPI_Request& request) {
   using std::chrono::microseconds;
   for (microseconds pause(10);; pause = std::min(2 * pause, microseconds(1000))) {
     int done = 0;
@@ -42,12 +42,12 @@ World::~World() {
 void World::meet_neighbours() {
   MPI_Comm node = MPI_COMM_NULL;
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &node);
-  MPI_Comm_rank(node, &seat_.index);
-  MPI_Comm_size(node, &seat_.count);
+  MPI_Comm_rank(node, &local_rank_.index);
+  MPI_Comm_size(node, &local_rank_.count);
 
   cpu_set_t mine = {};
   sched_getaffinity(0, sizeof mine, &mine);
-  std::vector<cpu_set_t> all(seat_.count);
+  std::vector<cpu_set_t> all(local_rank_.count);
   MPI_Allgather(&mine, sizeof mine, MPI_BYTE, all.data(), sizeof mine, MPI_BYTE, node);
   MPI_Comm_free(&node);
   const auto sharers = std::ranges::count_if(all, [&](cpu_set_t theirs) {
@@ -64,7 +64,7 @@ void World::broadcast(Bytes& bytes) {
   int length = static_cast<int>(bytes.size());
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Ibcast(&length, 1, MPI_INT, 0, MPI_COMM_WORLD, &request);
-  doze(request);
+  wait_asleep(request);
   bytes.resize(length);
   MPI_Bcast(bytes.data(), length, MPI_BYTE, 0, MPI_COMM_WORLD);
 }
@@ -73,7 +73,7 @@ void World::send(int to, const Bytes& bytes) {
   const int length = static_cast<int>(bytes.size());
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Issend(&length, 1, MPI_INT, to, 0, MPI_COMM_WORLD, &request);
-  doze(request);
+  wait_asleep(request);
   MPI_Send(bytes.data(), length, MPI_BYTE, to, 0, MPI_COMM_WORLD);
 }
 
@@ -81,7 +81,7 @@ Bytes World::receive(int from) {
   int length = 0;
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Irecv(&length, 1, MPI_INT, from, 0, MPI_COMM_WORLD, &request);
-  doze(request);
+  wait_asleep(request);
   Bytes bytes(length);
   MPI_Recv(bytes.data(), length, MPI_BYTE, from, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
   return bytes;
@@ -112,7 +112,7 @@ std::unique_ptr<SharedMatrix> World::make_matrix(std::size_t rows, std::size_t c
 void World::wait_for_all() {  // NOLINT(readability-make-member-function-const)
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Ibarrier(MPI_COMM_WORLD, &request);
-  doze(request);
+  wait_asleep(request);
 }
 
 }  // namespace skymodel::mpi

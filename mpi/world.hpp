@@ -4,13 +4,13 @@
 
 #include <mpi.h>
 
-#include "core/team.hpp"
-#include "engine/cards.hpp"
+#include "core/base/communicator.hpp"
+#include "engine/gpus.hpp"
 
 namespace skymodel::mpi {
 
 /// All the ranks of the run, from MPI's start to its end. An error in MPI itself ends them all.
-class World : public Team {
+class World : public Communicator {
  public:
   World();
   World(const World&) = delete;
@@ -29,7 +29,7 @@ class World : public Team {
 
   void wait_for_all();
 
-  Seat seat() const { return seat_; }
+  LocalRank local_rank() const { return local_rank_; }
   /// This rank's part of the cores that it may use, if others on its node may use them too.
   int own_cores() const { return own_cores_; }
 
@@ -41,11 +41,11 @@ class World : public Team {
 
   int rank_ = 0;
   int size_ = 1;
-  Seat seat_;
+  LocalRank local_rank_;
   int own_cores_ = 1;
 };
 
 /// As MPI_Wait, but asleep. MPI would spin, on a core that the rank's other threads need.
-void doze(MPI_Request& request);
+void wait_asleep(MPI_Request& request);
 
 }  // namespace skymodel::mpi

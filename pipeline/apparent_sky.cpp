@@ -7,10 +7,10 @@
 #include <erfa.h>
 #include <fmt/core.h>
 
-#include "core/parcel.hpp"
-#include "core/units.hpp"
-#include "io/conventions.hpp"
-#include "pipeline/selection.hpp"
+#include "core/base/parcel.hpp"
+#include "core/base/units.hpp"
+#include "io/visibilities/conventions.hpp"
+#include "pipeline/selection/selection.hpp"
 
 namespace skymodel::io {
 namespace {
@@ -127,14 +127,14 @@ void ApparentSky::warn_once(bool& warned, std::string_view doubt) {
   if (!std::exchange(warned, true)) warn_(fmt::format("{}: {}", file_.path.string(), doubt));
 }
 
-void ApparentSky::pool(Team& team) {
+void ApparentSky::pool(Communicator& comm) {
   std::vector<std::uint8_t> has_set(places_.size());
   std::ranges::transform(places_, has_set.begin(), &Place::has_set);
-  reduce(team, has_set, [](auto& any, const auto& more) {
+  reduce(comm, has_set, [](auto& any, const auto& more) {
     std::ranges::transform(any, more, any.begin(), std::logical_or());
   });
   for (std::size_t at = 0; at < places_.size(); ++at) places_[at].has_set = has_set[at] != 0;
-  reduce(team, ever_seen_, [](bool& any, bool other) { any = any || other; });
+  reduce(comm, ever_seen_, [](bool& any, bool other) { any = any || other; });
 }
 
 std::size_t ApparentSky::ever_below_horizon() const {

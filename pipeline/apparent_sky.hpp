@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "core/team.hpp"
-#include "io/visibility_file.hpp"
-#include "pipeline/warnings.hpp"
+#include "core/base/communicator.hpp"
+#include "io/visibilities/visibility_file.hpp"
+#include "pipeline/checks/warnings.hpp"
 
 namespace skymodel::io {
 
@@ -29,8 +29,8 @@ class ApparentSky {
 
   View seen_at(const Instant& instant, const Field& field);
 
-  /// Lets the leader count the others' views as its own.
-  void pool(Team& team);
+  /// Lets the root count the others' views as its own.
+  void pool(Communicator& comm);
 
   /// The components that some view has left out.
   std::size_t ever_below_horizon() const;

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "core/fail.hpp"
-#include "core/image.hpp"
-#include "core/parcel.hpp"
-#include "core/polarisation.hpp"
+#include "core/base/fail.hpp"
+#include "core/base/parcel.hpp"
+#include "core/sky/image.hpp"
+#include "core/sky/polarisation.hpp"
 #include "engine/planner.hpp"
 #include "pipeline/turned_feeds.hpp"
 
@@ -40,23 +40,23 @@ Sample* room_for(std::size_t count, Samples& buffer) {
 
 BlockProcessor::BlockProcessor(const SkyModel& model, const Selection& selection,
                                Operation operation, const FileOptions& options, const Warn& warn,
-                               Team& team)
+                               Communicator& comm)
     : selection_(selection),
       operation_(operation),
       options_(options),
       warn_(warn),
-      team_(team),
+      comm_(comm),
       components_(static_cast<double>(count_points(model))),
-      plans_(model, selection, plan_options(), warn, team),
+      plans_(model, selection, plan_options(), warn, comm),
       row_choice_(selection, plans_.give_stokes()) {
   if (options.verify_rows > 0) verifier_.emplace(plans_, selection, options, components_);
 }
 
-void BlockProcessor::start(Witness* witness) {
-  witness_ = witness;
-  if (plans_.forecast_memory() == 0) return;
+void BlockProcessor::start(BlockObserver* observer) {
+  observer_ = observer;
+  if (plans_.cache_memory() == 0) return;
   const Stopwatch computing;
-  forecast_.emplace(plans_, selection_, thread_count(options_.compute));
+  cache_.emplace(plans_, selection_, thread_count(options_.compute));
   seconds_ += computing.seconds();
 }
 
@@ -68,7 +68,7 @@ Options BlockProcessor::plan_options() {
 }
 
 void BlockProcessor::report(double terms) {
-  // A forecast runs ahead of the blocks, and may predict more than they need.
+  // A prediction cache runs ahead of the blocks, and may predict more than they need.
   const double total = static_cast<double>(selection_.cells) * components_;
   terms_reported_ = std::clamp(terms_done_ + terms, terms_reported_, total);
   options_.compute.progress(terms_reported_, total);
@@ -79,13 +79,13 @@ void BlockProcessor::process(Block& block) {
   // Stokes parameters are predicted a few rows at a time, so that they need little memory.
   const std::size_t step = plans_.give_stokes() ? block.extent.rows / 8 + 1 : block.extent.rows;
   const std::vector<RowGroup> groups = row_choice_.choose(block, channels);
-  for (const auto& [scene, rows] : groups) {
+  for (const auto& [key, rows] : groups) {
     for (std::size_t first = 0; first < rows.size(); first += step) {
-      const RowGroup group = {scene, rows.subspan(first, std::min(step, rows.size() - first))};
+      const RowGroup group = {key, rows.subspan(first, std::min(step, rows.size() - first))};
       std::visit(
           [&]<typename Sample>(std::vector<Sample>& data) {
             const auto* const predicted = predict<Sample>(block, channels, group);
-            if (witness_ != nullptr) witness_->see(block, channels, group, predicted);
+            if (observer_ != nullptr) observer_->see(block, channels, group, predicted);
             combine(block, data, predicted, channels, group.rows);
           },
           block.data);
@@ -96,7 +96,7 @@ void BlockProcessor::process(Block& block) {
   }
 }
 
-/// Returns [row of the group][selected channel][product].
+/// Returns [row of the group][selected channel][correlation].
 template <typename Sample>
 const Sample* BlockProcessor::predict(const Block& block, const BlockChannels& channels,
                                       const RowGroup& group) {
@@ -107,36 +107,37 @@ const Sample* BlockProcessor::predict(const Block& block, const BlockChannels& c
     uvw_.insert(uvw_.end(), {baseline.u, baseline.v, baseline.w});
     if (selection_.smearing.time) intervals_.push_back(interval_in(block, row));
   }
-  const std::vector<Correlation>& labels = selection_.description.bands[block.extent.band].labels;
+  const std::vector<Correlation>& labels = selection_.description.setups[block.extent.setup].labels;
   const std::size_t rows = group.rows.size();
-  const std::size_t products = plans_.give_stokes() ? 4 : labels.size();
-  auto* const predicted = room_for<Sample>(rows * channels.count * products, predicted_);
-  VisibilityBlock request = {.uvw = View<const double, 2>(uvw_.data(), {rows, 3}),
-                             .data = View<Sample, 3>(predicted, {rows, channels.count, products}),
-                             .first_channel = channels.first};
+  const std::size_t correlations = plans_.give_stokes() ? 4 : labels.size();
+  auto* const predicted = room_for<Sample>(rows * channels.count * correlations, predicted_);
+  VisibilityBlock request = {
+      .uvw = View<const double, 2>(uvw_.data(), {rows, 3}),
+      .data = View<Sample, 3>(predicted, {rows, channels.count, correlations}),
+      .first_channel = channels.first};
   if (selection_.smearing.time)
     request.intervals = View<const double, 1>(intervals_.data(), {rows});
 
   // Always predict: the statistics need the model itself, and a GPU is spared the upload.
   const Stopwatch computing;
-  if (forecast_) {
-    forecast_->predict(block, channels, group, predicted);
+  if (cache_) {
+    cache_->predict(block, channels, group, predicted);
   } else {
     VisibilityBlock in_plan = request;
-    in_plan.first_channel += plans_.place_of(group.scene.band).channels.first;
-    plans_.predictor_for(group.scene, rows).predict(in_plan);
+    in_plan.first_channel += plans_.place_of(group.key.setup).channels.first;
+    plans_.predictor_for(group.key, rows).predict(in_plan);
   }
   seconds_ += computing.seconds();
   terms_done_ += static_cast<double>(rows * channels.count) * components_;
   if (options_.compute.progress) report(0);
-  if (verifier_) verifier_->inspect(group.scene, request);
+  if (verifier_) verifier_->inspect(group.key, request);
   if (!plans_.give_stokes()) return predicted;
 
   const std::size_t width = channels.count * labels.size();
   auto* const turned = room_for<Sample>(rows * width, turned_);
   for (std::size_t index = 0; index < rows; ++index) {
     turn_feeds(block.feed_angles[group.rows[index]], labels, selection_.convention,
-               predicted + index * channels.count * products,
+               predicted + index * channels.count * correlations,
                std::span(turned + index * width, width));
   }
   return turned;
@@ -145,11 +146,11 @@ const Sample* BlockProcessor::predict(const Block& block, const BlockChannels& c
 template <typename Sample>
 void BlockProcessor::combine(const Block& block, std::vector<Sample>& data, const Sample* predicted,
                              const BlockChannels& channels, std::span<const std::size_t> rows) {
-  const auto& labels = selection_.description.bands[block.extent.band].labels;
-  const std::size_t products = labels.size();
-  std::vector<std::uint8_t> counted(channels.count * products);
+  const auto& labels = selection_.description.setups[block.extent.setup].labels;
+  const std::size_t correlations = labels.size();
+  std::vector<std::uint8_t> counted(channels.count * correlations);
   for (std::size_t index = 0; index < counted.size(); ++index) {
-    counted[index] = carries_intensity(labels[index % products]) ? 1 : 0;
+    counted[index] = carries_intensity(labels[index % correlations]) ? 1 : 0;
   }
 
   // Kept by row and added in order, so that the figures don't depend on the thread count.
@@ -159,9 +160,9 @@ void BlockProcessor::combine(const Block& block, std::vector<Sample>& data, cons
     num_threads(thread_count(options_.compute)) if (rows.size() > 32)
   for (std::size_t index = 0; index < rows.size(); ++index) {
     const Sample* model = predicted + index * counted.size();
-    for (const ChannelSpan& run : channels.runs) {
-      const std::size_t first = (rows[index] * block.extent.channels + run.first) * products;
-      const std::size_t width = run.count * products;
+    for (const IndexRange& run : channels.runs) {
+      const std::size_t first = (rows[index] * block.extent.channels + run.first) * correlations;
+      const std::size_t width = run.count * correlations;
       if (block.autocorrelation[rows[index]] == 0) {
         row_statistics_[index] +=
             measure(&data[first], model,
@@ -179,12 +180,12 @@ void BlockProcessor::combine(const Block& block, std::vector<Sample>& data, cons
 }
 
 void BlockProcessor::pool() {
-  reduce(team_, statistics_, [](Statistics& sums, const Statistics& more) { sums += more; });
-  reduce(team_, seconds_,
+  reduce(comm_, statistics_, [](Statistics& sums, const Statistics& more) { sums += more; });
+  reduce(comm_, seconds_,
          [](double& longest, double other) { longest = std::max(longest, other); });
   plans_.pool();
-  row_choice_.pool(team_);
-  if (verifier_) verifier_->pool(team_);
+  row_choice_.pool(comm_);
+  if (verifier_) verifier_->pool(comm_);
 }
 
 void BlockProcessor::conclude(Summary& summary) const {

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "core/stopwatch.hpp"
-#include "pipeline/forecast.hpp"
-#include "pipeline/row_choice.hpp"
+#include "core/base/stopwatch.hpp"
+#include "pipeline/block_observer.hpp"
+#include "pipeline/prediction_cache.hpp"
+#include "pipeline/selection/row_choice.hpp"
 #include "pipeline/statistics.hpp"
 #include "pipeline/verifier.hpp"
-#include "pipeline/witness.hpp"
 #include "skymodel/files.hpp"
 
 namespace skymodel::io {
@@ -15,15 +15,15 @@ class BlockProcessor {
  public:
   /// Plans at once, so that a model or device that will not do is refused before any writing.
   BlockProcessor(const SkyModel& model, const Selection& selection, Operation operation,
-                 const FileOptions& options, const Warn& warn, Team& team);
+                 const FileOptions& options, const Warn& warn, Communicator& comm);
   BlockProcessor(const BlockProcessor&) = delete;
   BlockProcessor& operator=(const BlockProcessor&) = delete;
 
-  /// Call this once the source has its own rows. `witness` may be null.
-  void start(Witness* witness);
+  /// Call this once the source has its own rows. `observer` may be null.
+  void start(BlockObserver* observer);
   void process(Block& block);
 
-  /// Gives the leader what the whole team has found.
+  /// Gives the root what all the ranks have found.
   void pool();
 
   /// Fills in what the blocks have shown. Throws if verification fails.
@@ -45,15 +45,15 @@ class BlockProcessor {
   Operation operation_;
   const FileOptions& options_;
   Warn warn_;
-  Team& team_;
+  Communicator& comm_;
   double components_;
   Stopwatch first_planning_;
   Plans plans_;
-  std::optional<Forecast> forecast_;
+  std::optional<PredictionCache> cache_;
   double seconds_ = first_planning_.seconds();
   RowChoice row_choice_;
   std::optional<Verifier> verifier_;
-  Witness* witness_ = nullptr;
+  BlockObserver* observer_ = nullptr;
 
   std::vector<double> uvw_, intervals_;
   Samples predicted_, turned_;

@@ -6,11 +6,11 @@
 
 #include <sys/stat.h>
 
-#include "core/fail.hpp"
-#include "core/stopwatch.hpp"
+#include "core/base/fail.hpp"
+#include "core/base/stopwatch.hpp"
 #include "pipeline/plans.hpp"
-#include "pipeline/team/parcels.hpp"
-#include "pipeline/team/shared_copy.hpp"
+#include "pipeline/ranks/parcels.hpp"
+#include "pipeline/ranks/shared_copy.hpp"
 
 namespace skymodel::io {
 namespace {
@@ -69,25 +69,25 @@ std::vector<int> owners_of(const std::vector<Entry>& plans, int ranks) {
 class ListJob {
  public:
   ListJob(Operation operation, const Paths& inputs, const Paths& models, const FileOptions& options,
-          Team& team)
+          Communicator& comm)
       : operation_(operation),
         inputs_(inputs),
         model_paths_(models),
         options_(options),
-        team_(team),
-        models_(read_together(team, models, options)) {}
+        comm_(comm),
+        models_(read_together(comm, models, options)) {}
 
   /// Everything short of writing, so that most refusals come before the first output.
   std::vector<Entry> plan() {
     FileOptions options = quiet_options();
     options.explain = true;
     std::vector<Entry> plans;
-    for (std::size_t index = team_.rank(); index < inputs_.size(); index += team_.size()) {
+    for (std::size_t index = comm_.rank(); index < inputs_.size(); index += comm_.size()) {
       plans.push_back(run(index, options));
       if (!options_.explain) check_output(inputs_[index], plans.back().outcome);
     }
     plans = in_order(std::move(plans));
-    if (!team_.leads()) return plans;
+    if (!comm_.is_root()) return plans;
 
     Paths files = inputs_;
     for (const Entry& plan : plans) {
@@ -95,9 +95,9 @@ class ListJob {
       if (!options_.in_place && summary.output_column.empty()) files.push_back(summary.output);
     }
     require_all_distinct(files, "the output of one input may not be another, or another's output");
-    if (std::ssize(inputs_) < team_.size()) {
+    if (std::ssize(inputs_) < comm_.size()) {
       warn(fmt::format("each file goes whole to one rank, so {} of the {} ranks have none",
-                       team_.size() - std::ssize(inputs_), team_.size()));
+                       comm_.size() - std::ssize(inputs_), comm_.size()));
     }
     const auto convention_of = [](const Entry& it) { return it.outcome.summary.pol_convention; };
     if (std::ranges::count(plans, convention_of(plans.front()), convention_of) <
@@ -109,10 +109,10 @@ class ListJob {
   }
 
   std::vector<Entry> write(const std::vector<Entry>& plans, const OnWritten& on_written) {
-    std::vector<int> owners = owners_of(plans, team_.size());
+    std::vector<int> owners = owners_of(plans, comm_.size());
     double terms = 0;
     for (const Entry& plan : plans) terms += plan.outcome.summary.terms;
-    broadcast(team_, owners, terms);
+    broadcast(comm_, owners, terms);
 
     FileOptions options = quiet_options();
     double terms_before = 0;
@@ -121,7 +121,7 @@ class ListJob {
     }
     std::vector<Entry> results;
     for (std::size_t index = 0; index < inputs_.size(); ++index) {
-      if (owners[index] != team_.rank()) continue;
+      if (owners[index] != comm_.rank()) continue;
       const Summary& summary = results.emplace_back(run(index, options)).outcome.summary;
       terms_before += summary.terms;
       on_written(summary);
@@ -142,9 +142,9 @@ class ListJob {
              .warnings = warnings_,
              .components_left_out = total.components_left_out,
              .flux_left_out = total.flux_left_out};
-    const std::vector<int> owners = owners_of(plans, team_.size());
-    std::vector<double> computed(team_.size());
-    std::vector<double> estimated(team_.size());
+    const std::vector<int> owners = owners_of(plans, comm_.size());
+    std::vector<double> computed(comm_.size());
+    std::vector<double> estimated(comm_.size());
     std::vector<std::string> devices;
     Statistics fit;
     for (Entry& entry : entries) {
@@ -194,8 +194,8 @@ class ListJob {
   }
 
   std::vector<Entry> in_order(std::vector<Entry> mine) {
-    std::vector<Entry> all(team_.leads() ? inputs_.size() : 0);
-    for (Entry& entry : gather(team_, std::move(mine))) std::swap(all[entry.index], entry);
+    std::vector<Entry> all(comm_.is_root() ? inputs_.size() : 0);
+    for (Entry& entry : gather(comm_, std::move(mine))) std::swap(all[entry.index], entry);
     return all;
   }
 
@@ -222,7 +222,7 @@ class ListJob {
   const Paths& inputs_;
   const Paths& model_paths_;
   const FileOptions& options_;
-  Team& team_;
+  Communicator& comm_;
   std::vector<ModelFile> models_;
   std::vector<std::string> warnings_;
 };
@@ -230,22 +230,23 @@ class ListJob {
 }  // namespace
 
 ListSummary apply_to_list(Operation operation, const Paths& inputs, const Paths& models,
-                          const FileOptions& options, Team& team, const OnWritten& on_written) {
+                          const FileOptions& options, Communicator& comm,
+                          const OnWritten& on_written) {
   const Stopwatch stopwatch;
   if (!options.output.empty()) {
     fail(ErrorKind::usage,
          "-o names one output, and there are {} visibility files; without it, each gets its own",
          inputs.size());
   }
-  if (team.leads()) {
+  if (comm.is_root()) {
     for (const auto& input : inputs) check_options(operation, input, models, options);
     require_all_distinct(inputs, "give it once");
   }
-  require_shared(team, inputs);
-  ListJob job(operation, inputs, models, options, team);
+  require_shared(comm, inputs);
+  ListJob job(operation, inputs, models, options, comm);
   const std::vector<Entry> plans = job.plan();
   std::vector<Entry> results = options.explain ? plans : job.write(plans, on_written);
-  if (!team.leads()) return {};
+  if (!comm.is_root()) return {};
   ListSummary list = job.summarise(plans, std::move(results));
   list.total.seconds_total = stopwatch.seconds();
   return list;

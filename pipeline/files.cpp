@@ -1,11 +1,11 @@
 #include "pipeline/files.hpp"
 
-#include "core/fail.hpp"
-#include "core/stopwatch.hpp"
+#include "core/base/fail.hpp"
+#include "core/base/stopwatch.hpp"
 #include "engine/planner.hpp"
-#include "io/choice/choice.hpp"
-#include "pipeline/team/parcels.hpp"
-#include "pipeline/team/shared_copy.hpp"
+#include "io/sky/selection/selection.hpp"
+#include "pipeline/ranks/parcels.hpp"
+#include "pipeline/ranks/shared_copy.hpp"
 
 namespace skymodel::io {
 namespace {
@@ -83,20 +83,22 @@ void check_options(Operation operation, const fs::path& input, const Paths& mode
   check_output_options(operation, input, options);
 }
 
-std::vector<ModelFile> read_together(Team& team, const Paths& models, const FileOptions& options) {
+std::vector<ModelFile> read_together(Communicator& comm, const Paths& models,
+                                     const FileOptions& options) {
   std::vector<ModelFile> files;
-  if (team.leads()) files = read_model_files(models, options.model, thread_count(options.compute));
-  broadcast(team, files);
-  require_shared(team, files_of(options.selectors));
+  if (comm.is_root())
+    files = read_model_files(models, options.model, thread_count(options.compute));
+  broadcast(comm, files);
+  require_shared(comm, files_of(options.selectors));
   return files;
 }
 
 Outcome apply(Operation operation, const fs::path& input, const Paths& models,
-              const ReadModels& read_models, const FileOptions& options, Team& team,
-              Witness* witness) try {
+              const ReadModels& read_models, const FileOptions& options, Communicator& comm,
+              BlockObserver* observer) try {
   const Stopwatch stopwatch;
   const auto file =
-      open_together(team, input, {.column = options.data_column, .to_write = !options.explain});
+      open_together(comm, input, {.column = options.data_column, .to_write = !options.explain});
   const Description& description = file->description();
   const bool is_set = !description.column.empty();
   const Destination destination = is_set ? column_for(operation, description, options)
@@ -105,12 +107,12 @@ Outcome apply(Operation operation, const fs::path& input, const Paths& models,
   const bool output_exists = is_set
                                  ? std::ranges::count(description.columns, destination.column) > 0
                                  : exists(destination.path, unknown);
-  const StartOutput start_copy = [&](const Prospect& job) {
+  const StartOutput start_copy = [&](const OutputRequest& job) {
     return start_copy_together(
-        team, *file,
+        comm, *file,
         {destination, job.history, options.memory, job.selection, job.seconds_per_cell});
   };
-  Outcome outcome = run_job(operation, *file, read_models(), options, start_copy, team, witness);
+  Outcome outcome = run_job(operation, *file, read_models(), options, start_copy, comm, observer);
   outcome.output_exists = output_exists;
   outcome.summary.output = destination.path;
   outcome.summary.data_column = description.column;
@@ -122,10 +124,10 @@ Outcome apply(Operation operation, const fs::path& input, const Paths& models,
 }
 
 Summary apply(Operation operation, const fs::path& input, const Paths& models,
-              const FileOptions& options, Team& team, Witness* witness) {
+              const FileOptions& options, Communicator& comm, BlockObserver* observer) {
   check_options(operation, input, models, options);
-  const ReadModels read_models = [&] { return read_together(team, models, options); };
-  return apply(operation, input, models, read_models, options, team, witness).summary;
+  const ReadModels read_models = [&] { return read_together(comm, models, options); };
+  return apply(operation, input, models, read_models, options, comm, observer).summary;
 }
 
 SkyModel read_model(const fs::path& path, const ModelOptions& options) {

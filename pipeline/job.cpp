@@ -5,24 +5,24 @@
 #include <map>
 #include <set>
 
-#include "core/fail.hpp"
-#include "core/parcel.hpp"
+#include "core/base/fail.hpp"
+#include "core/base/parcel.hpp"
 #include "engine/planner.hpp"
-#include "io/choice/choice.hpp"
-#include "io/model/image/components.hpp"
+#include "io/sky/image/components.hpp"
+#include "io/sky/selection/selection.hpp"
 #include "pipeline/block_processor.hpp"
-#include "pipeline/ledger.hpp"
-#include "pipeline/requirements.hpp"
+#include "pipeline/checks/requirements.hpp"
+#include "pipeline/checks/warnings.hpp"
+#include "pipeline/history/subtraction_history.hpp"
 #include "pipeline/stream.hpp"
-#include "pipeline/warnings.hpp"
 
 namespace skymodel::io {
 namespace {
 
 /// Passes each warning on once, and none before the work starts, so that a refusal stands alone.
-class Herald {
+class WarningLog {
  public:
-  Herald(Warnings& warnings, const Warn& listener) : warnings_(warnings), listener_(listener) {}
+  WarningLog(Warnings& warnings, const Warn& listener) : warnings_(warnings), listener_(listener) {}
 
   void warn(const std::string& warning) {
     if (std::ranges::count(warnings_, warning) > 0) return;
@@ -35,14 +35,14 @@ class Herald {
     if (listener_) std::ranges::for_each(warnings_, listener_);
   }
 
-  /// Passes the others' warnings to the leader. Those about the rows come once from each rank, with
+  /// Passes the others' warnings to the root. Those about the rows come once from each rank, with
   /// figures of its own, so from the start of the work only one of each wording is kept.
-  void pool(Team& team) {
+  void pool(Communicator& comm) {
     const auto wording = [](std::string text) {
       std::erase_if(text, [](unsigned char c) { return std::isalpha(c) == 0; });
       return text;
     };
-    for (const std::string& warning : gather(team, warnings_)) {
+    for (const std::string& warning : gather(comm, warnings_)) {
       if (!started_ || std::ranges::count(warnings_, wording(warning), wording) == 0) warn(warning);
     }
   }
@@ -83,15 +83,15 @@ std::vector<ModelMark> choose_and_mark(std::vector<ModelFile>& models, const Sel
 void consult_history(Operation operation, const std::vector<ModelFile>& models,
                      const std::vector<ModelMark>& marks, const Selection& selection,
                      const Warn& warn) {
-  const Ledger ledger(selection);
+  const SubtractionHistory past(selection);
   const auto check = [&](const ModelMark& mark, const std::string& name) {
-    operation == Operation::subtract ? ledger.check_subtraction(mark, name, warn)
-                                     : ledger.check_addition(mark, name);
+    operation == Operation::subtract ? past.check_subtraction(mark, name, warn)
+                                     : past.check_addition(mark, name);
   };
   ModelMark together;
   for (std::size_t index = 0; index < models.size(); ++index) {
     check(marks[index], models[index].path.string());
-    ledger.check_planes(operation, models[index], marks[index], warn);
+    past.check_planes(operation, models[index], marks[index], warn);
     together = {together.part + marks[index].part, together.whole + marks[index].whole};
   }
   if (models.size() > 1) check(together, "these files together");
@@ -126,13 +126,13 @@ void require_distinct(const std::filesystem::path& output, const Paths& inputs) 
 }
 
 Outcome run_job(Operation operation, BlockSource& source, std::vector<ModelFile> models,
-                const FileOptions& options, const StartOutput& start_output, Team& team,
-                Witness* witness) {
+                const FileOptions& options, const StartOutput& start_output, Communicator& comm,
+                BlockObserver* observer) {
   const Selection selection(source, options);
   require_predictable(selection);
   Summary summary = {.rows = selection.rows, .pol_convention = selection.convention};
-  Herald herald(summary.warnings, options.on_warning);
-  const Warn warn = [&](const std::string& warning) { herald.warn(warning); };
+  WarningLog warnings(summary.warnings, options.on_warning);
+  const Warn warn = [&](const std::string& warning) { warnings.warn(warning); };
 
   std::ranges::for_each(warnings_about(selection, operation), warn);
   if (options.model.cc_version != 0 &&
@@ -157,7 +157,7 @@ Outcome run_job(Operation operation, BlockSource& source, std::vector<ModelFile>
     for (const Field* field : selection.fields) {
       if (field->centre) anchor_image(model, *field->centre);
       // The sky as the ground sees it lies on no grid.
-      if (is_earthbound(*field)) at_place(model.path.string(), [&] { turn_into_points(model); });
+      if (is_drifting(*field)) at_place(model.path.string(), [&] { turn_into_points(model); });
     }
   }
   if (operation == Operation::add || (operation == Operation::subtract && !options.again)) {
@@ -167,10 +167,10 @@ Outcome run_job(Operation operation, BlockSource& source, std::vector<ModelFile>
   summary.components = count_points(sky);
   summary.terms = static_cast<double>(selection.cells) * static_cast<double>(summary.components);
 
-  BlockProcessor processor(sky, selection, operation, options, warn, team);
-  herald.pool(team);
+  BlockProcessor processor(sky, selection, operation, options, warn, comm);
+  warnings.pool(comm);
   if (options.explain) {
-    herald.start();
+    warnings.start();
     processor.plans().explain(summary);
     processor.pool();
     processor.conclude(summary);
@@ -178,17 +178,17 @@ Outcome run_job(Operation operation, BlockSource& source, std::vector<ModelFile>
   }
   if (processor.plans().method() >= Method::delay) source.keep_channels_together();
   source.prefer_blocks_of(processor.plans().block_memory());
-  if (witness != nullptr) witness->start(selection, sky, team);
+  if (observer != nullptr) observer->start(selection, sky, comm);
   const std::unique_ptr<BlockSink> sink =
       start_output({std::move(history), selection, processor.plans().seconds_per_cell()});
-  herald.start();
-  processor.start(witness);
+  warnings.start();
+  processor.start(observer);
   stream(
-      source, [&](Block& block) { processor.process(block); }, *sink, team);
+      source, [&](Block& block) { processor.process(block); }, *sink, comm);
   processor.pool();
-  if (witness != nullptr) witness->finish(team);
-  herald.pool(team);
-  if (!team.leads()) return {};
+  if (observer != nullptr) observer->finish(comm);
+  warnings.pool(comm);
+  if (!comm.is_root()) return {};
   processor.conclude(summary);
   if (operation == Operation::subtract) {
     std::ranges::for_each(warnings_about(processor.statistics(), selection), warn);

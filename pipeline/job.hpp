@@ -1,16 +1,16 @@
 #pragma once
 
-#include "core/engine.hpp"
-#include "core/team.hpp"
-#include "io/model/model_file.hpp"
-#include "io/visibility_file.hpp"
-#include "pipeline/selection.hpp"
+#include "core/base/communicator.hpp"
+#include "core/methods/engine.hpp"
+#include "io/sky/model_file.hpp"
+#include "io/visibilities/visibility_file.hpp"
+#include "pipeline/selection/selection.hpp"
 #include "pipeline/statistics.hpp"
 #include "skymodel/files.hpp"
 
 namespace skymodel::io {
 
-class Witness;
+class BlockObserver;
 
 SkyModel joined(std::vector<ModelFile> models);
 
@@ -18,13 +18,13 @@ SkyModel joined(std::vector<ModelFile> models);
 void require_distinct(const std::filesystem::path& output, const Paths& inputs);
 
 /// What is known of a job when its output is started.
-struct Prospect {
+struct OutputRequest {
   std::vector<std::string> history;  ///< The lines to add.
   const Selection& selection;
   double seconds_per_cell;  ///< Estimated, to predict one row and channel in this process.
 };
 
-using StartOutput = std::function<std::unique_ptr<BlockSink>(Prospect)>;
+using StartOutput = std::function<std::unique_ptr<BlockSink>(OutputRequest)>;
 
 struct Outcome {
   Summary summary = {};
@@ -33,9 +33,9 @@ struct Outcome {
 };
 
 /// Checks the models against the data, streams the blocks to the sink that `start_output` makes,
-/// and finishes it. Every member of the team calls this, and the leader's outcome is that of all.
+/// and finishes it. Every rank calls this, and the root's outcome is that of all.
 Outcome run_job(Operation operation, BlockSource& source, std::vector<ModelFile> models,
-                const FileOptions& options, const StartOutput& start_output, Team& team = alone(),
-                Witness* witness = nullptr);
+                const FileOptions& options, const StartOutput& start_output,
+                Communicator& comm = alone(), BlockObserver* observer = nullptr);
 
 }  // namespace skymodel::io

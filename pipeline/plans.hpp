@@ -3,59 +3,60 @@
 #include <map>
 #include <tuple>
 
-#include "core/team.hpp"
+#include "core/base/communicator.hpp"
 #include "cpu/reference.hpp"
 #include "pipeline/apparent_sky.hpp"
-#include "pipeline/selection.hpp"
+#include "pipeline/selection/selection.hpp"
 
 namespace skymodel::io {
 
 /// What the rows that can share a plan have in common.
-struct Scene {
+struct PlanKey {
   using Key = std::tuple<std::size_t, std::size_t, double>;
-  Key key() const { return {field, band, instant ? instant->time : 0}; }
+  Key key() const { return {field, setup, instant ? instant->time : 0}; }
 
   std::size_t field = 0;
-  std::size_t band = 0;
-  std::optional<Instant> instant = {};  ///< Only where the field is earthbound.
+  std::size_t setup = 0;
+  std::optional<Instant> instant = {};  ///< Only where the field is drifting.
 };
 
-/// Makes a plan for each scene, over the selected channels of its band, and keeps those that fit.
-/// A model with images gets one for all the bands that have the same products, to share its grid.
+/// Makes a plan for each key, over the selected channels of its setup, and keeps those that fit.
+/// A model with images gets one for all the setups that have the same correlations, to share its
+/// grid.
 class Plans {
  public:
-  /// Which group of bands shares a band's plans, and where its selected channels are in them.
-  struct BandPlace {
+  /// Which group of setups shares a setup's plans, and where its selected channels are in them.
+  struct SetupPlace {
     std::size_t group = 0;
-    ChannelSpan channels = {};
+    IndexRange channels = {};
   };
 
   /// Makes one at once, so that a model or device that will not do is refused before any writing.
   /// `options` are for every plan, apart from their expected rows.
   Plans(const SkyModel& model, const Selection& selection, Options options, Warn warn,
-        Team& team = alone());
+        Communicator& comm = alone());
 
   /// Valid until the next call. `rows` are those in hand, which are all that an instant can expect.
-  const Predictor& predictor_for(Scene scene, std::size_t rows = 0);
+  const Predictor& predictor_for(PlanKey key, std::size_t rows = 0);
   /// Whether an image is too large for one rank. There are then no predictors.
   bool in_slabs() const { return in_slabs_; }
-  /// The whole team calls this at once, each with some rows and all the channels of a group.
-  void predict_in_slabs(const Scene& scene, const VisibilityBlock& block);
-  /// Over the selected channels of the scene's band alone, in its products().
-  cpu::Reference reference_for(const Scene& scene);
+  /// Every rank calls this at once, each with some rows and all the channels of a group.
+  void predict_in_slabs(const PlanKey& key, const VisibilityBlock& block);
+  /// Over the selected channels of the key's setup alone, in its correlations().
+  cpu::Reference reference_for(const PlanKey& key);
 
-  const BandPlace& place_of(std::size_t band) const { return places_[band]; }
+  const SetupPlace& place_of(std::size_t setup) const { return places_[setup]; }
   std::size_t group_count() const { return groups_.size(); }
-  std::size_t first_band_of(std::size_t group) const { return groups_[group].bands.front(); }
+  std::size_t first_setup_of(std::size_t group) const { return groups_[group].setups.front(); }
   std::size_t channels_in(std::size_t group) const { return groups_[group].channels; }
 
-  /// Whether the products are I, Q, U and V, for turn_feeds(), and not the bands' own.
+  /// Whether the correlations are I, Q, U and V, for turn_feeds(), and not the setups' own.
   bool give_stokes() const { return give_stokes_; }
-  std::vector<Correlation> products(std::size_t band) const;
+  std::vector<Correlation> correlations(std::size_t setup) const;
 
-  /// What a Forecast may take. If it is zero, the blocks are to be predicted as they come.
-  std::size_t forecast_memory() const { return forecast_memory_; }
-  /// Whether the plans give a Forecast only Stokes I, of which each product is a share.
+  /// What a PredictionCache may take. If it is zero, the blocks are to be predicted as they come.
+  std::size_t cache_memory() const { return cache_memory_; }
+  /// Whether the plans give a PredictionCache only Stokes I, of which each correlation is a share.
   bool give_intensity() const { return give_intensity_; }
   /// What the blocks should have.
   std::size_t block_memory() const;
@@ -70,35 +71,35 @@ class Plans {
   void conclude(Summary& summary) const;
 
  private:
-  /// Bands whose channels follow one another in a plan.
-  struct BandGroup {
-    std::vector<std::size_t> bands = {};
+  /// Setups whose channels follow one another in a plan.
+  struct SetupGroup {
+    std::vector<std::size_t> setups = {};
     std::size_t channels = 0;
     std::size_t cells = 0;
   };
 
-  void group_bands();
-  std::pair<const SkyModel&, Observation> problem_of(const Scene& scene,
-                                                     const std::vector<std::size_t>& bands);
-  const BandGroup& group_of(const Scene& scene) const { return groups_[places_[scene.band].group]; }
-  Observation observation_for(const Scene& scene);
-  Options options_for(const Scene& scene, std::size_t rows = 0) const;
-  Scene first_scene(const BandGroup& group) const;
-  Explanation explanation_of(const BandGroup& group);
+  void group_setups();
+  std::pair<const SkyModel&, Observation> problem_of(const PlanKey& key,
+                                                     const std::vector<std::size_t>& setups);
+  const SetupGroup& group_of(const PlanKey& key) const { return groups_[places_[key.setup].group]; }
+  Observation observation_for(const PlanKey& key);
+  Options options_for(const PlanKey& key, std::size_t rows = 0) const;
+  PlanKey first_key(const SetupGroup& group) const;
+  Explanation explanation_of(const SetupGroup& group);
 
   const SkyModel& model_;
   const Selection& selection_;
   Options options_;
   Warn warn_;
-  Team& team_;
+  Communicator& comm_;
   bool give_stokes_;
-  std::size_t forecast_memory_;
+  std::size_t cache_memory_;
   bool give_intensity_;
   bool in_slabs_ = false;
-  std::vector<BandGroup> groups_;
-  std::vector<BandPlace> places_;  ///< For each band.
+  std::vector<SetupGroup> groups_;
+  std::vector<SetupPlace> places_;  ///< For each setup.
   std::optional<ApparentSky> apparent_;
-  std::map<Scene::Key, Predictor> kept_;
+  std::map<PlanKey::Key, Predictor> kept_;
   std::size_t kept_bytes_ = 0;
   std::string device_;
   Method method_ = Method::automatic;

@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "core/fail.hpp"
+#include "core/base/fail.hpp"
 
 namespace skymodel::io {
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "core/engine.hpp"
+#include "core/methods/engine.hpp"
 #include "skymodel/files.hpp"
 
 namespace skymodel::io {

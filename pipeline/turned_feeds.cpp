@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "core/polarisation.hpp"
+#include "core/sky/polarisation.hpp"
 
 namespace skymodel::io {
 namespace {
 
-/// A product's share of I, Q, U and V, with the usual sign of the cross-hands.
+/// A correlation's share of I, Q, U and V, with the usual sign of the cross-hands.
 std::array<std::complex<double>, 4> response_at(const FeedAngles& angles, Correlation label) {
   using enum Correlation;
   const bool first_is_x_or_r = label == xx || label == xy || label == rr || label == rl;
@@ -50,17 +50,17 @@ bool feeds_need_turning(const Description& file, const SkyModel& model) {
 template <typename Real>
 void turn_feeds(const FeedAngles& angles, const std::vector<Correlation>& labels,
                 PolConvention convention, const std::complex<Real>* stokes,
-                std::span<std::complex<Real>> products) {
+                std::span<std::complex<Real>> correlations) {
   const double share = convention == PolConvention::sum ? 0.5 : 1;
-  for (std::size_t product = 0; product < labels.size(); ++product) {
-    const auto response = response_at(angles, labels[product]);
-    for (std::size_t channel = 0; channel < products.size() / labels.size(); ++channel) {
+  for (std::size_t correlation = 0; correlation < labels.size(); ++correlation) {
+    const auto response = response_at(angles, labels[correlation]);
+    for (std::size_t channel = 0; channel < correlations.size() / labels.size(); ++channel) {
       std::complex<double> sum = 0;
       for (std::size_t k = 0; k < 4; ++k) {
         // Only UVH5 gives feed angles, and it holds the conjugates.
         sum += std::conj(response[k]) * std::complex<double>(stokes[4 * channel + k]);
       }
-      products[channel * labels.size() + product] = std::complex<Real>(share * sum);
+      correlations[channel * labels.size() + correlation] = std::complex<Real>(share * sum);
     }
   }
 }

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "io/visibility_file.hpp"
+#include "io/visibilities/visibility_file.hpp"
 
 // Feeds at any angle. Stokes I, Q, U and V are predicted, and then mixed row by row.
 
@@ -10,13 +10,13 @@ namespace skymodel::io {
 
 bool has_polarisation(const SkyModel& model);
 
-/// Whether Band::correlations fail to say what the feeds see of this model.
+/// Whether Setup::correlations fail to say what the feeds see of this model.
 bool feeds_need_turning(const Description& file, const SkyModel& model);
 
-/// Fills one row's `products`, [channel][label], from its `stokes`, [channel][I, Q, U, V].
+/// Fills one row's `correlations`, [channel][label], from its `stokes`, [channel][I, Q, U, V].
 template <typename Real>
 void turn_feeds(const FeedAngles& angles, const std::vector<Correlation>& labels,
                 PolConvention convention, const std::complex<Real>* stokes,
-                std::span<std::complex<Real>> products);
+                std::span<std::complex<Real>> correlations);
 
 }  // namespace skymodel::io

@@ -4,9 +4,9 @@
 #include <numbers>
 #include <utility>
 
-#include "core/fail.hpp"
-#include "core/parcel.hpp"
-#include "core/units.hpp"
+#include "core/base/fail.hpp"
+#include "core/base/parcel.hpp"
+#include "core/base/units.hpp"
 #include "engine/planner.hpp"
 
 namespace skymodel::io {
@@ -32,9 +32,9 @@ Verifier::Verifier(Plans& plans, const Selection& selection, const FileOptions& 
   constexpr double terms_for_a_row = 1 << 20;
   constexpr double fewest_samples = 4;
   double wanted = 0;
-  for (const BandSelection& band : selection.bands) {
-    powers_.emplace_back(band.channels);
-    wanted += static_cast<double>(std::min(rows_, band.rows) * band.channels);
+  for (const SetupSelection& setup : selection.setups) {
+    powers_.emplace_back(setup.channels);
+    wanted += static_cast<double>(std::min(rows_, setup.rows) * setup.channels);
   }
   const double affordable = static_cast<double>(rows_) * terms_for_a_row / std::max(points, 1.0);
   channel_share_ = std::max(affordable, fewest_samples) / wanted;
@@ -47,14 +47,14 @@ std::size_t Verifier::due(std::size_t sample, std::size_t rows) const {
   return static_cast<std::size_t>(share * (index + std::fmod(index * std::numbers::phi, 1.0)));
 }
 
-void Verifier::inspect(const Scene& scene, const VisibilityBlock& predicted) {
-  Schedule& schedule = schedules_[{scene.band, predicted.first_channel}];
-  const std::size_t rows = selection_.bands[scene.band].rows;
+void Verifier::inspect(const PlanKey& key, const VisibilityBlock& predicted) {
+  Schedule& schedule = schedules_[{key.setup, predicted.first_channel}];
+  const std::size_t rows = selection_.setups[key.setup].rows;
   for (std::size_t row = 0; row < shape_of(predicted)[0]; ++row) {
     if (schedule.taken == rows_ || schedule.seen++ < due(schedule.taken, rows)) continue;
     if (baseline_of(predicted, row).zero()) continue;  // It has no phase to get wrong.
     schedule.taken += 1;
-    take_row(scene, predicted, row);
+    take_row(key, predicted, row);
   }
 }
 
@@ -63,23 +63,24 @@ bool Verifier::draw_channel() {
   return std::exchange(lot_, std::fmod(lot_ + std::numbers::phi, 1.0)) < channel_share_;
 }
 
-void Verifier::take_row(const Scene& scene, const VisibilityBlock& predicted, std::size_t row) {
+void Verifier::take_row(const PlanKey& key, const VisibilityBlock& predicted, std::size_t row) {
   const Baseline baseline = baseline_of(predicted, row);
   const std::size_t before = samples_;
   for (std::size_t channel = 0; channel < shape_of(predicted)[1]; ++channel) {
     if (!draw_channel()) continue;
-    turn_to(scene);
+    turn_to(key);
     Sample& sample = waiting_.emplace_back(Sample{baseline, predicted.first_channel + channel});
-    for (std::size_t product = 0; product < shape_of(predicted)[2]; ++product) {
-      std::visit([&](const auto& data) { sample.values.emplace_back(data(row, channel, product)); },
-                 predicted.data);
+    for (std::size_t correlation = 0; correlation < shape_of(predicted)[2]; ++correlation) {
+      std::visit(
+          [&](const auto& data) { sample.values.emplace_back(data(row, channel, correlation)); },
+          predicted.data);
     }
     samples_ += 1;
   }
   if (samples_ == before) return;
 
   double longest_path = reference_->longest_path(baseline);
-  if (selection_.description.fields[scene.field].phasing == Phasing::unprojected) {
+  if (selection_.description.fields[key.field].phasing == Phasing::unprojected) {
     longest_path += std::abs(baseline.w);
   }
   const double phase = 2 * pi * longest_path * selection_.highest_frequency / speed_of_light;
@@ -90,12 +91,12 @@ void Verifier::take_row(const Scene& scene, const VisibilityBlock& predicted, st
   if (waiting_.size() >= enough_for_all_threads) compare_waiting();
 }
 
-void Verifier::turn_to(const Scene& scene) {
-  if (reference_ && scene_.key() == scene.key()) return;
+void Verifier::turn_to(const PlanKey& key) {
+  if (reference_ && key_.key() == key.key()) return;
   compare_waiting();
-  scene_ = scene;
-  reference_ = plans_.reference_for(scene);
-  frequencies_ = selection_.selected(scene.band, &Band::frequencies);
+  key_ = key;
+  reference_ = plans_.reference_for(key);
+  frequencies_ = selection_.selected(key.setup, &SpectralSetup::frequencies);
 }
 
 Verifier::Powers Verifier::compare(const Sample& sample) const {
@@ -111,8 +112,9 @@ Verifier::Powers Verifier::compare(const Sample& sample) const {
 
   const double flux = reference_->flux_power(frequencies_[sample.channel]);
   Powers powers;
-  for (std::size_t product = 0; product < exact.size(); ++product) {
-    powers += {std::norm(sample.values[product] - exact[product]), std::norm(exact[product]), flux};
+  for (std::size_t correlation = 0; correlation < exact.size(); ++correlation) {
+    powers += {std::norm(sample.values[correlation] - exact[correlation]),
+               std::norm(exact[correlation]), flux};
   }
   return powers;
 }
@@ -124,16 +126,16 @@ void Verifier::compare_waiting() {
   for (std::size_t index = 0; index < found.size(); ++index)
     found[index] = compare(waiting_[index]);
   for (std::size_t index = 0; index < found.size(); ++index) {
-    powers_[scene_.band][waiting_[index].channel] += found[index];
+    powers_[key_.setup][waiting_[index].channel] += found[index];
   }
   waiting_.clear();
 }
 
-void Verifier::pool(Team& team) {
+void Verifier::pool(Communicator& comm) {
   compare_waiting();
-  reduce(team, samples_, [](std::size_t& all, std::size_t more) { all += more; });
-  reduce(team, rounding_, [](double& most, double other) { most = std::max(most, other); });
-  for (std::vector<Powers>& band : powers_) add_up(team, band);
+  reduce(comm, samples_, [](std::size_t& all, std::size_t more) { all += more; });
+  reduce(comm, rounding_, [](double& most, double other) { most = std::max(most, other); });
+  for (std::vector<Powers>& setup : powers_) add_up(comm, setup);
 }
 
 std::optional<double> Verifier::conclude() const {
@@ -141,8 +143,8 @@ std::optional<double> Verifier::conclude() const {
   const double allowed = accuracy_ + rounding_;
   Powers all;
   double worst_channel = 0;
-  for (const std::vector<Powers>& band : powers_) {
-    for (const Powers& channel : band) {
+  for (const std::vector<Powers>& setup : powers_) {
+    for (const Powers& channel : setup) {
       all += channel;
       worst_channel = std::max(worst_channel, channel.relative_error());
     }

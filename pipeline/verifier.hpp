@@ -10,15 +10,15 @@ namespace skymodel::io {
 /// Compares a sample of predicted rows with the reference, by the accuracy contract.
 class Verifier {
  public:
-  /// Checks `verify_rows` in each band. For a model of many `points`, it checks a share of those
+  /// Checks `verify_rows` in each setup. For a model of many `points`, it checks a share of those
   /// rows' channels, which may leave none of some rows.
   Verifier(Plans& plans, const Selection& selection, const FileOptions& options, double points);
 
-  /// Takes all that was predicted for one scene in one block, and samples the rows that are due.
-  void inspect(const Scene& scene, const VisibilityBlock& predicted);
+  /// Takes all that was predicted for one key in one block, and samples the rows that are due.
+  void inspect(const PlanKey& key, const VisibilityBlock& predicted);
 
-  /// Compares the last samples, and gives the leader what the whole team has found.
-  void pool(Team& team);
+  /// Compares the last samples, and gives the root what all the ranks have found.
+  void pool(Communicator& comm);
 
   /// After that: the error, or nothing if no row could be checked. Throws ErrorKind::accuracy if it
   /// is more than the contract allows.
@@ -46,13 +46,13 @@ class Verifier {
   struct Sample {
     Baseline baseline;
     std::size_t channel = 0;
-    std::vector<std::complex<double>> values = {};  ///< As predicted, for each product.
+    std::vector<std::complex<double>> values = {};  ///< As predicted, for each correlation.
   };
 
   std::size_t due(std::size_t sample, std::size_t rows) const;
   bool draw_channel();
-  void take_row(const Scene& scene, const VisibilityBlock& predicted, std::size_t row);
-  void turn_to(const Scene& scene);
+  void take_row(const PlanKey& key, const VisibilityBlock& predicted, std::size_t row);
+  void turn_to(const PlanKey& key);
   Powers compare(const Sample& sample) const;
   void compare_waiting();
 
@@ -67,15 +67,15 @@ class Verifier {
   /// Of the stored type and of the phase in double, which the contract does not count.
   double rounding_ = 0;
 
-  // These are all of one scene. Samples wait so that the threads can share them.
-  Scene scene_;
+  // These are all of one key. Samples wait so that the threads can share them.
+  PlanKey key_;
   std::optional<cpu::Reference> reference_;
   std::vector<double> frequencies_;
   std::vector<Sample> waiting_;
 
-  /// By band and first channel, since a file may be read in strips.
+  /// By setup and first channel, since a file may be read in strips.
   std::map<std::pair<std::size_t, std::size_t>, Schedule> schedules_;
-  std::vector<std::vector<Powers>> powers_;  ///< [band][selected channel]
+  std::vector<std::vector<Powers>> powers_;  ///< [setup][selected channel]
 };
 
 }  // namespace skymodel::io

@@ -6,11 +6,11 @@
 
 #include "bench/gpu/memo_kernel.hpp"
 #include "bench/measure.hpp"
-#include "core/fail.hpp"
-#include "core/stopwatch.hpp"
+#include "core/base/fail.hpp"
+#include "core/base/stopwatch.hpp"
 #include "cuda/cuda.hpp"
 #include "cuda/mixture.hpp"
-#include "cuda/streamed_engine.hpp"
+#include "cuda/streams/streamed_engine.hpp"
 #include "engine/gpu_layout.hpp"
 #include "engine/planner.hpp"
 
@@ -19,13 +19,13 @@ namespace {
 
 using Sample = Samples::value_type;
 
-constexpr int card = 0;
+constexpr int gpu = 0;
 constexpr double accuracy = 1e-5;
 constexpr std::size_t most_components = 8192;
 
 /// In seconds, with a warm plan.
 struct Times {
-  double kernels;   ///< The block is on the card.
+  double kernels;   ///< The block is on the GPU.
   double pinned;    ///< Host to host.
   double pageable;  ///< Host to host, through the staging buffers.
   double error;     ///< The worst of the three.
@@ -55,9 +55,9 @@ class Contest {
         shape_{workload_.rows(), sources_.channels.size(), sources_.planes.mixes.size()},
         want_(time_prediction(workload_, {.method = Method::reference}, 0, 4).result),
         pageable_(shape_[0] * shape_[1] * shape_[2]),
-        pinned_(cuda::Buffer::pinned(card, pageable_.size() * sizeof(Sample))),
-        on_card_(cuda::Buffer::on_card(card, pinned_.bytes())),
-        uvw_on_card_(cuda::Buffer::upload(card, workload_.uvw)) {}
+        pinned_(cuda::Buffer::pinned(gpu, pageable_.size() * sizeof(Sample))),
+        on_gpu_(cuda::Buffer::on_gpu(gpu, pinned_.bytes())),
+        uvw_on_gpu_(cuda::Buffer::upload(gpu, workload_.uvw)) {}
 
   double terms() const {
     return static_cast<double>(shape_[0] * shape_[1] * sources_.sources.size());
@@ -74,7 +74,7 @@ class Contest {
         "{}{}{}{}", method == Method::automatic ? "auto: " : "", to_string(main_method(layout)),
         layout.front().parts.front().in_float ? "" : ", double", note);
     const Times times =
-        measure(label, *cuda::make_mixture(sources_, layout, asked, {card}, {streams}));
+        measure(label, *cuda::make_mixture(sources_, layout, asked, {gpu}, {streams}));
     // The samples are floats, so they cannot show a tighter accuracy.
     if (!(times.error <= accuracy)) fail(ErrorKind::accuracy, "That error is beyond the accuracy.");
     return times;
@@ -83,7 +83,7 @@ class Contest {
   Times memo() {
     const auto plan = [&](int number) { return plan_memo_sum(sources_, number); };
     return measure("memo's kernel",
-                   cuda::StreamedEngine(sources_.planes, sources_.sources.size(), {card}, plan));
+                   cuda::StreamedEngine(sources_.planes, sources_.sources.size(), {gpu}, plan));
   }
 
  private:
@@ -99,12 +99,12 @@ class Contest {
     // The last contender's answer must not pass for this one's.
     std::ranges::fill(pageable_, 0);
     std::memset(pinned_.data(), 0, pinned_.bytes());
-    stream_.copy(on_card_.data(), pinned_.data(), pinned_.bytes());
+    stream_.copy(on_gpu_.data(), pinned_.data(), pinned_.bytes());
     stream_.synchronize();
 
     Times times = {};
     times.kernels = best_time([&] {
-      predict(uvw_on_card_.data<double>(), on_card_.data<Sample>(), stream_.handle());
+      predict(uvw_on_gpu_.data<double>(), on_gpu_.data<Sample>(), stream_.handle());
       stream_.synchronize();
     });
     times.pinned = best_time([&] { predict(workload_.uvw.data(), pinned_.data<Sample>(), {}); });
@@ -117,7 +117,7 @@ class Contest {
     return times;
   }
 
-  /// The reference has time only for the first rows. These reach into every piece of the block.
+  /// The reference has time only for the first rows. These reach into every chunk of the block.
   template <typename T>
   std::vector<T> every_nth_row(const std::vector<T>& all) const {
     constexpr std::size_t step = 97;
@@ -137,7 +137,7 @@ class Contest {
   double worst_error() const {
     double worst = 0;
     for (const Sample* result : std::array<const Sample*, 3>{
-             pageable_.data(), pinned_.data<Sample>(), on_card_.data<Sample>()}) {
+             pageable_.data(), pinned_.data<Sample>(), on_gpu_.data<Sample>()}) {
       Samples got(pageable_.size());
       stream_.copy(got.data(), result, got.size() * sizeof(Sample));
       stream_.synchronize();
@@ -157,9 +157,9 @@ class Contest {
   Samples spread_ = spread_on_the_cpu();
   Samples pageable_;
   cuda::Buffer pinned_;
-  cuda::Buffer on_card_;
-  cuda::Buffer uvw_on_card_;
-  cuda::Stream stream_{card};
+  cuda::Buffer on_gpu_;
+  cuda::Buffer uvw_on_gpu_;
+  cuda::Stream stream_{gpu};
 };
 
 void report_target(std::string_view what, double value, double target) {
@@ -168,14 +168,14 @@ void report_target(std::string_view what, double value, double target) {
 }
 
 void run() {
-  if (const cuda::Survey survey = cuda::survey(); survey.cards == 0) {
-    fail(ErrorKind::device, "There is nothing to measure: {}.", survey.obstacle);
+  if (const cuda::Inventory inventory = cuda::inventory(); inventory.gpus == 0) {
+    fail(ErrorKind::device, "There is nothing to measure: {}.", inventory.why_unavailable);
   }
-  if (const std::string obstacle = cuda::fft_obstacle(); !obstacle.empty()) {
-    fail(ErrorKind::device, "The delay method cannot be measured: {}.", obstacle);
+  if (const std::string why_unavailable = cuda::why_no_cufft(); !why_unavailable.empty()) {
+    fail(ErrorKind::device, "The delay method cannot be measured: {}.", why_unavailable);
   }
   fmt::print("{}. Milliseconds for one prediction, and terms/s with pinned memory.\n",
-             cuda::describe(card));
+             cuda::describe(gpu));
   fmt::print("{:<9}{:>10}  {:<18}{:>10}{:>10}{:>10}{:>10}{:>9}\n", "workload", "components",
              "method", "kernels", "pinned", "pageable", "terms/s", "error");
 

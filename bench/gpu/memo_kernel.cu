@@ -1,6 +1,6 @@
 #include "bench/gpu/memo_kernel.hpp"
-#include "core/units.hpp"
-#include "cuda/kernels/launch.cuh"
+#include "core/base/units.hpp"
+#include "cuda/runtime/launch.cuh"
 
 namespace skymodel::bench {
 namespace {
@@ -16,7 +16,7 @@ struct alignas(16) Point {
 };
 
 struct MemoJob {
-  cuda::Piece piece;
+  cuda::Chunk chunk;
   const Channel* channels;
   const Point* points;
   int count;
@@ -24,9 +24,9 @@ struct MemoJob {
 
 __global__ void __launch_bounds__(threads) memo_sum(const MemoJob job) {
   const int cell = cuda::global_thread();
-  if (cell >= job.piece.rows * job.piece.channels) return;
-  const Baseline baseline = job.piece.baselines[cell / job.piece.channels];
-  const double per_metre = job.channels[cell % job.piece.channels].per_metre;
+  if (cell >= job.chunk.rows * job.chunk.channels) return;
+  const Baseline baseline = job.chunk.baselines[cell / job.chunk.channels];
+  const double per_metre = job.channels[cell % job.chunk.channels].per_metre;
   const auto u = static_cast<float>(baseline.u * per_metre);
   const auto v = static_cast<float>(baseline.v * per_metre);
   const auto w = static_cast<float>(baseline.w * per_metre);
@@ -41,7 +41,7 @@ __global__ void __launch_bounds__(threads) memo_sum(const MemoJob job) {
     real = std::fma(point.flux, cosine, real);
     imag = std::fma(point.flux, sine, imag);
   }
-  job.piece.sums[cell] = {real, imag};
+  job.chunk.sums[cell] = {real, imag};
 }
 
 std::vector<Point> points_of(const Sources& sources) {
@@ -55,18 +55,18 @@ std::vector<Point> points_of(const Sources& sources) {
   return points;
 }
 
-class MemoSum : public cuda::Summation {
+class MemoSum : public cuda::ChunkSum {
  public:
-  MemoSum(const Sources& sources, int card)
-      : channels_(cuda::Buffer::upload(card, sources.channels)),
-        points_(cuda::Buffer::upload(card, points_of(sources))),
+  MemoSum(const Sources& sources, int gpu)
+      : channels_(cuda::Buffer::upload(gpu, sources.channels)),
+        points_(cuda::Buffer::upload(gpu, points_of(sources))),
         count_(static_cast<int>(sources.sources.size())) {}
 
-  void enqueue(const cuda::Piece& piece, const cuda::Stream& stream) const override {
-    const MemoJob job = {piece, channels_.data<Channel>() + piece.first_channel,
+  void enqueue(const cuda::Chunk& chunk, const cuda::Stream& stream) const override {
+    const MemoJob job = {chunk, channels_.data<Channel>() + chunk.first_channel,
                          points_.data<Point>(), count_};
     cuda::launch("the launch of memo_sum", memo_sum,
-                 {cuda::blocks_for(piece.rows * piece.channels, threads), threads}, job, stream);
+                 {cuda::blocks_for(chunk.rows * chunk.channels, threads), threads}, job, stream);
   }
 
  private:
@@ -77,8 +77,8 @@ class MemoSum : public cuda::Summation {
 
 }  // namespace
 
-std::unique_ptr<cuda::Summation> plan_memo_sum(const Sources& sources, int card) {
-  return std::make_unique<MemoSum>(sources, card);
+std::unique_ptr<cuda::ChunkSum> plan_memo_sum(const Sources& sources, int gpu) {
+  return std::make_unique<MemoSum>(sources, gpu);
 }
 
 }  // namespace skymodel::bench

@@ -6,8 +6,8 @@
 
 #include "bench/ranks/probes.hpp"
 #include "bench/workloads.hpp"
-#include "core/fail.hpp"
-#include "io/convert/writers.hpp"
+#include "core/base/fail.hpp"
+#include "io/sky/writers.hpp"
 
 namespace skymodel::bench {
 namespace {

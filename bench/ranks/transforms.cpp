@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 
 #include "bench/ranks/probes.hpp"
-#include "core/units.hpp"
+#include "core/base/units.hpp"
 
 namespace skymodel::bench {
 namespace {

@@ -56,8 +56,8 @@ template <typename Real>
       }
       if (row.interval != 0) {
         const double* const to = sources.directions + place_of(lane, 3);
-        sweep[part] = sources.spin.sweep(row.u, row.v, row.w, row.interval, load(to),
-                                         load(to + bundle_size), load(to + 2 * bundle_size));
+        sweep[part] = sources.earth.sweep(row.u, row.v, row.w, row.interval, load(to),
+                                          load(to + bundle_size), load(to + 2 * bundle_size));
       }
     }
 

@@ -17,7 +17,7 @@ void delay(const BundleView<Real>& sources, const Baseline& row, const Cluster& 
            const DelayAxis<Real>& axis, const DelayRow<Real>& job);
 
 template <typename Real>
-void degrid(const LatticeWalk<Real>& walk, Real* values);
+void degrid(const GridWalk<Real>& walk, Real* values);
 
 template <typename Real>
 void fill(const Filling<Real>& piece, const Real* at_nodes, Real* spectrum);
@@ -30,6 +30,6 @@ void quarter(const Real* in, const Real* twiddles, std::size_t count, Real* out)
 
 void spread_sky_row(const SkyRow& job);
 void turn_pixels(const PixelRow& row, double* values);
-void regrid(const LatticeWalk<double>& walk, const double* values, Stripes stripes);
+void add_to_grid(const GridWalk<double>& walk, const double* values, Stripes stripes);
 
 }  // namespace skymodel::cpu::SKYMODEL_ISA

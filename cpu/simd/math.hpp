@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "core/units.hpp"
+#include "core/base/units.hpp"
 #include "cpu/simd/vector.hpp"
 
 // The coefficients are fitted at Chebyshev points, lowest power first. In float, each was rounded

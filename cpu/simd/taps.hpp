@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cpu/grid_kernels.hpp"
+#include "cpu/grid/kernels.hpp"
 #include "cpu/simd/vector.hpp"
 
 namespace skymodel::cpu::SKYMODEL_ISA {

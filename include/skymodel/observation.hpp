@@ -1,6 +1,9 @@
 #pragma once
 
+#include <array>
+#include <numbers>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "skymodel/sky_model.hpp"
@@ -27,6 +30,26 @@ enum class Tracking {
 /// either, so data that were conjugated need `minus`, and their cross-hands named the other way.
 enum class PhaseSign { plus, minus };
 
+/// How an antenna's feeds turn on the sky as it tracks.
+enum class Mount { unknown, alt_az, equatorial, x_y, nasmyth_right, nasmyth_left, fixed };
+
+/// Set fields by name: later versions add more at the end. Only the feeds affect a prediction.
+struct Antenna {
+  std::string name = {};
+  std::array<double, 3> position = {};  ///< ITRF, in metres. Zero: unknown.
+  Mount mount = Mount::unknown;
+  double diameter = 0;  ///< In metres. Zero: unknown.
+  /// In radians from north through east. Turning circular feeds delays R and advances L.
+  struct FeedAngles {
+    bool operator==(const FeedAngles&) const = default;
+
+    double x = 0;
+    double y = std::numbers::pi / 2;
+    double r = 0;
+    double l = 0;
+  } feed_angles = {};
+};
+
 struct Observation {
   /// May be empty if every component is an offset from it, and there is no time smearing.
   std::optional<Direction> phase_centre = {};
@@ -38,6 +61,9 @@ struct Observation {
   std::vector<double> channel_widths = {};
   Tracking tracking = Tracking::sidereal;
   PhaseSign sign = PhaseSign::plus;
+  /// If there are any, each block must name its rows' antennas. XY is then the first antenna's X
+  /// feed times the conjugate of the second's Y feed.
+  std::vector<Antenna> antennas = {};
 };
 
 }  // namespace skymodel

@@ -67,7 +67,7 @@ class Predictor {
   /// buffers. Calls that have begun finish with the old model, which also stays if this throws.
   void set_model(const SkyModel& model);
 
-  /// Where the plan runs: "cpu", or "cuda:" and the cards.
+  /// Where the plan runs: "cpu", or "cuda:" and the GPUs.
   std::string device() const;
   /// The one that takes the most terms. Never `automatic`.
   Method method() const;

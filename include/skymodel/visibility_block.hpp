@@ -55,7 +55,7 @@ struct VisibilityBlock {
   double uvw_to_metres = 1;
   /// The observation's channel that the first channel of `data` is.
   std::size_t first_channel = 0;
-  /// Set this to a cudaStream_t if `uvw` and `data` are on one of the plan's cards. The work is
+  /// Set this to a cudaStream_t if `uvw` and `data` are on one of the plan's GPUs. The work is
   /// then queued in that stream, and the call returns without waiting or reporting progress.
   /// Nothing is copied, `flags` is not read, and any row with non-finite uvw is left as it is.
   std::optional<void*> cuda_stream = {};
@@ -64,6 +64,12 @@ struct VisibilityBlock {
   std::optional<View<const double, 1>> intervals = {};
   /// Shaped like `data`. Only an Imager reads them, and without them each sample has a weight of 1.
   std::optional<View<const float, 3>> weights = {};
+  /// Each row's midpoint, as a Modified Julian Date in UTC. No prediction depends on them yet.
+  std::optional<View<const double, 1>> times = {};
+  /// Each row's antennas, as indices into Observation::antennas, in the same memory as `uvw`. They
+  /// are read only if the observation has antennas.
+  std::optional<View<const std::int32_t, 1>> antenna1 = {};
+  std::optional<View<const std::int32_t, 1>> antenna2 = {};
 };
 
 }  // namespace skymodel

@@ -5,9 +5,9 @@
 #include <numeric>
 #include <vector>
 
-#include "core/arithmetic.hpp"
-#include "core/fail.hpp"
-#include "core/text.hpp"
+#include "core/base/arithmetic.hpp"
+#include "core/base/fail.hpp"
+#include "core/base/text.hpp"
 #include "io/hdf5/dataset.hpp"
 #include "io/hdf5/filters.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "core/fail.hpp"
+#include "core/base/fail.hpp"
 #include "io/hdf5/filters.hpp"
 
 namespace skymodel::io::hdf5 {

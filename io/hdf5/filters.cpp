@@ -8,8 +8,8 @@ extern "C" {
 #include <lzf.h>
 }
 
-#include "core/fail.hpp"
-#include "core/text.hpp"
+#include "core/base/fail.hpp"
+#include "core/base/text.hpp"
 #include "io/hdf5/library.hpp"
 
 namespace skymodel::io::hdf5 {

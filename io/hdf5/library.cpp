@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/fail.hpp"
+#include "core/base/fail.hpp"
 #include "io/hdf5/filters.hpp"
 
 namespace skymodel::io::hdf5 {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/units.hpp"
+#include "core/base/units.hpp"
 #include "tests/compute/dice.hpp"
 #include "tests/compute/engines.hpp"
 

@@ -18,14 +18,15 @@ Variant reference_variant() {
 }
 
 void EngineTest::SetUp() {
-  if (const std::string obstacle = GetParam().obstacle(); !obstacle.empty()) {
-    GTEST_SKIP() << obstacle;
+  if (const std::string why_unavailable = GetParam().why_unavailable(); !why_unavailable.empty()) {
+    GTEST_SKIP() << why_unavailable;
   }
 }
 
 void DeviceTest::SetUp() {
-  if (const std::string obstacle = fast_variants().front().obstacle(); !obstacle.empty()) {
-    GTEST_SKIP() << obstacle;
+  if (const std::string why_unavailable = fast_variants().front().why_unavailable();
+      !why_unavailable.empty()) {
+    GTEST_SKIP() << why_unavailable;
   }
 }
 
@@ -45,13 +46,17 @@ void run(const Engine& engine, const VisibilityBlock& block, Operation operation
 
 Visibilities predict(const Engine& engine, const Problem& problem) {
   const std::size_t channels = problem.observation.frequencies.size();
-  const std::size_t products = problem.observation.correlations.size();
+  const std::size_t correlations = problem.observation.correlations.size();
   // NaN shows up a sample that was missed, or read before it was written.
-  Visibilities result(problem.rows() * channels * products, {NAN, NAN});
-  VisibilityBlock block = {
-      .uvw = View<const double, 2>(problem.uvw.data(), {problem.rows(), 3}),
-      .data = View<std::complex<double>, 3>(result.data(), {problem.rows(), channels, products})};
+  Visibilities result(problem.rows() * channels * correlations, {NAN, NAN});
+  VisibilityBlock block = {.uvw = View<const double, 2>(problem.uvw.data(), {problem.rows(), 3}),
+                           .data = View<std::complex<double>, 3>(
+                               result.data(), {problem.rows(), channels, correlations})};
   if (problem.smearing.time) block.intervals = {problem.intervals.data(), {problem.rows()}};
+  if (!problem.antennas.empty()) {
+    block.antenna1 = {&problem.antennas[0], {problem.rows()}, {2 * sizeof(std::int32_t)}};
+    block.antenna2 = {&problem.antennas[1], {problem.rows()}, {2 * sizeof(std::int32_t)}};
+  }
   run(engine, block, Operation::predict);
   return result;
 }
@@ -66,7 +71,7 @@ void expect_contract(const Variant& variant, const Problem& problem, double accu
   const cpu::Reference reference(problem.model, problem.observation, problem.smearing);
   const Visibilities want = predict(reference, problem);
   const std::size_t channels = problem.observation.frequencies.size();
-  const std::size_t products = problem.observation.correlations.size();
+  const std::size_t correlations = problem.observation.correlations.size();
 
   struct Powers {
     double error = 0;
@@ -78,10 +83,10 @@ void expect_contract(const Variant& variant, const Problem& problem, double accu
   for (std::size_t channel = 0; channel < channels; ++channel) {
     Powers here;
     here.flux = reference.flux_power(problem.observation.frequencies[channel]) *
-                static_cast<double>(problem.rows() * products);
+                static_cast<double>(problem.rows() * correlations);
     for (std::size_t row = 0; row < problem.rows(); ++row) {
-      for (std::size_t product = 0; product < products; ++product) {
-        const std::size_t index = (row * channels + channel) * products + product;
+      for (std::size_t correlation = 0; correlation < correlations; ++correlation) {
+        const std::size_t index = (row * channels + channel) * correlations + correlation;
         here.error += std::norm(got[index] - want[index]);
         here.visibility += std::norm(want[index]);
       }

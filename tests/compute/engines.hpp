@@ -8,8 +8,8 @@
 
 #include <gtest/gtest.h>
 
-#include "core/engine.hpp"
-#include "core/sources.hpp"
+#include "core/methods/engine.hpp"
+#include "core/sky/sources.hpp"
 
 namespace skymodel::test {
 
@@ -19,6 +19,7 @@ struct Problem {
   std::vector<double> uvw = {};  ///< [row][3], in metres.
   Smearing smearing = {};
   std::vector<double> intervals = {};
+  std::vector<std::int32_t> antennas = {};  ///< [row][2]
 
   std::size_t rows() const { return uvw.size() / 3; }
   std::vector<std::array<double, 3>> typical_uvw() const;
@@ -30,7 +31,7 @@ struct Variant {
   std::string name;
   std::function<std::unique_ptr<const Engine>(const Problem&, double accuracy)> make;
   /// Why it cannot run here; empty if it can.
-  std::function<std::string()> obstacle = [] { return ""; };
+  std::function<std::string()> why_unavailable = [] { return ""; };
   /// Another variant has the same method and arithmetic, so the longest tests leave this one out.
   bool repeats = false;
   /// Of the random problems. It is less for one that repeats another, or is slow to emulate.

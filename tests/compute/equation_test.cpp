@@ -1,6 +1,6 @@
 // Small inputs whose answers are known in closed form, through every engine.
 
-#include "core/units.hpp"
+#include "core/base/units.hpp"
 #include "tests/compute/engines.hpp"
 
 namespace skymodel::test {
@@ -32,9 +32,10 @@ class Equation : public EngineTest {
   }
 
   static Problem at_centre(Component component, std::vector<double> frequencies,
-                           std::vector<Correlation> products = {i}) {
-    return {
-        {{std::move(component)}}, {{}, std::move(frequencies), std::move(products)}, {30, 40, 5}};
+                           std::vector<Correlation> correlations = {i}) {
+    return {{{std::move(component)}},
+            {{}, std::move(frequencies), std::move(correlations)},
+            {30, 40, 5}};
   }
 };
 
@@ -49,7 +50,7 @@ TEST_P(Equation, AGaussianHasFullWidthsAndAnAngleFromNorthThroughEast) {
 }
 
 TEST_P(Equation, RoundShapesHaveFullWidths) {
-  // Tabulated values, and first zeros, at x = pi times the width times the baseline.
+  // Transformed values, and first zeros, at x = pi times the width times the baseline.
   const auto at = [](ShapeKind kind, double x) {
     return one({.shape = {kind, 1e-3, 1e-3}}, {0.6e3 * x / pi, 0.8e3 * x / pi, 0});
   };
@@ -261,10 +262,30 @@ TEST_P(Equation, StokesIGoesOnlyToParallelHands) {
   expect(at_centre({.flux = {1}}, {1e9}, {xy}), {0});
 }
 
-TEST_P(Equation, TheSumConventionHalvesFeedProductsOnly) {
+TEST_P(Equation, TheSumConventionHalvesFeedCorrelationsOnly) {
   Problem problem = at_centre({.flux = {1, 0, 0.2}}, {1e9}, {xx, xy, ll, i});
   problem.observation.pol_convention = PolConvention::sum;
   expect(problem, {0.5, 0.1, 0.5, 1});
+}
+
+TEST_P(Equation, EachRowHasItsOwnAntennasFeeds) {
+  Problem problem = at_centre({.flux = {10, 3, 2, 1}}, {1e9}, {xx, yy, xy, rr, rl, q});
+  problem.observation.antennas = {{}, {.feed_angles = {pi / 4, 3 * pi / 4, pi / 4, pi / 4}}};
+  problem.uvw = {1, 2, 3, 4, 5, 6, 7, 8, 9};
+  problem.antennas = {0, 0, 1, 1, 0, 1};
+  const Complex j(0, 1);
+  const double half = std::sqrt(0.5);
+  // clang-format off
+  expect(problem, {13, 7, 2.0 + j, 11, 3.0 + 2.0 * j, 3,
+                   12, 8, -3.0 + j, 11, 2.0 - 3.0 * j, 3,
+                   half * (15.0 + j), half * (5.0 + j), half * (-11.0 + j),
+                   half * (11.0 + 11.0 * j), half * (5.0 - j), 3});
+  // clang-format on
+
+  // Unlike feeds let Stokes I into a cross-hand.
+  problem.model.components[0].flux = {10};
+  problem.observation.correlations = {yx};
+  expect(problem, {0, 0, 10 * half});
 }
 
 TEST_P(Equation, EachRowUsesItsOwnUvw) {

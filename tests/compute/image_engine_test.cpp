@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "core/units.hpp"
+#include "core/base/units.hpp"
 #include "engine/planner.hpp"
 #include "tests/compute/dice.hpp"
 #include "tests/compute/engines.hpp"

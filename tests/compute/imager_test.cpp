@@ -4,7 +4,7 @@
 
 #include <gmock/gmock.h>
 
-#include "core/units.hpp"
+#include "core/base/units.hpp"
 #include "engine/planner.hpp"
 #include "tests/compute/engines.hpp"
 #include "tests/compute/images.hpp"
@@ -144,9 +144,10 @@ TEST_F(ImagerTest, APointComesBackInJanskysWithAnyFeedsAndConvention) {
   using enum Correlation;
   const SkyModel point = {{{.position = {0.03, 0.05}, .flux = {2, 0, 0.5}}}};
   for (const PolConvention convention : {PolConvention::average, PolConvention::sum}) {
-    for (const std::vector<Correlation>& products : {std::vector{i, u}, {xx, xy, yx, yy}, {ll}}) {
+    for (const std::vector<Correlation>& correlations :
+         {std::vector{i, u}, {xx, xy, yx, yy}, {ll}}) {
       observation.pol_convention = convention;
-      observation.correlations = products;
+      observation.correlations = correlations;
       observe(30, 10);
       Predictor(point, observation, options).predict(block());
       const double peak = image()[(11 + 5) * frame.width + 9 - 3];

@@ -2,9 +2,9 @@
 
 #include <gmock/gmock.h>
 
-#include "core/image.hpp"
-#include "core/units.hpp"
-#include "core/validate.hpp"
+#include "core/base/units.hpp"
+#include "core/sky/image.hpp"
+#include "core/sky/validate.hpp"
 #include "cpu/reference.hpp"
 #include "tests/compute/engines.hpp"
 #include "tests/compute/images.hpp"

@@ -1,4 +1,4 @@
-# The same tests run on the emulation and on a real card.
+# The same tests run on the emulation and on a real GPU.
 add_library(skymodel_cuda_tests OBJECT engine_test.cpp layered_test.cpp problems.cpp)
 target_link_libraries(skymodel_cuda_tests PUBLIC skymodel_test_support)
 
@@ -10,8 +10,8 @@ add_library(skymodel_emulation OBJECT
   emulation/memory.cpp
   emulation/runtime.cpp
   emulation/threads.cpp
-  ${PROJECT_SOURCE_DIR}/cuda/fft.cpp
-  ${PROJECT_SOURCE_DIR}/cuda/runtime.cpp)
+  ${PROJECT_SOURCE_DIR}/cuda/runtime/fft.cpp
+  ${PROJECT_SOURCE_DIR}/cuda/runtime/runtime.cpp)
 target_include_directories(skymodel_emulation PUBLIC emulation)
 target_compile_options(skymodel_emulation PRIVATE -O1 -Wno-unknown-pragmas)
 target_link_libraries(skymodel_emulation PUBLIC skymodel_cpu)
@@ -25,11 +25,11 @@ if(SKYMODEL_SANITIZE)
                        ":*FloatKernels*/emulated_*:*Accuracy*/emulated_*:*AnyLayout*/emulated_*")
 endif()
 
-# Objects come before libraries, so the planner in skymodel::io finds the emulated cards.
+# Objects come before libraries, so the planner in skymodel::io finds the emulated GPUs.
 skymodel_add_test(emulated-cuda SOURCES emulated_methods_test.cpp emulated_test.cpp
                   EXCEPT "${filter}" TOGETHER "*/Equation.*"
                   LIBRARIES skymodel_cuda_tests skymodel_engine_tests skymodel_emulation
-                            skymodel_cuda_host skymodel::io)
+                            skymodel_cuda_host skymodel_commands)
 
 add_library(skymodel_gpu_variants OBJECT EXCLUDE_FROM_ALL gpu_variants.cpp)
 target_link_libraries(skymodel_gpu_variants PUBLIC skymodel_test_support skymodel_cuda)

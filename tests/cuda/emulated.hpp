@@ -23,7 +23,7 @@ using testing::StartsWith;
 class Emulated : public testing::Test {
  protected:
   Emulated() {
-    machine = {.card_bytes = 3 << 20};  // Far less than the lanes would like.
+    machine = {.gpu_bytes = 3 << 20};  // Far less than the lanes would like.
     record = {};
   }
   ~Emulated() override {
@@ -51,7 +51,7 @@ class Emulated : public testing::Test {
     return ErrorKind::accuracy;
   }
 
-  /// `job` returns its error, and uses card 1.
+  /// `job` returns its error, and uses GPU 1.
   static void fail_each_call(const std::function<double()>& job) {
     job();
     for (long call = 2, calls = record.calls; call <= calls; ++call) {

@@ -1,6 +1,6 @@
 // Which methods and kernels a plan really runs, and what it does without cuFFT or memory.
 
-#include "cuda/cutting.hpp"
+#include "cuda/streams/chunking.hpp"
 #include "skymodel/imager.hpp"
 #include "tests/compute/images.hpp"
 #include "tests/cuda/emulated.hpp"
@@ -12,7 +12,7 @@ TEST_F(Emulated, AnyCallOfTheDelayMethodMayFailToo) {
   problem = scattered_points(2, 4, 1);
   fail_each_call([&] {
     Visibilities got(8);
-    run(*on_cards(problem, Method::delay, 1e-5, {1}, {1, 64 << 10}), block_of(problem, got.data()),
+    run(*on_gpus(problem, Method::delay, 1e-5, {1}, {1, 64 << 10}), block_of(problem, got.data()),
         Operation::predict);
     return largest_difference(got, predict(reference_variant(), problem, 0));
   });
@@ -22,7 +22,7 @@ TEST_F(Emulated, AnyCallOfTheGridMethodMayFailToo) {
   problem = scattered_points(1, 1, 1);
   fail_each_call([&] {
     Visibilities got(1);
-    run(*on_cards(problem, Method::grid, 1e-5, {1}, {1, 64 << 10}), block_of(problem, got.data()),
+    run(*on_gpus(problem, Method::grid, 1e-5, {1}, {1, 64 << 10}), block_of(problem, got.data()),
         Operation::predict);
     return largest_difference(got, predict(reference_variant(), problem, 0));
   });
@@ -33,31 +33,31 @@ TEST_F(Emulated, AGridIsTabulatedOnceAndLeavesOnlyTheLongRows) {
   const Predictor predictor =
       plan({.device = "cuda:0,1", .method = Method::grid, .typical_uvw = problem.typical_uvw()});
   EXPECT_EQ(predictor.method(), Method::grid);
-  for (const int pieces : {0, 1}) {
-    problem.uvw[0] = 1e6 * pieces;
+  for (const int chunks : {0, 1}) {
+    problem.uvw[0] = 1e6 * chunks;
     record = {};
     EXPECT_LT(error_of(predictor), tolerance);
-    EXPECT_GT(launches_of("Reading"), 1);
+    EXPECT_GT(launches_of("DegridJob"), 1);
     EXPECT_EQ(launches_of("LineStep"), 0);
-    EXPECT_EQ(launches_of("StrikingOff"), pieces);
+    EXPECT_EQ(launches_of("MaskingJob"), chunks);
   }
   EXPECT_THAT(error_from([&] { plan({"cuda", Method::grid}); }), HasSubstr("needs typical uvw"));
-  machine.card_with_faulty_fft = 0;
+  machine.gpu_with_faulty_fft = 0;
   EXPECT_THAT(error_from([&] {
                 plan({.device = "cuda", .method = Method::grid, .typical_uvw = {{1, 1, 1}}});
               }),
               HasSubstr("known answer"));
 }
 
-TEST_F(Emulated, AnImagerTriesItsCardFirst) {
-  machine = {.card_with_faulty_fft = 0};
+TEST_F(Emulated, AnImagerTriesItsGpuFirst) {
+  machine = {.gpu_with_faulty_fft = 0};
   EXPECT_THAT(error_from([&] {
                 Imager({1, 1, {}, {0.1, 0}, {0, 0.1}}, problem.observation, {"cuda"});
               }),
               HasSubstr("known answer"));
 }
 
-TEST_F(Emulated, AnImageGoesToACardOnlyIfItsGridFitsAndPays) {
+TEST_F(Emulated, AnImageGoesToAGpuOnlyIfItsGridFitsAndPays) {
   Dice dice(1);
   Image image = centred_frame(8, 8, 1e-5);
   image.coefficients[0] = {noise_plane(dice, image)};
@@ -83,21 +83,21 @@ TEST_F(Emulated, EachMethodRunsItsOwnKernelsAndNoOthers) {
     EXPECT_EQ(launches_of("Factored") > 0, method == Method::factored);
     EXPECT_EQ(launches_of("Spreading") > 0, method == Method::delay);
     EXPECT_EQ(launches_of("cuFFT") > 0, method == Method::delay);
-    EXPECT_EQ(record.cards_launched_on, 0b11);
+    EXPECT_EQ(record.gpus_launched_on, 0b11);
     EXPECT_EQ(emulation::living_resources(), resources);
   }
 }
 
-TEST_F(Emulated, TheDirectKernelsRunOnlyForAPieceWithARowThatIsDeclined) {
+TEST_F(Emulated, TheDirectKernelsRunOnlyForAChunkWithARowThatIsDeclined) {
   problem.observation.frequencies.resize(33);
   for (std::size_t index = 0; index < 33; index += 3) problem.observation.frequencies[index] += 0.1;
   for (double& metres : problem.uvw) metres /= 100;
   const Predictor predictor = plan({"cuda", Method::delay});
-  for (const int pieces : {0, 1}) {
-    problem.uvw[0] = 1e6 * pieces;
+  for (const int chunks : {0, 1}) {
+    problem.uvw[0] = 1e6 * chunks;
     record = {};
     EXPECT_LT(error_of(predictor), tolerance);
-    EXPECT_EQ(launches_of("Pass"), 2 * pieces);
+    EXPECT_EQ(launches_of("Pass"), 2 * chunks);
   }
 }
 
@@ -126,7 +126,7 @@ TEST_F(Emulated, AutoTakesTheCheapestMethodThatIsThere) {
 }
 
 TEST_F(Emulated, TheKnownAnswerTriesEachMethodThatAPlanUses) {
-  machine.card_with_faulty_fft = 0;
+  machine.gpu_with_faulty_fft = 0;
   EXPECT_LT(error_of(plan({"cuda", Method::factored})), tolerance);
   for (const double accuracy : {1e-5, 1e-9}) {
     EXPECT_THAT(error_from([&] {
@@ -147,13 +147,13 @@ TEST_F(Emulated, DelayIsRefusedWhenALaneCannotHoldOneGrid) {
               HasSubstr("too little memory is free"));
 }
 
-TEST(Cutting, KeepsIndivisibleRangesWholeWhereALaneHoldsThem) {
+TEST(Chunking, KeepsIndivisibleRangesWholeWhereALaneHoldsThem) {
   const std::vector<cuda::ChannelRange> runs = {{0, 700}, {700, 730}, {900, 1300}, {1300, 4000}};
-  const cuda::Cutting cutting(1000, {100, 3900}, runs, {1000, 2048, 1 << 16}, 1);
+  const cuda::Chunking chunking(1000, {100, 3900}, runs, {1000, 2048, 1 << 16}, 1);
   std::vector<std::size_t> widths;
   std::size_t cells = 0;
-  for (std::size_t index = 0; index < cutting.count(); ++index) {
-    const cuda::Extent extent = cutting[index];
+  for (std::size_t index = 0; index < chunking.count(); ++index) {
+    const cuda::Extent extent = chunking[index];
     if (extent.first_row == 0) widths.push_back(extent.channels);
     EXPECT_LE(extent.rows * extent.channels, 1 << 16);
     cells += extent.rows * extent.channels;

@@ -3,10 +3,10 @@
 #include "tests/cuda/emulated.hpp"
 
 #include "bench/gpu/memo_kernel.hpp"
-#include "cuda/kernels/launch.cuh"
-#include "cuda/streamed_engine.hpp"
-#include "engine/cards.hpp"
-#include "pipeline/simulate/simulate.hpp"
+#include "commands/simulate/simulate.hpp"
+#include "cuda/runtime/launch.cuh"
+#include "cuda/streams/streamed_engine.hpp"
+#include "engine/gpus.hpp"
 
 namespace skymodel::test {
 
@@ -14,12 +14,11 @@ const char* const tested_device = "cuda";
 
 std::vector<Variant> fast_variants() {
   const auto by = [](Method method) {
-    return [=](const Problem& problem, double accuracy) {
-      return on_cards(problem, method, accuracy);
-    };
+    return
+        [=](const Problem& problem, double accuracy) { return on_gpus(problem, method, accuracy); };
   };
   const auto direct = [](const Problem& problem, double accuracy) {
-    return on_cards(problem, Method::direct, accuracy, {0}, small_pieces);
+    return on_gpus(problem, Method::direct, accuracy, {0}, small_chunks);
   };
   return {{"emulated", direct},
           {.name = "emulated_factored", .make = by(Method::factored), .share = 0.25},
@@ -50,9 +49,9 @@ TEST_F(Emulated, PinnedRowsSkipTheStagingBuffer) {
             tolerance);
 }
 
-TEST_F(Emulated, ABlockOnTheCardIsNeitherCopiedNorWaitedFor) {
+TEST_F(Emulated, ABlockOnTheGpuIsNeitherCopiedNorWaitedFor) {
   const Buffer uvw = Buffer::upload(1, problem.uvw);
-  const Buffer samples = Buffer::on_card(1, problem.rows() * 64 * sizeof(std::complex<double>));
+  const Buffer samples = Buffer::on_gpu(1, problem.rows() * 64 * sizeof(std::complex<double>));
   const cuda::Stream stream(1);
   VisibilityBlock block = block_of(problem, samples.data<std::complex<double>>());
   block.uvw = View<const double, 2>(uvw.data<double>(), {problem.rows(), 3});
@@ -65,17 +64,17 @@ TEST_F(Emulated, ABlockOnTheCardIsNeitherCopiedNorWaitedFor) {
   EXPECT_GT(emulation::pending_work(), 0);
   stream.synchronize();
   EXPECT_EQ(record.bytes_uploaded + record.bytes_downloaded, 0);
-  EXPECT_EQ(record.cards_launched_on, 0b10);
+  EXPECT_EQ(record.gpus_launched_on, 0b10);
 }
 
-TEST_F(Emulated, CardsShareABlockAndTheCallersCardStaysCurrent) {
-  machine.cards = 3;
-  const cuda::OnCard callers(1);
+TEST_F(Emulated, GpusShareABlockAndTheCallersGpuStaysCurrent) {
+  machine.gpus = 3;
+  const cuda::GpuGuard callers(1);
   const Predictor predictor = plan({"cuda:2,0"});
   EXPECT_EQ(predictor.device(), "cuda:0,2");
   record = {};
   EXPECT_LT(error_of(predictor), tolerance);
-  EXPECT_EQ(record.cards_launched_on, 0b101);
+  EXPECT_EQ(record.gpus_launched_on, 0b101);
   int current = 0;
   cudaGetDevice(&current);
   EXPECT_EQ(current, 1);
@@ -104,12 +103,12 @@ TEST_F(Emulated, AutoTakesAGpuOnlyForAJobThatPays) {
   EXPECT_EQ(plan({.expected_rows = huge}).device(), "cpu") << "copying would outlast the sum";
 }
 
-TEST_F(Emulated, ProcessesOnOneMachineShareOutItsCards) {
-  machine.cards = 3;
-  const auto device_at = [&](Seat seat, const char* device) {
-    take_seat(seat);
+TEST_F(Emulated, ProcessesOnOneMachineShareOutItsGpus) {
+  machine.gpus = 3;
+  const auto device_at = [&](LocalRank local_rank, const char* device) {
+    set_local_rank(local_rank);
     const std::string chosen = plan({.device = device, .expected_rows = huge}).device();
-    take_seat({});
+    set_local_rank({});
     return chosen;
   };
   EXPECT_EQ(device_at({1, 5}, "auto"), "cuda:1");
@@ -119,12 +118,12 @@ TEST_F(Emulated, ProcessesOnOneMachineShareOutItsCards) {
   EXPECT_EQ(device_at({1, 2}, "cuda:0,1,2"), "cuda:1");
 }
 
-TEST_F(Emulated, AutoPassesOverACardThatMiscalculatesOrIsFull) {
-  machine.miscalculating_card = 0;
+TEST_F(Emulated, AutoPassesOverAGpuThatMiscalculatesOrIsFull) {
+  machine.miscalculating_gpu = 0;
   EXPECT_EQ(plan({.expected_rows = huge}).device(), "cuda:1");
   EXPECT_EQ(refusal_of({"cuda:0,1"}), ErrorKind::device);
 
-  const Buffer hog = Buffer::on_card(1, machine.card_bytes - 10'000);
+  const Buffer hog = Buffer::on_gpu(1, machine.gpu_bytes - 10'000);
   const Predictor predictor = plan({.expected_rows = huge});
   EXPECT_EQ(predictor.device(), "cpu");
   EXPECT_LT(error_of(predictor), tolerance);
@@ -134,7 +133,7 @@ TEST_F(Emulated, AutoPassesOverACardThatMiscalculatesOrIsFull) {
 }
 
 TEST_F(Emulated, AutoMentionsAnOldDriverButNotAMissingGpu) {
-  for (const emulation::Machine& bare : {emulation::Machine{.cards = 0}, {.driver_version = 0}}) {
+  for (const emulation::Machine& bare : {emulation::Machine{.gpus = 0}, {.driver_version = 0}}) {
     machine = bare;
     EXPECT_THAT(plan({.expected_rows = huge}).warnings(), IsEmpty());
     EXPECT_EQ(refusal_of({"cuda"}), ErrorKind::device);
@@ -157,7 +156,7 @@ TEST_F(Emulated, BadDevicesAreRefused) {
 
 TEST_F(Emulated, TheBenchmarksBaselineComputesTheSameSum) {
   const Sources sources(problem.model, problem.observation);
-  const auto plan_memo = [&](int card) { return bench::plan_memo_sum(sources, card); };
+  const auto plan_memo = [&](int gpu) { return bench::plan_memo_sum(sources, gpu); };
   Visibilities got(problem.rows() * 64);
   run(cuda::StreamedEngine(sources.planes, sources.sources.size(), {0}, plan_memo),
       block_of(problem, got.data()), Operation::predict);
@@ -177,7 +176,7 @@ TEST_F(Emulated, AFileIsSubtractedWholeOrNotAtAll) {
   EXPECT_LT(summary.rms_after.value(), 1e-5 * summary.rms_before.value());
 
   std::filesystem::remove(options.output);
-  machine.failing_call = 2 * record.calls - 30;  // In the last few pieces.
+  machine.failing_call = 2 * record.calls - 30;  // In the last few chunks.
   EXPECT_THAT(error_from([&] { io::subtract(input, model, options); }), HasSubstr("cuda:"));
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 2);
 }
@@ -251,10 +250,10 @@ TEST_F(EmulationCatches, ACallersStreamThatIsNotJoined) {
   EXPECT_GT(worst_of_several_orders(), 0.1);
 }
 
-TEST_F(EmulationCatches, ARowOutOfRangeAndAHostThatTouchesTheCard) {
+TEST_F(EmulationCatches, ARowOutOfRangeAndAHostThatTouchesTheGpu) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const Buffer uvw = Buffer::upload(0, problem.uvw);
-  const Buffer samples = Buffer::on_card(0, sizeof(std::complex<double>) * 99 * 64);
+  const Buffer samples = Buffer::on_gpu(0, sizeof(std::complex<double>) * 99 * 64);
   const cuda::Stream stream(0);
   const auto predict_rows = [&](std::size_t rows) {
     plan({"cuda"}).predict(
@@ -274,7 +273,7 @@ __global__ void barrier_for_some(unsigned threads) {
 
 TEST_F(EmulationCatches, ALaunchBeyondTheLimitsOrABarrierThatSomeThreadsMiss) {
   const cuda::Stream stream(0);
-  const auto outcome = [&](const cuda::Grid& grid) {
+  const auto outcome = [&](const cuda::LaunchShape& grid) {
     return error_from([&] {
       cuda::launch("launch", barrier_for_some, grid, 32U, stream);
       stream.synchronize();
@@ -282,14 +281,14 @@ TEST_F(EmulationCatches, ALaunchBeyondTheLimitsOrABarrierThatSomeThreadsMiss) {
   };
   EXPECT_EQ(outcome({2, 32, 48 << 10}), "no error");
   EXPECT_THAT(outcome({2, 33}), HasSubstr("launch failure"));
-  for (const cuda::Grid& grid :
-       {cuda::Grid{0, 32}, {{1, 65536}, 32}, {1, 1025}, {1, 32, 49 << 10}}) {
+  for (const cuda::LaunchShape& grid :
+       {cuda::LaunchShape{0, 32}, {{1, 65536}, 32}, {1, 1025}, {1, 32, 49 << 10}}) {
     EXPECT_THAT(outcome(grid), HasSubstr("invalid configuration"));
   }
 }
 
 TEST_F(EmulationCatches, MemoryThatWasNeverWritten) {
-  const Buffer fresh = Buffer::on_card(0, sizeof(double));
+  const Buffer fresh = Buffer::on_gpu(0, sizeof(double));
   const cuda::Stream stream(0);
   double value = 0;
   stream.copy(&value, fresh.data(), sizeof(value));

@@ -1,4 +1,4 @@
-// What the CUDA engine must do beyond the tests of every engine, on real cards and emulated ones.
+// What the CUDA engine must do beyond the tests of every engine, on real GPUs and emulated ones.
 
 #include <algorithm>
 #include <thread>
@@ -166,7 +166,7 @@ TEST_P(Streams, ChangeOnlyTheBlockInAnyLayoutAndMemory) {
   }
 }
 
-TEST_P(Streams, WorkOnTheCardInTheOrderOfTheCallersStream) {
+TEST_P(Streams, WorkOnTheGpuInTheOrderOfTheCallersStream) {
   std::vector<float> kilometres;
   problem.uvw[3 * 77 + 1] = INFINITY;
   for (double& metres : problem.uvw) {
@@ -174,7 +174,7 @@ TEST_P(Streams, WorkOnTheCardInTheOrderOfTheCallersStream) {
   }
   Visibilities data = data_after();
   const Buffer host = Buffer::pinned(0, data.size() * sizeof(data[0]));
-  const Buffer samples = Buffer::on_card(0, host.bytes());
+  const Buffer samples = Buffer::on_gpu(0, host.bytes());
   const Buffer uvw = Buffer::upload(0, kilometres);
   const cuda::Stream stream(0);
   VisibilityBlock block = block_of(problem, samples.data<std::complex<double>>());
@@ -198,9 +198,9 @@ TEST_P(Streams, WorkOnTheCardInTheOrderOfTheCallersStream) {
 
 TEST_P(Streams, ReachRowsMoreThanFourGibibytesApart) {
   constexpr std::ptrdiff_t stride = (std::ptrdiff_t{1} << 32) + 16;
-  if (cuda::free_bytes(0) < 5 * stride / 4) GTEST_SKIP() << "the card is too small";
+  if (cuda::free_bytes(0) < 5 * stride / 4) GTEST_SKIP() << "the GPU is too small";
   problem = scattered_points(2, 1, 3);
-  const Buffer samples = Buffer::on_card(0, stride + 16);
+  const Buffer samples = Buffer::on_gpu(0, stride + 16);
   const Buffer uvw = Buffer::upload(0, problem.uvw);
   const cuda::Stream stream(0);
   run(*plan(),
@@ -259,7 +259,7 @@ TEST_P(Streams, StopWhenCancelledAndWorkAfterwards) {
   Visibilities data(large.rows() * 64);
   engine->apply(block_of(large, data.data()), Operation::add, progress);
   EXPECT_THROW(progress.rethrow_if_cancelled(), std::domain_error);
-  EXPECT_NE(data.front(), 0.0) << "progress is first reported when a piece is done";
+  EXPECT_NE(data.front(), 0.0) << "progress is first reported when a chunk is done";
   EXPECT_EQ(data.back(), 0.0);
   expect_contract(GetParam(), problem, 1e-5);  // On the same lanes.
 }
@@ -276,8 +276,8 @@ TEST_P(Streams, AreWhatThePredictorUsesForCuda) {
   }
 }
 
-TEST(TheManual, SubtractsOnTheCard) {
-  if (cuda::survey().cards == 0) GTEST_SKIP() << "there is no GPU";
+TEST(TheManual, SubtractsOnTheGpu) {
+  if (cuda::inventory().gpus == 0) GTEST_SKIP() << "there is no GPU";
   constexpr std::size_t rows = 1;
   constexpr std::size_t channels = 1;
   const SkyModel model = {{{.position = {.l = 0.001}, .flux = {3}}}};
@@ -287,16 +287,16 @@ TEST(TheManual, SubtractsOnTheCard) {
   const Buffer uvw = Buffer::upload(0, std::vector<double>{250, 0, 0});
   const Buffer samples = Buffer::upload(0, data);
   const cuda::Stream own(0);
-  const auto* const uvw_on_card = uvw.data<double>();
-  auto* const data_on_card = samples.data<std::complex<float>>();
+  const auto* const uvw_on_gpu = uvw.data<double>();
+  auto* const data_on_gpu = samples.data<std::complex<float>>();
   void* const stream = own.handle();
 
   const Predictor predictor(model, observation, {.device = "cuda"});
-  predictor.subtract({.uvw = View<const double, 2>(uvw_on_card, {rows, 3}),
-                      .data = View<std::complex<float>, 3>(data_on_card, {rows, channels, 2}),
+  predictor.subtract({.uvw = View<const double, 2>(uvw_on_gpu, {rows, 3}),
+                      .data = View<std::complex<float>, 3>(data_on_gpu, {rows, channels, 2}),
                       .cuda_stream = stream});
 
-  own.copy(data.data(), data_on_card, samples.bytes());
+  own.copy(data.data(), data_on_gpu, samples.bytes());
   own.synchronize();
   EXPECT_LT(std::abs(data.back() - std::complex<float>(0, -3)), 1e-5);
 }

@@ -10,14 +10,14 @@ auto as_users_get(Method method) {
   return [=](const Problem& problem, double accuracy) {
     // Kept, or pinning memory for each of hundreds of plans would be most of the run.
     static const auto lanes = cuda::Workspace::of(0, {});
-    return on_cards(problem, method, accuracy, {0}, {});
+    return on_gpus(problem, method, accuracy, {0}, {});
   };
 }
 
-std::unique_ptr<Engine> on_every_card(const Problem& problem, double accuracy) {
-  std::vector<int> cards(cuda::survey().cards);
-  std::iota(cards.begin(), cards.end(), 0);
-  return cuda::make_direct(problem.sources(), accuracy, cards, small_pieces);
+std::unique_ptr<Engine> on_every_gpu(const Problem& problem, double accuracy) {
+  std::vector<int> gpus(cuda::inventory().gpus);
+  std::iota(gpus.begin(), gpus.end(), 0);
+  return cuda::make_direct(problem.sources(), accuracy, gpus, small_chunks);
 }
 
 }  // namespace
@@ -25,12 +25,12 @@ std::unique_ptr<Engine> on_every_card(const Problem& problem, double accuracy) {
 const char* const tested_device = "cuda";
 
 std::vector<Variant> fast_variants() {
-  const auto obstacle = [] { return cuda::survey().obstacle; };
-  return {{"gpu", as_users_get(Method::direct), obstacle},
-          {"gpu_factored", as_users_get(Method::factored), obstacle},
-          {"gpu_delay", as_users_get(Method::delay), obstacle},
-          {"gpu_grid", as_users_get(Method::grid), obstacle},
-          {"every_gpu", on_every_card, obstacle}};
+  const auto why_unavailable = [] { return cuda::inventory().why_unavailable; };
+  return {{"gpu", as_users_get(Method::direct), why_unavailable},
+          {"gpu_factored", as_users_get(Method::factored), why_unavailable},
+          {"gpu_delay", as_users_get(Method::delay), why_unavailable},
+          {"gpu_grid", as_users_get(Method::grid), why_unavailable},
+          {"every_gpu", on_every_gpu, why_unavailable}};
 }
 
 }  // namespace skymodel::test

@@ -1,4 +1,4 @@
-// The factored and delay methods, on real cards and emulated ones, where the tests of every engine
+// The factored and delay methods, on real GPUs and emulated ones, where the tests of every engine
 // do not reach. Each first makes sure that its layout is the one that it means to try.
 
 #include <algorithm>
@@ -13,8 +13,9 @@ namespace {
 class Layered : public testing::TestWithParam<Method> {
  protected:
   void SetUp() override {
-    if (const std::string obstacle = fast_variants().front().obstacle(); !obstacle.empty()) {
-      GTEST_SKIP() << obstacle;
+    if (const std::string why_unavailable = fast_variants().front().why_unavailable();
+        !why_unavailable.empty()) {
+      GTEST_SKIP() << why_unavailable;
     }
   }
 
@@ -30,7 +31,7 @@ class Layered : public testing::TestWithParam<Method> {
       }
     }
     const auto make = [](const Problem& each, double asked) {
-      return on_cards(each, GetParam(), asked);
+      return on_gpus(each, GetParam(), asked);
     };
     expect_contract({"layered", make}, problem, accuracy);
   }
@@ -82,7 +83,7 @@ TEST_P(Layered, KeepsTheContractWhenNearlyCoincidingComponentsCancel) {
   }
 }
 
-TEST_P(Layered, LeavesLongRowsToTheDirectSumInABlockOnTheCardWithPartsOfTwoRuns) {
+TEST_P(Layered, LeavesLongRowsToTheDirectSumInABlockOnTheGpuWithPartsOfTwoRuns) {
   constexpr std::size_t rows = 70;
   constexpr std::size_t first_channel = 5;
   constexpr std::size_t channels = 30;
@@ -124,7 +125,7 @@ TEST_P(Layered, LeavesLongRowsToTheDirectSumInABlockOnTheCardWithPartsOfTwoRuns)
   VisibilityBlock block =
       block_at(uvw.data<double>(), intervals.data<double>(), samples.data<std::complex<double>>());
   block.cuda_stream = stream.handle();
-  run(*on_cards(problem, GetParam(), 1e-5), block, Operation::predict);
+  run(*on_gpus(problem, GetParam(), 1e-5), block, Operation::predict);
   stream.copy(got.data(), samples.data(), samples.bytes());
   stream.synchronize();
   EXPECT_LT(largest_difference(got, want), 2e-5);

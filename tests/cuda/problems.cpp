@@ -4,15 +4,14 @@
 
 namespace skymodel::test {
 
-std::unique_ptr<Engine> on_cards(const Problem& problem, Method method, double accuracy,
-                                 const std::vector<int>& cards,
-                                 const cuda::StreamOptions& options) {
+std::unique_ptr<Engine> on_gpus(const Problem& problem, Method method, double accuracy,
+                                const std::vector<int>& gpus, const cuda::StreamOptions& options) {
   const Sources sources = problem.sources();
   const Layout layout = lay_out_for_gpu(sources, {.method = method,
                                                   .accuracy = accuracy,
                                                   .memory = 256 << 10,
                                                   .typical_uvw = problem.typical_uvw()});
-  return cuda::make_mixture(sources, layout, accuracy, cards, options);
+  return cuda::make_mixture(sources, layout, accuracy, gpus, options);
 }
 
 Problem scattered_points(std::size_t rows, std::size_t channels, std::size_t components) {

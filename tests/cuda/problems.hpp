@@ -6,12 +6,12 @@
 namespace skymodel::test {
 
 /// Makes even a small block go round the lanes several times.
-inline constexpr cuda::StreamOptions small_pieces = {.piece_bytes = 64 << 10};
+inline constexpr cuda::StreamOptions small_chunks = {.chunk_bytes = 64 << 10};
 
 /// As the planner lays it out. The lanes are large enough for the delay method's longest grids.
-std::unique_ptr<Engine> on_cards(const Problem& problem, Method method, double accuracy,
-                                 const std::vector<int>& cards = {0},
-                                 const cuda::StreamOptions& options = {.piece_bytes = 256 << 10});
+std::unique_ptr<Engine> on_gpus(const Problem& problem, Method method, double accuracy,
+                                const std::vector<int>& gpus = {0},
+                                const cuda::StreamOptions& options = {.chunk_bytes = 256 << 10});
 
 /// Flat, unpolarised points, seen in even channels at up to some hundreds of turns.
 Problem scattered_points(std::size_t rows, std::size_t channels, std::size_t components);

@@ -12,9 +12,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "core/validate.hpp"
-#include "io/choice/region_file.hpp"
-#include "io/model/model_file.hpp"
+#include "core/sky/validate.hpp"
+#include "io/regions/region_file.hpp"
+#include "io/sky/model_file.hpp"
 #include "skymodel/error.hpp"
 
 namespace skymodel::test {

@@ -7,12 +7,12 @@
 
 #include <gtest/gtest.h>
 
-#include "io/model/model_file.hpp"
+#include "io/sky/model_file.hpp"
 #include "tests/support/files.hpp"
 
 namespace skymodel::test {
 
-/// Apart from core/units.hpp, so that a slip there shows here.
+/// Apart from core/base/units.hpp, so that a slip there shows here.
 constexpr double radians(double degrees) {
   return degrees * std::numbers::pi / 180;
 }

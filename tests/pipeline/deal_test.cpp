@@ -1,4 +1,4 @@
-#include "pipeline/team/deal.hpp"
+#include "pipeline/ranks/deal.hpp"
 
 #include <gmock/gmock.h>
 

@@ -5,9 +5,9 @@
 
 #include <gmock/gmock.h>
 
-#include "io/uvh5/strips.hpp"
-#include "pipeline/ledger.hpp"
-#include "pipeline/simulate/simulate.hpp"
+#include "commands/simulate/simulate.hpp"
+#include "io/visibilities/uvh5/strips.hpp"
+#include "pipeline/history/subtraction_history.hpp"
 #include "pipeline/stream.hpp"
 #include "pipeline/verifier.hpp"
 #include "tests/support/files.hpp"
@@ -18,7 +18,7 @@ namespace {
 using test::error_from;
 using testing::HasSubstr;
 
-/// A description, and rows that have one band each, as in a Measurement Set.
+/// A description, and rows that have one setup each, as in a Measurement Set.
 class Labels : public BlockSource {
  public:
   explicit Labels(Description file, std::vector<RowLabel> rows = {})
@@ -43,7 +43,7 @@ double verify(std::size_t faulty_channels, float fault) {
   constexpr std::size_t channels = 400;
   const SkyModel model = {{{.flux = {1}}}};
   Labels file({.fields = {{.rows = rows, .cells = rows * channels}},
-               .bands = {{std::vector(channels, 1e9), {Correlation::i}}}});
+               .setups = {{std::vector(channels, 1e9), {Correlation::i}}}});
   const std::vector<double> uvw(3 * rows, 10);
   std::vector<std::complex<float>> data(rows * channels, 1);
   for (std::size_t row = 0; row < rows; ++row) {
@@ -88,10 +88,10 @@ TEST(History, StoredRecordsAreUnderstood) {
       "skymodel: added model 00000000000000aa field 6c3a1267 pol sum (\"a.cc\" on \"3C273\")\n"
       "skymodel: added model 00000000000000aa field 55dcd612:4 pol sum (...)  Read by pyuvdata.";
   const auto stands = [&](const Field& field, std::uint64_t model = 0xaa) {
-    Labels file({.history = history, .fields = {field}, .bands = {{{1e9}}}});
+    Labels file({.history = history, .fields = {field}, .setups = {{{1e9}}}});
     const Selection selection(file, {});
     try {
-      Ledger(selection).check_addition({model, model}, "a.cc");
+      SubtractionHistory(selection).check_addition({model, model}, "a.cc");
     } catch (const Error& error) {
       EXPECT_THAT(error.what(), HasSubstr("--pol-convention sum"));
       return true;
@@ -106,7 +106,7 @@ TEST(History, StoredRecordsAreUnderstood) {
 
 TEST(Selection, SurveysOnlyWhenTheDescriptionCannotTell) {
   Labels file({.fields = {{.rows = 2, .cells = 6}},
-               .bands = {{.frequencies = {1e9, 2e9, 3e9}, .windows = {4, 7, 4}}}},
+               .setups = {{.frequencies = {1e9, 2e9, 3e9}, .windows = {4, 7, 4}}}},
               {{.autocorrelation = true}, {}});
   EXPECT_EQ(Selection(file, {.windows = {4}}).cells, 4);
   EXPECT_EQ(file.surveys, 0);
@@ -114,14 +114,14 @@ TEST(Selection, SurveysOnlyWhenTheDescriptionCannotTell) {
   EXPECT_EQ(file.surveys, 1);
 }
 
-TEST(Selection, LeavesOutBandsAndFieldsWithoutRows) {
+TEST(Selection, LeavesOutSetupsAndFieldsWithoutRows) {
   Labels file({.fields = {{.id = 0, .rows = 2, .cells = 3}, {.id = 1, .rows = 1, .cells = 1}},
-               .bands = {{.frequencies = {1e6}, .windows = {0}},
-                         {.frequencies = {1e9, 2e9}, .windows = {1, 1}},
-                         {.frequencies = {5e9}, .windows = {2}}}},
+               .setups = {{.frequencies = {1e6}, .windows = {0}},
+                          {.frequencies = {1e9, 2e9}, .windows = {1, 1}},
+                          {.frequencies = {5e9}, .windows = {2}}}},
               {{0, 1}, {0, 2}, {1, 2}});
   const Selection one_field(file, {.field = "1"});
-  EXPECT_EQ(one_field.bands[1].channels, 0);
+  EXPECT_EQ(one_field.setups[1].channels, 0);
   EXPECT_EQ(one_field.lowest_frequency, 5e9);
   const Selection one_window(file, {.field = "all", .windows = {1}});
   EXPECT_EQ(one_window.fields.size(), 1);

@@ -1,4 +1,4 @@
-#include "io/pending_file.hpp"
+#include "io/output/pending_file.hpp"
 
 #include <gmock/gmock.h>
 

@@ -105,7 +105,7 @@ def test_the_dirty_image_and_the_psf_agree_with_ducc(accuracy):
 def test_arrays_on_a_gpu_stay_there():
     here = Path(__file__).parent
     paths = {"PYTHONPATH": f"{BUILD / 'tests/python'}:{here.parent / 'support'}"}
-    command = [sys.executable, here / "on_cards.py"]
+    command = [sys.executable, here / "on_gpus.py"]
     assert subprocess.check_output(command, env=os.environ | paths, text=True) == "checked\n"
 
 

@@ -46,7 +46,7 @@ inline int __double2loint(double value) {
   return static_cast<int>(std::bit_cast<std::uint64_t>(value));
 }
 
-/// Both saturate, as on a card.
+/// Both saturate, as on a GPU.
 inline long long __double2ll_rn(double value) {
   return value >= 0x1p63 ? INT64_MAX : std::llrint(value);
 }
@@ -110,10 +110,10 @@ struct cudaPointerAttributes {
 const char* cudaGetErrorString(cudaError_t status);
 cudaError_t cudaDriverGetVersion(int* version);
 cudaError_t cudaGetDeviceCount(int* count);
-cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int card);
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int gpu);
 cudaError_t cudaGetLastError();
-cudaError_t cudaGetDevice(int* card);
-cudaError_t cudaSetDevice(int card);
+cudaError_t cudaGetDevice(int* gpu);
+cudaError_t cudaSetDevice(int gpu);
 
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total);
 cudaError_t cudaMalloc(void** address, std::size_t bytes);

@@ -21,7 +21,7 @@ struct FftPlan {
     return size * (type == CUFFT_C2C ? sizeof(cufftComplex) : sizeof(cufftDoubleComplex));
   }
 
-  int card = 0;
+  int gpu = 0;
   bool allocates = true;
   int size = 0;
   cufftType type = CUFFT_C2C;
@@ -33,18 +33,18 @@ struct FftPlan {
 std::map<cufftHandle, FftPlan> fft_plans;
 cufftHandle next_handle = 0;
 
-int card_in_use() {
-  int card = 0;
-  cudaGetDevice(&card);
-  return card;
+int gpu_in_use() {
+  int gpu = 0;
+  cudaGetDevice(&gpu);
+  return gpu;
 }
 
-/// A plan may be used only while its own card is current.
+/// A plan may be used only while its own GPU is current.
 cufftResult with_plan(cufftHandle handle, const std::function<bool(FftPlan&)>& body,
                       const char* name = __builtin_FUNCTION()) {
   const auto checked = [&] {
     FftPlan& plan = fft_plans.at(handle);
-    return plan.card == card_in_use() && body(plan) ? cudaSuccess : cudaErrorInvalidValue;
+    return plan.gpu == gpu_in_use() && body(plan) ? cudaSuccess : cudaErrorInvalidValue;
   };
   return call(checked, name) == cudaSuccess ? CUFFT_SUCCESS : CUFFT_EXEC_FAILED;
 }
@@ -60,7 +60,7 @@ void transform(const FftPlan& plan, const std::byte* in, std::byte* out) {
   for (int grid = 0; grid < plan.batch; ++grid) {
     std::memcpy(before.data(), static_cast<std::byte*>(plan.work_area) + grid * bytes, bytes);
     fft(before.data(), after.data());
-    const bool faulty = plan.card == machine.card_with_faulty_fft;
+    const bool faulty = plan.gpu == machine.gpu_with_faulty_fft;
     std::memcpy(out + grid * bytes, faulty ? before.data() : after.data(), bytes);
   }
 }
@@ -91,7 +91,7 @@ namespace emulation = skymodel::emulation;
 
 cufftResult cufftCreate(cufftHandle* plan) {
   const cudaError_t status = emulation::call([&] {
-    emulation::fft_plans[*plan = emulation::next_handle++].card = emulation::card_in_use();
+    emulation::fft_plans[*plan = emulation::next_handle++].gpu = emulation::gpu_in_use();
     return cudaSuccess;
   });
   return status == cudaSuccess ? CUFFT_SUCCESS : CUFFT_ALLOC_FAILED;
@@ -112,7 +112,7 @@ cufftResult cufftSetAutoAllocation(cufftHandle plan, int allocates) {
 cufftResult cufftMakePlan1d(cufftHandle plan, int size, cufftType type, int batch,
                             std::size_t* work_bytes) {
   return emulation::with_plan(plan, [&](emulation::FftPlan& own) {
-    own = {own.card, own.allocates, size, type, batch};
+    own = {own.gpu, own.allocates, size, type, batch};
     *work_bytes = batch * own.grid_bytes();
     return !own.allocates && size > 0 && batch > 0;
   });

@@ -4,27 +4,27 @@
 #include <map>
 #include <string>
 
-// CUDA on the host, for tests. It is as awkward as a real card is allowed to be:
+// CUDA on the host, for tests. It is as awkward as a real GPU is allowed to be:
 //  - A block's threads are fibers that run in a shuffled order from one barrier to the next.
 //  - Streams are queues that run late, interleaved in a shuffled order that only events constrain.
 //  - New memory, shared memory included, holds NaN, and an allocation ends at a forbidden page.
-//  - A card's memory can be touched only by that card's own kernels and copies.
+//  - A GPU's memory can be touched only by that GPU's own kernels and copies.
 //  - Launch limits are enforced, and nothing waits implicitly, not even cudaFree.
 
 namespace skymodel::emulation {
 
 /// Set it while no plan exists.
 struct Machine {
-  int cards = 2;
-  std::size_t card_bytes = std::size_t{16} << 30;
+  int gpus = 2;
+  std::size_t gpu_bytes = std::size_t{16} << 30;
   int driver_version = 13000;  ///< 0: no driver.
   bool has_cufft = true;
 
   /// Makes the call fail that brings Record::calls to this. Releases do not count.
   long failing_call = 0;
-  /// The card whose __sincosf gives the sine the wrong sign.
-  int miscalculating_card = -1;
-  int card_with_faulty_fft = -1;
+  /// The GPU whose __sincosf gives the sine the wrong sign.
+  int miscalculating_gpu = -1;
+  int gpu_with_faulty_fft = -1;
 
   // Each of these has the effect of deleting a line from the engine.
   int skipped_barrier = -1;  ///< In a loop with two barriers, 0 is the first and 1 the second.
@@ -39,7 +39,7 @@ struct Record {
   std::size_t bytes_downloaded = 0;
   std::size_t streams_created = 0;
   std::size_t most_busy_streams = 0;  ///< With work queued at the same moment.
-  unsigned cards_launched_on = 0;     ///< One bit for each.
+  unsigned gpus_launched_on = 0;      ///< One bit for each.
   /// By the mangled type of the kernel's argument, or "cuFFT".
   std::map<std::string, int> launches = {};
 };

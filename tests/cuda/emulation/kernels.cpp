@@ -1,4 +1,5 @@
 // The very kernels that nvcc compiles.
 
+#include "cuda/kernels.cu"
+
 #include "bench/gpu/memo_kernel.cu"
-#include "cuda/kernels/all.cu"

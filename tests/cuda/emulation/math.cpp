@@ -1,5 +1,5 @@
 // Each result is as far from the truth as the programming guide allows, on a side that depends only
-// on the argument. So equal arguments err alike, as they do on a card. Zero gives exact results,
+// on the argument. So equal arguments err alike, as they do on a GPU. Zero gives exact results,
 // as the PTX manual promises.
 
 #include <algorithm>
@@ -37,7 +37,7 @@ void __sincosf(float angle, float* sine, float* cosine) {  // NOLINT(bugprone-re
   const double growth = std::max(1.0, std::abs(angle) / pi);
   *sine = spoil(std::sin(double{angle}), growth * sine_bound, angle, 0);
   *cosine = spoil(std::cos(double{angle}), growth * cosine_bound, angle, 1);
-  if (running_card() == machine.miscalculating_card) *sine = -*sine;
+  if (running_gpu() == machine.miscalculating_gpu) *sine = -*sine;
 }
 
 float exp2f(float exponent) {

@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "core/arithmetic.hpp"
+#include "core/base/arithmetic.hpp"
 #include "tests/cuda/emulation/sanitizer.hpp"
 
 namespace skymodel::emulation {
@@ -67,17 +67,17 @@ std::size_t Memory::bytes_of(int owner) const {
   return bytes;
 }
 
-void Memory::open(int card) {
-  if (card == open_) return;
+void Memory::open(int gpu) {
+  if (gpu == open_) return;
   protect(open_, PROT_NONE);
-  protect(card, PROT_READ | PROT_WRITE);
-  open_ = card;
+  protect(gpu, PROT_READ | PROT_WRITE);
+  open_ = gpu;
 }
 
-void Memory::protect(int card, int access) const {
-  if (card == host) return;
+void Memory::protect(int gpu, int access) const {
+  if (gpu == host) return;
   for (const auto& [first, each] : allocations_) {
-    if (each.owner == card) mprotect(each.pages, each.page_bytes, access);
+    if (each.owner == gpu) mprotect(each.pages, each.page_bytes, access);
   }
 }
 

@@ -7,11 +7,11 @@ namespace skymodel::emulation {
 
 inline constexpr int host = -1;
 
-/// The cards' memory and the host's pinned memory.
+/// The GPUs' memory and the host's pinned memory.
 class Memory {
  public:
   struct Allocation {
-    int owner;  ///< A card, or the host.
+    int owner;  ///< A GPU, or the host.
     std::size_t bytes;
     std::byte* pages;
     std::size_t page_bytes;  ///< Without the forbidden page after them.
@@ -29,11 +29,11 @@ class Memory {
   std::size_t bytes_of(int owner) const;
   std::size_t count() const { return allocations_.size(); }
 
-  /// Lets this card's memory be touched, and no other's.
-  void open(int card);
+  /// Lets this GPU's memory be touched, and no other's.
+  void open(int gpu);
 
  private:
-  void protect(int card, int access) const;
+  void protect(int gpu, int access) const;
 
   std::map<const std::byte*, Allocation> allocations_;
   int open_ = host;

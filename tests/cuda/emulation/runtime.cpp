@@ -24,13 +24,13 @@ struct CUstream_st {
 
   bool ready() const { return !queue.empty() && (!queue.front().after || *queue.front().after); }
 
-  int card;
+  int gpu;
   std::deque<Work> queue = {};
   bool destroyed = false;  ///< What is queued still runs.
 };
 
 struct CUevent_st {
-  int card;
+  int gpu;
   Milestone latest = std::make_shared<bool>(true);
 };
 
@@ -47,7 +47,7 @@ Memory memory;
 std::vector<std::unique_ptr<CUstream_st>> streams;
 std::size_t events = 0;
 cudaError_t kernel_status = cudaSuccess;  ///< Heard at the next wait.
-thread_local int current_card = 0;
+thread_local int current_gpu = 0;
 
 /// Takes work from streams chosen at random, for as long as `wanted` holds.
 void run_while(const std::function<bool()>& wanted) {
@@ -62,7 +62,7 @@ void run_while(const std::function<bool()>& wanted) {
     if (last == nullptr || !last->ready() || shuffler() % 4 == 0) {
       last = ready[shuffler() % ready.size()];
     }
-    memory.open(last->card);
+    memory.open(last->gpu);
     last->queue.front().run();
     last->queue.pop_front();
   }
@@ -71,7 +71,7 @@ void run_while(const std::function<bool()>& wanted) {
 }
 
 cudaError_t enqueue(cudaStream_t stream, CUstream_st::Work work) {
-  if (stream == nullptr || stream->card != current_card) return cudaErrorInvalidResourceHandle;
+  if (stream == nullptr || stream->gpu != current_gpu) return cudaErrorInvalidResourceHandle;
   stream->queue.push_back(std::move(work));
   const std::size_t busy =
       std::ranges::count_if(streams, [](const auto& each) { return !each->queue.empty(); });
@@ -155,13 +155,13 @@ cudaError_t cudaDriverGetVersion(int* version) {
 cudaError_t cudaGetDeviceCount(int* count) {
   return call([&] {
     if (machine.driver_version < CUDART_VERSION) return cudaErrorInsufficientDriver;
-    *count = machine.cards;
-    return machine.cards > 0 ? cudaSuccess : cudaErrorNoDevice;
+    *count = machine.gpus;
+    return machine.gpus > 0 ? cudaSuccess : cudaErrorNoDevice;
   });
 }
 
-cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int /*card*/) {
-  *properties = {"Emulation on the host", machine.card_bytes, 0, 0};
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int /*GPU*/) {
+  *properties = {"Emulation on the host", machine.gpu_bytes, 0, 0};
   return cudaSuccess;
 }
 
@@ -170,30 +170,29 @@ cudaError_t cudaGetLastError() {
   return cudaSuccess;
 }
 
-cudaError_t cudaGetDevice(int* card) {
-  *card = current_card;
+cudaError_t cudaGetDevice(int* gpu) {
+  *gpu = current_gpu;
   return cudaSuccess;
 }
 
-cudaError_t cudaSetDevice(int card) {
-  if (card < 0 || card >= machine.cards) return cudaErrorInvalidDevice;
-  current_card = card;
+cudaError_t cudaSetDevice(int gpu) {
+  if (gpu < 0 || gpu >= machine.gpus) return cudaErrorInvalidDevice;
+  current_gpu = gpu;
   return cudaSuccess;
 }
 
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
   return call([&] {
-    *total = machine.card_bytes;
-    *free = *total - memory.bytes_of(current_card);
+    *total = machine.gpu_bytes;
+    *free = *total - memory.bytes_of(current_gpu);
     return cudaSuccess;
   });
 }
 
 cudaError_t cudaMalloc(void** address, std::size_t bytes) {
   return call([&] {
-    if (memory.bytes_of(current_card) + bytes > machine.card_bytes)
-      return cudaErrorMemoryAllocation;
-    *address = memory.allocate(current_card, bytes);
+    if (memory.bytes_of(current_gpu) + bytes > machine.gpu_bytes) return cudaErrorMemoryAllocation;
+    *address = memory.allocate(current_gpu, bytes);
     return cudaSuccess;
   });
 }
@@ -224,7 +223,7 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) {
   return call([&] {
-    *stream = streams.emplace_back(new CUstream_st{current_card}).get();
+    *stream = streams.emplace_back(new CUstream_st{current_gpu}).get();
     ++record.streams_created;
     return cudaSuccess;
   });
@@ -252,7 +251,7 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned /*flags*/) {
   return call([&] {
-    *event = new CUevent_st{current_card};
+    *event = new CUevent_st{current_gpu};
     ++events;
     return cudaSuccess;
   });
@@ -267,7 +266,7 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   return call([&] {
-    if (event->card != current_card) return cudaErrorInvalidResourceHandle;
+    if (event->gpu != current_gpu) return cudaErrorInvalidResourceHandle;
     event->latest = std::make_shared<bool>(false);
     return enqueue(stream, {[reached = event->latest] { *reached = true; }});
   });
@@ -303,8 +302,8 @@ cudaError_t emulated_launch(std::function<void()> thread, dim3 blocks, dim3 thre
       return cudaErrorInvalidConfiguration;
     }
     ++record.launches[job];
-    record.cards_launched_on |= 1U << current_card;
-    const Launch launch = {std::move(thread), blocks, threads, shared_bytes, current_card};
+    record.gpus_launched_on |= 1U << current_gpu;
+    const Launch launch = {std::move(thread), blocks, threads, shared_bytes, current_gpu};
     return enqueue(stream, {[launch] {
                      if (!run(launch, shuffler)) kernel_status = cudaErrorLaunchFailure;
                    }});

@@ -102,8 +102,8 @@ bool run(const Launch& launch, std::mt19937& random) {
   return true;
 }
 
-int running_card() {
-  return running->card;
+int running_gpu() {
+  return running->gpu;
 }
 
 }  // namespace skymodel::emulation

@@ -15,13 +15,13 @@ struct Launch {
   dim3 blocks;
   dim3 threads;
   std::size_t shared_bytes;
-  int card;
+  int gpu;
 };
 
 /// Runs every block, one launch at a time. False if a block's threads part ways at a barrier.
 bool run(const Launch& launch, std::mt19937& random);
 
 /// Of the launch that is running.
-int running_card();
+int running_gpu();
 
 }  // namespace skymodel::emulation

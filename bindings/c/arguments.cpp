@@ -1,0 +1,108 @@
+#include "bindings/c/arguments.hpp"
+
+#include "core/base/limits.hpp"
+#include "core/sky/polarisation.hpp"
+#include "engine/planner.hpp"
+
+namespace skymodel::c {
+
+Observation observation_from(const skymodel_observation* pointer) {
+  const skymodel_observation given = sized(pointer, "the observation");
+  if (given.reserved != 0) fail(ErrorKind::usage, "the observation's reserved field must be 0");
+  Observation observation = {
+      .phase_centre = direction_from(given.phase_centre),
+      .frequencies =
+          copied(given.frequencies, given.channel_count, limits::channels, "frequencies"),
+      .pol_convention = choice(given.pol_convention, PolConvention::sum, "the convention"),
+      .tracking = choice(given.tracking, Tracking::unprojected, "the tracking"),
+      .sign = choice(given.sign, PhaseSign::minus, "the sign")};
+  if (given.channel_widths != nullptr) {
+    observation.channel_widths.assign(given.channel_widths,
+                                      given.channel_widths + given.channel_count);
+  }
+  if (given.correlation_count == 0 && given.correlations == nullptr) return observation;
+  observation.correlations.clear();
+  for (const int code :
+       copied(given.correlations, given.correlation_count, limits::correlations, "correlations")) {
+    observation.correlations.push_back(correlation_of_code(code));
+  }
+  return observation;
+}
+
+Options options_from(const skymodel_options* pointer) {
+  if (pointer == nullptr) return {};
+  const skymodel_options given = sized(pointer, "the options");
+  if (given.threads > static_cast<std::size_t>(limits::threads)) {
+    fail(ErrorKind::usage, "the thread count is {}; the limit is {}", given.threads,
+         limits::threads);
+  }
+  Options options = {.threads = static_cast<int>(given.threads),
+                     .time_smearing = given.time_smearing != 0,
+                     .bandwidth_smearing = given.bandwidth_smearing != 0};
+  if (given.device != nullptr) options.device = given.device;
+  if (given.method != nullptr) options.method = method_named(given.method);
+  if (given.accuracy != 0) options.accuracy = given.accuracy;
+  if (given.memory != 0) options.memory = given.memory;
+  if (given.expected_rows != 0) options.expected_rows = given.expected_rows;
+  for (std::size_t row = 0; row < given.typical_rows; ++row) {
+    const double* const uvw = &required(given.typical_uvw, "typical_uvw") + 3 * row;
+    options.typical_uvw.push_back({uvw[0], uvw[1], uvw[2]});
+  }
+  if (given.progress != nullptr) {
+    options.progress = [progress = given.progress, user = given.user](double done, double total) {
+      if (progress(done, total, user) != 0) throw Cancelled();
+    };
+  }
+  return options;
+}
+
+Image geometry_from(const skymodel_image& given) {
+  if (given.width > limits::pixels / std::max<std::size_t>(given.height, 1)) {
+    fail(ErrorKind::usage, "the image is {} x {}; the limit is {} pixels", given.width,
+         given.height, limits::pixels);
+  }
+  return {.width = given.width,
+          .height = given.height,
+          .corner = {given.l, given.m, direction_from(given.origin)},
+          .step_x = std::to_array(given.step_x),
+          .step_y = std::to_array(given.step_y)};
+}
+
+bool is_double(int type, std::string_view name) {
+  if (type == SKYMODEL_FLOAT || type == SKYMODEL_DOUBLE) return type == SKYMODEL_DOUBLE;
+  fail(ErrorKind::usage, "{} is {}; it must be SKYMODEL_FLOAT or SKYMODEL_DOUBLE", name, type);
+}
+
+VisibilityBlock block_from(const skymodel_block* pointer, const Axes& axes) {
+  const skymodel_block given = sized(pointer, "the block");
+  const std::size_t rest = axes.channels - std::min(axes.channels, given.first_channel);
+  const std::array shape = {given.rows, given.channel_count != 0 ? given.channel_count : rest,
+                            axes.correlations};
+  VisibilityBlock block = {.uvw_to_metres = given.uvw_to_metres != 0 ? given.uvw_to_metres : 1,
+                           .first_channel = given.first_channel};
+  const auto set_uvw = [&](const auto* first) {
+    block.uvw = view_from(first, {given.rows, 3}, std::to_array(given.uvw_strides));
+  };
+  const auto set_data = [&](auto* first) {
+    block.data = view_from(first, shape, std::to_array(given.data_strides));
+  };
+  is_double(given.uvw_type, "uvw_type") ? set_uvw(static_cast<const double*>(given.uvw))
+                                        : set_uvw(static_cast<const float*>(given.uvw));
+  is_double(given.data_type, "data_type") ? set_data(static_cast<std::complex<double>*>(given.data))
+                                          : set_data(static_cast<std::complex<float>*>(given.data));
+  if (given.flags != nullptr) {
+    block.flags = view_from(given.flags, shape, std::to_array(given.flag_strides));
+  }
+  if (given.weights != nullptr) {
+    block.weights = view_from(given.weights, shape, std::to_array(given.weight_strides));
+  }
+  if (given.intervals != nullptr) {
+    block.intervals = view_from(given.intervals, {given.rows}, std::array{given.interval_stride});
+  }
+  if (given.cuda_stream != nullptr) {
+    std::memcpy(static_cast<void*>(&block.cuda_stream.emplace()), given.cuda_stream, sizeof(void*));
+  }
+  return block;
+}
+
+}  // namespace skymodel::c

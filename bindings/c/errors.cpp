@@ -1,0 +1,20 @@
+#include "bindings/c/boundary.hpp"
+
+namespace {
+
+/// Of a fixed size, so that a lack of memory can be reported too.
+thread_local std::array<char, 8192> last_error = {};
+
+}  // namespace
+
+void skymodel::c::set_last_error(std::string_view text) noexcept {
+  last_error[text.copy(last_error.data(), last_error.size() - 1)] = '\0';
+}
+
+const char* skymodel_last_error() {
+  return last_error.data();
+}
+
+const char* skymodel_version() {
+  return SKYMODEL_VERSION;
+}

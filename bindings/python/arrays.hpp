@@ -1,0 +1,34 @@
+#pragma once
+
+#include "bindings/python/values.hpp"
+#include "skymodel/visibility_block.hpp"
+
+namespace skymodel::python {
+
+/// Of an _arrays.Span, whose type and rank are known to be these.
+template <typename T, std::size_t Rank>
+View<T, Rank> view_from(nb::handle span) {
+  return {static_cast<T*>(PyLong_AsVoidPtr(span.attr("address").ptr())),
+          attribute<std::array<std::size_t, Rank>>(span, "shape"),
+          attribute<std::array<std::ptrdiff_t, Rank>>(span, "strides")};
+}
+
+/// Of a dense span.
+template <typename T>
+std::vector<T> vector_from(nb::handle span) {
+  const auto view = view_from<const T, 1>(span);
+  return {view.data, view.data + view.shape[0]};
+}
+
+/// For numpy.frombuffer.
+template <typename T>
+nb::bytearray bytes_of(const std::vector<T>& values) {
+  return nb::bytearray(values.data(), values.size() * sizeof(T));
+}
+
+decltype(VisibilityBlock::data) samples_from(nb::handle span);
+
+/// Of an _arrays.Block.
+VisibilityBlock block_from(nb::handle given);
+
+}  // namespace skymodel::python

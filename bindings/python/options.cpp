@@ -1,0 +1,71 @@
+#include "bindings/python/options.hpp"
+
+#include "engine/planner.hpp"
+
+namespace skymodel::python {
+namespace {
+
+/// Lets Python handle signals, which it does on its main thread alone.
+Progress::Callback listening_for_signals(nb::handle callback) {
+  const nb::object main = nb::module_::import_("threading").attr("main_thread")();
+  return [callback, ident = attribute<unsigned long>(main, "ident")](double done, double total) {
+    if (callback.is_none() && PyThread_get_thread_ident() != ident) return;
+    const nb::gil_scoped_acquire calling;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    if (!callback.is_none()) callback(done, total);
+  };
+}
+
+}  // namespace
+
+void Keywords::require_all_read() const {
+  if (given_.empty()) return;
+  const nb::str name = nb::repr(given_.keys()[0]);
+  throw nb::type_error(fmt::format("there is no option {}", name.c_str()).c_str());
+}
+
+Options options_from(const Keywords& keywords) {
+  Options options = {.progress = listening_for_signals(keywords.take("progress"))};
+  std::string method = "auto";
+  keywords.read("method", method);
+  options.method = method_named(method);
+  keywords.read("device", options.device);
+  keywords.read("accuracy", options.accuracy);
+  keywords.read("threads", options.threads);
+  keywords.read("memory", options.memory);
+  keywords.read("time_smearing", options.time_smearing);
+  keywords.read("bandwidth_smearing", options.bandwidth_smearing);
+  return options;
+}
+
+io::ModelOptions model_options_from(const Keywords& keywords) {
+  io::ModelOptions options;
+  keywords.read("model_format", options.format);
+  keywords.read("cc_version", options.cc_version);
+  keywords.read("drop_invalid", options.drop_invalid);
+  keywords.read("image_steps", options.image_steps);
+  keywords.read("image_order", options.image_order);
+  return options;
+}
+
+Observation observation_from(nb::handle given) {
+  const int sign = attribute<int>(given, "sign");
+  if (sign != 1 && sign != -1) fail(ErrorKind::usage, "sign is {}; it must be +1 or -1", sign);
+  Observation observation = {
+      .frequencies = attribute<std::vector<double>>(given, "frequencies"),
+      .pol_convention = attribute<PolConvention>(given, "pol_convention"),
+      .channel_widths = attribute<std::vector<double>>(given, "channel_widths"),
+      .tracking = attribute<Tracking>(given, "tracking"),
+      .sign = sign > 0 ? PhaseSign::plus : PhaseSign::minus};
+  observation.correlations.clear();
+  for (const nb::handle name : given.attr("correlations")) {
+    observation.correlations.push_back(value_from<Correlation>(name, "a correlation"));
+  }
+  if (!given.attr("phase_centre").is_none()) {
+    const auto [ra, dec] = attribute<std::array<double, 2>>(given, "phase_centre");
+    observation.phase_centre = {ra, dec, attribute<Frame>(given, "frame")};
+  }
+  return observation;
+}
+
+}  // namespace skymodel::python

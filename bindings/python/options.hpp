@@ -1,0 +1,34 @@
+#pragma once
+
+#include "bindings/python/values.hpp"
+#include "skymodel/files.hpp"
+
+namespace skymodel::python {
+
+/// A call's keyword arguments. Each is removed as it is read, and None leaves the default.
+class Keywords {
+ public:
+  explicit Keywords(nb::dict given) : given_(std::move(given)) {}
+
+  nb::object take(const char* name) const { return given_.attr("pop")(name, nb::none()); }
+
+  template <typename T>
+  void read(const char* name, T& target) const {
+    if (const nb::object value = take(name); !value.is_none()) target = value_from<T>(value, name);
+  }
+
+  void require_all_read() const;
+
+ private:
+  nb::dict given_;
+};
+
+/// The result borrows the progress callback, so that it can be copied without the GIL.
+Options options_from(const Keywords& keywords);
+
+io::ModelOptions model_options_from(const Keywords& keywords);
+
+/// Of what _observation.checked() returns.
+Observation observation_from(nb::handle given);
+
+}  // namespace skymodel::python

@@ -1,0 +1,31 @@
+find_package(PNG REQUIRED)
+
+add_library(skymodel_commands STATIC
+  convert/convert.cpp
+  simulate/built_in_arrays.cpp
+  simulate/simulate.cpp
+  simulate/tracking.cpp)
+target_compile_definitions(skymodel_commands PRIVATE SKYMODEL_VERSION="${PROJECT_VERSION}")
+target_link_libraries(skymodel_commands PUBLIC skymodel::io
+                      PRIVATE skymodel_io_convert skymodel_io_formats OpenMP::OpenMP_CXX)
+
+add_library(skymodel_pictures STATIC
+  drawing/canvas.cpp
+  drawing/font.cpp
+  drawing/markup.cpp
+  drawing/plot.cpp
+  drawing/sky_picture.cpp
+  drawing/ticks.cpp
+  image/dirty_image.cpp
+  image/file_feed.cpp
+  image/fits_image.cpp
+  image/framing.cpp
+  image/image_output.cpp
+  image/intensities.cpp
+  report/comparison.cpp
+  report/curves.cpp
+  report/page.cpp
+  report/report_data.cpp)
+target_compile_definitions(skymodel_pictures PRIVATE SKYMODEL_VERSION="${PROJECT_VERSION}")
+target_compile_options(skymodel_pictures PRIVATE $<$<CONFIG:Release>:-O1>)
+target_link_libraries(skymodel_pictures PUBLIC skymodel::io PRIVATE PNG::PNG OpenMP::OpenMP_CXX)

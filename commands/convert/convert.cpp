@@ -1,0 +1,162 @@
+#include "commands/convert/convert.hpp"
+
+#include <algorithm>
+
+#include "core/base/fail.hpp"
+#include "core/base/stopwatch.hpp"
+#include "core/base/text.hpp"
+#include "engine/planner.hpp"
+#include "io/output/pending_file.hpp"
+#include "io/sky/image/components.hpp"
+#include "io/sky/selection/selection.hpp"
+#include "io/sky/writers.hpp"
+#include "io/text/line_reader.hpp"
+#include "pipeline/checks/warnings.hpp"
+#include "pipeline/history/history.hpp"
+#include "pipeline/job.hpp"
+
+namespace skymodel::io {
+namespace {
+
+class TextOutput {
+ public:
+  explicit TextOutput(const Destination& destination) : file_(destination, 0) {}
+
+  void put(std::string_view line) {
+    if (line.size() > LineReader::longest_line) {
+      fail(ErrorKind::unsupported, "the row {} is too long to be read back; shorten its name",
+           quote(line));
+    }
+    buffer_.append(line) += '\n';
+    if (buffer_.size() >= std::size_t{1} << 20) flush();
+  }
+
+  void commit() {
+    flush();
+    file_.commit();
+  }
+
+ private:
+  void flush() {
+    file_.write(written_, buffer_);
+    written_ += buffer_.size();
+    buffer_.clear();
+  }
+
+  PendingFile file_;
+  std::string buffer_;
+  std::size_t written_ = 0;
+};
+
+bool has_any_origin(const ModelFile& model) {
+  return first_origin(model.sky).has_value();
+}
+
+/// North differs between the frames, so offsets from one would be turned in the other.
+void check_stated_centre(ModelFile& model, const Direction& centre) {
+  if (model.stated_centre && model.stated_centre->frame != centre.frame) {
+    fail(ErrorKind::input,
+         "{0}: its offsets are in {1}, and --centre is in {2}; give --centre RA,DEC,{1}",
+         quote(model.path.string()), to_string(model.stated_centre->frame),
+         to_string(centre.frame));
+  }
+  if (const auto doubt = made_for_another_centre(model, centre)) {
+    model.warnings.push_back(fmt::format("{}: {}", model.path.string(), *doubt));
+  }
+}
+
+/// Makes every position an origin alone.
+void make_absolute(ModelFile& model, const std::optional<Direction>& centre, bool list) {
+  for (Component& component : model.sky.components) {
+    Position& position = component.position;
+    if (!position.origin) position.origin = centre;
+    if (!position.origin) {
+      fail(
+          ErrorKind::input,
+          "its positions are offsets, {}; give the phase centre of their data as --centre RA,DEC",
+          list ? "and a list holds only absolute ones" : "and those of another model are absolute");
+    }
+    position = {.origin = direction_of(position)};
+  }
+}
+
+void require_fits(const ModelFile& model, bool list) {
+  for (const Component& component : model.sky.components) {
+    try {
+      (list ? require_fits_list : require_fits_table)(component);
+    } catch (const Error& error) {
+      fail(error.kind(), "component {}: {}",
+           component.name.empty() ? fmt::format("of {:.6g} Jy", component.flux.i)
+                                  : quote(component.name),
+           error.what());
+    }
+  }
+}
+
+/// All the components, ready for a writer.
+SkyModel prepare_for_text(std::vector<ModelFile> models, const Conversion& conversion, bool list) {
+  const bool absolute = list || conversion.centre || std::ranges::any_of(models, has_any_origin);
+  for (ModelFile& model : models) {
+    if (conversion.centre) anchor_image(model, *conversion.centre);
+    if (conversion.drop_patches) {
+      for (Component& component : model.sky.components) component.patch.clear();
+    }
+    at_place(quote(model.path.string()), [&] {
+      turn_into_points(model);
+      if (absolute) make_absolute(model, conversion.centre, list);
+      require_fits(model, list);
+    });
+  }
+  return joined(std::move(models));
+}
+
+}  // namespace
+
+std::string target_format(const Conversion& conversion, const std::filesystem::path& output) {
+  if (!conversion.format.empty()) return conversion.format;
+  const std::string extension = lower_case(output.extension().string());
+  if (extension == ".cc" || extension == ".csv") return "table";
+  if (extension == ".txt" || extension == ".skymodel") return "list";
+  fail(ErrorKind::usage,
+       "{}: name the output .cc or .csv for a text table, or .txt or .skymodel for a WSClean list, "
+       "or give --output-format",
+       output.string());
+}
+
+Summary convert(const Paths& models, const Conversion& conversion, const FileOptions& options) try {
+  const Stopwatch stopwatch;
+  const bool list = target_format(conversion, options.output) == "list";
+  validate(options.selectors);
+  require_distinct(options.output, models);
+  require_distinct(options.output, files_of(options.selectors));
+  TextOutput output({options.output, options.force});
+
+  std::vector<ModelFile> files =
+      read_model_files(models, options.model, thread_count(options.compute));
+  for (ModelFile& file : files) {
+    if (conversion.centre) check_stated_centre(file, *conversion.centre);
+  }
+  Summary summary = {.output = options.output,
+                     .warnings = choose_components(files, options.selectors, conversion.centre)};
+  const auto warn = [&](const std::vector<std::string>& more) {
+    summary.warnings.insert(summary.warnings.end(), more.begin(), more.end());
+  };
+  for (const ModelFile& file : files) {
+    summary.flux += total_flux(file);
+    summary.components_left_out += file.components_left_out;
+    summary.flux_left_out += file.flux_left_out;
+    warn(file.warnings);
+  }
+  const SkyModel sky = prepare_for_text(std::move(files), conversion, list);
+  summary.components = sky.components.size();
+  warn((list ? write_list : write_table)(sky, [&](std::string_view line) { output.put(line); }));
+  output.commit();
+
+  if (options.on_warning) std::ranges::for_each(summary.warnings, options.on_warning);
+  summary.seconds_total = stopwatch.seconds();
+  return summary;
+} catch (const std::filesystem::filesystem_error& error) {
+  fail(ErrorKind::system, "{}: {}", error.path1().string(), error.code().message());
+}
+
+}  // namespace skymodel::io

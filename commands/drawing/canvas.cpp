@@ -1,0 +1,101 @@
+#include "commands/drawing/canvas.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <png.h>
+
+#include "core/base/fail.hpp"
+#include "core/base/units.hpp"
+
+namespace skymodel::pictures {
+namespace {
+
+/// The palette goes from white to black, and then has the colour scale.
+constexpr int greys = 16;
+constexpr int levels = 256 - greys;
+
+/// Green's cubehelix (2011, Bull. Astr. Soc. India 39, 289), short of black and of white.
+std::array<double, 3> cubehelix(double level) {
+  const double brightness = 0.05 + 0.9 * level;
+  const double swing = 0.7 * brightness * (1 - brightness);
+  const Spot turn = std::polar(swing, 2 * pi * (1 + 0.5 / 3 - 1.0 * level));
+  return {brightness - 0.14861 * turn.real() + 1.78277 * turn.imag(),
+          brightness - 0.29227 * turn.real() - 0.90649 * turn.imag(),
+          brightness + 1.97294 * turn.real()};
+}
+
+std::vector<std::uint8_t> palette() {
+  std::vector<std::uint8_t> bytes;
+  for (int grey = 0; grey < greys; ++grey)
+    bytes.insert(bytes.end(), 3, static_cast<std::uint8_t>(255 - 17 * grey));
+  for (int level = 0; level < levels; ++level) {
+    for (const double part : cubehelix(level / (levels - 1.0))) {
+      bytes.push_back(static_cast<std::uint8_t>(std::lround(255 * std::clamp(part, 0.0, 1.0))));
+    }
+  }
+  return bytes;
+}
+
+double distance_to_segment(Spot spot, Spot from, Spot to) {
+  const double along = from == to ? 0 : std::clamp(((spot - from) / (to - from)).real(), 0.0, 1.0);
+  return std::abs(spot - from - along * (to - from));
+}
+
+}  // namespace
+
+Canvas::Canvas(int width, int height)
+    : width_(width), height_(height), pixels_(static_cast<std::size_t>(width) * height) {}
+
+void Canvas::colour(int x, int y, double level) {
+  at(x, y) =
+      static_cast<std::uint8_t>(greys + std::lround((levels - 1) * std::clamp(level, 0.0, 1.0)));
+}
+
+void Canvas::line(Spot from, Spot to, double thickness) {
+  const auto range_of = [&](double a, double b, int size) {
+    return std::pair(std::max(0, static_cast<int>(std::min(a, b) - thickness)),
+                     std::min(size, static_cast<int>(std::max(a, b) + thickness) + 2));
+  };
+  const auto [left, right] = range_of(from.real(), to.real(), width_);
+  const auto [top, bottom] = range_of(from.imag(), to.imag(), height_);
+  for (int y = top; y < bottom; ++y) {
+    for (int x = left; x < right; ++x) {
+      const double cover = (thickness + 1) / 2 - distance_to_segment(Spot(x, y), from, to);
+      const auto ink =
+          static_cast<std::uint8_t>(std::lround((greys - 1) * std::clamp(cover, 0.0, 1.0)));
+      at(x, y) = std::max(at(x, y), ink);
+    }
+  }
+}
+
+void Canvas::text(std::string_view words, Spot anchor, double along, bool upwards) {
+  const Lettering lettering(words);
+  const Spot scale = upwards ? Spot(0, -1.7) : Spot(1.7, 0);
+  const auto place = [&](Spot spot) {
+    return anchor + scale * std::conj(spot - Spot(along * lettering.width, 3.5));
+  };
+  for (const std::vector<Spot>& stroke : lettering.strokes) {
+    for (std::size_t end = 1; end < stroke.size(); ++end)
+      line(place(stroke[end - 1]), place(stroke[end]), 1.35);
+  }
+}
+
+std::string Canvas::to_png() const {
+  png_image image = {};
+  image.version = PNG_IMAGE_VERSION;
+  image.width = width_;
+  image.height = height_;
+  image.format = PNG_FORMAT_RGB_COLORMAP;
+  image.colormap_entries = greys + levels;
+  png_alloc_size_t size = 2 * pixels_.size() + 4096;
+  std::string bytes(size, 0);
+  if (png_image_write_to_memory(&image, bytes.data(), &size, 0, pixels_.data(), 0,
+                                palette().data()) == 0) {
+    fail(ErrorKind::system, "cannot encode a PNG: {}", std::string_view(image.message));
+  }
+  bytes.resize(size);
+  return bytes;
+}
+
+}  // namespace skymodel::pictures

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "commands/drawing/font.hpp"
+
+namespace skymodel::pictures {
+
+/// A white sheet, with y downwards. Black lines go only where there is no colour.
+class Canvas {
+ public:
+  Canvas(int width, int height);
+
+  /// `level` is from 0 to 1 on the colour scale, which darkens evenly even when printed in grey.
+  void colour(int x, int y, double level);
+
+  void line(Spot from, Spot to, double thickness = 1);
+
+  /// `anchor` is half-way up a capital, and a fraction `along` of the way through the text.
+  void text(std::string_view words, Spot anchor, double along, bool upwards = false);
+
+  std::string to_png() const;
+
+ private:
+  std::uint8_t& at(int x, int y) { return pixels_[static_cast<std::size_t>(y) * width_ + x]; }
+
+  int width_;
+  int height_;
+  std::vector<std::uint8_t> pixels_;  ///< Indices into the palette.
+};
+
+}  // namespace skymodel::pictures

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <span>
+
+#include "commands/drawing/canvas.hpp"
+#include "commands/image/framing.hpp"
+
+namespace skymodel::pictures {
+
+/// An image with axes and a colour bar. A large one is binned, keeping the strongest pixel of each
+/// bin, so that no source is lost.
+class SkyPicture {
+ public:
+  SkyPicture(const Framing& framing, const std::optional<Direction>& centre);
+
+  /// Whole rows, in Jy/beam. NaN is beyond the horizon.
+  void add_rows(std::size_t first, std::span<const double> pixels);
+
+  struct Range {
+    double low = 0;
+    double high = 0;
+  };
+  Range range() const { return range_; }
+
+  std::string to_png(Range colours) const;
+
+  /// In the PNG's pixels.
+  Spot size() const;
+  /// Empty if the direction is out of the frame.
+  std::optional<Spot> spot_of(double l, double m) const;
+
+ private:
+  int side() const { return static_cast<int>(bins_) * zoom_; }
+  /// Pixels east and south of the picture's corner.
+  Spot offset_of(double l, double m) const;
+  void draw_axes(Canvas& canvas) const;
+  void draw_colour_bar(Canvas& canvas, Range colours) const;
+
+  Framing framing_;
+  std::optional<Direction> centre_;
+  std::size_t bin_size_;
+  std::size_t bins_;
+  int zoom_;
+  std::vector<double> values_;  ///< [y][x] of the bins.
+  Range range_;
+};
+
+}  // namespace skymodel::pictures

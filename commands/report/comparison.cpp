@@ -1,0 +1,121 @@
+#include "commands/report/comparison.hpp"
+
+#include <algorithm>
+
+#include "core/base/fail.hpp"
+#include "core/base/parcel.hpp"
+#include "core/sky/geometry.hpp"
+#include "core/sky/image.hpp"
+
+namespace skymodel::pictures {
+namespace {
+
+/// Each picture errs by this share of its own rms, which no eye can see.
+ImagingPlan rough_plan(const Framing& framing, const Observation& observation) {
+  return {framing.image(), observation, {.device = "cpu", .accuracy = 1e-2}};
+}
+
+bool fits(const Framing& framing, const Coverage& coverage, const Observation& observation,
+          std::size_t memory) try {
+  const GridDesign design = coverage.design_for(rough_plan(framing, observation));
+  return 2 * Slab(design).bytes_for(2 * design.pairs(), false) <= memory;
+} catch (const Error&) {
+  return false;  // No grid can be that large.
+}
+
+std::optional<Framing> framing_around(std::span<const Mark> marks, const Coverage& coverage,
+                                      const Observation& observation, std::size_t memory) {
+  if (marks.empty()) return {};
+  const auto [west, east] = std::ranges::minmax_element(marks, {}, &Mark::l);
+  const auto [south, north] = std::ranges::minmax_element(marks, {}, &Mark::m);
+  const double extent = 1.25 * std::max(east->l - west->l, north->m - south->m);
+  const double finest = coverage.natural_scale();
+  // Coarser pixels show more sky, but need the longer baselines left out.
+  const double coarsest = std::max(finest, coverage.scale_for(0.25));
+
+  for (auto size = static_cast<std::size_t>(std::clamp(extent / finest, 128.0, 512.0)); size >= 32;
+       size = size * 4 / 5) {
+    const auto pixels = static_cast<double>(size);
+    Framing framing = {size, std::min(std::clamp(extent / pixels, finest, coarsest), 2 / pixels),
+                       (east->l + west->l) / 2, (north->m + south->m) / 2};
+    if (extent / pixels > coarsest) {
+      framing = {size, std::min(finest, 2 / pixels), marks.front().l, marks.front().m};
+    }
+    if (fits(framing, coverage, observation, memory)) return framing;
+  }
+  return {};
+}
+
+Framing framing_of(std::span<const Mark> marks, const Coverage& coverage,
+                   const Observation& observation, std::size_t memory) {
+  if (coverage.empty()) fail(ErrorKind::input, "no selected baseline has a length");
+  // Far from the centre, the w term may be too much.
+  const std::array centre = {Mark{0, 0, 0, {}}};
+  for (const std::span<const Mark> some : {marks, std::span<const Mark>(centre)}) {
+    if (const auto framing = framing_around(some, coverage, observation, memory)) return *framing;
+  }
+  fail(ErrorKind::usage, "their grids do not fit in a quarter of --memory");
+}
+
+}  // namespace
+
+std::vector<Mark> brightest_of(const SkyModel& sky, const std::optional<Direction>& centre,
+                               std::size_t most) {
+  const auto brighter = [](const Mark& a, const Mark& b) {
+    return std::abs(a.flux) > std::abs(b.flux);
+  };
+  std::vector<Mark> marks;  // A heap, with the faintest on top.
+  const auto offer = [&](const Component& it) {
+    if (marks.size() == most && std::abs(it.flux.i) <= std::abs(marks.front().flux)) return;
+    const Cosines direction = cosines_of(it.position, centre);
+    if (direction.n_minus_1 <= -1) return;
+    marks.push_back({direction.l, direction.m, it.flux.i, it.name});
+    std::ranges::push_heap(marks, brighter);
+    if (marks.size() <= most) return;
+    std::ranges::pop_heap(marks, brighter);
+    marks.pop_back();
+  };
+  std::ranges::for_each(sky.components, offer);
+  for (const Image& image : sky.images) {
+    visit_points(image, 0, image.height,
+                 [&](std::size_t, std::size_t, Component&& point) { offer(point); });
+  }
+  std::ranges::sort_heap(marks, brighter);
+  return marks;
+}
+
+Comparison::Comparison(std::span<const Mark> marks, const Coverage& coverage,
+                       const Observation& observation, std::size_t memory, int threads)
+    : framing_(framing_of(marks, coverage, observation, memory)),
+      plan_(rough_plan(framing_, observation)),
+      design_(coverage.design_for(plan_)) {
+  for (std::size_t index = 0; index < pixels_.size(); ++index) {
+    pixels_[index].resize(framing_.size * framing_.size);
+    const View<double, 2> pixels(pixels_[index].data(), {framing_.size, framing_.size});
+    adjoints_[index] =
+        std::make_unique<cpu::Adjoint>(plan_.job_for(design_, memory, pixels), cpu::Cores{threads});
+  }
+}
+
+void Comparison::add(Intensities& rows) {
+  weight_ += rows.keep_within(design_.reach);
+  adjoints_[0]->add(rows.weighted(rows.data), unheard_);
+  adjoints_[1]->add(rows.weighted(rows.residual), unheard_);
+}
+
+std::vector<SkyPicture> Comparison::finish(const std::optional<Direction>& centre,
+                                           Communicator& comm) {
+  reduce(comm, weight_,
+         [](Intensities::Weight& all, const Intensities::Weight& more) { all += more; });
+  std::vector<SkyPicture> pictures;
+  for (std::size_t index = 0; index < pixels_.size(); ++index) {
+    adjoints_[index]->finish_sweep(unheard_);
+    add_up(comm, pixels_[index]);
+    if (!comm.is_root() || weight_.imaged == 0) continue;
+    framing_.normalise(0, pixels_[index], weight_.imaged);
+    pictures.emplace_back(framing_, centre).add_rows(0, pixels_[index]);
+  }
+  return pictures;
+}
+
+}  // namespace skymodel::pictures

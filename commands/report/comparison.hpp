@@ -1,0 +1,46 @@
+#pragma once
+
+#include "commands/drawing/sky_picture.hpp"
+#include "commands/image/intensities.hpp"
+#include "cpu/grid/adjoint.hpp"
+
+namespace skymodel::pictures {
+
+/// A component, or a pixel of a model image.
+struct Mark {
+  double l;
+  double m;
+  double flux;
+  std::string name;
+};
+
+/// The brightest first, and none that is behind the centre's horizon.
+std::vector<Mark> brightest_of(const SkyModel& sky, const std::optional<Direction>& centre,
+                               std::size_t most);
+
+/// Dirty images of the data and of the residual, made as the rows go by.
+class Comparison {
+ public:
+  /// Frames the marks as well as the baselines and the memory allow. Throws if nothing fits.
+  Comparison(std::span<const Mark> marks, const Coverage& coverage, const Observation& observation,
+             std::size_t memory, int threads);
+
+  void add(Intensities& rows);
+
+  /// The root gets the pictures of before and after, unless nothing had any weight.
+  std::vector<SkyPicture> finish(const std::optional<Direction>& centre, Communicator& comm);
+
+  double share_left_out() const { return weight_.share_left_out(); }
+
+ private:
+  Framing framing_;
+  ImagingPlan plan_;
+  GridDesign design_;
+  std::array<std::vector<double>, 2> pixels_;
+  std::array<std::unique_ptr<cpu::Adjoint>, 2> adjoints_;
+  Intensities::Weight weight_;
+  Progress::Callback silent_;
+  Progress unheard_ = {silent_, 0};
+};
+
+}  // namespace skymodel::pictures

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "commands/report/report_data.hpp"
+
+namespace skymodel::pictures {
+
+/// Each is plain text, from anywhere.
+struct RunDetails {
+  std::string title;
+  std::string command;
+  std::string summary;
+  std::vector<std::string> warnings;
+};
+
+/// One page of HTML, which runs no script and fetches nothing.
+std::string page_of(const RunDetails& details, const ReportData& report_data);
+
+}  // namespace skymodel::pictures

@@ -1,0 +1,82 @@
+#include "commands/report/report_data.hpp"
+
+#include <numbers>
+
+#include "core/base/fail.hpp"
+#include "core/sky/image.hpp"
+#include "engine/planner.hpp"
+
+namespace skymodel::pictures {
+
+ReportData::ReportData(const io::FileOptions& options)
+    : memory_(options.memory / 4), threads_(thread_count(options.compute)) {}
+
+void ReportData::start(const io::Selection& selection, const SkyModel& sky, Communicator& comm) {
+  constexpr double most_cells = 5e7;
+  constexpr std::size_t most_marks = 200;
+  row_share_ = std::min(1.0, most_cells / static_cast<double>(selection.cells));
+  if (row_share_ < 1)
+    notes.push_back(
+        fmt::format("To save time, the pictures are from an even sample of {:.2g}% of the rows.",
+                    100 * row_share_));
+
+  const Coverage coverage(selection, comm);
+  const Observation& observation = rows_.emplace(selection).observation();
+  if (!coverage.empty()) curves_.emplace(coverage, observation);
+  field_ = *std::ranges::max_element(selection.fields, {}, &io::Field::cells);
+  field_index_ = field_ - selection.description.fields.data();
+  try {
+    require_imageable(selection, *field_);
+    marks = brightest_of(sky, field_->centre, most_marks);
+    comparison_.emplace(marks, coverage, observation, memory_, threads_);
+  } catch (const Error& error) {
+    notes.push_back(fmt::format("There are no images: {}.", error.what()));
+    return;
+  }
+  if (selection.fields.size() > 1)
+    notes.push_back(fmt::format("The images are of field {} alone.", to_string(*field_)));
+  if (const std::size_t points = count_points(sky); points > marks.size()) {
+    notes.push_back(
+        fmt::format("Of the {} components, the brightest {} within 90° of the centre are marked.",
+                    points, marks.size()));
+  }
+}
+
+void ReportData::see(const io::Block& block, const io::BlockChannels& channels,
+                     const io::RowGroup& group, Model model) {
+  if (!rows_ || !curves_) return;
+  // An irrational step cannot fall in with the order of the baselines.
+  rows_->load(block, channels, group, model, [&](std::size_t row) {
+    return std::fmod(static_cast<double>(row) * (std::numbers::phi - 1), 1.0) < row_share_;
+  });
+  if (rows_->rows.empty()) return;
+  curves_->add(*rows_);
+  if (comparison_ && group.key.field == field_index_) comparison_->add(*rows_);
+}
+
+void ReportData::finish(Communicator& comm) {
+  if (curves_) {
+    curves_->pool(comm);
+    plots = {curves_->by_length(), curves_->by_channel()};
+  }
+  if (!comparison_) return;
+  images = comparison_->finish(field_->centre, comm);
+  const auto outside = std::ranges::count_if(marks, [&](const Mark& it) {
+    return !images.empty() && !images.front().spot_of(it.l, it.m);
+  });
+  if (outside > 0)
+    notes.push_back(fmt::format(
+        "The model spreads too far for the images, so {} of the marks lie outside.", outside));
+  if (images.empty()) {
+    notes.emplace_back(
+        "There are no images, since no cross-correlation of Stokes I has any weight.");
+  } else if (comparison_->share_left_out() > 0) {
+    notes.push_back(
+        fmt::format("To show more of the model, the images leave out the longest baselines, "
+                    "which have {:.2g}% of the weight.",
+                    100 * comparison_->share_left_out()));
+  }
+  comparison_.reset();
+}
+
+}  // namespace skymodel::pictures

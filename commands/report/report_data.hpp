@@ -1,0 +1,34 @@
+#pragma once
+
+#include "commands/report/comparison.hpp"
+#include "commands/report/curves.hpp"
+
+namespace skymodel::pictures {
+
+/// Gathers the pictures of a subtraction while it runs. The root has them at the end.
+class ReportData : public io::BlockObserver {
+ public:
+  explicit ReportData(const io::FileOptions& options);
+
+  void start(const io::Selection& selection, const SkyModel& sky, Communicator& comm) override;
+  void see(const io::Block& block, const io::BlockChannels& channels, const io::RowGroup& group,
+           Model model) override;
+  void finish(Communicator& comm) override;
+
+  std::vector<SkyPicture> images;  ///< Before and after, or none.
+  std::vector<Mark> marks;
+  std::vector<Plot> plots;
+  std::vector<std::string> notes;  ///< What the pictures leave out, in sentences.
+
+ private:
+  std::size_t memory_;
+  int threads_;
+  double row_share_ = 1;
+  const io::Field* field_ = nullptr;
+  std::size_t field_index_ = 0;
+  std::optional<Intensities> rows_;
+  std::optional<Curves> curves_;
+  std::optional<Comparison> comparison_;
+};
+
+}  // namespace skymodel::pictures

@@ -1,0 +1,199 @@
+#include "commands/simulate/simulate.hpp"
+
+#include <algorithm>
+#include <random>
+
+#include "commands/simulate/built_in_arrays.hpp"
+#include "commands/simulate/tracking.hpp"
+#include "core/base/fail.hpp"
+#include "core/base/stopwatch.hpp"
+#include "core/base/text.hpp"
+#include "core/base/units.hpp"
+#include "core/sky/validate.hpp"
+#include "engine/planner.hpp"
+#include "io/sky/selection/selection.hpp"
+#include "io/visibilities/conventions.hpp"
+#include "io/visibilities/uvh5/create.hpp"
+#include "io/visibilities/uvh5/header.hpp"
+#include "pipeline/job.hpp"
+
+namespace skymodel::io {
+namespace {
+
+class NoiseSource : public BlockSource {
+ public:
+  NoiseSource(const Schedule& schedule, const Simulation& simulation, const FileOptions& options)
+      : schedule_(schedule), sigma_(simulation.noise), random_(simulation.seed) {
+    const Observation& observation = schedule.observation;
+    SpectralSetup setup = {.frequencies = observation.frequencies,
+                           .labels = observation.correlations};
+    for (const Correlation label : setup.labels) {
+      setup.correlations.push_back(uvh5::meaning_of(label, false));
+    }
+    channels_ = setup.frequencies.size();
+    setup.widths.assign(channels_, schedule.channel_width);
+    setup.windows.assign(channels_, 0);
+    width_ = channels_ * setup.labels.size();
+    block_rows_ = rows_within(
+        options.memory, width_ * bytes_per_sample(sizeof(std::complex<float>)) + bytes_per_row);
+    description_ = {.path = options.output,
+                    .convention = observation.pol_convention,
+                    .rows = schedule.rows(),
+                    .fields = {{.name = "field",
+                                .centre = observation.phase_centre,
+                                .rows = schedule.rows(),
+                                .cells = schedule.rows() * channels_}},
+                    .setups = {setup}};
+  }
+
+  const Description& description() const override { return description_; }
+
+  void survey(const std::function<void(const RowLabel&)>& visit) override {
+    for (std::size_t row = 0; row < schedule_.rows(); ++row)
+      visit({.time = time_of(row), .uvw = schedule_.uvw(row)});
+  }
+
+  bool read(Block& block) override {
+    const std::size_t rows =
+        std::min(std::max<std::size_t>(block_rows_, 1), schedule_.rows() - next_);
+    block.extent = {.first_row = next_, .rows = rows, .channels = channels_};
+    block.uvw.clear();
+    block.time.clear();
+    for (; next_ < block.extent.first_row + rows; ++next_) {
+      const Vector3 uvw = schedule_.uvw(next_);
+      block.uvw.insert(block.uvw.end(), uvw.begin(), uvw.end());
+      block.time.push_back(time_of(next_));
+    }
+    block.interval.assign(rows, schedule_.interval);
+    block.field.assign(rows, 0);
+    block.autocorrelation.assign(rows, 0);
+    block.flags.assign(rows * width_, 0);
+    block.weights.assign(rows * width_, 1);
+    auto& samples = std::get<0>(block.data);
+    samples.assign(rows * width_, 0);
+    if (sigma_ > 0) std::ranges::generate(samples, [&] { return draw(); });
+    return rows > 0;
+  }
+
+ private:
+  double time_of(std::size_t row) const {
+    return schedule_.pointings[row / schedule_.baselines()].julian_date - modified_julian_epoch;
+  }
+
+  /// Box and Muller's method, since std::normal_distribution differs between libraries.
+  std::complex<float> draw() {
+    const std::uint64_t bits = random_();
+    const double level = (static_cast<double>(bits >> 24) + 0.5) * 0x1p-40;
+    const double turns = static_cast<double>(bits & 0xffffff) * 0x1p-24;
+    return std::polar(static_cast<float>(sigma_ * std::sqrt(-2 * std::log(level))),
+                      static_cast<float>(2 * pi * turns));
+  }
+
+  const Schedule& schedule_;
+  double sigma_;
+  std::mt19937_64 random_;
+  Description description_;
+  std::size_t channels_ = 0;
+  std::size_t width_ = 0;
+  std::size_t block_rows_ = 0;
+  std::size_t next_ = 0;
+};
+
+void require(bool satisfied, std::string_view option, double value, std::string_view range) {
+  if (!satisfied) fail(ErrorKind::usage, "{} is {:g}; it must be {}", option, value, range);
+}
+
+void validate(const Simulation& plan) {
+  constexpr double most_times = 1e6;
+  require(plan.channels >= 1 && plan.channels <= limits::channels, "--channels",
+          static_cast<double>(plan.channels), fmt::format("from 1 to {}", limits::channels));
+  require(plan.frequency > 0 && plan.frequency <= limits::frequency_hz / 2, "--frequency",
+          plan.frequency, fmt::format("above 0 and at most {:g} Hz", limits::frequency_hz / 2));
+  require(plan.bandwidth > 0 && plan.bandwidth < 2 * plan.frequency, "--bandwidth", plan.bandwidth,
+          "above 0 and below twice the frequency");
+  require(plan.hours > 0 && plan.hours <= 24, "--hours", plan.hours, "above 0 and at most 24");
+  require(plan.interval >= 0.01 && plan.interval <= 86400 &&
+              plan.hours * 3600 / plan.interval <= most_times,
+          "--interval", plan.interval, "from 0.01 s to a day, and give at most a million times");
+  require(plan.noise >= 0 && plan.noise <= limits::flux_jy, "--noise", plan.noise,
+          fmt::format("from 0 to {:g} Jy", limits::flux_jy));
+}
+
+Array array_named(const std::string& name) {
+  if (auto array = built_in_array(name)) return *std::move(array);
+  if (!std::filesystem::exists(name)) {
+    fail(ErrorKind::input, "the array {} is neither a file nor y27, dishes64 or stations62",
+         quote(name));
+  }
+  return read_array(name);
+}
+
+Direction default_centre(const std::vector<ModelFile>& models, const Array& array) {
+  for (const ModelFile& model : models) {
+    if (const auto origin = first_origin(model.sky)) return *origin;
+    if (model.stated_centre && model.stated_centre->frame == Frame::j2000)
+      return *model.stated_centre;
+  }
+  return {pi, array.latitude};
+}
+
+Schedule schedule_of(const Simulation& plan, const std::vector<ModelFile>& models,
+                     PolConvention convention) {
+  Array array = array_named(plan.array);
+  Direction centre = plan.centre.value_or(default_centre(models, array));
+  skymodel::validate(centre);
+  centre.ra -= 2 * pi * std::floor(centre.ra / (2 * pi));
+  if (centre.frame != Frame::j2000) {
+    fail(ErrorKind::unsupported,
+         "the model is in {}, and simulate needs J2000 positions or offsets",
+         skymodel::to_string(centre.frame));
+  }
+
+  const auto channels = static_cast<double>(plan.channels);
+  const double width = plan.bandwidth / channels;
+  Observation observation = {centre, std::vector<double>(plan.channels), plan.correlations,
+                             convention};
+  for (std::size_t channel = 0; channel < plan.channels; ++channel) {
+    observation.frequencies[channel] =
+        plan.frequency + (static_cast<double>(channel) - (channels - 1) / 2) * width;
+  }
+  const auto times = std::max(1L, std::lround(plan.hours * 3600 / plan.interval));
+  Schedule schedule = track(std::move(array), std::move(observation), times, plan.interval);
+  schedule.channel_width = width;
+  return schedule;
+}
+
+}  // namespace
+
+Summary simulate(const Simulation& simulation, const FileOptions& options) {
+  const Stopwatch stopwatch;
+  validate(simulation);
+  skymodel::validate(options.compute);
+  require_distinct(options.output, simulation.models);
+  require_distinct(options.output, files_of(options.selectors));
+  if (!built_in_array(simulation.array)) require_distinct(options.output, {simulation.array});
+
+  std::vector<ModelFile> models =
+      read_model_files(simulation.models, options.model, thread_count(options.compute));
+  const Schedule schedule =
+      schedule_of(simulation, models, options.pol_convention.value_or(PolConvention::average));
+  NoiseSource source(schedule, simulation, options);
+  const std::string first_line = fmt::format("skymodel: simulated with noise {:g} Jy and seed {}",
+                                             simulation.noise, simulation.seed);
+
+  const StartOutput create = [&](OutputRequest job) {
+    job.history.insert(job.history.begin(), first_line);
+    return uvh5::create(schedule, job.history, {options.output, options.force});
+  };
+  Summary summary = run_job(Operation::add, source, std::move(models), options, create).summary;
+  if (std::ranges::any_of(schedule.pointings,
+                          [](const Pointing& it) { return it.axes[2][2] < 0; })) {
+    summary.warnings.emplace_back("the phase centre is below the horizon for some of the time");
+    if (options.on_warning) options.on_warning(summary.warnings.back());
+  }
+  summary.output = options.output;
+  summary.seconds_total = stopwatch.seconds();
+  return summary;
+}
+
+}  // namespace skymodel::io

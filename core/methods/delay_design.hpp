@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+
+#include "core/methods/expansion.hpp"
+#include "core/methods/spreading_kernel.hpp"
+
+namespace skymodel {
+
+/// The delay method's grid and kernel for one run of channels, on any device.
+struct DelayDesign {
+  /// Spends half of the error budget. Empty if no kernel is good enough.
+  static std::optional<DelayDesign> make(const ChannelRun& run, const ErrorBudget& budget,
+                                         bool in_float);
+
+  /// The channel whose phase is exact, and from which the others are counted.
+  static std::size_t carrier(const ChannelRun& run) { return run.count / 2; }
+
+  std::size_t cells;
+  SpreadingKernel kernel;  ///< Of odd width, with 8 terms, or 12 in double.
+};
+
+}  // namespace skymodel

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <algorithm>
+
+#include "core/methods/channel_runs.hpp"
+
+namespace skymodel {
+
+/// What the accuracy contract allows on a run of channels, and the sizes that errors scale with.
+/// All are in Jy.
+struct ErrorBudget {
+  ErrorBudget() = default;
+  ErrorBudget(const Sources& sources, const ChannelRun& run, double accuracy);
+
+  /// The relative error that every term may have, even if they all add up in step.
+  double per_term() const { return sum > 0 ? error / sum : 1; }
+
+  /// What float's rounding of a grid comes to.
+  double grid_rounding() const { return std::max(6e-6 * spread, 2e-7 * nearby); }
+
+  double error = 0;   ///< At any sample, whatever the visibilities turn out to be.
+  double sum = 0;     ///< Of each source's greatest flux.
+  double spread = 0;  ///< The greatest root-sum-square of the fluxes at one channel.
+  /// For a grid: how large the transform may be beside the rows, whatever it is at them.
+  double nearby = 0;
+};
+
+}  // namespace skymodel

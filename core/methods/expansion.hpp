@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/methods/channel_runs.hpp"
+#include "core/methods/error_budget.hpp"
+#include "core/methods/row_limits.hpp"
+
+// The methods that do not visit every term need a source's amplitude to be the same at every
+// channel. A smooth amplitude is a short sum of fixed curves: its values at a few frequencies, the
+// nodes, each times the polynomial that is 1 at that node and 0 at the others. So each node makes a
+// layer of flat sources, and the layers share their phases.
+
+namespace skymodel {
+
+using Members = std::vector<std::uint32_t>;  ///< Indices into Sources.
+
+/// Time smearing is expanded as far as this many turns in an interval: the sinc's second zero.
+inline constexpr double most_swept_turns = 2;
+
+/// How layers make up the planes at some neighbouring channels. Layers are numbered by plane first.
+struct Layering {
+  std::size_t first_channel = 0;
+  std::size_t channels = 0;
+  int rank = 0;
+  std::size_t sources = 0;
+  std::vector<double> curves = {};  ///< [node][channel]
+  std::vector<double> totals = {};  ///< Each layer's flux, which is what a row of no length sees.
+};
+
+/// Sources of one shape whose amplitudes, tapers included, are fixed by the same nodes.
+struct Expansion {
+  int rank() const { return static_cast<int>(nodes.size()); }
+
+  bool accepts(const Baseline& row) const { return limits.admit(row); }
+
+  /// The curve of each node, as [node][channel].
+  std::vector<double> curves(const Sources& sources) const;
+
+  Layering layering(const Sources& sources) const;
+
+  /// Calls `take(layer, flux)` with a source's flux in each layer, before any taper.
+  template <typename Take>
+  void visit_fluxes(const Sources& sources, std::uint32_t member, Take&& take) const {
+    for (int node = 0; node < rank(); ++node) {
+      const Stokes flux = sources.brightness[member].in_band(nodes[node], sources.terms.data());
+      for (int plane = 0; plane < sources.planes.count; ++plane) {
+        take(plane * rank() + node, value_of(flux, sources.planes.stokes[plane]));
+      }
+    }
+  }
+
+  /// With only the nodes that the spectra need, for a method that applies the tapers itself.
+  Expansion untapered(const Sources& sources) const;
+
+  /// One for each ellipse that the members have, or none if there are more than `most`.
+  std::vector<Expansion> by_ellipse(const Sources& sources, std::size_t most) const;
+
+  ChannelRun run = {};
+  Members members = {};
+  ShapeKind shape = ShapeKind::point;
+  bool tapered = false;      ///< The amplitudes depend on the row.
+  bool logarithmic = false;  ///< The curves are polynomials in the logarithm of frequency.
+  std::vector<Channel> nodes = {};
+  int untapered_rank = 0;
+  double sum = 0;  ///< Of the members' greatest fluxes.
+  RowLimits limits = {};
+};
+
+/// A model on one run of channels. Sources that are dark there are in neither part.
+struct Expansions {
+  /// A quarter of the error budget goes on the nodes and a quarter on uneven channels.
+  Expansions(const Sources& sources, const ChannelRun& run, const ErrorBudget& budget);
+
+  std::vector<Expansion> groups;
+  Members rest;  ///< Those that only the direct sum can take.
+};
+
+}  // namespace skymodel

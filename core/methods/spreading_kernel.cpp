@@ -1,0 +1,88 @@
+#include "core/methods/spreading_kernel.hpp"
+
+#include <algorithm>
+#include <complex>
+
+#include "core/base/units.hpp"
+#include "core/methods/chebyshev.hpp"
+
+namespace skymodel {
+namespace {
+
+/// I0(2 sqrt(x)), which needs no square root.
+long double bessel_i0_of_root(long double x) {
+  long double sum = 1;
+  long double term = 1;
+  for (int k = 1; term > 1e-19L * sum; ++k) sum += term *= x / (k * k);
+  return sum;
+}
+
+}  // namespace
+
+std::optional<SpreadingKernel> SpreadingKernel::design(double oversampling, double tolerance,
+                                                       int terms, bool odd_width) {
+  // No narrower one can do: the error falls by this much, and no more, for each further point.
+  const double decay = pi * std::sqrt(1 - 1 / oversampling);
+  const int least = std::max(2, static_cast<int>(std::min(-std::log(tolerance) / decay, 99.0)));
+  for (int width = least | (odd_width ? 1 : 0); width <= widest; width += odd_width ? 2 : 1) {
+    SpreadingKernel kernel(oversampling, width, terms);
+    // The margin is for what lies between the samples.
+    if (1.2 * kernel.worst_error(0.5 / oversampling) <= tolerance) return kernel;
+  }
+  return {};
+}
+
+SpreadingKernel::SpreadingKernel(double oversampling, int width, int terms)
+    : width_(width),
+      terms_(terms),
+      beta_(pi * std::sqrt(std::pow(width * (1 - 0.5 / oversampling), 2) - 0.8)) {
+  const Chebyshev chebyshev(terms);
+  const long double scale = beta_ / (width * std::sinh(1.0L * beta_));
+  std::vector<double> values(terms);
+  for (int tap = 0; tap < width; ++tap) {
+    std::ranges::transform(chebyshev.points(), values.begin(), [&](long double twice_t) {
+      const long double z = (2 * tap - (width - 1) - twice_t) / width;
+      return static_cast<double>(scale * bessel_i0_of_root((1 - z * z) * beta_ * beta_ / 4));
+    });
+    int power = 0;
+    for (const double each : chebyshev.powers(values)) {
+      coefficients_.push_back(std::ldexp(each, power++));
+    }
+  }
+}
+
+double SpreadingKernel::weight(int tap, double t) const {
+  double value = 0;
+  for (int power = terms_; power-- > 0;) value = value * t + coefficient(tap, power);
+  return value;
+}
+
+double SpreadingKernel::correction(double f) const {
+  const double omega = pi * width_ * f;
+  const double root = std::sqrt(beta_ * beta_ - omega * omega);
+  // sinh(beta) / sinh(root), without the rounding of two large exponents.
+  return root / beta_ * std::exp(omega * omega / (beta_ + root)) * std::expm1(-2 * beta_) /
+         std::expm1(-2 * root);
+}
+
+double SpreadingKernel::worst_error(double highest_f) const {
+  constexpr int steps = 12;
+  double worst = 0;
+  std::vector<double> weights(width_);
+  for (int place = 0; place <= steps; ++place) {
+    const double t = 0.5 * place / steps;  // The other half mirrors this one.
+    for (int tap = 0; tap < width_; ++tap) weights[tap] = weight(tap, t);
+    for (int wave = 0; wave <= 2 * steps; ++wave) {
+      // The error ripples fastest at the edge of the band.
+      const double f = highest_f * std::cos(pi / 2 * wave / (2 * steps));
+      const std::complex<double> turn = std::polar(1.0, 2 * pi * f);
+      std::complex<double> sum = 0;
+      for (int tap = width_; tap-- > 0;) sum = sum * turn + weights[tap];
+      const std::complex<double> exact = std::polar(1.0, pi * f * (2 * t + width_ - 1));
+      worst = std::max(worst, std::norm(correction(f) * sum - exact));
+    }
+  }
+  return std::sqrt(worst);
+}
+
+}  // namespace skymodel

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cmath>
+
+#include "core/base/host_device.hpp"
+#include "core/base/units.hpp"
+#include "skymodel/sky_model.hpp"
+
+namespace skymodel {
+
+/// The C library has no sincospi, and a GPU's sin and cos use slow local memory.
+SKYMODEL_HOST_DEVICE inline void sin_cos_of_turns(double turns, double& sine, double& cosine) {
+#ifdef __CUDA_ARCH__
+  sincospi(2 * turns, &sine, &cosine);
+#else
+  const double angle = 2 * pi * (turns - std::rint(turns));
+  sine = std::sin(angle);
+  cosine = std::cos(angle);
+#endif
+}
+
+/// The visibility of a ring, disk or sphere of unit flux, to 2e-12. `x` is pi times its full width
+/// times the baseline in wavelengths.
+///
+/// Each is J(x) / x^order, scaled to start at 1, for the Bessel function of order 0, 1 or 3/2.
+SKYMODEL_HOST_DEVICE inline double round_profile(ShapeKind kind, double x) {
+  const double order = kind == ShapeKind::ring ? 0 : kind == ShapeKind::disk ? 1 : 1.5;
+  // Here the power series loses to cancellation what the asymptotic one lacks.
+  constexpr double crossover = 12.5;
+  if (x < crossover) {
+    double sum = 1;
+    for (int k = 32; k > 0; --k) sum = 1 - sum * x * x / (4 * k * (k + order));
+    return sum;
+  }
+
+  // Hankel's series, as the complex amplitude of a wave.
+  double real = 1;
+  double imag = 0;
+  for (int k = 24; k > 0; --k) {
+    const double ratio = (4 * order * order - (2 * k - 1) * (2 * k - 1)) / (8 * k * x);
+    const double next_real = 1 - imag * ratio;
+    imag = real * ratio;
+    real = next_real;
+  }
+  double sine = 0;
+  double cosine = 0;
+  sin_cos_of_turns(x / (2 * pi) - (2 * order + 1) / 8, sine, cosine);
+  const double wave = real * cosine - imag * sine;
+  if (kind == ShapeKind::sphere) return 3 * wave / (x * x);
+  return std::sqrt(2 / (pi * x)) * (kind == ShapeKind::disk ? 2 * wave / x : wave);
+}
+
+}  // namespace skymodel

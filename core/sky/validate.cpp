@@ -1,0 +1,318 @@
+#include "core/sky/validate.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+#include "core/base/fail.hpp"
+#include "core/base/limits.hpp"
+#include "core/base/text.hpp"
+#include "core/base/units.hpp"
+#include "core/sky/image.hpp"
+#include "core/sky/polarisation.hpp"
+
+// Comparisons are written so that NaN fails them.
+
+namespace skymodel {
+namespace {
+
+void validate_frequency(double frequency, std::string_view what) {
+  if (!(frequency > 0 && frequency <= limits::frequency_hz)) {
+    fail(ErrorKind::input, "{} is {} Hz; it must be above 0 and at most {:g} Hz", what, frequency,
+         limits::frequency_hz);
+  }
+}
+
+bool is_on_sky(const Position& position) {
+  return position.l * position.l + position.m * position.m <= 1;
+}
+
+void validate_position(const Position& position) {
+  if (position.origin) validate(*position.origin);
+  if (!is_on_sky(position)) {
+    fail(ErrorKind::input,
+         "the component is off the sky: its direction cosines are ({:g}, {:g}), and their squares "
+         "may sum to at most 1; check the offsets and their unit",
+         position.l, position.m);
+  }
+}
+
+void validate_flux(const Stokes& flux) {
+  for (const double value : {flux.i, flux.q, flux.u, flux.v}) {
+    if (!(std::abs(value) <= limits::flux_jy)) {
+      fail(ErrorKind::input, "the flux is {} Jy; it must be a finite number within {:g} Jy", value,
+           limits::flux_jy);
+    }
+  }
+}
+
+void validate_spectrum(const Spectrum& spectrum, const Stokes& flux) {
+  if (!(std::abs(spectrum.rotation_measure) <= limits::rotation_measure)) {
+    fail(ErrorKind::input, "the rotation measure is {} rad/m^2; it must be finite and within {:g}",
+         spectrum.rotation_measure, limits::rotation_measure);
+  }
+  if (!(spectrum.band_start < spectrum.band_end)) {
+    fail(ErrorKind::input, "the spectrum's band starts at {} Hz, which is not below its end, {} Hz",
+         spectrum.band_start, spectrum.band_end);
+  }
+  if (spectrum.terms.empty()) return;
+  if (spectrum.terms.size() > limits::spectral_terms) {
+    fail(ErrorKind::unsupported, "the spectrum has {} terms; the limit is {}",
+         spectrum.terms.size(), limits::spectral_terms);
+  }
+  for (const double term : spectrum.terms) {
+    if (!std::isfinite(term)) fail(ErrorKind::input, "a spectral term is {}, not finite", term);
+  }
+  validate_frequency(spectrum.reference_frequency, "the spectrum's reference frequency");
+  if (spectrum.law == SpectralLaw::polynomial && value_of(flux, spectrum.parameter) == 0 &&
+      (flux.i != 0 || is_polarised(flux))) {
+    fail(ErrorKind::input,
+         "the other Stokes parameters keep their ratio to {0} along a polynomial spectrum, so {0} "
+         "cannot be 0",
+         "IQUV"[static_cast<int>(spectrum.parameter)]);
+  }
+}
+
+void validate_shape(const Shape& shape) {
+  if (shape.kind == ShapeKind::point) return;
+  for (const double axis : {shape.major, shape.minor}) {
+    if (!(axis >= 0 && axis <= 2 * pi)) {
+      fail(ErrorKind::input, "an axis is {:g} degrees; it must be from 0 to 360", axis / degree);
+    }
+  }
+  if (!std::isfinite(shape.position_angle)) {
+    fail(ErrorKind::input, "the position angle is {}, not finite", shape.position_angle);
+  }
+}
+
+/// A spectrum that was fitted in one band can overflow in another.
+void validate_flux_at(const Component& component, double frequency) {
+  const Spectrum& spectrum = component.spectrum;
+  const std::vector<double>& terms = spectrum.terms;
+  if (terms.empty()) return;
+  const bool logarithmic = spectrum.law == SpectralLaw::logarithmic;
+  const double ratio = frequency / spectrum.reference_frequency;
+  const double x = logarithmic ? std::log(ratio) : ratio - 1;
+  double series = 0;
+  for (std::size_t term = terms.size(); term-- > 0;) series = (series + terms[term]) * x;
+  const auto [i, q, u, v] = component.flux;
+  const double largest = std::max({std::abs(i), std::abs(q), std::abs(u), std::abs(v)});
+  const double flux = logarithmic ? largest * std::exp(series)
+                                  : value_of(component.flux, spectrum.parameter) + series;
+  if (!(std::abs(flux) <= limits::flux_jy)) {
+    fail(ErrorKind::input,
+         "its spectrum, given about {:g} Hz, reaches {:g} Jy at {:g} Hz; check the reference "
+         "frequency and the terms",
+         spectrum.reference_frequency, flux, frequency);
+  }
+}
+
+void validate_origin(const Direction& origin, const Observation& observation) {
+  if (!observation.phase_centre) {
+    fail(ErrorKind::input, "an absolute position needs the observation's phase centre");
+  }
+  if (origin.frame != observation.phase_centre->frame) {
+    fail(ErrorKind::unsupported,
+         "the position is in {} but the phase centre is in {}; give the model in the data's frame, "
+         "or as offsets",
+         to_string(origin.frame), to_string(observation.phase_centre->frame));
+  }
+}
+
+void validate_grid(const Image& image) {
+  if (image.width == 0 || image.height == 0 || image.width > limits::pixels / image.height) {
+    fail(ErrorKind::input, "it is {} x {} pixels; there must be from 1 to {}", image.width,
+         image.height, limits::pixels);
+  }
+  if (image.corner.origin) validate(*image.corner.origin);
+  if (!std::isfinite(image.corner.l) || !std::isfinite(image.corner.m)) {
+    fail(ErrorKind::input, "its corner is at ({}, {}), not finite", image.corner.l, image.corner.m);
+  }
+  const auto& [x, y] = std::tie(image.step_x, image.step_y);
+  if (!std::isnormal(x[0] * y[1] - x[1] * y[0])) {
+    fail(ErrorKind::input,
+         "its steps are ({:g}, {:g}) and ({:g}, {:g}); they must be finite, and span an area", x[0],
+         x[1], y[0], y[1]);
+  }
+}
+
+void validate_planes(const Image& image) {
+  validate_spectrum({.band_start = image.band_start, .band_end = image.band_end}, {});
+  for (std::size_t parameter = 0; parameter < image.coefficients.size(); ++parameter) {
+    const auto& planes = image.coefficients[parameter];
+    for (std::size_t power = 0; power < planes.size(); ++power) {
+      if (planes[power] && planes[power]->size() == image.width * image.height) continue;
+      fail(ErrorKind::input, "coefficient {} of {} has {} pixels, but the image is {} x {}", power,
+           "IQUV"[parameter], planes[power] ? planes[power]->size() : 0, image.width, image.height);
+    }
+    if (planes.size() <= 1) continue;
+    if (planes.size() - 1 > limits::spectral_terms) {
+      fail(ErrorKind::unsupported, "{} has {} coefficients; the limit is {}", "IQUV"[parameter],
+           planes.size(), limits::spectral_terms + 1);
+    }
+    validate_frequency(image.reference_frequency, "its reference frequency");
+    validate_frequency(image.frequency_scale, "its frequency scale");
+  }
+}
+
+/// Marks the pixels that would be beyond the limit of flux if they were multiplied by `gain`.
+void mark_too_bright(const std::vector<float>& pixels, double gain, std::vector<bool>& marks) {
+  // Rounded down, as a point's flux is compared in double.
+  const float limit = std::nextafter(static_cast<float>(limits::flux_jy / gain), 0.0F);
+  int any = 0;
+  for (const float value : pixels) any |= std::abs(value) <= limit ? 0 : 1;
+  if (any == 0) return;
+  marks.resize(pixels.size());
+  for (std::size_t pixel = 0; pixel < pixels.size(); ++pixel) {
+    if (!(std::abs(pixels[pixel]) <= limit)) marks[pixel] = true;
+  }
+}
+
+/// The sky is convex, so only the ends of a row can be off it.
+void mark_off_sky(const Image& image, const std::vector<float>& pixels, std::vector<bool>& marks) {
+  const auto visit_if_off = [&](std::size_t x, std::size_t y) {
+    if (is_on_sky(position_of(image, static_cast<double>(x), static_cast<double>(y)))) return false;
+    if (pixels[y * image.width + x] == 0) return true;
+    marks.resize(pixels.size());
+    marks[y * image.width + x] = true;
+    return true;
+  };
+  for (std::size_t y = 0; y < image.height; ++y) {
+    std::size_t left = 0;
+    while (left < image.width && visit_if_off(left, y)) ++left;
+    std::size_t right = image.width;
+    while (right > left && visit_if_off(right - 1, y)) --right;
+  }
+}
+
+/// `lowest` and `highest` are the observation's frequencies.
+void validate_pixels(const Image& image, double lowest, double highest) {
+  const auto distance = [&](double frequency) {
+    return std::abs(std::clamp(frequency, image.band_start, image.band_end) -
+                    image.reference_frequency);
+  };
+  const double furthest = distance(lowest) > distance(highest) ? lowest : highest;
+  const std::vector<bool> faulty =
+      faulty_pixels(image, std::max(1.0, distance(furthest) / image.frequency_scale));
+  if (faulty.empty()) return;
+
+  const std::size_t pixel = std::ranges::find(faulty, true) - faulty.begin();
+  const std::size_t row = pixel / image.width;
+  const std::size_t column = pixel % image.width;
+  at_place(fmt::format("pixel ({}, {})", column, row), [&] {
+    visit_points(image, row, row + 1, [&](std::size_t x, std::size_t, const Component& point) {
+      if (x == column) validate(point);
+    });
+    fail(ErrorKind::input,
+         "a term of its spectrum, given about {:g} Hz, passes {:g} Jy on the way to {:g} Hz; check "
+         "the reference frequency and the frequency scale",
+         image.reference_frequency, limits::flux_jy, furthest);
+  });
+}
+
+}  // namespace
+
+std::vector<bool> faulty_pixels(const Image& image, double largest_t) {
+  std::vector<bool> marks;
+  for (const auto& planes : image.coefficients) {
+    double gain = 1;
+    for (const Image::Pixels& plane : planes) {
+      mark_too_bright(*plane, gain, marks);
+      mark_off_sky(image, *plane, marks);
+      gain *= largest_t;
+    }
+  }
+  return marks;
+}
+
+void validate(const Direction& direction) {
+  if (!(std::abs(direction.ra) <= 4 * pi)) {
+    fail(ErrorKind::input, "the right ascension is {:g} degrees; it must be within 720 of 0",
+         direction.ra / degree);
+  }
+  // A pole that was stored in float lies just past pi / 2.
+  if (!(std::abs(direction.dec) <= pi / 2 + 1e-7)) {
+    fail(ErrorKind::input,
+         "the declination is {:g} degrees, off the sky; it must be from -90 to 90",
+         direction.dec / degree);
+  }
+}
+
+void validate(const Component& component) {
+  validate_flux(component.flux);
+  validate_position(component.position);
+  validate_spectrum(component.spectrum, component.flux);
+  validate_shape(component.shape);
+}
+
+void validate(const Observation& observation) {
+  if (observation.phase_centre) {
+    at_place("the phase centre", [&] { validate(*observation.phase_centre); });
+  }
+  if (observation.frequencies.empty() || observation.frequencies.size() > limits::channels) {
+    fail(ErrorKind::input, "there are {} channels; there must be from 1 to {}",
+         observation.frequencies.size(), limits::channels);
+  }
+  for (const double frequency : observation.frequencies) {
+    validate_frequency(frequency, "a channel's frequency");
+  }
+  if (observation.correlations.empty() || observation.correlations.size() > limits::correlations) {
+    fail(ErrorKind::input, "there are {} correlations; there must be from 1 to {}",
+         observation.correlations.size(), limits::correlations);
+  }
+  for (std::size_t index = 0; index < observation.antennas.size(); ++index) {
+    const auto [x, y, r, l] = observation.antennas[index].feed_angles;
+    if (std::isfinite(x + y + r + l)) continue;
+    fail(ErrorKind::input, "antenna {} has a feed angle that is not finite", index);
+  }
+}
+
+void validate(Smearing smearing, const Observation& observation) {
+  if (smearing.time && !observation.phase_centre) {
+    fail(ErrorKind::input, "time smearing needs the declination of a fixed phase centre");
+  }
+  if (!smearing.bandwidth) return;
+  if (observation.channel_widths.size() != observation.frequencies.size()) {
+    fail(ErrorKind::input, "bandwidth smearing needs the widths of all {} channels, and has {}",
+         observation.frequencies.size(), observation.channel_widths.size());
+  }
+  for (const double width : observation.channel_widths) {
+    validate_frequency(width, "a channel's width");
+  }
+}
+
+void validate(const SkyModel& model, const Observation& observation) {
+  if (model.components.size() > limits::components) {
+    fail(ErrorKind::unsupported, "the model has {} components; the limit is {}",
+         model.components.size(), limits::components);
+  }
+  const auto [lowest, highest] = std::ranges::minmax(observation.frequencies);
+  for (std::size_t index = 0; index < model.components.size(); ++index) {
+    const Component& component = model.components[index];
+    try {
+      validate(component);
+      validate_flux_at(component, lowest);
+      validate_flux_at(component, highest);
+      if (component.position.origin) validate_origin(*component.position.origin, observation);
+      if (component.shape.absolute && !observation.phase_centre) {
+        fail(ErrorKind::input, "an absolute orientation needs the observation's phase centre");
+      }
+    } catch (const Error& error) {
+      fail(error.kind(), "component {}{}: {}", index + 1,
+           component.name.empty() ? "" : " " + quote(component.name), error.what());
+    }
+  }
+  for (std::size_t index = 0; index < model.images.size(); ++index) {
+    const Image& image = model.images[index];
+    try {
+      validate_grid(image);
+      validate_planes(image);
+      validate_pixels(image, lowest, highest);
+      if (image.corner.origin) validate_origin(*image.corner.origin, observation);
+    } catch (const Error& error) {
+      fail(error.kind(), "image {}: {}", index + 1, error.what());
+    }
+  }
+}
+
+}  // namespace skymodel

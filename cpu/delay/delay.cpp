@@ -1,0 +1,154 @@
+#include "cpu/delay/delay.hpp"
+
+#include <algorithm>
+#include <numbers>
+
+#include "cpu/delay/clusters.hpp"
+#include "cpu/fft.hpp"
+#include "cpu/layered_engine.hpp"
+
+namespace skymodel::cpu {
+namespace {
+
+template <typename Real>
+Dither<Real> make_dither() {
+  Dither<Real> dither;
+  for (std::size_t index = 0; index < dither.size; ++index) {
+    dither.turns[index] = std::fmod(static_cast<double>(index) * std::numbers::phi, 1.0);
+    dither.cos[index] = static_cast<Real>(std::cos(2 * pi * dither.turns[index]));
+    dither.sin[index] = static_cast<Real>(std::sin(2 * pi * dither.turns[index]));
+  }
+  return dither;
+}
+
+template <typename Real>
+class Delay : public LayeredEngine<Real> {
+  using Base = LayeredEngine<Real>;
+
+ public:
+  Delay(const Sources& sources, const Expansion& expansion, std::vector<Cluster> clusters,
+        const DelayDesign& design, const Cores& cores)
+      : Base(sources.planes, expansion.layering(sources), cores),
+        limits_(expansion.limits),
+        bundles_(sources, expansion),
+        clusters_(std::move(clusters)),
+        carrier_(DelayDesign::carrier(expansion.run)),
+        taps_(2 * design.kernel.width() * design.kernel.terms()),
+        fft_(design.cells) {
+    const ChannelRun& run = expansion.run;
+    const SpreadingKernel& kernel = design.kernel;
+    for (int index = 0; index < 2 * kernel.width() * kernel.terms(); ++index) {
+      taps_[index] = static_cast<Real>(
+          kernel.coefficient(index / 2 / kernel.terms(), index / 2 % kernel.terms()));
+    }
+    axis_ = {design.cells,   run.per_metre(static_cast<double>(carrier_)),
+             run.step,       kernel.width(),
+             kernel.terms(), taps_.data(),
+             &dither_};
+
+    for (std::size_t channel = 0; channel < run.count; ++channel) {
+      const double correction =
+          kernel.correction((static_cast<double>(channel) - static_cast<double>(carrier_)) /
+                            static_cast<double>(design.cells));
+      for (std::size_t at = 2 * channel; at < this->weights_.size(); at += 2 * run.count) {
+        this->weights_[at] = this->weights_[at + 1] =
+            static_cast<Real>(this->weights_[at] * correction);
+      }
+    }
+    // Rows take turns at a cluster while it is in the cache, as many as leave it room there.
+    constexpr std::size_t grid_bytes = 256 << 10;
+    this->tile_rows_ = std::clamp<std::size_t>(grid_bytes / (grid_size() * sizeof(Real)), 4, 16);
+    const std::size_t worker_bytes = (moments_size() + grids_size()) * sizeof(Real);
+    if (worker_bytes > 4 << 20) {
+      this->threads_ = static_cast<int>(
+          std::clamp<std::size_t>(cores.scratch_bytes / worker_bytes, 1, cores.threads));
+    }
+  }
+
+  bool accepts(const Baseline& row) const override { return limits_.admit(row); }
+
+ private:
+  std::size_t grid_size() const { return 2 * axis_.cells * this->layers_; }
+  bool by_tile() const { return clusters_.size() > 2; }
+  std::size_t grids_size() const { return grid_size() * (by_tile() ? this->tile_rows_ : 1); }
+  std::size_t moments_size() const {
+    return (axis_.cells + 2 * axis_.width + 4) * 2 * axis_.moments * this->layers_ +
+           repeated_cell_bytes;
+  }
+
+  class Worker : public Base::Worker {
+   public:
+    explicit Worker(const Delay& plan)
+        : plan_(plan),
+          sources_(plan.bundles_.view()),
+          axis_(plan.axis_),
+          by_tile_(plan.by_tile()),
+          amplitudes_(stage_size * sources_.layers),
+          moments_(plan.moments_size()),
+          grids_(plan.grids_size()),
+          spectrum_(2 * axis_.cells) {}
+
+    void start(std::span<const Baseline> rows) override {
+      if (by_tile_) spread(rows);
+    }
+
+    void finish(std::size_t index, const Baseline& row, Real* planes) override {
+      if (!by_tile_) spread({&row, 1});
+      const std::size_t below = plan_.carrier_;
+      Real* grid = &grids_[by_tile_ ? index * plan_.grid_size() : 0];
+      for (int layer = 0; layer < sources_.layers; ++layer, grid += 2 * axis_.cells) {
+        plan_.fft_(grid, spectrum_.data());
+        plan_.weigh(layer, 0, below, spectrum_.data() + 2 * (axis_.cells - below), planes);
+        plan_.weigh(layer, below, plan_.channels_ - below, spectrum_.data(), planes);
+      }
+    }
+
+   private:
+    void spread(std::span<const Baseline> rows) {
+      std::fill_n(grids_.data(), rows.size() * plan_.grid_size(), 0);
+      for (const Cluster& cluster : plan_.clusters_) {
+        for (std::size_t index = 0; index < rows.size(); ++index) {
+          plan_.kernels_.delay(
+              sources_, rows[index], cluster, axis_,
+              {amplitudes_.data(), moments_.data(), &grids_[index * plan_.grid_size()]});
+        }
+      }
+    }
+
+    const Delay& plan_;
+    const BundleView<Real>& sources_;
+    const DelayAxis<Real>& axis_;
+    bool by_tile_;
+    AlignedArray<Real> amplitudes_;
+    AlignedArray<Real> moments_;
+    AlignedArray<Real> grids_;
+    AlignedArray<Real> spectrum_;
+  };
+
+  std::unique_ptr<typename Base::Worker> make_worker() const override {
+    return std::make_unique<Worker>(*this);
+  }
+
+  RowLimits limits_;
+  Bundles<Real> bundles_;
+  std::vector<Cluster> clusters_;
+  std::size_t carrier_;
+  alignas(64) Dither<Real> dither_ = make_dither<Real>();
+  AlignedArray<Real> taps_;
+  DelayAxis<Real> axis_ = {};
+  Fft<Real> fft_;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> make_delay(const Sources& sources, const Expansion& expansion,
+                                   const DelayDesign& design, bool in_float, const Cores& cores) {
+  Expansion arranged = expansion;
+  std::vector<Cluster> clusters = arrange_in_clusters(sources, arranged);
+  if (in_float) {
+    return std::make_unique<Delay<float>>(sources, arranged, std::move(clusters), design, cores);
+  }
+  return std::make_unique<Delay<double>>(sources, arranged, std::move(clusters), design, cores);
+}
+
+}  // namespace skymodel::cpu

@@ -1,0 +1,193 @@
+#include "cpu/direct/direct.hpp"
+
+#include <algorithm>
+#include <memory>
+
+#include <omp.h>
+
+#include "core/base/arithmetic.hpp"
+#include "cpu/correlations.hpp"
+
+namespace skymodel::cpu {
+namespace {
+
+// Enough rows to pay for evaluating the spectra, and few enough sums to stay in the L2 cache.
+constexpr std::size_t most_strips = 16;
+constexpr std::size_t most_channels = 32;
+
+/// Cuts a block into tiles, smaller ones if some thread would otherwise go short.
+class Tiling {
+ public:
+  Tiling(std::size_t rows, std::size_t channels, std::size_t sources, int threads)
+      : rows_(rows), channels_(channels), columns_(divide_up(channels, most_channels)) {
+    const std::size_t wanted = threads == 1 ? 1 : std::size_t{8} * threads;
+    const std::size_t strips = divide_up(rows, strip_rows);
+    // With few sources, storing is most of the work, and it is fastest along a few rows at a time.
+    const std::size_t most = sources <= batch_size ? 2 : most_strips;
+    tile_rows_ = strip_rows * std::clamp<std::size_t>(strips * columns_ / wanted, 1, most);
+  }
+
+  std::size_t count() const { return divide_up(rows_, tile_rows_) * columns_; }
+
+  IndexRange rows(std::size_t tile) const {
+    const std::size_t first = tile / columns_ * tile_rows_;
+    return {first, std::min(tile_rows_, rows_ - first)};
+  }
+
+  IndexRange channels(std::size_t tile) const {
+    const std::size_t first = tile % columns_ * most_channels;
+    return {first, std::min(most_channels, channels_ - first)};
+  }
+
+ private:
+  std::size_t rows_;
+  std::size_t channels_;
+  std::size_t columns_;
+  std::size_t tile_rows_;
+};
+
+/// One thread's work on one tile after another.
+template <typename Real>
+class TileWorker {
+ public:
+  TileWorker(const Sources& sources, const VisibilityBlock& block)
+      : sources_(sources), block_(block), planes_(sources.planes.count) {}
+
+  void start(IndexRange rows, IndexRange channels) {
+    rows_ = rows;
+    channels_ = channels;
+    uvw_.fill(0);
+    for (std::size_t row = 0; row < rows.count; ++row) {
+      const Baseline baseline = baselines_[row] = baseline_of(block_, rows.first + row);
+      if (!baseline.usable()) continue;
+      double* const uvw = &uvw_[row / strip_rows * row_values * strip_rows + row % strip_rows];
+      uvw[0] = baseline.u;
+      uvw[strip_rows] = baseline.v;
+      uvw[2 * strip_rows] = baseline.w;
+      uvw[3 * strip_rows] = baseline.interval;
+    }
+    std::fill_n(sums_.data(), strips() * channels.count * sums_per_channel(), 0.0);
+  }
+
+  void sum(const Batch& batch, DirectKernel<Real> kernel) {
+    const Channel* const channels = &sources_.channels[block_.first_channel + channels_.first];
+    Real* flux = fluxes_.data();
+    for (std::size_t channel = 0; channel < (batch.flat ? 1 : channels_.count); ++channel) {
+      for (int index = 0; index < batch.count; ++index) {
+        const Stokes stokes =
+            sources_.brightness[batch.first + index].at(channels[channel], sources_.terms.data());
+        for (int plane = 0; plane < planes_; ++plane) {
+          *flux++ = static_cast<Real>(batch.gain * value_of(stokes, sources_.planes.stokes[plane]));
+        }
+      }
+    }
+    // The steps of a model image are each dark in most of the band.
+    if (std::all_of(fluxes_.data(), flux, [](Real value) { return value == 0; })) return;
+    kernel(
+        {strips(), channels_.count, planes_, uvw_.data(), channels, sums_.data(), sources_.earth},
+        batch, &sources_.sources[batch.first],
+        {fluxes_.data(), batch.flat ? 0 : static_cast<std::size_t>(batch.count) * planes_});
+  }
+
+  /// The tile's short runs of samples are too scattered for the processor to fetch ahead by itself.
+  template <typename Sample>
+  void prefetch(const View<Sample, 3>& data) const {
+    const std::size_t step = std::max<std::size_t>(64 / (sizeof(Sample) * data.shape[2]), 1);
+    for (std::size_t row = 0; row < rows_.count; ++row) {
+      for (std::size_t channel = 0; channel < channels_.count; channel += step) {
+        __builtin_prefetch(&data(rows_.first + row, channels_.first + channel, 0), 1, 2);
+      }
+    }
+  }
+
+  void store(Operation operation) const {
+    const CorrelationStage stage(sources_.planes);
+    std::array<double, 2 * most_channels * max_planes> planes;
+    for (std::size_t row = 0; row < rows_.count; ++row) {
+      const Baseline& baseline = baselines_[row];
+      if (!baseline.usable()) continue;
+      const double* const sums =
+          &sums_[row / strip_rows * channels_.count * sums_per_channel() + row % strip_rows];
+      // Autocorrelations must stay exactly real, and undoing the dither leaves a trace.
+      const bool real = baseline.zero();
+      for (int plane = 0; plane < planes_; ++plane) {
+        for (std::size_t channel = 0; channel < channels_.count; ++channel) {
+          const double* const sum = sums + (channel * planes_ + plane) * 2 * strip_rows;
+          planes[2 * (plane * most_channels + channel)] = sum[0];
+          planes[2 * (plane * most_channels + channel) + 1] = real ? 0 : sum[strip_rows];
+        }
+      }
+      store_correlations<double>(
+          stage, {rows_.first + row, baseline, channels_, planes.data(), 2 * most_channels}, block_,
+          operation);
+    }
+  }
+
+ private:
+  std::size_t strips() const { return divide_up(rows_.count, strip_rows); }
+  std::size_t sums_per_channel() const { return 2 * strip_rows * planes_; }
+
+  static constexpr std::size_t most_rows = most_strips * strip_rows;
+
+  const Sources& sources_;
+  const VisibilityBlock& block_;
+  int planes_;
+  IndexRange rows_ = {};
+  IndexRange channels_ = {};
+  std::array<Baseline, most_rows> baselines_;
+  std::array<Real, most_channels * batch_size * max_planes> fluxes_;
+  alignas(64) std::array<double, row_values * most_rows> uvw_;
+  alignas(64) std::array<double, most_rows * most_channels * max_planes * 2> sums_;
+};
+
+template <typename Real>
+void sum_block(const Sources& sources, DirectKernel<Real> kernel, int most_threads,
+               const VisibilityBlock& block, Operation operation, Progress& progress) {
+  const auto shape = shape_of(block);
+  const Tiling tiling(shape[0], shape[1], sources.sources.size(), most_threads);
+  const std::size_t tiles = tiling.count();
+
+  // Allocated here, because an exception may not leave the parallel region.
+  std::vector<std::unique_ptr<TileWorker<Real>>> workers(
+      std::min<std::size_t>(most_threads, tiles));
+  for (auto& worker : workers) worker = std::make_unique<TileWorker<Real>>(sources, block);
+
+#pragma omp parallel for schedule(dynamic) num_threads(static_cast <int>(workers.size()))
+  for (std::size_t tile = 0; tile < tiles; ++tile) {
+    bool wanted = progress.advance(0);
+    if (!wanted) continue;
+    TileWorker<Real>& worker = *workers[omp_get_thread_num()];
+    const IndexRange rows = tiling.rows(tile);
+    const IndexRange channels = tiling.channels(tile);
+    worker.start(rows, channels);
+    std::visit([&](const auto& data) { worker.prefetch(data); }, block.data);
+    for (auto batch = sources.batches.begin(); wanted && batch != sources.batches.end(); ++batch) {
+      worker.sum(*batch, kernel);
+      wanted = progress.advance(rows.count * channels.count * batch->count);
+    }
+    if (wanted) worker.store(operation);
+  }
+}
+
+}  // namespace
+
+void round_profiles(ShapeKind kind, double* values, std::size_t count) {
+  for (std::size_t index = 0; index < count; ++index) {
+    values[index] = round_profile(kind, std::sqrt(values[index]));
+  }
+}
+
+Direct::Direct(std::shared_ptr<const Sources> sources, double accuracy, const Cores& cores)
+    : sources_(std::move(sources)), in_float_(sources_->float_suffices(accuracy)), cores_(cores) {}
+
+void Direct::apply(const VisibilityBlock& block, Operation operation, Progress& progress) const {
+  if (in_float_) {
+    sum_block(*sources_, cores_.isa.kernels<float>().direct, cores_.threads, block, operation,
+              progress);
+  } else {
+    sum_block(*sources_, cores_.isa.kernels<double>().direct, cores_.threads, block, operation,
+              progress);
+  }
+}
+
+}  // namespace skymodel::cpu

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+
+#include "core/base/communicator.hpp"
+#include "cpu/grid/sky_rows.hpp"
+
+namespace skymodel::cpu {
+
+/// A sky's transform, transformed on a grid and interpolated for each visibility.
+class Grid {
+ public:
+  /// With room for `room` pairs of planes at a time. Pairs are numbered by layer first. A member of
+  /// a team holds a slab: all tabulate at once, and their readers' results add up.
+  static std::unique_ptr<Grid> make(const GridDesign& design, int layers, std::size_t room,
+                                    bool in_float, const Cores& cores,
+                                    Communicator& comm = alone());
+
+  virtual ~Grid() = default;
+
+  /// Fills the room, from one pair on. False if that was cancelled.
+  [[nodiscard]] virtual bool transform_sky(const SkyRows& sky, std::size_t first_pair,
+                                           Progress& progress) = 0;
+
+  /// An engine for some channels of one width, which sees whatever pairs are transformed at the
+  /// time. The visibilities are multiplied by those of a Gaussian, the `envelope`.
+  virtual std::unique_ptr<Engine> degridder(const Setting& setting, const Layering& layering,
+                                            const Ellipse& envelope) const = 0;
+};
+
+}  // namespace skymodel::cpu

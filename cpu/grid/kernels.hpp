@@ -1,0 +1,81 @@
+#pragma once
+
+#include "core/methods/grid_design.hpp"
+#include "cpu/layered_kernels.hpp"
+
+// The kernels of the grid method. Complex arrays are real and imaginary in turn.
+
+namespace skymodel::cpu {
+
+/// Every table of taps has room for this many numbers, and every grid for reading as many past
+/// its end.
+inline constexpr std::size_t tap_lanes = 32;
+
+/// Polynomials in t, for the vectors' lanes.
+template <typename Real>
+struct TapTable {
+  int width;
+  int terms;
+  const Real* coefficients;  ///< [power][tap_lanes]. Along u, each tap is there twice.
+};
+
+/// At most stage_size sources, which start on the same row of the sky's grid. Their arrays can be
+/// read to the end of a vector.
+struct SkyRow {
+  std::size_t count;
+  const double* amplitudes;
+  const double* depth;  ///< Each one's phase is w times this.
+  double w;
+  const double* across;  ///< The place of each one's first tap along u, in cells.
+  const double* down;    ///< Its t along v.
+  TapTable<double> along_u;
+  TapTable<double> along_v;
+  double* const* rows;  ///< One for each tap along v.
+};
+
+/// Pixels in a line. Their arrays can be read, and the result written, to the end of a bundle.
+struct PixelRow {
+  std::size_t count;
+  const double* amplitudes;
+  double l;
+  double m;
+  double step_l;
+  double step_m;
+  Tangent tangent;
+  double w;
+  double depth_scale;  ///< This and the next two are a SkyCorrection.
+  const double* depth_powers;
+  int depth_terms;
+};
+
+/// A GridLine through one layer of a grid.
+template <typename Real>
+struct GridWalk {
+  Real* const* planes;  ///< Each is [v][u]. Those that are null count as zero.
+  std::ptrdiff_t row_size;
+  /// The planes start at this column. Samples whose taps start at none of `columns` are left out.
+  double first_column;
+  double columns;
+  std::array<TapTable<Real>, 3> taps;
+  GridLine line;            ///< Its start and slope give each axis's p.
+  const double* per_metre;  ///< Padded to whole bundles, as the values are.
+  std::size_t count;
+};
+
+/// Threads that add to a grid take turns at this many of its rows.
+inline constexpr std::size_t stripe_rows = 32;
+
+struct Stripes {
+  std::size_t own;
+  std::size_t of;
+};
+
+/// One piece of a spectrum, from its values at a few nodes.
+template <typename Real>
+struct Filling {
+  std::size_t nodes;
+  std::size_t channels;
+  const Real* curves;  ///< [bundle of channels][node][lane]
+};
+
+}  // namespace skymodel::cpu

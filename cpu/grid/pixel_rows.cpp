@@ -1,0 +1,85 @@
+#include <algorithm>
+
+#include "core/sky/image.hpp"
+#include "cpu/grid/sky_rows.hpp"
+
+namespace skymodel::cpu {
+namespace {
+
+class PixelRows : public SkyRows {
+ public:
+  PixelRows(const ImageSky& sky, const GridDesign& design, const Isa& isa)
+      : sky_(sky), factors_(sky.image, sky.frame.value(), design, isa) {}
+
+  bool dark(int /*layer*/) const override { return false; }
+  std::size_t scratch_size() const override { return 3 * factors_.row_size(); }
+
+  void give(int layer, double w, std::size_t first, std::size_t last, double* scratch,
+            const Take& take) const override {
+    double* const amplitudes = scratch;
+    double* const cells = scratch + factors_.row_size();
+    double* const end = cells + 2 * factors_.row_size();
+    for (std::size_t row = first; row < last; ++row) {
+      if (const LitRow* const lit = factors_.lit_row(row)) {
+        double* const values = cells + 2 * factors_.cell_of(lit->first);
+        evaluate(layer, *lit, amplitudes);
+        factors_.apply(*lit, w, amplitudes, values);
+        std::fill(cells, values, 0);
+        std::fill(values + 2 * (lit->last + 1 - lit->first), end, 0);
+      } else {
+        std::fill(cells, end, 0);
+      }
+      take(row, reinterpret_cast<const std::complex<double>*>(cells));
+    }
+  }
+
+ private:
+  void evaluate(int layer, const LitRow& row, double* amplitudes) const {
+    const std::vector<Image::Pixels>& coefficients = sky_.coefficients_of(layer);
+    const double t = sky_.nodes[layer % sky_.rank()];
+    const std::size_t count = row.last + 1 - row.first;
+    const std::size_t start = row.y * sky_.image.width + row.first;
+    std::copy_n(coefficients.back()->data() + start, count, amplitudes);
+    for (std::size_t power = coefficients.size() - 1; power-- > 0;) {
+      const float* const pixels = coefficients[power]->data() + start;
+      for (std::size_t x = 0; x < count; ++x) amplitudes[x] = amplitudes[x] * t + pixels[x];
+    }
+  }
+
+  const ImageSky& sky_;
+  PixelFactors factors_;
+};
+
+}  // namespace
+
+std::unique_ptr<SkyRows> pixel_rows(const ImageSky& sky, const GridDesign& design, const Isa& isa) {
+  return std::make_unique<PixelRows>(sky, design, isa);
+}
+
+PixelFactors::PixelFactors(const Image& image, const PixelFrame& frame, const GridDesign& design,
+                           const Isa& isa)
+    : image_(image),
+      frame_(frame),
+      isa_(isa),
+      first_x_(frame.middle[0] - design.sky_half[0]),
+      lit_(design.sky_side(1)),
+      along_x_(design.pixel_corrections(0)),
+      along_y_(design.sky_correction(1)),
+      depth_(design.sky_correction(2)) {
+  for (const LitRow& row : frame.rows) lit_[row.y - frame.rows.front().y] = &row;
+}
+
+void PixelFactors::apply(const LitRow& row, double w, double* amplitudes, double* values) const {
+  const std::size_t count = row.last + 1 - row.first;
+  const auto y = static_cast<double>(row.y);
+  const double of_row = along_y_(y - static_cast<double>(frame_.middle[1]));
+  const double* const of_cell = &along_x_[cell_of(row.first)];
+  for (std::size_t x = 0; x < count; ++x) amplitudes[x] *= of_row * of_cell[x];
+  const Position start = position_of(image_, static_cast<double>(row.first), y);
+  isa_.table->turn_pixels(
+      {count, amplitudes, start.l, start.m, image_.step_x[0], image_.step_x[1], frame_.box.tangent,
+       w, depth_.scale, depth_.powers.data(), static_cast<int>(depth_.powers.size())},
+      values);
+}
+
+}  // namespace skymodel::cpu

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <complex>
+#include <functional>
+#include <memory>
+
+#include "core/methods/grid_design.hpp"
+#include "core/sky/image_sky.hpp"
+#include "cpu/isa.hpp"
+
+namespace skymodel::cpu {
+
+/// A sky on the grid of a design's FFT, with the phases of one plane of w and every correction.
+class SkyRows {
+ public:
+  /// Gets a row's number and its sky_side(0) cells.
+  using Take = std::function<void(std::size_t, const std::complex<double>*)>;
+
+  virtual ~SkyRows() = default;
+
+  virtual bool dark(int layer) const = 0;
+
+  /// The numbers that a thread needs to work in.
+  virtual std::size_t scratch_size() const = 0;
+
+  /// Gives the rows from `first` up to `last`, whose values don't depend on that range.
+  virtual void give(int layer, double w, std::size_t first, std::size_t last, double* scratch,
+                    const Take& take) const = 0;
+};
+
+/// The layers of an untapered expansion, spread with the design's sky_kernel.
+std::unique_ptr<SkyRows> point_rows(const Sources& sources, const Expansion& expansion,
+                                    const GridDesign& design, const Cores& cores);
+
+/// `sky` must outlive them.
+std::unique_ptr<SkyRows> pixel_rows(const ImageSky& sky, const GridDesign& design, const Isa& isa);
+
+/// What each pixel of a frame is multiplied by on its way to the FFT. It keeps references.
+class PixelFactors {
+ public:
+  PixelFactors(const Image& image, const PixelFrame& frame, const GridDesign& design,
+               const Isa& isa);
+
+  /// Null if that row of the sky has no pixels.
+  const LitRow* lit_row(std::size_t row) const { return lit_[row]; }
+  /// The cell of the sky's row that a pixel is.
+  std::size_t cell_of(std::size_t x) const { return x - first_x_; }
+
+  /// Room for a row of real numbers.
+  std::size_t row_size() const { return (along_x_.size() / bundle_size + 2) * bundle_size; }
+
+  /// Both arrays start at the row's first lit pixel. The amplitudes are spoilt.
+  void apply(const LitRow& row, double w, double* amplitudes, double* values) const;
+
+ private:
+  const Image& image_;
+  const PixelFrame& frame_;
+  Isa isa_;
+  std::size_t first_x_;
+  std::vector<const LitRow*> lit_;
+  std::vector<double> along_x_;
+  SkyCorrection along_y_;
+  SkyCorrection depth_;
+};
+
+}  // namespace skymodel::cpu

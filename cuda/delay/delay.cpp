@@ -1,0 +1,98 @@
+#include "cuda/delay/delay.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <span>
+
+namespace skymodel::cuda {
+namespace {
+
+DelayView axis_of(const Sources& sources, const Expansion& expansion, const DelayDesign& design) {
+  const ChannelRun& run = expansion.run;
+  const std::size_t carrier = DelayDesign::carrier(run);
+  DelayView axis = {};
+  axis.first_channel = run.first;
+  axis.carrier_channel = static_cast<int>(carrier);
+  axis.cells = static_cast<int>(design.cells);
+  axis.carrier = run.per_metre(static_cast<double>(carrier));
+  axis.step = run.step;
+  for (const auto cosine : {&Cosines::l, &Cosines::m, &Cosines::n_minus_1}) {
+    const auto of = [&](std::uint32_t member) { return sources.sources[member].direction.*cosine; };
+    const auto [least, most] = std::ranges::minmax(expansion.members, {}, of);
+    axis.centre.*cosine = (of(most) + of(least)) / 2;
+    axis.half_size.*cosine = (of(most) - of(least)) / 2;
+  }
+  axis.wing = design.kernel.width() / 2;
+  for (int tap = 0; tap <= axis.wing; ++tap) {
+    for (int power = 0; power < design.kernel.terms(); ++power) {
+      axis.taps.at(tap).at(power) = design.kernel.coefficient(axis.wing + tap, power);
+    }
+  }
+  return axis;
+}
+
+std::vector<double> corrections_of(const ChannelRun& run, const DelayDesign& design) {
+  std::vector<double> corrections(run.count);
+  for (std::size_t channel = 0; channel < run.count; ++channel) {
+    const double offset =
+        static_cast<double>(channel) - static_cast<double>(DelayDesign::carrier(run));
+    corrections[channel] = design.kernel.correction(offset / static_cast<double>(design.cells));
+  }
+  return corrections;
+}
+
+/// Puts a load's fluxes into the finest unit in which no cell can overflow, and returns that unit.
+double quantise(std::span<double> load, double peak_weight, bool in_float) {
+  const double largest_word = 0.99 * (in_float ? 0x1p31 : 0x1p63);
+  double sum = 0;
+  for (const double flux : load) sum += std::abs(flux);
+  // A float, so that either kernel holds it exactly.
+  const double quantum = std::max(static_cast<float>(sum * peak_weight / largest_word), 1e-35F);
+  for (double& flux : load) flux /= quantum;
+  return quantum;
+}
+
+}  // namespace
+
+Delay::Delay(const Sources& sources, const Expansion& expansion, const DelayDesign& design,
+             bool in_float, int gpu, Ffts& ffts)
+    : gpu_(gpu), ffts_(ffts), axis_(axis_of(sources, expansion, design)) {
+  LayerFluxes fluxes(sources, expansion);
+  const std::size_t count = expansion.members.size();
+  std::vector<double> totals;
+  std::vector<double> quanta;
+  for (std::size_t start = 0; start < fluxes.values.size(); start += count) {
+    const auto layer = std::span(fluxes.values).subspan(start, count);
+    totals.push_back(fluxes.unit *
+                     static_cast<double>(std::reduce(layer.begin(), layer.end(), 0.0L)));
+    for (std::size_t first = 0; first < count; first += sources_per_load) {
+      const auto load =
+          layer.subspan(first, std::min<std::size_t>(sources_per_load, count - first));
+      quanta.push_back(quantise(load, axis_.taps[0][0], in_float));
+    }
+  }
+  Tables tables;
+  tables.add(axis_.totals, totals);
+  tables.add(axis_.quanta, quanta);
+  tables.add(axis_.corrections, corrections_of(expansion.run, design));
+  describe_layers(sources, expansion, fluxes, in_float, layers_, tables);
+  tables_ = tables.upload(gpu);
+}
+
+void Delay::fit(std::size_t work_bytes) {
+  const bool in_float = layers_.in_float;
+  fft_ = &ffts_.try_emplace({axis_.cells, in_float}, gpu_, axis_.cells, in_float, work_bytes)
+              .first->second;
+}
+
+void Delay::enqueue(const Chunk& chunk, const Stream& stream) const {
+  const int grids = chunk.rows * chunk.planes * layers_.rank;
+  for (int first = 0; first < grids; first += fft_->capacity()) {
+    const DelayJob job = {chunk, layers_, first, std::min(fft_->capacity(), grids - first)};
+    enqueue_spreading(job, axis_, stream);
+    fft_->enqueue(chunk.work, job.grid_count, stream);
+    enqueue_weighing(job, axis_, stream);
+  }
+}
+
+}  // namespace skymodel::cuda

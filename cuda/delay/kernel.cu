@@ -1,0 +1,313 @@
+// The delay method's two kernels, which come before and after its FFT.
+//
+// A block spreads one layer of one row in shared memory, a thread to a source. It adds integers,
+// because only their atomic additions are single instructions there, and because their sum does not
+// depend on the threads' order. It holds only the cells that the row's delays can reach. A short
+// baseline crowds every source into a few, so those are repeated, up to once for each thread of a
+// warp: the fewer the cells, the fewer threads meet at an address or a bank.
+
+#include <algorithm>
+#include <bit>
+#include <type_traits>
+
+#include "cuda/delay/kernel.hpp"
+#include "cuda/runtime/launch.cuh"
+#include "cuda/terms/layers.cuh"
+
+namespace skymodel::cuda {
+namespace {
+
+constexpr int delay_threads = 256;
+constexpr int warp_threads = 32;
+constexpr int most_taps = SpreadingKernel::widest / 2 + 1;
+
+template <typename Real>
+struct Spreading {
+  /// Signed values in two's complement, in the types that atomicAdd takes.
+  using Word = std::conditional_t<sizeof(Real) == 4, unsigned, unsigned long long>;
+  static constexpr int terms = sizeof(Real) == 4 ? 8 : DelayView::most_terms;
+  /// With the margins, so that a grid of a power of two fits whole.
+  static constexpr int most_slots = (32 << 10) / int{sizeof(Complex<Real>)} + 2 * most_taps;
+
+  DelayJob job;
+  int cells;
+  int wing;
+  double carrier;
+  double step;
+  Cosines centre;
+  Cosines half_size;
+  std::array<std::array<Real, terms>, most_taps> taps;
+  const double* quanta;
+  int slots;  ///< In shared memory, for real parts. As many again follow for imaginary parts.
+  int most_copies;
+  int first_source;
+  int last_source;
+};
+
+__device__ inline unsigned to_word(float value) {
+  return __float2int_rn(value);
+}
+
+__device__ inline unsigned long long to_word(double value) {
+  return __double2ll_rn(value);
+}
+
+template <typename Real>
+class RowSpreader {
+  using Word = Spreading<Real>::Word;
+
+ public:
+  __device__ RowSpreader(const Spreading<Real>& plan, const Baseline& row, int layer)
+      : plan_(plan),
+        row_(row),
+        layer_(layer),
+        node_(plan.job.layers.nodes[layer % plan.job.layers.rank]),
+        real_(&shared_memory<Word>()),
+        imag_(real_ + plan.slots),
+        grid_(reinterpret_cast<Complex<Real>*>(plan.job.chunk.work) + blockIdx.x * plan.cells) {
+    const double metres = longest_path(plan.half_size) + 0x1p-48 * longest_path(plan.centre);
+    const auto half = static_cast<int>(
+        std::min(metres * std::abs(plan.step) + 2.0 / plan.cells, 0.5) * plan.cells);
+    origin_ = wrapped(place_of(path_of(row, plan.centre)).cell - half);
+    reached_ = std::min(2 * half + 1, plan.cells);
+    stretch_ = std::min(reached_, plan.slots - 2 * plan.wing);
+    while (copies_ < plan.most_copies && 2 * copies_ * held() <= plan.slots) copies_ *= 2;
+  }
+
+  /// A row that reaches more cells than shared memory holds takes them a stretch at a time.
+  __device__ void spread() const {
+    const auto thread = static_cast<int>(threadIdx.x);
+    const auto threads = static_cast<int>(blockDim.x);
+    if (plan_.first_source == 0) {
+      for (int cell = thread; cell < plan_.cells; cell += threads) grid_[cell] = {};
+    }
+    for (int slot = thread; slot < copies_ * held(); slot += threads) real_[slot] = imag_[slot] = 0;
+
+    const int loads = (plan_.job.layers.sources - 1) / sources_per_load + 1;
+    for (int start = 0; start < reached_; start += stretch_) {
+      for (int first = plan_.first_source; first < plan_.last_source; first += sources_per_load) {
+        const int last = std::min(first + sources_per_load, plan_.last_source);
+        __syncthreads();  // The slots are clear.
+        for (int source = first + thread; source < last; source += threads) add(source, start);
+        __syncthreads();
+        const auto quantum =
+            static_cast<Real>(plan_.quanta[layer_ * loads + first / sources_per_load]);
+        for (int cell = thread; cell < std::min(held(), plan_.cells); cell += threads) {
+          unload(cell, start, quantum);
+        }
+      }
+    }
+  }
+
+ private:
+  struct Place {
+    int cell;
+    Real offset;  ///< From -1/2 to 1/2.
+  };
+
+  __device__ double longest_path(const Cosines& size) const {
+    return std::abs(row_.u * size.l) + std::abs(row_.v * size.m) +
+           std::abs(row_.w * size.n_minus_1);
+  }
+
+  __device__ Place place_of(double path) const {
+    constexpr double rounder = 0x1.8p52;
+    const double turns = fraction_of_product(path, plan_.step);
+    const double cells = plan_.cells;
+    const double nearest = std::fma(turns, cells, rounder);
+    return {wrapped(__double2loint(nearest)),
+            static_cast<Real>(std::fma(turns, cells, rounder - nearest))};
+  }
+
+  /// For a cell within one period of the grid.
+  __device__ int wrapped(int cell) const {
+    return cell < 0 ? cell + plan_.cells : cell >= plan_.cells ? cell - plan_.cells : cell;
+  }
+
+  /// The cells in shared memory: a stretch and its margins.
+  __device__ int held() const { return stretch_ + 2 * plan_.wing; }
+
+  /// The hot loop's body.
+  __device__ void add(int source, int start) const {
+    const SourceTerm<Real> seen(plan_.job.layers, row_, layer_, node_, source);
+    const auto [cell, t] = place_of(seen.path);
+    const int held_cell = wrapped(cell - origin_) - start;
+    if (held_cell < 0 || held_cell >= stretch_) return;
+
+    const double turns = fraction_of_product(seen.path, plan_.carrier);
+    Complex<Real> value;
+    if constexpr (std::is_same_v<Real, float>) {
+      value = seen.amplitude * fine_phasor(phase_of(turns) + seen.dither);
+    } else {
+      value = seen.amplitude * phasor_of_turns(turns);
+    }
+    // Up to half a quantum, so that equal values are not all rounded the same way.
+    const Real nudge = static_cast<Real>(static_cast<std::int16_t>(seen.dither)) * 0x1p-16F;
+    const int middle = (held_cell + plan_.wing) * copies_ + (source & (copies_ - 1));
+    const auto add_to = [&](int slot, Real weight) {
+      atomicAdd(real_ + slot, to_word(std::fma(weight, value.real, nudge)));
+      atomicAdd(imag_ + slot, to_word(std::fma(weight, value.imag, nudge)));
+    };
+
+    const Real t_squared = t * t;
+#pragma unroll
+    for (int tap = 0; tap < most_taps; ++tap) {
+      if (tap > plan_.wing) break;
+      constexpr int highest = Spreading<Real>::terms - 2;
+      Real even = plan_.taps[tap][highest];
+      Real odd = plan_.taps[tap][highest + 1];
+#pragma unroll
+      for (int power = highest - 2; power >= 0; power -= 2) {
+        even = std::fma(even, t_squared, plan_.taps[tap][power]);
+        odd = std::fma(odd, t_squared, plan_.taps[tap][power + 1]);
+      }
+      add_to(middle + tap * copies_, tap == 0 ? even : std::fma(odd, t, even));
+      if (tap > 0) add_to(middle - tap * copies_, std::fma(odd, -t, even));
+    }
+  }
+
+  /// Moves a cell's copies to the grid, with those of a margin that wraps round on to it.
+  __device__ void unload(int held_cell, int start, Real quantum) const {
+    Word real = 0;
+    Word imag = 0;
+    for (int each = held_cell; each < held(); each += plan_.cells) {
+      for (int copy = 0; copy < copies_; ++copy) {
+        // Neighbouring threads start at different copies, and so in different banks.
+        const int slot = each * copies_ + ((copy + each * copies_ / warp_threads) & (copies_ - 1));
+        real += real_[slot];
+        imag += imag_[slot];
+        real_[slot] = imag_[slot] = 0;
+      }
+    }
+    if (real == 0 && imag == 0) return;
+    using Signed = std::make_signed_t<Word>;
+    Complex<Real>& cell =
+        grid_[(origin_ + start + held_cell - plan_.wing + plan_.cells) % plan_.cells];
+    cell = {std::fma(static_cast<Real>(static_cast<Signed>(real)), quantum, cell.real),
+            std::fma(static_cast<Real>(static_cast<Signed>(imag)), quantum, cell.imag)};
+  }
+
+  const Spreading<Real>& plan_;
+  Baseline row_;
+  int layer_;
+  Channel node_;
+  Word* real_;  ///< [cell][copy]
+  Word* imag_;
+  Complex<Real>* grid_;
+  int origin_;  ///< The first cell that the row's delays can reach.
+  int reached_;
+  int stretch_;
+  int copies_ = 1;
+};
+
+template <typename Real>
+__global__ void __launch_bounds__(delay_threads, 2) spread_rows(const Spreading<Real> plan) {
+  const Chunk& chunk = plan.job.chunk;
+  const int layers = chunk.planes * plan.job.layers.rank;
+  const int grid = plan.job.first_grid + static_cast<int>(blockIdx.x);
+  const Baseline row = chunk.baselines[grid / layers];
+  if (chunk.filter.passes(row) && !row.zero()) RowSpreader<Real>(plan, row, grid % layers).spread();
+}
+
+template <typename Real>
+void enqueue_spreading_in(const DelayJob& job, const DelayView& axis, const Stream& stream) {
+  const int sources = job.layers.sources;
+  // Every copy has to be cleared and read, which a few sources would not repay.
+  const int most_copies =
+      std::min(static_cast<int>(std::bit_floor(1U + sources / 16)), warp_threads);
+  const int slots =
+      std::min((axis.cells + 2 * axis.wing) * most_copies, int{Spreading<Real>::most_slots});
+  Spreading<Real> plan = {job,
+                          axis.cells,
+                          axis.wing,
+                          axis.carrier,
+                          axis.step,
+                          axis.centre,
+                          axis.half_size,
+                          {},
+                          axis.quanta,
+                          slots,
+                          most_copies,
+                          0,
+                          0};
+  for (int tap = 0; tap < most_taps; ++tap) {
+    for (int power = 0; power < plan.terms; ++power) {
+      plan.taps[tap][power] = static_cast<Real>(axis.taps[tap][power]);
+    }
+  }
+  const unsigned warps = blocks_for(std::max(sources, axis.cells / 8), warp_threads);
+  const LaunchShape grid = {static_cast<unsigned>(job.grid_count),
+                            std::min<unsigned>(warps * warp_threads, delay_threads),
+                            slots * sizeof(Complex<Real>)};
+  for (; plan.first_source < sources; plan.first_source = plan.last_source) {
+    plan.last_source = std::min(plan.first_source + sources_per_launch, sources);
+    launch("the launch of spread_rows", spread_rows<Real>, grid, plan, stream);
+  }
+}
+
+struct Weighing : DelayJob {
+  int cells;
+  int carrier_channel;
+  int channels_before;  ///< The run's, before the chunk's first.
+  const double* totals;
+  const double* corrections;
+};
+
+/// A thread takes one channel of one plane of one row, and those of its nodes that are in the job.
+__global__ void __launch_bounds__(delay_threads) weigh_grids(const Weighing job) {
+  const Chunk& chunk = job.chunk;
+  const LayerView& layers = job.layers;
+  const int spectrum = job.first_grid / layers.rank + global_thread() / chunk.channels;
+  const int own_grid = spectrum * layers.rank - job.first_grid;
+  if (own_grid >= job.grid_count) return;
+  const int row = spectrum / chunk.planes;
+  const int plane = spectrum % chunk.planes;
+  const Baseline baseline = chunk.baselines[row];
+  if (!chunk.filter.passes(baseline)) return;
+
+  const int channel = global_thread() % chunk.channels;
+  const int in_run = job.channels_before + channel;
+  const int cell = in_run - job.carrier_channel + (in_run < job.carrier_channel ? job.cells : 0);
+  Complex<double> sum = {};
+  for (int node = std::max(-own_grid, 0); node < std::min(job.grid_count - own_grid, layers.rank);
+       ++node) {
+    const int at = (own_grid + node) * job.cells + cell;
+    Complex<double> value = {};
+    if (baseline.zero()) {
+      value.real = job.totals[plane * layers.rank + node];
+    } else if (layers.in_float) {
+      const Complex<float> narrow = reinterpret_cast<const Complex<float>*>(chunk.work)[at];
+      value = {narrow.real, narrow.imag};
+    } else {
+      value = reinterpret_cast<const Complex<double>*>(chunk.work)[at];
+    }
+    const double weight = layers.curves[node * layers.run_channels + in_run];
+    sum = {std::fma(weight, value.real, sum.real), std::fma(weight, value.imag, sum.imag)};
+  }
+  const double scale = baseline.zero() ? 1 : layers.unit * job.corrections[in_run];
+  contribute(chunk.sum(row, channel, plane), {scale * sum.real, scale * sum.imag},
+             chunk.adds || own_grid < 0);
+}
+
+}  // namespace
+
+void enqueue_spreading(const DelayJob& job, const DelayView& axis, const Stream& stream) {
+  if (job.layers.in_float) return enqueue_spreading_in<float>(job, axis, stream);
+  enqueue_spreading_in<double>(job, axis, stream);
+}
+
+void enqueue_weighing(const DelayJob& job, const DelayView& axis, const Stream& stream) {
+  const int rank = job.layers.rank;
+  const int spectra = (job.first_grid + job.grid_count - 1) / rank - job.first_grid / rank + 1;
+  const Weighing weighing = {job,
+                             axis.cells,
+                             axis.carrier_channel,
+                             static_cast<int>(job.chunk.first_channel - axis.first_channel),
+                             axis.totals,
+                             axis.corrections};
+  launch("the launch of weigh_grids", weigh_grids,
+         {blocks_for(spectra * job.chunk.channels, delay_threads), delay_threads}, weighing,
+         stream);
+}
+
+}  // namespace skymodel::cuda

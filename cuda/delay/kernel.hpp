@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/methods/spreading_kernel.hpp"
+#include "cuda/terms/layers.hpp"
+
+namespace skymodel::cuda {
+
+/// Sources are spread in integers, this many at a time. Each such load has its own unit, the
+/// quantum, in which its amplitudes are given.
+inline constexpr int sources_per_load = 1024;
+static_assert(sources_per_launch % sources_per_load == 0);
+
+/// The periodic axis of delay, and how to spread on to it. Pointers are to the GPU's memory.
+struct DelayView {
+  static constexpr int most_terms = 12;
+
+  std::size_t first_channel;  ///< The run's, in the observation.
+  int carrier_channel;        ///< Of the run.
+  int cells;
+  double carrier;  ///< In wavelengths a metre.
+  double step;
+  Cosines centre;  ///< Of a box that holds the sources' directions.
+  Cosines half_size;
+  int wing;  ///< The taps on each side of the middle one.
+  /// The polynomials of the middle tap and of those above it, which those below mirror.
+  std::array<std::array<double, most_terms>, SpreadingKernel::widest / 2 + 1> taps;
+  const double* quanta;       ///< [layer][load], in the layers' unit.
+  const double* totals;       ///< Each layer's flux.
+  const double* corrections;  ///< For each channel of the run.
+};
+
+/// Some of a chunk's grids, which are numbered by row and then by layer.
+struct DelayJob {
+  Chunk chunk;
+  LayerView layers;
+  int first_grid;
+  int grid_count;  ///< They start the chunk's working space.
+};
+
+/// Sets the grids.
+void enqueue_spreading(const DelayJob& job, const DelayView& axis, const Stream& stream);
+
+/// Turns the transformed grids into the chunk's sums.
+void enqueue_weighing(const DelayJob& job, const DelayView& axis, const Stream& stream);
+
+}  // namespace skymodel::cuda

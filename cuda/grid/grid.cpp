@@ -1,0 +1,166 @@
+#include "cuda/grid/grid.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/base/arithmetic.hpp"
+#include "core/methods/point_sky.hpp"
+
+namespace skymodel::cuda {
+namespace {
+
+std::vector<Channel> channels_in(const Sources& sources, const ChannelRun& run) {
+  const auto own = std::span(sources.channels).subspan(run.first, run.count);
+  return {own.begin(), own.end()};
+}
+
+std::vector<Channel> dark_outside_band(const ImageSky& sky) {
+  std::vector<Channel> channels = sky.channels;
+  std::ranges::replace_if(
+      channels, [&](const Channel& it) { return !sky.in_band(it); }, Channel{});
+  return channels;
+}
+
+class ImageSum : public ChunkSum {
+ public:
+  ImageSum(const ImageSky& sky, const GridChoice& choice, int gpu)
+      : sky_rows_(static_cast<int>(choice.design.sky_side(1))),
+        reference_frequency_(sky.image.reference_frequency),
+        per_hertz_(sky.image.frequency_scale == 0 ? 0 : 1 / sky.image.frequency_scale) {
+    FrameView frame = {};
+    Tables tables;
+    describe_frame(sky.image, sky.frame.value(), choice.design, frame, tables);
+    buffers_.push_back(tables.upload(gpu));
+    for (int plane = 0; plane < sky.planes.count; ++plane) {
+      upload(sky.coefficients_of(plane * sky.rank()), frame, gpu);
+    }
+    grid_ = std::make_unique<GridSum>(sky, planes_, choice, gpu);
+  }
+
+  void enqueue(const Chunk& chunk, const Stream& stream) const override {
+    const std::optional<Chunk> rest = grid_->enqueue(chunk, stream);
+    if (!rest) return;
+    // Keeps a launch short enough for a slow GPU that also drives a display.
+    const auto height = static_cast<int>(divide_up(1 << 15, planes_.front().frame.width));
+    for (int plane = 0; plane < chunk.planes; ++plane) {
+      PixelSum job = {*rest,
+                      plane,
+                      planes_[plane],
+                      0,
+                      0,
+                      reference_frequency_,
+                      per_hertz_,
+                      grid_->grid().reach,
+                      grid_->channels()};
+      for (; job.first_row < sky_rows_; job.first_row += height, job.chunk.adds = true) {
+        job.last_row = std::min(job.first_row + height, sky_rows_);
+        enqueue_pixel_sum(job, stream);
+      }
+    }
+  }
+
+ private:
+  void upload(const std::vector<Image::Pixels>& coefficients, const FrameView& frame, int gpu) {
+    const std::size_t size = coefficients.front()->size();
+    auto* next =
+        buffers_.emplace_back(Buffer::on_gpu(gpu, coefficients.size() * size * sizeof(float)))
+            .data<float>();
+    planes_.push_back({frame, next, size, static_cast<int>(coefficients.size())});
+    const Stream stream(gpu);
+    for (const Image::Pixels& plane : coefficients) {
+      stream.copy(std::exchange(next, next + size), plane->data(), size * sizeof(float));
+      stream.synchronize();
+    }
+  }
+
+  int sky_rows_;
+  double reference_frequency_;
+  double per_hertz_;
+  std::vector<Buffer> buffers_;
+  std::vector<PixelsView> planes_;
+  std::unique_ptr<GridSum> grid_;
+};
+
+}  // namespace
+
+GridSum::GridSum(const GridChoice& choice, const Layering& layering,
+                 const std::vector<Channel>& channels, const Ellipse& envelope, int gpu)
+    : reach_(choice.design.reach),
+      grid_(choice.design, static_cast<int>(layering.totals.size()), choice.room, choice.in_float,
+            gpu),
+      spectra_{layering.first_channel, static_cast<int>(layering.channels), layering.rank,
+               envelope} {
+  Tables tables;
+  tables.add(spectra_.channels, channels);
+  tables.add(spectra_.curves, layering.curves);
+  tables.add(spectra_.totals, layering.totals);
+  tables_ = tables.upload(gpu);
+}
+
+GridSum::GridSum(const Sources& sources, const Part& part, int gpu)
+    : GridSum(sources, part.expansion.untapered(sources), part.grid.value(), gpu) {}
+
+GridSum::GridSum(const Sources& sources, const Expansion& bare, const GridChoice& choice, int gpu)
+    : GridSum(choice, bare.layering(sources), channels_in(sources, bare.run),
+              sources.sources[bare.members.front()].ellipse, gpu) {
+  PointSky sky(sources, bare, choice.design, 0, 1);
+  sky.sort_rows();
+  const SpreadingKernel& kernel = choice.design.sky_kernel.value();
+  PointsView points = {{kernel.width(), kernel.terms()}};
+  std::vector<const double*> amplitudes(sky.amplitudes.size());
+  Tables tables;
+  tables.add(points.taps.coefficients, kernel.coefficients());
+  tables.add(points.row_starts, sky.row_starts);
+  tables.add(points.across, sky.across);
+  tables.add(points.down, sky.down);
+  tables.add(points.depth, sky.depth);
+  for (std::size_t layer = 0; layer < amplitudes.size(); ++layer) {
+    tables.add(amplitudes[layer], sky.amplitudes[layer]);
+  }
+  const Buffer uploaded = tables.upload(gpu);
+
+  const PairTransform transform(choice.design, choice.in_float, gpu);
+  for (int layer = 0; layer < std::ssize(amplitudes); ++layer) {
+    points.amplitudes = amplitudes[layer];
+    for (const PairView& pair : grid_.pairs_of(layer)) {
+      transform.transform_sky(
+          [&](const Lines& rows) { enqueue_rows_from(points, pair.w, rows, transform.stream()); },
+          pair);
+    }
+  }
+  transform.stream().synchronize();
+}
+
+GridSum::GridSum(const ImageSky& sky, const std::vector<PixelsView>& pixels,
+                 const GridChoice& choice, int gpu)
+    : GridSum(choice, sky.layering(0, sky.channels.size()), dark_outside_band(sky), {}, gpu) {
+  const PairTransform transform(choice.design, choice.in_float, gpu);
+  for (int layer = 0; layer < sky.rank() * sky.planes.count; ++layer) {
+    for (const PairView& pair : grid_.pairs_of(layer)) {
+      transform.transform_sky(
+          [&](const Lines& rows) {
+            enqueue_rows_from(pixels[layer / sky.rank()], sky.nodes[layer % sky.rank()], pair.w,
+                              rows, transform.stream());
+          },
+          pair);
+    }
+  }
+  transform.stream().synchronize();
+}
+
+std::optional<Chunk> GridSum::enqueue(const Chunk& chunk, const Stream& stream) const {
+  enqueue_degridding(chunk, grid_.view(), spectra_, stream);
+  if (!chunk.may_have_a_row(
+          [&](const Baseline& row) { return row.usable() && !reach_.admit(row); }))
+    return {};
+  enqueue_masking(chunk, grid_.view(), stream);
+  Chunk rest = chunk;
+  rest.baselines = view_of(chunk.spare_baselines);
+  return rest;
+}
+
+std::unique_ptr<ChunkSum> plan_image(const ImageSky& sky, const GridChoice& choice, int gpu) {
+  return std::make_unique<ImageSum>(sky, choice, gpu);
+}
+
+}  // namespace skymodel::cuda

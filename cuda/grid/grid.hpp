@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/methods/plan.hpp"
+#include "core/sky/image_sky.hpp"
+#include "cuda/grid/uvw_grid.hpp"
+
+namespace skymodel::cuda {
+
+/// A grid that is transformed at planning, and read in the lanes.
+class GridSum {
+ public:
+  /// For a part that has a grid.
+  GridSum(const Sources& sources, const Part& part, int gpu);
+  /// `pixels` has each plane of the sky.
+  GridSum(const ImageSky& sky, const std::vector<PixelsView>& pixels, const GridChoice& choice,
+          int gpu);
+
+  /// Takes the rows that it reaches. Returns the chunk with those made unusable, or nothing if it
+  /// is known to have no others.
+  std::optional<Chunk> enqueue(const Chunk& chunk, const Stream& stream) const;
+
+  const UvwGridView& grid() const { return grid_.view(); }
+  const Channel* channels() const { return spectra_.channels; }
+
+ private:
+  GridSum(const Sources& sources, const Expansion& bare, const GridChoice& choice, int gpu);
+  GridSum(const GridChoice& choice, const Layering& layering, const std::vector<Channel>& channels,
+          const Ellipse& envelope, int gpu);
+
+  GridReach reach_;
+  UvwGrid grid_;
+  SpectraView spectra_;
+  std::optional<Buffer> tables_;
+};
+
+/// An image, from a grid that is held whole. Any rows beyond it are summed pixel by pixel.
+std::unique_ptr<ChunkSum> plan_image(const ImageSky& sky, const GridChoice& choice, int gpu);
+
+}  // namespace skymodel::cuda

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <exception>
+#include <string_view>
+
+#include <cuda_runtime.h>
+
+// For the few files that call CUDA itself.
+
+namespace skymodel::cuda {
+
+/// Throws a device Error that names the call and the GPU, unless `status` is success.
+void check(cudaError_t status, std::string_view call, int gpu);
+
+/// Makes a GPU the thread's current one, and gives the caller's back afterwards.
+class GpuGuard {
+ public:
+  explicit GpuGuard(int gpu);
+  GpuGuard(const GpuGuard&) = delete;
+  GpuGuard& operator=(const GpuGuard&) = delete;
+  ~GpuGuard();
+
+ private:
+  int gpu_;
+  int previous_ = 0;
+};
+
+/// CUDA keeps the last error, and a caller's own check of a later launch would take it for theirs.
+inline void forget_error() {
+  static_cast<void>(cudaGetLastError());
+}
+
+/// `work` returns whether it succeeded. A destructor cannot throw, and a failure here is either one
+/// that was already reported, or the runtime having unloaded as the program ends.
+template <typename Work>
+void tidy_up(int gpu, Work&& work) noexcept {
+  try {
+    const GpuGuard current(gpu);
+    if (!work()) forget_error();
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+  }
+}
+
+}  // namespace skymodel::cuda

@@ -1,0 +1,185 @@
+#include "cuda/runtime/runtime.hpp"
+
+#include "core/base/fail.hpp"
+#include "cuda/cuda.hpp"
+#include "cuda/runtime/calls.hpp"
+
+namespace skymodel::cuda {
+namespace {
+
+template <typename T>
+Owned<T> own(int gpu, T* resource, cudaError_t (*release)(T*)) {
+  return {resource, [=](T* owned) { tidy_up(gpu, [&] { return release(owned) == cudaSuccess; }); }};
+}
+
+std::string version_name(int version) {
+  return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
+}
+
+Inventory why_no_gpus(cudaError_t status) {
+  forget_error();
+  int driver = 0;
+  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0 ||
+      status == cudaErrorStubLibrary) {
+    return {.why_unavailable = "no NVIDIA driver is installed"};
+  }
+  if (status == cudaSuccess || status == cudaErrorNoDevice) {
+    return {.why_unavailable = "the NVIDIA driver finds no GPU"};
+  }
+  if (status == cudaErrorInsufficientDriver) {
+    return {
+        .why_unavailable = fmt::format("the NVIDIA driver is for CUDA {}, and this build needs {}",
+                                       version_name(driver), version_name(CUDART_VERSION)),
+        .broken = true};
+  }
+  return {
+      .why_unavailable = fmt::format("cudaGetDeviceCount failed: {}", cudaGetErrorString(status)),
+      .broken = true};
+}
+
+}  // namespace
+
+void check(cudaError_t status, std::string_view call, int gpu) {
+  if (status == cudaSuccess) return;
+  forget_error();
+  fail(ErrorKind::device, "cuda:{}: {} failed: {}", gpu, call, cudaGetErrorString(status));
+}
+
+GpuGuard::GpuGuard(int gpu) : gpu_(gpu) {
+  check(cudaGetDevice(&previous_), "cudaGetDevice", gpu);
+  check(cudaSetDevice(gpu), "cudaSetDevice", gpu);
+}
+
+GpuGuard::~GpuGuard() {
+  // This fails if the caller's GPU is full or taken, which is no concern of work on another.
+  if (previous_ != gpu_ && cudaSetDevice(previous_) != cudaSuccess) forget_error();
+}
+
+Buffer Buffer::on_gpu(int gpu, std::size_t bytes) {
+  const GpuGuard current(gpu);
+  void* memory = nullptr;
+  if (bytes > 0)
+    check(cudaMalloc(&memory, bytes), fmt::format("cudaMalloc of {} bytes", bytes), gpu);
+  return {own(gpu, memory, cudaFree), bytes};
+}
+
+Buffer Buffer::pinned(int gpu, std::size_t bytes) {
+  const GpuGuard current(gpu);
+  void* memory = nullptr;
+  check(cudaHostAlloc(&memory, bytes, cudaHostAllocPortable),
+        fmt::format("cudaHostAlloc of {} bytes", bytes), gpu);
+  return {own(gpu, memory, cudaFreeHost), bytes};
+}
+
+Buffer Buffer::upload(int gpu, const void* source, std::size_t bytes) {
+  Buffer buffer = on_gpu(gpu, bytes);
+  if (bytes == 0) return buffer;
+  // Not cudaMemcpy, which may return before pageable data have arrived.
+  const Stream stream(gpu);
+  stream.copy(buffer.data(), source, bytes);
+  stream.synchronize();
+  return buffer;
+}
+
+Event::Event(int gpu) : gpu_(gpu) {
+  const GpuGuard current(gpu);
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreateWithFlags(&event, cudaEventBlockingSync | cudaEventDisableTiming),
+        "cudaEventCreateWithFlags", gpu);
+  handle_ = own(gpu, event, cudaEventDestroy);
+}
+
+void Event::wait() const {
+  const GpuGuard current(gpu_);
+  check(cudaEventSynchronize(handle_.get()), "cudaEventSynchronize", gpu_);
+}
+
+Stream::Stream(int gpu) : gpu_(gpu) {
+  const GpuGuard current(gpu);
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cudaStreamCreateWithFlags",
+        gpu);
+  handle_ = own(gpu, stream, cudaStreamDestroy);
+}
+
+Stream Stream::borrow(int gpu, void* handle) {
+  return {gpu, {static_cast<cudaStream_t>(handle), [](cudaStream_t) {}}};
+}
+
+void Stream::copy(void* to, const void* from, std::size_t bytes) const {
+  const GpuGuard current(gpu_);
+  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, handle()), "cudaMemcpyAsync", gpu_);
+}
+
+void Stream::copy(Pitched<std::byte> to, Pitched<const std::byte> from, std::size_t width,
+                  std::size_t rows) const {
+  if (to.pitch == width && from.pitch == width) return copy(to.first, from.first, width * rows);
+  const GpuGuard current(gpu_);
+  check(cudaMemcpy2DAsync(to.first, to.pitch, from.first, from.pitch, width, rows,
+                          cudaMemcpyDefault, handle()),
+        "cudaMemcpy2DAsync", gpu_);
+}
+
+void Stream::clear(const Buffer& buffer) const {
+  const GpuGuard current(gpu_);
+  check(cudaMemsetAsync(buffer.data(), 0, buffer.bytes(), handle()), "cudaMemsetAsync", gpu_);
+}
+
+void Stream::mark(const Event& event) const {
+  const GpuGuard current(gpu_);
+  check(cudaEventRecord(event.handle_.get(), handle()), "cudaEventRecord", gpu_);
+}
+
+void Stream::follow(const Event& event) const {
+  const GpuGuard current(gpu_);
+  check(cudaStreamWaitEvent(handle(), event.handle_.get(), 0), "cudaStreamWaitEvent", gpu_);
+}
+
+void Stream::synchronize() const {
+  const GpuGuard current(gpu_);
+  check(cudaStreamSynchronize(handle()), "cudaStreamSynchronize", gpu_);
+}
+
+void Stream::drain() const noexcept {
+  tidy_up(gpu_, [&] { return cudaStreamSynchronize(handle()) == cudaSuccess; });
+}
+
+Location locate(int gpu, const void* address) {
+  const GpuGuard current(gpu);
+  cudaPointerAttributes attributes = {};
+  check(cudaPointerGetAttributes(&attributes, address), "cudaPointerGetAttributes", gpu);
+  if (attributes.type == cudaMemoryTypeDevice || attributes.type == cudaMemoryTypeManaged) {
+    return {.gpu = attributes.device};
+  }
+  return {.pinned = attributes.type == cudaMemoryTypeHost};
+}
+
+std::size_t free_bytes(int gpu) {
+  const GpuGuard current(gpu);
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total), "cudaMemGetInfo", gpu);
+  return free;
+}
+
+Inventory inventory() {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status != cudaSuccess || count == 0) return why_no_gpus(status);
+  return {.gpus = count};
+}
+
+std::string describe(int gpu) {
+  cudaDeviceProp properties = {};
+  check(cudaGetDeviceProperties(&properties, gpu), "cudaGetDeviceProperties", gpu);
+  return fmt::format("{}, sm_{}{}, {:.1f} GiB", properties.name, properties.major, properties.minor,
+                     static_cast<double>(properties.totalGlobalMem) / (1 << 30));
+}
+
+void in_new_stream(int gpu, const std::function<void(void*)>& work) {
+  const Stream stream(gpu);
+  work(stream.handle());
+  stream.synchronize();
+}
+
+}  // namespace skymodel::cuda

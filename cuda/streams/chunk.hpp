@@ -1,0 +1,141 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <vector>
+
+#include "core/base/complex.hpp"
+#include "core/base/host_device.hpp"
+#include "core/methods/engine.hpp"
+#include "core/methods/row_limits.hpp"
+#include "cuda/runtime/runtime.hpp"
+
+// What the streams hand to a method: a chunk of a block, in a GPU's memory.
+
+namespace skymodel::cuda {
+
+/// One value for each row of a block. Without an array, each is zero.
+template <typename T>
+struct ColumnView {
+  SKYMODEL_HOST_DEVICE T operator[](std::ptrdiff_t row) const {
+    if (first == nullptr) return 0;
+    return *reinterpret_cast<const T*>(reinterpret_cast<const std::byte*>(first) + row * stride);
+  }
+
+  const T* first = nullptr;
+  std::ptrdiff_t stride = 0;
+};
+
+/// A VisibilityBlock's rows, in a form that a kernel can take.
+struct BaselineView {
+  SKYMODEL_HOST_DEVICE Baseline operator[](std::ptrdiff_t row) const {
+    const auto metres = [&](int axis) {
+      const std::byte* const address = first + row * strides[0] + axis * strides[1];
+      return to_metres * (in_double ? *reinterpret_cast<const double*>(address)
+                                    : *reinterpret_cast<const float*>(address));
+    };
+    return {metres(0), metres(1), metres(2), intervals[row], antenna1[row], antenna2[row]};
+  }
+
+  const std::byte* first;
+  std::array<std::ptrdiff_t, 2> strides;
+  bool in_double;
+  double to_metres;
+  ColumnView<double> intervals = {};
+  ColumnView<std::int32_t> antenna1 = {};
+  ColumnView<std::int32_t> antenna2 = {};
+};
+
+inline BaselineView view_of(const Baseline* rows) {
+  constexpr std::ptrdiff_t stride = sizeof(Baseline);
+  return {reinterpret_cast<const std::byte*>(rows),
+          {stride, sizeof(double)},
+          true,
+          1,
+          {&rows->interval, stride},
+          {&rows->antenna1, stride},
+          {&rows->antenna2, stride}};
+}
+
+/// A VisibilityBlock's data, likewise.
+struct SampleView {
+  SKYMODEL_HOST_DEVICE std::byte* at(std::size_t row, std::size_t channel,
+                                     std::size_t correlation) const {
+    return first + static_cast<std::ptrdiff_t>(row) * strides[0] +
+           static_cast<std::ptrdiff_t>(channel) * strides[1] +
+           static_cast<std::ptrdiff_t>(correlation) * strides[2];
+  }
+  std::size_t sample_bytes() const { return 2 * (in_double ? sizeof(double) : sizeof(float)); }
+
+  std::byte* first;
+  std::array<std::ptrdiff_t, 3> strides;
+  bool in_double;
+};
+
+/// Chunks are this many channels wide, or a multiple, unless a block or a run ends there.
+inline constexpr int channel_granule = 64;
+
+/// A method's working space has at least this much for each channel, counted in whole granules.
+inline constexpr std::size_t work_bytes_per_channel = 1024;
+
+/// The rows that a method is to take: those within some limits, or else those beyond them.
+struct RowFilter {
+  SKYMODEL_HOST_DEVICE bool passes(const Baseline& row) const {
+    return row.usable() && limits.admit(row) != beyond;
+  }
+
+  RowLimits limits = {};
+  bool beyond = false;
+};
+
+/// Small enough for an int to count its samples. Only offsets into blocks and models need more.
+struct Chunk {
+  SKYMODEL_HOST_DEVICE Complex<double>& sum(int row, int channel, int plane) const {
+    return sums[(row * pitch + channel) * planes + plane];
+  }
+
+  /// Where the host cannot see the rows, any of them may pass the test.
+  template <typename Test>
+  bool may_have_a_row(Test test) const {
+    return baselines_on_host == nullptr ||
+           std::any_of(baselines_on_host, baselines_on_host + rows, test);
+  }
+
+  BaselineView baselines;
+  const Baseline* baselines_on_host;  ///< Null if the block lives on the GPU.
+  Baseline* spare_baselines;
+  int rows;
+  int channels;
+  std::size_t first_channel;  ///< Of the observation.
+  int planes;
+  Complex<double>* sums;  ///< [row][channel][plane]
+  int pitch;              ///< The channels from one row's sums to the next's.
+  std::byte* work;
+  std::size_t work_bytes;
+  RowFilter filter = {};
+  bool adds = false;  ///< To the sums, rather than setting them.
+};
+
+/// Channels of the observation, from `first` up to `last`.
+struct ChannelRange {
+  std::size_t first;
+  std::size_t last;
+};
+
+/// One method's plan on one GPU.
+class ChunkSum {
+ public:
+  virtual ~ChunkSum() = default;
+
+  /// Called once, before any chunk, with the working space that each will have.
+  virtual void fit(std::size_t /*work_bytes*/) {}
+
+  /// The ranges, in order, of which a part costs as much as the whole.
+  virtual std::vector<ChannelRange> indivisible() const { return {}; }
+
+  /// Queues the work that sets `chunk.sums`, or adds to them, in the rows that pass its filter.
+  virtual void enqueue(const Chunk& chunk, const Stream& stream) const = 0;
+};
+
+}  // namespace skymodel::cuda

@@ -1,0 +1,194 @@
+#include "cuda/streams/streamed_engine.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <deque>
+
+#include "core/base/fail.hpp"
+#include "cuda/correlations.hpp"
+#include "cuda/streams/transfer.hpp"
+#include "cuda/terms/layer_tables.hpp"
+
+namespace skymodel::cuda {
+namespace {
+
+/// A caller's turn at a workspace. However it ends, nothing is left on its way to the block.
+class Turn {
+ public:
+  explicit Turn(Workspace& workspace) : workspace_(workspace), lock_(workspace.turn) {}
+  ~Turn() { workspace_.drain(); }
+
+ private:
+  Workspace& workspace_;
+  std::scoped_lock<std::mutex> lock_;
+};
+
+/// A misaligned access would end every CUDA context in the process.
+template <typename T, std::size_t Rank>
+void require_aligned(const View<T, Rank>& view) {
+  auto bits = reinterpret_cast<std::uintptr_t>(view.data);
+  for (const std::ptrdiff_t stride : view.strides) bits |= static_cast<std::uintptr_t>(stride);
+  if (bits % alignof(T) == 0) return;
+  fail(ErrorKind::usage, "on a GPU, this block's addresses and strides must be multiples of {}",
+       alignof(T));
+}
+
+std::string name_of(const Location& location) {
+  return location.gpu ? fmt::format("cuda:{}", *location.gpu) : "the host";
+}
+
+}  // namespace
+
+StreamedEngine::StreamedEngine(const StokesPlanes& planes, std::size_t sources,
+                               const std::vector<int>& gpus, const Planner& plan,
+                               const StreamOptions& options)
+    : source_count_(sources), planes_(planes.count) {
+  for (const int gpu : gpus) {
+    // The model goes first, and the lanes fit in what it leaves.
+    std::unique_ptr<ChunkSum> sum = plan(gpu);
+    CorrelationStage stage(planes);
+    Tables tables;
+    tables.add(stage.mixes, planes.mixes);
+    tables.add(stage.feeds, planes.feeds);
+    Buffer stage_tables = tables.upload(gpu);
+    std::shared_ptr<Workspace> workspace = Workspace::of(gpu, options);
+    sum->fit(workspace->lanes.front().work.bytes());
+    gpus_.push_back({gpu, std::move(sum), stage, std::move(stage_tables), std::move(workspace)});
+  }
+  indivisible_ = gpus_.front().sum->indivisible();
+}
+
+StreamedEngine::~StreamedEngine() {
+  // Work that was queued for a caller's stream may still need the model.
+  for (const Gpu& gpu : gpus_) gpu.workspace->drain();
+}
+
+void StreamedEngine::apply(const VisibilityBlock& block, Operation operation,
+                           Progress& progress) const {
+  if (block.cuda_stream) return apply_on_gpu(block, operation, *block.cuda_stream);
+  apply_on_host(block, operation, progress);
+}
+
+std::string StreamedEngine::device() const {
+  std::string name;
+  for (const Gpu& gpu : gpus_)
+    name += fmt::format("{}{}", name.empty() ? "cuda:" : ",", gpu.number);
+  return name;
+}
+
+void StreamedEngine::apply_on_host(const VisibilityBlock& block, Operation operation,
+                                   Progress& progress) const {
+  std::deque<Turn> turns;  // Taken in ascending order, so callers cannot deadlock.
+  for (const Gpu& gpu : gpus_) turns.emplace_back(*gpu.workspace);
+
+  const Chunking chunking = cut(block, gpus_.size());
+  const std::size_t streams = gpus_.front().workspace->lanes.size();
+  std::deque<Transfer> in_flight;
+  const auto finish_oldest = [&] {
+    in_flight.front().finish();
+    const std::size_t terms = in_flight.front().cells() * source_count_;
+    in_flight.pop_front();
+    return progress.advance(terms);
+  };
+  for (std::size_t index = 0; index < chunking.count(); ++index) {
+    // Lanes are used in rotation, so the oldest chunk is the one that holds the next lane.
+    if (in_flight.size() == streams * gpus_.size() && !finish_oldest()) return;
+    const Gpu& gpu = gpus_[index % gpus_.size()];
+    const Lane& lane = gpu.workspace->lanes[index / gpus_.size() % streams];
+    const Transfer& transfer = in_flight.emplace_back(block, operation, chunking[index], lane);
+    compute(gpu, lane, block, operation, chunking[index], transfer.baselines(), transfer.samples());
+    transfer.queue_download();
+  }
+  while (!in_flight.empty() && finish_oldest()) {
+  }
+}
+
+/// The lanes fork from the caller's stream and join it again, so the host never waits.
+void StreamedEngine::apply_on_gpu(const VisibilityBlock& block, Operation operation,
+                                  void* stream) const {
+  const Gpu& gpu = gpu_holding(block);
+  std::visit([](const auto& view) { require_aligned(view); }, block.uvw);
+  std::visit([](const auto& view) { require_aligned(view); }, block.data);
+  const auto require_beside_data = [&](const auto& array, std::string_view name) {
+    if (!array) return;
+    require_aligned(*array);
+    const Location location = locate(gpu.number, array->data);
+    if (location.gpu == gpu.number) return;
+    fail(ErrorKind::usage, "this block is on cuda:{}, but its {} are on {}", gpu.number, name,
+         name_of(location));
+  };
+  require_beside_data(block.intervals, "intervals");
+  require_beside_data(block.antenna1, "first antennas");
+  require_beside_data(block.antenna2, "second antennas");
+  const Stream callers = Stream::borrow(gpu.number, stream);
+  const Chunking chunking = cut(block, 1);
+  Workspace& workspace = *gpu.workspace;
+  const std::size_t streams = std::min(workspace.lanes.size(), chunking.count());
+
+  const std::scoped_lock lock(workspace.turn);
+  try {
+    callers.mark(workspace.caller_ready);
+    for (std::size_t index = 0; index < chunking.count(); ++index) {
+      const Lane& lane = workspace.lanes[index % streams];
+      const Extent extent = chunking[index];
+      if (index < streams) lane.stream.follow(workspace.caller_ready);
+      compute(gpu, lane, block, operation, extent, baselines_of(block, extent.first_row),
+              samples_of(block, extent.first_row, extent.first_channel));
+      if (index + streams < chunking.count()) continue;
+      lane.stream.mark(lane.done);
+      callers.follow(lane.done);
+    }
+  } catch (...) {
+    workspace.drain();
+    throw;
+  }
+}
+
+const StreamedEngine::Gpu& StreamedEngine::gpu_holding(const VisibilityBlock& block) const {
+  const Location uvw = locate(gpus_.front().number, baselines_of(block).first);
+  const Location data = locate(gpus_.front().number, samples_of(block).first);
+  for (const Gpu& gpu : gpus_) {
+    if (uvw.gpu == gpu.number && data.gpu == gpu.number) return gpu;
+  }
+  fail(ErrorKind::usage,
+       "a block with a CUDA stream must be on one of the plan's GPUs ({}), but its uvw are on {} "
+       "and its data on {}",
+       device(), name_of(uvw), name_of(data));
+}
+
+Chunking StreamedEngine::cut(const VisibilityBlock& block, std::size_t gpus) const {
+  const auto [rows, channels, correlations] = shape_of(block);
+  const std::size_t sample_bytes = correlations * samples_of(block).sample_bytes();
+  const std::size_t sum_bytes = std::max(planes_, 1) * sizeof(Complex<double>);
+  Capacity most = {SIZE_MAX, SIZE_MAX, SIZE_MAX};
+  for (const Gpu& gpu : gpus_) {
+    const Lane& lane = gpu.workspace->lanes.front();
+    most.rows = std::min(most.rows, lane.baselines.bytes() / sizeof(Baseline));
+    most.channels = std::min(most.channels, lane.work.bytes() / work_bytes_per_channel);
+    most.cells =
+        std::min({most.cells, lane.samples.bytes() / sample_bytes, lane.sums.bytes() / sum_bytes});
+  }
+  return {rows, {block.first_channel, block.first_channel + channels}, indivisible_, most, gpus};
+}
+
+void StreamedEngine::compute(const Gpu& gpu, const Lane& lane, const VisibilityBlock& block,
+                             Operation operation, const Extent& extent,
+                             const BaselineView& baselines, const SampleView& samples) const {
+  const Chunk chunk = {
+      .baselines = baselines,
+      .baselines_on_host = block.cuda_stream ? nullptr : lane.host_baselines.data<Baseline>(),
+      .spare_baselines = lane.spare_baselines.data<Baseline>(),
+      .rows = static_cast<int>(extent.rows),
+      .channels = static_cast<int>(extent.channels),
+      .first_channel = block.first_channel + extent.first_channel,
+      .planes = planes_,
+      .sums = lane.sums.data<Complex<double>>(),
+      .pitch = static_cast<int>(extent.channels),
+      .work = lane.work.data(),
+      .work_bytes = lane.work.bytes()};
+  gpu.sum->enqueue(chunk, lane.stream);
+  enqueue_store({chunk, samples, gpu.stage, static_cast<int>(shape_of(block)[2]), operation},
+                lane.stream);
+}
+
+}  // namespace skymodel::cuda

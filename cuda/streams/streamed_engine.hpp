@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "core/methods/correlations.hpp"
+#include "core/sky/sources.hpp"
+#include "cuda/streams/chunking.hpp"
+#include "cuda/streams/workspace.hpp"
+
+namespace skymodel::cuda {
+
+/// Runs any method on one or more GPUs. It cuts a block into chunks and deals them out to the
+/// GPUs' lanes, where each is uploaded, summed, stored and downloaded while the others overlap it.
+/// All memory is taken at planning, so no block fails half done for want of it.
+class StreamedEngine : public Engine {
+ public:
+  using Planner = std::function<std::unique_ptr<ChunkSum>(int gpu)>;
+
+  /// `gpus` ascend.
+  StreamedEngine(const StokesPlanes& planes, std::size_t sources, const std::vector<int>& gpus,
+                 const Planner& plan, const StreamOptions& options = {});
+  ~StreamedEngine() override;
+
+  void apply(const VisibilityBlock& block, Operation operation, Progress& progress) const override;
+  std::string device() const override;
+
+ private:
+  struct Gpu {
+    int number;
+    std::unique_ptr<ChunkSum> sum;
+    CorrelationStage stage;
+    Buffer stage_tables;
+    std::shared_ptr<Workspace> workspace;
+  };
+
+  void apply_on_host(const VisibilityBlock& block, Operation operation, Progress& progress) const;
+  void apply_on_gpu(const VisibilityBlock& block, Operation operation, void* stream) const;
+  const Gpu& gpu_holding(const VisibilityBlock& block) const;
+  Chunking cut(const VisibilityBlock& block, std::size_t gpus) const;
+  void compute(const Gpu& gpu, const Lane& lane, const VisibilityBlock& block, Operation operation,
+               const Extent& extent, const BaselineView& baselines,
+               const SampleView& samples) const;
+
+  std::size_t source_count_;
+  int planes_;
+  std::vector<Gpu> gpus_;
+  std::vector<ChannelRange> indivisible_;
+};
+
+}  // namespace skymodel::cuda

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "cuda/streams/chunking.hpp"
+#include "cuda/streams/workspace.hpp"
+
+namespace skymodel::cuda {
+
+BaselineView baselines_of(const VisibilityBlock& block, std::size_t first_row = 0);
+SampleView samples_of(const VisibilityBlock& block, std::size_t first_row = 0,
+                      std::size_t first_channel = 0);
+
+/// Carries one chunk of a block in the host's memory through a lane. Pinned rows travel as they
+/// are. Any others are packed into the lane's own pinned buffer, and unpacked from it.
+class Transfer {
+ public:
+  /// Queues the upload. The lane must be idle.
+  Transfer(const VisibilityBlock& block, Operation operation, const Extent& extent,
+           const Lane& lane);
+
+  /// The copies on the GPU.
+  BaselineView baselines() const;
+  SampleView samples() const;
+
+  void queue_download() const;
+
+  /// Returns when the result is in the block, and the lane is idle again.
+  void finish() const;
+
+  std::size_t cells() const { return extent_.rows * extent_.channels; }
+
+ private:
+  bool rows_are_dense() const;
+  bool rows_are_pinned() const;
+  /// Where the GPU reads and writes this chunk on the host.
+  Pitched<std::byte> host_rows() const;
+  /// Calls `copy(in_block, packed, bytes)` for each unbroken run in the usable rows.
+  template <typename Copy>
+  void for_each_run(Copy&& copy) const;
+
+  const Lane& lane_;
+  Extent extent_;
+  SampleView block_;
+  std::size_t correlations_;
+  std::size_t row_bytes_;
+  bool packed_;
+};
+
+}  // namespace skymodel::cuda

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <compare>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "cuda/runtime/runtime.hpp"
+
+namespace skymodel::cuda {
+
+/// Tests and benchmarks vary these.
+struct StreamOptions {
+  auto operator<=>(const StreamOptions&) const = default;
+
+  /// One each for an upload, a kernel and a download, and one that the host is filling.
+  int streams = 4;
+  /// The most visibilities in a chunk. A power of two, halved while the GPU is short of memory.
+  std::size_t chunk_bytes = std::size_t{8} << 20;
+};
+
+/// A stream, and the buffers for the one chunk that is on its way through it.
+struct Lane {
+  Lane(int gpu, std::size_t chunk_bytes);
+
+  Stream stream;
+  Event done;
+  Buffer host_baselines;
+  Buffer host_samples;
+  Buffer baselines;
+  Buffer spare_baselines;
+  Buffer samples;
+  Buffer sums;
+  Buffer work;
+};
+
+/// A GPU's lanes. Every plan on the GPU shares them, and callers take turns: one is enough to
+/// keep the GPU busy. They are freed with the last plan.
+struct Workspace {
+  static std::shared_ptr<Workspace> of(int gpu, const StreamOptions& options);
+
+  Workspace(int gpu, const StreamOptions& options);
+
+  void drain() const noexcept;
+
+  std::mutex turn;
+  Event caller_ready;  ///< Marked in a caller's own stream.
+  std::vector<Lane> lanes;
+};
+
+}  // namespace skymodel::cuda

@@ -1,0 +1,83 @@
+#include "cuda/terms/layer_tables.hpp"
+
+#include <algorithm>
+#include <complex>
+#include <random>
+
+#include "core/base/arithmetic.hpp"
+
+namespace skymodel::cuda {
+namespace {
+
+template <typename Real>
+std::vector<Complex<Real>> amplitudes_undoing(const std::vector<LayerSource>& members,
+                                              bool gaussian, const std::vector<double>& fluxes) {
+  std::vector<Complex<Real>> amplitudes(fluxes.size());
+  for (std::size_t source = 0; source < members.size(); ++source) {
+    const double turns = members[source].dither * 0x1p-32;
+    const auto undo = std::polar(gaussian ? std::exp2(turns) : 1, -2 * pi * turns);
+    for (std::size_t at = source; at < fluxes.size(); at += members.size()) {
+      amplitudes[at] = {static_cast<Real>(fluxes[at] * undo.real()),
+                        static_cast<Real>(fluxes[at] * undo.imag())};
+    }
+  }
+  return amplitudes;
+}
+
+}  // namespace
+
+LayerFluxes::LayerFluxes(const Sources& sources, const Expansion& expansion)
+    : values(sources.planes.count * expansion.nodes.size() * expansion.members.size()) {
+  const std::size_t count = expansion.members.size();
+  if (expansion.sum > 0) unit = std::ldexp(1, std::ilogb(expansion.sum));
+  for (std::size_t index = 0; index < count; ++index) {
+    expansion.visit_fluxes(sources, expansion.members[index], [&](int layer, double flux) {
+      values[layer * count + index] = flux / unit;
+    });
+  }
+}
+
+std::size_t Tables::append(std::span<const std::byte> bytes) {
+  const std::size_t offset = round_up(bytes_.size(), 128);  // A line of the GPU's cache.
+  bytes_.resize(offset);
+  bytes_.insert(bytes_.end(), bytes.begin(), bytes.end());
+  return offset;
+}
+
+Buffer Tables::upload(int gpu) const {
+  Buffer buffer = Buffer::upload(gpu, bytes_);
+  for (const auto& set : setters_) set(buffer.data());
+  return buffer;
+}
+
+void describe_layers(const Sources& sources, const Expansion& expansion, const LayerFluxes& fluxes,
+                     bool in_float, LayerView& view, Tables& tables) {
+  const bool gaussian = expansion.shape == ShapeKind::gaussian;
+  std::vector<LayerSource> members;
+  std::vector<Ellipse> ellipses;
+  std::mt19937 random;  // The default seed, so that results repeat.
+  for (const std::uint32_t member : expansion.members) {
+    const auto& [direction, ellipse] = sources.sources[member];
+    const bool dithered = in_float && !members.empty();  // One alone needs none.
+    members.push_back({direction, dithered ? static_cast<std::uint32_t>(random()) : 0});
+    if (gaussian) ellipses.push_back(ellipse);
+  }
+  view = {.sources = static_cast<int>(members.size()),
+          .rank = expansion.rank(),
+          .run_channels = static_cast<int>(expansion.run.count),
+          .in_float = in_float,
+          .smeared = sources.earth.turning() || expansion.nodes.front().width != 0,
+          .earth = sources.earth,
+          .unit = fluxes.unit};
+  tables.add(view.members, members);
+  tables.add(view.ellipses, ellipses);
+  tables.add(view.nodes, expansion.nodes);
+  tables.add(view.curves, expansion.curves(sources));
+  if (in_float) {
+    tables.add(view.amplitudes, amplitudes_undoing<float>(members, gaussian, fluxes.values));
+  } else {
+    tables.add(view.amplitudes, amplitudes_undoing<double>(members, gaussian, fluxes.values));
+  }
+}
+
+}  // namespace skymodel::cuda

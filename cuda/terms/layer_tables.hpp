@@ -1,0 +1,44 @@
+#pragma once
+
+#include <span>
+
+#include "core/methods/expansion.hpp"
+#include "cuda/terms/layers.hpp"
+
+namespace skymodel::cuda {
+
+/// An expansion's fluxes at its nodes.
+struct LayerFluxes {
+  LayerFluxes(const Sources& sources, const Expansion& expansion);
+
+  double unit = 1;             ///< In Jy: a power of two near their sum.
+  std::vector<double> values;  ///< [layer][member], in that unit.
+};
+
+/// Arrays that go to a GPU in one allocation, since a plan can have thousands.
+class Tables {
+ public:
+  /// `upload` will set `pointer` to the copy. No values leave it as it is.
+  template <typename Pointee, typename T>
+  void add(const Pointee*& pointer, const std::vector<T>& values) {
+    if (values.empty()) return;
+    const std::size_t offset = append(std::as_bytes(std::span(values)));
+    setters_.emplace_back([&pointer, offset](const std::byte* first) {
+      pointer = reinterpret_cast<const T*>(first + offset);
+    });
+  }
+
+  Buffer upload(int gpu) const;
+
+ private:
+  std::size_t append(std::span<const std::byte> bytes);
+
+  std::vector<std::byte> bytes_;
+  std::vector<std::function<void(const std::byte*)>> setters_;
+};
+
+/// Fills in `view`, whose pointers hold once `tables` are uploaded.
+void describe_layers(const Sources& sources, const Expansion& expansion, const LayerFluxes& fluxes,
+                     bool in_float, LayerView& view, Tables& tables);
+
+}  // namespace skymodel::cuda

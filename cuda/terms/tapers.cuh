@@ -1,0 +1,86 @@
+#pragma once
+
+#include "core/sky/sources.hpp"
+#include "cuda/terms/math.cuh"
+
+// A term's taper, from one part that depends on its source and row and one that depends on its
+// channel. A tile stages both in shared memory. Each value includes the batch's dither.
+
+namespace skymodel::cuda {
+
+/// The path difference, in metres.
+__device__ inline double path_of(const Baseline& row, const Cosines& to) {
+  return std::fma(row.u, to.l, std::fma(row.v, to.m, row.w * to.n_minus_1));
+}
+
+__device__ inline double radius_squared(const Baseline& row, const Ellipse& ellipse) {
+  const auto& [major, minor] = ellipse;
+  const double along = path_of(row, {major[0], major[1], major[2]});
+  const double across = path_of(row, {minor[0], minor[1], minor[2]});
+  return std::fma(along, along, across * across);
+}
+
+__device__ inline double sinc(double x) {
+  if (x * x < 1e-30) return 1;
+  double sine = 0;
+  double cosine = 0;
+  sin_cos_of_turns(x / 2, sine, cosine);
+  return sine / (pi * x);
+}
+
+/// For Gaussians, whose exponent is the product of the two parts. The gain cancels in it, and is
+/// there to make each batch round both factors afresh.
+template <Taper Kind, typename Real>
+struct Tapering {
+  using OfRow = Real;
+  using OfChannel = Real;
+
+  __device__ static OfRow of_row(const Baseline& row, const Source& source, const Batch& batch,
+                                 const EarthRotation& /*spin*/) {
+    return static_cast<Real>(batch.gain * radius_squared(row, source.ellipse));
+  }
+
+  __device__ static OfChannel of_channel(const Channel& channel, const Batch& batch) {
+    return static_cast<Real>(-channel.per_metre * channel.per_metre / batch.gain);
+  }
+
+  __device__ static Real value(OfRow row, OfChannel channel, const Batch& batch) {
+    return power_of_two(std::fma(row, channel, static_cast<Real>(-batch.shift)));
+  }
+};
+
+template <>
+struct Tapering<Taper::general, double> {
+  struct OfRow {
+    double radius;
+    double path;
+    double sweep;
+  };
+  struct OfChannel {
+    double per_metre;
+    double width;
+    double dither;
+  };
+
+  __device__ static OfRow of_row(const Baseline& row, const Source& source, const Batch& /*batch*/,
+                                 const EarthRotation& earth) {
+    const auto [l, m, n_minus_1] = source.direction;
+    return {std::sqrt(radius_squared(row, source.ellipse)), path_of(row, source.direction),
+            earth.sweep(row.u, row.v, row.w, row.interval, l, m, n_minus_1)};
+  }
+
+  __device__ static OfChannel of_channel(const Channel& channel, const Batch& batch) {
+    return {channel.per_metre, channel.width, power_of_two(-batch.shift)};
+  }
+
+  __device__ static double value(const OfRow& row, const OfChannel& channel, const Batch& batch) {
+    const double smearing =
+        channel.dither * sinc(row.path * channel.width) * sinc(row.sweep * channel.per_metre);
+    if (batch.shape == ShapeKind::point) return smearing;
+    const double radius = row.radius * channel.per_metre;
+    return smearing * (batch.shape == ShapeKind::gaussian ? power_of_two(-radius * radius)
+                                                          : round_profile(batch.shape, radius));
+  }
+};
+
+}  // namespace skymodel::cuda

@@ -1,0 +1,101 @@
+#include "engine/gpus.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <set>
+
+#include "core/base/fail.hpp"
+#include "core/base/text.hpp"
+#include "cuda/cuda.hpp"
+#include "engine/planner.hpp"
+
+namespace skymodel {
+namespace {
+
+LocalRank own_rank;
+
+/// The GPUs that "cuda" or "cuda:N,..." names, in ascending order.
+std::vector<int> gpus_named(std::string_view device) {
+  if (device == "cuda") return {0};
+  constexpr std::string_view prefix = "cuda:";
+  std::set<int> gpus;
+  bool well_formed = device.starts_with(prefix);
+  for (std::size_t first = prefix.size(); well_formed && first <= device.size();) {
+    const std::size_t last = std::min(device.find(',', first), device.size());
+    int gpu = -1;
+    const char* const end = std::from_chars(device.data() + first, device.data() + last, gpu).ptr;
+    well_formed = end == device.data() + last && gpu >= 0 && gpus.insert(gpu).second;
+    first = last + 1;
+  }
+  if (!well_formed) {
+    fail(ErrorKind::usage,
+         "the device is {}; it must be auto, cpu, cuda, or cuda: and a list of different GPU "
+         "numbers, such as cuda:0,1",
+         quote(device));
+  }
+  return {gpus.begin(), gpus.end()};
+}
+
+}  // namespace
+
+void validate_device(std::string_view device) {
+  if (device != "auto" && device != "cpu") gpus_named(device);
+}
+
+std::vector<int> named_gpus(const Options& options) {
+  const cuda::Inventory inventory = cuda::inventory();
+  if (inventory.gpus == 0) {
+    fail(ErrorKind::device, "there is no CUDA device: {}; use the device \"cpu\"",
+         inventory.why_unavailable);
+  }
+  if (options.device == "cuda") return {own_rank.index % inventory.gpus};
+  const std::vector<int> named = gpus_named(options.device);
+  if (named.back() >= inventory.gpus) {
+    fail(ErrorKind::device, "there is no cuda:{}; the GPUs here are numbered from 0 to {}",
+         named.back(), inventory.gpus - 1);
+  }
+  // The GPUs go round the seats, or the seats round the GPUs if there are more of those.
+  std::vector<int> own;
+  for (std::size_t at = own_rank.index % named.size(); at < named.size(); at += own_rank.count) {
+    own.push_back(named[at]);
+  }
+  return own;
+}
+
+void require_cufft(Method method) {
+  if (cuda::why_no_cufft().empty()) return;
+  fail(ErrorKind::device,
+       "the {} method needs cuFFT on a GPU, but {}; install it or add its folder to "
+       "LD_LIBRARY_PATH, or use another method or the device \"cpu\"",
+       to_string(method), cuda::why_no_cufft());
+}
+
+double seconds_left_for_a_gpu(double seconds_on_one_core, double samples) {
+  // Round figures for a desktop, not this machine's, so that the choice repeats.
+  constexpr double cpu_cores = 5;
+  constexpr double copied_samples_per_second = 1e9;
+  constexpr double start_up_seconds = 0.5;
+  return seconds_on_one_core / cpu_cores - samples / copied_samples_per_second - start_up_seconds;
+}
+
+bool has_gpus(std::vector<std::string>& warnings) {
+  const cuda::Inventory inventory = cuda::inventory();
+  if (inventory.broken) warnings.push_back(inventory.why_unavailable + "; no GPU is used");
+  return inventory.gpus > 0;
+}
+
+void try_each_gpu(const std::function<void(int)>& use, std::vector<std::string>& warnings) {
+  for (int tried = 0, gpus = cuda::inventory().gpus; tried < gpus; ++tried) {
+    try {
+      return use((own_rank.index + tried) % gpus);
+    } catch (const Error& error) {
+      warnings.push_back(fmt::format("{}; that GPU is not used", error.what()));
+    }
+  }
+}
+
+void set_local_rank(LocalRank local_rank) {
+  own_rank = local_rank;
+}
+
+}  // namespace skymodel

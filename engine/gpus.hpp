@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+#include "core/sky/sources.hpp"
+#include "skymodel/predictor.hpp"
+
+// Which GPUs a device's name stands for.
+
+namespace skymodel {
+
+inline bool names_gpus(const Options& options) {
+  return options.device.starts_with("cuda");
+}
+
+/// Throws a usage Error if the name is none that Options::device takes.
+void validate_device(std::string_view device);
+
+/// In ascending order. Throws a device Error if any is missing.
+std::vector<int> named_gpus(const Options& options);
+
+/// Throws a device Error unless cuFFT can be loaded.
+void require_cufft(Method method);
+
+/// What a GPU has left for its sums, if it is to beat the CPU.
+double seconds_left_for_a_gpu(double seconds_on_one_core, double samples);
+
+/// Starts no GPU. A machine that simply has no GPU earns no warning.
+bool has_gpus(std::vector<std::string>& warnings);
+
+/// Calls `use` with each GPU in turn, until it does not throw an Error.
+void try_each_gpu(const std::function<void(int)>& use, std::vector<std::string>& warnings);
+
+/// A process's place among those of its job that are on one machine.
+struct LocalRank {
+  int index = 0;
+  int count = 1;
+};
+
+/// From now on this process keeps to its part of the GPUs that a device stands for. Call it before
+/// any planning.
+void set_local_rank(LocalRank local_rank);
+
+}  // namespace skymodel

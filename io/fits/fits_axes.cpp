@@ -1,0 +1,69 @@
+#include "io/fits/fits_axes.hpp"
+
+#include "core/base/fail.hpp"
+#include "core/base/text.hpp"
+#include "core/base/units.hpp"
+#include "core/sky/validate.hpp"
+
+namespace skymodel::io {
+namespace {
+
+/// EQUINOX replaced EPOCH, and some programs write either as text.
+std::optional<double> read_equinox(const FitsFile& fits) {
+  const char* keyword = fits.text("EQUINOX") ? "EQUINOX" : "EPOCH";
+  if (fits.text(keyword) == "J2000") return 2000;
+  if (fits.text(keyword) == "B1950") return 1950;
+  return fits.number(keyword);
+}
+
+Frame read_frame(const FitsFile& fits, std::vector<std::string>& warnings) {
+  const auto system = fits.text(fits.text("RADESYS") ? "RADESYS" : "RADECSYS");
+  const auto equinox = read_equinox(fits);
+  if (!system && !equinox) {
+    warnings.emplace_back("the image states no frame or equinox, so it was taken as J2000.");
+  }
+  if (system == "ICRS") return Frame::j2000;
+  if (system.value_or("FK5") == "FK5" && equinox.value_or(2000) == 2000) return Frame::j2000;
+  if (system.value_or("FK4") == "FK4" && equinox.value_or(1950) == 1950) return Frame::b1950;
+  fail(ErrorKind::unsupported, "the image's frame is {}{}; convert it to J2000, ICRS or B1950",
+       system ? quote(*system) : "equatorial",
+       equinox ? fmt::format(" at equinox {}", *equinox) : "");
+}
+
+}  // namespace
+
+double reference_value(const FitsFile& fits, int axis, std::string_view unit) {
+  const auto stated = fits.text(fmt::format("CUNIT{}", axis));
+  if (stated && !lower_case(*stated).starts_with(lower_case(unit))) {
+    fail(ErrorKind::unsupported, "CUNIT{} is {}; convert that axis to {}", axis, quote(*stated),
+         unit);
+  }
+  if (const auto value = fits.number(fmt::format("CRVAL{}", axis))) return *value;
+  fail(ErrorKind::input, "the image has no CRVAL{}; restore it in the header", axis);
+}
+
+Direction read_reference_direction(const FitsFile& fits, std::vector<std::string>& warnings) {
+  const Direction direction = {reference_value(fits, 1, "deg") * degree,
+                               reference_value(fits, 2, "deg") * degree,
+                               read_frame(fits, warnings)};
+  at_place("the image's centre", [&] { validate(direction); });
+  return direction;
+}
+
+Correlation product_of(double code) {
+  using enum Correlation;
+  if (code == 1) return i;
+  if (code == 2) return q;
+  if (code == 3) return u;
+  if (code == 4) return v;
+  if (code == -1) return rr;
+  if (code == -2) return ll;
+  if (code == -5) return xx;
+  if (code == -6) return yy;
+  const bool cross_hand = code == -3 || code == -4 || code == -7 || code == -8;
+  fail(ErrorKind::unsupported,
+       "the STOKES axis is {}, {}; use a model of I, Q, U, V, RR, LL, XX or YY", code,
+       cross_hand ? "a cross-hand" : "which is no Stokes parameter");
+}
+
+}  // namespace skymodel::io

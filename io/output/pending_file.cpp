@@ -1,0 +1,218 @@
+#include "io/output/pending_file.hpp"
+
+#include <atomic>
+#include <cerrno>
+#include <cstring>
+#include <random>
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "core/base/fail.hpp"
+
+namespace skymodel::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::atomic<const char*> current_path = nullptr;
+
+constexpr std::size_t tag_digits = 8;
+
+[[noreturn]] void fail_to(std::string_view action, const fs::path& path) {
+  fail(ErrorKind::system, "{}: cannot {}: {}", path.string(), action, std::strerror(errno));
+}
+
+std::string pending_prefix(const fs::path& target) {
+  constexpr std::size_t longest_name = 200;
+  return fmt::format(".{}.partial-", target.filename().string().substr(0, longest_name));
+}
+
+/// A live run holds a lock on its pending file, so any that can be locked was left by a dead one.
+void remove_abandoned(const fs::path& target) {
+  const std::string prefix = pending_prefix(target);
+  std::error_code unreadable;
+  for (const auto& entry : fs::directory_iterator(target.parent_path(), unreadable)) {
+    const std::string name = entry.path().filename();
+    if (!name.starts_with(prefix) || name.size() != prefix.size() + tag_digits) continue;
+    const int descriptor = open(entry.path().c_str(), O_RDWR | O_CLOEXEC | O_NOFOLLOW);
+    if (descriptor < 0) continue;
+    if (flock(descriptor, LOCK_EX | LOCK_NB) == 0) unlink(entry.path().c_str());
+    close(descriptor);
+  }
+}
+
+void sync_folder(const fs::path& folder) {
+  const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor < 0) return;
+  fsync(descriptor);
+  close(descriptor);
+}
+
+void write_at(int descriptor, std::size_t offset, std::span<const char> bytes,
+              const fs::path& name) {
+  while (!bytes.empty()) {
+    const ssize_t written =
+        pwrite(descriptor, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    if (written < 0) fail_to("write it", name);
+    bytes = bytes.subspan(written);
+    offset += written;
+  }
+}
+
+void start_flushing(int descriptor) {
+  sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+  // Nothing will read these pages soon, and reusing them is cheaper than finding new ones.
+  posix_fadvise(descriptor, 0, 0, POSIX_FADV_DONTNEED);
+}
+
+}  // namespace
+
+PendingFile::PendingFile(const Destination& destination, std::uintmax_t expected_bytes)
+    : destination_(destination), target_(fs::weakly_canonical(fs::absolute(destination.path))) {
+  check_destination();
+  remove_abandoned(target_);
+
+  std::error_code unknown;
+  const fs::space_info disk = fs::space(target_.parent_path(), unknown);
+  if (!unknown && disk.capacity > 0 && disk.available < expected_bytes) {
+    fail(ErrorKind::system,
+         "{}: no space left on the disk: it needs {:.4g} MB and {:.4g} MB is free",
+         destination.path.string(), static_cast<double>(expected_bytes) / 1e6,
+         static_cast<double>(disk.available) / 1e6);
+  }
+
+  path_ = target_.parent_path() /
+          fmt::format("{}{:0{}x}", pending_prefix(target_), std::random_device()(), tag_digits);
+  descriptor_ = open(path_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (descriptor_ < 0) fail_to("write in its folder", destination.path);
+  flock(descriptor_, LOCK_EX | LOCK_NB);
+  current_path = path_.c_str();
+}
+
+PendingFile::~PendingFile() {
+  const char* mine = path_.c_str();
+  unlink(mine);  // Already gone after commit().
+  current_path.compare_exchange_strong(mine, nullptr);
+  close(descriptor_);
+}
+
+void PendingFile::check_destination() const {
+  const std::string name = destination_.path.string();
+  std::error_code missing;
+  const fs::file_status status = fs::status(target_, missing);
+  if (!fs::exists(status)) {
+    if (!target_.has_filename())
+      fail(ErrorKind::system, "{}: this names a folder, not a file", name);
+    return;
+  }
+  if (!fs::is_regular_file(status)) {
+    fail(ErrorKind::system, "{}: this exists and is not a plain file; name another output", name);
+  }
+  if (!destination_.overwrite) {
+    fail(ErrorKind::system, "{}: this file exists; give --force to overwrite it", name);
+  }
+  // A rename would succeed, but the owner made the file read-only to keep it.
+  if (access(target_.c_str(), W_OK) != 0) fail_to("replace it", destination_.path);
+}
+
+void PendingFile::write(std::size_t offset, std::span<const char> bytes) const {
+  write_at(descriptor_, offset, bytes, destination_.path);
+}
+
+void PendingFile::read(std::size_t offset, std::span<char> bytes) const {
+  errno = EIO;  // If it is too short.
+  if (pread(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset)) !=
+      std::ssize(bytes)) {
+    fail_to("read it back", destination_.path);
+  }
+}
+
+void PendingFile::extend_to(std::size_t bytes) const {
+  if (file_size(path_) < bytes && ftruncate(descriptor_, static_cast<off_t>(bytes)) != 0) {
+    fail_to("write it", destination_.path);
+  }
+}
+
+void PendingFile::start_flush() const {
+  start_flushing(descriptor_);
+}
+
+void PendingFile::check_seams() const {
+  if (seams_.empty()) return;
+  posix_fadvise(descriptor_, 0, 0, POSIX_FADV_DONTNEED);  // So that the server answers.
+  for (const Seam& seam : seams_) {
+    Seam found;
+    read(seam.offset, {found.bytes.data(), seam.count});
+    if (found.bytes == seam.bytes) continue;
+    fail(ErrorKind::system,
+         "{}: byte {} on does not read back as a rank wrote it, so no output was kept; several "
+         "ranks need a file system that lets them write to one file",
+         destination_.path.string(), seam.offset);
+  }
+}
+
+void PendingFile::commit() {
+  if (struct stat old = {}; stat(target_.c_str(), &old) == 0) {
+    // Only root may give a file away, but any member may keep its group.
+    if (fchown(descriptor_, old.st_uid, old.st_gid) != 0) {
+      std::ignore = fchown(descriptor_, static_cast<uid_t>(-1), old.st_gid);
+    }
+    fchmod(descriptor_, old.st_mode & 07777);
+  }
+  if (fsync(descriptor_) != 0) fail_to("write it", destination_.path);
+  check_seams();
+  check_destination();
+  if (rename(path_.c_str(), target_.c_str()) != 0) fail_to("name it", destination_.path);
+  sync_folder(target_.parent_path());
+}
+
+void PendingFile::discard_current() noexcept {
+  if (const char* path = current_path) unlink(path);
+}
+
+// Opened to write only, or NFS would read whole pages to fill, and write the others' bytes back.
+PendingPart::PendingPart(const Draft& draft, fs::path name)
+    : path_(draft.path),
+      name_(std::move(name)),
+      start_(draft.offset),
+      descriptor_(open(path_.c_str(), O_WRONLY | O_CLOEXEC)) {
+  if (descriptor_ < 0) fail_to("write it", name_);
+  former_current_ = current_path.exchange(path_.c_str());
+}
+
+PendingPart::~PendingPart() {
+  current_path = former_current_;
+  ::close(descriptor_);
+}
+
+void PendingPart::write(std::size_t offset, std::span<const char> bytes) {
+  offset += start_;
+  write_at(descriptor_, offset, bytes, name_);
+
+  const auto seam_at = [&](std::size_t first, std::size_t count) {
+    Seam seam = {offset + first, count};
+    std::ranges::copy(bytes.subspan(first, count), seam.bytes.begin());
+    return seam;
+  };
+  constexpr std::size_t most_seams = 32;
+  const std::size_t count = std::min(bytes.size(), latest_.bytes.size());
+  if (offset != latest_.offset + latest_.count && seams_.size() < most_seams) {
+    seams_.insert(seams_.end(), {latest_, seam_at(0, count)});
+  }
+  latest_ = seam_at(bytes.size() - count, count);
+}
+
+void PendingPart::start_flush() const {
+  start_flushing(descriptor_);
+}
+
+std::vector<Seam> PendingPart::close() {
+  if (fsync(descriptor_) != 0) fail_to("write it", name_);
+  seams_.push_back(latest_);
+  return seams_;
+}
+
+}  // namespace skymodel::io

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+
+#include "io/visibilities/visibility_file.hpp"
+
+namespace skymodel::io {
+
+/// A few bytes that one process wrote beside another's, where a file system that does not keep its
+/// clients in step would lose some.
+struct Seam {
+  std::size_t offset = 0;
+  std::size_t count = 0;
+  std::array<char, 16> bytes = {};
+};
+
+/// A hidden file beside a destination, which takes the destination's name only once it is
+/// complete and on the disk. Otherwise it is removed: by the destructor, by a signal handler, or,
+/// after a kill, by the next run to the same destination.
+class PendingFile {
+ public:
+  /// Refuses at once if `expected_bytes` cannot fit on the disk.
+  PendingFile(const Destination& destination, std::uintmax_t expected_bytes);
+  PendingFile(const PendingFile&) = delete;
+  PendingFile& operator=(const PendingFile&) = delete;
+  ~PendingFile();
+
+  const std::filesystem::path& path() const { return path_; }
+
+  void write(std::size_t offset, std::span<const char> bytes) const;
+
+  void read(std::size_t offset, std::span<char> bytes) const;
+
+  /// Makes it at least this long. A network file system's client takes what lies past the end for
+  /// zeros, and may write those over another's bytes.
+  void extend_to(std::size_t bytes) const;
+
+  /// commit() will refuse a file that does not have these.
+  void expect(std::vector<Seam> seams) { seams_ = std::move(seams); }
+
+  /// Sends what has been written on its way to the disk, so that commit() has little to wait for.
+  void start_flush() const;
+
+  void commit();
+
+  /// Removes the newest pending file. Safe in a signal handler.
+  static void discard_current() noexcept;
+
+ private:
+  void check_destination() const;
+  void check_seams() const;
+
+  Destination destination_;
+  std::filesystem::path target_;  ///< The destination, with links followed.
+  std::filesystem::path path_;
+  int descriptor_ = -1;
+  std::vector<Seam> seams_;
+};
+
+/// One process's way into a PendingFile that several write, each to bytes of its own. A signal
+/// handler here removes the file too, in case its owner was killed outright.
+class PendingPart {
+ public:
+  /// `name` is for messages.
+  PendingPart(const Draft& draft, std::filesystem::path name);
+  PendingPart(const PendingPart&) = delete;
+  PendingPart& operator=(const PendingPart&) = delete;
+  ~PendingPart();
+
+  /// `offset` is from the first row.
+  void write(std::size_t offset, std::span<const char> bytes);
+  void start_flush() const;
+
+  /// Waits until all is on the disk, and returns the first seams and the last.
+  std::vector<Seam> close();
+
+ private:
+  std::filesystem::path path_;
+  std::filesystem::path name_;
+  std::size_t start_;
+  int descriptor_;
+  const char* former_current_ = nullptr;
+  std::vector<Seam> seams_;
+  Seam latest_;  ///< The end of the last write.
+};
+
+}  // namespace skymodel::io

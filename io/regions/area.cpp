@@ -1,0 +1,138 @@
+#include "io/regions/area.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <erfa.h>
+
+#include "core/base/fail.hpp"
+#include "core/base/units.hpp"
+#include "core/sky/geometry.hpp"
+
+namespace skymodel::io {
+namespace {
+
+double dot(const UnitVector& a, const UnitVector& b) {
+  return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+UnitVector weighted_sum(double p, const UnitVector& a, double q, const UnitVector& b) {
+  return {p * a[0] + q * b[0], p * a[1] + q * b[1], p * a[2] + q * b[2]};
+}
+
+UnitVector from_galactic(UnitVector vector) {
+  double longitude = 0;
+  double latitude = 0;
+  eraC2s(vector.data(), &longitude, &latitude);
+  Direction direction;
+  eraG2icrs(longitude, latitude, &direction.ra, &direction.dec);
+  eraS2c(direction.ra, direction.dec, vector.data());
+  return vector;
+}
+
+}  // namespace
+
+UnitVector unit_vector(const Position& position) {
+  const Cosines about_0h = cosines_of(position, Direction{});
+  return {1 + about_0h.n_minus_1, about_0h.l, about_0h.m};
+}
+
+Tangent Tangent::at(double longitude, double latitude) {
+  const UnitVector outward = {std::cos(longitude), std::sin(longitude), 0};
+  const UnitVector pole = {0, 0, 1};
+  return {.centre = weighted_sum(std::cos(latitude), outward, std::sin(latitude), pole),
+          .east = {-outward[1], outward[0], 0},
+          .north = weighted_sum(-std::sin(latitude), outward, std::cos(latitude), pole)};
+}
+
+Tangent Tangent::at_galactic(double longitude, double latitude) {
+  const Tangent axes = at(longitude, latitude);
+  return {from_galactic(axes.centre), from_galactic(axes.east), from_galactic(axes.north)};
+}
+
+Tangent Tangent::turned(double angle) const {
+  return {centre, weighted_sum(std::cos(angle), east, -std::sin(angle), north),
+          weighted_sum(std::sin(angle), east, std::cos(angle), north)};
+}
+
+Area::Area(Outline outline, const Tangent& axes, double reach, Point size)
+    : outline_(outline),
+      axes_(axes),
+      // A cosine is too blunt to decide near the edge, so it only rules out what is well beyond.
+      least_cosine_(std::cos(std::min(reach, pi)) - 1e-12),
+      size_(size) {}
+
+Area Area::circle(const Tangent& axes, double radius) {
+  return {Outline::circle, axes, radius, {radius, radius}};
+}
+
+Area Area::ellipse(const Tangent& axes, double half_width, double half_height) {
+  return {Outline::ellipse, axes, std::max(half_width, half_height), {half_width, half_height}};
+}
+
+Area Area::box(const Tangent& axes, double half_width, double half_height) {
+  return {Outline::box, axes, std::hypot(half_width, half_height), {half_width, half_height}};
+}
+
+Area Area::polygon(std::span<const UnitVector> corners) {
+  UnitVector middle = {};
+  for (const UnitVector& corner : corners) middle = weighted_sum(1, middle, 1, corner);
+  const Tangent axes = Tangent::at(std::atan2(middle[1], middle[0]),
+                                   std::atan2(middle[2], std::hypot(middle[0], middle[1])));
+  constexpr double longest_reach = 89 * degree;
+  std::vector<Point> projected;
+  double reach = 0;
+  for (const UnitVector& corner : corners) {
+    const double x = dot(corner, axes.east);
+    const double y = dot(corner, axes.north);
+    const double z = dot(corner, axes.centre);
+    reach = std::max(reach, std::atan2(std::hypot(x, y), z));
+    if (reach > longest_reach) {
+      fail(ErrorKind::unsupported,
+           "the polygon reaches {:.0f} degrees from its middle, and the limit is {:.0f}; split it",
+           reach / degree, longest_reach / degree);
+    }
+    projected.push_back({x / z, y / z});
+  }
+  Area area(Outline::polygon, axes, reach, {});
+  area.corners_ = std::move(projected);
+  return area;
+}
+
+bool Area::contains(const UnitVector& direction) const {
+  const double z = dot(direction, axes_.centre);
+  if (z < least_cosine_) return false;
+  const double x = dot(direction, axes_.east);
+  const double y = dot(direction, axes_.north);
+  if (outline_ == Outline::polygon) return surrounds({x / z, y / z});
+
+  const double sine = std::hypot(x, y);
+  const double distance = std::atan2(sine, z);
+  if (outline_ == Outline::circle) return distance <= size_.x;
+  const double stretch = sine > 0 ? distance / sine : 1;
+  const double across = std::abs(x) * stretch / size_.x;
+  const double up = std::abs(y) * stretch / size_.y;
+  return (outline_ == Outline::box ? std::max(across, up) : std::hypot(across, up)) <= 1;
+}
+
+/// Whether a ray from `point` crosses an odd number of sides.
+bool Area::surrounds(Point point) const {
+  bool inside = false;
+  Point from = corners_.back();
+  for (const Point to : corners_) {
+    if ((from.y > point.y) != (to.y > point.y)) {
+      const double crossing = from.x + (to.x - from.x) * (point.y - from.y) / (to.y - from.y);
+      if (crossing > point.x) inside = !inside;
+    }
+    from = to;
+  }
+  return inside;
+}
+
+bool Region::contains(const UnitVector& direction) const {
+  const auto holds = [&](const Area& area) { return area.contains(direction); };
+  return (included.empty() || std::ranges::any_of(included, holds)) &&
+         std::ranges::none_of(excluded, holds);
+}
+
+}  // namespace skymodel::io

@@ -1,0 +1,235 @@
+#include "io/regions/region_file.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/text.hpp"
+#include "core/base/units.hpp"
+#include "io/regions/spellings.hpp"
+#include "io/sky/readers.hpp"
+#include "io/text/line_reader.hpp"
+#include "io/text/parse.hpp"
+
+namespace skymodel::io {
+namespace {
+
+using Words = std::span<const std::string_view>;
+
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> choices) {
+  return std::ranges::count(choices, word) > 0;
+}
+
+bool is_sky_system(std::string_view word) {
+  return is_one_of(word, {"fk5", "j2000", "icrs", "fk4", "b1950", "galactic"});
+}
+
+bool is_pixel_system(std::string_view word) {
+  return is_one_of(word, {"image", "physical", "detector", "amplifier"});
+}
+
+bool is_system(std::string_view word) {
+  return is_sky_system(word) || is_pixel_system(word) || is_one_of(word, {"ecliptic", "linear"}) ||
+         (word.starts_with("wcs") && word.size() <= 4);
+}
+
+/// Labels, marks and bookkeeping, which enclose nothing. Points are also spelt "box point".
+bool is_decoration(Words words) {
+  return is_one_of(words[0], {"point", "line", "polyline", "segment", "vector", "text", "ruler",
+                              "compass", "projection", "composite", "tile"}) ||
+         (words.size() > 1 && words[1] == "point");
+}
+
+/// Takes properties from the front of `line`, up to a semicolon. Returns them without their blanks
+/// and their quoted text, in which anything may stand.
+std::string take_properties(std::string_view& line) {
+  std::string properties;
+  while (!line.empty() && line.front() != ';') {
+    const char c = line.front();
+    std::size_t last = 0;
+    if (c == '{' || c == '"' || c == '\'') {
+      last = std::min(line.find(c == '{' ? '}' : c, 1), line.size() - 1);
+    } else if (!is_blank(c)) {
+      properties += c;
+    }
+    line.remove_prefix(last + 1);
+  }
+  return properties;
+}
+
+bool includes(std::string_view properties, bool by_default) {
+  return contains(properties, "include=1") || (by_default && !contains(properties, "include=0"));
+}
+
+void require_sky_units(std::string_view word) {
+  if (!to_scaled(word, {{"p", 1}, {"i", 1}})) return;
+  fail(ErrorKind::unsupported, "{} is in pixels; save the regions in sky coordinates, such as fk5",
+       quote(word));
+}
+
+double size_in(std::string_view word) {
+  require_sky_units(word);
+  const double size = to_angular_size(word).value_or(0);
+  if (size <= 0 || size > 2 * pi) {
+    fail(ErrorKind::input, "{} is not a size on the sky, such as 30\", 0.5' or 0.01 in degrees",
+         quote(word));
+  }
+  return size;
+}
+
+/// "23 59 36,60 00 00" would otherwise pass for six numbers in degrees. `values` lie in one text.
+void require_one_separator(Words values) {
+  std::size_t commas = 0;
+  for (std::size_t index = 1; index < values.size(); ++index) {
+    const std::span gap(std::to_address(values[index - 1].end()),
+                        std::to_address(values[index].begin()));
+    commas += std::ranges::count(gap, ',') > 0 ? 1 : 0;
+  }
+  if (commas == 0 || commas + 1 == values.size()) return;
+  fail(ErrorKind::input,
+       "both blanks and commas separate the shape's numbers; use only one of them, and write "
+       "sexagesimal with colons, as in 23:59:36");
+}
+
+class RegionReader {
+ public:
+  void read(std::string_view text) {
+    const std::string lower = lower_case(text);
+    std::string_view line = trim(lower);
+    if (line.starts_with("#crtf")) {
+      fail(ErrorKind::unsupported, "this is a CASA region file (CRTF); export it in DS9's format");
+    }
+    while (!line.empty() && !line.starts_with('#')) {
+      if (line.starts_with("global")) {
+        include_by_default_ = includes(take_properties(line), include_by_default_);
+      } else {
+        const std::string_view statement = line.substr(0, line.find_first_of(";#{"));
+        line.remove_prefix(statement.size());
+        read_statement(statement, includes(take_properties(line), include_by_default_));
+      }
+      if (!line.empty()) line = trim(line.substr(1));
+    }
+  }
+
+  Region finish() {
+    if (is_empty()) {
+      fail(ErrorKind::input,
+           "it has no circle, box, ellipse or polygon; points, lines and labels enclose nothing");
+    }
+    return std::move(region_);
+  }
+
+ private:
+  bool is_empty() const { return region_.included.empty() && region_.excluded.empty(); }
+
+  void read_statement(std::string_view statement, bool included) {
+    statement = trim(statement);
+    if (statement.starts_with('-')) included = false;
+    if (statement.starts_with('-') || statement.starts_with('+')) statement.remove_prefix(1);
+    // Bars join the members of a composite.
+    const std::vector<std::string_view> all_words = split_words(statement, " \t,()|");
+    Words words = all_words;
+    if (!words.empty() && is_system(words[0])) {
+      system_ = words[0];
+      words = words.subspan(1);
+    }
+    if (words.empty() || is_decoration(words)) return;
+    if (std::ranges::count(statement, '(') != std::ranges::count(statement, ')')) {
+      fail(ErrorKind::input, "{} has an unmatched bracket", quote(statement));
+    }
+    Area area = area_of(words[0], words.subspan(1));
+    (included ? region_.included : region_.excluded).push_back(std::move(area));
+  }
+
+  Area area_of(std::string_view shape, Words values) {
+    if (is_one_of(shape, {"annulus", "panda", "epanda", "bpanda", "pie"})) {
+      fail(ErrorKind::unsupported,
+           "skymodel does not read the shape {}; use circles, boxes, ellipses and polygons, with a "
+           "minus before any that is a hole",
+           shape);
+    }
+    if (!is_one_of(shape, {"circle", "box", "ellipse", "polygon"})) {
+      fail(ErrorKind::input,
+           "{} is neither a shape nor a coordinate system; give a DS9 region file, and start "
+           "comments with #",
+           quote(shape));
+    }
+    adopt_frame();
+    require_one_separator(values);
+    const auto require_count = [&](bool right, std::string_view wanted) {
+      if (right) return;
+      fail(ErrorKind::input, "the {} has {} numbers, and must have {}", shape, values.size(),
+           wanted);
+    };
+    if (shape == "polygon") {
+      require_count(values.size() >= 6 && values.size() % 2 == 0,
+                    "two for each of 3 or more corners");
+      std::vector<UnitVector> corners;
+      for (; !values.empty(); values = values.subspan(2))
+        corners.push_back(place_in(values).centre);
+      return Area::polygon(corners);
+    }
+    if (shape == "circle") {
+      require_count(values.size() == 3, "3: its position and its radius");
+      return Area::circle(place_in(values), size_in(values[2]));
+    }
+    require_count(values.size() == 4 || values.size() == 5,
+                  "5: its position, two sizes and an angle. An annulus is not read");
+    const auto angle = values.size() == 5 ? to_angular_size(values[4]) : 0.0;
+    if (!angle) fail(ErrorKind::input, "{} is not an angle in degrees", quote(values[4]));
+    // DS9 turns a shape anticlockwise, on a picture with north up and east to the left.
+    const Tangent axes = place_in(values).turned(*angle);
+    if (shape == "box") return Area::box(axes, size_in(values[2]) / 2, size_in(values[3]) / 2);
+    return Area::ellipse(axes, size_in(values[2]), size_in(values[3]));
+  }
+
+  void adopt_frame() {
+    if (system_.empty()) {
+      fail(ErrorKind::unsupported,
+           "no coordinate system comes before the shape, which means pixels to DS9; if it is in "
+           "RA and Dec, put a line fk5 above it");
+    }
+    if (!is_sky_system(system_)) {
+      fail(ErrorKind::unsupported,
+           "the shape is in {} coordinates{}; save the regions in fk5, icrs, fk4 or galactic",
+           system_, is_pixel_system(system_) ? ", which are pixels" : "");
+    }
+    const Frame frame = is_one_of(system_, {"fk4", "b1950"}) ? Frame::b1950 : Frame::j2000;
+    if (!is_empty() && frame != region_.frame) {
+      fail(ErrorKind::unsupported, "fk4 is mixed with another system; save the regions in one");
+    }
+    region_.frame = frame;
+  }
+
+  /// Of the first two values.
+  Tangent place_in(Words values) const {
+    require_sky_units(values[0]);
+    require_sky_units(values[1]);
+    const bool galactic = system_ == "galactic";
+    const auto longitude = to_coordinate(values[0], galactic ? degree : hour);
+    const auto latitude = to_coordinate(values[1], degree);
+    if (!longitude || !latitude || std::abs(*longitude) > 2 * pi || std::abs(*latitude) > pi / 2) {
+      fail(ErrorKind::input, "{} and {} are not a position in {}; give degrees or sexagesimal",
+           quote(values[0]), quote(values[1]), system_);
+    }
+    return (galactic ? Tangent::at_galactic : Tangent::at)(*longitude, *latitude);
+  }
+
+  Region region_;
+  std::string system_;
+  bool include_by_default_ = true;
+};
+
+}  // namespace
+
+Region read_region_file(const std::filesystem::path& path) {
+  return at_place(quote(path.string()), [&] {
+    RegionReader reader;
+    LineReader lines(path);
+    while (const auto line = lines.next()) {
+      at_numbered("line", line->number, [&] { reader.read(line->text); });
+    }
+    return reader.finish();
+  });
+}
+
+}  // namespace skymodel::io

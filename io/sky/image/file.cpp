@@ -1,0 +1,265 @@
+#include "io/sky/image/file.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "core/base/fail.hpp"
+#include "core/base/limits.hpp"
+#include "core/base/text.hpp"
+#include "io/fits/fits_axes.hpp"
+#include "io/hash.hpp"
+#include "io/sky/readers.hpp"
+#include "io/text/parse.hpp"
+
+namespace skymodel::io {
+namespace {
+
+constexpr double most_planes_in_file = 1 << 16;
+
+bool has_pixels(const FitsFile& fits) {
+  const auto shape = fits.image_shape();
+  return shape.size() >= 2 && std::ranges::min(shape) > 0;
+}
+
+/// Selects the first HDU that has pixels, and returns its number.
+int select_image(FitsFile& fits) {
+  for (int hdu = 1; hdu <= fits.hdu_count(); ++hdu) {
+    fits.select(hdu);
+    const auto name = fits.text("EXTNAME");
+    if (fits.text("GROUPS") == "T" || name == "AIPS UV" || name == "UV_DATA") {
+      fail(ErrorKind::input,
+           "this FITS file holds visibilities, and no model; check the order of the files");
+    }
+    if (has_pixels(fits)) return hdu;
+  }
+  fail(ErrorKind::unsupported,
+       "this FITS file has no image and no AIPS CC table; if it is a catalogue, save it as a text "
+       "table");
+}
+
+void warn_of_further_images(FitsFile& fits, ImageFile& image) {
+  std::vector<std::string> further;
+  for (int hdu = image.hdu + 1; hdu <= fits.hdu_count(); ++hdu) {
+    fits.select(hdu);
+    if (!has_pixels(fits)) continue;
+    const auto name = fits.text("EXTNAME");
+    further.push_back(fmt::format("HDU {}{}", hdu, name ? " " + quote(*name) : ""));
+  }
+  fits.select(image.hdu);
+  if (further.empty()) return;
+  image.warnings.push_back(
+      fmt::format("only its first image is read, and not {}; save any that belong to the model as "
+                  "files of their own",
+                  fmt::join(further, ", ")));
+}
+
+std::size_t count_planes(const std::vector<long long>& shape) {
+  double planes = 1;
+  for (const long long length : std::span(shape).subspan(2)) planes *= static_cast<double>(length);
+  const double pixels = static_cast<double>(shape[0]) * static_cast<double>(shape[1]);
+  if (pixels > limits::pixels || planes > most_planes_in_file) {
+    fail(ErrorKind::unsupported,
+         "the image is {} pixels, and the limit is {} planes of {} pixels; split it up",
+         fmt::join(shape, " x "), most_planes_in_file, limits::pixels);
+  }
+  return static_cast<std::size_t>(planes);
+}
+
+double hertz_per_unit(const FitsFile& fits, int axis) {
+  const std::string unit = fits.text(fmt::format("CUNIT{}", axis)).value_or("Hz");
+  double hertz = 1;
+  for (const std::string_view known : {"hz", "khz", "mhz", "ghz"}) {
+    if (lower_case(unit) == known) return hertz;
+    hertz *= 1000;
+  }
+  fail(ErrorKind::unsupported, "CUNIT{} is {}; convert that axis to Hz", axis, quote(unit));
+}
+
+/// AIPS adds the frame, as in FREQ-LSR. Other endings mean that the axis is not linear.
+bool is_linear_frequency(std::string_view type) {
+  return type == "FREQ" || type == "FREQUENCY" || type == "FREQ-OBS" || type == "FREQ-HEL" ||
+         type == "FREQ-LSR";
+}
+
+/// Labels the planes by one axis, along which they are `stride` apart.
+void read_axis(const FitsFile& fits, int axis, std::size_t length, std::size_t stride,
+               std::vector<ImagePlane>& planes) {
+  const std::string type = fits.text(fmt::format("CTYPE{}", axis)).value_or("");
+  const bool is_stokes = type == "STOKES";
+  if (!is_stokes && !is_linear_frequency(type)) {
+    if (length == 1) return;
+    fail(ErrorKind::unsupported,
+         "axis {} is {} and has {} planes; only a linear FREQ axis and a STOKES axis may have "
+         "several, so convert it, or export one plane",
+         axis, quote(type), length);
+  }
+  const double value = reference_value(fits, axis, "");
+  const double pixel = fits.number(fmt::format("CRPIX{}", axis)).value_or(1);
+  const double step = axis_step(fits, axis, axis).value_or(is_stokes ? 1 : 0);
+  if (step == 0 && length > 1) {
+    fail(ErrorKind::input, "the {} axis has {} planes and no step; restore CDELT{} in the header",
+         type, length, axis);
+  }
+  const double hertz = is_stokes ? 1 : hertz_per_unit(fits, axis);
+  for (std::size_t index = 0; index < planes.size(); ++index) {
+    const std::size_t along = index / stride % length;
+    const double coordinate = value + (static_cast<double>(along + 1) - pixel) * step;
+    ImagePlane& plane = planes[index];
+    if (is_stokes) {
+      plane.correlation = product_of(coordinate);
+      continue;
+    }
+    plane.frequency = coordinate * hertz;
+    plane.bandwidth = std::abs(step) * hertz;
+    const bool unstated = plane.frequency == 0 && length == 1;
+    if (!unstated && !(plane.frequency > 0 && plane.frequency <= limits::frequency_hz)) {
+      fail(ErrorKind::input, "axis {} puts a plane at {} Hz; it must be above 0 and at most {:g}",
+           axis, plane.frequency, limits::frequency_hz);
+    }
+  }
+}
+
+std::vector<ImagePlane> read_planes(const FitsFile& fits, std::vector<long long> shape) {
+  std::vector<ImagePlane> planes(count_planes(shape));
+  // A header may describe axes beyond NAXIS. AIPS allows seven.
+  shape.resize(std::max<std::size_t>(shape.size(), 7), 1);
+  std::size_t stride = 1;
+  for (int axis = 3; axis <= std::ssize(shape); ++axis) {
+    read_axis(fits, axis, shape[axis - 1], stride, planes);
+    stride *= shape[axis - 1];
+  }
+  return planes;
+}
+
+/// Any number in a unit is a factor, but for the power in "pixel-1".
+bool has_factor(std::string unit) {
+  if (const std::size_t power = unit.rfind("-1"); power != std::string::npos && power > 0) {
+    unit.erase(power, 2);
+  }
+  return std::ranges::any_of(unit, is_digit);
+}
+
+/// Returns whether the unit is per beam, which WSClean writes for some of its models too.
+bool read_unit(const FitsFile& fits, ImageFile& image) {
+  const auto stated = fits.text("BUNIT");
+  if (!stated) image.warnings.emplace_back("the image has no BUNIT, so it is taken as Jy/pixel");
+  std::string unit = lower_case(stated.value_or("Jy"));
+  const bool scaled = has_factor(unit);
+  std::erase_if(unit, [](char c) { return !is_letter(c); });
+  if (scaled && contains(unit, "jy")) {
+    fail(ErrorKind::unsupported,
+         "BUNIT is {}, and skymodel applies no number in a unit; scale the pixels to Jy/pixel",
+         quote(*stated));
+  }
+  if (stated && stated->starts_with("mJ")) {
+    image.jansky = 1e-3F;
+    unit.erase(0, 1);
+  }
+  for (const std::string_view known : {"jy", "jypix", "jypixel", "pixjy", "pixeljy"}) {
+    if (unit == known) return false;
+  }
+  if (unit == "jybeam" || unit == "beamjy") return true;
+  fail(ErrorKind::unsupported, "BUNIT is {}; convert the image to Jy/pixel", quote(*stated));
+}
+
+bool looks_restored(const FitsFile& fits, const std::vector<ImagePlane>& planes) {
+  const auto any = [&](bool PixelSurvey::*quality) {
+    return std::ranges::any_of(planes, [&](const ImagePlane& it) { return it.pixels.*quality; });
+  };
+  const bool any_flux =
+      std::ranges::any_of(planes, [](const ImagePlane& it) { return it.pixels.filled > 0; });
+  const bool convolved = any(&PixelSurvey::crowded) || (any_flux && !any(&PixelSurvey::sharp));
+  return any(&PixelSurvey::noisy) || (fits.number("BMAJ") > 0 && convolved);
+}
+
+/// Only their names tell CASA's higher Taylor terms from fluxes.
+void require_no_taylor_term(const std::filesystem::path& path) {
+  const std::string name = path.filename().string();
+  for (const std::string_view part : split_words(name, ".")) {
+    if (part.size() != 3 || !part.starts_with("tt") || part[2] < '1' || part[2] > '9') continue;
+    fail(ErrorKind::unsupported,
+         "its name says that it is the Taylor term {}, and not a flux; give the model as images at "
+         "several frequencies",
+         part);
+  }
+}
+
+std::uint32_t hash_of_plane(const ImageFile& image, Correlation correlation,
+                            const std::vector<float>& pixels) {
+  const ImageGeometry& grid = image.geometry;
+  Hash hash;
+  hash.add({static_cast<double>(correlation), grid.origin.ra, grid.origin.dec, grid.step_x[0],
+            grid.step_x[1], grid.step_y[0], grid.step_y[1]});
+  for (std::size_t y = 0; y < grid.height; ++y) {
+    for (std::size_t x = 0; x < grid.width; ++x) {
+      const float value = pixels[y * grid.width + x];
+      if (value == 0 || std::isnan(value)) continue;
+      hash.add(static_cast<double>(x) - grid.origin_x);
+      hash.add(static_cast<double>(y) - grid.origin_y);
+      hash.add(value * image.jansky);
+    }
+  }
+  return hash.short_value();
+}
+
+/// An all-sky image is blank beyond the horizon, where nothing is missing.
+std::size_t count_blanks_on_sky(const ImageGeometry& grid, const std::vector<float>& pixels) {
+  std::size_t blanks = 0;
+  for (std::size_t y = 0; y < grid.height; ++y) {
+    for (std::size_t x = 0; x < grid.width; ++x) {
+      if (!std::isnan(pixels[y * grid.width + x])) continue;
+      const Position at = grid.position_of(static_cast<double>(x), static_cast<double>(y));
+      blanks += at.l * at.l + at.m * at.m < 1 ? 1 : 0;
+    }
+  }
+  return blanks;
+}
+
+}  // namespace
+
+ImageFile survey_image(const std::filesystem::path& path) {
+  require_no_taylor_term(path);
+  FitsFile fits(path);
+  ImageFile image = {path, select_image(fits)};
+  warn_of_further_images(fits, image);
+  const auto shape = fits.image_shape();
+  image.planes = read_planes(fits, shape);
+  image.geometry = read_geometry(fits, shape[0], shape[1], image.warnings);
+  const bool per_beam = read_unit(fits, image);
+
+  const bool had_no_data = fits.number("WSCIMGWG") == 0;
+  std::vector<float> pixels(image.geometry.pixels());
+  std::size_t first = 0;
+  std::size_t blanks = 0;
+  for (ImagePlane& plane : image.planes) {
+    fits.read_pixels(first, pixels);
+    first += pixels.size();
+    plane.pixels = survey_pixels(pixels, image.geometry.width);
+    plane.hash = hash_of_plane(image, plane.correlation, pixels);
+    plane.is_void =
+        plane.pixels.blank == pixels.size() || (had_no_data && plane.pixels.filled == 0);
+    if (!plane.is_void && plane.pixels.blank > 0) {
+      blanks += count_blanks_on_sky(image.geometry, pixels);
+    }
+  }
+  if (image.planes.size() == 1) {
+    scale_pixels(pixels, image.jansky);
+    image.sole_plane = shared_plane(std::move(pixels));
+  }
+
+  if (blanks > 0) {
+    image.warnings.push_back(fmt::format("{} of its pixels are blank, and are taken as 0", blanks));
+  }
+  if (per_beam && looks_restored(fits, image.planes)) {
+    image.warnings.emplace_back(
+        "it looks like a restored, dirty or residual image in Jy/beam, and not a model. Its pixels "
+        "are taken as Jy each, which would count every source many times over; give the model "
+        "image");
+  }
+  warn_if_beam_corrected(path, image.warnings);
+  return image;
+}
+
+}  // namespace skymodel::io

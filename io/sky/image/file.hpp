@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "io/sky/image/geometry.hpp"
+#include "io/sky/image/pixels.hpp"
+#include "skymodel/observation.hpp"
+
+namespace skymodel::io {
+
+struct ImagePlane {
+  Correlation correlation = Correlation::i;
+  /// Each is 0 if the header doesn't give it.
+  double frequency = 0;
+  double bandwidth = 0;
+  PixelSurvey pixels = {};
+  /// It was made from no data, and so says nothing of the sky.
+  bool is_void = false;
+  /// Of its correlation, its pixels and where they lie.
+  std::uint32_t hash = 0;
+};
+
+/// A FITS image.
+struct ImageFile {
+  std::filesystem::path path = {};
+  int hdu = 1;
+  ImageGeometry geometry = {};
+  float jansky = 1;                     ///< For a pixel of 1.
+  std::vector<ImagePlane> planes = {};  ///< In the file's order.
+  std::vector<std::string> warnings = {};
+  /// If it has one plane, that in Jy. Otherwise, or once this is reset, planes are read again.
+  Image::Pixels sole_plane = {};
+};
+
+/// Reads the header, and looks at each plane.
+ImageFile survey_image(const std::filesystem::path& path);
+
+}  // namespace skymodel::io

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/fits/fits_file.hpp"
+#include "skymodel/sky_model.hpp"
+
+namespace skymodel::io {
+
+/// The zenithal projections of FITS. NCP is a slant SIN.
+enum class Projection { sin, tan, arc, zea, stg };
+
+/// Where the pixels of an image lie. They count from 0, and x runs fastest.
+struct ImageGeometry {
+  std::size_t width = 0;
+  std::size_t height = 0;
+  Direction origin = {};
+  /// The pixel at the origin, which may be fractional or outside the image.
+  double origin_x = 0;
+  double origin_y = 0;
+  /// Radians east and north in the plane of projection, for a step in x and a step in y.
+  std::array<double, 2> step_x = {};
+  std::array<double, 2> step_y = {};
+  Projection projection = Projection::sin;
+  std::array<double, 2> slant = {};  ///< PV2_1 and PV2_2 of SIN.
+
+  std::size_t pixels() const { return width * height; }
+
+  bool is_plain_sin() const { return projection == Projection::sin && slant == std::array{0., 0.}; }
+
+  /// Radians east and north in the plane of projection. For plain SIN, these are l and m.
+  std::array<double, 2> in_plane(double x, double y) const {
+    x -= origin_x;
+    y -= origin_y;
+    return {x * step_x[0] + y * step_y[0], x * step_x[1] + y * step_y[1]};
+  }
+
+  /// It is off the sky if the pixel is not within 90 degrees of the origin.
+  Position position_of(double x, double y) const;
+};
+
+/// Reads the selected header, and refuses by name what ImageGeometry cannot describe.
+ImageGeometry read_geometry(const FitsFile& fits, std::size_t width, std::size_t height,
+                            std::vector<std::string>& warnings);
+
+/// To a thousandth of a pixel.
+bool same_grid(const ImageGeometry& a, const ImageGeometry& b);
+
+/// Whether the middle of one lies within about the edges of the other.
+bool same_field(const ImageGeometry& a, const ImageGeometry& b);
+
+/// Row `axis` and column `pixel_axis`, both from 1, of the matrix that takes pixels to coordinates,
+/// from CD, or from CDELT and PC. It is empty if the header gives the axis no scale.
+std::optional<double> axis_step(const FitsFile& fits, int axis, int pixel_axis);
+
+}  // namespace skymodel::io

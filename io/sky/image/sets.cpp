@@ -1,0 +1,230 @@
+#include "io/sky/image/sets.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "core/base/fail.hpp"
+#include "core/base/text.hpp"
+#include "core/sky/polarisation.hpp"
+#include "io/sky/readers.hpp"
+#include "io/text/parse.hpp"
+
+namespace skymodel::io {
+namespace {
+
+using Shares = std::vector<PlaneShare>;
+using Slices = std::vector<ImageSlice>;
+
+std::string file_of(const PlaneShare& share) {
+  return quote(share.file->path.string());
+}
+
+/// Some headers hold a frequency to the precision of float.
+bool same_frequency(double a, double b, double bandwidth) {
+  return std::abs(a - b) <= std::min(1e-7 * a, bandwidth > 0 ? bandwidth / 4 : a);
+}
+
+/// WSClean's MFS image is the mean of the others, and the same wildcard finds it.
+bool is_mean_of_others(const PlaneShare& share, const Shares& all) {
+  constexpr std::size_t one_for_each_correlation = 4;
+  if (share.file->planes.size() > one_for_each_correlation) return false;
+  const auto named_mfs = [](const PlaneShare& it) {
+    return contains(it.file->path.filename().string(), "-MFS-");
+  };
+  const bool is_named = named_mfs(share);
+  const ImagePlane& wide = share.plane();
+  std::set<double> inside;
+  const PlaneShare* enclosed = nullptr;
+  for (const PlaneShare& other : all) {
+    const ImagePlane& narrow = other.plane();
+    const double distance = std::abs(narrow.frequency - wide.frequency);
+    const bool within = 2 * distance < wide.bandwidth;
+    if (is_named && (within || wide.bandwidth == 0) && !named_mfs(other)) return true;
+    if (!within || narrow.bandwidth > 0.99 * wide.bandwidth) continue;
+    inside.insert(narrow.frequency);
+    if (2 * distance + narrow.bandwidth <= 1.001 * wide.bandwidth) enclosed = &other;
+  }
+  if (inside.size() == 1 && enclosed != nullptr) {
+    fail(ErrorKind::input,
+         "the band of {} includes that of {}, as an MFS image's would; give only one of them",
+         file_of(share), file_of(*enclosed));
+  }
+  return inside.size() > 1;
+}
+
+/// The planes of one correlation that say something of their own.
+Shares usable_planes(const Shares& all, std::vector<std::string>& warnings) {
+  Shares usable;
+  for (const PlaneShare& share : all) {
+    const ImagePlane& plane = share.plane();
+    if (is_mean_of_others(share, all)) {
+      warnings.push_back(about(share.file->path,
+                               "it is left out, since it is an MFS image across the band that the "
+                               "other images divide up"));
+    } else if (plane.is_void) {
+      warnings.push_back(about(
+          share.file->path,
+          fmt::format("its {} plane at {:.9g} MHz is left out, since it is blank or had no data",
+                      to_string(plane.correlation), plane.frequency / 1e6)));
+    } else {
+      usable.push_back(share);
+    }
+  }
+  return usable;
+}
+
+/// `shares` are of one correlation, in rising frequency.
+Slices slices_of(const Shares& shares, std::vector<std::string>& warnings) {
+  Slices slices;
+  for (const PlaneShare& share : shares) {
+    const ImagePlane& plane = share.plane();
+    if (slices.empty() ||
+        !same_frequency(slices.back().frequency, plane.frequency, plane.bandwidth)) {
+      slices.push_back({plane.frequency, plane.bandwidth});
+    }
+    slices.back().shares.push_back(share);
+  }
+  for (const ImageSlice& slice : slices) {
+    if (slices.size() > 1 && slice.frequency == 0) {
+      fail(ErrorKind::input,
+           "{} has no frequency to place it among the other images; give it a FREQ axis",
+           file_of(slice.shares[0]));
+    }
+    if (slice.shares.size() == 1) continue;
+    const std::string clash =
+        fmt::format("{} and {} are both {} at {:.9g} MHz on the same grid",
+                    file_of(slice.shares[0]), file_of(slice.shares[1]),
+                    to_string(slice.shares[0].plane().correlation), slice.frequency / 1e6);
+    if (slices.size() > 1) fail(ErrorKind::input, "{}; give one image for each plane", clash);
+    warnings.push_back(clash + ", and add up; if they are one model, it counts twice");
+  }
+  return slices;
+}
+
+/// (first + sign second) / 2
+Slices mix_hands(Slices first, const Slices& second, float sign) {
+  const auto matches = [](const ImageSlice& a, const ImageSlice& b) {
+    return same_frequency(a.frequency, b.frequency, a.bandwidth);
+  };
+  if (!std::ranges::equal(first, second, matches)) {
+    fail(ErrorKind::input,
+         "the two hands, in {} and {} and any images beside them, are not at the same "
+         "frequencies; give both at each",
+         file_of(first[0].shares[0]), file_of(second[0].shares[0]));
+  }
+  for (std::size_t index = 0; index < first.size(); ++index) {
+    Shares& shares = first[index].shares;
+    for (PlaneShare& share : shares) share.weight = 0.5F;
+    for (const PlaneShare& share : second[index].shares) {
+      shares.push_back({share.file, share.index, 0.5F * sign});
+    }
+  }
+  return first;
+}
+
+void assign_stokes(std::map<Correlation, Slices> correlations, ImageSet& set) {
+  using enum Correlation;
+  const auto family = [](Correlation it) { return it <= v ? i : it == rr || it == ll ? rr : xx; };
+  auto& [first, first_slices] = *correlations.begin();
+  const auto& [last, last_slices] = *correlations.rbegin();
+  if (family(first) != family(last)) {
+    fail(ErrorKind::input,
+         "{} is {} and {} is {}, which would count the intensity twice; give Stokes parameters, or "
+         "the hands of one kind of feed",
+         file_of(first_slices[0].shares[0]), to_string(first), file_of(last_slices[0].shares[0]),
+         to_string(last));
+  }
+  if (family(first) == i) {
+    for (auto& [correlation, slices] : correlations) {
+      set.slices.at(static_cast<int>(correlation) - static_cast<int>(i)) = std::move(slices);
+    }
+  } else if (first == last) {
+    set.single_hand = first;
+    set.slices[0] = std::move(first_slices);
+  } else {
+    set.slices[0] = mix_hands(first_slices, last_slices, 1);
+    set.slices[first == xx ? 1 : 3] = mix_hands(first_slices, last_slices, -1);
+  }
+}
+
+/// `shares` are on one grid, in order of correlation and frequency.
+ImageSet set_of(const Shares& shares) {
+  ImageSet set;
+  std::map<Correlation, Shares> given;
+  for (const PlaneShare& share : shares) given[share.plane().correlation].push_back(share);
+  std::map<Correlation, Slices> correlations;
+  std::vector<const ImageFile*> files;
+  for (const auto& [correlation, all] : given) {
+    const Shares usable = usable_planes(all, set.warnings);
+    if (!usable.empty()) correlations[correlation] = slices_of(usable, set.warnings);
+    for (const PlaneShare& share : usable) {
+      if (std::ranges::count(files, share.file) == 0) files.push_back(share.file);
+    }
+  }
+  if (files.empty()) {
+    fail(ErrorKind::input, "{}: the image is blank or had no data, so the model has no components",
+         file_of(shares.front()));
+  }
+  set.path = files.front()->path;
+  set.geometry = files.front()->geometry;
+  for (const ImageFile* file : files) {
+    for (const std::string& it : file->warnings) set.warnings.push_back(about(file->path, it));
+  }
+  assign_stokes(std::move(correlations), set);
+  return set;
+}
+
+/// Each set applies at every frequency, so two bands of one field would count it twice.
+void require_separate_skies(const ImageSet& a, const ImageSet& b) {
+  if (!same_field(a.geometry, b.geometry)) return;
+  const auto lies_below = [](const ImageSlice& low, const ImageSlice& high) {
+    const double gap = high.frequency - low.frequency;
+    return low.frequency > 0 && gap > 1e-7 * low.frequency &&
+           2 * gap > 0.99 * (low.bandwidth + high.bandwidth);
+  };
+  for (std::size_t parameter = 0; parameter < a.slices.size(); ++parameter) {
+    const Slices& in_a = a.slices[parameter];
+    const Slices& in_b = b.slices[parameter];
+    if (in_a.empty() || in_b.empty()) continue;
+    if (!lies_below(in_a.back(), in_b.front()) && !lies_below(in_b.back(), in_a.front())) continue;
+    fail(ErrorKind::input,
+         "{} and {} show one field in different bands, but on different grids, so they cannot be "
+         "planes of one model; regrid them, or use each in its own run",
+         quote(a.path.string()), quote(b.path.string()));
+  }
+}
+
+}  // namespace
+
+std::vector<ImageSet> match_images(const std::vector<ImageFile>& files) {
+  Shares shares;
+  for (const ImageFile& file : files) {
+    for (std::size_t index = 0; index < file.planes.size(); ++index) {
+      shares.push_back({&file, index});
+    }
+  }
+  std::ranges::sort(shares, {}, [](const PlaneShare& it) {
+    return std::tie(it.plane().correlation, it.plane().frequency, it.file->path);
+  });
+
+  std::vector<Shares> grids;
+  for (const PlaneShare& share : shares) {
+    auto grid = std::ranges::find_if(grids, [&](const Shares& it) {
+      return same_grid(it.front().file->geometry, share.file->geometry);
+    });
+    (grid == grids.end() ? grids.emplace_back() : *grid).push_back(share);
+  }
+
+  std::vector<ImageSet> sets;
+  for (const Shares& grid : grids) {
+    ImageSet set = set_of(grid);
+    for (const ImageSet& earlier : sets) require_separate_skies(earlier, set);
+    sets.push_back(std::move(set));
+  }
+  return sets;
+}
+
+}  // namespace skymodel::io

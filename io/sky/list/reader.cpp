@@ -1,0 +1,204 @@
+// Source lists from WSClean, and in the format of BBS and makesourcedb.
+
+#include <algorithm>
+#include <array>
+#include <deque>
+#include <future>
+
+#include "core/base/text.hpp"
+#include "io/sky/list/component.hpp"
+#include "io/sky/list/format.hpp"
+#include "io/sky/readers.hpp"
+#include "io/text/line_reader.hpp"
+#include "io/text/parse.hpp"
+
+namespace skymodel::io {
+namespace {
+
+constexpr std::string_view default_format =
+    "Name, Type, Ra, Dec, I, Q, U, V, MajorAxis, MinorAxis, Orientation";
+
+/// What a row may do that is read all the same, but may well be a mistake.
+enum class Doubt { no_flux, surplus, no_axes, no_type, idle_angle, patch_flux };
+
+// In the order of Doubt.
+constexpr auto doubt_texts = std::to_array<std::string_view>({
+    "a component has no I, which the format takes as 1 Jy",
+    "cells after the last column are ignored; look for a decimal comma, spectral terms without "
+    "brackets, or two rows on one line",
+    "a GAUSSIAN lacks MajorAxis or MinorAxis, which the format takes as 1 arcsecond",
+    "a component has axes but no Type, and is taken as a point",
+    "PolarizationAngle is ignored, since Q or U is given",
+    "a row has a flux but no Name, so it only declares its patch, and emits nothing",
+});
+
+struct SourceTerms {
+  std::size_t rows = 0;
+  std::size_t first_line = 0;
+
+  void add(const SourceTerms& later) {
+    if (rows == 0) first_line = later.first_line;
+    rows += later.rows;
+  }
+};
+
+bool states_non_zero(const ListRow& row, ListField field) {
+  return row.states(field) && to_value(row[field]) != 0;
+}
+
+class ListReader {
+ public:
+  explicit ListReader(const ModelOptions& options) : options_(options) {}
+
+  bool has_format() const { return format_.has_value(); }
+  ModelFile& model() { return model_; }
+
+  /// Reads later lines, which end in LF, into a reader of their own. Any thread may call this.
+  std::unique_ptr<ListReader> read_apart(std::string_view text, std::size_t first_line) const {
+    auto other = std::make_unique<ListReader>(options_);
+    other->set_format(names_);
+    other->assumed_format_ = assumed_format_;
+    for (std::size_t number = first_line; !text.empty(); ++number) {
+      const std::size_t length = text.find('\n');
+      other->read({number, text.substr(0, length)});
+      text.remove_prefix(length + 1);
+    }
+    return other;
+  }
+
+  void append(ListReader& other) {
+    auto& components = model_.sky.components;
+    require_room_for(components.size() + other.model_.sky.components.size());
+    std::ranges::move(other.model_.sky.components, std::back_inserter(components));
+    model_.components_left_out += other.model_.components_left_out;
+    model_.flux_left_out += other.model_.flux_left_out;
+    for (std::size_t index = 0; index < doubts_.size(); ++index) {
+      doubts_[index].add(other.doubts_[index]);
+    }
+    point_lengths_.note(other.point_lengths_);
+    gaussian_lengths_.note(other.gaussian_lengths_);
+  }
+
+  void read(const Line& line) {
+    at_numbered("line", line.number, [&] { interpret(line); });
+  }
+
+  void finish() {
+    for (std::size_t index = 0; index < doubts_.size(); ++index) {
+      const auto [rows, first_line] = doubts_[index];
+      if (rows == 0) continue;
+      model_.warnings.push_back(fmt::format("line {}{}: {}", first_line,
+                                            rows > 1 ? fmt::format(" and {} more", rows - 1) : "",
+                                            doubt_texts[index]));
+    }
+  }
+
+ private:
+  void interpret(Line line) {
+    if (const auto names = format_in(line.text)) return set_format(*names);
+    line.text = trim(line.text);
+    if (line.text.empty() || line.text.starts_with('#')) return;
+    if (!format_) {
+      assumed_format_ = true;
+      model_.warnings.push_back(
+          fmt::format("it has no format line, so its columns are taken as {}", default_format));
+      set_format(default_format);
+    }
+    if (!assumed_format_) return read_row(line);
+    at_place("with no format line above it", [&] { read_row(line); });
+  }
+
+  void read_row(const Line& line) {
+    using enum ListField;
+    const ListRow row = format_->split(line.text);
+    const auto doubt_if = [&](bool condition, Doubt doubt) {
+      if (condition) doubts_[static_cast<std::size_t>(doubt)].add({1, line.number});
+    };
+    doubt_if(row.has_surplus, Doubt::surplus);
+    if (row.states_nothing()) return;
+    if (row[name].empty() && format_->has(name)) {
+      const bool declares_patch = !row[patch].empty() && !(row.states(type) && row.states(i));
+      if (declares_patch) return doubt_if(states_non_zero(row, i), Doubt::patch_flux);
+      fail(ErrorKind::input, "the row has no Name, and only one that declares a Patch may lack it");
+    }
+    Component component = component_in(row);
+    const bool gaussian = component.shape.kind == ShapeKind::gaussian;
+    (gaussian ? gaussian_lengths_ : point_lengths_).note(row.cells, line.has_ending);
+    doubt_if(gaussian && (row[major_axis].empty() || row[minor_axis].empty()), Doubt::no_axes);
+    doubt_if(row[i].empty(), Doubt::no_flux);
+    doubt_if(row[type].empty() && states_non_zero(row, major_axis), Doubt::no_type);
+    doubt_if(states_non_zero(row, polarization_angle) &&
+                 (states_non_zero(row, q) || states_non_zero(row, u)),
+             Doubt::idle_angle);
+    add_component(model_, std::move(component), options_);
+  }
+
+  void set_format(std::string_view names) {
+    if (format_) {
+      if (ListFormat(names) == *format_) return;
+      fail(ErrorKind::input,
+           "this format line differs from the one in force, as when lists are joined; keep them "
+           "apart, since several models add up");
+    }
+    format_.emplace(names);
+    names_ = names;
+    for (const std::string& unknown : format_->unknown_names()) {
+      model_.warnings.push_back(
+          fmt::format("its column {} is unknown, and is ignored", quote(unknown)));
+    }
+  }
+
+  ModelFile model_;
+  const ModelOptions& options_;
+  std::optional<ListFormat> format_;
+  std::string names_;
+  bool assumed_format_ = false;
+  std::array<SourceTerms, doubt_texts.size()> doubts_ = {};
+  // Points often stop before the columns of a shape.
+  RowLengths point_lengths_;
+  RowLengths gaussian_lengths_;
+};
+
+}  // namespace
+
+bool has_format_line(Head head) {
+  return std::ranges::any_of(head,
+                             [](const std::string& line) { return format_in(line).has_value(); });
+}
+
+ModelFile read_list(const ModelRequest& request) {
+  ListReader reader(request.options);
+  reserve_rows(reader.model(), request.path, '#');
+  LineReader lines(request.path);
+  auto line = lines.next();
+  for (; line && (request.threads == 1 || !reader.has_format()); line = lines.next()) {
+    reader.read(*line);
+  }
+
+  // Once the format is known, rows are independent. Slices join in order, so the first error wins.
+  constexpr std::size_t slice_bytes = 256 << 10;
+  std::deque<std::future<std::unique_ptr<ListReader>>> slices;
+  const auto has_whole_line = [&] { return line && line->has_ending; };
+  while (has_whole_line() || !slices.empty()) {
+    if (!has_whole_line() || std::ssize(slices) > request.threads) {
+      reader.append(*slices.front().get());
+      slices.pop_front();
+      continue;
+    }
+    const std::size_t first = line->number;
+    std::string text;
+    for (; has_whole_line() && text.size() < slice_bytes; line = lines.next()) {
+      text.append(line->text) += '\n';
+    }
+    slices.push_back(std::async(std::launch::async, [&reader, first, slice = std::move(text)] {
+      return reader.read_apart(slice, first);
+    }));
+  }
+  // A last line without an ending is judged against all the others.
+  if (line) reader.read(*line);
+  reader.finish();
+  warn_if_beam_corrected(request.path, reader.model().warnings);
+  return std::move(reader.model());
+}
+
+}  // namespace skymodel::io

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "io/sky/image/geometry.hpp"
+#include "skymodel/files.hpp"
+#include "skymodel/observation.hpp"
+#include "skymodel/sky_model.hpp"
+
+namespace skymodel::io {
+
+/// What the history knows a model image by, whatever is made of it across frequency.
+struct ImageMark {
+  /// A hash of each plane that has flux.
+  std::set<std::uint32_t> planes = {};
+  /// The option that was given, after its "--image-": "steps", "order 2", or empty.
+  std::string option = {};
+};
+
+/// The start and end of each plane's band, in rising frequency.
+using PlaneBands = std::vector<std::pair<double, double>>;
+
+/// A model, and what its file says about where it belongs.
+struct ModelFile {
+  /// Of joined images, the first along Stokes and frequency.
+  std::filesystem::path path = {};
+  /// One of model_formats().
+  std::string format = {};
+  SkyModel sky = {};
+  /// The field that a file of offsets was made for. Too coarse to be their origin.
+  std::optional<Direction> stated_centre = {};
+  /// The frequency that the file as a whole was made at.
+  std::optional<double> stated_frequency = {};
+  /// Set when the fluxes are those of one parallel hand, which `sky` holds as Stokes I.
+  std::optional<Correlation> single_hand = {};
+  /// The CC table that was read, and all those in the file.
+  std::optional<int> cc_version = {};
+  std::vector<int> cc_versions = {};
+  /// Each is a sentence that names the file.
+  std::vector<std::string> warnings = {};
+  /// Components of the file that are not in `sky`, and the sum of their finite fluxes.
+  std::size_t components_left_out = 0;
+  double flux_left_out = 0;
+  /// The lowest and highest frequency that the planes of a model image cover, if it has several.
+  std::optional<std::pair<double, double>> covered_band = {};
+  /// For each Stokes parameter of a model image that has planes at known frequencies.
+  std::vector<PlaneBands> plane_bands = {};
+  /// The order of the polynomial across the planes, unless they are steps.
+  std::optional<int> image_order = {};
+  /// How many planes of Stokes I are steps. Sums of flux are divided by this, to give their mean.
+  double steps = 1;
+  ImageMark image = {};
+  /// Of a model image, whether `sky` holds it as components or as images.
+  std::optional<ImageGeometry> grid = {};
+};
+
+inline bool has_components(const ModelFile& model) {
+  return !model.sky.components.empty() || !model.sky.images.empty();
+}
+
+/// Calls `take` with the origin, or the lack of one, of each component and each image.
+template <typename Take>
+void visit_origins(const SkyModel& sky, Take take) {
+  for (const Component& component : sky.components) take(component.position.origin);
+  for (const Image& image : sky.images) take(image.corner.origin);
+}
+
+/// Empty if every position is an offset.
+std::optional<Direction> first_origin(const SkyModel& sky);
+
+/// The names that ModelOptions::format may have.
+std::vector<std::string> model_formats();
+
+ModelFile read_model_file(const std::filesystem::path& path, const ModelOptions& options = {});
+
+/// One model for each file, except that images on one grid are joined. Images come last.
+std::vector<ModelFile> read_model_files(const Paths& paths, const ModelOptions& options = {},
+                                        int threads = 1);
+
+/// If `model` is an image whose header gives `phase_centre` as its reference point, as nearly as
+/// imagers write it, this makes that exact.
+void anchor_image(ModelFile& model, const Direction& phase_centre);
+
+}  // namespace skymodel::io

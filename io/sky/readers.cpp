@@ -1,0 +1,119 @@
+#include "io/sky/readers.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/base/fail.hpp"
+#include "core/base/limits.hpp"
+#include "core/base/text.hpp"
+#include "core/base/units.hpp"
+#include "core/sky/validate.hpp"
+#include "io/text/line_reader.hpp"
+#include "io/text/parse.hpp"
+
+namespace skymodel::io {
+namespace {
+
+constexpr std::size_t head_lines = 1000;
+
+/// The faults of a fit that diverged, as opposed to those of a file that is misread.
+bool is_droppable(const Component& component) {
+  const auto [l, m, origin] = component.position;
+  const Direction direction = origin.value_or(Direction{});
+  if (l * l + m * m > 1 || std::abs(direction.dec) > pi / 2) return true;
+
+  const auto [i, q, u, v] = component.flux;
+  const Spectrum& spectrum = component.spectrum;
+  const Shape& shape = component.shape;
+  const auto values = {l,
+                       m,
+                       direction.ra,
+                       direction.dec,
+                       i,
+                       q,
+                       u,
+                       v,
+                       spectrum.reference_frequency,
+                       spectrum.rotation_measure,
+                       shape.major,
+                       shape.minor,
+                       shape.position_angle};
+  const auto is_finite = [](double value) { return std::isfinite(value); };
+  return !std::ranges::all_of(values, is_finite) || !std::ranges::all_of(spectrum.terms, is_finite);
+}
+
+}  // namespace
+
+std::vector<std::string> read_head(const std::filesystem::path& path) {
+  std::vector<std::string> head;
+  LineReader lines(path);
+  while (const auto line = lines.next()) {
+    head.emplace_back(line->text);
+    if (head.size() == head_lines) break;
+  }
+  return head;
+}
+
+void reserve_rows(ModelFile& model, const std::filesystem::path& path, char comment_mark) {
+  std::size_t rows = 0;
+  LineReader lines(path);
+  while (const auto line = lines.next()) {
+    const std::string_view text = trim(line->text);
+    if (text.empty() || text.front() == comment_mark) continue;
+    if (++rows > head_lines) require_room_for(rows - head_lines);
+  }
+  // The lines may yet turn out to be junk, which should not cost gigabytes.
+  constexpr std::size_t most_on_trust = 4'000'000;
+  model.sky.components.reserve(std::min(rows, most_on_trust));
+}
+
+void add_component(ModelFile& model, Component&& component, const ModelOptions& options) {
+  try {
+    validate(component);
+  } catch (const Error& error) {
+    if (!is_droppable(component)) throw;
+    if (!options.drop_invalid) {
+      fail(error.kind(), "{}. Give --drop-invalid to leave such components out", error.what());
+    }
+    ++model.components_left_out;
+    if (std::isfinite(component.flux.i)) model.flux_left_out += component.flux.i / model.steps;
+    return;
+  }
+  require_room_for(model.sky.components.size() + 1);
+  model.sky.components.push_back(std::move(component));
+}
+
+void RowLengths::note(std::size_t cells, bool has_ending) {
+  if (!has_ending && cells < fewest_) {
+    fail(ErrorKind::input,
+         "the file seems to be cut off: this row has no line ending, and only {} cells where such "
+         "rows above have {} or more; copy the file again, or end the line if it is whole",
+         cells, fewest_);
+  }
+  if (fewest_ == 0 || cells < fewest_) fewest_ = cells;
+}
+
+void RowLengths::note(const RowLengths& others) {
+  if (others.fewest_ > 0) note(others.fewest_, true);
+}
+
+void require_room_for(std::size_t components) {
+  if (components <= limits::components) return;
+  fail(ErrorKind::unsupported, "the model has more than {} components, the limit; split it up",
+       limits::components);
+}
+
+std::string about(const std::filesystem::path& path, std::string_view remark) {
+  return fmt::format("{}: {}", quote(path.string()), remark);
+}
+
+void warn_if_beam_corrected(const std::filesystem::path& path, std::vector<std::string>& warnings) {
+  const std::string name = path.filename().string();
+  if (!contains(name, "-pb.") && !contains(name, "-fpb.")) return;
+  warnings.emplace_back(
+      "its name says that it is corrected for the primary beam, but fluxes are taken as apparent; "
+      "use the file without -pb");
+}
+
+}  // namespace skymodel::io

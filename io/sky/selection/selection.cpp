@@ -1,0 +1,255 @@
+#include "io/sky/selection/selection.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+#include <fnmatch.h>
+
+#include "core/base/fail.hpp"
+#include "core/base/text.hpp"
+#include "io/regions/region_file.hpp"
+#include "io/sky/image/components.hpp"
+#include "io/sky/selection/criterion.hpp"
+#include "io/sky/selection/ranking.hpp"
+
+namespace skymodel::io {
+namespace {
+
+std::vector<Criterion> criteria_of(const std::vector<Selector>& selectors) {
+  std::vector<Criterion> criteria;
+  for (const Selector& selector : selectors) {
+    at_place(option_name(selector.by, selector.exclude), [&] { criteria.emplace_back(selector); });
+  }
+  return criteria;
+}
+
+/// Repeats of one kind widen the choice, other kinds narrow it, and an exclusion always holds.
+class Verdict {
+ public:
+  void hear(const Selector& selector, bool matches) {
+    const unsigned kind = 1U << static_cast<unsigned>(selector.by);
+    if (selector.exclude) {
+      excluded_ |= matches;
+    } else {
+      asked_ |= kind;
+      met_ |= matches ? kind : 0;
+    }
+  }
+
+  bool chosen() const { return !excluded_ && met_ == asked_; }
+
+ private:
+  unsigned asked_ = 0;
+  unsigned met_ = 0;
+  bool excluded_ = false;
+};
+
+/// A name may itself hold the brackets of a pattern, as [HB89] 0415+379 does.
+bool fits_pattern(const std::string& name, const std::string& pattern) {
+  return name == pattern || fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+}
+
+/// Applies the criteria that judge each source by itself.
+class Sieve {
+ public:
+  Sieve(const std::vector<Criterion>& criteria, const std::optional<Direction>& centre)
+      : centre_(centre) {
+    for (const Criterion& criterion : criteria) {
+      if (!criterion.is_ranking()) tests_.push_back({&criterion});
+    }
+  }
+
+  bool passes(const Source& source) {
+    direction_.reset();
+    Verdict verdict;
+    for (Test& test : tests_) {
+      const bool match = matches(*test.criterion, source);
+      test.has_matched |= match;
+      verdict.hear(test.criterion->selector, match);
+    }
+    return verdict.chosen();
+  }
+
+  std::vector<std::string> warnings() const {
+    std::vector<std::string> found;
+    for (const Test& test : tests_) {
+      if (test.has_matched) continue;
+      found.push_back(to_string(test.criterion->selector) + " matches no component");
+    }
+    return found;
+  }
+
+ private:
+  struct Test {
+    const Criterion* criterion;
+    bool has_matched = false;
+  };
+
+  bool matches(const Criterion& criterion, const Source& source) {
+    const Component& component = *source.component;
+    const Selector& selector = criterion.selector;
+    if (criterion.is_spatial()) return criterion.area.contains(locate(component, criterion));
+    if (selector.by == Selector::By::min_flux) return reaches(source.brightness, criterion.number);
+    // A component in no patch is its own, as it is to DP3.
+    const bool by_patch = selector.by == Selector::By::patch && !component.patch.empty();
+    return fits_pattern(by_patch ? component.patch : component.name, selector.value);
+  }
+
+  const UnitVector& locate(const Component& component, const Criterion& criterion) {
+    Position position = component.position;
+    if (!position.origin) position.origin = centre_;
+    if (!position.origin) {
+      fail(ErrorKind::input,
+           "its positions are offsets, and {} needs the one direction that they are measured "
+           "from; choose a single field with a fixed phase centre, or give `skymodel convert` "
+           "--centre RA,DEC",
+           to_string(criterion.selector));
+    }
+    if (const Frame frame = position.origin->frame; frame != criterion.area.frame) {
+      fail(ErrorKind::unsupported,
+           "its positions are in {0}, but {1} is in {2}; give that in {0}, as a cone "
+           "RA,DEC,RADIUS,{0} or a region in {3}",
+           to_string(frame), to_string(criterion.selector), to_string(criterion.area.frame),
+           frame == Frame::b1950 ? "fk4" : "fk5");
+    }
+    if (!direction_) direction_ = unit_vector(position);
+    return *direction_;
+  }
+
+  std::optional<Direction> centre_;
+  std::vector<Test> tests_;
+  std::optional<UnitVector> direction_;  ///< Of the source in hand.
+};
+
+void apply_ranking(const std::vector<Criterion>& criteria, std::vector<ModelSources>& models) {
+  if (std::ranges::none_of(criteria, &Criterion::is_ranking)) return;
+  const std::vector<Source*> ranking = ranked(models);
+  std::vector<std::pair<const Selector*, double>> cuts;
+  for (const Criterion& criterion : criteria) {
+    if (criterion.selector.by == Selector::By::brightest) {
+      cuts.emplace_back(&criterion.selector, criterion.number);
+    } else if (criterion.is_ranking()) {
+      cuts.emplace_back(&criterion.selector, count_for_fraction(ranking, criterion.number));
+    }
+  }
+  for (std::size_t rank = 0; rank < ranking.size(); ++rank) {
+    Verdict verdict;
+    for (const auto& [selector, count] : cuts) {
+      verdict.hear(*selector, static_cast<double>(rank) < count);
+    }
+    ranking[rank]->chosen = verdict.chosen();
+  }
+}
+
+/// Fluxes are compared as they are stated, which is unfair between distant frequencies.
+std::optional<std::string> unlike_references(const std::vector<Criterion>& criteria,
+                                             const std::vector<ModelFile>& models) {
+  const auto by_flux = std::ranges::find_if(criteria, [](const Criterion& it) {
+    return it.is_ranking() || it.selector.by == Selector::By::min_flux;
+  });
+  if (by_flux == criteria.end()) return {};
+  double lowest = INFINITY;
+  double highest = 0;
+  for (const ModelFile& model : models) {
+    visit_components(model, [&](const Component& component) {
+      if (component.spectrum.terms.empty()) return;
+      lowest = std::min(lowest, component.spectrum.reference_frequency);
+      highest = std::max(highest, component.spectrum.reference_frequency);
+    });
+  }
+  if (highest <= 1.5 * lowest) return {};
+  return fmt::format(
+      "{} judges each component at its own reference frequency, and those run from {:.4g} to "
+      "{:.4g} "
+      "MHz; the brightest at the data's frequencies may be others",
+      to_string(by_flux->selector), lowest / 1e6, highest / 1e6);
+}
+
+void remove_unchosen(ModelFile& model, const ModelSources& verdicts) {
+  std::vector<Component>& components = model.sky.components;
+  std::size_t kept = 0;
+  for (std::size_t index = 0; index < components.size(); ++index) {
+    if (verdicts.sources[verdicts.source_of[index]].chosen) {
+      std::swap(components[kept++], components[index]);
+    } else {
+      ++model.components_left_out;
+      model.flux_left_out += components[index].flux.i / model.steps;
+    }
+  }
+  components.resize(kept);
+}
+
+void sieve_pixels(ModelFile& model, Sieve& sieve) {
+  Component pixel;
+  keep_pixels(model, [&](const Position& position, double flux) {
+    pixel.position = position;
+    return sieve.passes({&pixel, std::abs(flux)});
+  });
+}
+
+void remove_emptied(std::vector<ModelFile>& models) {
+  ModelFile& heir = *std::ranges::find_if(models, has_components);
+  for (const ModelFile& model : models) {
+    if (has_components(model)) continue;
+    heir.components_left_out += model.components_left_out;
+    heir.flux_left_out += model.flux_left_out;
+    heir.warnings.insert(heir.warnings.end(), model.warnings.begin(), model.warnings.end());
+  }
+  std::erase_if(models, std::not_fn(has_components));
+}
+
+}  // namespace
+
+void validate(const std::vector<Selector>& selectors) {
+  criteria_of(selectors);
+}
+
+Paths files_of(const std::vector<Selector>& selectors) {
+  Paths paths;
+  for (const Selector& selector : selectors) {
+    if (selector.by == Selector::By::region) paths.emplace_back(selector.value);
+  }
+  return paths;
+}
+
+std::vector<std::string> choose_components(std::vector<ModelFile>& models,
+                                           const std::vector<Selector>& selectors,
+                                           const std::optional<Direction>& centre) {
+  if (selectors.empty()) return {};
+  std::vector<Criterion> criteria = criteria_of(selectors);
+  for (Criterion& criterion : criteria) {
+    if (criterion.selector.by != Selector::By::region) continue;
+    criterion.area = read_region_file(criterion.selector.value);
+  }
+
+  const auto doubt = unlike_references(criteria, models);
+  Sieve sieve(criteria, centre);
+  for (ModelFile& model : models) {
+    at_place(quote(model.path.string()), [&] {
+      sieve_pixels(model, sieve);
+      if (std::ranges::any_of(criteria, &Criterion::is_ranking)) turn_into_points(model);
+    });
+  }
+  std::vector<ModelSources> verdicts(models.begin(), models.end());
+  for (std::size_t index = 0; index < models.size(); ++index) {
+    at_place(quote(models[index].path.string()), [&] {
+      for (Source& source : verdicts[index].sources) source.chosen = sieve.passes(source);
+    });
+  }
+  apply_ranking(criteria, verdicts);
+  for (std::size_t index = 0; index < models.size(); ++index) {
+    remove_unchosen(models[index], verdicts[index]);
+  }
+
+  std::vector<std::string> warnings = sieve.warnings();
+  if (std::ranges::none_of(models, has_components)) {
+    if (warnings.empty()) warnings.emplace_back("a component must pass every kind of selector");
+    fail(ErrorKind::input, "the selection leaves no component: {}", fmt::join(warnings, "; "));
+  }
+  remove_emptied(models);
+  if (doubt) warnings.push_back(*doubt);
+  return warnings;
+}
+
+}  // namespace skymodel::io

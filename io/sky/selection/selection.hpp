@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/sky/model_file.hpp"
+#include "skymodel/files.hpp"
+
+namespace skymodel::io {
+
+/// Throws a usage Error for a value that is wrong whatever the files hold. Reads no file.
+void validate(const std::vector<Selector>& selectors);
+
+/// The files that `selectors` read.
+Paths files_of(const std::vector<Selector>& selectors);
+
+/// Removes the components that `selectors` do not choose, and counts them as left out. A model
+/// with none left is removed too, and its counts pass to another. Throws if nothing remains.
+///
+/// `centre` is where offsets are measured from, and is empty if that is not one fixed direction.
+/// Returns warnings.
+std::vector<std::string> choose_components(std::vector<ModelFile>& models,
+                                           const std::vector<Selector>& selectors,
+                                           const std::optional<Direction>& centre);
+
+}  // namespace skymodel::io

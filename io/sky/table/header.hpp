@@ -1,0 +1,77 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "io/text/cells.hpp"
+
+namespace skymodel::io {
+
+/// What a column of the text table can hold.
+enum class Quantity {
+  flux,
+  q,
+  u,
+  v,
+  deltax,
+  deltay,
+  ra,
+  dec,
+  major,
+  minor,
+  posangle,
+  spectral_index,
+  ref_freq,
+  name,
+};
+inline constexpr std::size_t quantity_count = static_cast<std::size_t>(Quantity::name) + 1;
+
+std::string_view to_string(Quantity quantity);
+
+struct Column {
+  std::size_t index = 0;  ///< Of its cell in a row.
+  double scale = 1;       ///< To Jy, radians or Hz.
+  bool unit_stated = false;
+
+  bool operator==(const Column&) const = default;
+};
+
+/// The columns of a text table: always a flux, one kind of position, and whole optional groups.
+class TableHeader {
+ public:
+  /// Throws for unknown, repeated, conflicting or missing columns, and for wrong units.
+  explicit TableHeader(std::string_view line);
+
+  const std::optional<Column>& operator[](Quantity quantity) const {
+    return columns_[static_cast<std::size_t>(quantity)];
+  }
+
+  /// The cells in a full row, and in one that stops once it has its flux and position.
+  std::size_t width() const { return width_; }
+  std::size_t required_width() const { return required_width_; }
+  /// Cells that belong to no column, such as a spreadsheet's empty margin.
+  const std::vector<std::size_t>& unnamed() const { return unnamed_; }
+  Separator separator() const { return separator_; }
+
+  bool same_columns(const TableHeader& other) const { return columns_ == other.columns_; }
+
+ private:
+  void require_complete() const;
+
+  std::array<std::optional<Column>, quantity_count> columns_ = {};
+  std::size_t width_ = 0;
+  std::size_t required_width_ = 0;
+  std::vector<std::size_t> unnamed_;
+  Separator separator_;
+};
+
+/// Whether `word` names a column, with or without a unit, in any letter case.
+bool is_column_name(std::string_view word);
+
+/// Whether `word` is a unit that some column takes, with or without brackets.
+bool is_unit(std::string_view word);
+
+}  // namespace skymodel::io

@@ -1,0 +1,70 @@
+#include "io/sky/writers.hpp"
+
+#include <array>
+#include <cmath>
+#include <numbers>
+
+#include "core/base/fail.hpp"
+#include "core/base/units.hpp"
+#include "io/text/parse.hpp"
+
+namespace skymodel::io {
+
+Direction direction_of(const Position& position) {
+  const Direction origin = position.origin.value();
+  if (position.l == 0 && position.m == 0 && std::abs(origin.ra) < 2 * pi) return origin;
+
+  constexpr long double turn = 2 * std::numbers::pi_v<long double>;
+  const long double l = position.l;
+  const long double m = position.m;
+  const long double n = std::sqrt(std::max(0.0L, 1 - l * l - m * m));
+  const long double sin_dec = std::sin(static_cast<long double>(origin.dec));
+  const long double cos_dec = std::cos(static_cast<long double>(origin.dec));
+  const long double outward = n * cos_dec - m * sin_dec;  // Away from the polar axis.
+  const long double ra = origin.ra + std::atan2(l, outward);
+  const long double dec = std::atan2(n * sin_dec + m * cos_dec, std::hypot(l, outward));
+  return {static_cast<double>(ra - turn * std::floor(ra / turn)), static_cast<double>(dec),
+          origin.frame};
+}
+
+void require_fits_text(const Component& component) {
+  const auto refuse = [](std::string_view what, std::string_view remedy) {
+    fail(ErrorKind::unsupported, "neither a text table nor a list can hold {}; {}", what, remedy);
+  };
+  const ShapeKind kind = component.shape.kind;
+  if (kind != ShapeKind::point && kind != ShapeKind::gaussian) {
+    const char* const round = kind == ShapeKind::disk ? "a disk" : "a ring";
+    refuse(kind == ShapeKind::sphere ? "a sphere" : round, "use the model as it is");
+  }
+  const Spectrum& spectrum = component.spectrum;
+  if (spectrum.band_start > 0 || std::isfinite(spectrum.band_end)) {
+    refuse("steps in frequency", "leave out --image-steps, or convert one image at a time");
+  }
+  if (spectrum.parameter != StokesParameter::i && !significant_terms(spectrum).empty()) {
+    refuse("a spectrum of Q, U or V that is not that of I",
+           "convert the images of Stokes I, or those of one frequency");
+  }
+}
+
+std::span<const double> significant_terms(const Spectrum& spectrum) {
+  std::span<const double> terms = spectrum.terms;
+  while (!terms.empty() && terms.back() == 0) terms = terms.first(terms.size() - 1);
+  return terms;
+}
+
+bool is_faraday_rotated(const Component& component) {
+  return component.spectrum.rotation_measure != 0 &&
+         (component.flux.q != 0 || component.flux.u != 0);
+}
+
+std::string number_text(double value, double unit) {
+  const double number = value / unit + 0.0;  // Never minus zero.
+  // What was typed as 30 degrees comes back as 30, not as 29.999999999999996.
+  if (unit != 1) {
+    std::string typed = fmt::format("{:.15g}", number);
+    if (to_number(typed).value_or(0) * unit == value) return typed;
+  }
+  return fmt::format("{}", number);
+}
+
+}  // namespace skymodel::io

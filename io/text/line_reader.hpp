@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "io/text/input_file.hpp"
+
+namespace skymodel::io {
+
+struct Line {
+  std::size_t number = 0;  ///< From 1.
+  std::string_view text = {};
+  bool has_ending = true;  ///< Only the last may have none.
+};
+
+/// Streams the lines of a UTF-8 text file, whether they end in LF, CRLF or CR. It drops a
+/// byte-order mark, and refuses UTF-16, binary data and over-long lines.
+class LineReader {
+ public:
+  static constexpr std::size_t longest_line = 65'536;
+
+  explicit LineReader(const std::filesystem::path& path);
+
+  /// The text is valid until the next call.
+  std::optional<Line> next();
+
+ private:
+  void refill(unsigned count);
+
+  InputFile file_;
+  std::string buffer_;
+  std::size_t start_ = 0;
+  std::size_t number_ = 0;
+  bool at_end_ = false;
+};
+
+}  // namespace skymodel::io

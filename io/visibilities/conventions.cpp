@@ -1,0 +1,56 @@
+#include "io/visibilities/conventions.hpp"
+
+#include "core/base/fail.hpp"
+#include "core/base/text.hpp"
+#include "core/sky/validate.hpp"
+
+namespace skymodel::io {
+
+int code_of(Correlation correlation) {
+  const int index = static_cast<int>(correlation);
+  return correlation <= Correlation::v ? index + 1 : 3 - index;
+}
+
+Correlation with_x_and_y_swapped(Correlation correlation) {
+  using enum Correlation;
+  if (correlation == xx || correlation == yy) return correlation == xx ? yy : xx;
+  if (correlation == xy || correlation == yx) return correlation == xy ? yx : xy;
+  return correlation;
+}
+
+Correlation with_cross_hands_swapped(Correlation correlation) {
+  using enum Correlation;
+  if (correlation == rl || correlation == lr) return correlation == rl ? lr : rl;
+  return correlation == xy || correlation == yx ? with_x_and_y_swapped(correlation) : correlation;
+}
+
+std::optional<bool> x_points_east_in(std::string_view name) {
+  const std::string word = lower_case(name);
+  if (word == "east" || word == "e" || word == "ew") return true;
+  if (word == "north" || word == "n" || word == "ns") return false;
+  return {};
+}
+
+std::optional<PolConvention> convention_named(std::string_view name) {
+  const std::string word = lower_case(name);
+  if (word.empty()) return {};
+  if (word == "avg" || word == "mean") return PolConvention::average;
+  if (word == "sum") return PolConvention::sum;
+  fail(ErrorKind::input, "{} is neither avg nor sum", quote(name));
+}
+
+void set_centre(Field& field, std::string frame, std::optional<double> epoch, double ra,
+                double dec) {
+  if (frame.empty()) frame = !epoch ? "icrs" : *epoch < 1984 ? "fk4" : "fk5";
+  field.frame = frame;
+  if (frame == "icrs" || frame == "j2000" || (frame == "fk5" && epoch.value_or(2000) == 2000)) {
+    field.centre = {ra, dec, Frame::j2000};
+  } else if (frame == "fk4" && epoch.value_or(1950) == 1950) {
+    field.centre = {ra, dec, Frame::b1950};
+  } else if (epoch) {
+    field.frame += fmt::format(" at epoch {}", *epoch);
+  }
+  if (field.centre) validate(*field.centre);
+}
+
+}  // namespace skymodel::io

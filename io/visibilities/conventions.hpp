@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "core/sky/polarisation.hpp"
+#include "io/visibilities/visibility_file.hpp"
+
+// What the visibility formats have in common.
+
+namespace skymodel::io {
+
+/// The Julian Date at which Modified Julian Dates start.
+inline constexpr double modified_julian_epoch = 2400000.5;
+inline constexpr double seconds_in_a_day = 86400;
+
+/// The inverse of correlation_of_code().
+int code_of(Correlation correlation);
+
+/// What a correlation holds when the X feed points east and not north.
+Correlation with_x_and_y_swapped(Correlation correlation);
+
+/// What a correlation holds in data that were not conjugated from pyuvdata's convention.
+Correlation with_cross_hands_swapped(Correlation correlation);
+
+/// From pyuvdata's x_orientation, in any of its spellings. Empty if `name` is none of them.
+std::optional<bool> x_points_east_in(std::string_view name);
+
+/// Empty for an empty name.
+std::optional<PolConvention> convention_named(std::string_view name);
+
+/// Gives a fixed field its frame, and its centre too if models can be given in that frame.
+/// If `frame` is empty, the epoch says which it is.
+void set_centre(Field& field, std::string frame, std::optional<double> epoch, double ra,
+                double dec);
+
+}  // namespace skymodel::io

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <algorithm>
+
+#include <casacore/casa/Arrays/Vector.h>
+#include <casacore/tables/Tables/TableRecord.h>
+
+#include "io/visibilities/ms/table.hpp"
+
+// Between casacore's types and plain ones.
+
+namespace skymodel::io::ms {
+
+namespace casa = casacore;
+
+/// With an axis of `rows` last, unless that is zero.
+inline casa::IPosition position_of(const CellShape& shape, std::size_t rows = 0) {
+  casa::IPosition position(shape.size() + (rows > 0 ? 1 : 0), static_cast<ssize_t>(rows));
+  std::copy(shape.begin(), shape.end(), position.begin());
+  return position;
+}
+
+inline casa::Vector<casa::String> strings_of(const std::vector<std::string>& texts) {
+  casa::Vector<casa::String> strings(texts.size());
+  std::copy(texts.begin(), texts.end(), strings.begin());
+  return strings;
+}
+
+inline std::vector<std::string> texts_in(const casa::TableRecord& record, const std::string& name) {
+  if (!record.isDefined(name)) return {};
+  const casa::DataType type = casa::asScalar(record.dataType(name));
+  std::vector<std::string> texts;
+  if (type == casa::TpString) {
+    for (const casa::String& text : record.toArrayString(name)) texts.push_back(text);
+  } else if (type == casa::TpInt || type == casa::TpUInt) {
+    for (const int number : record.toArrayInt(name)) texts.push_back(std::to_string(number));
+  } else if (record.dataType(name) == casa::TpBool) {
+    texts.emplace_back(record.asBool(name) ? "true" : "false");
+  }
+  return texts;
+}
+
+}  // namespace skymodel::io::ms

@@ -1,0 +1,117 @@
+#include "io/visibilities/ms/file.hpp"
+
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+
+#include <unistd.h>
+
+#include "io/visibilities/ms/failure.hpp"
+#include "io/visibilities/ms/output.hpp"
+
+namespace skymodel::io::ms {
+namespace {
+
+/// Throws unless a Revision can change the table.
+void require_changeable(const std::filesystem::path& table) {
+  std::string start(64, ' ');
+  std::ifstream(table / "table.dat", std::ios::binary).read(start.data(), std::ssize(start));
+  if (start.find("RefTable") != std::string::npos) {
+    fail(ErrorKind::unsupported,
+         "this is a reference table, whose rows belong to another Measurement Set; give that one, "
+         "or make a deep copy");
+  }
+  if (start.find("ConcatTable") != std::string::npos) {
+    fail(ErrorKind::unsupported,
+         "this is a multi-MS, whose rows belong to its parts; run skymodel on each of them (CASA "
+         "keeps them in SUBMSS)");
+  }
+  if (exists(table / "table.mf") || exists(table / "table.mfh5")) {
+    fail(ErrorKind::unsupported,
+         "it keeps all its columns in one file (casacore's MultiFile), which cannot be changed "
+         "safely; make a deep copy with separate files");
+  }
+  if (access(table.c_str(), W_OK) != 0 || access((table / "table.dat").c_str(), W_OK) != 0) {
+    fail(ErrorKind::system, "cannot write to it: {}; the result has to go into a column of it",
+         std::strerror(errno));
+  }
+}
+
+/// A table under its lock. A writer starts by clearing what killed runs left.
+struct LockedTable {
+  static std::filesystem::path checked(const std::filesystem::path& folder, bool to_write) {
+    if (to_write) require_changeable(folder);
+    return folder;
+  }
+
+  LockedTable(const std::filesystem::path& folder, bool to_write, bool locked_for_us = false)
+      : lock(locked_for_us ? nullptr : std::make_unique<Lock>(checked(folder, to_write), to_write)),
+        table(Table::open(canonical(folder))) {
+    if (to_write) Revision::clear_leftovers(table);
+  }
+
+  /// Those who read under a writer's lock are safe, since a Revision changes no old file.
+  std::unique_ptr<Lock> lock;
+  Table table;
+};
+
+class MeasurementSet : public VisibilityFile {
+ public:
+  MeasurementSet(const std::filesystem::path& path, const OpenOptions& options)
+      : set_(path, options.to_write, options.locked_for_us),
+        header_(read_header(set_.table, options.column)),
+        reader_(set_.table, header_) {
+    header_.description.path = path;
+    const auto history = set_.table.subtable("HISTORY");
+    if (!options.to_write || !history) return;
+    if (!header_.history.fault.empty()) {
+      fail(ErrorKind::input, "{}; restore that folder from a copy, or move it out of the set",
+           header_.history.fault);
+    }
+    at_place("HISTORY", [&] { history_.emplace(*history, true); });
+  }
+
+  const Description& description() const override { return header_.description; }
+
+  void survey(const std::function<void(const RowLabel&)>& visit) override {
+    at_set(description().path, ErrorKind::input, [&] { reader_.survey(visit); });
+  }
+
+  std::unique_ptr<BlockSink> start_copy(const Destination& destination,
+                                        const std::vector<std::string>& history,
+                                        std::size_t memory) override {
+    return at_set(description().path, ErrorKind::system, [&] {
+      check_destination(set_.table, header_, destination);
+      const Output::Locks locks = {*set_.lock, history_ ? history_->lock.get() : nullptr};
+      return std::make_unique<Output>(set_.table, header_, locks, destination, history,
+                                      reader_.plan(memory, block_memory()));
+    });
+  }
+
+  RowGranularity share(std::size_t memory) override {
+    at_set(description().path, ErrorKind::input, [&] { reader_.plan(memory, block_memory()); });
+    return {.block_rows = reader_.usual_rows(memory), .one_writer = true};
+  }
+
+  void queue(RowQueue rows) override { reader_.read_only(std::move(rows)); }
+
+  bool read(Block& block) override {
+    return at_set(description().path, ErrorKind::input, [&] { return reader_.read(block); });
+  }
+
+ private:
+  LockedTable set_;
+  std::optional<LockedTable> history_;
+  Header header_;
+  Reader reader_;
+};
+
+}  // namespace
+
+std::unique_ptr<VisibilityFile> open(const std::filesystem::path& path,
+                                     const OpenOptions& options) {
+  return at_set(path, ErrorKind::input,
+                [&] { return std::make_unique<MeasurementSet>(path, options); });
+}
+
+}  // namespace skymodel::io::ms

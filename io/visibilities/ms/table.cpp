@@ -1,0 +1,195 @@
+#include "io/visibilities/ms/table.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <stdexcept>
+
+#include <casacore/casa/OS/Path.h>
+#include <casacore/casa/Utilities/ValType.h>
+#include <casacore/tables/DataMan/StandardStMan.h>
+#include <casacore/tables/DataMan/TiledColumnStMan.h>
+#include <casacore/tables/DataMan/TiledShapeStMan.h>
+#include <casacore/tables/Tables/ArrColDesc.h>
+#include <casacore/tables/Tables/Table.h>
+#include <casacore/tables/Tables/TableAttr.h>
+#include <casacore/tables/Tables/TableColumn.h>
+#include <casacore/tables/Tables/TableDesc.h>
+
+#include "io/visibilities/ms/casacore.hpp"
+
+namespace skymodel::io::ms {
+namespace {
+
+constexpr std::size_t tile_samples = 1 << 15;
+constexpr std::size_t smallest_bucket = 1 << 15;
+
+casa::IPosition tile_for(const CellShape& shape) {
+  return position_of(shape, std::max<std::size_t>(tile_samples / (shape[0] * shape[1]), 1));
+}
+
+}  // namespace
+
+Table::Table(std::filesystem::path folder, bool scratch) : folder_(std::move(folder)) {
+  // casacore refuses to start without it, and batch jobs often have none.
+  setenv("HOME", "/nonexistent", 0);
+  const casa::String name = folder_.string();
+  if (casa::Path(name).expandedName() != name) {
+    throw std::runtime_error("casacore takes the $ in this path for a variable; rename it");
+  }
+  // Named here so that no .casarc can map the tiles, which a full disk would turn into a crash.
+  const casa::TSMOption tiles(casa::TSMOption::Cache);
+  const casa::TableLock lock(scratch ? casa::TableLock::PermanentLocking
+                                     : casa::TableLock::NoLocking);
+  table_ = std::make_shared<casa::Table>(name, lock,
+                                         scratch ? casa::Table::Update : casa::Table::Old, tiles);
+  if (scratch) table_->markForDelete();
+}
+
+Table Table::open(const std::filesystem::path& folder) {
+  return {folder, false};
+}
+
+Table Table::open_scratch(const std::filesystem::path& folder) {
+  return {folder, true};
+}
+
+std::size_t Table::rows() const {
+  return table_->nrow();
+}
+
+std::vector<std::string> Table::column_names() const {
+  const casa::Vector<casa::String> names = table_->tableDesc().columnNames();
+  return {names.begin(), names.end()};
+}
+
+bool Table::has(const std::string& column) const {
+  return table_->tableDesc().isColumn(column);
+}
+
+Column Table::operator[](const std::string& column) const {
+  if (!has(column)) {
+    throw std::runtime_error(folder_.filename().string() + " has no column " + column);
+  }
+  return {*table_, column};
+}
+
+std::vector<Manager> Table::managers() const {
+  std::vector<Manager> found;
+  for (const std::string& column : column_names()) {
+    const casa::DataManager& manager = *table_->findDataManager(column, true);
+    auto known = std::find_if(found.begin(), found.end(),
+                              [&](const Manager& it) { return it.number == manager.sequenceNr(); });
+    if (known == found.end()) {
+      known = found.insert(
+          known, {manager.sequenceNr(), manager.dataManagerType(), manager.dataManagerName()});
+    }
+    known->columns.push_back(column);
+  }
+  return found;
+}
+
+std::vector<std::string> Table::keyword(const std::string& name) const {
+  return texts_in(table_->keywordSet(), name);
+}
+
+std::optional<std::filesystem::path> Table::subtable(const std::string& name) const {
+  const casa::TableRecord& keywords = table_->keywordSet();
+  if (!keywords.isDefined(name) || keywords.dataType(name) != casa::TpTable) return {};
+  std::filesystem::path folder = keywords.tableAttributes(name).name().c_str();
+  if (!exists(folder / "table.dat")) return {};
+  return folder;
+}
+
+std::string Table::unused_manager_name(const std::string& stem) const {
+  const std::vector<Manager> all = managers();
+  for (int attempt = 1;; ++attempt) {
+    std::string name = attempt == 1 ? stem : stem + "_" + std::to_string(attempt);
+    if (!table_->tableDesc().isHypercolumn(name) &&
+        std::none_of(all.begin(), all.end(), [&](const Manager& it) { return it.name == name; })) {
+      return name;
+    }
+  }
+}
+
+Column Table::add_column(const std::string& name, const std::string& pattern,
+                         const Storage& storage) {
+  const std::string manager = unused_manager_name("skymodel");
+  casa::ColumnDesc description{casa::ArrayColumnDesc<casa::Complex>(name, "", 2)};
+  if (storage.fixed_shape) description.setShape(position_of(storage.shape), false);
+  description.rwKeywordSet() = table_->tableDesc()[pattern].keywordSet();
+  const auto add = [&](const casa::DataManager& kind) {
+    description.dataManagerType() = kind.dataManagerType();
+    description.dataManagerGroup() = manager;
+    table_->addColumn(description, kind);
+  };
+  if (!storage.tiled) {
+    add(casa::StandardStMan(manager, smallest_bucket));
+  } else if (storage.fixed_shape) {
+    add(casa::TiledColumnStMan(manager, tile_for(storage.shape)));
+  } else {
+    add(casa::TiledShapeStMan(manager, tile_for(storage.shape)));
+  }
+  return (*this)[name];
+}
+
+void Table::retire(const Manager& old, const std::vector<std::string>& columns,
+                   const std::function<void()>& before_removal) {
+  const std::string prefix = "SKYMODEL_MOVED_";
+  if (!columns.empty()) {
+    const casa::TableDesc actual = table_->actualTableDesc();
+    const std::string manager = unused_manager_name("StandardStMan");
+    casa::TableDesc copies;
+    std::size_t row_bytes = 0;
+    for (const std::string& column : columns) {
+      casa::ColumnDesc& copy = copies.addColumn(actual[column], prefix + column);
+      copy.dataManagerType() = "StandardStMan";
+      copy.dataManagerGroup() = manager;
+      const bool direct = copy.isArray() && (copy.options() & casa::ColumnDesc::Direct) != 0;
+      const std::size_t value_bytes = casa::ValType::getTypeSize(copy.dataType());
+      row_bytes += copy.maxLength() + value_bytes * (direct ? copy.shape().product() : 1);
+    }
+    const auto bucket = static_cast<int>(std::max(smallest_bucket, 4 * row_bytes));
+    table_->addColumn(copies, casa::StandardStMan(manager, bucket));
+    std::vector<std::pair<casa::TableColumn, casa::TableColumn>> pairs;
+    pairs.reserve(columns.size());
+    for (const std::string& column : columns) {
+      pairs.emplace_back(casa::TableColumn(*table_, column),
+                         casa::TableColumn(*table_, prefix + column));
+    }
+    for (std::size_t row = 0; row < rows(); ++row) {
+      for (auto& [from, to] : pairs) {
+        if (from.isDefined(row)) to.put(row, from);
+      }
+    }
+  }
+
+  before_removal();
+  table_->removeColumn(strings_of(old.columns));
+  // casacore would keep the definition, which would then claim the columns that take these names.
+  if (table_->tableDesc().isHypercolumn(old.name)) {
+    const_cast<casa::TableDesc&>(table_->tableDesc()).removeHypercolumnDesc(old.name);
+  }
+  for (const std::string& column : columns) rename_column(prefix + column, column);
+}
+
+void Table::rename_column(const std::string& old_name, const std::string& new_name) {
+  table_->renameColumn(new_name, old_name);
+}
+
+std::size_t Table::add_row() {
+  table_->addRow(1, true);
+  return rows() - 1;
+}
+
+void Table::flush() {
+  table_->rwKeywordSet();
+  table_->flush();
+}
+
+void Table::close() {
+  flush();
+  table_->unmarkForDelete();
+  table_.reset();
+}
+
+}  // namespace skymodel::io::ms

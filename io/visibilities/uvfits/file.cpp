@@ -1,0 +1,210 @@
+#include "io/visibilities/uvfits/file.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/units.hpp"
+#include "io/visibilities/conventions.hpp"
+#include "io/visibilities/uvfits/output.hpp"
+
+namespace skymodel::io::uvfits {
+namespace {
+
+template <typename Real>
+bool is_autocorrelation(const Layout& layout, const Group<Real>& group) {
+  if (layout.first_antenna && layout.second_antenna) {
+    return layout.first_antenna.of(group) == layout.second_antenna.of(group);
+  }
+  // 256 a + b, or for large arrays 2048 a + b + 65536. The fraction is the subarray.
+  const double code = std::floor(layout.baseline.of(group));
+  const double base = code > 65536 ? 2048 : 256;
+  const double pair = code > 65536 ? code - 65536 : code;
+  return std::floor(pair / base) == std::fmod(pair, base);
+}
+
+template <typename Real>
+double time_of(const Layout& layout, const Group<Real>& group) {
+  if (!layout.date) return NAN;
+  return layout.date.of(group) - modified_julian_epoch -
+         layout.seconds_ahead_of_utc / seconds_in_a_day;
+}
+
+class File : public VisibilityFile {
+ public:
+  explicit File(const std::filesystem::path& path) : reader_(path) {
+    FitsFile fits(path);
+    data_start_ = fits.data_start();
+    header_ = read_header(fits);
+    header_.description.path = path;
+    row_bytes_ = header_.layout.row_numbers * header_.layout.number_bytes;
+    count_rows();
+    unread_ = RowQueue(description().rows);
+  }
+
+  const Description& description() const override { return header_.description; }
+
+  void survey(const std::function<void(const RowLabel&)>& visit) override {
+    at_place(description().path.string(), [&] { visit_rows(visit); });
+  }
+
+  std::unique_ptr<BlockSink> start_copy(const Destination& destination,
+                                        const std::vector<std::string>& history,
+                                        std::size_t memory) override {
+    size_blocks(memory);
+    return std::make_unique<Output>(header_, data_start_, destination, history);
+  }
+
+  RowGranularity share(std::size_t memory) override {
+    size_blocks(memory);
+    encoder_.emplace(header_, data_start_);
+    return {block_rows_};
+  }
+
+  void queue(RowQueue rows) override { unread_ = std::move(rows); }
+
+  void write_rows(const Block& block, PendingPart& copy) override {
+    const auto [offset, bytes] = encoder_->encode(block);
+    copy.write(offset, bytes);
+    copy.start_flush();
+  }
+
+  bool read(Block& block) override {
+    const IndexRange rows = unread_.take(block_rows_);
+    if (rows.count == 0) return false;
+    block.extent = {.first_row = rows.first, .rows = rows.count, .channels = channels()};
+    in_double() ? decode<double>(block) : decode<float>(block);
+    return true;
+  }
+
+ private:
+  bool in_double() const { return header_.layout.number_bytes == sizeof(double); }
+  std::size_t channels() const { return header_.layout.channel_offsets.size(); }
+  std::size_t correlations() const { return description().setups.front().labels.size(); }
+
+  void size_blocks(std::size_t memory) {
+    const std::size_t samples = channels() * correlations();
+    // The reader and the writer each hold a block as it is stored.
+    const std::size_t row_cost = samples * bytes_per_sample(2 * header_.layout.number_bytes) +
+                                 bytes_per_row + 2 * row_bytes_;
+    block_rows_ = std::max<std::size_t>(rows_within(memory, row_cost, block_memory()), 1);
+  }
+
+  template <typename Real>
+  std::size_t field_of(const Group<Real>& group, std::size_t row) const {
+    const auto& fields = description().fields;
+    if (fields.size() == 1) return 0;
+    const double id = header_.layout.source.of(group);
+    const auto found =
+        std::ranges::lower_bound(fields, id, {}, [](const Field& it) -> double { return it.id; });
+    if (found == fields.end() || found->id != id) {
+      fail(ErrorKind::input, "row {} has the SOURCE {}, which is not in AIPS SU", row, id);
+    }
+    return found - fields.begin();
+  }
+
+  template <typename Real>
+  std::array<double, 3> uvw_of(const Group<Real>& group) const {
+    const Layout& seconds = header_.layout;
+    return {seconds.u.of(group) * speed_of_light, seconds.v.of(group) * speed_of_light,
+            seconds.w.of(group) * speed_of_light};
+  }
+
+  void visit_rows(const std::function<void(const RowLabel&)>& visit) {
+    const Layout& layout = header_.layout;
+    // Short rows are read many at a time, and of long ones only the parameters.
+    constexpr std::size_t short_row_bytes = 4096;
+    const std::size_t step = row_bytes_ <= short_row_bytes ? 256 : 1;
+    const std::size_t parameter_bytes = layout.channel_offsets.front() * layout.number_bytes;
+    for (std::size_t first = 0; first < description().rows; first += step) {
+      const std::size_t rows = std::min(step, description().rows - first);
+      std::vector<char>& bytes =
+          reader_.read(data_start_ + first * row_bytes_, (rows - 1) * row_bytes_ + parameter_bytes);
+      for (std::size_t row = 0; row < rows; ++row) {
+        const auto label_of = [&](const auto& group) -> RowLabel {
+          return {field_of(group, first + row),
+                  {},
+                  time_of(layout, group),
+                  is_autocorrelation(layout, group),
+                  uvw_of(group)};
+        };
+        char* const start = &bytes[row * row_bytes_];
+        visit(in_double() ? label_of(Group<double>(start)) : label_of(Group<float>(start)));
+      }
+    }
+  }
+
+  void count_rows() {
+    auto& fields = header_.description.fields;
+    if (fields.size() == 1) {
+      fields.front().rows = description().rows;
+    } else {
+      visit_rows([&](const RowLabel& row) { fields[row.field].rows += 1; });
+    }
+    std::erase_if(fields, [](const Field& field) { return field.rows == 0; });
+    for (Field& field : fields) field.cells = field.rows * channels();
+  }
+
+  template <typename Real>
+  void decode(Block& block) {
+    const Layout& layout = header_.layout;
+    const Extent& extent = block.extent;
+    std::vector<char>& bytes =
+        reader_.read(data_start_ + extent.first_row * row_bytes_, extent.rows * row_bytes_);
+    using Samples = std::vector<std::complex<Real>>;
+    if (!std::holds_alternative<Samples>(block.data)) block.data = Samples();
+    auto& samples = std::get<Samples>(block.data);
+    const std::size_t count = extent.rows * channels() * correlations();
+    samples.resize(count);
+    block.flags.resize(count);
+    block.weights.resize(count);
+    block.uvw.clear();
+    block.field.clear();
+    block.autocorrelation.clear();
+    block.time.clear();
+    block.interval.clear();
+
+    const std::size_t stride = layout.correlation_stride;
+    const std::size_t cell_numbers = correlations() * stride;
+    for (std::size_t row = 0, index = 0; row < extent.rows; ++row) {
+      const Group<Real> group(&bytes[row * row_bytes_]);
+      for (const double metres : uvw_of(group)) block.uvw.push_back(metres);
+      block.field.push_back(field_of(group, extent.first_row + row));
+      block.autocorrelation.push_back(is_autocorrelation(layout, group) ? 1 : 0);
+      block.time.push_back(time_of(layout, group));
+      block.interval.push_back(layout.interval ? layout.interval.of(group) : NAN);
+      for (const std::size_t channel : layout.channel_offsets) {
+        for (std::size_t at = channel; at < channel + cell_numbers; at += stride, ++index) {
+          const Real weight = layout.has_weights ? group[at + 2] : 1;
+          samples[index] = {group[at], group[at + 1]};
+          block.weights[index] = static_cast<float>(weight);
+          block.flags[index] = weight > 0 ? 0 : 1;
+        }
+      }
+    }
+  }
+
+  ByteReader reader_;
+  Header header_;
+  std::size_t data_start_ = 0;
+  std::size_t row_bytes_ = 0;
+  std::size_t block_rows_ = 0;
+  RowQueue unread_;
+  std::optional<RowEncoder> encoder_;  ///< For a shared copy.
+};
+
+}  // namespace
+
+bool is_uvfits(const std::filesystem::path& path) {
+  // An empty first axis is what marks random groups, and NAXIS1 is always the fourth card.
+  std::string start(4 * card_bytes, ' ');
+  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  std::string fourth = start.substr(3 * card_bytes);
+  std::erase(fourth, ' ');
+  return start.starts_with(FitsFile::magic) && fourth.substr(0, fourth.find('/')) == "NAXIS1=0";
+}
+
+std::unique_ptr<VisibilityFile> open(const std::filesystem::path& path) {
+  return at_place(path.string(), [&] { return std::make_unique<File>(path); });
+}
+
+}  // namespace skymodel::io::uvfits

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <vector>
+
+#include "io/fits/fits_file.hpp"
+#include "io/visibilities/visibility_file.hpp"
+
+namespace skymodel::io::uvfits {
+
+/// A random parameter. One that is named twice is the sum of its two parts.
+struct Parameter {
+  struct Part {
+    std::size_t index;
+    double scale;
+    double zero;
+  };
+
+  /// `group` holds the stored numbers of one row.
+  template <typename Numbers>
+  double of(const Numbers& group) const {
+    double value = 0;
+    for (const Part& part : parts) value += group[part.index] * part.scale + part.zero;
+    return value;
+  }
+
+  explicit operator bool() const { return !parts.empty(); }
+
+  std::vector<Part> parts;
+};
+
+/// Where things are in a row, counted in stored numbers.
+struct Layout {
+  std::size_t number_bytes = 0;
+  std::size_t row_numbers = 0;
+  Parameter u, v, w;  ///< In seconds.
+  Parameter baseline, first_antenna, second_antenna, source;
+  Parameter date;      ///< A Julian Date, in the file's time system.
+  Parameter interval;  ///< In seconds.
+  double seconds_ahead_of_utc = 0;
+  std::vector<std::size_t> channel_offsets;  ///< For every channel of every IF.
+  std::size_t correlation_stride = 0;
+  bool has_weights = false;
+};
+
+struct Header {
+  Description description;  ///< Its fields are all that the file lists, with no rows counted.
+  Layout layout;
+};
+
+Header read_header(FitsFile& fits);
+
+}  // namespace skymodel::io::uvfits

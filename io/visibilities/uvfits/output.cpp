@@ -1,0 +1,103 @@
+#include "io/visibilities/uvfits/output.hpp"
+
+#include <algorithm>
+
+#include "core/base/arithmetic.hpp"
+#include "io/text/parse.hpp"
+
+namespace skymodel::io::uvfits {
+namespace {
+
+std::string card_of(std::string text) {
+  std::ranges::replace_if(
+      text, [](char c) { return c < ' ' || c > '~'; }, '?');
+  text.resize(card_bytes, ' ');
+  return text;
+}
+
+/// The checksums go, since they would be wrong.
+std::string header_with(std::string_view old, const std::vector<std::string>& history) {
+  std::string header;
+  for (; old.size() >= card_bytes && !old.starts_with("END     "); old.remove_prefix(card_bytes)) {
+    if (old.starts_with("CHECKSUM=") || old.starts_with("DATASUM =")) continue;
+    header += old.substr(0, card_bytes);
+  }
+  std::string lines;
+  for (const std::string& entry : history) lines.append(entry).append("\n");
+  for (std::string_view line : split_words(lines, "\n")) {
+    // The plus keeps the rest of a line, which has a user's file name, from passing as a record.
+    for (std::string_view start = "HISTORY "; !line.empty(); start = "HISTORY + ") {
+      const std::string_view part = line.substr(0, card_bytes - start.size());
+      header += card_of(std::string(start).append(part));
+      line.remove_prefix(part.size());
+    }
+  }
+  header += card_of("END");
+  header.resize(round_up(header.size(), record_bytes), ' ');
+  return header;
+}
+
+}  // namespace
+
+RowEncoder::RowEncoder(const Header& input, std::size_t data_start)
+    : layout_(input.layout),
+      correlations_(input.description.setups.front().labels.size()),
+      input_start_(data_start),
+      reader_(input.description.path) {}
+
+std::pair<std::size_t, std::span<const char>> RowEncoder::encode(const Block& block) {
+  const std::size_t row_bytes = layout_.row_numbers * layout_.number_bytes;
+  const std::size_t offset = block.extent.first_row * row_bytes;
+  std::vector<char>& bytes = reader_.read(input_start_ + offset, block.extent.rows * row_bytes);
+
+  const auto put_samples = [&]<typename Real>(const std::vector<std::complex<Real>>& samples) {
+    auto sample = samples.begin();
+    for (std::size_t row = 0; row < block.extent.rows; ++row) {
+      const Group<Real> group(&bytes[row * row_bytes]);
+      for (const std::size_t channel : layout_.channel_offsets) {
+        for (std::size_t correlation = 0; correlation < correlations_; ++correlation, ++sample) {
+          group.set(channel + correlation * layout_.correlation_stride, sample->real());
+          group.set(channel + correlation * layout_.correlation_stride + 1, sample->imag());
+        }
+      }
+    }
+  };
+  std::visit(put_samples, block.data);
+  return {offset, bytes};
+}
+
+Output::Output(const Header& input, std::size_t data_start, const Destination& destination,
+               const std::vector<std::string>& history)
+    : input_(input),
+      input_start_(data_start),
+      input_size_(std::filesystem::file_size(input.description.path)),
+      reader_(input.description.path),
+      encoder_(input, data_start),
+      header_(header_with({reader_.read(0, data_start).data(), data_start}, history)),
+      pending_(destination, input_size_) {}
+
+void Output::write(const Block& block) {
+  const auto [offset, bytes] = encoder_.encode(block);
+  pending_.write(header_.size() + offset, bytes);
+  pending_.start_flush();
+}
+
+Draft Output::draft() {
+  pending_.extend_to(header_.size() + input_size_ - input_start_);
+  return {pending_.path(), header_.size(), &pending_};
+}
+
+void Output::finish() {
+  constexpr std::size_t step = 1 << 20;
+  const std::size_t end = input_size_ - input_start_;
+  const Layout& layout = input_.layout;
+  for (std::size_t offset = input_.description.rows * layout.row_numbers * layout.number_bytes;
+       offset < end; offset += step) {
+    pending_.write(header_.size() + offset,
+                   reader_.read(input_start_ + offset, std::min(step, end - offset)));
+  }
+  pending_.write(0, header_);
+  pending_.commit();
+}
+
+}  // namespace skymodel::io::uvfits

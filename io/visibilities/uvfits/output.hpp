@@ -1,0 +1,45 @@
+#pragma once
+
+#include "io/output/pending_file.hpp"
+#include "io/visibilities/uvfits/groups.hpp"
+#include "io/visibilities/uvfits/header.hpp"
+
+namespace skymodel::io::uvfits {
+
+/// Puts a block's visibilities into its rows as the input stores them.
+class RowEncoder {
+ public:
+  RowEncoder(const Header& input, std::size_t data_start);
+
+  /// The rows' offset from the first, and their bytes, which are valid until the next call.
+  std::pair<std::size_t, std::span<const char>> encode(const Block& block);
+
+ private:
+  Layout layout_;
+  std::size_t correlations_;
+  std::size_t input_start_;
+  ByteReader reader_;
+};
+
+/// A byte-for-byte copy of a UVFITS file, but for its visibilities and its history. The header is
+/// written last, so that what a kill leaves behind cannot pass for FITS.
+class Output : public BlockSink {
+ public:
+  Output(const Header& input, std::size_t data_start, const Destination& destination,
+         const std::vector<std::string>& history);
+
+  void write(const Block& block) override;
+  void finish() override;
+  Draft draft() override;
+
+ private:
+  Header input_;
+  std::size_t input_start_;
+  std::size_t input_size_;
+  ByteReader reader_;
+  RowEncoder encoder_;
+  std::string header_;
+  PendingFile pending_;
+};
+
+}  // namespace skymodel::io::uvfits

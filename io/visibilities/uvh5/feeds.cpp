@@ -1,0 +1,172 @@
+#include "io/visibilities/uvh5/feeds.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/fail.hpp"
+#include "core/base/text.hpp"
+#include "core/base/units.hpp"
+#include "io/hdf5/dataset.hpp"
+#include "io/visibilities/conventions.hpp"
+
+namespace skymodel::io::uvh5 {
+namespace {
+
+using FeedPairs = std::vector<Feeds::Pair>;
+
+constexpr std::size_t most_feeds = 1 << 20;
+constexpr double stored_in_float = 1e-6;
+
+bool same_angle(double a, double b, double period = 2 * pi) {
+  return std::abs(std::remainder(a - b, period)) < stored_in_float;
+}
+
+/// Which of "xyrl" the correlations are made of.
+std::string feeds_behind(const std::vector<SpectralSetup>& setups) {
+  // In the order of Correlation.
+  constexpr std::array<std::string_view, 12> feeds = {"",   "",   "",  "",  "r",  "l",
+                                                      "rl", "rl", "x", "y", "xy", "xy"};
+  std::string used;
+  for (const SpectralSetup& setup : setups) {
+    for (const Correlation label : setup.labels) {
+      for (const char feed : feeds.at(static_cast<std::size_t>(label))) {
+        if (used.find(feed) == std::string::npos) used += feed;
+      }
+    }
+  }
+  return used;
+}
+
+/// Each antenna's angles. A feed that no correlation uses is put where its partner expects it.
+FeedPairs read_pairs(hid_t file, const std::string& used, bool linear) {
+  const hdf5::Dataset names_dataset(file, "Header/feed_array");
+  const hdf5::Dataset angles_dataset(file, "Header/feed_angle");
+  angles_dataset.require_shape(names_dataset.shape(), "Header/feed_array");
+  const std::vector<std::string> names = names_dataset.strings(most_feeds);
+  const std::vector<double> angles = angles_dataset.values<double>(most_feeds);
+  const std::size_t width = names_dataset.shape().empty() ? 1 : names_dataset.shape().back();
+
+  FeedPairs pairs(names.size() / width, {NAN, NAN});
+  for (std::size_t antenna = 0; antenna < pairs.size(); ++antenna) {
+    Feeds::Pair& pair = pairs[antenna];
+    for (const char feed : used) {
+      double& angle = pair[feed == 'x' || feed == 'r' ? 0 : 1];
+      for (std::size_t index = antenna * width; index < (antenna + 1) * width; ++index) {
+        if (lower_case(names[index]) == std::string(1, feed)) angle = angles[index];
+      }
+      if (std::isfinite(angle)) continue;
+      fail(ErrorKind::input, "Header/feed_angle has no angle for a feed {} in its row {}", feed,
+           antenna);
+    }
+    // Y is a right angle from X, on whichever side makes a plain layout plain.
+    const auto partner = [&](double angle) {
+      return !linear ? angle : same_angle(angle, pi / 2) ? 0 : angle + pi / 2;
+    };
+    if (std::isnan(pair[0])) pair[0] = partner(pair[1]);
+    if (std::isnan(pair[1])) pair[1] = partner(pair[0]);
+  }
+  return pairs;
+}
+
+bool all_at(const FeedPairs& pairs, const Feeds::Pair& angles, double period = 2 * pi) {
+  return std::ranges::all_of(pairs, [&](const Feeds::Pair& pair) {
+    return same_angle(pair[0], angles[0], period) && same_angle(pair[1], angles[1], period);
+  });
+}
+
+/// Nothing, unless every feed is on an axis. pyuvdata then takes its angle modulo half a turn.
+std::optional<Feeds> plain_feeds(const FeedPairs& pairs, bool linear, bool cross_hands) {
+  if (!linear) {
+    if (all_at(pairs, {0, 0}) || all_at(pairs, {pi, pi})) return Feeds{};
+    if (!all_at(pairs, {pi / 2, pi / 2})) return {};
+    if (!cross_hands) return Feeds{};
+    fail(ErrorKind::input,
+         "Header/feed_angle has circular feeds at 90 degrees, which negates Q and U, but is also "
+         "what pyuvdata makes of an x_orientation of north, which does not");
+  }
+  for (const bool east : {false, true}) {
+    const Feeds::Pair axes = {east ? pi / 2 : 0, east ? 0 : pi / 2};
+    if (!all_at(pairs, axes, pi)) continue;
+    if (all_at(pairs, axes) || all_at(pairs, {axes[0] + pi, axes[1] + pi}) || !cross_hands) {
+      return Feeds{.x_points_east = east};
+    }
+    fail(ErrorKind::input,
+         "Header/feed_angle has only some feeds pointing south or west, which negates their "
+         "cross-hands, but which pyuvdata takes as pointing north or east");
+  }
+  return {};
+}
+
+/// Throws what is odd about them.
+Feeds from_angles(hid_t file, const std::vector<SpectralSetup>& setups) {
+  const auto has = [&](auto test) {
+    return std::ranges::any_of(
+        setups, [&](const SpectralSetup& it) { return std::ranges::any_of(it.labels, test); });
+  };
+  using enum Correlation;
+  const bool stokes = has([](Correlation it) { return it <= v; });
+  std::string used = feeds_behind(setups);
+  if (used.empty()) {
+    const auto names = hdf5::Dataset(file, "Header/feed_array").strings(most_feeds);
+    used = lower_case(names.front()).find_first_of("rl") == 0 ? "rl" : "xy";
+  }
+  const bool linear = used.find_first_of("xy") != std::string::npos;
+  if (linear && used.find_first_of("rl") != std::string::npos) {
+    fail(ErrorKind::input,
+         "the products are both linear and circular, so Header/feed_angle cannot describe them");
+  }
+
+  const FeedPairs pairs = read_pairs(file, used, linear);
+  const bool cross_hands =
+      stokes || has([](Correlation it) { return it == xy || it == yx || it == rl || it == lr; });
+  if (const auto plain = plain_feeds(pairs, linear, cross_hands)) return *plain;
+  if (stokes) {
+    fail(
+        ErrorKind::input,
+        "the data are Stokes parameters from feeds that Header/feed_angle turns, and the file does "
+        "not say whether Q and U were turned back");
+  }
+  bool square = true;
+  for (const auto [x, y] : pairs) {
+    // Some writers give both feeds the angle of X.
+    if (linear && std::abs(std::cos(x - y)) > std::sin(10 * degree)) {
+      fail(ErrorKind::input,
+           "Header/feed_angle has X at {:g} and Y at {:g} degrees, far from a right angle",
+           x / degree, y / degree);
+    }
+    square = square && (!linear || same_angle(x - y, pi / 2, pi));
+  }
+  if (all_at(pairs, pairs.front())) {
+    return {.layout = square ? FeedLayout::turned : FeedLayout::unlike, .shared = pairs.front()};
+  }
+
+  Feeds feeds = {.layout = FeedLayout::unlike};
+  const hdf5::Dataset dataset(file, "Header/antenna_numbers");
+  dataset.require_shape({pairs.size()}, "Header/feed_angle");
+  const auto numbers = dataset.values<std::int64_t>(pairs.size());
+  for (std::size_t index = 0; index < pairs.size(); ++index)
+    feeds.by_antenna[numbers[index]] = pairs[index];
+  return feeds;
+}
+
+Feeds from_orientation(const std::string& name) {
+  if (const auto east = x_points_east_in(name)) return {.x_points_east = *east};
+  return {.oddity = fmt::format("Header/x_orientation is {}, not north or east", quote(name))};
+}
+
+}  // namespace
+
+Feeds::Pair Feeds::angles_of(std::int64_t antenna) const {
+  const auto found = by_antenna.find(antenna);
+  return found == by_antenna.end() ? shared : found->second;
+}
+
+Feeds read_feeds(hid_t file, const std::vector<SpectralSetup>& setups) try {
+  if (hdf5::exists(file, "Header/feed_angle")) return from_angles(file, setups);
+  if (!hdf5::exists(file, "Header/x_orientation")) return {};
+  return from_orientation(lower_case(hdf5::Dataset(file, "Header/x_orientation").string()));
+} catch (const Error& error) {
+  return {.oddity = error.what()};
+}
+
+}  // namespace skymodel::io::uvh5

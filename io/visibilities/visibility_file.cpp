@@ -1,0 +1,46 @@
+#include "io/visibilities/visibility_file.hpp"
+
+#include <cerrno>
+#include <cstring>
+
+#include <unistd.h>
+
+#include "core/base/fail.hpp"
+#include "io/hdf5/library.hpp"
+#include "io/visibilities/ms/file.hpp"
+#include "io/visibilities/uvfits/file.hpp"
+#include "io/visibilities/uvh5/file.hpp"
+
+namespace skymodel::io {
+
+bool is_visibility_file(const std::filesystem::path& path) {
+  std::error_code missing;
+  return is_measurement_set(path) || (std::filesystem::is_regular_file(path, missing) &&
+                                      (uvfits::is_uvfits(path) || hdf5::is_hdf5(path)));
+}
+
+bool is_measurement_set(const std::filesystem::path& path) {
+  std::error_code missing;
+  return !path.empty() && std::filesystem::is_regular_file(path / "table.dat", missing);
+}
+
+std::unique_ptr<VisibilityFile> open_visibility_file(const std::filesystem::path& path,
+                                                     const OpenOptions& options) {
+  if (access(path.c_str(), R_OK) != 0) {
+    fail(ErrorKind::system, "{}: {}", path.string(), std::strerror(errno));
+  }
+  if (!is_visibility_file(path)) {
+    fail(ErrorKind::input,
+         "{}: this is not a UVH5 or UVFITS file, or a Measurement Set. The visibilities come first "
+         "and the models after them; unpack a compressed file, and convert other formats with "
+         "pyuvdata",
+         path.string());
+  }
+  if (is_measurement_set(path)) return ms::open(path, options);
+  if (!options.column.empty()) {
+    fail(ErrorKind::usage, "{}: --data-column is only for Measurement Sets", path.string());
+  }
+  return uvfits::is_uvfits(path) ? uvfits::open(path) : uvh5::open(path);
+}
+
+}  // namespace skymodel::io

@@ -1,0 +1,264 @@
+#include "pipeline/checks/warnings.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "core/base/text.hpp"
+#include "core/base/units.hpp"
+#include "core/sky/geometry.hpp"
+#include "core/sky/polarisation.hpp"
+#include "io/sky/image/components.hpp"
+#include "pipeline/turned_feeds.hpp"
+
+namespace skymodel::io {
+namespace {
+
+/// From the nearest chosen field, or infinity if none is in the position's frame. An offset from
+/// the phase centre needs no frame.
+double distance_of(const Position& position, const Selection& selection) {
+  if (!position.origin) return angle_from_centre(cosines_of(position, {}));
+  double nearest = INFINITY;
+  for (const Field* field : selection.fields) {
+    if (!field->centre || field->centre->frame != position.origin->frame) continue;
+    nearest = std::min(nearest, angle_from_centre(cosines_of(position, field->centre)));
+  }
+  return nearest;
+}
+
+/// `distance` is that of the model's stated centre from `target`.
+std::optional<std::string> made_elsewhere(const ModelFile& model, double distance,
+                                          std::string_view target) {
+  if (!model.stated_centre || distance <= arcminute || !std::isfinite(distance)) return {};
+  return fmt::format(
+      "it was made for {}, {:.3g} degrees from {}, which its offsets are being taken from; is this "
+      "the right model?",
+      to_string(*model.stated_centre), distance / degree, target);
+}
+
+std::optional<std::string> far_from_fields(const ModelFile& model, const Selection& selection) {
+  if (std::ranges::any_of(selection.fields, [](const Field* it) { return is_drifting(*it); })) {
+    return {};
+  }
+  if (model.stated_centre) {
+    const double distance = distance_of({.origin = model.stated_centre}, selection);
+    if (auto doubt = made_elsewhere(model, distance, "the nearest phase centre")) return doubt;
+  }
+  // Ten beams of a 25 m dish.
+  const double far =
+      std::clamp(10 * speed_of_light / selection.lowest_frequency / 25, degree, 10 * degree);
+  // An image that is centred on a field was made for it, wherever its flux is.
+  if (model.grid && distance_of({.origin = model.grid->origin}, selection) <= far) return {};
+  double nearest = INFINITY;
+  visit_components(model, [&](const Component& component) {
+    if (nearest > far) nearest = std::min(nearest, distance_of(component.position, selection));
+  });
+  if (nearest <= far) return {};
+  return fmt::format(
+      "it lies far from every field: its nearest component is {:.3g} degrees from a phase centre; "
+      "is this the right model?",
+      nearest / degree);
+}
+
+std::optional<std::string> made_in_another_frame(const ModelFile& model,
+                                                 const Selection& selection) {
+  if (!model.stated_centre || first_origin(model.sky)) return {};
+  for (const Field* field : selection.fields) {
+    if (!field->centre || field->centre->frame == model.stated_centre->frame) continue;
+    return fmt::format(
+        "its offsets are in {}, and field {} is in {}, where north is another way; they are being "
+        "taken as they are, which turns the model about the phase centre",
+        to_string(model.stated_centre->frame), to_string(*field), to_string(field->centre->frame));
+  }
+  return {};
+}
+
+std::optional<std::string> far_from_channels(const ModelFile& model, const Selection& selection) {
+  if (!model.plane_bands.empty()) return {};
+  const auto factor_outside = [&](double frequency) {
+    return std::max(selection.lowest_frequency / frequency,
+                    frequency / selection.highest_frequency);
+  };
+  double least_factor = INFINITY;
+  std::optional<double> furthest;
+  const auto note = [&](double frequency) {
+    least_factor = std::min(least_factor, factor_outside(frequency));
+    if (!furthest || factor_outside(frequency) > factor_outside(*furthest)) furthest = frequency;
+  };
+  for (const Component& component : model.sky.components) {
+    if (!component.spectrum.terms.empty()) note(component.spectrum.reference_frequency);
+  }
+  if (model.stated_frequency) note(*model.stated_frequency);
+  // Catalogues mix neighbouring bands, but a factor of 100 is more likely a wrong unit.
+  if (!furthest || (least_factor <= 2 && factor_outside(*furthest) <= 100)) return {};
+  return fmt::format(
+      "{} was made for {:.4g} MHz, far from the data's frequencies of {:.4g} to {:.4g} MHz",
+      least_factor <= 2 ? "part of it" : "it", *furthest / 1e6, selection.lowest_frequency / 1e6,
+      selection.highest_frequency / 1e6);
+}
+
+double distance_from_bands(double frequency, const PlaneBands& bands) {
+  const auto above = std::ranges::upper_bound(bands, frequency, {}, &PlaneBands::value_type::first);
+  double distance = INFINITY;
+  if (above != bands.end()) distance = above->first - frequency;
+  if (above != bands.begin()) distance = std::min(distance, frequency - std::prev(above)->second);
+  return std::max(distance, 0.0);
+}
+
+/// A single plane is flat, and so strays far more slowly than a polynomial.
+double margin_around(const PlaneBands& bands) {
+  if (bands.size() == 1) return (bands[0].first + bands[0].second) / 2 / 4;
+  double width = 0;
+  for (const auto& [start, end] : bands) width += end - start;
+  return width / 10;
+}
+
+std::optional<std::string> beyond_planes(const ModelFile& model, const Selection& selection) {
+  for (const PlaneBands& bands : model.plane_bands) {
+    double worst = 0;
+    double worst_distance = 0;
+    for (std::size_t setup = 0; setup < selection.setups.size(); ++setup) {
+      for (const double frequency : selection.selected(setup, &SpectralSetup::frequencies)) {
+        const double distance = distance_from_bands(frequency, bands);
+        if (distance <= worst_distance) continue;
+        worst = frequency;
+        worst_distance = distance;
+      }
+    }
+    if (worst_distance <= margin_around(bands)) continue;
+    const double start = bands.front().first;
+    const double end = bands.back().second;
+    const bool in_gap = worst > start && worst < end;
+    return fmt::format(
+        "its {} {:.6g} to {:.6g} MHz{}, so it is {} for the data at {:.6g} MHz, which are {:.3g} "
+        "MHz from the nearest plane's band",
+        bands.size() == 1 ? "plane covers" : "planes cover", start / 1e6, end / 1e6,
+        in_gap ? " with gaps" : "", in_gap ? "interpolated" : "extrapolated", worst / 1e6,
+        worst_distance / 1e6);
+  }
+  return {};
+}
+
+std::optional<std::string> polarisation_doubt(const ModelFile& model, const Selection& selection) {
+  if (has_polarisation(model.sky)) {
+    return "it is polarised, and its fluxes are taken as apparent: no parallactic rotation or "
+           "leakage is applied";
+  }
+  if (!selection.has_correlation(carries_intensity) &&
+      selection.description.feeds != FeedLayout::unlike) {
+    return "it is unpolarised, and the data have no parallel hand or Stokes I, so it predicts zero";
+  }
+  if (model.single_hand && selection.has_correlation([&](Correlation it) {
+        return carries_intensity(it) && it != model.single_hand;
+      })) {
+    return fmt::format("it was made from {} alone, and is being taken as unpolarised Stokes I",
+                       to_string(*model.single_hand));
+  }
+  return {};
+}
+
+/// `letter` is Q, U or V.
+bool has_parameter(const SkyModel& sky, char letter) {
+  const std::size_t index = std::string_view("IQUV").find(letter);
+  for (const Image& image : sky.images) {
+    if (!image.coefficients.at(index).empty()) return true;
+  }
+  return std::ranges::any_of(sky.components, [&](const Component& component) {
+    const auto& [flux, spectrum] = std::tie(component.flux, component.spectrum);
+    const auto has = [&](std::size_t which) {
+      return std::array{flux.i, flux.q, flux.u, flux.v}[which] != 0 ||
+             (spectrum.law == SpectralLaw::polynomial &&
+              spectrum.parameter == static_cast<StokesParameter>(which));
+    };
+    // A rotation measure turns Q and U into each other.
+    return has(index) || (letter != 'V' && spectrum.rotation_measure != 0 && has(3 - index));
+  });
+}
+
+}  // namespace
+
+Warnings warnings_about(const Selection& selection, Operation operation) {
+  const Description& file = selection.description;
+  Warnings warnings;
+  const auto warn = [&](std::string_view doubt) {
+    warnings.push_back(fmt::format("{}: {}", file.path.string(), doubt));
+  };
+  std::ranges::for_each(file.warnings, warn);
+  if (lower_case(file.units) == "k str") {
+    warn("the data are in K str and the model is in Jy; convert the data first");
+  }
+  if (file.feeds == FeedLayout::unlike) {
+    warn(
+        "Header/feed_angle differs between antennas, or between X and Y by other than a right "
+        "angle, so even Stokes I is turned; that is wrong for data that were corrected for it");
+  }
+  if (operation != Operation::predict && file.unwritten) {
+    warn("its visibilities were never written, and are taken as zero");
+  }
+  if (operation == Operation::predict && file.convention &&
+      file.convention != selection.convention) {
+    warn(fmt::format("the output's header will still give the pol convention as {}",
+                     to_string(*file.convention)));
+  }
+  return warnings;
+}
+
+Warnings warnings_about(const ModelFile& model, const Selection& selection) {
+  Warnings warnings = model.warnings;
+  for (const auto check : {far_from_fields, made_in_another_frame, far_from_channels, beyond_planes,
+                           polarisation_doubt}) {
+    if (const auto doubt = check(model, selection)) {
+      warnings.push_back(fmt::format("{}: {}", model.path.string(), *doubt));
+    }
+  }
+  for (const auto& [parameters, text] : selection.description.polarisation_doubts) {
+    if (std::ranges::any_of(parameters, [&](char it) { return has_parameter(model.sky, it); })) {
+      warnings.push_back(fmt::format("{}: {}", selection.description.path.string(), text));
+    }
+  }
+  return warnings;
+}
+
+std::optional<std::string> made_for_another_centre(const ModelFile& model,
+                                                   const Direction& centre) {
+  if (!model.stated_centre) return {};
+  const double distance = angle_from_centre(cosines_of({.origin = model.stated_centre}, centre));
+  return made_elsewhere(model, distance, "--centre");
+}
+
+Warnings warnings_about(const Statistics& fit, const Selection& selection) {
+  if (fit.weight == 0) {
+    return {
+        "no finite, unflagged cross-correlation of a parallel hand or Stokes I has a positive "
+        "weight, so the fit could not be judged"};
+  }
+  Warnings warnings;
+  if (fit.residual > fit.data * (1 + 1e-6)) {
+    warnings.push_back(fmt::format("the residual rose, from an rms of {:.5g} to {:.5g}",
+                                   *fit.rms(fit.data), *fit.rms(fit.residual)));
+  }
+
+  const double scale = fit.model_scale().value_or(1);
+  const auto near = [&](double factor) { return std::abs(scale / factor - 1) < 0.15; };
+  if (near(0.5) || near(2)) {
+    const bool other_convention_fits =
+        near(0.5) == (selection.convention == PolConvention::average) &&
+        selection.has_correlation([](Correlation it) { return it > Correlation::v; });
+    warnings.push_back(fmt::format(
+        "the model would fit best scaled by {:.3g}, which suggests a factor of two: {}", scale,
+        other_convention_fits ? fmt::format("try --pol-convention {}", near(0.5) ? "sum" : "avg")
+                              : "check how the model and the data define Stokes I"));
+  }
+
+  // The second test keeps rounding from deciding between two perfect fits.
+  if (fit.mirrored_residual() < 0.8 * fit.residual && fit.residual > 1e-10 * fit.data &&
+      fit.mirrored_residual() < fit.data) {
+    warnings.push_back(fmt::format(
+        "the conjugate model fits much better (an rms of {:.5g} against {:.5g}): the model is "
+        "mirrored through the phase centre, or the data's uvw have the opposite sign",
+        *fit.rms(std::max(0.0, fit.mirrored_residual())), *fit.rms(fit.residual)));
+  }
+  return warnings;
+}
+
+}  // namespace skymodel::io

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "core/methods/engine.hpp"
+#include "io/sky/model_file.hpp"
+#include "pipeline/selection/selection.hpp"
+#include "pipeline/statistics.hpp"
+
+namespace skymodel::io {
+
+using Warnings = std::vector<std::string>;
+using Warn = std::function<void(const std::string&)>;
+
+/// What can be seen before any visibility is read.
+Warnings warnings_about(const Selection& selection, Operation operation);
+Warnings warnings_about(const ModelFile& model, const Selection& selection);
+
+/// For a model of offsets that are to be taken from `centre`, if its file states another.
+std::optional<std::string> made_for_another_centre(const ModelFile& model, const Direction& centre);
+
+/// What the data say of a model that was subtracted from them.
+Warnings warnings_about(const Statistics& fit, const Selection& selection);
+
+}  // namespace skymodel::io

@@ -1,0 +1,261 @@
+#include "pipeline/history/subtraction_history.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <ranges>
+
+#include "core/base/fail.hpp"
+
+namespace skymodel::io {
+namespace {
+
+using Subtractions = std::vector<SubtractionHistory::Subtraction>;
+
+/// The places, ascending, of subtractions whose fingerprints add up to `sum`. Empty if none do.
+std::vector<std::size_t> summing_to(std::uint64_t sum, const Subtractions& standing,
+                                    std::uint64_t ModelMark::*mark = &ModelMark::part) {
+  const auto value = [&](std::size_t index) { return standing[index].model.*mark; };
+  for (std::size_t index = standing.size(); index-- > 0;) {
+    if (value(index) == sum) return {index};
+  }
+  // Any that came one after another, as the models of one command do.
+  for (std::size_t first = 0; first < standing.size(); ++first) {
+    std::uint64_t total = 0;
+    for (std::size_t last = first; last < standing.size(); ++last) {
+      total += value(last);
+      if (total != sum) continue;
+      std::vector<std::size_t> places(last + 1 - first);
+      std::iota(places.begin(), places.end(), first);
+      return places;
+    }
+  }
+  // Any at all among the latest few.
+  const std::size_t latest = std::min<std::size_t>(standing.size(), 12);
+  std::vector<std::size_t> places;
+  for (unsigned subset = 1; subset < 1U << latest; ++subset) {
+    places.clear();
+    std::uint64_t total = 0;
+    for (std::size_t bit = 0; bit < latest; ++bit) {
+      if ((subset >> bit & 1U) == 0) continue;
+      places.push_back(standing.size() - latest + bit);
+      total += value(places.back());
+    }
+    if (total == sum) return places;
+  }
+  return {};
+}
+
+/// Takes away what adding `model` undoes, and returns it.
+Subtractions undo(const ModelMark& model, Subtractions& standing) {
+  Subtractions undone;
+  const std::vector<std::size_t> places = summing_to(model.part, standing);
+  for (const std::size_t place : std::views::reverse(places)) {
+    undone.push_back(standing[place]);
+    standing.erase(standing.begin() + static_cast<std::ptrdiff_t>(place));
+  }
+  if (!undone.empty()) return undone;
+  // A part is given back from the whole, or from what is left of the whole.
+  for (SubtractionHistory::Subtraction& each : std::views::reverse(standing)) {
+    if (each.entry->model.part != model.whole || model.part == model.whole) continue;
+    each.model.part -= model.part;
+    return {each};
+  }
+  return {};
+}
+
+/// Other programs renumber windows, average them and cut them short. One that is no longer there as
+/// it was recorded is taken to be every window that overlaps it.
+bool covers_window(const HistoryEntry& entry, const WindowMark& window,
+                   const std::vector<WindowMark>& present) {
+  return entry.windows.empty() || std::ranges::any_of(entry.windows, [&](const WindowMark& it) {
+           return it == window || (it.lowest <= window.highest && window.lowest <= it.highest &&
+                                   std::ranges::find(present, it) == present.end());
+         });
+}
+
+/// For each setup, the different sets of entries that cover its selected windows.
+std::vector<std::set<std::vector<bool>>> covers_by_setup(const std::vector<HistoryEntry>& entries,
+                                                         const Selection& selection) {
+  const std::vector<WindowMark> present = windows_in(selection.description);
+  std::vector<std::set<std::vector<bool>>> covers(selection.setups.size());
+  for (std::size_t setup = 0; setup < covers.size(); ++setup) {
+    if (selection.setups[setup].rows == 0) continue;
+    const std::vector<int> ids = selection.selected(setup, &SpectralSetup::windows);
+    if (ids.empty()) covers[setup].emplace(entries.size(), true);
+    for (const int id : std::set(ids.begin(), ids.end())) {
+      const WindowMark& window = *std::ranges::find(present, id, &WindowMark::id);
+      std::vector<bool> covered(entries.size());
+      for (std::size_t index = 0; index < entries.size(); ++index) {
+        covered[index] = covers_window(entries[index], window, present);
+      }
+      covers[setup].insert(covered);
+    }
+  }
+  return covers;
+}
+
+std::string smearing_options(Smearing smearing) {
+  if (smearing.time && smearing.bandwidth) return "--time-smearing and --bandwidth-smearing";
+  if (!smearing.any()) return "no smearing";
+  return smearing.time ? "--time-smearing alone" : "--bandwidth-smearing alone";
+}
+
+std::string image_options(const ImageMark& image) {
+  return image.option.empty() ? "neither --image-steps nor --image-order"
+                              : "--image-" + image.option;
+}
+
+bool share_a_plane(const ImageMark& a, const ImageMark& b) {
+  return std::ranges::any_of(a.planes, [&](std::uint32_t it) { return b.planes.contains(it); });
+}
+
+}  // namespace
+
+SubtractionHistory::SubtractionHistory(const Selection& selection)
+    : selection_(selection), entries_(entries_in(selection.description.history)) {
+  if (std::ranges::count(entries_, Operation::subtract, &HistoryEntry::operation) == 0) return;
+  if (std::ranges::any_of(entries_, [](const HistoryEntry& it) {
+        return !it.windows.empty() || it.times.limited() || it.skip_autos;
+      })) {
+    open_accounts_by_row();
+    return;
+  }
+  for (const Field* field : selection.fields) {
+    open_account(*field, std::vector<bool>(entries_.size(), true));
+  }
+}
+
+/// Selections overlap only where some row is in both, so it takes a survey to tell.
+void SubtractionHistory::open_accounts_by_row() {
+  std::set<std::tuple<std::size_t, std::optional<std::size_t>, std::vector<bool>>> kinds;
+  std::vector<bool> covered(entries_.size());
+  selection_.visit_rows([&](const RowLabel& row, std::size_t) {
+    for (std::size_t index = 0; index < entries_.size(); ++index) {
+      const HistoryEntry& entry = entries_[index];
+      covered[index] = entry.times.contains(row.time) && !(entry.skip_autos && row.autocorrelation);
+    }
+    kinds.insert({row.field, row.setup, covered});
+  });
+
+  const auto covers = covers_by_setup(entries_, selection_);
+  for (const auto& [field, own_setup, by_row] : kinds) {
+    const std::size_t end = own_setup ? *own_setup + 1 : covers.size();
+    for (std::size_t setup = own_setup.value_or(0); setup < end; ++setup) {
+      for (const std::vector<bool>& by_window : covers[setup]) {
+        for (std::size_t index = 0; index < covered.size(); ++index) {
+          covered[index] = by_row[index] && by_window[index];
+        }
+        open_account(selection_.description.fields[field], covered);
+      }
+    }
+  }
+}
+
+/// `covered` says which entries have the data's window, time and kind of baseline.
+void SubtractionHistory::open_account(const Field& field, std::vector<bool> covered) {
+  for (std::size_t index = 0; index < entries_.size(); ++index) {
+    covered[index] = covered[index] && entries_[index].covers(field);
+  }
+  if (!opened_.insert(covered).second) return;
+
+  Subtractions standing;
+  for (std::size_t index = 0; index < entries_.size(); ++index) {
+    const HistoryEntry& entry = entries_[index];
+    if (entry.operation == Operation::predict) {
+      if (covered[index] || !entry.rest_kept) standing.clear();
+    } else if (covered[index] && entry.operation == Operation::subtract) {
+      standing.push_back({entry.model, &entry});
+    } else if (covered[index]) {
+      undo(entry.model, standing);
+    }
+  }
+  if (!standing.empty()) accounts_.push_back({&field, std::move(standing)});
+}
+
+void SubtractionHistory::check_subtraction(const ModelMark& model, std::string_view name,
+                                           const Warn& warn) const {
+  const std::string path = selection_.description.path.string();
+  const Field* doubtful = nullptr;
+  for (const RunDetails& details : accounts_) {
+    const auto refuse_if = [&](const std::vector<std::size_t>& places, std::string_view what) {
+      if (places.empty()) return;
+      const HistoryEntry& entry = *details.standing[places.back()].entry;
+      std::string where = "field " + to_string(*details.field);
+      if (!entry.windows.empty()) where += " in a selected window";
+      if (entry.times.limited()) where += " in the time range " + to_string(entry.times);
+      fail(ErrorKind::input,
+           "{}: its history says that {} in {} is already subtracted from {}; give --again to "
+           "subtract it once more",
+           path, what, name, where);
+    };
+    refuse_if(summing_to(model.part, details.standing),
+              model.part == model.whole ? "the model" : "this part of the model");
+    if (model.part == model.whole) {
+      refuse_if(summing_to(model.whole, details.standing, &ModelMark::whole),
+                "a part of the model");
+      continue;
+    }
+    refuse_if(summing_to(model.whole, details.standing), "the whole of the model");
+    const bool has_other_part =
+        !summing_to(model.whole, details.standing, &ModelMark::whole).empty();
+    const bool completes = !summing_to(model.whole - model.part, details.standing).empty();
+    if (has_other_part && !completes) doubtful = details.field;
+  }
+  if (doubtful == nullptr) return;
+  warn(fmt::format(
+      "{}: its history says that another part of the model in {} is already subtracted from field "
+      "{}; any component that is in both parts is being subtracted twice",
+      path, name, to_string(*doubtful)));
+}
+
+void SubtractionHistory::check_addition(const ModelMark& model, std::string_view name) const {
+  const std::string path = selection_.description.path.string();
+  for (const RunDetails& details : accounts_) {
+    Subtractions standing = details.standing;
+    for (const Subtraction& undone : undo(model, standing)) {
+      const HistoryEntry& entry = *undone.entry;
+      if (entry.convention != selection_.convention) {
+        fail(ErrorKind::input,
+             "{0}: its history says that the model in {1} was subtracted with --pol-convention "
+             "{2}; give --pol-convention {2} to undo that",
+             path, name, to_string(entry.convention));
+      }
+      if (smearing_options(entry.smearing) != smearing_options(selection_.smearing)) {
+        fail(ErrorKind::input,
+             "{0}: its history says that the model in {1} was subtracted with {2}; give {2} to "
+             "undo that",
+             path, name, smearing_options(entry.smearing));
+      }
+    }
+  }
+}
+
+void SubtractionHistory::check_planes(Operation operation, const ModelFile& images,
+                                      const ModelMark& model, const Warn& warn) const {
+  for (const RunDetails& details : accounts_) {
+    Subtractions standing = details.standing;
+    if (operation == Operation::add && !undo(model, standing).empty()) continue;
+    for (const auto& [left, entry] : standing) {
+      if (left.part == 0 || left.whole == model.whole) continue;
+      if (!share_a_plane(entry->image, images.image)) continue;
+      const bool other_options = entry->image.option != images.image.option;
+      const std::string fact = fmt::format(
+          "{}: its history says that planes of the model in {} are already subtracted from field "
+          "{}, {}",
+          selection_.description.path.string(), images.path.string(), to_string(*details.field),
+          other_options ? "with " + image_options(entry->image) : "as another set of images");
+      if (operation == Operation::add) {
+        if (other_options) {
+          fail(ErrorKind::input, "{}; give {} to undo that", fact, image_options(entry->image));
+        }
+        warn(fact + "; adding these does not undo that");
+      } else if (left.part != left.whole && model.part != model.whole) {
+        warn(fact + "; any pixel that was chosen both times is being subtracted twice");
+      } else {
+        fail(ErrorKind::input, "{}; give --again to subtract them once more", fact);
+      }
+    }
+  }
+}
+
+}  // namespace skymodel::io

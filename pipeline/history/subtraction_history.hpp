@@ -1,0 +1,48 @@
+#pragma once
+
+#include <set>
+
+#include "pipeline/checks/warnings.hpp"
+#include "pipeline/history/history.hpp"
+
+namespace skymodel::io {
+
+/// The subtractions that no `add` has undone in the selected data, by their history.
+class SubtractionHistory {
+ public:
+  explicit SubtractionHistory(const Selection& selection);
+
+  /// Throws if the model, or a part of it, would be subtracted for a second time. Warns where that
+  /// cannot be told. `name` is for messages.
+  void check_subtraction(const ModelMark& model, std::string_view name, const Warn& warn) const;
+
+  /// Throws if adding the model would undo its subtraction with other settings.
+  void check_addition(const ModelMark& model, std::string_view name) const;
+
+  /// The same two checks for model images whose planes stand subtracted as other components: with
+  /// other options, or among other planes.
+  void check_planes(Operation operation, const ModelFile& images, const ModelMark& model,
+                    const Warn& warn) const;
+
+  struct Subtraction {
+    ModelMark model;  ///< What is left of it.
+    const HistoryEntry* entry;
+  };
+
+ private:
+  /// For data that the same entries cover.
+  struct RunDetails {
+    const Field* field;  ///< One that has such data.
+    std::vector<Subtraction> standing;
+  };
+
+  void open_accounts_by_row();
+  void open_account(const Field& field, std::vector<bool> covered);
+
+  const Selection& selection_;
+  std::vector<HistoryEntry> entries_;
+  std::set<std::vector<bool>> opened_;
+  std::vector<RunDetails> accounts_;
+};
+
+}  // namespace skymodel::io

@@ -1,0 +1,184 @@
+#include "pipeline/prediction_cache.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "core/base/fail.hpp"
+#include "core/sky/polarisation.hpp"
+#include "cpu/grid/uvw_grid.hpp"
+#include "io/hash.hpp"
+#include "pipeline/spool.hpp"
+
+namespace skymodel::io {
+namespace {
+
+/// For a row's uvw and place, while a stretch is laid out and predicted.
+constexpr std::size_t bytes_per_place = 128;
+
+struct UvwHash {
+  std::size_t operator()(const Triple& uvw) const {
+    Hash hash;
+    hash.add({uvw[0], uvw[1], uvw[2]});
+    return hash.value();
+  }
+};
+
+IndexRange hull_of(const IndexRange& a, const IndexRange& b) {
+  const std::size_t first = std::min(a.first, b.first);
+  return {first, std::max(a.first + a.count, b.first + b.count) - first};
+}
+
+template <typename Stored, typename Real>
+void share_out(const Stored* intensities, const std::vector<double>& shares,
+               std::span<std::complex<Real>> row) {
+  for (std::size_t correlation = 0; correlation < shares.size(); ++correlation) {
+    const auto share = static_cast<Real>(shares[correlation]);
+    for (std::size_t at = correlation, channel = 0; at < row.size();
+         at += shares.size(), ++channel) {
+      row[at] = share == 0 ? Real{0} : share * std::complex<Real>(intensities[channel]);
+    }
+  }
+}
+
+}  // namespace
+
+PredictionCache::PredictionCache(Plans& plans, const Selection& selection, int threads)
+    : plans_(plans),
+      selection_(selection),
+      threads_(threads),
+      rows_(selection.description.fields.size()) {
+  std::size_t listed = 0;
+  selection.visit_rows([&](const RowLabel& row, std::size_t number) {
+    const Baseline it = baseline_in(row);
+    if (!it.usable() || !selection.is_read_here(number)) return;
+    rows_[row.field].push_back(
+        {{it.u, it.v, it.w}, number, row.setup ? static_cast<int>(*row.setup) : -1});
+    listed += bytes_per_listed_row;
+  });
+  for (std::vector<Row>& rows : rows_) rows.shrink_to_fit();
+  bytes_for_each_ = (plans.cache_memory() - std::min(listed, plans.cache_memory())) /
+                    selection.fields.size() / plans.group_count();
+  if (plans.in_slabs()) predict_everything();
+}
+
+/// Ranks that share a grid must predict in step, which they could not while waiting for a writer.
+void PredictionCache::predict_everything() {
+  for (const Field* field : selection_.fields) {
+    for (std::size_t group = 0; group < plans_.group_count(); ++group) {
+      const PlanKey key = {static_cast<std::size_t>(field - selection_.description.fields.data()),
+                           plans_.first_setup_of(group)};
+      renew(stretches_[{key.field, group}], key,
+            {0, rows_[key.field].size(), {0, plans_.channels_in(group)}});
+    }
+  }
+}
+
+/// Takes the rows that are needed, and those after them that fit. Returns the uvw of each place.
+std::vector<double> PredictionCache::lay_out(Stretch& stretch, const PlanKey& key, const Need& need,
+                                             std::size_t cell_bytes) const {
+  const std::vector<Row>& rows = rows_[key.field];
+  const auto fits = [&](std::size_t places, const IndexRange& channels) {
+    return places * (channels.count * cell_bytes + bytes_per_place) <= bytes_for_each_;
+  };
+  const Plans::SetupPlace& own = plans_.place_of(key.setup);
+  stretch.first_row = need.first_row;
+  stretch.places.clear();
+  // Where each row has every setup, the file is read through once for each setup or strip.
+  const IndexRange all = {0, plans_.channels_in(own.group)};
+  const bool every_setup = !rows.empty() && rows.front().setup < 0;
+  stretch.channels = every_setup && fits(rows.size(), all) ? all : need.channels;
+
+  std::unordered_map<Triple, std::size_t, UvwHash> places;
+  std::vector<double> uvw;
+  for (std::size_t index = need.first_row; index < rows.size(); ++index) {
+    const Row& row = rows[index];
+    const Plans::SetupPlace& place = row.setup < 0 ? own : plans_.place_of(row.setup);
+    if (place.group != own.group) {
+      stretch.places.push_back(0);
+      continue;
+    }
+    const IndexRange channels =
+        row.setup < 0 ? stretch.channels : hull_of(stretch.channels, place.channels);
+    const auto [found, is_new] = places.try_emplace(row.uvw, places.size());
+    if (index > need.last_row && !fits(places.size(), channels)) break;
+    if (is_new) uvw.insert(uvw.end(), row.uvw.begin(), row.uvw.end());
+    stretch.places.push_back(found->second);
+    stretch.channels = channels;
+  }
+  return uvw;
+}
+
+void PredictionCache::renew(Stretch& stretch, const PlanKey& key, const Need& need) {
+  const bool in_double = plans_.accuracy() < 1e-6;
+  const std::size_t correlations =
+      plans_.give_intensity() ? 1 : plans_.correlations(key.setup).size();
+  const std::size_t cell_bytes = correlations * (in_double ? 16 : 8);
+  std::vector<double> uvw = lay_out(stretch, key, need, cell_bytes);
+  if (uvw.empty()) uvw.resize(3);  // A rank with no rows still has its slab.
+  const std::array shape = {uvw.size() / 3, stretch.channels.count, correlations};
+
+  const std::size_t bytes = shape[0] * shape[1] * cell_bytes;
+  stretch.memory.reset();
+  stretch.memory =
+      plans_.in_slabs() && bytes > bytes_for_each_ ? spool(bytes) : cpu::zeroed_pages(bytes);
+  if (in_double) {
+    stretch.values.emplace<1>(static_cast<std::complex<double>*>(stretch.memory.get()), shape);
+  } else {
+    stretch.values.emplace<0>(static_cast<std::complex<float>*>(stretch.memory.get()), shape);
+  }
+  const VisibilityBlock block = {.uvw = View<const double, 2>(uvw.data(), {shape[0], 3}),
+                                 .data = stretch.values,
+                                 .first_channel = stretch.channels.first};
+  plans_.in_slabs() ? plans_.predict_in_slabs(key, block)
+                    : plans_.predictor_for(key).predict(block);
+}
+
+template <typename Sample>
+void PredictionCache::predict(const Block& block, const BlockChannels& channels,
+                              const RowGroup& group, Sample* predicted) {
+  const std::vector<Row>& rows = rows_[group.key.field];
+  const auto index_from = [&](std::size_t row) -> std::size_t {
+    return std::ranges::lower_bound(rows, block.row_number(row), {}, &Row::number) - rows.begin();
+  };
+  std::vector<std::size_t> indices;
+  for (const std::size_t row : group.rows) {
+    const Baseline read = baseline_in(block, row);
+    const std::size_t index = indices.emplace_back(index_from(row));
+    if (index < rows.size() && rows[index].uvw == Triple{read.u, read.v, read.w}) continue;
+    fail(ErrorKind::input, "{}: row {} changed while the file was being read",
+         selection_.description.path.string(), block.row_number(row));
+  }
+
+  const Plans::SetupPlace& place = plans_.place_of(group.key.setup);
+  const IndexRange wanted = {place.channels.first + channels.first, channels.count};
+  Stretch& stretch = stretches_[{group.key.field, place.group}];
+  if (indices.front() < stretch.first_row ||
+      indices.back() >= stretch.first_row + stretch.places.size() ||
+      hull_of(stretch.channels, wanted).count > stretch.channels.count) {
+    renew(stretch, group.key, {index_from(0), indices.back(), wanted});
+  }
+
+  const std::vector<double> shares =
+      shares_of_intensity({.correlations = plans_.correlations(group.key.setup),
+                           .pol_convention = selection_.convention});
+  const std::size_t width = channels.count * shares.size();
+#pragma omp parallel for num_threads(threads_) if (indices.size() > 32)
+  for (std::size_t row = 0; row < indices.size(); ++row) {
+    std::visit(
+        [&](const auto& values) {
+          const auto* const from = &values(stretch.places[indices[row] - stretch.first_row],
+                                           wanted.first - stretch.channels.first, 0);
+          const std::span to(predicted + row * width, width);
+          if (plans_.give_intensity()) return share_out(from, shares, to);
+          std::transform(from, from + width, to.begin(), [](auto it) { return Sample(it); });
+        },
+        stretch.values);
+  }
+}
+
+template void PredictionCache::predict(const Block&, const BlockChannels&, const RowGroup&,
+                                       std::complex<float>*);
+template void PredictionCache::predict(const Block&, const BlockChannels&, const RowGroup&,
+                                       std::complex<double>*);
+
+}  // namespace skymodel::io

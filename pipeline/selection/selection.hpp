@@ -1,0 +1,90 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/base/limits.hpp"
+#include "core/methods/engine.hpp"
+#include "io/visibilities/visibility_file.hpp"
+#include "pipeline/selection/time_range.hpp"
+#include "skymodel/files.hpp"
+
+namespace skymodel::io {
+
+/// What is selected of one setup.
+struct SetupSelection {
+  std::vector<IndexRange> runs = {};  ///< Empty if nothing is.
+  std::size_t channels = 0;           ///< In all the runs.
+  std::size_t rows = 0;
+  std::size_t first_field = 0;  ///< One that has selected rows in this setup.
+};
+
+/// The part of a file that gets the model, and how its numbers are to be understood.
+class Selection {
+ public:
+  /// Throws if the field is ambiguous or nothing is selected. Surveys the rows only if their number
+  /// does not follow from the description.
+  Selection(BlockSource& source, const FileOptions& options);
+
+  /// Whether a row gets the model, in the selected channels of its setup.
+  bool takes(const RowLabel& row) const {
+    return chosen_[row.field] && !(skip_autos && row.autocorrelation) && times.contains(row.time) &&
+           (!row.setup || setups[*row.setup].channels > 0);
+  }
+
+  /// Surveys the file for the rows that it takes. Each comes with its number in the file.
+  void visit_rows(const std::function<void(const RowLabel&, std::size_t)>& visit) const;
+
+  bool is_read_here(std::size_t row) const { return source_.reads(row); }
+
+  /// The selected channels' entries, from one of the setup's lists.
+  template <typename T>
+  std::vector<T> selected(std::size_t setup, std::vector<T> SpectralSetup::*list) const {
+    std::vector<T> result;
+    const std::vector<T>& all = description.setups[setup].*list;
+    if (all.empty()) return result;
+    for (const auto [first, count] : setups[setup].runs) {
+      result.insert(result.end(), all.data() + first, all.data() + first + count);
+    }
+    return result;
+  }
+
+  /// Whether any setup with selected rows has a correlation that passes `test`.
+  bool has_correlation(const std::function<bool(Correlation)>& test) const;
+
+  const Description& description;
+  PolConvention convention;
+  Smearing smearing;
+  const Field* named_field = nullptr;  ///< Null if every field was asked for.
+  std::vector<int> windows;            ///< Ascending. Empty if every window was asked for.
+  TimeRange times;
+  bool skip_autos;
+
+  std::vector<const Field*> fields;    ///< Those with selected rows.
+  std::vector<SetupSelection> setups;  ///< For each of the description's.
+  std::size_t rows = 0;
+  std::size_t cells = 0;
+  double lowest_frequency = limits::frequency_hz;
+  double highest_frequency = 0;
+
+ private:
+  void choose_channels();
+  void count_rows();
+  [[noreturn]] void fail_as_empty() const;
+
+  BlockSource& source_;
+  std::vector<bool> chosen_;  ///< For each of the description's fields.
+};
+
+/// Whether the field's uvw are fixed to the ground, so that the sky moves through them.
+inline bool is_drifting(const Field& field) {
+  return field.phasing == Phasing::unprojected || field.phasing == Phasing::drift_scan;
+}
+
+/// 1 "3C273"
+std::string to_string(const Field& field);
+
+std::string_view to_string(Phasing phasing);
+std::string_view to_string(PolConvention convention);
+
+}  // namespace skymodel::io
