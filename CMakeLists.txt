@@ -1,13 +1,13 @@
 cmake_minimum_required(VERSION 3.25)
 # C is enabled for FindHDF5.
-project(skymodel VERSION 0.1.0 LANGUAGES C CXX
+project(skymodel VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Predict radio-interferometer visibilities from a sky model, and subtract them")
 
 option(SKYMODEL_BUILD_TESTS "Build the test suite" ${PROJECT_IS_TOP_LEVEL})
 option(SKYMODEL_BUILD_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(SKYMODEL_BUILD_PYTHON "Build the Python package, which needs nanobind" OFF)
 option(SKYMODEL_WERROR "Treat compiler warnings as errors" OFF)
-option(SKYMODEL_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+set(SKYMODEL_SANITIZE OFF CACHE STRING "ON for AddressSanitizer and UBSan, or THREAD")
 
 include(cmake/Settings.cmake)
 include(cmake/Cuda.cmake)

@@ -1,25 +1,33 @@
 # Turns CUDA on if nvcc is there, and sets SKYMODEL_HAVE_CUDA.
 
-option(SKYMODEL_CUDA "Build the CUDA engine if nvcc is found" ON)
-
+set(SKYMODEL_CUDA ON CACHE STRING "Build the CUDA engine: ON (if nvcc is found), OFF or REQUIRED")
 set(SKYMODEL_HAVE_CUDA OFF)
-if(NOT SKYMODEL_CUDA)
-  message(STATUS "SKYMODEL_CUDA is off: building for the CPU only")
+
+# A macro, so that it returns from this file.
+macro(skymodel_do_without_cuda reason)
+  if(SKYMODEL_CUDA MATCHES "^(REQUIRED|required)$")
+    message(FATAL_ERROR "${reason}, but SKYMODEL_CUDA is REQUIRED. Put the nvcc of a full CUDA "
+                        "toolkit, 12.8 or later, on the PATH or in CMAKE_CUDA_COMPILER.")
+  endif()
+  message(STATUS "${reason}: building for the CPU only")
   return()
+endmacro()
+
+if(NOT SKYMODEL_CUDA)
+  skymodel_do_without_cuda("SKYMODEL_CUDA is off")
 endif()
 
 include(CheckLanguage)
 check_language(CUDA)
 if(NOT CMAKE_CUDA_COMPILER)
-  message(STATUS "No working nvcc was found: building for the CPU only")
-  return()
+  unset(CMAKE_CUDA_COMPILER CACHE)  # So that the next configuration looks again.
+  skymodel_do_without_cuda("No working nvcc was found")
 endif()
 
 execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --version OUTPUT_VARIABLE nvcc_banner)
 string(REGEX MATCH "release ([0-9.]+)" nvcc_release "${nvcc_banner}")
 if(NOT CMAKE_MATCH_1 VERSION_GREATER_EQUAL 12.8)
-  message(STATUS "nvcc is ${nvcc_release}, and 12.8 is needed: building for the CPU only")
-  return()
+  skymodel_do_without_cuda("nvcc is ${nvcc_release}, and 12.8 is needed")
 endif()
 
 # Machine code runs on later GPUs of the same major version. PTX covers the other GPUs, and the
@@ -34,8 +42,7 @@ enable_language(CUDA)
 find_package(CUDAToolkit REQUIRED)
 # Only its header is needed here: the library is loaded when it is first used.
 if(NOT TARGET CUDA::cufft)
-  message(STATUS "This CUDA toolkit has no cuFFT: building for the CPU only")
-  return()
+  skymodel_do_without_cuda("This CUDA toolkit has no cuFFT")
 endif()
 # CMake 3.25.1 does not know this flag of nvcc's.
 set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
@@ -47,8 +54,11 @@ message(STATUS "Building the CUDA engine for ${CMAKE_CUDA_ARCHITECTURES}")
 # skymodel_add_kernels(TARGET file...) adds .cu files to a target.
 function(skymodel_add_kernels target)
   # Unfused, as on the CPU, so that the emulation rounds as the GPU does.
-  set(options --expt-relaxed-constexpr --fmad=false -lineinfo -Xfatbin=-compress-all
-              -Xptxas=--warn-on-spills,--warn-on-local-memory-usage)
+  set(options --expt-relaxed-constexpr --fmad=false -lineinfo -Xfatbin=-compress-all)
+  # Spills vary with the version of nvcc, and only a developer can do anything about them.
+  if(SKYMODEL_WERROR OR CMAKE_BUILD_TYPE STREQUAL "Debug")
+    list(APPEND options -Xptxas=--warn-on-spills,--warn-on-local-memory-usage)
+  endif()
   if(SKYMODEL_WERROR)
     list(APPEND options -Xptxas=-v --Werror=all-warnings)
   endif()

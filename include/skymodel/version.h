@@ -4,7 +4,7 @@
 /* Of these headers, for #if. */
 /* NOLINTBEGIN(modernize-macro-to-enum) */
 #define SKYMODEL_VERSION_MAJOR 0
-#define SKYMODEL_VERSION_MINOR 1
+#define SKYMODEL_VERSION_MINOR 2
 /* NOLINTEND(modernize-macro-to-enum) */
 
 #endif

@@ -90,7 +90,7 @@ def test_the_libraries_have_sonames_and_only_public_symbols(prefix):
     )
     exported = set()
     for name in ("libskymodel.so", "libskymodel-io.so"):
-        assert f"soname: [{name}.0.1]" in output_of("readelf", "-d", prefix / "lib" / name)
+        assert f"soname: [{name}.0.2]" in output_of("readelf", "-d", prefix / "lib" / name)
         listing = output_of("nm", "-DCj", "--defined-only", prefix / "lib" / name)
         exported |= {line.split("@")[0] for line in listing.splitlines()}
     assert [it for it in exported if not re.fullmatch(public, it)] == []
