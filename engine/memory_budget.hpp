@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+
+// Every division of --memory and of Options::memory is made here.
+
+namespace skymodel {
+
+/// The shares of --memory, in a job over a file.
+struct JobMemory {
+  /// For the grids and tables of so many plans that are held at once: each one's Options::memory.
+  std::size_t for_each_plan(std::size_t plans = 1) const { return total / 4 * 3 / plans; }
+  /// For the copies of the model that cached plans hold.
+  std::size_t plan_cache() const { return total / 4; }
+  /// For visibilities that are predicted ahead of their blocks.
+  std::size_t prediction_cache() const { return total / 4 / 4 * 3; }
+  /// What plans and any prediction cache leave for the blocks in flight.
+  std::size_t blocks(bool with_prediction_cache = false) const {
+    return total - for_each_plan() - (with_prediction_cache ? prediction_cache() : 0);
+  }
+  /// For the grids of a report's images.
+  std::size_t report() const { return total / 4; }
+
+  std::size_t total;
+};
+
+/// The shares of one plan's Options::memory.
+struct PlanMemory {
+  /// For one of several parts that are held at once: images, runs of channels or groups of sources.
+  std::size_t for_each(std::size_t parts) const { return total / parts; }
+  /// For a plan of only some channels, so that the plans for all of them fit together.
+  std::size_t for_channels(std::size_t some, std::size_t all) const { return total / all * some; }
+  /// For all those plans, whose tables count here as well as their grids.
+  std::size_t plan_cache() const { return 2 * total; }
+  /// For the working space of all the threads.
+  std::size_t thread_scratch() const { return total / 2; }
+  /// Of what kept grids leave: for strips of images that are kept as points, and again for the
+  /// strip in hand.
+  std::size_t strips() const { return total / 2; }
+
+  std::size_t total;
+};
+
+}  // namespace skymodel
