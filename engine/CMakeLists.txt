@@ -12,7 +12,6 @@ add_library(skymodel_planner OBJECT
   outline.cpp
   planner.cpp
   scratch.cpp
-  slab_post.cpp
   whole_model.cpp)
 target_link_libraries(skymodel_planner PUBLIC skymodel_cpu OpenMP::OpenMP_CXX)
 

@@ -7,6 +7,7 @@
 #include "core/base/fail.hpp"
 #include "core/base/text.hpp"
 #include "cuda/cuda.hpp"
+#include "engine/distributed.hpp"
 #include "engine/planner.hpp"
 
 namespace skymodel {

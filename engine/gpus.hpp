@@ -32,14 +32,4 @@ bool has_gpus(std::vector<std::string>& warnings);
 /// Calls `use` with each GPU in turn, until it does not throw an Error.
 void try_each_gpu(const std::function<void(int)>& use, std::vector<std::string>& warnings);
 
-/// A process's place among those of its job that are on one machine.
-struct LocalRank {
-  int index = 0;
-  int count = 1;
-};
-
-/// From now on this process keeps to its part of the GPUs that a device stands for. Call it before
-/// any planning.
-void set_local_rank(LocalRank local_rank);
-
 }  // namespace skymodel

@@ -2,17 +2,13 @@
 
 #include <algorithm>
 
-#include "core/base/arithmetic.hpp"
-#include "core/base/parcel.hpp"
+#include "engine/distributed.hpp"
 #include "engine/mixture.hpp"
 #include "engine/planner.hpp"
 #include "engine/scratch.hpp"
-#include "engine/slab_post.hpp"
 
 namespace skymodel {
-namespace {
 
-/// Cuts a block where the image's band starts or ends, and where the channels' width changes.
 std::vector<VisibilityBlock> stretches_of(const VisibilityBlock& block, const ImageSky& sky) {
   std::vector<VisibilityBlock> stretches;
   const std::size_t end = block.first_channel + shape_of(block)[1];
@@ -27,6 +23,8 @@ std::vector<VisibilityBlock> stretches_of(const VisibilityBlock& block, const Im
   return stretches;
 }
 
+namespace {
+
 template <typename Done>
 void mask_rows(std::vector<Baseline>& pending, Done done) {
   for (Baseline& row : pending) {
@@ -37,12 +35,11 @@ void mask_rows(std::vector<Baseline>& pending, Done done) {
 }  // namespace
 
 ImageEngine::ImageEngine(ImagePlan plan, Observation observation, std::size_t spare_memory,
-                         const cpu::Cores& cores, Communicator& comm)
+                         const cpu::Cores& cores)
     : plan_(std::move(plan)),
       observation_(std::move(observation)),
       spare_memory_(spare_memory),
-      cores_(cores),
-      comm_(comm) {}
+      cores_(cores) {}
 
 void ImageEngine::apply(const VisibilityBlock& block, Operation operation,
                         Progress& progress) const {
@@ -59,7 +56,6 @@ void ImageEngine::apply(const VisibilityBlock& block, Operation operation,
   }
   if (task.stretches.empty()) return;
 
-  if (comm_.size() > 1) from_slabs(task);
   if (plan_.kept) from_kept_grid(*plan_.kept, task);
   if (progress.advance(0)) from_own_grid(task);
   for (const VisibilityBlock& stretch : task.stretches) {
@@ -89,61 +85,6 @@ void ImageEngine::from_kept_grid(const GridChoice& choice, const Task& task) con
   if (grid == nullptr) return;
   read(*grid, 1, task);
   mask_rows(task.pending, [&](const Baseline& row) { return choice.design.reach.admit(row); });
-}
-
-std::optional<GridDesign> ImageEngine::widest_that_fits(std::span<const Baseline> rows) const {
-  const auto& [designer, in_float] = plan_.usual.value();
-  const GridReach& reach = designer.reach();
-  const auto length_of = [](const Baseline& row) { return std::hypot(row.u, row.v, row.w); };
-  for (double limit = INFINITY;;) {
-    Triple needed = {};
-    double longest = 0;
-    for (const Baseline& row : rows) {
-      if (!row.usable() || !reach.can_average(row) || length_of(row) >= limit) continue;
-      extend(needed, reach.needed_by(row));
-      longest = std::max(longest, length_of(row));
-    }
-    std::optional<GridDesign> design = designer.design(agree_on(comm_, needed, extend));
-    if (design && Slab(*design, 0, comm_.size()).room_in(spare_memory_, in_float) > 0)
-      return design;
-    limit = 0.8 * agree_on(comm_, longest, [](double& a, double b) { a = std::max(a, b); });
-    if (limit == 0) return {};
-  }
-}
-
-void ImageEngine::from_slabs(Task& task) const {
-  if (!plan_.usual) return;
-  const std::optional<GridDesign> design = widest_that_fits(task.pending);
-  if (!design) return;
-  const bool in_float = plan_.usual->in_float;
-  const Slab slab(*design, comm_.rank(), comm_.size());
-  const std::size_t pairs = plan_.layers() * design->pairs();
-  const std::size_t room = std::min(pairs, slab.room_in(spare_memory_, in_float));
-
-  // A row with no baseline gets the whole flux from any reader, so it is read just once.
-  std::vector<Baseline> rows = task.pending;
-  std::vector<Baseline> zeros = task.pending;
-  mask_rows(rows, [](const Baseline& row) { return row.zero(); });
-  mask_rows(zeros, [](const Baseline& row) { return !row.zero(); });
-  if (task.operation == Operation::predict) {
-    for (const VisibilityBlock& stretch : task.stretches) zero_usable_rows(stretch, cores_.threads);
-    task.operation = Operation::add;
-  }
-  const auto grid = cpu::Grid::make(*design, plan_.layers(), room, in_float, cores_, comm_);
-  const auto sky = cpu::pixel_rows(plan_.sky, *design, cores_.isa);
-  SlabPost post(comm_, *design, plan_.sky.channels);
-  for (std::size_t first = 0; first < pairs; first += room) {
-    if (!grid->transform_sky(*sky, first, task.progress)) return;
-    for (const VisibilityBlock& stretch : task.stretches) {
-      const Layering layering = plan_.sky.layering(stretch.first_channel, shape_of(stretch)[1]);
-      const auto degridder = grid->degridder(plan_.sky, layering, {});
-      post.read(*degridder, with_baselines(stretch, rows),
-                layering.sources / divide_up(pairs, room), task.progress);
-      if (first == 0)
-        degridder->apply(with_baselines(stretch, zeros), Operation::add, task.progress);
-    }
-  }
-  mask_rows(task.pending, [&](const Baseline& row) { return design->reach.admit(row); });
 }
 
 void ImageEngine::from_own_grid(Task task) const {

@@ -9,11 +9,9 @@ namespace skymodel {
 /// Runs an image's plan on the CPU.
 class ImageEngine : public Engine {
  public:
-  /// The blocks' own grids may take `spare_memory`. In a team they are cut into slabs, so all
-  /// its members must apply at once, to the same channels and at least one row, and
-  /// none may subtract.
+  /// The blocks' own grids may take `spare_memory`.
   ImageEngine(ImagePlan plan, Observation observation, std::size_t spare_memory,
-              const cpu::Cores& cores, Communicator& comm = alone());
+              const cpu::Cores& cores);
 
   void apply(const VisibilityBlock& block, Operation operation, Progress& progress) const override;
   std::string device() const override { return "cpu"; }
@@ -30,9 +28,6 @@ class ImageEngine : public Engine {
 
   void read(const cpu::Grid& grid, std::size_t sweeps, const Task& task) const;
   void from_kept_grid(const GridChoice& choice, const Task& task) const;
-  /// In slabs, for the shortest of all the ranks' rows.
-  std::optional<GridDesign> widest_that_fits(std::span<const Baseline> rows) const;
-  void from_slabs(Task& task) const;
   void from_own_grid(Task task) const;
   void from_points(const VisibilityBlock& rows, Progress& progress) const;
 
@@ -40,7 +35,6 @@ class ImageEngine : public Engine {
   Observation observation_;
   std::size_t spare_memory_;
   cpu::Cores cores_;
-  Communicator& comm_;
   Lazy<cpu::Grid> kept_;
 };
 

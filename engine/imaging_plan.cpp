@@ -12,7 +12,6 @@
 #include "engine/gpus.hpp"
 #include "engine/grid_choice.hpp"
 #include "engine/planner.hpp"
-#include "engine/slab_post.hpp"
 
 namespace skymodel {
 namespace {
@@ -105,20 +104,9 @@ GridDesign ImagingPlan::design_for(const Triple& wavelengths) const {
        "the field is too wide for baselines this long; make it smaller, or leave those out");
 }
 
-std::array<std::size_t, 2> ImagingPlan::strip_of(const GridDesign& design, int rank,
-                                                 int ranks) const {
-  const auto start_of = [&](int member) -> std::size_t {
-    if (member == 0) return 0;
-    if (member == ranks) return geometry_.height;
-    return std::min(frame_.rows.front().y + Slab(design, member, ranks).first_row,
-                    geometry_.height);
-  };
-  return {start_of(rank), start_of(rank + 1)};
-}
-
 AdjointJob ImagingPlan::job_for(const GridDesign& design, std::size_t memory,
-                                const View<double, 2>& pixels, const Communicator& comm) const {
-  const Slab slab(design, comm.rank(), comm.size());
+                                const View<double, 2>& pixels) const {
+  const Slab slab(design);
   const std::size_t room = std::min(slab.room_in(memory, false), design.pairs());
   if (room == 0) {
     fail(ErrorKind::usage,
@@ -126,27 +114,20 @@ AdjointJob ImagingPlan::job_for(const GridDesign& design, std::size_t memory,
          "MiB; allow more memory, or make the field smaller",
          geometry_.width, geometry_.height, (slab.bytes_for(2, false) >> 20) + 1, memory >> 20);
   }
-  return {geometry_,
-          frame_,
-          setting_.channels,
-          design,
-          room,
-          pixels,
-          strip_of(design, comm.rank(), comm.size())[0]};
+  return {geometry_, frame_, setting_.channels, design, room, pixels};
 }
 
-std::string ImagingPlan::run(const AdjointJob& job, const RowFeed& feed, std::size_t samples,
-                             Communicator& comm) const {
+std::string ImagingPlan::run(const AdjointJob& job, const RowFeed& feed,
+                             std::size_t samples) const {
   Progress progress(options_.progress, static_cast<double>(samples) *
                                            static_cast<double>(geometry_.width * geometry_.height));
-  const std::optional<int> gpu = comm.size() == 1 ? gpu_for(job.design, samples) : std::nullopt;
+  const std::optional<int> gpu = gpu_for(job.design, samples);
   if (gpu) {
     cuda::add_adjoint(job, feed, *gpu, thread_count(options_), progress);
   } else {
-    cpu::Adjoint adjoint(job, {thread_count(options_)}, comm);
-    const auto add = [&](const WeightedRows& rows) { adjoint.add(rows, progress); };
+    cpu::Adjoint adjoint(job, {thread_count(options_)});
     do {
-      comm.size() == 1 ? feed(add) : SlabPost(comm, job.design, job.channels).deliver(feed, add);
+      feed([&](const WeightedRows& rows) { adjoint.add(rows, progress); });
     } while (adjoint.finish_sweep(progress));
   }
   progress.rethrow_if_cancelled();

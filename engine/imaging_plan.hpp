@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/base/communicator.hpp"
 #include "core/methods/imaging.hpp"
 #include "skymodel/predictor.hpp"
 
@@ -20,16 +19,12 @@ class ImagingPlan {
   /// Throws if there can be none.
   GridDesign design_for(const Triple& wavelengths) const;
 
-  /// The rows of the image that a rank makes from its slab: the first, and the end.
-  std::array<std::size_t, 2> strip_of(const GridDesign& design, int rank, int ranks) const;
-
-  /// `pixels` are this member's strip. Throws if not even a pair of planes fits in `memory`.
-  AdjointJob job_for(const GridDesign& design, std::size_t memory, const View<double, 2>& pixels,
-                     const Communicator& comm = alone()) const;
+  /// Throws if not even a pair of planes fits in `memory`.
+  AdjointJob job_for(const GridDesign& design, std::size_t memory,
+                     const View<double, 2>& pixels) const;
 
   /// `samples` is about how many the feed has. Returns the device that did the work.
-  std::string run(const AdjointJob& job, const RowFeed& feed, std::size_t samples,
-                  Communicator& comm = alone()) const;
+  std::string run(const AdjointJob& job, const RowFeed& feed, std::size_t samples) const;
 
  private:
   /// The sum of the weights, and the grid that the rows with any need.

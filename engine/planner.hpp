@@ -5,7 +5,6 @@
 #include <string_view>
 #include <vector>
 
-#include "core/base/communicator.hpp"
 #include "core/methods/engine.hpp"
 #include "skymodel/predictor.hpp"
 
@@ -25,13 +24,6 @@ Choice choose_engine(const SkyModel& model, const Observation& observation, cons
 /// The same, for the model's components alone.
 Choice choose_for_components(const SkyModel& model, const Observation& observation,
                              const Options& options);
-
-/// Whether an image's grid would pay, but not even a pair of its planes fits in the memory.
-bool needs_slabs(const SkyModel& model, const Observation& observation, const Options& options);
-
-/// On the CPU, with the images' grids cut into slabs. See ImageEngine for how to use it.
-Choice choose_slabs(const SkyModel& model, const Observation& observation, const Options& options,
-                    Communicator& comm);
 
 /// Throws a usage Error if an option is out of range.
 void validate(const Options& options);

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "core/base/fail.hpp"
-#include "core/methods/slab.hpp"
 #include "core/sky/image.hpp"
 #include "cpu/reference.hpp"
 #include "cuda/cuda.hpp"
+#include "engine/distributed.hpp"
 #include "engine/gpu_layout.hpp"
 #include "engine/gpus.hpp"
 #include "engine/image_engine.hpp"
@@ -60,22 +60,6 @@ SkyModel with_sparse_images_as_points(const SkyModel& model, const Options& opti
   return sorted;
 }
 
-/// The errors of the parts that share a channel might add up in step.
-Options share_of(Options options, const SkyModel& model) {
-  const std::size_t others = model.components.empty() ? 0 : 1;
-  std::size_t overlapping = 0;
-  for (const Image& image : model.images) {
-    overlapping = std::max<std::size_t>(
-        overlapping, std::ranges::count_if(model.images, [&](const Image& other) {
-          return other.band_start <= image.band_start && image.band_start < other.band_end;
-        }));
-  }
-  options.accuracy /=
-      std::sqrt(static_cast<double>(std::max<std::size_t>(overlapping + others, 1)));
-  options.memory /= model.images.size() + others;
-  return options;
-}
-
 template <typename T>
 void append_to(std::vector<T>& list, const std::vector<T>& more) {
   list.insert(list.end(), more.begin(), more.end());
@@ -110,31 +94,6 @@ class Parts {
       }
       engines_.push_back(std::make_unique<ImageEngine>(std::move(plan), observation_, memory,
                                                        cpu::Cores{threads}));
-    }
-    return finish();
-  }
-
-  Choice in_slabs(std::vector<ImagePlan> plans, std::size_t memory, Communicator& comm) {
-    add_components("cpu", model_.components.empty());
-    const int threads = thread_count(share_);
-    for (ImagePlan& plan : plans) {
-      plan.kept.reset();
-      if (const std::optional<GridChoice> grid = plan.without_limit()) {
-        choice_.explanation.steps.push_back(
-            fmt::format("image: {}, grid in slabs on {} ranks", plan.name(), comm.size()));
-        choice_.explanation.seconds_per_row += grid->seconds_per_row / threads;
-        const std::size_t least = Slab(grid->design, 0, comm.size()).bytes_for(2, grid->in_float);
-        if (least > memory - choice_.grid_bytes) {
-          choice_.warnings.push_back(fmt::format(
-              "the grid for an image of {} does not fit even in slabs on {} ranks, so the longer "
-              "rows will be slow; allow {:.1f} times the memory, or use more ranks",
-              plan.name(), comm.size(),
-              0.05 +
-                  static_cast<double>(least + choice_.grid_bytes) / static_cast<double>(memory)));
-        }
-      }
-      engines_.push_back(std::make_unique<ImageEngine>(
-          std::move(plan), observation_, memory - choice_.grid_bytes, cpu::Cores{threads}, comm));
     }
     return finish();
   }
@@ -301,20 +260,20 @@ Choice choose_engine(const SkyModel& model, const Observation& observation,
   return with_dense_images(sorted, observation, options);
 }
 
-bool needs_slabs(const SkyModel& model, const Observation& observation, const Options& options) {
-  if (names_gpus(options)) return false;
-  return std::ranges::any_of(
-      plans_for(model, observation, share_of(options, model)), [&](const ImagePlan& plan) {
-        const std::optional<GridChoice> grid = plan.without_limit();
-        return grid && Slab(grid->design).room_in(options.memory, grid->in_float) == 0;
-      });
-}
-
-Choice choose_slabs(const SkyModel& model, const Observation& observation, const Options& options,
-                    Communicator& comm) {
-  const Options share = share_of(options, model);
-  return Parts(model, observation, share)
-      .in_slabs(plans_for(model, observation, share), options.memory, comm);
+/// The errors of the parts that share a channel might add up in step.
+Options share_of(Options options, const SkyModel& model) {
+  const std::size_t others = model.components.empty() ? 0 : 1;
+  std::size_t overlapping = 0;
+  for (const Image& image : model.images) {
+    overlapping = std::max<std::size_t>(
+        overlapping, std::ranges::count_if(model.images, [&](const Image& other) {
+          return other.band_start <= image.band_start && image.band_start < other.band_end;
+        }));
+  }
+  options.accuracy /=
+      std::sqrt(static_cast<double>(std::max<std::size_t>(overlapping + others, 1)));
+  options.memory /= model.images.size() + others;
+  return options;
 }
 
 }  // namespace skymodel

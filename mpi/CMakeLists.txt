@@ -18,7 +18,7 @@ add_library(skymodel_fftw_mpi INTERFACE)
 target_link_libraries(skymodel_fftw_mpi INTERFACE ${FFTW_MPI_DOUBLE} ${FFTW_MPI_FLOAT}
                                                   PkgConfig::FFTW MPI::MPI_CXX)
 
-add_executable(skymodel-mpi main.cpp matrix.cpp watch.cpp world.cpp)
+add_executable(skymodel-mpi main.cpp transpose.cpp watch.cpp world.cpp)
 target_link_libraries(skymodel-mpi PRIVATE skymodel_cli skymodel_fftw_mpi OpenMP::OpenMP_CXX
                                            Threads::Threads)
 target_compile_options(skymodel-mpi PRIVATE -O0)

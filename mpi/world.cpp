@@ -6,7 +6,7 @@
 
 #include <sched.h>
 
-#include "mpi/matrix.hpp"
+#include "mpi/transpose.hpp"
 
 namespace skymodel::mpi {
 
@@ -103,9 +103,8 @@ Bytes World::exchange(int to, Bytes bytes, int from) {
   return received;
 }
 
-std::unique_ptr<SharedMatrix> World::make_matrix(std::size_t rows, std::size_t columns,
-                                                 std::size_t element_bytes) {
-  if (size_ == 1) return nullptr;
+std::unique_ptr<DistributedMatrix> World::make_transpose(std::size_t rows, std::size_t columns,
+                                                         std::size_t element_bytes) {
   return std::make_unique<FftwMatrix>(rows, columns, element_bytes / sizeof(double));
 }
 

@@ -5,7 +5,7 @@
 #include <mpi.h>
 
 #include "core/base/communicator.hpp"
-#include "engine/gpus.hpp"
+#include "engine/distributed.hpp"
 
 namespace skymodel::mpi {
 
@@ -23,8 +23,8 @@ class World : public Communicator {
   void send(int to, const Bytes& bytes) override;
   Bytes receive(int from) override;
   Bytes exchange(int to, Bytes bytes, int from) override;
-  std::unique_ptr<SharedMatrix> make_matrix(std::size_t rows, std::size_t columns,
-                                            std::size_t element_bytes) override;
+  std::unique_ptr<DistributedMatrix> make_transpose(std::size_t rows, std::size_t columns,
+                                                    std::size_t element_bytes) override;
   void abandon() override { on_abandon(); }
 
   void wait_for_all();

@@ -15,7 +15,9 @@ add_library(skymodel_io STATIC
   prediction_cache.cpp
   ranks/deal.cpp
   ranks/parcels.cpp
+  ranks/row_exchange.cpp
   ranks/shared_copy.cpp
+  ranks/slabs.cpp
   selection/row_choice.cpp
   selection/selection.cpp
   selection/time_range.cpp

@@ -9,6 +9,7 @@
 #include "core/base/parcel.hpp"
 #include "engine/planner.hpp"
 #include "pipeline/prediction_cache.hpp"
+#include "pipeline/ranks/slabs.hpp"
 #include "pipeline/selection/typical_uvw.hpp"
 #include "pipeline/turned_feeds.hpp"
 
@@ -55,7 +56,7 @@ Plans::Plans(const SkyModel& model, const Selection& selection, Options options,
   in_slabs_ = comm.size() > 1 && cache_memory_ > 0 &&
               std::ranges::any_of(groups_, [&](const SetupGroup& group) {
                 const PlanKey key = first_key(group);
-                return needs_slabs(model, observation_for(key), options_for(key));
+                return mpi::needs_slabs(model, observation_for(key), options_for(key));
               });
   const Explanation first = explanation_of(groups_.front());
   seconds_per_cell_ = first.seconds_per_row / static_cast<double>(groups_.front().channels);
@@ -140,10 +141,7 @@ Options Plans::options_for(const PlanKey& key, std::size_t rows) const {
 }
 
 void Plans::predict_in_slabs(const PlanKey& key, const VisibilityBlock& block) {
-  const Choice choice = choose_slabs(model_, observation_for(key), options_for(key), comm_);
-  Progress progress(options_.progress, 0);
-  choice.engine->apply(block, Operation::predict, progress);
-  progress.rethrow_if_cancelled();
+  mpi::SlabPredictor(comm_, model_, observation_for(key), options_for(key)).predict(block);
 }
 
 const Predictor& Plans::predictor_for(PlanKey key, std::size_t rows) {
@@ -177,9 +175,9 @@ PlanKey Plans::first_key(const SetupGroup& group) const {
 Explanation Plans::explanation_of(const SetupGroup& group) {
   const PlanKey key = first_key(group);
   if (!in_slabs_) return predictor_for(key).explain();
-  const Choice choice = choose_slabs(model_, observation_for(key), options_for(key), comm_);
-  std::ranges::for_each(choice.warnings, warn_);
-  return choice.explanation;
+  const mpi::SlabPredictor slabs(comm_, model_, observation_for(key), options_for(key));
+  std::ranges::for_each(slabs.warnings(), warn_);
+  return slabs.explain();
 }
 
 std::size_t Plans::block_memory() const {

@@ -12,6 +12,7 @@
 #include "engine/planner.hpp"
 #include "pipeline/job.hpp"
 #include "pipeline/ranks/shared_copy.hpp"
+#include "pipeline/ranks/slabs.hpp"
 
 namespace skymodel::pictures {
 namespace {
@@ -132,37 +133,43 @@ ImageSummary make_image(io::VisibilityFile& file, const io::Selection& selection
 
   // While a pair of planes fits on each rank, they make whole images of their own rows.
   const ImageMemory memory(options.memory, framing, design);
-  Communicator& sharers = memory.suffices(1) || names_gpus(options.compute) ? alone() : comm;
-  memory.require_enough(sharers.size());
+  const bool in_slabs = comm.size() > 1 && !memory.suffices(1) && !names_gpus(options.compute);
+  memory.require_enough(in_slabs ? comm.size() : 1);
   std::optional<ImageOutput> output;
   if (comm.is_root()) output.emplace(options, framing, selection);
 
-  const auto [first, end] = plan.strip_of(design, sharers.rank(), sharers.size());
-  std::vector<double> pixels((end - first) * framing.size);
+  ImageSummary summary = {framing, selection.description.column, selection.rows, "cpu", in_slabs};
   Intensities::Weight weight;
-  const std::string device = plan.run(
-      plan.job_for(design, memory.for_grid(sharers.size()),
-                   {pixels.data(), {end - first, framing.size}}, sharers),
-      [&](const auto& take) { weight = feed.run(design.reach, take); }, selection.cells, sharers);
-
-  reduce(comm, weight,
-         [](Intensities::Weight& all, const Intensities::Weight& more) { all += more; });
-  ImageSummary summary = {framing, selection.description.column, selection.rows,
-                          io::joined_devices(gather(comm, std::vector{device})),
-                          sharers.size() > 1};
-  if (!summary.in_slabs) add_up(comm, pixels);
-  if (!output) {
-    if (summary.in_slabs) Parcel::to(comm, 0)(pixels).close();
-    return {};
+  const RowFeed rows = [&](const auto& take) { weight = feed.run(design.reach, take); };
+  const auto add_weights = [&] {
+    reduce(comm, weight,
+           [](Intensities::Weight& all, const Intensities::Weight& more) { all += more; });
+  };
+  const auto write = [&](std::size_t first_row, std::vector<double>& pixels) {
+    if (weight.imaged == 0) {
+      fail(ErrorKind::input,
+           "{}: --scale is too coarse for every baseline, so there is nothing to image", place);
+    }
+    output->add_rows(first_row, pixels, weight.imaged);
+  };
+  if (in_slabs) {
+    Progress progress(options.compute.progress,
+                      static_cast<double>(selection.cells) * std::pow(framing.size, 2));
+    mpi::ImageStrip strip = mpi::image_in_slabs(comm, plan, design, memory.for_grid(comm.size()),
+                                                rows, progress, thread_count(options.compute));
+    add_weights();
+    mpi::gather_strips(comm, std::move(strip), write);
+  } else {
+    std::vector<double> pixels(framing.size * framing.size);
+    const std::string device = plan.run(
+        plan.job_for(design, memory.for_grid(1), {pixels.data(), {framing.size, framing.size}}),
+        rows, selection.cells);
+    add_weights();
+    summary.device = io::joined_devices(gather(comm, std::vector{device}));
+    add_up(comm, pixels);
+    if (output) write(0, pixels);
   }
-  if (weight.imaged == 0) {
-    fail(ErrorKind::input,
-         "{}: --scale is too coarse for every baseline, so there is nothing to image", place);
-  }
-  for (int rank = 0; rank < sharers.size(); ++rank) {
-    if (rank > 0) Parcel::from(comm, rank)(pixels).close();
-    output->add_rows(plan.strip_of(design, rank, sharers.size())[0], pixels, weight.imaged);
-  }
+  if (!output) return {};
   output->finish(summary);
   summary.warnings = warnings_about(selection.description, weight);
   return summary;

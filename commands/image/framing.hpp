@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/communicator.hpp"
 #include "engine/imaging_plan.hpp"
 #include "pipeline/selection/typical_uvw.hpp"
 

@@ -4,20 +4,11 @@
 #include <stdexcept>
 #include <vector>
 
+#include "core/methods/slab.hpp"
+
 namespace skymodel {
 
 using Bytes = std::vector<char>;
-
-/// A matrix whose rows, or else whose columns, are shared among a team in equal runs, the last of
-/// which may be short or empty. Either way, a member holds its part as [column][row]. The whole
-/// team turns it at once.
-class SharedMatrix {
- public:
-  virtual ~SharedMatrix() = default;
-  virtual void* data() = 0;
-  virtual void share_by_columns() = 0;
-  virtual void share_by_rows() = 0;
-};
 
 /// Processes that do one job together, numbered from 0, the root. This class is a process on its
 /// own, and mpi/ derives the real thing. core/base/parcel.hpp carries typed values.
@@ -41,8 +32,9 @@ class Communicator {
 
   /// Every rank calls this. An element has a multiple of 8 bytes. Null for a process on its
   /// own.
-  virtual std::unique_ptr<SharedMatrix> make_matrix(std::size_t /*rows*/, std::size_t /*columns*/,
-                                                    std::size_t /*element_bytes*/) {
+  virtual std::unique_ptr<DistributedMatrix> make_transpose(std::size_t /*rows*/,
+                                                            std::size_t /*columns*/,
+                                                            std::size_t /*element_bytes*/) {
     return nullptr;
   }
 

@@ -6,16 +6,16 @@
 
 namespace skymodel {
 
-Slab::Slab(const GridDesign& design, int rank, int ranks)
+Slab::Slab(const GridDesign& design, int index, int count)
     : all_groups(divide_up(design.axes[0].count, group)),
-      margin(ranks == 1 ? 0 : round_up(design.axes[0].width, group)) {
+      margin(count == 1 ? 0 : round_up(design.axes[0].width, group)) {
   const std::size_t all_rows = design.sky_side(1);
-  const std::size_t most_rows = divide_up(all_rows, ranks);
-  first_row = std::min(rank * most_rows, all_rows);
+  const std::size_t most_rows = divide_up(all_rows, count);
+  first_row = std::min(index * most_rows, all_rows);
   rows = std::min(most_rows, all_rows - first_row);
 
-  const std::size_t most_columns = group * divide_up(all_groups, ranks);
-  first_column = std::min(rank * most_columns, design.axes[0].count);
+  const std::size_t most_columns = group * divide_up(all_groups, count);
+  first_column = std::min(index * most_columns, design.axes[0].count);
   columns = std::min(most_columns, design.axes[0].count - first_column);
 
   row_size = padded_row(most_columns + 2 * margin);

@@ -1,19 +1,22 @@
 #pragma once
 
+#include <functional>
+#include <memory>
+
 #include "core/methods/grid_design.hpp"
 
 namespace skymodel {
 
-/// What one rank holds of a grid: some rows of the sky, and after the transposition
+/// One of `count` parts of a grid: some rows of the sky, and after the transposition
 /// some columns of each plane at w. Of each plane at -w it holds the opposite columns, which the
-/// same FFT gives. The slab of a process on its own is everything.
+/// same FFT gives. A single slab is everything.
 struct Slab {
   /// Columns are transformed and shared out in groups, so that whole cache lines move.
   static constexpr std::size_t group = 8;
 
-  explicit Slab(const GridDesign& design, int rank = 0, int ranks = 1);
+  explicit Slab(const GridDesign& design, int index = 0, int count = 1);
 
-  /// The memory for so many planes and their FFT, on the member that needs the most.
+  /// The memory for so many planes and their FFT, in the largest slab.
   std::size_t bytes_for(std::size_t planes, bool in_float) const;
   /// How many pairs of planes fit in `memory`.
   std::size_t room_in(std::size_t memory, bool in_float) const;
@@ -30,6 +33,27 @@ struct Slab {
   std::size_t row_size;  ///< In a plane, with the margins and padding.
   std::size_t plane_cells;
   std::size_t scratch_cells;
+};
+
+/// A matrix whose rows, or else whose columns, are divided among the slabs in equal runs, the last
+/// of which may be short or empty. Either way, a slab's part is [column][row].
+class DistributedMatrix {
+ public:
+  virtual ~DistributedMatrix() = default;
+  virtual void* data() = 0;
+  virtual void to_columns() = 0;
+  virtual void to_rows() = 0;
+};
+
+/// Which slab to hold, and the way to transpose between them all. By default a grid is whole.
+struct Decomposition {
+  Slab slab_of(const GridDesign& design) const { return Slab(design, index, count); }
+
+  int index = 0;
+  int count = 1;
+  /// Takes the rows, the columns and the bytes of an element, which are a multiple of 8.
+  std::function<std::unique_ptr<DistributedMatrix>(std::size_t, std::size_t, std::size_t)>
+      make_matrix = {};
 };
 
 }  // namespace skymodel

@@ -8,12 +8,12 @@
 
 namespace skymodel::cpu {
 
-Adjoint::Adjoint(const AdjointJob& job, const Cores& cores, Communicator& comm)
+Adjoint::Adjoint(const AdjointJob& job, const Cores& cores, const Decomposition& slabs)
     : job_(job),
       cores_(cores),
-      grid_(job.design, 1, job.room, Slab(job.design, comm.rank(), comm.size())),
+      grid_(job.design, 1, job.room, slabs.slab_of(job.design)),
       factors_(job.geometry, job.frame, job.design, cores.isa),
-      transform_(grid_, 3 * factors_.row_size(), cores, comm),
+      transform_(grid_, 3 * factors_.row_size(), cores, slabs),
       pairs_(grid_.hold(0)) {}
 
 void Adjoint::add(const WeightedRows& rows, Progress& progress) {

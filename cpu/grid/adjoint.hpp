@@ -6,12 +6,12 @@
 namespace skymodel::cpu {
 
 /// The transpose of the grid method, in double. Threads own stripes of the grid and rows of the
-/// image, so the result does not depend on their number. A rank holds a slab: it needs
-/// every row that crosses that, and gives its own rows of the image.
+/// image, so the result does not depend on their number. A slab needs
+/// every row that crosses it, and gives its own rows of the image.
 class Adjoint {
  public:
   /// Starts the first sweep. What `job` refers to must outlive this.
-  Adjoint(const AdjointJob& job, const Cores& cores, Communicator& comm = alone());
+  Adjoint(const AdjointJob& job, const Cores& cores, const Decomposition& slabs = {});
 
   void add(const WeightedRows& rows, Progress& progress);
 

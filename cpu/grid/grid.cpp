@@ -117,14 +117,14 @@ template <typename Real>
 class GridIn : public Grid {
  public:
   GridIn(const GridDesign& design, int layers, std::size_t room, const Cores& cores,
-         Communicator& comm)
-      : grid_(design, layers, room, Slab(design, comm.rank(), comm.size())),
+         const Decomposition& slabs)
+      : grid_(design, layers, room, slabs.slab_of(design)),
         room_(room),
         cores_(cores),
-        comm_(comm) {}
+        slabs_(slabs) {}
 
   bool transform_sky(const SkyRows& sky, std::size_t first_pair, Progress& progress) override {
-    if (!transform_) transform_.emplace(grid_, sky.scratch_size(), cores_, comm_);
+    if (!transform_) transform_.emplace(grid_, sky.scratch_size(), cores_, slabs_);
     for (const WPlanePair<Real>& pair : grid_.hold(first_pair)) {
       if (!progress.advance(0)) return false;
       sky.dark(pair.layer) ? grid_.drop(pair.layer) : transform_->transform_sky(sky, pair);
@@ -142,16 +142,16 @@ class GridIn : public Grid {
   UvwGrid<Real> grid_;
   std::size_t room_;
   Cores cores_;
-  Communicator& comm_;
+  Decomposition slabs_;
   std::optional<PairTransform<Real>> transform_;  ///< Kept until the last sweep.
 };
 
 }  // namespace
 
 std::unique_ptr<Grid> Grid::make(const GridDesign& design, int layers, std::size_t room,
-                                 bool in_float, const Cores& cores, Communicator& comm) {
-  if (in_float) return std::make_unique<GridIn<float>>(design, layers, room, cores, comm);
-  return std::make_unique<GridIn<double>>(design, layers, room, cores, comm);
+                                 bool in_float, const Cores& cores, const Decomposition& slabs) {
+  if (in_float) return std::make_unique<GridIn<float>>(design, layers, room, cores, slabs);
+  return std::make_unique<GridIn<double>>(design, layers, room, cores, slabs);
 }
 
 }  // namespace skymodel::cpu

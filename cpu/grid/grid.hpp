@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "core/base/communicator.hpp"
+#include "core/methods/slab.hpp"
 #include "cpu/grid/sky_rows.hpp"
 
 namespace skymodel::cpu {
@@ -10,11 +10,11 @@ namespace skymodel::cpu {
 /// A sky's transform, transformed on a grid and interpolated for each visibility.
 class Grid {
  public:
-  /// With room for `room` pairs of planes at a time. Pairs are numbered by layer first. A member of
-  /// a team holds a slab: all tabulate at once, and their readers' results add up.
+  /// With room for `room` pairs of planes at a time. Pairs are numbered by layer first. The slabs
+  /// of a grid are all transformed at once, and their degridders' results add up.
   static std::unique_ptr<Grid> make(const GridDesign& design, int layers, std::size_t room,
                                     bool in_float, const Cores& cores,
-                                    Communicator& comm = alone());
+                                    const Decomposition& slabs = {});
 
   virtual ~Grid() = default;
 

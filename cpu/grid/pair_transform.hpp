@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/base/communicator.hpp"
 #include "cpu/grid/long_fft.hpp"
 #include "cpu/grid/sky_rows.hpp"
 #include "cpu/grid/uvw_grid.hpp"
@@ -8,14 +7,14 @@
 namespace skymodel::cpu {
 
 /// The two-dimensional FFT between the sky and a pair of planes. Only the rows that hold some sky,
-/// and the columns that the grid has, are transformed. For a slab, every rank makes each
-/// call, and the one all-to-all lies between the rows and the columns.
+/// and the columns that the grid has, are transformed. All the slabs of a grid make
+/// each call at once, and the one all-to-all lies between the rows and the columns.
 template <typename Real>
 class PairTransform {
  public:
   /// `sky_scratch` is the numbers that each thread needs for its side of the sky.
   PairTransform(const UvwGrid<Real>& grid, std::size_t sky_scratch, const Cores& cores,
-                Communicator& comm);
+                const Decomposition& slabs);
 
   void transform_sky(const SkyRows& sky, const WPlanePair<Real>& pair);
 
@@ -81,8 +80,8 @@ class PairTransform {
   const Slab& slab_;
   Axis u_;
   Axis v_;
-  std::unique_ptr<SharedMatrix> shared_;
-  std::shared_ptr<void> unshared_;
+  std::unique_ptr<DistributedMatrix> distributed_;
+  std::shared_ptr<void> local_;
   Complex* between_;  ///< [group][row of the sky][column]
   std::vector<Thread> threads_;
 };

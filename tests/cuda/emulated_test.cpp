@@ -6,6 +6,7 @@
 #include "commands/simulate/simulate.hpp"
 #include "cuda/runtime/launch.cuh"
 #include "cuda/streams/streamed_engine.hpp"
+#include "engine/distributed.hpp"
 #include "engine/gpus.hpp"
 
 namespace skymodel::test {

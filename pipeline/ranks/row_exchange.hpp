@@ -4,41 +4,41 @@
 #include "core/methods/imaging.hpp"
 #include "core/methods/slab.hpp"
 
-namespace skymodel {
+namespace skymodel::mpi {
 
 /// Takes each row to the ranks whose slabs it crosses. Every rank makes each call,
 /// whatever the number of its own rows.
-class SlabPost {
+class RowExchange {
  public:
   /// The arguments must outlive this.
-  SlabPost(Communicator& comm, const GridDesign& design, std::span<const Channel> channels);
+  RowExchange(Communicator& comm, const GridDesign& design, std::span<const Channel> channels);
 
-  /// Adds everyone's readings of their slabs to the rows that the design admits. All the blocks
+  /// Adds what every rank degrids from its slab to the rows that the design admits. All the blocks
   /// must have the same channels.
-  void read(const Engine& degridder, const VisibilityBlock& block, std::size_t terms_a_sample,
-            Progress& progress);
+  void degrid(const Engine& degridder, const VisibilityBlock& block, std::size_t terms_a_sample,
+              Progress& progress);
 
-  /// Gives `take` the rows, from everyone's feed, that cross this member's slab.
+  /// Gives `take` the rows, from everyone's feed, that cross this rank's slab.
   void deliver(const RowFeed& feed, const std::function<void(const WeightedRows&)>& take);
 
  private:
   /// The nearest and furthest of a slab's columns from u = 0, with the width of a sample's taps.
-  struct Band {
+  struct URange {
     double nearest;
     double furthest;
   };
 
-  /// Those of some rows that cross a member's slab.
+  /// Those of some rows that cross a rank's slab.
   std::vector<std::size_t> rows_for(int rank, const VisibilityBlock& block, std::size_t first,
                                     std::size_t end) const;
-  bool anyone(bool own);
+  bool any_rank(bool own);
   void deliver_some(const WeightedRows& own, std::size_t first, std::size_t end,
                     const std::function<void(const WeightedRows&)>& take);
 
   Communicator& comm_;
   const GridReach& reach_;
   std::span<const Channel> channels_;
-  std::vector<Band> bands_;
+  std::vector<URange> ranges_;
 };
 
-}  // namespace skymodel
+}  // namespace skymodel::mpi

@@ -1,4 +1,4 @@
-#include "mpi/matrix.hpp"
+#include "mpi/transpose.hpp"
 
 #include <array>
 

@@ -1,11 +1,11 @@
-#include "engine/slab_post.hpp"
+#include "pipeline/ranks/row_exchange.hpp"
 
 #include <algorithm>
 
 #include "core/base/parcel.hpp"
 #include "engine/scratch.hpp"
 
-namespace skymodel {
+namespace skymodel::mpi {
 namespace {
 
 using Value = std::complex<double>;
@@ -17,13 +17,13 @@ std::size_t rows_a_message(const VisibilityBlock& block) {
 }
 
 template <typename T>
-std::span<T> seen_as(Bytes& bytes) {
+std::span<T> view_as(Bytes& bytes) {
   return {reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T)};
 }
 
 Bytes baselines_of(const VisibilityBlock& block, const std::vector<std::size_t>& rows) {
   Bytes bytes(rows.size() * sizeof(Baseline));
-  std::ranges::transform(rows, seen_as<Baseline>(bytes).begin(),
+  std::ranges::transform(rows, view_as<Baseline>(bytes).begin(),
                          [&](std::size_t row) { return baseline_of(block, row); });
   return bytes;
 }
@@ -31,8 +31,8 @@ Bytes baselines_of(const VisibilityBlock& block, const std::vector<std::size_t>&
 /// `values` is [row][channel][correlation].
 VisibilityBlock block_of(Bytes& baselines, Bytes& values, std::size_t first_channel,
                          std::size_t correlations) {
-  const std::span rows = seen_as<Baseline>(baselines);
-  const std::span samples = seen_as<Value>(values);
+  const std::span rows = view_as<Baseline>(baselines);
+  const std::span samples = view_as<Value>(values);
   const std::array shape = {rows.size(), samples.size() / rows.size() / correlations, correlations};
   return with_baselines(
       {.data = View<Value, 3>(samples.data(), shape), .first_channel = first_channel}, rows);
@@ -55,20 +55,21 @@ void add_rows(const Value* values, const std::vector<std::size_t>& rows,
 
 }  // namespace
 
-SlabPost::SlabPost(Communicator& comm, const GridDesign& design, std::span<const Channel> channels)
+RowExchange::RowExchange(Communicator& comm, const GridDesign& design,
+                         std::span<const Channel> channels)
     : comm_(comm), reach_(design.reach), channels_(channels) {
   const GridAxis& u = design.axes[0];
-  const double wing = (0.5 * u.width + 1) * u.spacing;
+  const double margin = (0.5 * u.width + 1) * u.spacing;
   for (int rank = 0; rank < comm.size(); ++rank) {
     const Slab slab(design, rank, comm.size());
-    const double low = u.point(slab.first_column) - wing;
-    const double high = u.point(slab.first_column + slab.columns) + wing;
-    bands_.push_back({std::max({0.0, low, -high}), slab.columns > 0 ? std::max(-low, high) : -1});
+    const double low = u.point(slab.first_column) - margin;
+    const double high = u.point(slab.first_column + slab.columns) + margin;
+    ranges_.push_back({std::max({0.0, low, -high}), slab.columns > 0 ? std::max(-low, high) : -1});
   }
 }
 
-std::vector<std::size_t> SlabPost::rows_for(int rank, const VisibilityBlock& block,
-                                            std::size_t first, std::size_t end) const {
+std::vector<std::size_t> RowExchange::rows_for(int rank, const VisibilityBlock& block,
+                                               std::size_t first, std::size_t end) const {
   std::vector<std::size_t> rows;
   if (first == end) return rows;
   const auto [lowest, highest] = std::ranges::minmax(
@@ -78,44 +79,44 @@ std::vector<std::size_t> SlabPost::rows_for(int rank, const VisibilityBlock& blo
     if (!row.usable() || !reach_.admit(row)) continue;
     const double u = std::abs(reach_.box.sheared(row)[0]);
     const double smear = reach_.needed_by(row)[0] - u * reach_.highest;
-    if (u * lowest.per_metre - smear <= bands_[rank].furthest &&
-        u * highest.per_metre + smear >= bands_[rank].nearest) {
+    if (u * lowest.per_metre - smear <= ranges_[rank].furthest &&
+        u * highest.per_metre + smear >= ranges_[rank].nearest) {
       rows.push_back(index);
     }
   }
   return rows;
 }
 
-bool SlabPost::anyone(bool own) {
+bool RowExchange::any_rank(bool own) {
   return agree_on(comm_, own, [](bool& any, bool other) { any = any || other; });
 }
 
-void SlabPost::read(const Engine& degridder, const VisibilityBlock& block,
-                    std::size_t terms_a_sample, Progress& progress) {
+void RowExchange::degrid(const Engine& degridder, const VisibilityBlock& block,
+                         std::size_t terms_a_sample, Progress& progress) {
   const auto [all, channels, correlations] = shape_of(block);
   const Progress::Callback silent;
-  Progress unheard(silent, 0);
-  for (std::size_t first = 0, end = 0; anyone(first < all); first = end) {
+  Progress unreported(silent, 0);
+  for (std::size_t first = 0, end = 0; any_rank(first < all); first = end) {
     end = std::min(all, first + rows_a_message(block));
     for (int step = 0; step < comm_.size(); ++step) {
-      const int helper = (comm_.rank() + step) % comm_.size();
-      const int helped = (comm_.rank() + comm_.size() - step) % comm_.size();
-      const std::vector<std::size_t> rows = rows_for(helper, block, first, end);
-      Bytes asked = comm_.exchange(helper, baselines_of(block, rows), helped);
-      Bytes found(seen_as<Baseline>(asked).size() * channels * correlations * sizeof(Value));
-      if (!found.empty()) {
-        degridder.apply(block_of(asked, found, block.first_channel, correlations),
-                        Operation::predict, unheard);
+      const int to = (comm_.rank() + step) % comm_.size();
+      const int from = (comm_.rank() + comm_.size() - step) % comm_.size();
+      const std::vector<std::size_t> rows = rows_for(to, block, first, end);
+      Bytes baselines = comm_.exchange(to, baselines_of(block, rows), from);
+      Bytes values(view_as<Baseline>(baselines).size() * channels * correlations * sizeof(Value));
+      if (!values.empty()) {
+        degridder.apply(block_of(baselines, values, block.first_channel, correlations),
+                        Operation::predict, unreported);
       }
-      Bytes answer = comm_.exchange(helped, std::move(found), helper);
-      add_rows(seen_as<Value>(answer).data(), rows, block);
+      Bytes returned = comm_.exchange(from, std::move(values), to);
+      add_rows(view_as<Value>(returned).data(), rows, block);
     }
     std::ignore = progress.advance((end - first) * channels * terms_a_sample);
   }
 }
 
-void SlabPost::deliver_some(const WeightedRows& own, std::size_t first, std::size_t end,
-                            const std::function<void(const WeightedRows&)>& take) {
+void RowExchange::deliver_some(const WeightedRows& own, std::size_t first, std::size_t end,
+                               const std::function<void(const WeightedRows&)>& take) {
   static constexpr std::array as_they_are = {1.0};
   const std::size_t channels = shape_of(own.block)[1];
   for (int step = 0; step < comm_.size(); ++step) {
@@ -124,29 +125,30 @@ void SlabPost::deliver_some(const WeightedRows& own, std::size_t first, std::siz
     const std::vector<std::size_t> rows = rows_for(to, own.block, first, end);
     Bytes values(rows.size() * channels * sizeof(Value));
     for (std::size_t index = 0; index < rows.size(); ++index) {
-      own.read(rows[index], &seen_as<Value>(values)[index * channels]);
+      own.read(rows[index], &view_as<Value>(values)[index * channels]);
     }
     Bytes first_channel(sizeof(std::size_t));
-    seen_as<std::size_t>(first_channel)[0] = own.block.first_channel;
+    view_as<std::size_t>(first_channel)[0] = own.block.first_channel;
 
     first_channel = comm_.exchange(to, std::move(first_channel), from);
     Bytes baselines = comm_.exchange(to, baselines_of(own.block, rows), from);
     values = comm_.exchange(to, std::move(values), from);
     if (values.empty()) continue;
-    take({block_of(baselines, values, seen_as<std::size_t>(first_channel)[0], 1), as_they_are,
+    take({block_of(baselines, values, view_as<std::size_t>(first_channel)[0], 1), as_they_are,
           false});
   }
 }
 
-void SlabPost::deliver(const RowFeed& feed, const std::function<void(const WeightedRows&)>& take) {
+void RowExchange::deliver(const RowFeed& feed,
+                          const std::function<void(const WeightedRows&)>& take) {
   feed([&](const WeightedRows& rows) {
     const std::size_t all = shape_of(rows.block)[0];
     for (std::size_t first = 0; first < all; first += rows_a_message(rows.block)) {
-      anyone(true);
+      any_rank(true);
       deliver_some(rows, first, std::min(all, first + rows_a_message(rows.block)), take);
     }
   });
-  while (anyone(false)) deliver_some({}, 0, 0, take);
+  while (any_rank(false)) deliver_some({}, 0, 0, take);
 }
 
-}  // namespace skymodel
+}  // namespace skymodel::mpi

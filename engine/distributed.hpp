@@ -1,0 +1,28 @@
+#pragma once
+
+#include "engine/image_plan.hpp"
+
+// The engine's seam for mpi/: what it takes to spread an image's grid, or a node's GPUs, over
+// ranks. The engine itself runs in one process.
+
+namespace skymodel {
+
+/// The options for the model's components, or for one of its images: a share of the accuracy and
+/// of the memory.
+Options share_of(Options options, const SkyModel& model);
+
+/// Cuts a block where the image's band starts or ends, and where the channels' width changes. One
+/// degridder serves each part.
+std::vector<VisibilityBlock> stretches_of(const VisibilityBlock& block, const ImageSky& sky);
+
+/// A process's place among those of its job that are on one machine.
+struct LocalRank {
+  int index = 0;
+  int count = 1;
+};
+
+/// From now on this process keeps to its part of the GPUs that a device stands for. Call it before
+/// any planning.
+void set_local_rank(LocalRank local_rank);
+
+}  // namespace skymodel
