@@ -8,8 +8,19 @@ build_packages=(
   nlohmann-json3-dev wcslib-dev zlib1g-dev
 )
 test_packages=(
-  gfortran libgtest-dev libgmock-dev openmpi-bin procps python3-dev python3-venv strace time wsclean
+  ccache gfortran libgtest-dev libgmock-dev lld openmpi-bin procps python3-dev python3-venv strace time
+  wsclean
 )
+clang_packages=(clang-22 libclang-rt-22-dev libomp-22-dev)
+python_packages=(
+  dask 'ducc0==0.*' hdf5plugin 'mypy==1.18.*' 'nanobind>=3.1,<4' 'numpy==2.3.*' pillow pytest
+  pytest-xdist python-casacore 'pyuvdata==3.2.*' 'ruff==0.14.*'
+)
+
+die() {
+  echo "$*" >&2
+  exit 1
+}
 
 # Installs those of the named Debian packages that are missing, saying so first.
 install_packages() {
@@ -41,11 +52,12 @@ install_packages() {
 # The Python that runs the tests, with the programs that they compare against.
 python=build/venv/bin/python
 install_python() {
-  [[ -x build/venv/bin/pytest ]] && return
+  local installed=build/venv/packages.txt
+  [[ -x $python && $(cat $installed 2>/dev/null) == "${python_packages[*]}" ]] && return
   echo "Installing the tests' Python packages into build/venv"
-  /usr/bin/python3 -m venv build/venv
-  $python -m pip install --quiet --no-compile pytest pytest-xdist 'pyuvdata==3.2.*' hdf5plugin \
-    python-casacore 'ducc0==0.*' dask pillow 'nanobind>=3.1,<4' 'ruff==0.14.*' 'mypy==1.18.*' 'numpy==2.3.*'
+  [[ -x $python && -x build/venv/bin/pip ]] || /usr/bin/python3 -m venv build/venv
+  $python -m pip install --quiet --no-compile "${python_packages[@]}"
+  echo "${python_packages[*]}" >$installed
 }
 
 # build FOLDER [CMAKE OPTION]...

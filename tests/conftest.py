@@ -12,6 +12,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[1]
 PROGRAM = Path(os.environ.get("SKYMODEL_PROGRAM", ROOT / "build/bin/skymodel")).resolve()
 BUILD = PROGRAM.parents[1]
+RELEASES = sorted(it.parent for it in ROOT.glob("tests/compatibility/*/record.json"))
 
 # A shell's background job inherits an ignored SIGINT, and would pass that on to the program.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -51,6 +52,9 @@ def snapshot():
 def skymodel(tmp_path, monkeypatch):
     """The program, in an empty folder."""
     monkeypatch.chdir(tmp_path)
+    # Python needs AddressSanitizer preloaded, but the program has its own copy.
+    if "libasan" in os.environ.get("LD_PRELOAD", ""):
+        monkeypatch.delenv("LD_PRELOAD")
     return Command()
 
 

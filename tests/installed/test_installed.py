@@ -7,10 +7,10 @@ import subprocess
 import sys
 
 import pytest
-from conftest import BUILD, ROOT
+from conftest import BUILD, RELEASES, ROOT
 from uvh5 import assert_close, model_of, random_uvw, read, write, write_model
 
-pytestmark = pytest.mark.xdist_group("installed")
+pytestmark = [pytest.mark.xdist_group("installed"), pytest.mark.no_sanitizer, pytest.mark.slow]
 
 
 def output_of(*command, **options):
@@ -25,9 +25,11 @@ def prefix(tmp_path_factory):
     return (folder / "first").rename(folder / "moved")
 
 
-@pytest.fixture(scope="module")
-def examples(prefix):
-    folder = shutil.copytree(prefix / "share/doc/skymodel/examples", prefix.with_name("examples"))
+@pytest.fixture(scope="module", params=[None, *RELEASES], ids=lambda it: it.name if it else "today")
+def examples(prefix, request, tmp_path_factory):
+    """Those that were installed, and those of each earlier release."""
+    source = (request.param or prefix / "share/doc/skymodel") / "examples"
+    folder = shutil.copytree(source, tmp_path_factory.mktemp("user") / "examples")
     options = [f"-DCMAKE_PREFIX_PATH={prefix}", "-DCMAKE_C_FLAGS=-std=c99 -Wpedantic -Werror"]
     output_of("cmake", "-B", "build", "-G", "Ninja", *options, cwd=folder)
     output_of("cmake", "--build", "build", cwd=folder)
@@ -70,8 +72,8 @@ def built_with_pkg_config(prefix, compiler, source, package):
     return "./program"
 
 
-def test_fortran_links_by_pkg_config(skymodel, prefix):
-    program = built_with_pkg_config(prefix, "gfortran", ROOT / "examples/arrays.f90", "skymodel")
+def test_fortran_links_by_pkg_config(skymodel, prefix, examples):
+    program = built_with_pkg_config(prefix, "gfortran", examples / "arrays.f90", "skymodel")
     assert [float(it) for it in output_of(program).split()] == [0, 3, -3, 0]
 
 
@@ -106,3 +108,12 @@ def test_nothing_installed_points_into_the_tree(prefix):
     for path in [*prefix.rglob("*.cmake"), *prefix.rglob("*.pc")]:
         assert str(ROOT) not in path.read_text()
     assert "mpi" not in output_of("readelf", "-d", prefix / "bin/skymodel")
+
+
+def test_no_library_is_sought_in_the_current_folder(prefix):
+    patterns = ["bin/*", "lib/*.so", "skymodel/*.so", "python/skymodel/*.so"]
+    paths = [path for top in (BUILD, prefix) for it in patterns for path in top.glob(it)]
+    assert BUILD / "bin/skymodel" in paths
+    for path in paths:
+        for folders in re.findall(r"\(R(?:UN)?PATH\).*\[(.*)\]", output_of("readelf", "-d", path)):
+            assert all(it.startswith(("/", "$ORIGIN")) for it in folders.split(":")), path
