@@ -24,6 +24,10 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 # Only the fused multiply-adds that the source asks for, so that results don't vary by compiler.
 set(cxx_options -ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wconversion
                 -Wno-sign-conversion)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  # It reports one inside libstdc++ 12's stable_sort.
+  list(APPEND cxx_options -Wno-deprecated-declarations)
+endif()
 if(SKYMODEL_WERROR)
   list(APPEND cxx_options -Werror)
   add_link_options(LINKER:--fatal-warnings)

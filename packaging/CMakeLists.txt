@@ -31,7 +31,7 @@ set_property(TARGET skymodel-io-shared APPEND PROPERTY INSTALL_RPATH $ORIGIN)
 
 install(TARGETS skymodel_command)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ TYPE INCLUDE)
-install(FILES ../LICENSE ../README.md TYPE DOC)
+install(FILES ../CHANGELOG.md ../CONTRIBUTING.md ../LICENSE ../README.md TYPE DOC)
 install(DIRECTORY ../docs ../examples TYPE DOC PATTERN __pycache__ EXCLUDE)
 
 set(cmake_folder ${CMAKE_INSTALL_LIBDIR}/cmake/skymodel)

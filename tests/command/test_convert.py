@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from astropy.io import fits
 from fits import write_image
 from uvh5 import C, assert_close, centre, model_of, random_uvw, read, write, write_model
 
@@ -91,7 +92,6 @@ oval, , GAUSSIAN, 1.1rad, 0.6rad, 1, , , , , , , , 20, 10, 1e-7, true"""
 
 
 def test_natural_logarithms_become_those_of_base_ten(skymodel, real):
-    fits = pytest.importorskip("astropy.io.fits")
     model = real / "models/cc_obit_3c123_L.fits.gz"
     skymodel("convert", model, "-o", "out.txt")
     index, curvature = fits.getdata(model, "AIPS CC")["PARMS"][0, 4:6]

@@ -41,6 +41,7 @@ def test_every_pixel_counts(skymodel):
 
 
 @pytest.mark.parametrize("memory", ["1G", "6M"])
+@pytest.mark.threads
 def test_planes_and_stokes_parameters_follow_their_polynomials(skymodel, memory):
     data = noise((300, 6, 4))
     write(data=data, storage={"chunks": (8, 2, 1)})

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from astropy.io import fits
+from astropy.wcs import WCS
 from fits import CELL, DEC, RA, header, write_image
 from uvh5 import FREQUENCIES, assert_close, centre, model_of, noise, random_uvw, read, write
 
@@ -63,7 +65,7 @@ def test_east_is_left_and_a_pixel_is_its_flux(predict):
 )
 @pytest.mark.filterwarnings("ignore")
 def test_pixels_lie_where_astropy_puts_them(predict, cards):
-    wcs = pytest.importorskip("astropy.wcs").WCS(header(**cards)).celestial
+    wcs = WCS(header(**cards)).celestial
     ra, dec = np.radians(wcs.wcs_pix2world(4, 2, 0))
     l = np.cos(dec) * np.sin(ra - 1)
     m = np.sin(dec) * np.cos(0.5) - np.cos(dec) * np.sin(0.5) * np.cos(ra - 1)
@@ -145,7 +147,6 @@ def test_an_empty_step_counts_in_the_mean_flux(skymodel):
 def test_what_is_not_used_is_named(skymodel):
     name = write_image("m.fits", PIXEL)
     assert "no effect" in skymodel("info", name, "--image-order", 3)["warnings"][0]
-    fits = pytest.importorskip("astropy.io.fits")
     fits.append(name, PIXEL, fits.Header({"EXTNAME": "Q"}))
     assert 'not HDU 2 "Q"' in skymodel("info", name)["warnings"][0]
 
@@ -215,7 +216,6 @@ def test_pixels_are_read_however_they_are_stored(predict):
 
 
 def test_a_tile_compressed_image_is_read(predict):
-    fits = pytest.importorskip("astropy.io.fits")
     with fits.open(write_image("m.fits", PIXEL, ">i4")) as plain:
         fits.CompImageHDU(plain[0].data, plain[0].header).writeto("m.fz")
     assert_close(predict("m.fz")[0], stokes(1))

@@ -39,6 +39,7 @@ def subtracted(skymodel, *options):
         {"chunks": (200, 64, 4), "maxshape": (None, None, 4), "compression": "lzf"},
     ],
 )
+@pytest.mark.threads
 def test_any_chunks_and_compression_in_any_memory(skymodel, storage, memory):
     write(data=noise((101, 37, 4)), storage=storage)
     want = model_of(random_uvw(101), np.linspace(1e9, 1.5e9, 37)) * [1, 1, 0, 0]
@@ -196,6 +197,7 @@ def test_a_vast_sparse_dataset_is_copied_by_its_written_chunks(skymodel):
         assert file["sparse"][-1, -1] == 7
 
 
+@pytest.mark.threads
 def test_results_do_not_depend_on_threads_or_memory(skymodel):
     write(data=noise((300, 40, 2)))
     results = []

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import pytest
 from uvh5 import assert_close, noise, read, write
 
 
@@ -20,6 +21,7 @@ def test_a_polarised_fraction_is_turned_and_an_invalid_row_is_counted(skymodel):
     assert_close(read("vis.model.h5"), [1, -0.022478, 0.097441, 0], 2e-6)
 
 
+@pytest.mark.threads
 def test_a_long_list_reads_alike_on_several_threads(skymodel):
     rows = [f"s{k}, POINT, 1rad, {0.5 + k * 1e-7}rad, {1 + k % 7}" + " " * 200 for k in range(5000)]
     rows[4900] = "late, POINT, 1rad, 0.5rad, nan"

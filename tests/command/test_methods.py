@@ -17,6 +17,7 @@ def many_sources(count):
 
 @pytest.mark.parametrize("method", ["direct", "factored", "delay", "grid"])
 @pytest.mark.parametrize("memory", ["1G", "200K"])
+@pytest.mark.threads
 def test_a_method_agrees_with_numpy_on_whole_rows_and_on_strips(skymodel, method, memory):
     sources = many_sources(100)
     data = noise((40, 200, 2))

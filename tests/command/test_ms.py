@@ -47,6 +47,7 @@ def test_ragged_bands_that_alternate_by_row(skymodel, manager, command, column, 
     assert ms.rubbish(name) == []
 
 
+@pytest.mark.threads
 def test_many_small_blocks_give_the_same_column(skymodel):
     bands = [(np.linspace(1e9, 2e9, count), [ms.XX, ms.YY]) for count in (300, 500, 300)]
     order = np.random.default_rng(3).integers(0, 3, 100).repeat(3).astype("i4")
@@ -334,6 +335,7 @@ def test_a_changed_set_can_be_moved_and_deep_copied(skymodel, real):
     assert skymodel("info", "copy.ms")["history"] == skymodel("info", "moved.ms")["history"] != []
 
 
+@pytest.mark.no_sanitizer(reason="its allocator sets the peak")
 def test_memory_does_not_grow_much_with_the_threads(skymodel):
     name = ms.write(bands=[(np.linspace(1e9, 2e9, 4096), [ms.XX, ms.YY])], rows=32)
     Path("m.txt").write_text(
@@ -353,6 +355,7 @@ def test_memory_does_not_grow_much_with_the_threads(skymodel):
     assert many - one < 32 << 10
 
 
+@pytest.mark.no_sanitizer(reason="its allocator sets the peak")
 def test_memory_does_not_grow_with_the_rows(skymodel):
     peaks = []
     for rows in (200, 2000):

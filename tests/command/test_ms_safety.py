@@ -295,6 +295,7 @@ class Sweep:
 
 
 @pytest.mark.parametrize("case", CASES)
+@pytest.mark.no_sanitizer(reason="it adds to the system calls that strace counts")
 def test_a_kill_at_any_step_damages_nothing_and_the_next_run_clears_up(skymodel, case):
     def sample(steps):
         """Around each change to the main table itself, and a few of the others."""
@@ -321,6 +322,7 @@ def test_a_kill_at_any_step_damages_nothing_and_the_next_run_clears_up(skymodel,
 
 
 @pytest.mark.parametrize("case", ["new", "in place, sharing files"])
+@pytest.mark.no_sanitizer(reason="it adds to the system calls that strace counts")
 def test_a_full_disk_loses_nothing(skymodel, case):
     sweep = Sweep(skymodel, case)
     calls = "write,mkdir,symlink,sendfile,copy_file_range"

@@ -5,6 +5,7 @@ from pathlib import Path
 import ms
 import numpy as np
 import pytest
+from astropy.io import fits
 from uvh5 import assert_close, write_model
 
 RIGHT = np.pi / 2
@@ -22,7 +23,6 @@ def write_sky(flux="10 3 2 1"):
 
 def write_uvfits(cards, antenna_cards, angle=90, first_product=-5, products=4):
     """One row, at noon on 1 January 2000."""
-    fits = pytest.importorskip("astropy.io.fits")
     groups = fits.GroupData(
         np.ones((1, 1, 1, 1, products, 3)),
         parnames=["UU", "VV", "WW", "BASELINE", "DATE"],

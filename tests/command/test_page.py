@@ -57,6 +57,7 @@ def test_it_is_self_contained_and_marks_the_sources_where_they_are(skymodel):
     assert stretched.max() > 0.9 * before.max()
 
 
+@pytest.mark.threads
 def test_the_curves_are_as_high_as_the_data_the_model_and_the_residual(skymodel):
     write(data=np.full((40, 6, 2), 1.1, "c8"))
     skymodel("subtract", "vis.h5", write_model(sources=[(1, 0, 0)]), "--report", "r.html")

@@ -5,13 +5,15 @@ import warnings
 
 import numpy as np
 import pytest
+from astropy.utils import iers
 from uvh5 import assert_close, model_of, noise, random_uvw, read, write, write_model
 
 
 @pytest.fixture(scope="module")
 def load():
-    pyuvdata = pytest.importorskip("pyuvdata")
-    pytest.importorskip("astropy.utils.iers").conf.auto_download = False
+    import pyuvdata
+
+    iers.conf.auto_download = False
     return lambda path: pyuvdata.UVData.from_file(path, file_type="uvh5", fix_autos=False)
 
 
@@ -83,7 +85,8 @@ def test_pyuvdata_sees_only_the_data_and_history_change(skymodel, real, load, na
 
 
 def test_a_filter_from_a_plugin_is_read_and_kept(skymodel):
-    plugin = pytest.importorskip("hdf5plugin")
+    import hdf5plugin as plugin
+
     write(storage=dict(plugin.Bitshuffle()))
     plugins = os.environ | {"HDF5_PLUGIN_PATH": plugin.PLUGIN_PATH}
     skymodel("subtract", "vis.h5", write_model(), env=plugins)

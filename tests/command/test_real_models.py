@@ -5,6 +5,7 @@ import re
 
 import numpy as np
 import pytest
+from astropy.io import fits
 from uvh5 import write
 
 REFUSED = {
@@ -34,7 +35,6 @@ def difmap_fluxes(path):
 
 
 def fits_fluxes(path):
-    fits = pytest.importorskip("astropy.io.fits")
     with fits.open(path) as hdus:
         if tables := [hdu for hdu in hdus if hdu.name == "AIPS CC"]:
             table = max(tables, key=lambda hdu: hdu.ver)

@@ -7,6 +7,7 @@ import h5py
 import numpy as np
 import pytest
 import uvh5
+from astropy.utils import iers
 from conftest import real_files
 from uvh5 import C, assert_close, model_of, read, write_model
 
@@ -27,7 +28,7 @@ def fields_of(header):
 
 def drifting_model(header, rows, kind, ra, dec):
     """Of 1 Jy, as (row, channel, 1), with astropy's directions."""
-    pytest.importorskip("astropy.utils.iers").conf.auto_download = False
+    iers.conf.auto_download = False
     from astropy.coordinates import EarthLocation, HADec, SkyCoord
     from astropy.time import Time
 

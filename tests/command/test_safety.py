@@ -109,6 +109,7 @@ def start_long_run(skymodel, *options):
 
 @pytest.mark.parametrize("options", [[], ["--in-place"]])
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.threads
 def test_an_interrupt_leaves_only_the_inputs(skymodel, stop, options):
     with start_long_run(skymodel, *options) as process:
         process.send_signal(stop)
@@ -133,6 +134,7 @@ def test_what_a_kill_leaves_is_not_uvh5_and_the_next_run_clears_it(skymodel):
 
 @pytest.mark.parametrize("storage", [{}, {"compression": "gzip"}])
 @pytest.mark.parametrize("room", [0.001, 0.01, 0.02, 0.03, 0.05, 0.5, 0.999])
+@pytest.mark.threads
 def test_running_out_of_room_loses_nothing(skymodel, storage, room):
     words = ["subtract", write(data=noise((400, 64, 2)), storage=storage), write_model()]
     limit = int(os.path.getsize(skymodel(*words)["output"]) * room)

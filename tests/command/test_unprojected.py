@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from astropy.utils import iers
 from uvh5 import C, assert_close, centre, noise, read, write, write_model
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -165,8 +166,9 @@ def test_the_phase_that_pyuvsim_gives(skymodel, real):
 
 @pytest.mark.parametrize("azimuth", [None, 0.0, 2.0])
 def test_pyuvdata_phases_a_predicted_source_to_one(skymodel, real, azimuth):
-    pyuvdata = pytest.importorskip("pyuvdata")
-    pytest.importorskip("astropy.utils.iers").conf.auto_download = False
+    import pyuvdata
+
+    iers.conf.auto_download = False
     data = pyuvdata.UVData.from_file(real / "uvh5/hera_v0_4d_drift_c128.uvh5")
     data.set_uvws_from_antenna_positions(update_vis=False)
     if azimuth is not None:

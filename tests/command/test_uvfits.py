@@ -7,25 +7,21 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from astropy.io import fits
 from conftest import real_files
 from uvh5 import C, assert_close, model_of, read, write_model
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
 
-@pytest.fixture(scope="module")
-def fits():
-    return pytest.importorskip("astropy.io.fits")
-
-
-def samples(fits, path):
+def samples(path):
     """As (row, channel, product)."""
     with fits.open(path) as file:
         data = file[0].data.data
         return (data[..., 0] + 1j * data[..., 1]).reshape(len(data), -1, data.shape[-2])
 
 
-def all_but_visibilities(fits, path):
+def all_but_visibilities(path):
     with fits.open(path) as file:
         start, header = file.fileinfo(0)["datLoc"], file[0].header
         rows, parameters = header["GCOUNT"], header["PCOUNT"]
@@ -54,7 +50,7 @@ def frequencies_of(file):
 
 
 @pytest.mark.parametrize("name", real_files("uvfits"))
-def test_real_files_lose_the_model_and_nothing_else(skymodel, real, fits, name):
+def test_real_files_lose_the_model_and_nothing_else(skymodel, real, name):
     path = real / name
     with fits.open(path) as file:
         header, groups = file[0].header, file[0].data
@@ -71,21 +67,22 @@ def test_real_files_lose_the_model_and_nothing_else(skymodel, real, fits, name):
     model = write_model(sources=sources)
     skymodel("predict", path, model, "-o", "out", "--field=all", "--memory=40K", "--verify")
     want = model_of(uvw, frequencies, sources) * ~np.isin(codes, [-3, -4, -7, -8])
-    assert_close(samples(fits, "out"), want)
-    assert all_but_visibilities(fits, "out") == all_but_visibilities(fits, path)
+    assert_close(samples("out"), want)
+    assert all_but_visibilities("out") == all_but_visibilities(path)
 
 
-def test_a_polarised_model_gives_a_file_and_its_uvh5_twin_conjugate_residuals(skymodel, real, fits):
+def test_a_polarised_model_gives_a_file_and_its_uvh5_twin_conjugate_residuals(skymodel, real):
     Path("sky.cc").write_text("deltax[mas] deltay[mas] i q u v\n3 -2 1 0.1 0.3 0.2\n")
     folder = real / "pairs/3c111_c"
     skymodel("subtract", folder / "vis.uvfits", "sky.cc", "-o", "a")
     skymodel("subtract", folder / "vis.uvh5", "sky.cc", "-o", "b")
-    assert_close(samples(fits, "a"), read("b").conj())
-    assert abs(samples(fits, "a") - samples(fits, folder / "vis.uvfits")).min() > 0.19
+    assert_close(samples("a"), read("b").conj())
+    assert abs(samples("a") - samples(folder / "vis.uvfits")).min() > 0.19
 
 
-def test_one_source_of_several(skymodel, real, fits):
-    pyuvdata = pytest.importorskip("pyuvdata")
+def test_one_source_of_several(skymodel, real):
+    import pyuvdata
+
     path = real / "uvfits/carma_multi_source.uvfits"
     assert '"3C273"' in skymodel.refusal(
         "subtract", path, write_model(sources=[(1, 0, 0)]), "-o", "x"
@@ -97,14 +94,14 @@ def test_one_source_of_several(skymodel, real, fits):
     assert (after.data_array == (before.data_array - taken).astype("c8")).all()
 
 
-def test_a_window_and_a_time_range(skymodel, real, fits):
+def test_a_window_and_a_time_range(skymodel, real):
     folder = real / "pairs/3c111_c"
     times = read(folder / "vis.uvh5", "Header/time_array")
     taken = np.outer(times > 2456785.5 + 20 / 24, np.arange(8) == 2)[..., None]
     assert 0 < taken.sum() < len(times)
     options = ["-o", "out", "--window=3", "--time-range=2014-05-08T20:00,"]
     skymodel("predict", folder / "vis.uvfits", write_model(sources=[(1, 0, 0)]), *options)
-    assert (samples(fits, "out") == taken * [1, 1, 0, 0]).all()
+    assert (samples("out") == taken * [1, 1, 0, 0]).all()
 
 
 @pytest.mark.parametrize(

@@ -106,7 +106,7 @@ def test_models_are_read(skymodel, text):
 
 
 def test_links_lead_somewhere():
-    for page in PAGES:
+    for page in [*PAGES, ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md"]:
         for target, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", page.read_text()):
             path = page.parent / (target or page.name)
             assert path.exists(), (page, target)

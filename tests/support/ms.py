@@ -5,10 +5,8 @@ import tarfile
 from pathlib import Path
 
 import numpy as np
-import pytest
+from casacore import tables
 from uvh5 import FREQUENCIES, model_of, noise, random_uvw
-
-tables = pytest.importorskip("casacore.tables")
 
 RR, RL, LR, LL, XX, XY, YX, YY = range(5, 13)
 # Frequencies and products, for each data description.
