@@ -1,4 +1,13 @@
+find_package(Freetype REQUIRED)
 find_package(PNG REQUIRED)
+pkg_check_modules(CFITSIO REQUIRED IMPORTED_TARGET cfitsio)
+find_file(SKYMODEL_FONT DejaVuSans.ttf PATHS /usr/share/fonts REQUIRED
+          PATH_SUFFIXES truetype/dejavu dejavu dejavu-sans-fonts TTF fonts
+          DOC "The TrueType font that is embedded for the text in pictures")
+find_file(SKYMODEL_FONT_LICENSE fonts-dejavu-core/copyright PATHS /usr/share/doc
+          DOC "The font's licence, which is installed with the command")
+set_source_files_properties(drawing/font.cpp PROPERTIES
+  COMPILE_DEFINITIONS SKYMODEL_FONT="${SKYMODEL_FONT}" OBJECT_DEPENDS ${SKYMODEL_FONT})
 
 add_library(skymodel_commands STATIC
   convert/convert.cpp
@@ -28,4 +37,5 @@ add_library(skymodel_pictures STATIC
   report/report_data.cpp)
 target_compile_definitions(skymodel_pictures PRIVATE SKYMODEL_VERSION="${PROJECT_VERSION}")
 target_compile_options(skymodel_pictures PRIVATE $<$<CONFIG:Release>:-O1>)
-target_link_libraries(skymodel_pictures PUBLIC skymodel::io PRIVATE PNG::PNG OpenMP::OpenMP_CXX)
+target_link_libraries(skymodel_pictures PUBLIC skymodel::io PkgConfig::CFITSIO
+                      PRIVATE Freetype::Freetype PNG::PNG OpenMP::OpenMP_CXX)

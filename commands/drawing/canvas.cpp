@@ -5,6 +5,7 @@
 
 #include <png.h>
 
+#include "commands/drawing/font.hpp"
 #include "core/base/fail.hpp"
 #include "core/base/units.hpp"
 
@@ -37,11 +38,6 @@ std::vector<std::uint8_t> palette() {
   return bytes;
 }
 
-double distance_to_segment(Spot spot, Spot from, Spot to) {
-  const double along = from == to ? 0 : std::clamp(((spot - from) / (to - from)).real(), 0.0, 1.0);
-  return std::abs(spot - from - along * (to - from));
-}
-
 }  // namespace
 
 Canvas::Canvas(int width, int height)
@@ -52,32 +48,24 @@ void Canvas::colour(int x, int y, double level) {
       static_cast<std::uint8_t>(greys + std::lround((levels - 1) * std::clamp(level, 0.0, 1.0)));
 }
 
-void Canvas::line(Spot from, Spot to, double thickness) {
-  const auto range_of = [&](double a, double b, int size) {
-    return std::pair(std::max(0, static_cast<int>(std::min(a, b) - thickness)),
-                     std::min(size, static_cast<int>(std::max(a, b) + thickness) + 2));
-  };
-  const auto [left, right] = range_of(from.real(), to.real(), width_);
-  const auto [top, bottom] = range_of(from.imag(), to.imag(), height_);
-  for (int y = top; y < bottom; ++y) {
-    for (int x = left; x < right; ++x) {
-      const double cover = (thickness + 1) / 2 - distance_to_segment(Spot(x, y), from, to);
-      const auto ink =
-          static_cast<std::uint8_t>(std::lround((greys - 1) * std::clamp(cover, 0.0, 1.0)));
-      at(x, y) = std::max(at(x, y), ink);
-    }
-  }
+void Canvas::darken(Spot spot, double opacity) {
+  const auto x = static_cast<int>(std::lround(spot.real()));
+  const auto y = static_cast<int>(std::lround(spot.imag()));
+  if (x < 0 || x >= width_ || y < 0 || y >= height_) return;
+  at(x, y) = std::max(at(x, y), static_cast<std::uint8_t>(std::lround((greys - 1) * opacity)));
 }
 
-void Canvas::text(std::string_view words, Spot anchor, double along, bool upwards) {
-  const Lettering lettering(words);
-  const Spot scale = upwards ? Spot(0, -1.7) : Spot(1.7, 0);
-  const auto place = [&](Spot spot) {
-    return anchor + scale * std::conj(spot - Spot(along * lettering.width, 3.5));
-  };
-  for (const std::vector<Spot>& stroke : lettering.strokes) {
-    for (std::size_t end = 1; end < stroke.size(); ++end)
-      line(place(stroke[end - 1]), place(stroke[end]), 1.35);
+void Canvas::line(Spot from, Spot to) {
+  const double length = std::abs(to - from);
+  for (int step = 0; step <= length; ++step) darken(from + (to - from) * (step / length), 1);
+}
+
+void Canvas::text(std::string_view words, Spot place, double along, bool upwards) {
+  const RenderedText rendered(words);
+  const double shift = std::round(along * rendered.width);
+  const Spot turn = upwards ? Spot(0, -1) : 1;
+  for (const auto& [x, y, opacity] : rendered.pixels) {
+    darken(place + turn * Spot(x - shift, y), opacity);
   }
 }
 

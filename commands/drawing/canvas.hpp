@@ -1,13 +1,16 @@
 #pragma once
 
+#include <complex>
 #include <cstdint>
 #include <string>
-
-#include "commands/drawing/font.hpp"
+#include <vector>
 
 namespace skymodel::pictures {
 
-/// A white sheet, with y downwards. Black lines go only where there is no colour.
+/// x + iy
+using Spot = std::complex<double>;
+
+/// A white sheet, with y downwards. Lines and text go only where there is no colour.
 class Canvas {
  public:
   Canvas(int width, int height);
@@ -15,14 +18,16 @@ class Canvas {
   /// `level` is from 0 to 1 on the colour scale, which darkens evenly even when printed in grey.
   void colour(int x, int y, double level);
 
-  void line(Spot from, Spot to, double thickness = 1);
+  /// One pixel wide, and not smoothed.
+  void line(Spot from, Spot to);
 
-  /// `anchor` is half-way up a capital, and a fraction `along` of the way through the text.
-  void text(std::string_view words, Spot anchor, double along, bool upwards = false);
+  /// `place` is half-way up a capital, and a fraction `along` of the way through the text.
+  void text(std::string_view words, Spot place, double along, bool upwards = false);
 
   std::string to_png() const;
 
  private:
+  void darken(Spot spot, double opacity);
   std::uint8_t& at(int x, int y) { return pixels_[static_cast<std::size_t>(y) * width_ + x]; }
 
   int width_;

@@ -1,23 +1,23 @@
 #pragma once
 
-#include <complex>
 #include <string_view>
 #include <vector>
 
-// Lettering by strokes, so that a picture needs no font from the system. It has just the characters
-// of the pictures' labels.
-
 namespace skymodel::pictures {
 
-/// x + iy
-using Spot = std::complex<double>;
+/// One line of UTF-8 text, drawn in the font that the build embeds.
+struct RenderedText {
+  /// A character that the font lacks is a box, and invalid UTF-8 is shown escaped.
+  explicit RenderedText(std::string_view text);
 
-struct Lettering {
-  /// Capitals go from y = 0 up to 7.
-  explicit Lettering(std::string_view text);
-
-  std::vector<std::vector<Spot>> strokes;
-  double width = 0;
+  /// From the left end, half-way up a capital, with y downwards.
+  struct Pixel {
+    int x;
+    int y;
+    double opacity;
+  };
+  std::vector<Pixel> pixels;
+  int width = 0;
 };
 
 }  // namespace skymodel::pictures
