@@ -41,6 +41,7 @@ void ImageOutput::add_rows(std::size_t first, std::span<double> sums, double wei
 
 void ImageOutput::finish(ImageSummary& summary) {
   if (picture_) file_.write(0, picture_->to_png(picture_->range()));
+  if (fits_) fits_->close();
   file_.commit();
   summary.peak = peak_;
   summary.peak_position = position_of(framing_.image(), static_cast<double>(peak_place_[0]),

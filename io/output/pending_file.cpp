@@ -122,6 +122,10 @@ void PendingFile::write(std::size_t offset, std::span<const char> bytes) const {
   write_at(descriptor_, offset, bytes, destination_.path);
 }
 
+void PendingFile::fail_to_write() const {
+  fail_to("write it", destination_.path);
+}
+
 void PendingFile::read(std::size_t offset, std::span<char> bytes) const {
   errno = EIO;  // If it is too short.
   if (pread(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset)) !=

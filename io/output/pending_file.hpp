@@ -31,6 +31,9 @@ class PendingFile {
 
   void write(std::size_t offset, std::span<const char> bytes) const;
 
+  /// For a library that writes to path(), when it has failed and set errno.
+  [[noreturn]] void fail_to_write() const;
+
   void read(std::size_t offset, std::span<char> bytes) const;
 
   /// Makes it at least this long. A network file system's client takes what lies past the end for
