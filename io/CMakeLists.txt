@@ -8,7 +8,7 @@ add_library(skymodel_io_model STATIC
   sky/aips/cc.cpp
   sky/aips/cc_image.cpp
   sky/difmap.cpp
-  sky/foreign.cpp
+  sky/formats.cpp
   sky/image/anchor.cpp
   sky/image/components.cpp
   sky/image/file.cpp
@@ -16,6 +16,7 @@ add_library(skymodel_io_model STATIC
   sky/image/overlap.cpp
   sky/image/pixels.cpp
   sky/image/polynomial.cpp
+  sky/image/reader.cpp
   sky/image/sets.cpp
   sky/image/spectra.cpp
   sky/list/angle.cpp

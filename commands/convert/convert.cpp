@@ -1,6 +1,8 @@
 #include "commands/convert/convert.hpp"
 
 #include <algorithm>
+#include <array>
+#include <fstream>
 
 #include "core/base/fail.hpp"
 #include "core/base/stopwatch.hpp"
@@ -18,35 +20,47 @@
 namespace skymodel::io {
 namespace {
 
-class TextOutput {
- public:
-  explicit TextOutput(const Destination& destination) : file_(destination, 0) {}
+struct OutputFormat {
+  std::string_view name;
+  std::array<std::string_view, 2> extensions;
+  bool holds_offsets;
+  void (*require_writable)(const Component&);
+  std::vector<std::string> (*write)(const SkyModel&, const PutLine&);
+};
 
-  void put(std::string_view line) {
+constexpr auto output_formats = std::to_array<OutputFormat>({
+    {"table", {".cc", ".csv"}, true, require_writable_in_table, write_table},
+    {"list", {".txt", ".skymodel"}, false, require_writable_in_list, write_list},
+});
+
+const OutputFormat& output_format(const Conversion& conversion,
+                                  const std::filesystem::path& output) {
+  const std::string extension = lower_case(output.extension().string());
+  for (const OutputFormat& format : output_formats) {
+    const bool by_extension = std::ranges::count(format.extensions, extension) > 0;
+    if (conversion.format.empty() ? by_extension : format.name == conversion.format) return format;
+  }
+  fail(ErrorKind::usage,
+       "{}: name the output .cc or .csv for a text table, or .txt or .skymodel for a WSClean list, "
+       "or give --output-format",
+       output.string());
+}
+
+/// Returns warnings.
+std::vector<std::string> write_model(const SkyModel& sky, const OutputFormat& format,
+                                     PendingFile& file) {
+  std::ofstream stream(file.path());
+  auto warnings = format.write(sky, [&](std::string_view line) {
     if (line.size() > LineReader::longest_line) {
       fail(ErrorKind::unsupported, "the row {} is too long to be read back; shorten its name",
            quote(line));
     }
-    buffer_.append(line) += '\n';
-    if (buffer_.size() >= std::size_t{1} << 20) flush();
-  }
-
-  void commit() {
-    flush();
-    file_.commit();
-  }
-
- private:
-  void flush() {
-    file_.write(written_, buffer_);
-    written_ += buffer_.size();
-    buffer_.clear();
-  }
-
-  PendingFile file_;
-  std::string buffer_;
-  std::size_t written_ = 0;
-};
+    if (!(stream << line << '\n')) file.fail_to_write();
+  });
+  if (!stream.flush()) file.fail_to_write();
+  file.commit();
+  return warnings;
+}
 
 bool has_any_origin(const ModelFile& model) {
   return first_origin(model.sky).has_value();
@@ -66,24 +80,23 @@ void check_stated_centre(ModelFile& model, const Direction& centre) {
 }
 
 /// Makes every position an origin alone.
-void make_absolute(ModelFile& model, const std::optional<Direction>& centre, bool list) {
+void make_absolute(ModelFile& model, const std::optional<Direction>& centre, const OutputFormat& format) {
   for (Component& component : model.sky.components) {
     Position& position = component.position;
     if (!position.origin) position.origin = centre;
     if (!position.origin) {
-      fail(
-          ErrorKind::input,
-          "its positions are offsets, {}; give the phase centre of their data as --centre RA,DEC",
-          list ? "and a list holds only absolute ones" : "and those of another model are absolute");
+      fail(ErrorKind::input,
+           "its positions are offsets, and {}; give the phase centre of their data as --centre RA,DEC",
+           format.holds_offsets ? "those of another model are absolute" : fmt::format("a {} holds only absolute ones", format.name));
     }
     position = {.origin = direction_of(position)};
   }
 }
 
-void require_fits(const ModelFile& model, bool list) {
+void require_writable(const ModelFile& model, const OutputFormat& format) {
   for (const Component& component : model.sky.components) {
     try {
-      (list ? require_fits_list : require_fits_table)(component);
+      format.require_writable(component);
     } catch (const Error& error) {
       fail(error.kind(), "component {}: {}",
            component.name.empty() ? fmt::format("of {:.6g} Jy", component.flux.i)
@@ -94,8 +107,8 @@ void require_fits(const ModelFile& model, bool list) {
 }
 
 /// All the components, ready for a writer.
-SkyModel prepare_for_text(std::vector<ModelFile> models, const Conversion& conversion, bool list) {
-  const bool absolute = list || conversion.centre || std::ranges::any_of(models, has_any_origin);
+SkyModel prepare_for_text(std::vector<ModelFile> models, const Conversion& conversion, const OutputFormat& format) {
+  const bool absolute = !format.holds_offsets || conversion.centre || std::ranges::any_of(models, has_any_origin);
   for (ModelFile& model : models) {
     if (conversion.centre) anchor_image(model, *conversion.centre);
     if (conversion.drop_patches) {
@@ -103,8 +116,8 @@ SkyModel prepare_for_text(std::vector<ModelFile> models, const Conversion& conve
     }
     at_place(quote(model.path.string()), [&] {
       turn_into_points(model);
-      if (absolute) make_absolute(model, conversion.centre, list);
-      require_fits(model, list);
+      if (absolute) make_absolute(model, conversion.centre, format);
+      require_writable(model, format);
     });
   }
   return joined(std::move(models));
@@ -113,23 +126,16 @@ SkyModel prepare_for_text(std::vector<ModelFile> models, const Conversion& conve
 }  // namespace
 
 std::string target_format(const Conversion& conversion, const std::filesystem::path& output) {
-  if (!conversion.format.empty()) return conversion.format;
-  const std::string extension = lower_case(output.extension().string());
-  if (extension == ".cc" || extension == ".csv") return "table";
-  if (extension == ".txt" || extension == ".skymodel") return "list";
-  fail(ErrorKind::usage,
-       "{}: name the output .cc or .csv for a text table, or .txt or .skymodel for a WSClean list, "
-       "or give --output-format",
-       output.string());
+  return std::string(output_format(conversion, output).name);
 }
 
 Summary convert(const Paths& models, const Conversion& conversion, const FileOptions& options) try {
   const Stopwatch stopwatch;
-  const bool list = target_format(conversion, options.output) == "list";
+  const OutputFormat& format = output_format(conversion, options.output);
   validate(options.selectors);
   require_distinct(options.output, models);
   require_distinct(options.output, files_of(options.selectors));
-  TextOutput output({options.output, options.force});
+  PendingFile output({options.output, options.force}, 0);
 
   std::vector<ModelFile> files =
       read_model_files(models, options.model, thread_count(options.compute));
@@ -147,10 +153,9 @@ Summary convert(const Paths& models, const Conversion& conversion, const FileOpt
     summary.flux_left_out += file.flux_left_out;
     warn(file.warnings);
   }
-  const SkyModel sky = prepare_for_text(std::move(files), conversion, list);
+  const SkyModel sky = prepare_for_text(std::move(files), conversion, format);
   summary.components = sky.components.size();
-  warn((list ? write_list : write_table)(sky, [&](std::string_view line) { output.put(line); }));
-  output.commit();
+  warn(write_model(sky, format, output));
 
   if (options.on_warning) std::ranges::for_each(summary.warnings, options.on_warning);
   summary.seconds_total = stopwatch.seconds();

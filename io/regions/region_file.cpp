@@ -6,7 +6,6 @@
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
 #include "io/regions/spellings.hpp"
-#include "io/sky/readers.hpp"
 #include "io/text/line_reader.hpp"
 #include "io/text/parse.hpp"
 

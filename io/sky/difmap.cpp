@@ -99,8 +99,8 @@ bool has_difmap_comment(std::string_view line) {
 
 }  // namespace
 
-bool has_difmap_comments(Head head) {
-  return std::ranges::any_of(head, has_difmap_comment);
+bool has_difmap_comments(const FileHead& head) {
+  return std::ranges::any_of(head.lines, has_difmap_comment);
 }
 
 ModelFile read_difmap(const ModelRequest& request) {

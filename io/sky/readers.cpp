@@ -45,7 +45,7 @@ bool is_droppable(const Component& component) {
 
 }  // namespace
 
-std::vector<std::string> read_head(const std::filesystem::path& path) {
+std::vector<std::string> read_first_lines(const std::filesystem::path& path) {
   std::vector<std::string> head;
   LineReader lines(path);
   while (const auto line = lines.next()) {
@@ -82,6 +82,21 @@ void add_component(ModelFile& model, Component&& component, const ModelOptions& 
   }
   require_room_for(model.sky.components.size() + 1);
   model.sky.components.push_back(std::move(component));
+}
+
+void finish_model(ModelFile& model, const std::filesystem::path& path) {
+  model.path = path;
+  if (!has_components(model)) {
+    fail(ErrorKind::input, "the model has no {}components; check that this is the right file",
+         model.components_left_out > 0 ? "valid " : "");
+  }
+  if (model.components_left_out > 0) {
+    model.warnings.push_back(fmt::format(
+        "{} of its components, with {:.6g} Jy of finite flux, are left out, since they lie off the "
+        "sky or hold a value that is not finite",
+        model.components_left_out, model.flux_left_out));
+  }
+  for (std::string& warning : model.warnings) warning = about(path, warning);
 }
 
 void RowLengths::note(std::size_t cells, bool has_ending) {

@@ -27,7 +27,7 @@ Direction direction_of(const Position& position) {
           origin.frame};
 }
 
-void require_fits_text(const Component& component) {
+void require_writable_as_text(const Component& component) {
   const auto refuse = [](std::string_view what, std::string_view remedy) {
     fail(ErrorKind::unsupported, "neither a text table nor a list can hold {}; {}", what, remedy);
   };

@@ -15,8 +15,8 @@ namespace skymodel::io {
 using PutLine = std::function<void(std::string_view)>;
 
 /// Each throws if the format cannot hold the component, and names what it cannot hold.
-void require_fits_table(const Component& component);
-void require_fits_list(const Component& component);
+void require_writable_in_table(const Component& component);
+void require_writable_in_list(const Component& component);
 
 /// Each writes only the columns that the model needs, and returns warnings.
 std::vector<std::string> write_table(const SkyModel& model, const PutLine& put);
@@ -26,7 +26,7 @@ std::vector<std::string> write_list(const SkyModel& model, const PutLine& put);
 Direction direction_of(const Position& position);
 
 /// Throws for what neither format can hold.
-void require_fits_text(const Component& component);
+void require_writable_as_text(const Component& component);
 
 /// Without the zeros at the end.
 std::span<const double> significant_terms(const Spectrum& spectrum);

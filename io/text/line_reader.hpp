@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/base/fail.hpp"
 #include "io/text/input_file.hpp"
 
 namespace skymodel::io {
@@ -36,5 +37,15 @@ class LineReader {
   std::size_t number_ = 0;
   bool at_end_ = false;
 };
+
+/// Like at_place() with a place such as "line 7", which is formatted only if `work` fails.
+template <typename Work>
+void at_numbered(std::string_view noun, std::size_t number, Work&& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    fail(error.kind(), "{} {}: {}", noun, number, error.what());
+  }
+}
 
 }  // namespace skymodel::io

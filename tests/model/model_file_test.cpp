@@ -20,6 +20,13 @@ TEST(ModelFile, IsToldByContentBeforeExtension) {
   EXPECT_TRUE(says(refusal_of("1 0 0", "a.txt"), "a.txt\": cannot tell the model's format"));
 }
 
+TEST(ModelFile, IsNotToldByTheExtensionOfAnotherKindOfFile) {
+  const ScratchFolder folder;
+  std::filesystem::create_directory(folder / "a.mod");
+  EXPECT_TRUE(says(error_from([&] { io::read_model_file(folder / "a.mod"); }), "this is a folder"));
+  EXPECT_TRUE(says(refusal_of("\xD0\xCF\x11\xE0 1 0 0", "a.mod"), "workbook"));
+}
+
 TEST(ModelFile, WarnsWhenCommentsMakeACcFileDifmaps) {
   EXPECT_TRUE(says(read_text("! mine\n1 0 0", "a.cc").warnings.at(0), "read as a Difmap model"));
 }

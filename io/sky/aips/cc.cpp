@@ -221,8 +221,8 @@ std::map<int, int> find_tables(FitsFile& fits) {
 
 }  // namespace
 
-bool has_cc_table(const std::filesystem::path& path) {
-  FitsFile fits(path);
+bool has_cc_table(const FileHead& head) {
+  FitsFile fits(head.path);
   return !find_tables(fits).empty();
 }
 

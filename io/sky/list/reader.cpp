@@ -161,8 +161,8 @@ class ListReader {
 
 }  // namespace
 
-bool has_format_line(Head head) {
-  return std::ranges::any_of(head,
+bool has_format_line(const FileHead& head) {
+  return std::ranges::any_of(head.lines,
                              [](const std::string& line) { return format_in(line).has_value(); });
 }
 

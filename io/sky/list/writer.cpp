@@ -140,8 +140,8 @@ bool confuses_wsclean(const Component& component) {
 
 }  // namespace
 
-void require_fits_list(const Component& component) {
-  require_fits_text(component);
+void require_writable_in_list(const Component& component) {
+  require_writable_as_text(component);
   for (const std::string* name : {&component.name, &component.patch}) {
     if (!contains(*name, "'") || !contains(*name, "\"")) continue;
     fail(ErrorKind::unsupported, "a list cannot hold a name with both kinds of quote; rename it");

@@ -35,7 +35,7 @@ bool outranks(const Source* a, const Source* b) {
 
 ModelSources::ModelSources(const ModelFile& model) : source_of(model.sky.components.size()) {
   const std::vector<Component>& components = model.sky.components;
-  const bool pixels = model.format == "image";
+  const bool pixels = model.grid.has_value();
   std::vector<std::size_t> order(components.size());
   std::iota(order.begin(), order.end(), 0);
   if (pixels) {

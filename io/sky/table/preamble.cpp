@@ -157,8 +157,8 @@ bool lists_columns(std::string_view comment) {
   return census.words >= 3 && census.columns == census.words;
 }
 
-bool has_table_header(Head head) {
-  const auto lines = lines_above_rows(head);
+bool has_table_header(const FileHead& head) {
+  const auto lines = lines_above_rows(head.lines);
   return std::ranges::any_of(lines, [](const Candidate& line) {
     return !trim(line.text).starts_with('!') &&
            (line.census.is_header() || is_misspelt_header(line));

@@ -188,7 +188,7 @@ class RowReader {
 
 ModelFile read_table(const ModelRequest& request) {
   ModelFile model;
-  const Preamble preamble = read_preamble(read_head(request.path));
+  const Preamble preamble = read_preamble(read_first_lines(request.path));
   if (preamble.unheeded_line) {
     model.warnings.push_back(fmt::format(
         "line {} is not a header, so the columns were read as flux, deltax and deltay, in Jy and "

@@ -69,8 +69,8 @@ constexpr auto table_columns = std::to_array<TableColumns>({
 
 }  // namespace
 
-void require_fits_table(const Component& component) {
-  require_fits_text(component);
+void require_writable_in_table(const Component& component) {
+  require_writable_as_text(component);
   const auto refuse = [](std::string_view what, std::string_view other_remedy = "") {
     fail(ErrorKind::unsupported, "a text table cannot hold {}; write a list, named .txt{}", what,
          other_remedy);

@@ -1,0 +1,50 @@
+// FITS model images. The planes of all the files are sorted into one model for each grid.
+
+#include "core/base/text.hpp"
+#include "io/sky/image/components.hpp"
+#include "io/sky/image/spectra.hpp"
+#include "io/sky/readers.hpp"
+
+namespace skymodel::io {
+namespace {
+
+ImageMark mark_of_images(const ImageSet& set, const ModelOptions& options) {
+  ImageMark mark;
+  for (const auto& slices : set.slices) {
+    for (const ImageSlice& slice : slices) {
+      for (const PlaneShare& share : slice.shares) {
+        if (share.plane().pixels.filled > 0) mark.planes.insert(share.plane().hash);
+      }
+    }
+  }
+  if (options.image_steps) mark.option = "steps";
+  if (options.image_order) mark.option = fmt::format("order {}", *options.image_order);
+  return mark;
+}
+
+ModelFile read_image_set(const ImageSet& set, const ModelOptions& options) {
+  ModelFile model = {.image = mark_of_images(set, options), .grid = set.geometry};
+  std::vector<Image> layers = load_layers(set, options, model);
+  at_place(quote(set.path.string()), [&] {
+    add_layers(model, std::move(layers), options);
+    finish_model(model, set.path);
+  });
+  model.warnings.insert(model.warnings.begin(), set.warnings.begin(), set.warnings.end());
+  return model;
+}
+
+}  // namespace
+
+std::vector<ModelFile> read_images(const Paths& paths, const ModelOptions& options) {
+  std::vector<ImageFile> files;
+  for (const auto& path : paths) {
+    // Keeping every file's pixels could take far more memory than their polynomial.
+    if (!files.empty()) files.back().sole_plane.reset();
+    files.push_back(at_place(quote(path.string()), [&] { return survey_image(path); }));
+  }
+  std::vector<ModelFile> models;
+  for (const ImageSet& set : match_images(files)) models.push_back(read_image_set(set, options));
+  return models;
+}
+
+}  // namespace skymodel::io
