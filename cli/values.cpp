@@ -9,8 +9,8 @@
 #include "core/base/fail.hpp"
 #include "core/base/text.hpp"
 #include "core/sky/polarisation.hpp"
-#include "io/regions/spellings.hpp"
 #include "io/text/parse.hpp"
+#include "io/text/quantities.hpp"
 
 namespace skymodel::cli {
 namespace {

@@ -9,11 +9,11 @@ add_library(skymodel_io_model STATIC
   sky/aips/cc_image.cpp
   sky/difmap.cpp
   sky/formats.cpp
-  sky/image/anchor.cpp
   sky/image/components.cpp
   sky/image/file.cpp
   sky/image/geometry.cpp
   sky/image/overlap.cpp
+  sky/image/phase_centre.cpp
   sky/image/pixels.cpp
   sky/image/polynomial.cpp
   sky/image/reader.cpp
@@ -25,20 +25,20 @@ add_library(skymodel_io_model STATIC
   sky/list/reader.cpp
   sky/model_file.cpp
   sky/readers.cpp
+  sky/table/find_header.cpp
   sky/table/header.cpp
-  sky/table/preamble.cpp
   sky/table/reader.cpp
   text/cells.cpp
   text/input_file.cpp
   text/line_reader.cpp
-  text/parse.cpp)
+  text/parse.cpp
+  text/quantities.cpp)
 target_link_libraries(skymodel_io_model PUBLIC skymodel_core
                       PRIVATE PkgConfig::CFITSIO PkgConfig::ERFA Threads::Threads ZLIB::ZLIB)
 
 add_library(skymodel_io_choice STATIC
   regions/area.cpp
   regions/region_file.cpp
-  regions/spellings.cpp
   sky/selection/criterion.cpp
   sky/selection/ranking.cpp
   sky/selection/selection.cpp)

@@ -74,20 +74,23 @@ void check_stated_centre(ModelFile& model, const Direction& centre) {
          quote(model.path.string()), to_string(model.stated_centre->frame),
          to_string(centre.frame));
   }
-  if (const auto doubt = made_for_another_centre(model, centre)) {
-    model.warnings.push_back(fmt::format("{}: {}", model.path.string(), *doubt));
+  if (const auto warning = made_for_another_centre(model, centre)) {
+    model.warnings.push_back(fmt::format("{}: {}", model.path.string(), *warning));
   }
 }
 
 /// Makes every position an origin alone.
-void make_absolute(ModelFile& model, const std::optional<Direction>& centre, const OutputFormat& format) {
+void make_absolute(ModelFile& model, const std::optional<Direction>& centre,
+                   const OutputFormat& format) {
   for (Component& component : model.sky.components) {
     Position& position = component.position;
     if (!position.origin) position.origin = centre;
     if (!position.origin) {
       fail(ErrorKind::input,
-           "its positions are offsets, and {}; give the phase centre of their data as --centre RA,DEC",
-           format.holds_offsets ? "those of another model are absolute" : fmt::format("a {} holds only absolute ones", format.name));
+           "its positions are offsets, and {}; give the phase centre of their data as --centre "
+           "RA,DEC",
+           format.holds_offsets ? "those of another model are absolute"
+                                : fmt::format("a {} holds only absolute ones", format.name));
     }
     position = {.origin = direction_of(position)};
   }
@@ -107,10 +110,12 @@ void require_writable(const ModelFile& model, const OutputFormat& format) {
 }
 
 /// All the components, ready for a writer.
-SkyModel prepare_for_text(std::vector<ModelFile> models, const Conversion& conversion, const OutputFormat& format) {
-  const bool absolute = !format.holds_offsets || conversion.centre || std::ranges::any_of(models, has_any_origin);
+SkyModel prepare_for_text(std::vector<ModelFile> models, const Conversion& conversion,
+                          const OutputFormat& format) {
+  const bool absolute =
+      !format.holds_offsets || conversion.centre || std::ranges::any_of(models, has_any_origin);
   for (ModelFile& model : models) {
-    if (conversion.centre) anchor_image(model, *conversion.centre);
+    if (conversion.centre) snap_to_phase_centre(model, *conversion.centre);
     if (conversion.drop_patches) {
       for (Component& component : model.sky.components) component.patch.clear();
     }

@@ -16,8 +16,9 @@ FitsImage::FitsImage(const io::PendingFile& file, const Framing& framing,
         fits_close_file(it, &ignored);
       }) {
   // CFITSIO creates only files that do not exist, so it is given an empty image to enlarge.
-  file.write(0, fmt::format("{:80}{:80}{:80}{:2640}", "SIMPLE  =                    T",
-                            "BITPIX  =                  -32", "NAXIS   =                    0", "END"));
+  file.write(
+      0, fmt::format("{:80}{:80}{:80}{:2640}", "SIMPLE  =                    T",
+                     "BITPIX  =                  -32", "NAXIS   =                    0", "END"));
   errno = ENAMETOOLONG;  // CFITSIO has a limit of its own.
   fitsfile* opened = nullptr;
   fits_open_diskfile(&opened, file.path().c_str(), READWRITE, &status_);

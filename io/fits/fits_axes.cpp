@@ -50,7 +50,7 @@ Direction read_reference_direction(const FitsFile& fits, std::vector<std::string
   return direction;
 }
 
-Correlation product_of(double code) {
+Correlation correlation_of(double code) {
   using enum Correlation;
   if (code == 1) return i;
   if (code == 2) return q;

@@ -18,6 +18,6 @@ double reference_value(const FitsFile& fits, int axis, std::string_view unit);
 Direction read_reference_direction(const FitsFile& fits, std::vector<std::string>& warnings);
 
 /// The Stokes parameter or parallel hand for a value on the STOKES axis. Throws for any other.
-Correlation product_of(double code);
+Correlation correlation_of(double code);
 
 }  // namespace skymodel::io

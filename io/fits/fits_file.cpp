@@ -28,6 +28,13 @@ void check(int status, std::string_view what) {
        what, reason.data());
 }
 
+/// Calls a CFITSIO routine, whose last argument is its status, and throws if that is not 0.
+void call(std::string_view what, auto routine, auto... arguments) {
+  int status = 0;
+  routine(arguments..., &status);
+  check(status, what);
+}
+
 /// CFITSIO allocates for TFIELDS columns unchecked, and for a stray number if a card before that
 /// is damaged. So the cards that must open a table are checked before it sees them.
 void require_sound_table(std::string_view header, int hdu) {
@@ -134,11 +141,9 @@ void FitsFile::require_whole(const std::filesystem::path& path) {
   for (long long end = 0; end < size;) {
     require_sound_table(block_at(path, end), hdu_count_ + 1);
     select(++hdu_count_);
-    int status = 0;
     long long header = 0;
     long long data = 0;
-    fits_get_hduaddrll(handle_->file, &header, &data, &end, &status);
-    check(status, "the size of an HDU");
+    call("the size of an HDU", fits_get_hduaddrll, handle_->file, &header, &data, &end);
     // An absurd size can wrap around.
     if (end < data || end > size) {
       fail(ErrorKind::input,
@@ -150,9 +155,7 @@ void FitsFile::require_whole(const std::filesystem::path& path) {
 }
 
 void FitsFile::select(int hdu) {
-  int status = 0;
-  fits_movabs_hdu(handle_->file, hdu, nullptr, &status);
-  check(status, fmt::format("the header of HDU {}", hdu));
+  call(fmt::format("the header of HDU {}", hdu), fits_movabs_hdu, handle_->file, hdu, nullptr);
 }
 
 std::optional<std::string> FitsFile::text(const std::string& keyword) const {
@@ -174,67 +177,56 @@ std::optional<double> FitsFile::number(const std::string& keyword) const {
 }
 
 std::vector<std::string> FitsFile::history() const {
-  int status = 0;
   int count = 0;
-  fits_get_hdrspace(handle_->file, &count, nullptr, &status);
+  call("the history", fits_get_hdrspace, handle_->file, &count, nullptr);
   std::vector<std::string> cards;
   for (int index = 1; index <= count; ++index) {
     std::array<char, FLEN_CARD> card{};
-    fits_read_record(handle_->file, index, card.data(), &status);
+    call("the history", fits_read_record, handle_->file, index, card.data());
     if (std::string_view(card.data()).starts_with("HISTORY")) cards.emplace_back(card.data());
   }
-  check(status, "the history");
   return cards;
 }
 
 std::size_t FitsFile::data_start() const {
-  int status = 0;
   long long start = 0;
-  fits_get_hduaddrll(handle_->file, nullptr, &start, nullptr, &status);
-  check(status, "the size of an HDU");
+  call("the size of an HDU", fits_get_hduaddrll, handle_->file, nullptr, &start, nullptr);
   return start;
 }
 
 std::vector<long long> FitsFile::image_shape() const {
-  int status = 0;
   int type = 0;
   int rank = 0;
-  fits_get_hdu_type(handle_->file, &type, &status);
+  call("the image's size", fits_get_hdu_type, handle_->file, &type);
   if (type != IMAGE_HDU) return {};
-  fits_get_img_dim(handle_->file, &rank, &status);
+  call("the image's size", fits_get_img_dim, handle_->file, &rank);
   std::vector<long long> shape(rank);
-  fits_get_img_sizell(handle_->file, rank, shape.data(), &status);
-  check(status, "the image's size");
+  call("the image's size", fits_get_img_sizell, handle_->file, rank, shape.data());
   return shape;
 }
 
 void FitsFile::read_pixels(std::size_t first, std::span<float> pixels) const {
-  int status = 0;
   int any_blank = 0;
   // Floats need no stand-in for a blank, and CFITSIO would put one in place of infinity too.
   const float blank = number("BITPIX") < 0 ? 0 : NAN;
-  fits_read_img_flt(handle_->file, 1, static_cast<long long>(first) + 1, std::ssize(pixels), blank,
-                    pixels.data(), &any_blank, &status);
-  check(status, "the pixels");
+  call("the pixels", fits_read_img_flt, handle_->file, 1, static_cast<long long>(first) + 1,
+       std::ssize(pixels), blank, pixels.data(), &any_blank);
 }
 
 long long FitsFile::row_count() const {
-  int status = 0;
   long long rows = 0;
-  fits_get_num_rowsll(handle_->file, &rows, &status);
-  check(status, "the number of rows");
+  call("the number of rows", fits_get_num_rowsll, handle_->file, &rows);
   return rows;
 }
 
 std::vector<FitsColumn> FitsFile::columns() const {
-  int status = 0;
   int count = 0;
-  fits_get_num_cols(handle_->file, &count, &status);
+  call("the table's columns", fits_get_num_cols, handle_->file, &count);
   std::vector<FitsColumn> result;
   for (int index = 1; index <= count; ++index) {
     int type = 0;
     long long repeat = 0;
-    fits_get_coltypell(handle_->file, index, &type, &repeat, nullptr, &status);
+    call("the table's columns", fits_get_coltypell, handle_->file, index, &type, &repeat, nullptr);
     result.push_back({.number = index,
                       .name = text(fmt::format("TTYPE{}", index)).value_or(""),
                       .unit = text(fmt::format("TUNIT{}", index)).value_or(""),
@@ -242,26 +234,22 @@ std::vector<FitsColumn> FitsFile::columns() const {
                       .numeric = type == TFLOAT || type == TDOUBLE || type == TSHORT ||
                                  type == TLONG || type == TLONGLONG});
   }
-  check(status, "the table's columns");
   return result;
 }
 
 void FitsFile::read(const FitsColumn& column, long long row, std::span<double> values) const {
-  int status = 0;
   // With no stand-in for undefined values, a NaN arrives as a NaN.
-  fits_read_col(handle_->file, TDOUBLE, column.number, row, 1, std::ssize(values), nullptr,
-                values.data(), nullptr, &status);
-  check(status, column.name);
+  call(column.name, fits_read_col, handle_->file, TDOUBLE, column.number, row, 1,
+       std::ssize(values), nullptr, values.data(), nullptr);
 }
 
 std::string FitsFile::read_text(const FitsColumn& column, long long row) const {
-  int status = 0;
   int width = 0;
-  fits_get_col_display_width(handle_->file, column.number, &width, &status);
+  call(column.name, fits_get_col_display_width, handle_->file, column.number, &width);
   std::vector<char> text(std::max<long long>(width, column.repeat) + 1);
   char* first = text.data();
-  fits_read_col_str(handle_->file, column.number, row, 1, 1, nullptr, &first, nullptr, &status);
-  check(status, column.name);
+  call(column.name, fits_read_col_str, handle_->file, column.number, row, 1, 1, nullptr, &first,
+       nullptr);
   return std::string(trim(first));
 }
 

@@ -37,7 +37,7 @@ UnitVector unit_vector(const Position& position) {
   return {1 + about_0h.n_minus_1, about_0h.l, about_0h.m};
 }
 
-Tangent Tangent::at(double longitude, double latitude) {
+TangentPlane TangentPlane::at(double longitude, double latitude) {
   const UnitVector outward = {std::cos(longitude), std::sin(longitude), 0};
   const UnitVector pole = {0, 0, 1};
   return {.centre = weighted_sum(std::cos(latitude), outward, std::sin(latitude), pole),
@@ -45,40 +45,40 @@ Tangent Tangent::at(double longitude, double latitude) {
           .north = weighted_sum(-std::sin(latitude), outward, std::cos(latitude), pole)};
 }
 
-Tangent Tangent::at_galactic(double longitude, double latitude) {
-  const Tangent axes = at(longitude, latitude);
+TangentPlane TangentPlane::at_galactic(double longitude, double latitude) {
+  const TangentPlane axes = at(longitude, latitude);
   return {from_galactic(axes.centre), from_galactic(axes.east), from_galactic(axes.north)};
 }
 
-Tangent Tangent::turned(double angle) const {
+TangentPlane TangentPlane::turned(double angle) const {
   return {centre, weighted_sum(std::cos(angle), east, -std::sin(angle), north),
           weighted_sum(std::sin(angle), east, std::cos(angle), north)};
 }
 
-Area::Area(Outline outline, const Tangent& axes, double reach, Point size)
+Area::Area(Outline outline, const TangentPlane& axes, double reach, Point size)
     : outline_(outline),
       axes_(axes),
       // A cosine is too blunt to decide near the edge, so it only rules out what is well beyond.
       least_cosine_(std::cos(std::min(reach, pi)) - 1e-12),
       size_(size) {}
 
-Area Area::circle(const Tangent& axes, double radius) {
+Area Area::circle(const TangentPlane& axes, double radius) {
   return {Outline::circle, axes, radius, {radius, radius}};
 }
 
-Area Area::ellipse(const Tangent& axes, double half_width, double half_height) {
+Area Area::ellipse(const TangentPlane& axes, double half_width, double half_height) {
   return {Outline::ellipse, axes, std::max(half_width, half_height), {half_width, half_height}};
 }
 
-Area Area::box(const Tangent& axes, double half_width, double half_height) {
+Area Area::box(const TangentPlane& axes, double half_width, double half_height) {
   return {Outline::box, axes, std::hypot(half_width, half_height), {half_width, half_height}};
 }
 
 Area Area::polygon(std::span<const UnitVector> corners) {
   UnitVector middle = {};
   for (const UnitVector& corner : corners) middle = weighted_sum(1, middle, 1, corner);
-  const Tangent axes = Tangent::at(std::atan2(middle[1], middle[0]),
-                                   std::atan2(middle[2], std::hypot(middle[0], middle[1])));
+  const TangentPlane axes = TangentPlane::at(
+      std::atan2(middle[1], middle[0]), std::atan2(middle[2], std::hypot(middle[0], middle[1])));
   constexpr double longest_reach = 89 * degree;
   std::vector<Point> projected;
   double reach = 0;

@@ -18,13 +18,13 @@ using UnitVector = std::array<double, 3>;
 UnitVector unit_vector(const Position& position);
 
 /// A direction, and the axes of the plane that touches the sky there.
-struct Tangent {
-  static Tangent at(double longitude, double latitude);
+struct TangentPlane {
+  static TangentPlane at(double longitude, double latitude);
   /// With the Galaxy's east and north, as J2000 vectors.
-  static Tangent at_galactic(double longitude, double latitude);
+  static TangentPlane at_galactic(double longitude, double latitude);
 
   /// With north moved towards east by `angle`.
-  Tangent turned(double angle) const;
+  TangentPlane turned(double angle) const;
 
   UnitVector centre;
   UnitVector east;
@@ -34,9 +34,9 @@ struct Tangent {
 /// Sizes are angles along the sky from the centre, first to the east and then to the north.
 class Area {
  public:
-  static Area circle(const Tangent& axes, double radius);
-  static Area ellipse(const Tangent& axes, double half_width, double half_height);
-  static Area box(const Tangent& axes, double half_width, double half_height);
+  static Area circle(const TangentPlane& axes, double radius);
+  static Area ellipse(const TangentPlane& axes, double half_width, double half_height);
+  static Area box(const TangentPlane& axes, double half_width, double half_height);
 
   /// Its sides are great circles. Throws unless it lies in the hemisphere about its middle.
   static Area polygon(std::span<const UnitVector> corners);
@@ -50,12 +50,12 @@ class Area {
   };
 
   /// No part of it is further than `reach` from its centre.
-  Area(Outline outline, const Tangent& axes, double reach, Point size);
+  Area(Outline outline, const TangentPlane& axes, double reach, Point size);
 
   bool surrounds(Point point) const;
 
   Outline outline_;
-  Tangent axes_;
+  TangentPlane axes_;
   double least_cosine_;
   Point size_;
   std::vector<Point> corners_;  ///< In the tangent plane.

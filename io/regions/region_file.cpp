@@ -5,9 +5,9 @@
 
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
-#include "io/regions/spellings.hpp"
 #include "io/text/line_reader.hpp"
 #include "io/text/parse.hpp"
+#include "io/text/quantities.hpp"
 
 namespace skymodel::io {
 namespace {
@@ -32,14 +32,14 @@ bool is_system(std::string_view word) {
 }
 
 /// Labels, marks and bookkeeping, which enclose nothing. Points are also spelt "box point".
-bool is_decoration(Words words) {
+bool is_annotation(Words words) {
   return is_one_of(words[0], {"point", "line", "polyline", "segment", "vector", "text", "ruler",
                               "compass", "projection", "composite", "tile"}) ||
          (words.size() > 1 && words[1] == "point");
 }
 
 /// Takes properties from the front of `line`, up to a semicolon. Returns them without their blanks
-/// and their quoted text, in which anything may stand.
+/// and their quoted text, which may hold anything.
 std::string take_properties(std::string_view& line) {
   std::string properties;
   while (!line.empty() && line.front() != ';') {
@@ -131,7 +131,7 @@ class RegionReader {
       system_ = words[0];
       words = words.subspan(1);
     }
-    if (words.empty() || is_decoration(words)) return;
+    if (words.empty() || is_annotation(words)) return;
     if (std::ranges::count(statement, '(') != std::ranges::count(statement, ')')) {
       fail(ErrorKind::input, "{} has an unmatched bracket", quote(statement));
     }
@@ -164,19 +164,19 @@ class RegionReader {
                     "two for each of 3 or more corners");
       std::vector<UnitVector> corners;
       for (; !values.empty(); values = values.subspan(2))
-        corners.push_back(place_in(values).centre);
+        corners.push_back(position_in(values).centre);
       return Area::polygon(corners);
     }
     if (shape == "circle") {
       require_count(values.size() == 3, "3: its position and its radius");
-      return Area::circle(place_in(values), size_in(values[2]));
+      return Area::circle(position_in(values), size_in(values[2]));
     }
     require_count(values.size() == 4 || values.size() == 5,
                   "5: its position, two sizes and an angle. An annulus is not read");
     const auto angle = values.size() == 5 ? to_angular_size(values[4]) : 0.0;
     if (!angle) fail(ErrorKind::input, "{} is not an angle in degrees", quote(values[4]));
     // DS9 turns a shape anticlockwise, on a picture with north up and east to the left.
-    const Tangent axes = place_in(values).turned(*angle);
+    const TangentPlane axes = position_in(values).turned(*angle);
     if (shape == "box") return Area::box(axes, size_in(values[2]) / 2, size_in(values[3]) / 2);
     return Area::ellipse(axes, size_in(values[2]), size_in(values[3]));
   }
@@ -200,7 +200,7 @@ class RegionReader {
   }
 
   /// Of the first two values.
-  Tangent place_in(Words values) const {
+  TangentPlane position_in(Words values) const {
     require_sky_units(values[0]);
     require_sky_units(values[1]);
     const bool galactic = system_ == "galactic";
@@ -210,7 +210,7 @@ class RegionReader {
       fail(ErrorKind::input, "{} and {} are not a position in {}; give degrees or sexagesimal",
            quote(values[0]), quote(values[1]), system_);
     }
-    return (galactic ? Tangent::at_galactic : Tangent::at)(*longitude, *latitude);
+    return (galactic ? TangentPlane::at_galactic : TangentPlane::at)(*longitude, *latitude);
   }
 
   Region region_;

@@ -72,7 +72,7 @@ class Record {
   }
 
  private:
-  /// What a short line leaves standing: a circular Gaussian, which is a point if it has no size.
+  /// The defaults of a short line: a circular Gaussian, which is a point if it has no size.
   std::array<double, difmap_fields.size()> fields_ = {0, 0, 0, 0, 1, 0, 1, 0, 0};
   std::size_t count_ = 0;
 };

@@ -63,7 +63,8 @@ void refuse_unsupported_text(const std::vector<std::string>& lines) {
       refuse_format("a hyperdrive source list");
     }
     // As in a format line that was copied from a web page.
-    if (contains(line, "\u00A0") && contains(line, "=") && contains(lower_case(original), "format")) {
+    if (contains(line, "\u00A0") && contains(line, "=") &&
+        contains(lower_case(original), "format")) {
       fail(ErrorKind::input, "{} holds a no-break space; make each a plain one", quote(original));
     }
   }

@@ -85,6 +85,6 @@ std::vector<ModelFile> read_model_files(const Paths& paths, const ModelOptions& 
 
 /// If `model` is an image whose header gives `phase_centre` as its reference point, as nearly as
 /// imagers write it, this makes that exact.
-void anchor_image(ModelFile& model, const Direction& phase_centre);
+void snap_to_phase_centre(ModelFile& model, const Direction& phase_centre);
 
 }  // namespace skymodel::io

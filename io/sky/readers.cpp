@@ -64,8 +64,8 @@ void reserve_rows(ModelFile& model, const std::filesystem::path& path, char comm
     if (++rows > head_lines) require_room_for(rows - head_lines);
   }
   // The lines may yet turn out to be junk, which should not cost gigabytes.
-  constexpr std::size_t most_on_trust = 4'000'000;
-  model.sky.components.reserve(std::min(rows, most_on_trust));
+  constexpr std::size_t most_reserved = 4'000'000;
+  model.sky.components.reserve(std::min(rows, most_reserved));
 }
 
 void add_component(ModelFile& model, Component&& component, const ModelOptions& options) {

@@ -10,8 +10,8 @@
 namespace skymodel::io {
 namespace {
 
-/// What stands outside quotes and before any comment, with one `"` for each quoted cell.
-std::string outline(std::string_view row) {
+/// What is outside quotes and before any comment, with one `"` for each quoted cell.
+std::string unquoted_part(std::string_view row) {
   std::string result;
   bool quoted = false;
   for (; !row.empty(); row.remove_prefix(1)) {
@@ -42,11 +42,11 @@ bool starts_with_comment(std::string_view text) {
 }
 
 bool has_separator(std::string_view row, Separator separator) {
-  return outline(row).find(static_cast<char>(separator)) != std::string::npos;
+  return unquoted_part(row).find(static_cast<char>(separator)) != std::string::npos;
 }
 
 Separator separator_of(std::string_view row) {
-  const std::string text = outline(row);
+  const std::string text = unquoted_part(row);
   if (contains(text, ";")) return Separator::semicolon;
   // A tab beside a comma only aligns the cells.
   if (contains(text, "\t") && !contains(text, ",\t") && !contains(text, "\t,")) {
@@ -107,7 +107,7 @@ std::string_view CellSplitter::take_quoted(std::string_view& row) {
     }
     unquoted_ += row.substr(1, close - 1);
     row.remove_prefix(close + 1);
-    if (row.starts_with('"')) unquoted_ += '"';  // A doubled quote stands for itself.
+    if (row.starts_with('"')) unquoted_ += '"';  // A doubled quote is one quote.
   }
   return trim(std::string_view(unquoted_).substr(start));
 }
@@ -132,7 +132,7 @@ std::string_view DecimalMark::to_point(std::string_view cell, std::size_t line) 
   return converted_;
 }
 
-void DecimalMark::require_settled(Separator separator) const {
+void DecimalMark::require_unambiguous(Separator separator) const {
   // Spreadsheets turn to semicolons because the comma is their decimal mark.
   if (comma_.line == 0 || comma_is_decimal_ || separator == Separator::semicolon) return;
   fail(ErrorKind::input,

@@ -42,7 +42,7 @@ class DecimalMark {
   std::string_view to_point(std::string_view cell, std::size_t line);
 
   /// Throws if, after the last cell, the commas can still be read in two ways.
-  void require_settled(Separator separator) const;
+  void require_unambiguous(Separator separator) const;
 
  private:
   struct Example {

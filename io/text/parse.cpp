@@ -19,7 +19,7 @@ struct Marks {
   std::string_view whole, minutes, seconds;
 };
 
-constexpr std::array<Marks, 7> spellings{{
+constexpr std::array<Marks, 7> notations{{
     {Notation::plain, ":", ":", ""},
     {Notation::plain, " ", " ", ""},
     {Notation::dotted, ".", ".", ""},
@@ -98,7 +98,7 @@ std::optional<Sexagesimal> to_sexagesimal(std::string_view text) {
   // The sign is taken from the text, since -00:30:00 has none in its first number.
   const double sign = text.starts_with('-') ? -1 : 1;
   if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
-  for (const Marks& marks : spellings) {
+  for (const Marks& marks : notations) {
     if (const auto magnitude = to_magnitude(text, marks)) {
       return Sexagesimal{sign * *magnitude, marks.notation};
     }

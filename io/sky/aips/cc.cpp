@@ -33,22 +33,22 @@ constexpr long long most_parameters = 4096;
 /// Reads the rows of the selected table, whichever form it has.
 class CcTable {
  public:
-  explicit CcTable(const FitsFile& fits) : fits_(fits), unclaimed_(fits.columns()) {
+  explicit CcTable(const FitsFile& fits) : fits_(fits), unread_(fits.columns()) {
     // A column of no values is as good as absent.
-    std::erase_if(unclaimed_, [](const FitsColumn& column) { return column.repeat == 0; });
+    std::erase_if(unread_, [](const FitsColumn& column) { return column.repeat == 0; });
     flux_ = require("FLUX", "Jy");
     x_ = require("DELTAX", "deg");
     y_ = require("DELTAY", "deg");
-    z_ = claim("DELTAZ", "deg");
-    if (const auto parms = claim("PARMS", "")) {
+    z_ = take("DELTAZ", "deg");
+    if (const auto parms = take("PARMS", "")) {
       parameters_ = {*parms};
-    } else if (const auto major = claim("MAJOR AX", "deg")) {
+    } else if (const auto major = take("MAJOR AX", "deg")) {
       parameters_ = {*major, require("MINOR AX", "deg"), require("POSANGLE", "deg"),
                      require("TYPE OBJ", "")};
     }
-    if (!unclaimed_.empty()) {
+    if (!unread_.empty()) {
       fail(ErrorKind::unsupported, "the column {} is unknown or out of place; remove it",
-           quote(unclaimed_.front().name));
+           quote(unread_.front().name));
     }
   }
 
@@ -67,12 +67,12 @@ class CcTable {
   }
 
  private:
-  std::optional<FitsColumn> claim(std::string_view name, std::string_view unit) {
+  std::optional<FitsColumn> take(std::string_view name, std::string_view unit) {
     const auto found = std::ranges::find(
-        unclaimed_, lower_case(name), [](const auto& column) { return lower_case(column.name); });
-    if (found == unclaimed_.end()) return {};
+        unread_, lower_case(name), [](const auto& column) { return lower_case(column.name); });
+    if (found == unread_.end()) return {};
     FitsColumn column = *found;
-    unclaimed_.erase(found);
+    unread_.erase(found);
 
     const bool is_vector = name == "PARMS";
     const bool right_length =
@@ -91,12 +91,12 @@ class CcTable {
   }
 
   FitsColumn require(std::string_view name, std::string_view unit) {
-    if (auto column = claim(name, unit)) return *column;
+    if (auto column = take(name, unit)) return *column;
     fail(ErrorKind::input, "the column {} is missing; export the table again", name);
   }
 
   const FitsFile& fits_;
-  std::vector<FitsColumn> unclaimed_;
+  std::vector<FitsColumn> unread_;
   FitsColumn flux_, x_, y_;
   std::optional<FitsColumn> z_;
   std::vector<FitsColumn> parameters_;

@@ -11,8 +11,8 @@
 namespace skymodel::io {
 namespace {
 
-/// A keyword that changes the geometry unless it is absent or has its neutral value.
-struct Neutral {
+/// A keyword that changes the geometry unless it is absent or has its default value.
+struct DefaultValue {
   const char* keyword;
   double value;
   std::string_view feature;
@@ -23,7 +23,7 @@ constexpr std::string_view slant = "a slant SIN projection";
 constexpr std::string_view rotated = "a rotation by a CD or PC matrix";
 constexpr std::string_view pole = "a moved pole or fiducial point";
 
-constexpr auto neutrals = std::to_array<Neutral>({
+constexpr auto default_values = std::to_array<DefaultValue>({
     {"XPXOFF", 0, facet},
     {"YPXOFF", 0, facet},
     {"PV2_1", 0, slant},
@@ -75,9 +75,9 @@ void require_plain_sin_projection(const FitsFile& fits) {
          "DEC--SIN; give the positions as ra and dec in a text table",
          quote(first), quote(second));
   }
-  for (const Neutral& neutral : neutrals) {
-    const double value = fits.number(neutral.keyword).value_or(neutral.value);
-    if (value != neutral.value) refuse_geometry(neutral.keyword, value, neutral.feature);
+  for (const DefaultValue& expected : default_values) {
+    const double value = fits.number(expected.keyword).value_or(expected.value);
+    if (value != expected.value) refuse_geometry(expected.keyword, value, expected.feature);
   }
   // Half a turn leaves the matrix diagonal.
   for (const char* keyword : {"CD2_2", "PC2_2"}) {
@@ -102,7 +102,7 @@ Correlation read_correlation(const FitsFile& fits, int axis) {
   }
   const double pixel = fits.number(fmt::format("CRPIX{}", axis)).value_or(1);
   const double step = fits.number(fmt::format("CDELT{}", axis)).value_or(1);
-  return product_of(reference_value(fits, axis, "") + (1 - pixel) * step);
+  return correlation_of(reference_value(fits, axis, "") + (1 - pixel) * step);
 }
 
 }  // namespace

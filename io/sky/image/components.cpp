@@ -9,7 +9,7 @@
 namespace skymodel::io {
 namespace {
 
-bool is_lit(float pixel) {
+bool is_non_zero(float pixel) {
   return pixel != 0;
 }
 
@@ -22,7 +22,7 @@ void add_point(ModelFile& model, std::size_t x, std::size_t y, Component&& point
   }
 }
 
-void darken(Image& image, const std::vector<bool>& marks) {
+void zero_pixels(Image& image, const std::vector<bool>& marks) {
   for (auto& planes : image.coefficients) {
     for (Image::Pixels& plane : planes) {
       std::vector<float> pixels = *plane;
@@ -35,20 +35,21 @@ void darken(Image& image, const std::vector<bool>& marks) {
 }
 
 /// A faulty pixel is judged as components, so that its valid Stokes parameters can stay.
-void take_out_faults(ModelFile& model, Image& image, const ModelOptions& options) {
+void remove_invalid_pixels(ModelFile& model, Image& image, const ModelOptions& options) {
   const std::vector<bool> faulty = faulty_pixels(image);
   if (faulty.empty()) return;
   visit_pixels(model, image, 0, image.height, [&](std::size_t x, std::size_t y, Component&& it) {
     if (faulty[y * image.width + x]) add_point(model, x, y, std::move(it), options);
   });
-  darken(image, faulty);
+  zero_pixels(image, faulty);
 }
 
 /// Drops the highest coefficients that are all zero, and the images that are left with none.
-void drop_dark_planes(std::vector<Image>& images) {
+void drop_zero_planes(std::vector<Image>& images) {
   for (Image& image : images) {
     for (auto& planes : image.coefficients) {
-      while (!planes.empty() && std::ranges::none_of(*planes.back(), is_lit)) planes.pop_back();
+      while (!planes.empty() && std::ranges::none_of(*planes.back(), is_non_zero))
+        planes.pop_back();
     }
   }
   std::erase_if(images, [](const Image& it) {
@@ -63,13 +64,13 @@ bool any_is_dense(const std::vector<Image>& images) {
 
 }  // namespace
 
-void add_layers(ModelFile& model, std::vector<Image> layers, const ModelOptions& options) {
-  model.sky.images = std::move(layers);
+void add_images(ModelFile& model, std::vector<Image> images, const ModelOptions& options) {
+  model.sky.images = std::move(images);
   if (!model.grid.value().is_plain_sin() || !any_is_dense(model.sky.images)) {
     return turn_into_points(model, options);
   }
-  for (Image& image : model.sky.images) take_out_faults(model, image, options);
-  drop_dark_planes(model.sky.images);
+  for (Image& image : model.sky.images) remove_invalid_pixels(model, image, options);
+  drop_zero_planes(model.sky.images);
 }
 
 void turn_into_points(ModelFile& model, const ModelOptions& options) {
@@ -110,8 +111,8 @@ void keep_pixels(ModelFile& model, const std::function<bool(const Position&, dou
       model.flux_left_out += mean;
     }
   }
-  for (Image& image : images) darken(image, failed);
-  drop_dark_planes(images);
+  for (Image& image : images) zero_pixels(image, failed);
+  drop_zero_planes(images);
   if (!any_is_dense(images)) turn_into_points(model);
 }
 

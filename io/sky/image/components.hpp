@@ -11,13 +11,13 @@
 namespace skymodel::io {
 
 /// Adds what was read on the model's grid, and refuses or drops the invalid pixels.
-void add_layers(ModelFile& model, std::vector<Image> layers, const ModelOptions& options);
+void add_images(ModelFile& model, std::vector<Image> images, const ModelOptions& options);
 
 /// Replaces the model's images with their components.
 void turn_into_points(ModelFile& model, const ModelOptions& options = {});
 
 /// Leaves out the pixels of the model's images that fail a test, which is given a pixel's position
-/// and its Stokes I, as the mean over any steps. Dark pixels are not tested.
+/// and its Stokes I, as the mean over any steps. Zero pixels are not tested.
 void keep_pixels(ModelFile& model, const std::function<bool(const Position&, double)>& passes);
 
 /// As visit_points(), for one of the model's images, with each point exactly where the header puts

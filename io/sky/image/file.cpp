@@ -108,7 +108,7 @@ void read_axis(const FitsFile& fits, int axis, std::size_t length, std::size_t s
     const double coordinate = value + (static_cast<double>(along + 1) - pixel) * step;
     ImagePlane& plane = planes[index];
     if (is_stokes) {
-      plane.correlation = product_of(coordinate);
+      plane.correlation = correlation_of(coordinate);
       continue;
     }
     plane.frequency = coordinate * hertz;
@@ -165,13 +165,14 @@ bool read_unit(const FitsFile& fits, ImageFile& image) {
 }
 
 bool looks_restored(const FitsFile& fits, const std::vector<ImagePlane>& planes) {
-  const auto any = [&](bool PixelSurvey::*quality) {
+  const auto any = [&](bool PixelStatistics::*quality) {
     return std::ranges::any_of(planes, [&](const ImagePlane& it) { return it.pixels.*quality; });
   };
   const bool any_flux =
-      std::ranges::any_of(planes, [](const ImagePlane& it) { return it.pixels.filled > 0; });
-  const bool convolved = any(&PixelSurvey::crowded) || (any_flux && !any(&PixelSurvey::sharp));
-  return any(&PixelSurvey::noisy) || (fits.number("BMAJ") > 0 && convolved);
+      std::ranges::any_of(planes, [](const ImagePlane& it) { return it.pixels.non_zero > 0; });
+  const bool convolved =
+      any(&PixelStatistics::mostly_bright) || (any_flux && !any(&PixelStatistics::sharp));
+  return any(&PixelStatistics::noisy) || (fits.number("BMAJ") > 0 && convolved);
 }
 
 /// Only their names tell CASA's higher Taylor terms from fluxes.
@@ -219,7 +220,7 @@ std::size_t count_blanks_on_sky(const ImageGeometry& grid, const std::vector<flo
 
 }  // namespace
 
-ImageFile survey_image(const std::filesystem::path& path) {
+ImageFile inspect_image(const std::filesystem::path& path) {
   require_no_taylor_term(path);
   FitsFile fits(path);
   ImageFile image = {path, select_image(fits)};
@@ -229,18 +230,18 @@ ImageFile survey_image(const std::filesystem::path& path) {
   image.geometry = read_geometry(fits, shape[0], shape[1], image.warnings);
   const bool per_beam = read_unit(fits, image);
 
-  const bool had_no_data = fits.number("WSCIMGWG") == 0;
+  const bool has_zero_weight = fits.number("WSCIMGWG") == 0;
   std::vector<float> pixels(image.geometry.pixels());
   std::size_t first = 0;
   std::size_t blanks = 0;
   for (ImagePlane& plane : image.planes) {
     fits.read_pixels(first, pixels);
     first += pixels.size();
-    plane.pixels = survey_pixels(pixels, image.geometry.width);
+    plane.pixels = statistics_of(pixels, image.geometry.width);
     plane.hash = hash_of_plane(image, plane.correlation, pixels);
-    plane.is_void =
-        plane.pixels.blank == pixels.size() || (had_no_data && plane.pixels.filled == 0);
-    if (!plane.is_void && plane.pixels.blank > 0) {
+    plane.has_no_data =
+        plane.pixels.blank == pixels.size() || (has_zero_weight && plane.pixels.non_zero == 0);
+    if (!plane.has_no_data && plane.pixels.blank > 0) {
       blanks += count_blanks_on_sky(image.geometry, pixels);
     }
   }

@@ -16,9 +16,9 @@ struct ImagePlane {
   /// Each is 0 if the header doesn't give it.
   double frequency = 0;
   double bandwidth = 0;
-  PixelSurvey pixels = {};
+  PixelStatistics pixels = {};
   /// It was made from no data, and so says nothing of the sky.
-  bool is_void = false;
+  bool has_no_data = false;
   /// Of its correlation, its pixels and where they lie.
   std::uint32_t hash = 0;
 };
@@ -36,6 +36,6 @@ struct ImageFile {
 };
 
 /// Reads the header, and looks at each plane.
-ImageFile survey_image(const std::filesystem::path& path);
+ImageFile inspect_image(const std::filesystem::path& path);
 
 }  // namespace skymodel::io

@@ -19,7 +19,7 @@ using Pair = std::array<double, 2>;
 constexpr auto projection_codes =
     std::to_array<std::string_view>({"SIN", "TAN", "ARC", "ZEA", "STG"});
 
-/// The standard's spelling, and those of its drafts, which CASA and Miriad have written.
+/// The standard's keyword, and those of its drafts, which CASA and Miriad have written.
 std::optional<double> matrix_element(const FitsFile& fits, std::string_view matrix, int i, int j) {
   for (const std::string& indices : {fmt::format("{}_{}", i, j), fmt::format("{:02}_{:02}", i, j),
                                      fmt::format("{:03}{:03}", i, j)}) {
@@ -33,12 +33,12 @@ bool has_celestial_matrix(const FitsFile& fits, std::string_view matrix) {
          matrix_element(fits, matrix, 2, 1) || matrix_element(fits, matrix, 2, 2);
 }
 
-void require_neutral(const FitsFile& fits, const std::string& keyword, double neutral) {
-  const double value = fits.number(keyword).value_or(neutral);
-  if (value == neutral) return;
+void require_default(const FitsFile& fits, const std::string& keyword, double standard) {
+  const double value = fits.number(keyword).value_or(standard);
+  if (value == standard) return;
   fail(ErrorKind::unsupported,
        "{} is {}, and skymodel places pixels only where it is {}; regrid the image to plain SIN",
-       keyword, value, neutral);
+       keyword, value, standard);
 }
 
 /// Returns the projection's code.
@@ -55,15 +55,15 @@ std::string read_projection(const FitsFile& fits, ImageGeometry& geometry) {
   }
   geometry.projection = static_cast<Projection>(known - projection_codes.begin());
 
-  require_neutral(fits, "LONPOLE", 180);
-  require_neutral(fits, "PV1_1", 0);
-  require_neutral(fits, "PV1_2", 90);
-  require_neutral(fits, "PV1_3", 180);
+  require_default(fits, "LONPOLE", 180);
+  require_default(fits, "PV1_1", 0);
+  require_default(fits, "PV1_2", 90);
+  require_default(fits, "PV1_3", 180);
   for (const int index : {0, 1}) {
     const std::string modern = fmt::format("PV2_{}", index + 1);
     const std::string draft = fmt::format("PROJP{}", index + 1);
     const std::string& keyword = fits.number(modern) ? modern : draft;
-    if (geometry.projection != Projection::sin) require_neutral(fits, keyword, 0);
+    if (geometry.projection != Projection::sin) require_default(fits, keyword, 0);
     geometry.slant[index] = fits.number(keyword).value_or(0);
   }
   return code;
@@ -78,7 +78,7 @@ void read_steps(const FitsFile& fits, ImageGeometry& geometry) {
   Pair& y = geometry.step_y = {step(1, 2), step(2, 2)};
   if (!has_celestial_matrix(fits, "PC") && !has_celestial_matrix(fits, "CD")) {
     const double rotation = fits.number("CROTA2").value_or(0);
-    if (fits.number("CROTA1") != rotation) require_neutral(fits, "CROTA1", 0);
+    if (fits.number("CROTA1") != rotation) require_default(fits, "CROTA1", 0);
     const double cosine = std::cos(rotation * degree);
     const double sine = std::sin(rotation * degree);
     x = {x[0] * cosine, x[0] * sine};

@@ -9,20 +9,21 @@ namespace skymodel::io {
 namespace {
 
 /// Next to the peak of a beam that is only two pixels wide, the brightness is still a half.
-bool stands_out(std::span<const float> pixels, std::size_t width, std::size_t x, std::size_t y) {
+bool is_isolated_peak(std::span<const float> pixels, std::size_t width, std::size_t x,
+                      std::size_t y) {
   const std::size_t index = y * width + x;
-  const auto rivals = [&](bool exists, std::size_t other) {
+  const auto is_comparable = [&](bool exists, std::size_t other) {
     return exists && 3 * std::abs(pixels[other]) > std::abs(pixels[index]);
   };
-  return !rivals(x > 0, index - 1) && !rivals(x + 1 < width, index + 1) &&
-         !rivals(index >= width, index - width) &&
-         !rivals(index + width < pixels.size(), index + width);
+  return !is_comparable(x > 0, index - 1) && !is_comparable(x + 1 < width, index + 1) &&
+         !is_comparable(index >= width, index - width) &&
+         !is_comparable(index + width < pixels.size(), index + width);
 }
 
 }  // namespace
 
 // The first two loops are written to vectorise. A plane's pixels can be counted in 32 bits.
-PixelSurvey survey_pixels(std::span<const float> pixels, std::size_t width) {
+PixelStatistics statistics_of(std::span<const float> pixels, std::size_t width) {
   // Sizes are in the order of their bits, with NaN above infinity.
   constexpr auto infinity = std::bit_cast<std::int32_t>(INFINITY);
   std::int32_t peak_bits = 0;
@@ -35,8 +36,8 @@ PixelSurvey survey_pixels(std::span<const float> pixels, std::size_t width) {
     peak_bits = std::max(peak_bits, size & (size < infinity ? -1 : 0));
   }
   const auto peak = std::bit_cast<float>(peak_bits);
-  PixelSurvey survey = {.blank = blank, .filled = pixels.size() - blank - zero};
-  if (survey.filled == 0) return survey;
+  PixelStatistics statistics = {.blank = blank, .non_zero = pixels.size() - blank - zero};
+  if (statistics.non_zero == 0) return statistics;
 
   // The FFTs of a multi-scale CLEAN leave every pixel of its model at about 1e-8 of the peak.
   const float rounding = 1e-6F * peak;
@@ -49,16 +50,16 @@ PixelSurvey survey_pixels(std::span<const float> pixels, std::size_t width) {
     negative += value < -rounding ? 1 : 0;
     bright += std::abs(value) >= faintest ? 1 : 0;
   }
-  for (std::size_t y = 0; y < pixels.size() / width && !survey.sharp; ++y) {
+  for (std::size_t y = 0; y < pixels.size() / width && !statistics.sharp; ++y) {
     for (std::size_t x = 0; x < width; ++x) {
-      survey.sharp |=
-          std::abs(pixels[y * width + x]) >= faintest && stands_out(pixels, width, x, y);
+      statistics.sharp |=
+          std::abs(pixels[y * width + x]) >= faintest && is_isolated_peak(pixels, width, x, y);
     }
   }
-  const std::size_t measured = pixels.size() - survey.blank;
-  survey.noisy = std::size_t{4} * std::min(positive, negative) > measured;
-  survey.crowded = std::size_t{2} * bright > measured;
-  return survey;
+  const std::size_t measured = pixels.size() - statistics.blank;
+  statistics.noisy = std::size_t{4} * std::min(positive, negative) > measured;
+  statistics.mostly_bright = std::size_t{2} * bright > measured;
+  return statistics;
 }
 
 void scale_pixels(std::span<float> pixels, float factor) {

@@ -7,19 +7,19 @@
 
 namespace skymodel::io {
 
-/// What one look at a plane shows.
-struct PixelSurvey {
+/// Of one plane.
+struct PixelStatistics {
   std::size_t blank = 0;
-  std::size_t filled = 0;  ///< Neither blank nor zero.
+  std::size_t non_zero = 0;  ///< Neither blank nor zero.
   /// Much of it is of each sign, well above rounding.
   bool noisy = false;
   /// Most of it is bright, which is above a thousandth of the peak.
-  bool crowded = false;
+  bool mostly_bright = false;
   /// Some bright pixel stands out from its neighbours, as none can after convolution with a beam.
   bool sharp = false;
 };
 
-PixelSurvey survey_pixels(std::span<const float> pixels, std::size_t width);
+PixelStatistics statistics_of(std::span<const float> pixels, std::size_t width);
 
 inline Image::Pixels shared_plane(std::vector<float>&& pixels) {
   return std::make_shared<const std::vector<float>>(std::move(pixels));

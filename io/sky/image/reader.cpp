@@ -12,8 +12,8 @@ ImageMark mark_of_images(const ImageSet& set, const ModelOptions& options) {
   ImageMark mark;
   for (const auto& slices : set.slices) {
     for (const ImageSlice& slice : slices) {
-      for (const PlaneShare& share : slice.shares) {
-        if (share.plane().pixels.filled > 0) mark.planes.insert(share.plane().hash);
+      for (const WeightedPlane& part : slice.parts) {
+        if (part.plane().pixels.non_zero > 0) mark.planes.insert(part.plane().hash);
       }
     }
   }
@@ -24,9 +24,9 @@ ImageMark mark_of_images(const ImageSet& set, const ModelOptions& options) {
 
 ModelFile read_image_set(const ImageSet& set, const ModelOptions& options) {
   ModelFile model = {.image = mark_of_images(set, options), .grid = set.geometry};
-  std::vector<Image> layers = load_layers(set, options, model);
+  std::vector<Image> images = load_images(set, options, model);
   at_place(quote(set.path.string()), [&] {
-    add_layers(model, std::move(layers), options);
+    add_images(model, std::move(images), options);
     finish_model(model, set.path);
   });
   model.warnings.insert(model.warnings.begin(), set.warnings.begin(), set.warnings.end());
@@ -40,7 +40,7 @@ std::vector<ModelFile> read_images(const Paths& paths, const ModelOptions& optio
   for (const auto& path : paths) {
     // Keeping every file's pixels could take far more memory than their polynomial.
     if (!files.empty()) files.back().sole_plane.reset();
-    files.push_back(at_place(quote(path.string()), [&] { return survey_image(path); }));
+    files.push_back(at_place(quote(path.string()), [&] { return inspect_image(path); }));
   }
   std::vector<ModelFile> models;
   for (const ImageSet& set : match_images(files)) models.push_back(read_image_set(set, options));

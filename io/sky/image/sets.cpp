@@ -15,11 +15,11 @@
 namespace skymodel::io {
 namespace {
 
-using Shares = std::vector<PlaneShare>;
+using Planes = std::vector<WeightedPlane>;
 using Slices = std::vector<ImageSlice>;
 
-std::string file_of(const PlaneShare& share) {
-  return quote(share.file->path.string());
+std::string file_of(const WeightedPlane& part) {
+  return quote(part.file->path.string());
 }
 
 /// Some headers hold a frequency to the precision of float.
@@ -28,17 +28,17 @@ bool same_frequency(double a, double b, double bandwidth) {
 }
 
 /// WSClean's MFS image is the mean of the others, and the same wildcard finds it.
-bool is_mean_of_others(const PlaneShare& share, const Shares& all) {
+bool is_mean_of_others(const WeightedPlane& part, const Planes& all) {
   constexpr std::size_t one_for_each_correlation = 4;
-  if (share.file->planes.size() > one_for_each_correlation) return false;
-  const auto named_mfs = [](const PlaneShare& it) {
+  if (part.file->planes.size() > one_for_each_correlation) return false;
+  const auto named_mfs = [](const WeightedPlane& it) {
     return contains(it.file->path.filename().string(), "-MFS-");
   };
-  const bool is_named = named_mfs(share);
-  const ImagePlane& wide = share.plane();
+  const bool is_named = named_mfs(part);
+  const ImagePlane& wide = part.plane();
   std::set<double> inside;
-  const PlaneShare* enclosed = nullptr;
-  for (const PlaneShare& other : all) {
+  const WeightedPlane* enclosed = nullptr;
+  for (const WeightedPlane& other : all) {
     const ImagePlane& narrow = other.plane();
     const double distance = std::abs(narrow.frequency - wide.frequency);
     const bool within = 2 * distance < wide.bandwidth;
@@ -50,54 +50,54 @@ bool is_mean_of_others(const PlaneShare& share, const Shares& all) {
   if (inside.size() == 1 && enclosed != nullptr) {
     fail(ErrorKind::input,
          "the band of {} includes that of {}, as an MFS image's would; give only one of them",
-         file_of(share), file_of(*enclosed));
+         file_of(part), file_of(*enclosed));
   }
   return inside.size() > 1;
 }
 
 /// The planes of one correlation that say something of their own.
-Shares usable_planes(const Shares& all, std::vector<std::string>& warnings) {
-  Shares usable;
-  for (const PlaneShare& share : all) {
-    const ImagePlane& plane = share.plane();
-    if (is_mean_of_others(share, all)) {
-      warnings.push_back(about(share.file->path,
+Planes usable_planes(const Planes& all, std::vector<std::string>& warnings) {
+  Planes usable;
+  for (const WeightedPlane& part : all) {
+    const ImagePlane& plane = part.plane();
+    if (is_mean_of_others(part, all)) {
+      warnings.push_back(about(part.file->path,
                                "it is left out, since it is an MFS image across the band that the "
                                "other images divide up"));
-    } else if (plane.is_void) {
+    } else if (plane.has_no_data) {
       warnings.push_back(about(
-          share.file->path,
+          part.file->path,
           fmt::format("its {} plane at {:.9g} MHz is left out, since it is blank or had no data",
                       to_string(plane.correlation), plane.frequency / 1e6)));
     } else {
-      usable.push_back(share);
+      usable.push_back(part);
     }
   }
   return usable;
 }
 
-/// `shares` are of one correlation, in rising frequency.
-Slices slices_of(const Shares& shares, std::vector<std::string>& warnings) {
+/// `parts` are of one correlation, in rising frequency.
+Slices slices_of(const Planes& parts, std::vector<std::string>& warnings) {
   Slices slices;
-  for (const PlaneShare& share : shares) {
-    const ImagePlane& plane = share.plane();
+  for (const WeightedPlane& part : parts) {
+    const ImagePlane& plane = part.plane();
     if (slices.empty() ||
         !same_frequency(slices.back().frequency, plane.frequency, plane.bandwidth)) {
       slices.push_back({plane.frequency, plane.bandwidth});
     }
-    slices.back().shares.push_back(share);
+    slices.back().parts.push_back(part);
   }
   for (const ImageSlice& slice : slices) {
     if (slices.size() > 1 && slice.frequency == 0) {
       fail(ErrorKind::input,
            "{} has no frequency to place it among the other images; give it a FREQ axis",
-           file_of(slice.shares[0]));
+           file_of(slice.parts[0]));
     }
-    if (slice.shares.size() == 1) continue;
+    if (slice.parts.size() == 1) continue;
     const std::string clash =
-        fmt::format("{} and {} are both {} at {:.9g} MHz on the same grid",
-                    file_of(slice.shares[0]), file_of(slice.shares[1]),
-                    to_string(slice.shares[0].plane().correlation), slice.frequency / 1e6);
+        fmt::format("{} and {} are both {} at {:.9g} MHz on the same grid", file_of(slice.parts[0]),
+                    file_of(slice.parts[1]), to_string(slice.parts[0].plane().correlation),
+                    slice.frequency / 1e6);
     if (slices.size() > 1) fail(ErrorKind::input, "{}; give one image for each plane", clash);
     warnings.push_back(clash + ", and add up; if they are one model, it counts twice");
   }
@@ -113,13 +113,13 @@ Slices mix_hands(Slices first, const Slices& second, float sign) {
     fail(ErrorKind::input,
          "the two hands, in {} and {} and any images beside them, are not at the same "
          "frequencies; give both at each",
-         file_of(first[0].shares[0]), file_of(second[0].shares[0]));
+         file_of(first[0].parts[0]), file_of(second[0].parts[0]));
   }
   for (std::size_t index = 0; index < first.size(); ++index) {
-    Shares& shares = first[index].shares;
-    for (PlaneShare& share : shares) share.weight = 0.5F;
-    for (const PlaneShare& share : second[index].shares) {
-      shares.push_back({share.file, share.index, 0.5F * sign});
+    Planes& parts = first[index].parts;
+    for (WeightedPlane& part : parts) part.weight = 0.5F;
+    for (const WeightedPlane& part : second[index].parts) {
+      parts.push_back({part.file, part.index, 0.5F * sign});
     }
   }
   return first;
@@ -127,17 +127,17 @@ Slices mix_hands(Slices first, const Slices& second, float sign) {
 
 void assign_stokes(std::map<Correlation, Slices> correlations, ImageSet& set) {
   using enum Correlation;
-  const auto family = [](Correlation it) { return it <= v ? i : it == rr || it == ll ? rr : xx; };
+  const auto basis = [](Correlation it) { return it <= v ? i : it == rr || it == ll ? rr : xx; };
   auto& [first, first_slices] = *correlations.begin();
   const auto& [last, last_slices] = *correlations.rbegin();
-  if (family(first) != family(last)) {
+  if (basis(first) != basis(last)) {
     fail(ErrorKind::input,
          "{} is {} and {} is {}, which would count the intensity twice; give Stokes parameters, or "
          "the hands of one kind of feed",
-         file_of(first_slices[0].shares[0]), to_string(first), file_of(last_slices[0].shares[0]),
+         file_of(first_slices[0].parts[0]), to_string(first), file_of(last_slices[0].parts[0]),
          to_string(last));
   }
-  if (family(first) == i) {
+  if (basis(first) == i) {
     for (auto& [correlation, slices] : correlations) {
       set.slices.at(static_cast<int>(correlation) - static_cast<int>(i)) = std::move(slices);
     }
@@ -150,23 +150,23 @@ void assign_stokes(std::map<Correlation, Slices> correlations, ImageSet& set) {
   }
 }
 
-/// `shares` are on one grid, in order of correlation and frequency.
-ImageSet set_of(const Shares& shares) {
+/// `parts` are on one grid, in order of correlation and frequency.
+ImageSet set_of(const Planes& parts) {
   ImageSet set;
-  std::map<Correlation, Shares> given;
-  for (const PlaneShare& share : shares) given[share.plane().correlation].push_back(share);
+  std::map<Correlation, Planes> given;
+  for (const WeightedPlane& part : parts) given[part.plane().correlation].push_back(part);
   std::map<Correlation, Slices> correlations;
   std::vector<const ImageFile*> files;
   for (const auto& [correlation, all] : given) {
-    const Shares usable = usable_planes(all, set.warnings);
+    const Planes usable = usable_planes(all, set.warnings);
     if (!usable.empty()) correlations[correlation] = slices_of(usable, set.warnings);
-    for (const PlaneShare& share : usable) {
-      if (std::ranges::count(files, share.file) == 0) files.push_back(share.file);
+    for (const WeightedPlane& part : usable) {
+      if (std::ranges::count(files, part.file) == 0) files.push_back(part.file);
     }
   }
   if (files.empty()) {
     fail(ErrorKind::input, "{}: the image is blank or had no data, so the model has no components",
-         file_of(shares.front()));
+         file_of(parts.front()));
   }
   set.path = files.front()->path;
   set.geometry = files.front()->geometry;
@@ -200,26 +200,26 @@ void require_separate_skies(const ImageSet& a, const ImageSet& b) {
 }  // namespace
 
 std::vector<ImageSet> match_images(const std::vector<ImageFile>& files) {
-  Shares shares;
+  Planes parts;
   for (const ImageFile& file : files) {
     for (std::size_t index = 0; index < file.planes.size(); ++index) {
-      shares.push_back({&file, index});
+      parts.push_back({&file, index});
     }
   }
-  std::ranges::sort(shares, {}, [](const PlaneShare& it) {
+  std::ranges::sort(parts, {}, [](const WeightedPlane& it) {
     return std::tie(it.plane().correlation, it.plane().frequency, it.file->path);
   });
 
-  std::vector<Shares> grids;
-  for (const PlaneShare& share : shares) {
-    auto grid = std::ranges::find_if(grids, [&](const Shares& it) {
-      return same_grid(it.front().file->geometry, share.file->geometry);
+  std::vector<Planes> grids;
+  for (const WeightedPlane& part : parts) {
+    auto grid = std::ranges::find_if(grids, [&](const Planes& it) {
+      return same_grid(it.front().file->geometry, part.file->geometry);
     });
-    (grid == grids.end() ? grids.emplace_back() : *grid).push_back(share);
+    (grid == grids.end() ? grids.emplace_back() : *grid).push_back(part);
   }
 
   std::vector<ImageSet> sets;
-  for (const Shares& grid : grids) {
+  for (const Planes& grid : grids) {
     ImageSet set = set_of(grid);
     for (const ImageSet& earlier : sets) require_separate_skies(earlier, set);
     sets.push_back(std::move(set));

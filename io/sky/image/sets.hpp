@@ -11,7 +11,7 @@
 namespace skymodel::io {
 
 /// A plane of a file, times a weight.
-struct PlaneShare {
+struct WeightedPlane {
   const ImageFile* file = nullptr;
   std::size_t index = 0;
   float weight = 1;
@@ -19,11 +19,11 @@ struct PlaneShare {
   const ImagePlane& plane() const { return file->planes[index]; }
 };
 
-/// One Stokes parameter at one frequency: the sum of its shares, of which there is usually one.
+/// One Stokes parameter at one frequency: the sum of its parts, of which there is usually one.
 struct ImageSlice {
   double frequency = 0;
   double bandwidth = 0;
-  std::vector<PlaneShare> shares = {};
+  std::vector<WeightedPlane> parts = {};
 };
 
 /// The planes of one model.

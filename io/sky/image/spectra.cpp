@@ -23,10 +23,10 @@ class SliceReader {
  public:
   /// In Jy. Blank pixels are 0.
   Image::Pixels read(const ImageSlice& slice) {
-    const PlaneShare& first = slice.shares.front();
-    if (slice.shares.size() == 1 && first.weight == 1) return load(first);
+    const WeightedPlane& first = slice.parts.front();
+    if (slice.parts.size() == 1 && first.weight == 1) return load(first);
     std::vector<float> sum(first.file->geometry.pixels());
-    for (const PlaneShare& part : slice.shares) {
+    for (const WeightedPlane& part : slice.parts) {
       const Image::Pixels plane = load(part);
       const float weight = part.weight;
       std::ranges::transform(sum, *plane, sum.begin(),
@@ -36,31 +36,31 @@ class SliceReader {
   }
 
  private:
-  Image::Pixels load(const PlaneShare& part) {
+  Image::Pixels load(const WeightedPlane& part) {
     if (part.file->sole_plane) return part.file->sole_plane;
     // Fresh memory costs more than reading does.
-    if (spare_.use_count() != 1) {
-      spare_ = std::make_shared<std::vector<float>>(part.file->geometry.pixels());
+    if (buffer_.use_count() != 1) {
+      buffer_ = std::make_shared<std::vector<float>>(part.file->geometry.pixels());
     }
     at_place(quote(part.file->path.string()), [&] {
       if (part.file != file_) {
         file_ = part.file;
         fits_.emplace(file_->path).select(file_->hdu);
       }
-      fits_->read_pixels(part.index * spare_->size(), *spare_);
+      fits_->read_pixels(part.index * buffer_->size(), *buffer_);
     });
-    scale_pixels(*spare_, file_->jansky);
-    return spare_;
+    scale_pixels(*buffer_, file_->jansky);
+    return buffer_;
   }
 
   const ImageFile* file_ = nullptr;
   std::optional<FitsFile> fits_;
-  std::shared_ptr<std::vector<float>> spare_;
+  std::shared_ptr<std::vector<float>> buffer_;
 };
 
 bool has_flux(const ImageSlice& slice) {
-  return std::ranges::any_of(slice.shares,
-                             [](const PlaneShare& it) { return it.plane().pixels.filled > 0; });
+  return std::ranges::any_of(
+      slice.parts, [](const WeightedPlane& it) { return it.plane().pixels.non_zero > 0; });
 }
 
 /// Midway between two neighbours' bands, or between their centres if the bands are not credible.
@@ -146,14 +146,14 @@ std::vector<Image> load_steps(const ImageSet& set, const Image& blank) {
       Image band = blank;
       if (j > 0) band.band_start = edge_between(slices[j - 1], slices[j]);
       if (j + 1 < slices.size()) band.band_end = edge_between(slices[j], slices[j + 1]);
-      Image& layer = by_band.try_emplace({band.band_start, band.band_end}, band).first->second;
-      layer.coefficients[parameter].push_back(reader.read(slices[j]));
+      Image& image = by_band.try_emplace({band.band_start, band.band_end}, band).first->second;
+      image.coefficients[parameter].push_back(reader.read(slices[j]));
     }
   }
-  std::vector<Image> layers;
-  layers.reserve(by_band.size());
-  for (auto& entry : by_band) layers.push_back(std::move(entry.second));
-  return layers;
+  std::vector<Image> images;
+  images.reserve(by_band.size());
+  for (auto& entry : by_band) images.push_back(std::move(entry.second));
+  return images;
 }
 
 /// A polynomial of some order, for the slices of one Stokes parameter.
@@ -227,15 +227,15 @@ class SpectralFit {
   std::vector<std::vector<double>> weights_;
 };
 
-void load_polynomials(const ImageSet& set, const ModelOptions& options, Image& layer,
+void load_polynomials(const ImageSet& set, const ModelOptions& options, Image& image,
                       ModelFile& model) {
   SliceReader reader;
   for (std::size_t parameter = 0; parameter < set.slices.size(); ++parameter) {
     const auto& slices = set.slices[parameter];
     if (std::ranges::none_of(slices, has_flux)) continue;
     const int order = order_for(slices.size(), options);
-    const SpectralFit fit(slices, order, layer);
-    layer.coefficients[parameter] = fit.coefficients(reader);
+    const SpectralFit fit(slices, order, image);
+    image.coefficients[parameter] = fit.coefficients(reader);
     if (slices.size() == 1) continue;
 
     model.image_order = std::max(order, model.image_order.value_or(0));
@@ -250,10 +250,9 @@ void load_polynomials(const ImageSet& set, const ModelOptions& options, Image& l
       model.warnings.push_back(fmt::format(
           "each pixel of {} is a fit of order {} to {} planes, which misses a plane's pixels by up "
           "to {:.3g}% of the flux; --image-order sets the order, and --image-steps takes each "
-          "plane "
-          "as it is",
+          "plane as it is",
           "IQUV"[parameter], order, slices.size(),
-          100 * fit.misfit(layer.coefficients[parameter], reader)));
+          100 * fit.misfit(image.coefficients[parameter], reader)));
     }
   }
   if (options.image_order > 0 && !model.image_order) {
@@ -263,18 +262,18 @@ void load_polynomials(const ImageSet& set, const ModelOptions& options, Image& l
 
 }  // namespace
 
-std::vector<Image> load_layers(const ImageSet& set, const ModelOptions& options, ModelFile& model) {
+std::vector<Image> load_images(const ImageSet& set, const ModelOptions& options, ModelFile& model) {
   at_place(quote(set.path.string()), [&] { require_loadable(set, options); });
   const ImageGeometry& grid = set.geometry;
-  Image layer = {grid.width, grid.height, grid.position_of(0, 0), grid.step_x, grid.step_y};
-  note_coverage(set, layer, model);
+  Image image = {grid.width, grid.height, grid.position_of(0, 0), grid.step_x, grid.step_y};
+  note_coverage(set, image, model);
   model.single_hand = set.single_hand;
   if (options.image_steps) {
     model.steps = std::max(1.0, static_cast<double>(set.slices[0].size()));
-    return load_steps(set, layer);
+    return load_steps(set, image);
   }
-  load_polynomials(set, options, layer, model);
-  return {layer};
+  load_polynomials(set, options, image, model);
+  return {image};
 }
 
 }  // namespace skymodel::io

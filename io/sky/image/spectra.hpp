@@ -5,9 +5,9 @@
 
 namespace skymodel::io {
 
-/// Reads the pixels of a set as one layer of polynomials across frequency, or a layer for each
-/// step, and notes in `model` what they cover. Only plain SIN pixels lie where the layers say. Only
-/// its errors name the file.
-std::vector<Image> load_layers(const ImageSet& set, const ModelOptions& options, ModelFile& model);
+/// Reads the pixels of a set as one Image of polynomials across frequency, or one for each
+/// step, and notes in `model` what they cover. Their positions hold only for plain SIN. Its errors
+/// name the file, but its warnings do not.
+std::vector<Image> load_images(const ImageSet& set, const ModelOptions& options, ModelFile& model);
 
 }  // namespace skymodel::io

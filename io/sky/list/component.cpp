@@ -122,7 +122,7 @@ Shape shape_in(const ListRow& row) {
 }
 
 /// I at `wavelength`, over I at the reference frequency.
-double growth_to(double wavelength, const Component& component) {
+double spectral_factor_at(double wavelength, const Component& component) {
   const Spectrum& spectrum = component.spectrum;
   if (spectrum.terms.empty()) return 1;
   const bool logarithmic = spectrum.law == SpectralLaw::logarithmic;
@@ -130,15 +130,15 @@ double growth_to(double wavelength, const Component& component) {
   const double x = logarithmic ? std::log(ratio) : ratio - 1;
   double series = 0;
   for (std::size_t k = spectrum.terms.size(); k-- > 0;) series = (series + spectrum.terms[k]) * x;
-  const double growth = logarithmic ? std::exp(series) : 1 + series / component.flux.i;
-  if (wavelength == 0 || growth == 0 || std::isinf(growth)) {
+  const double factor = logarithmic ? std::exp(series) : 1 + series / component.flux.i;
+  if (wavelength == 0 || factor == 0 || std::isinf(factor)) {
     fail(ErrorKind::input,
          "Q and U keep their ratio to I, but the spectrum gives no such ratio between "
          "ReferenceFrequency and a ReferenceWavelength of {} m; give PolarizedFraction and "
          "PolarizationAngle",
          wavelength);
   }
-  return growth;
+  return factor;
 }
 
 /// Q + iU, with the size that it has at the reference frequency and the angle at zero wavelength.
@@ -172,7 +172,7 @@ std::complex<double> linear_polarisation_in(const ListRow& row, const Component&
     if (wavelength < 0) {
       fail(ErrorKind::input, "ReferenceWavelength is {} m; it cannot be negative", wavelength);
     }
-    return stated / growth_to(wavelength, component) * turn(-rm * wavelength * wavelength);
+    return stated / spectral_factor_at(wavelength, component) * turn(-rm * wavelength * wavelength);
   }
   const double frequency = number_in(row, reference_frequency);
   if (frequency <= 0) {

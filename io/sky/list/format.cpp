@@ -18,7 +18,7 @@ constexpr auto field_names = std::to_array<std::string_view>({
     "PolarizedFraction", "PolarizationAngle", "ReferenceWavelength"});
 
 /// Known, and of no effect on what can be predicted.
-constexpr auto idle_names = std::to_array<std::string_view>({
+constexpr auto ignored_names = std::to_array<std::string_view>({
     "", "dummy", "category", "ishapelet", "qshapelet", "ushapelet", "vshapelet"});
 // clang-format on
 static_assert(field_names.size() == static_cast<std::size_t>(ListField::other));
@@ -65,9 +65,9 @@ std::size_t end_of_value(std::string_view text, char separator) {
 }
 
 /// Cuts a row into its values.
-class ValueCutter {
+class ValueSplitter {
  public:
-  explicit ValueCutter(std::string_view row)
+  explicit ValueSplitter(std::string_view row)
       : row_(row), open_(row.find('[')), close_(row.find(']')) {
     const auto after = [&](std::size_t at, char c) {
       return row.find(c, at + 1) != std::string_view::npos;
@@ -159,7 +159,7 @@ ListFormat::Column ListFormat::take_column(std::string_view& names) {
   }
   const auto* const known = std::ranges::find(field_names, lower, lower_case);
   Column column = {static_cast<ListField>(known - field_names.begin())};
-  if (known == field_names.end() && std::ranges::count(idle_names, lower) == 0) {
+  if (known == field_names.end() && std::ranges::count(ignored_names, lower) == 0) {
     unknown_names_.emplace_back(name);
   }
 
@@ -200,7 +200,7 @@ bool ListFormat::has(ListField field) const {
 
 ListRow ListFormat::split(std::string_view line) const {
   ListRow row;
-  ValueCutter values(line);
+  ValueSplitter values(line);
   for (const Column& column : columns_) {
     const std::string_view value = column.fixed ? "" : values.next(column.separator);
     row.set(column.field, value, column.fallback);

@@ -19,10 +19,10 @@ constexpr std::string_view default_format =
     "Name, Type, Ra, Dec, I, Q, U, V, MajorAxis, MinorAxis, Orientation";
 
 /// What a row may do that is read all the same, but may well be a mistake.
-enum class Doubt { no_flux, surplus, no_axes, no_type, idle_angle, patch_flux };
+enum class RowWarning { no_flux, surplus, no_axes, no_type, ignored_angle, patch_flux };
 
-// In the order of Doubt.
-constexpr auto doubt_texts = std::to_array<std::string_view>({
+// In the order of RowWarning.
+constexpr auto warning_texts = std::to_array<std::string_view>({
     "a component has no I, which the format takes as 1 Jy",
     "cells after the last column are ignored; look for a decimal comma, spectral terms without "
     "brackets, or two rows on one line",
@@ -32,11 +32,11 @@ constexpr auto doubt_texts = std::to_array<std::string_view>({
     "a row has a flux but no Name, so it only declares its patch, and emits nothing",
 });
 
-struct SourceTerms {
+struct Occurrences {
   std::size_t rows = 0;
   std::size_t first_line = 0;
 
-  void add(const SourceTerms& later) {
+  void add(const Occurrences& later) {
     if (rows == 0) first_line = later.first_line;
     rows += later.rows;
   }
@@ -54,7 +54,7 @@ class ListReader {
   ModelFile& model() { return model_; }
 
   /// Reads later lines, which end in LF, into a reader of their own. Any thread may call this.
-  std::unique_ptr<ListReader> read_apart(std::string_view text, std::size_t first_line) const {
+  std::unique_ptr<ListReader> read_slice(std::string_view text, std::size_t first_line) const {
     auto other = std::make_unique<ListReader>(options_);
     other->set_format(names_);
     other->assumed_format_ = assumed_format_;
@@ -72,8 +72,8 @@ class ListReader {
     std::ranges::move(other.model_.sky.components, std::back_inserter(components));
     model_.components_left_out += other.model_.components_left_out;
     model_.flux_left_out += other.model_.flux_left_out;
-    for (std::size_t index = 0; index < doubts_.size(); ++index) {
-      doubts_[index].add(other.doubts_[index]);
+    for (std::size_t index = 0; index < occurrences_.size(); ++index) {
+      occurrences_[index].add(other.occurrences_[index]);
     }
     point_lengths_.note(other.point_lengths_);
     gaussian_lengths_.note(other.gaussian_lengths_);
@@ -84,12 +84,12 @@ class ListReader {
   }
 
   void finish() {
-    for (std::size_t index = 0; index < doubts_.size(); ++index) {
-      const auto [rows, first_line] = doubts_[index];
+    for (std::size_t index = 0; index < occurrences_.size(); ++index) {
+      const auto [rows, first_line] = occurrences_[index];
       if (rows == 0) continue;
       model_.warnings.push_back(fmt::format("line {}{}: {}", first_line,
                                             rows > 1 ? fmt::format(" and {} more", rows - 1) : "",
-                                            doubt_texts[index]));
+                                            warning_texts[index]));
     }
   }
 
@@ -111,25 +111,25 @@ class ListReader {
   void read_row(const Line& line) {
     using enum ListField;
     const ListRow row = format_->split(line.text);
-    const auto doubt_if = [&](bool condition, Doubt doubt) {
-      if (condition) doubts_[static_cast<std::size_t>(doubt)].add({1, line.number});
+    const auto warn_if = [&](bool condition, RowWarning warning) {
+      if (condition) occurrences_[static_cast<std::size_t>(warning)].add({1, line.number});
     };
-    doubt_if(row.has_surplus, Doubt::surplus);
+    warn_if(row.has_surplus, RowWarning::surplus);
     if (row.states_nothing()) return;
     if (row[name].empty() && format_->has(name)) {
       const bool declares_patch = !row[patch].empty() && !(row.states(type) && row.states(i));
-      if (declares_patch) return doubt_if(states_non_zero(row, i), Doubt::patch_flux);
+      if (declares_patch) return warn_if(states_non_zero(row, i), RowWarning::patch_flux);
       fail(ErrorKind::input, "the row has no Name, and only one that declares a Patch may lack it");
     }
     Component component = component_in(row);
     const bool gaussian = component.shape.kind == ShapeKind::gaussian;
     (gaussian ? gaussian_lengths_ : point_lengths_).note(row.cells, line.has_ending);
-    doubt_if(gaussian && (row[major_axis].empty() || row[minor_axis].empty()), Doubt::no_axes);
-    doubt_if(row[i].empty(), Doubt::no_flux);
-    doubt_if(row[type].empty() && states_non_zero(row, major_axis), Doubt::no_type);
-    doubt_if(states_non_zero(row, polarization_angle) &&
-                 (states_non_zero(row, q) || states_non_zero(row, u)),
-             Doubt::idle_angle);
+    warn_if(gaussian && (row[major_axis].empty() || row[minor_axis].empty()), RowWarning::no_axes);
+    warn_if(row[i].empty(), RowWarning::no_flux);
+    warn_if(row[type].empty() && states_non_zero(row, major_axis), RowWarning::no_type);
+    warn_if(states_non_zero(row, polarization_angle) &&
+                (states_non_zero(row, q) || states_non_zero(row, u)),
+            RowWarning::ignored_angle);
     add_component(model_, std::move(component), options_);
   }
 
@@ -153,7 +153,7 @@ class ListReader {
   std::optional<ListFormat> format_;
   std::string names_;
   bool assumed_format_ = false;
-  std::array<SourceTerms, doubt_texts.size()> doubts_ = {};
+  std::array<Occurrences, warning_texts.size()> occurrences_ = {};
   // Points often stop before the columns of a shape.
   RowLengths point_lengths_;
   RowLengths gaussian_lengths_;
@@ -191,7 +191,7 @@ ModelFile read_list(const ModelRequest& request) {
       text.append(line->text) += '\n';
     }
     slices.push_back(std::async(std::launch::async, [&reader, first, slice = std::move(text)] {
-      return reader.read_apart(slice, first);
+      return reader.read_slice(slice, first);
     }));
   }
   // A last line without an ending is judged against all the others.

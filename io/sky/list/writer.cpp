@@ -32,7 +32,7 @@ std::string sexagesimal_text(double angle, double unit, char mark, int decimals)
   return text;
 }
 
-/// WSClean reads no other spelling. Twelve decimals are finer than a double.
+/// WSClean reads no other notation. Twelve decimals are finer than a double.
 std::string list_angle_text(double angle, double unit, char mark) {
   const std::string typed = sexagesimal_text(angle, unit, mark, 8);
   return to_list_angle(typed) == angle ? typed : sexagesimal_text(angle, unit, mark, 12);
@@ -132,7 +132,7 @@ class ListLayout {
   double frequency_ = 1e9;
 };
 
-bool confuses_wsclean(const Component& component) {
+bool is_unreadable_by_wsclean(const Component& component) {
   return std::ranges::any_of(std::array{&component.name, &component.patch}, [](const auto* name) {
     return contains(*name, ",") || std::ranges::count(*name, '[') > std::ranges::count(*name, ']');
   });
@@ -172,7 +172,7 @@ std::vector<std::string> write_list(const SkyModel& model, const PutLine& put) {
     put(layout.row(component,
                    component.name.empty() ? fmt::format("component_{}", number) : component.name));
   }
-  if (std::ranges::none_of(model.components, confuses_wsclean)) return {};
+  if (std::ranges::none_of(model.components, is_unreadable_by_wsclean)) return {};
   return {"a name holds a comma or an open bracket, so WSClean cannot read the list"};
 }
 

@@ -5,8 +5,8 @@
 #include "core/base/fail.hpp"
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
-#include "io/regions/spellings.hpp"
 #include "io/text/parse.hpp"
+#include "io/text/quantities.hpp"
 
 namespace skymodel::io {
 namespace {
@@ -19,7 +19,7 @@ std::optional<Region> to_cone(std::string_view text) {
   const std::string frame = parts.size() == 4 ? lower_case(trim(parts[3])) : "j2000";
   if (!centre || radius <= 0 || radius > pi || (frame != "j2000" && frame != "b1950")) return {};
   return Region{frame == "b1950" ? Frame::b1950 : Frame::j2000,
-                {Area::circle(Tangent::at(centre->ra, centre->dec), radius)}};
+                {Area::circle(TangentPlane::at(centre->ra, centre->dec), radius)}};
 }
 
 std::optional<double> to_jansky(std::string_view text) {

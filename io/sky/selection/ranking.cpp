@@ -14,7 +14,7 @@ std::array<double, 5> place_of(const Component& component) {
   return {origin.dec, origin.ra, position.m, position.l, position.origin ? 1.0 : 0.0};
 }
 
-auto remaining_traits(const Component& component) {
+auto other_properties(const Component& component) {
   const auto& [i, q, u, v] = component.flux;
   const Spectrum& spectrum = component.spectrum;
   const Shape& shape = component.shape;
@@ -23,12 +23,12 @@ auto remaining_traits(const Component& component) {
                   spectrum.rotation_measure, component.name, component.patch);
 }
 
-bool outranks(const Source* a, const Source* b) {
+bool ranks_before(const Source* a, const Source* b) {
   if (a->brightness != b->brightness) return a->brightness > b->brightness;
   const auto here = place_of(*a->component);
   const auto there = place_of(*b->component);
   if (here != there) return here < there;
-  return remaining_traits(*a->component) < remaining_traits(*b->component);
+  return other_properties(*a->component) < other_properties(*b->component);
 }
 
 }  // namespace
@@ -59,7 +59,7 @@ std::vector<Source*> ranked(std::vector<ModelSources>& models) {
       if (source.chosen) ranking.push_back(&source);
     }
   }
-  std::ranges::sort(ranking, outranks);
+  std::ranges::sort(ranking, ranks_before);
   return ranking;
 }
 

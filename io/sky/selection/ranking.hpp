@@ -23,7 +23,7 @@ struct ModelSources {
 };
 
 /// The sources that are still chosen, brightest first. Equally bright ones are put in an order that
-/// depends on what they are, and not on where in which file they stand.
+/// depends on what they are, and not on their places in the files.
 std::vector<Source*> ranked(std::vector<ModelSources>& models);
 
 /// The fewest from the top that have `fraction` of the summed brightness.

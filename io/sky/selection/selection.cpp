@@ -25,9 +25,9 @@ std::vector<Criterion> criteria_of(const std::vector<Selector>& selectors) {
 }
 
 /// Repeats of one kind widen the choice, other kinds narrow it, and an exclusion always holds.
-class Verdict {
+class Matches {
  public:
-  void hear(const Selector& selector, bool matches) {
+  void add(const Selector& selector, bool matches) {
     const unsigned kind = 1U << static_cast<unsigned>(selector.by);
     if (selector.exclude) {
       excluded_ |= matches;
@@ -46,14 +46,14 @@ class Verdict {
 };
 
 /// A name may itself hold the brackets of a pattern, as [HB89] 0415+379 does.
-bool fits_pattern(const std::string& name, const std::string& pattern) {
+bool matches_pattern(const std::string& name, const std::string& pattern) {
   return name == pattern || fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
 }
 
 /// Applies the criteria that judge each source by itself.
-class Sieve {
+class SourceFilter {
  public:
-  Sieve(const std::vector<Criterion>& criteria, const std::optional<Direction>& centre)
+  SourceFilter(const std::vector<Criterion>& criteria, const std::optional<Direction>& centre)
       : centre_(centre) {
     for (const Criterion& criterion : criteria) {
       if (!criterion.is_ranking()) tests_.push_back({&criterion});
@@ -62,13 +62,13 @@ class Sieve {
 
   bool passes(const Source& source) {
     direction_.reset();
-    Verdict verdict;
+    Matches outcome;
     for (Test& test : tests_) {
       const bool match = matches(*test.criterion, source);
       test.has_matched |= match;
-      verdict.hear(test.criterion->selector, match);
+      outcome.add(test.criterion->selector, match);
     }
-    return verdict.chosen();
+    return outcome.chosen();
   }
 
   std::vector<std::string> warnings() const {
@@ -93,7 +93,7 @@ class Sieve {
     if (selector.by == Selector::By::min_flux) return reaches(source.brightness, criterion.number);
     // A component in no patch is its own, as it is to DP3.
     const bool by_patch = selector.by == Selector::By::patch && !component.patch.empty();
-    return fits_pattern(by_patch ? component.patch : component.name, selector.value);
+    return matches_pattern(by_patch ? component.patch : component.name, selector.value);
   }
 
   const UnitVector& locate(const Component& component, const Criterion& criterion) {
@@ -134,17 +134,17 @@ void apply_ranking(const std::vector<Criterion>& criteria, std::vector<ModelSour
     }
   }
   for (std::size_t rank = 0; rank < ranking.size(); ++rank) {
-    Verdict verdict;
+    Matches outcome;
     for (const auto& [selector, count] : cuts) {
-      verdict.hear(*selector, static_cast<double>(rank) < count);
+      outcome.add(*selector, static_cast<double>(rank) < count);
     }
-    ranking[rank]->chosen = verdict.chosen();
+    ranking[rank]->chosen = outcome.chosen();
   }
 }
 
 /// Fluxes are compared as they are stated, which is unfair between distant frequencies.
-std::optional<std::string> unlike_references(const std::vector<Criterion>& criteria,
-                                             const std::vector<ModelFile>& models) {
+std::optional<std::string> warn_of_reference_frequencies(const std::vector<Criterion>& criteria,
+                                                         const std::vector<ModelFile>& models) {
   const auto by_flux = std::ranges::find_if(criteria, [](const Criterion& it) {
     return it.is_ranking() || it.selector.by == Selector::By::min_flux;
   });
@@ -161,16 +161,15 @@ std::optional<std::string> unlike_references(const std::vector<Criterion>& crite
   if (highest <= 1.5 * lowest) return {};
   return fmt::format(
       "{} judges each component at its own reference frequency, and those run from {:.4g} to "
-      "{:.4g} "
-      "MHz; the brightest at the data's frequencies may be others",
+      "{:.4g} MHz; the brightest at the data's frequencies may be others",
       to_string(by_flux->selector), lowest / 1e6, highest / 1e6);
 }
 
-void remove_unchosen(ModelFile& model, const ModelSources& verdicts) {
+void remove_unchosen(ModelFile& model, const ModelSources& sources) {
   std::vector<Component>& components = model.sky.components;
   std::size_t kept = 0;
   for (std::size_t index = 0; index < components.size(); ++index) {
-    if (verdicts.sources[verdicts.source_of[index]].chosen) {
+    if (sources.sources[sources.source_of[index]].chosen) {
       std::swap(components[kept++], components[index]);
     } else {
       ++model.components_left_out;
@@ -180,21 +179,22 @@ void remove_unchosen(ModelFile& model, const ModelSources& verdicts) {
   components.resize(kept);
 }
 
-void sieve_pixels(ModelFile& model, Sieve& sieve) {
+void filter_pixels(ModelFile& model, SourceFilter& filter) {
   Component pixel;
   keep_pixels(model, [&](const Position& position, double flux) {
     pixel.position = position;
-    return sieve.passes({&pixel, std::abs(flux)});
+    return filter.passes({&pixel, std::abs(flux)});
   });
 }
 
 void remove_emptied(std::vector<ModelFile>& models) {
-  ModelFile& heir = *std::ranges::find_if(models, has_components);
+  ModelFile& remaining = *std::ranges::find_if(models, has_components);
   for (const ModelFile& model : models) {
     if (has_components(model)) continue;
-    heir.components_left_out += model.components_left_out;
-    heir.flux_left_out += model.flux_left_out;
-    heir.warnings.insert(heir.warnings.end(), model.warnings.begin(), model.warnings.end());
+    remaining.components_left_out += model.components_left_out;
+    remaining.flux_left_out += model.flux_left_out;
+    remaining.warnings.insert(remaining.warnings.end(), model.warnings.begin(),
+                              model.warnings.end());
   }
   std::erase_if(models, std::not_fn(has_components));
 }
@@ -223,32 +223,32 @@ std::vector<std::string> choose_components(std::vector<ModelFile>& models,
     criterion.area = read_region_file(criterion.selector.value);
   }
 
-  const auto doubt = unlike_references(criteria, models);
-  Sieve sieve(criteria, centre);
+  const auto frequency_warning = warn_of_reference_frequencies(criteria, models);
+  SourceFilter filter(criteria, centre);
   for (ModelFile& model : models) {
     at_place(quote(model.path.string()), [&] {
-      sieve_pixels(model, sieve);
+      filter_pixels(model, filter);
       if (std::ranges::any_of(criteria, &Criterion::is_ranking)) turn_into_points(model);
     });
   }
-  std::vector<ModelSources> verdicts(models.begin(), models.end());
+  std::vector<ModelSources> sources(models.begin(), models.end());
   for (std::size_t index = 0; index < models.size(); ++index) {
     at_place(quote(models[index].path.string()), [&] {
-      for (Source& source : verdicts[index].sources) source.chosen = sieve.passes(source);
+      for (Source& source : sources[index].sources) source.chosen = filter.passes(source);
     });
   }
-  apply_ranking(criteria, verdicts);
+  apply_ranking(criteria, sources);
   for (std::size_t index = 0; index < models.size(); ++index) {
-    remove_unchosen(models[index], verdicts[index]);
+    remove_unchosen(models[index], sources[index]);
   }
 
-  std::vector<std::string> warnings = sieve.warnings();
+  std::vector<std::string> warnings = filter.warnings();
   if (std::ranges::none_of(models, has_components)) {
     if (warnings.empty()) warnings.emplace_back("a component must pass every kind of selector");
     fail(ErrorKind::input, "the selection leaves no component: {}", fmt::join(warnings, "; "));
   }
   remove_emptied(models);
-  if (doubt) warnings.push_back(*doubt);
+  if (frequency_warning) warnings.push_back(*frequency_warning);
   return warnings;
 }
 

@@ -94,7 +94,7 @@ bool is_required(Quantity quantity) {
          quantity == dec;
 }
 
-bool spells(std::string_view text, const Unit& unit) {
+bool names_unit(std::string_view text, const Unit& unit) {
   // Letter case is free, except where it is plainly meant to tell mega from milli.
   return text != "MJy" && text != "mHz" && lower_case(text) == lower_case(unit.name);
 }
@@ -107,7 +107,7 @@ Column make_column(std::size_t index, Quantity quantity, std::string_view label)
   std::vector<std::string_view> allowed;
   for (const Unit& unit : units) {
     if (unit.dimension != dimension || (unit.scale == hour && quantity != Quantity::ra)) continue;
-    if (spells(stated, unit)) return {index, unit.scale, true};
+    if (names_unit(stated, unit)) return {index, unit.scale, true};
     allowed.push_back(unit.name);
   }
   if (allowed.empty()) allowed.emplace_back("no unit");
@@ -157,7 +157,7 @@ bool is_column_name(std::string_view word) {
 
 bool is_unit(std::string_view word) {
   return std::ranges::any_of(
-      units, [&](const Unit& unit) { return spells(without_brackets(word), unit); });
+      units, [&](const Unit& unit) { return names_unit(without_brackets(word), unit); });
 }
 
 TableHeader::TableHeader(std::string_view line) : separator_(header_separator(line)) {

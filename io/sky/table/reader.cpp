@@ -7,8 +7,8 @@
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
 #include "io/sky/readers.hpp"
+#include "io/sky/table/find_header.hpp"
 #include "io/sky/table/header.hpp"
-#include "io/sky/table/preamble.hpp"
 #include "io/text/cells.hpp"
 #include "io/text/line_reader.hpp"
 #include "io/text/parse.hpp"
@@ -57,7 +57,7 @@ class RowReader {
   Component read(const Line& line) {
     line_number_ = line.number;
     split(line.text);
-    // With blanks, a row of the wrong length is refused wherever it stands.
+    // With blanks, a row of the wrong length is refused wherever it is.
     if (separator_ != Separator::blanks) lengths_.note(cells_.size(), line.has_ending);
     return {
         .position = position(),
@@ -79,7 +79,7 @@ class RowReader {
          quote(comment));
   }
 
-  void finish() const { decimal_mark_.require_settled(separator_.value_or(Separator::blanks)); }
+  void finish() const { decimal_mark_.require_unambiguous(separator_.value_or(Separator::blanks)); }
 
  private:
   /// The header's separator need not be the rows': numpy.savetxt takes the two separately.
@@ -188,20 +188,20 @@ class RowReader {
 
 ModelFile read_table(const ModelRequest& request) {
   ModelFile model;
-  const Preamble preamble = read_preamble(read_first_lines(request.path));
-  if (preamble.unheeded_line) {
+  const TableTop top = find_header(read_first_lines(request.path));
+  if (top.ignored_line) {
     model.warnings.push_back(fmt::format(
         "line {} is not a header, so the columns were read as flux, deltax and deltay, in Jy and "
         "degrees; add a header to make sure.",
-        *preamble.unheeded_line));
+        *top.ignored_line));
   }
   reserve_rows(model, request.path, '#');
 
-  RowReader rows(preamble.header);
+  RowReader rows(top.header);
   LineReader lines(request.path);
   while (const auto next = lines.next()) {
     const Line& line = *next;
-    if (line.number <= preamble.lines || is_empty_row(line.text)) continue;
+    if (line.number <= top.lines || is_empty_row(line.text)) continue;
     at_numbered("line", line.number, [&] {
       if (const auto comment = comment_in(line.text)) {
         rows.check_comment(*comment);

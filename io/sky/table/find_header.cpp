@@ -1,4 +1,4 @@
-#include "io/sky/table/preamble.hpp"
+#include "io/sky/table/find_header.hpp"
 
 #include <algorithm>
 #include <vector>
@@ -22,8 +22,8 @@ bool is_prose(std::string_view word) {
 }
 
 /// The words of a line, counted by kind. It is made before the separator is known.
-struct Census {
-  explicit Census(std::string_view text) {
+struct WordCounts {
+  explicit WordCounts(std::string_view text) {
     const std::string_view uncommented = text.substr(0, text.find(" #"));
     for (const std::string_view word : split_words(uncommented, any_separator)) {
       const bool bracketed = word.starts_with('[') || word.starts_with('(');
@@ -62,14 +62,14 @@ struct Candidate {
   std::size_t number;
   std::string_view text;
   bool is_comment;
-  Census census;
+  WordCounts counts;
 };
 
 /// "Epoch 2020 05 12" is no row if the next line is a header of another width.
-bool is_title_of(const Census& line, std::span<const std::string> below) {
+bool is_title_of(const WordCounts& line, std::span<const std::string> below) {
   const auto next = std::ranges::find_if_not(below, is_empty_row);
   if (line.value_first || next == below.end() || comment_in(*next)) return false;
-  const Census header(*next);
+  const WordCounts header(*next);
   return header.is_header() && header.words != line.words;
 }
 
@@ -79,9 +79,9 @@ std::vector<Candidate> lines_above_rows(std::span<const std::string> head) {
     const auto comment = comment_in(head[index]);
     const std::string_view text = comment.value_or(head[index]);
     if (is_empty_row(text)) continue;
-    const Census census(text);
-    if (!comment && census.is_row() && !is_title_of(census, head.subspan(index + 1))) break;
-    lines.push_back({index + 1, text, comment.has_value(), census});
+    const WordCounts counts(text);
+    if (!comment && counts.is_row() && !is_title_of(counts, head.subspan(index + 1))) break;
+    lines.push_back({index + 1, text, comment.has_value(), counts});
   }
   return lines;
 }
@@ -90,12 +90,12 @@ std::vector<Candidate> lines_above_rows(std::span<const std::string> head) {
 /// equal comments the last wins, since those above it were commented out.
 const Candidate* best_header(const std::vector<Candidate>& lines) {
   const auto rank = [](const Candidate& line) {
-    const bool faultless = line.census.columns == line.census.words && line.census.words >= 3;
+    const bool faultless = line.counts.columns == line.counts.words && line.counts.words >= 3;
     return (line.is_comment ? 0 : 2) + (faultless ? 1 : 0);
   };
   const Candidate* best = nullptr;
   for (const Candidate& line : lines) {
-    if (!line.census.is_header()) continue;
+    if (!line.counts.is_header()) continue;
     if (best == nullptr || rank(line) > rank(*best) ||
         (rank(line) == rank(*best) && line.is_comment)) {
       best = &line;
@@ -106,18 +106,18 @@ const Candidate* best_header(const std::vector<Candidate>& lines) {
 
 /// Of a table without a header: whether a line tries to be one, as "x y flux" does.
 bool is_misspelt_header(const Candidate& line) {
-  const Census& census = line.census;
-  if (census.values > 0) return false;
-  if (line.is_comment) return census.flux_not_first && census.as_wide_as_a_bare_row();
-  return census.columns > 0;
+  const WordCounts& counts = line.counts;
+  if (counts.values > 0) return false;
+  if (line.is_comment) return counts.flux_not_first && counts.as_wide_as_a_bare_row();
+  return counts.columns > 0;
 }
 
 /// Above bare numbers, nothing marks where the rows start. So a title must look like no row.
 void require_title(const Candidate& line) {
-  const Census& census = line.census;
-  const bool is_title = census.prose > 0 && !census.value_first &&
-                        2 * census.values < census.words && census.units == 0 &&
-                        !census.as_wide_as_a_bare_row();
+  const WordCounts& counts = line.counts;
+  const bool is_title = counts.prose > 0 && !counts.value_first &&
+                        2 * counts.values < counts.words && counts.units == 0 &&
+                        !counts.as_wide_as_a_bare_row();
   if (is_title) return;
   fail(ErrorKind::input,
        "{} could be a damaged row, an unknown header or a title; correct it, or start a title "
@@ -126,7 +126,7 @@ void require_title(const Candidate& line) {
 }
 
 void require_no_unit_row(const Candidate& line) {
-  if (!line.census.is_row_of_units()) return;
+  if (!line.counts.is_row_of_units()) return;
   fail(ErrorKind::input,
        "{} gives units on a line of their own; put them in the header, as in deltax[arcsec]",
        quote(trim(line.text)));
@@ -153,19 +153,19 @@ std::optional<std::string_view> comment_in(std::string_view line) {
 }
 
 bool lists_columns(std::string_view comment) {
-  const Census census(comment);
-  return census.words >= 3 && census.columns == census.words;
+  const WordCounts counts(comment);
+  return counts.words >= 3 && counts.columns == counts.words;
 }
 
 bool has_table_header(const FileHead& head) {
   const auto lines = lines_above_rows(head.lines);
   return std::ranges::any_of(lines, [](const Candidate& line) {
     return !trim(line.text).starts_with('!') &&
-           (line.census.is_header() || is_misspelt_header(line));
+           (line.counts.is_header() || is_misspelt_header(line));
   });
 }
 
-Preamble read_preamble(std::span<const std::string> head) {
+TableTop find_header(std::span<const std::string> head) {
   const auto lines = lines_above_rows(head);
   const Candidate* header = best_header(lines);
   if (header == nullptr) {
@@ -173,22 +173,22 @@ Preamble read_preamble(std::span<const std::string> head) {
     if (misspelt != lines.end()) header = &*misspelt;
   }
 
-  Preamble preamble;
+  TableTop top;
   if (header != nullptr) {
-    at_numbered("line", header->number, [&] { preamble.header.emplace(header->text); });
-    preamble.lines = header->number;
+    at_numbered("line", header->number, [&] { top.header.emplace(header->text); });
+    top.lines = header->number;
   }
   for (const Candidate& line : lines) {
     at_numbered("line", line.number, [&] { require_no_unit_row(line); });
     if (header != nullptr) continue;
     if (!line.is_comment) at_numbered("line", line.number, [&] { require_title(line); });
     const bool could_be_header =
-        &line == &lines.back() && line.census.values == 0 && line.census.as_wide_as_a_bare_row();
-    if (!line.is_comment || line.census.units > 0 || could_be_header)
-      preamble.unheeded_line = line.number;
-    preamble.lines = line.number;
+        &line == &lines.back() && line.counts.values == 0 && line.counts.as_wide_as_a_bare_row();
+    if (!line.is_comment || line.counts.units > 0 || could_be_header)
+      top.ignored_line = line.number;
+    top.lines = line.number;
   }
-  return preamble;
+  return top;
 }
 
 }  // namespace skymodel::io

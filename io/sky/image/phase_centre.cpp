@@ -31,7 +31,7 @@ Direction with_frame_bias(const Direction& icrs) {
 
 }  // namespace
 
-void anchor_image(ModelFile& model, const Direction& phase_centre) {
+void snap_to_phase_centre(ModelFile& model, const Direction& phase_centre) {
   if (!model.grid) return;
   Direction& origin = model.grid->origin;
   const auto is_at = [&](const Direction& direction) {

@@ -21,14 +21,14 @@ std::optional<std::string_view> comment_in(std::string_view line);
 /// Whether a comment is a list of column names and nothing else.
 bool lists_columns(std::string_view comment);
 
-struct Preamble {
+struct TableTop {
   std::optional<TableHeader> header = {};
   std::size_t lines = 0;  ///< What follows them is a row, a comment or empty.
   /// Without a header: a title or comment that might have been meant to describe the columns.
-  std::optional<std::size_t> unheeded_line = {};
+  std::optional<std::size_t> ignored_line = {};
 };
 
 /// Throws rather than skip a line that could be a damaged row or a misspelt header.
-Preamble read_preamble(std::span<const std::string> head);
+TableTop find_header(std::span<const std::string> head);
 
 }  // namespace skymodel::io

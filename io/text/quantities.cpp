@@ -1,4 +1,4 @@
-#include "io/regions/spellings.hpp"
+#include "io/text/quantities.hpp"
 
 #include <cmath>
 
