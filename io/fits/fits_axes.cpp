@@ -3,6 +3,7 @@
 #include "core/base/fail.hpp"
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
+#include "core/sky/polarisation.hpp"
 #include "core/sky/validate.hpp"
 
 namespace skymodel::io {
@@ -51,15 +52,9 @@ Direction read_reference_direction(const FitsFile& fits, std::vector<std::string
 }
 
 Correlation correlation_of(double code) {
-  using enum Correlation;
-  if (code == 1) return i;
-  if (code == 2) return q;
-  if (code == 3) return u;
-  if (code == 4) return v;
-  if (code == -1) return rr;
-  if (code == -2) return ll;
-  if (code == -5) return xx;
-  if (code == -6) return yy;
+  for (const int known : {1, 2, 3, 4, -1, -2, -5, -6}) {
+    if (code == known) return correlation_of_code(known);
+  }
   const bool cross_hand = code == -3 || code == -4 || code == -7 || code == -8;
   fail(ErrorKind::unsupported,
        "the STOKES axis is {}, {}; use a model of I, Q, U, V, RR, LL, XX or YY", code,

@@ -123,7 +123,7 @@ class RegionReader {
   void read_statement(std::string_view statement, bool included) {
     statement = trim(statement);
     if (statement.starts_with('-')) included = false;
-    if (statement.starts_with('-') || statement.starts_with('+')) statement.remove_prefix(1);
+    if (has_sign(statement)) statement.remove_prefix(1);
     // Bars join the members of a composite.
     const std::vector<std::string_view> all_words = split_words(statement, " \t,()|");
     Words words = all_words;

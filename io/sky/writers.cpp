@@ -1,6 +1,6 @@
 #include "io/sky/writers.hpp"
 
-#include <array>
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -9,6 +9,22 @@
 #include "io/text/parse.hpp"
 
 namespace skymodel::io {
+
+std::string choose_columns(std::vector<Columns>& columns, const SkyModel& model) {
+  std::erase_if(columns, [&](const Columns& it) {
+    return it.needed_by != nullptr && std::ranges::none_of(model.components, it.needed_by);
+  });
+  std::string header;
+  for (const Columns& each : columns) header += each.names;
+  return header;
+}
+
+std::string row_text(const std::vector<Columns>& columns, const Component& component) {
+  std::string row;
+  for (const Columns& each : columns) row.append(each.cells(component)) += ',';
+  row.pop_back();
+  return row;
+}
 
 Direction direction_of(const Position& position) {
   const Direction origin = position.origin.value();

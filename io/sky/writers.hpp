@@ -22,6 +22,19 @@ void require_writable_in_list(const Component& component);
 std::vector<std::string> write_table(const SkyModel& model, const PutLine& put);
 std::vector<std::string> write_list(const SkyModel& model, const PutLine& put);
 
+/// Columns that are written together or not at all.
+struct Columns {
+  std::string names;  ///< With the separator that comes before them in the header.
+  bool (*needed_by)(const Component&);  ///< Null if they are always written.
+  std::function<std::string(const Component&)> cells;
+};
+
+/// Removes the columns that no component needs, and returns the names of the rest.
+std::string choose_columns(std::vector<Columns>& columns, const SkyModel& model);
+
+/// With commas between the cells.
+std::string row_text(const std::vector<Columns>& columns, const Component& component);
+
 /// The direction of a position that has an origin, to the last bit.
 Direction direction_of(const Position& position);
 

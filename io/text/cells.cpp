@@ -25,7 +25,7 @@ std::string unquoted_part(std::string_view row) {
 
 /// "1,234" could be a thousand and more; "0,234" and "1,23" could not.
 bool could_group_thousands(std::string_view cell) {
-  if (cell.starts_with('-') || cell.starts_with('+')) cell.remove_prefix(1);
+  if (has_sign(cell)) cell.remove_prefix(1);
   const std::size_t comma = cell.find(',');
   return comma >= 1 && comma <= 3 && cell.size() == comma + 4 && cell.front() != '0' &&
          std::ranges::all_of(cell.substr(comma + 1), is_digit);

@@ -97,7 +97,7 @@ double parse_number(std::string_view text, std::string_view what) {
 std::optional<Sexagesimal> to_sexagesimal(std::string_view text) {
   // The sign is taken from the text, since -00:30:00 has none in its first number.
   const double sign = text.starts_with('-') ? -1 : 1;
-  if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
+  if (has_sign(text)) text.remove_prefix(1);
   for (const Marks& marks : notations) {
     if (const auto magnitude = to_magnitude(text, marks)) {
       return Sexagesimal{sign * *magnitude, marks.notation};

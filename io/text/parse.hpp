@@ -21,6 +21,10 @@ constexpr bool is_letter(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
 }
 
+constexpr bool has_sign(std::string_view text) {
+  return text.starts_with('-') || text.starts_with('+');
+}
+
 constexpr bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }

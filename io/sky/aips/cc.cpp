@@ -7,7 +7,6 @@
 #include <fmt/format.h>
 
 #include "core/base/fail.hpp"
-#include "core/base/limits.hpp"
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
 #include "io/fits/fits_file.hpp"
@@ -180,10 +179,7 @@ Component component_of(const Row& row, const CcImage& image) {
 void read_rows(const FitsFile& fits, const CcImage& image, const ModelOptions& options,
                ModelFile& model) {
   const long long rows = fits.row_count();
-  if (rows > static_cast<long long>(limits::components)) {
-    fail(ErrorKind::unsupported, "it has {} components, and the limit is {}; split it up", rows,
-         limits::components);
-  }
+  require_room_for(rows);
   const CcTable table(fits);
   long long without_flux = 0;
   for (long long number = 1; number <= rows; ++number) {
@@ -245,11 +241,7 @@ ModelFile read_cc(const ModelRequest& request) {
 
   const CcImage image = read_cc_image(fits, model.warnings);
   model.stated_frequency = image.frequency;
-  using enum Correlation;
-  if (image.correlation == rr || image.correlation == ll || image.correlation == xx ||
-      image.correlation == yy) {
-    model.single_hand = image.correlation;
-  }
+  if (image.correlation > Correlation::v) model.single_hand = image.correlation;
   if (image.is_cube && tables.size() > 1) {
     model.warnings.push_back(fmt::format(
         "the image is a cube, which may have a CC table for each plane, but version {} is used at "

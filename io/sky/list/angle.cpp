@@ -1,29 +1,17 @@
 #include "io/sky/list/angle.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
 #include "io/text/parse.hpp"
+#include "io/text/quantities.hpp"
 
 namespace skymodel::io {
 namespace {
 
-struct AngleUnit {
-  std::string_view name;
-  double radians;
-};
-
-constexpr auto angle_units = std::to_array<AngleUnit>({{"rad", 1},
-                                                       {"deg", degree},
-                                                       {"arcmin", arcminute},
-                                                       {"arcsec", arcsecond},
-                                                       {"mas", milliarcsecond}});
-
 std::optional<double> to_unsigned(std::string_view text) {
-  if (text.starts_with('-') || text.starts_with('+')) return {};
-  return to_number(text);
+  return has_sign(text) ? std::nullopt : to_number(text);
 }
 
 /// Up to three parts, each ended by its mark or by the end of the text. One that a dot ends
@@ -56,11 +44,12 @@ std::optional<double> usual_magnitude(std::string_view text) {
 
 std::optional<double> magnitude_of(std::string_view text) {
   if (contains(text, ":")) return sum_of_parts(text, "::s", hour);
-  for (const AngleUnit& unit : angle_units) {
-    if (!text.ends_with(unit.name)) continue;
-    const auto value = to_unsigned(trim(text.substr(0, text.size() - unit.name.size())));
-    return value ? std::optional(*value * unit.radians) : std::nullopt;
-  }
+  const std::initializer_list<Suffix> units = {{"rad", 1},
+                                               {"deg", degree},
+                                               {"arcmin", arcminute},
+                                               {"arcsec", arcsecond},
+                                               {"mas", milliarcsecond}};
+  if (const auto angle = to_scaled(text, units)) return angle;
   if (contains(text, "h")) return sum_of_parts(text, "hms", hour);
   if (contains(text, "d")) return sum_of_parts(text, "dms", degree);
   if (text == "..") return {};
@@ -72,7 +61,8 @@ std::optional<double> magnitude_of(std::string_view text) {
 
 std::optional<double> to_list_angle(std::string_view text) {
   const bool negative = text.starts_with('-');
-  if (negative || text.starts_with('+')) text.remove_prefix(1);
+  if (has_sign(text)) text.remove_prefix(1);
+  if (has_sign(trim(text))) return {};
   auto magnitude = usual_magnitude(text);
   if (!magnitude) magnitude = magnitude_of(text);
   if (!magnitude) magnitude = magnitude_of(lower_case(text));

@@ -82,55 +82,31 @@ std::string list_rotation(const Component& component) {
                      number_text(std::abs(linear)), number_text(std::arg(linear) / 2));
 }
 
-class ListLayout {
- public:
-  explicit ListLayout(const SkyModel& model) {
-    for (const Component& component : model.components) {
-      patches_ |= !component.patch.empty();
-      polarised_ |= is_polarised(component.flux);
-      absolute_ |= component.shape.absolute;
-      rotated_ |= is_faraday_rotated(component);
-      b1950_ |= component.position.origin.value().frame == Frame::b1950;
-      if (!component.spectrum.terms.empty()) frequency_ = component.spectrum.reference_frequency;
-    }
-  }
-
-  std::string format_line() const {
-    return fmt::format(
-        "Format = Name, Type{}, Ra, Dec, I{}, SpectralIndex, LogarithmicSI, "
-        "ReferenceFrequency='{}', MajorAxis, MinorAxis, Orientation{}{}{}",
-        patches_ ? ", Patch" : "", polarised_ ? ", Q, U, V" : "", number_text(frequency_),
-        absolute_ ? ", OrientationIsAbsolute" : "",
-        rotated_ ? ", RotationMeasure, PolarizedFraction, PolarizationAngle" : "",
-        b1950_ ? ", RefType" : "");
-  }
-
-  std::string row(const Component& component, const std::string& name) const {
-    const Direction direction = component.position.origin.value();
-    std::string text = list_name(name);
-    const auto add = [&](std::string_view cells) { text.append(",").append(cells); };
-    add(component.shape.kind == ShapeKind::point ? "POINT" : "GAUSSIAN");
-    if (patches_) add(list_name(component.patch));
-    add(list_angle_text(direction.ra, hour, ':'));
-    add(list_angle_text(direction.dec, degree, '.'));
-    add(number_text(component.flux.i));
-    if (polarised_) add(list_stokes(component));
-    add(list_spectrum(component.spectrum, frequency_));
-    add(list_shape(component.shape));
-    if (absolute_) add(component.shape.absolute ? "true" : "false");
-    if (rotated_) add(list_rotation(component));
-    if (b1950_) add(to_string(direction.frame));
-    return text;
-  }
-
- private:
-  bool patches_ = false;
-  bool polarised_ = false;
-  bool absolute_ = false;
-  bool rotated_ = false;
-  bool b1950_ = false;
-  double frequency_ = 1e9;
-};
+/// All but the name.
+std::vector<Columns> list_columns(double frequency) {
+  using It = const Component&;
+  return {
+      {", Type", nullptr,
+       [](It it) { return it.shape.kind == ShapeKind::point ? "POINT" : "GAUSSIAN"; }},
+      {", Patch", [](It it) { return !it.patch.empty(); },
+       [](It it) { return list_name(it.patch); }},
+      {", Ra", nullptr,
+       [](It it) { return list_angle_text(it.position.origin.value().ra, hour, ':'); }},
+      {", Dec", nullptr,
+       [](It it) { return list_angle_text(it.position.origin.value().dec, degree, '.'); }},
+      {", I", nullptr, [](It it) { return number_text(it.flux.i); }},
+      {", Q, U, V", [](It it) { return is_polarised(it.flux); }, list_stokes},
+      {fmt::format(", SpectralIndex, LogarithmicSI, ReferenceFrequency='{}'",
+                   number_text(frequency)),
+       nullptr, [=](It it) { return list_spectrum(it.spectrum, frequency); }},
+      {", MajorAxis, MinorAxis, Orientation", nullptr, [](It it) { return list_shape(it.shape); }},
+      {", OrientationIsAbsolute", [](It it) { return it.shape.absolute; },
+       [](It it) { return it.shape.absolute ? "true" : "false"; }},
+      {", RotationMeasure, PolarizedFraction, PolarizationAngle", is_faraday_rotated,
+       list_rotation},
+      {", RefType", [](It it) { return it.position.origin.value().frame == Frame::b1950; },
+       [](It it) { return std::string(to_string(it.position.origin.value().frame)); }}};
+}
 
 bool is_unreadable_by_wsclean(const Component& component) {
   return std::ranges::any_of(std::array{&component.name, &component.patch}, [](const auto* name) {
@@ -161,16 +137,21 @@ void require_writable_in_list(const Component& component) {
 }
 
 std::vector<std::string> write_list(const SkyModel& model, const PutLine& put) {
-  const ListLayout layout(model);
-  put(layout.format_line());
+  double frequency = 1e9;
+  for (const Component& component : model.components) {
+    if (!component.spectrum.terms.empty()) frequency = component.spectrum.reference_frequency;
+  }
+  std::vector<Columns> columns = list_columns(frequency);
+  put("Format = Name" + choose_columns(columns, model));
   std::size_t number = 0;
   std::unordered_set<std::string_view> declared = {""};
   for (const Component& component : model.components) {
     if (declared.insert(component.patch).second) put(",," + list_name(component.patch));
     ++number;
     // A row without a name would declare a patch.
-    put(layout.row(component,
-                   component.name.empty() ? fmt::format("component_{}", number) : component.name));
+    const bool named = !component.name.empty();
+    put((named ? list_name(component.name) : fmt::format("component_{}", number)) + ',' +
+        row_text(columns, component));
   }
   if (std::ranges::none_of(model.components, is_unreadable_by_wsclean)) return {};
   return {"a name holds a comma or an open bracket, so WSClean cannot read the list"};

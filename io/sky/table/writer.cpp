@@ -1,9 +1,5 @@
 // The text table, with commas, since blanks could not show an empty cell.
 
-#include <algorithm>
-
-#include <fmt/format.h>
-
 #include "core/base/fail.hpp"
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
@@ -46,27 +42,6 @@ std::string table_spectrum(const Component& component) {
   return number_text(terms[0]) + ',' + number_text(component.spectrum.reference_frequency);
 }
 
-/// Columns that are written together or not at all.
-struct TableColumns {
-  std::string_view names;
-  bool (*needed_by)(const Component&);
-  std::string (*cells)(const Component&);
-};
-
-constexpr auto table_columns = std::to_array<TableColumns>({
-    {"flux", [](const Component&) { return true; },
-     [](const Component& it) { return number_text(it.flux.i); }},
-    {"deltax,deltay", [](const Component& it) { return !it.position.origin; }, table_position},
-    {"ra,dec", [](const Component& it) { return it.position.origin.has_value(); }, table_position},
-    {"q,u,v", [](const Component& it) { return is_polarised(it.flux); }, table_polarisation},
-    {"major,minor,posangle", [](const Component& it) { return it.shape.kind != ShapeKind::point; },
-     table_shape},
-    {"spectral_index,ref_freq",
-     [](const Component& it) { return !significant_terms(it.spectrum).empty(); }, table_spectrum},
-    {"name", [](const Component& it) { return !it.name.empty(); },
-     [](const Component& it) { return table_name(it.name); }},
-});
-
 }  // namespace
 
 void require_writable_in_table(const Component& component) {
@@ -90,19 +65,19 @@ void require_writable_in_table(const Component& component) {
 }
 
 std::vector<std::string> write_table(const SkyModel& model, const PutLine& put) {
-  std::vector<TableColumns> columns;
-  std::vector<std::string> cells;
-  for (const TableColumns& each : table_columns) {
-    if (std::ranges::none_of(model.components, each.needed_by)) continue;
-    columns.push_back(each);
-    cells.emplace_back(each.names);
-  }
-  put(fmt::format("{}", fmt::join(cells, ",")));
-  for (const Component& component : model.components) {
-    std::ranges::transform(columns, cells.begin(),
-                           [&](const TableColumns& each) { return each.cells(component); });
-    put(fmt::format("{}", fmt::join(cells, ",")));
-  }
+  using It = const Component&;
+  std::vector<Columns> columns = {
+      {"flux", nullptr, [](It it) { return number_text(it.flux.i); }},
+      {",deltax,deltay", [](It it) { return !it.position.origin; }, table_position},
+      {",ra,dec", [](It it) { return it.position.origin.has_value(); }, table_position},
+      {",q,u,v", [](It it) { return is_polarised(it.flux); }, table_polarisation},
+      {",major,minor,posangle", [](It it) { return it.shape.kind != ShapeKind::point; },
+       table_shape},
+      {",spectral_index,ref_freq", [](It it) { return !significant_terms(it.spectrum).empty(); },
+       table_spectrum},
+      {",name", [](It it) { return !it.name.empty(); }, [](It it) { return table_name(it.name); }}};
+  put(choose_columns(columns, model));
+  for (const Component& component : model.components) put(row_text(columns, component));
   return {};
 }
 
