@@ -100,10 +100,10 @@ Direction parse_direction(std::string_view text) {
 Direction parse_framed_direction(std::string_view text) {
   if (std::ranges::count(text, ',') != 2) return parse_direction(text);
   const std::size_t comma = text.rfind(',');
-  const std::string frame = lower_case(io::trim(text.substr(comma + 1)));
-  if (frame != "j2000" && frame != "b1950") reject(text, "RA,DEC or RA,DEC,B1950");
+  const auto frame = io::to_frame(text.substr(comma + 1));
+  if (!frame) reject(text, "RA,DEC or RA,DEC,B1950");
   Direction direction = parse_direction(text.substr(0, comma));
-  if (frame == "b1950") direction.frame = Frame::b1950;
+  direction.frame = *frame;
   return direction;
 }
 

@@ -62,10 +62,6 @@ std::vector<std::string> write_model(const SkyModel& sky, const OutputFormat& fo
   return warnings;
 }
 
-bool has_any_origin(const ModelFile& model) {
-  return first_origin(model.sky).has_value();
-}
-
 /// North differs between the frames, so offsets from one would be turned in the other.
 void check_stated_centre(ModelFile& model, const Direction& centre) {
   if (model.stated_centre && model.stated_centre->frame != centre.frame) {
@@ -112,8 +108,8 @@ void require_writable(const ModelFile& model, const OutputFormat& format) {
 /// All the components, ready for a writer.
 SkyModel prepare_for_text(std::vector<ModelFile> models, const Conversion& conversion,
                           const OutputFormat& format) {
-  const bool absolute =
-      !format.holds_offsets || conversion.centre || std::ranges::any_of(models, has_any_origin);
+  bool absolute = !format.holds_offsets || conversion.centre;
+  for (const ModelFile& model : models) absolute |= first_origin(model.sky).has_value();
   for (ModelFile& model : models) {
     if (conversion.centre) snap_to_phase_centre(model, *conversion.centre);
     if (conversion.drop_patches) {

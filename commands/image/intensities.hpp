@@ -14,7 +14,6 @@ class Intensities {
 
   /// With the selected channels of every setup, one setup after another.
   const Observation& observation() const { return observation_; }
-  std::size_t first_channel_of(std::size_t setup) const { return setup_starts_[setup]; }
 
   /// Takes the rows of a group that are `wanted`, by their number in the file.
   void load(const io::Block& block, const io::BlockChannels& selected, const io::RowGroup& group,

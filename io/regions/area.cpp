@@ -30,6 +30,11 @@ UnitVector from_galactic(UnitVector vector) {
   return vector;
 }
 
+/// A cosine is too imprecise to decide near an edge, so it only rules out what is well beyond.
+double cosine_beyond(double reach) {
+  return std::cos(std::min(reach, pi)) - 1e-12;
+}
+
 }  // namespace
 
 UnitVector unit_vector(const Position& position) {
@@ -55,48 +60,32 @@ TangentPlane TangentPlane::turned(double angle) const {
           weighted_sum(std::sin(angle), east, std::cos(angle), north)};
 }
 
-Area::Area(Outline outline, const TangentPlane& axes, double reach, Point size)
+Area::Area(Outline outline, const TangentPlane& axes, double half_width, double half_height)
     : outline_(outline),
       axes_(axes),
-      // A cosine is too blunt to decide near the edge, so it only rules out what is well beyond.
-      least_cosine_(std::cos(std::min(reach, pi)) - 1e-12),
-      size_(size) {}
+      least_cosine_(cosine_beyond(std::hypot(half_width, half_height))),
+      size_{half_width, half_height} {}
 
-Area Area::circle(const TangentPlane& axes, double radius) {
-  return {Outline::circle, axes, radius, {radius, radius}};
-}
-
-Area Area::ellipse(const TangentPlane& axes, double half_width, double half_height) {
-  return {Outline::ellipse, axes, std::max(half_width, half_height), {half_width, half_height}};
-}
-
-Area Area::box(const TangentPlane& axes, double half_width, double half_height) {
-  return {Outline::box, axes, std::hypot(half_width, half_height), {half_width, half_height}};
-}
-
-Area Area::polygon(std::span<const UnitVector> corners) {
+Area::Area(std::span<const UnitVector> corners) {
   UnitVector middle = {};
   for (const UnitVector& corner : corners) middle = weighted_sum(1, middle, 1, corner);
-  const TangentPlane axes = TangentPlane::at(
-      std::atan2(middle[1], middle[0]), std::atan2(middle[2], std::hypot(middle[0], middle[1])));
+  axes_ = TangentPlane::at(std::atan2(middle[1], middle[0]),
+                           std::atan2(middle[2], std::hypot(middle[0], middle[1])));
   constexpr double longest_reach = 89 * degree;
-  std::vector<Point> projected;
   double reach = 0;
   for (const UnitVector& corner : corners) {
-    const double x = dot(corner, axes.east);
-    const double y = dot(corner, axes.north);
-    const double z = dot(corner, axes.centre);
+    const double x = dot(corner, axes_.east);
+    const double y = dot(corner, axes_.north);
+    const double z = dot(corner, axes_.centre);
     reach = std::max(reach, std::atan2(std::hypot(x, y), z));
     if (reach > longest_reach) {
       fail(ErrorKind::unsupported,
            "the polygon reaches {:.0f} degrees from its middle, and the limit is {:.0f}; split it",
            reach / degree, longest_reach / degree);
     }
-    projected.push_back({x / z, y / z});
+    corners_.push_back({x / z, y / z});
   }
-  Area area(Outline::polygon, axes, reach, {});
-  area.corners_ = std::move(projected);
-  return area;
+  least_cosine_ = cosine_beyond(reach);
 }
 
 bool Area::contains(const UnitVector& direction) const {

@@ -34,30 +34,26 @@ struct TangentPlane {
 /// Sizes are angles along the sky from the centre, first to the east and then to the north.
 class Area {
  public:
-  static Area circle(const TangentPlane& axes, double radius);
-  static Area ellipse(const TangentPlane& axes, double half_width, double half_height);
-  static Area box(const TangentPlane& axes, double half_width, double half_height);
+  enum class Outline { circle, ellipse, box, polygon };
 
-  /// Its sides are great circles. Throws unless it lies in the hemisphere about its middle.
-  static Area polygon(std::span<const UnitVector> corners);
+  /// A circle has only a half-width.
+  Area(Outline outline, const TangentPlane& axes, double half_width, double half_height = 0);
+  /// A polygon, whose sides are great circles. Throws unless it lies within a hemisphere.
+  explicit Area(std::span<const UnitVector> corners);
 
   bool contains(const UnitVector& direction) const;
 
  private:
-  enum class Outline { circle, ellipse, box, polygon };
   struct Point {
     double x, y;
   };
 
-  /// No part of it is further than `reach` from its centre.
-  Area(Outline outline, const TangentPlane& axes, double reach, Point size);
-
   bool surrounds(Point point) const;
 
-  Outline outline_;
-  TangentPlane axes_;
-  double least_cosine_;
-  Point size_;
+  Outline outline_ = Outline::polygon;
+  TangentPlane axes_ = {};
+  double least_cosine_ = 0;
+  Point size_ = {};
   std::vector<Point> corners_;  ///< In the tangent plane.
 };
 

@@ -14,10 +14,6 @@ namespace {
 
 using Words = std::span<const std::string_view>;
 
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> choices) {
-  return std::ranges::count(choices, word) > 0;
-}
-
 bool is_sky_system(std::string_view word) {
   return is_one_of(word, {"fk5", "j2000", "icrs", "fk4", "b1950", "galactic"});
 }
@@ -165,11 +161,11 @@ class RegionReader {
       std::vector<UnitVector> corners;
       for (; !values.empty(); values = values.subspan(2))
         corners.push_back(position_in(values).centre);
-      return Area::polygon(corners);
+      return Area(corners);
     }
     if (shape == "circle") {
       require_count(values.size() == 3, "3: its position and its radius");
-      return Area::circle(position_in(values), size_in(values[2]));
+      return {Area::Outline::circle, position_in(values), size_in(values[2])};
     }
     require_count(values.size() == 4 || values.size() == 5,
                   "5: its position, two sizes and an angle. An annulus is not read");
@@ -177,8 +173,9 @@ class RegionReader {
     if (!angle) fail(ErrorKind::input, "{} is not an angle in degrees", quote(values[4]));
     // DS9 turns a shape anticlockwise, on a picture with north up and east to the left.
     const TangentPlane axes = position_in(values).turned(*angle);
-    if (shape == "box") return Area::box(axes, size_in(values[2]) / 2, size_in(values[3]) / 2);
-    return Area::ellipse(axes, size_in(values[2]), size_in(values[3]));
+    if (shape == "box")
+      return {Area::Outline::box, axes, size_in(values[2]) / 2, size_in(values[3]) / 2};
+    return {Area::Outline::ellipse, axes, size_in(values[2]), size_in(values[3])};
   }
 
   void adopt_frame() {
@@ -223,10 +220,7 @@ class RegionReader {
 Region read_region_file(const std::filesystem::path& path) {
   return at_place(quote(path.string()), [&] {
     RegionReader reader;
-    LineReader lines(path);
-    while (const auto line = lines.next()) {
-      at_numbered("line", line->number, [&] { reader.read(line->text); });
-    }
+    read_lines(path, [&](const Line& line) { reader.read(line.text); });
     return reader.finish();
   });
 }

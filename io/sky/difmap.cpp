@@ -8,7 +8,6 @@
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
 #include "io/sky/readers.hpp"
-#include "io/text/line_reader.hpp"
 #include "io/text/parse.hpp"
 
 namespace skymodel::io {
@@ -110,25 +109,23 @@ ModelFile read_difmap(const ModelRequest& request) {
   Record record;
   RowLengths lengths;
   std::size_t continued_line = 0;
-  LineReader lines(request.path);
-  while (const auto line = lines.next()) {
-    const std::string_view text = trim(line->text);
+  read_lines(request.path, [&](const Line& line) {
+    const std::string_view text = trim(line.text);
     const std::size_t comment = text.find('!');
     if (comment == 0 && !model.stated_centre) model.stated_centre = stated_centre(text);
+
     // A comment is never continued, though the one in Difmap's own header ends in a backslash.
     const bool continues = comment == std::string_view::npos && text.ends_with('\\');
-    continued_line = continues ? line->number : 0;
-    at_numbered("line", line->number, [&] {
-      record.append(text.substr(0, continues ? text.size() - 1 : comment));
-      if (continues) return;
-      // Three fields are a whole point.
-      if (record.size() > 3) lengths.note(record.size(), line->has_ending);
-      if (auto component = record.component()) {
-        add_component(model, std::move(*component), request.options);
-      }
-      record = {};
-    });
-  }
+    continued_line = continues ? line.number : 0;
+    record.append(text.substr(0, continues ? text.size() - 1 : comment));
+    if (continues) return;
+    // Three fields are a whole point.
+    if (record.size() > 3) lengths.note(record.size(), line.has_ending);
+    if (auto component = record.component()) {
+      add_component(model, std::move(*component), request.options);
+    }
+    record = {};
+  });
   if (continued_line != 0) {
     fail(ErrorKind::input,
          "line {} ends in a backslash, but no line follows; the file may be truncated",

@@ -1,6 +1,7 @@
 #include "io/sky/readers.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -9,7 +10,6 @@
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
 #include "core/sky/validate.hpp"
-#include "io/text/line_reader.hpp"
 #include "io/text/parse.hpp"
 
 namespace skymodel::io {
@@ -26,21 +26,13 @@ bool is_droppable(const Component& component) {
   const auto [i, q, u, v] = component.flux;
   const Spectrum& spectrum = component.spectrum;
   const Shape& shape = component.shape;
-  const auto values = {l,
-                       m,
-                       direction.ra,
-                       direction.dec,
-                       i,
-                       q,
-                       u,
-                       v,
-                       spectrum.reference_frequency,
-                       spectrum.rotation_measure,
-                       shape.major,
-                       shape.minor,
-                       shape.position_angle};
-  const auto is_finite = [](double value) { return std::isfinite(value); };
-  return !std::ranges::all_of(values, is_finite) || !std::ranges::all_of(spectrum.terms, is_finite);
+  const auto all_finite = [](const auto& values) {
+    return std::ranges::all_of(values, [](double value) { return std::isfinite(value); });
+  };
+  return !all_finite(std::array{l, m, direction.ra, direction.dec, i, q, u, v}) ||
+         !all_finite(std::array{shape.major, shape.minor, shape.position_angle}) ||
+         !all_finite(std::array{spectrum.reference_frequency, spectrum.rotation_measure}) ||
+         !all_finite(spectrum.terms);
 }
 
 }  // namespace

@@ -48,4 +48,11 @@ void at_numbered(std::string_view noun, std::size_t number, Work&& work) {
   }
 }
 
+/// Calls `take` with each Line of a file, and puts its number in front of any Error.
+template <typename Take>
+void read_lines(const std::filesystem::path& path, Take take) {
+  LineReader lines(path);
+  while (const auto line = lines.next()) at_numbered("line", line->number, [&] { take(*line); });
+}
+
 }  // namespace skymodel::io

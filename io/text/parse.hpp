@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -33,6 +34,17 @@ constexpr std::string_view trim(std::string_view text) {
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
   while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
   return text;
+}
+
+constexpr bool is_one_of(std::string_view word, std::initializer_list<std::string_view> choices) {
+  return std::ranges::count(choices, word) > 0;
+}
+
+/// What lies between the two characters of `pair`, trimmed, if they start and end the text.
+constexpr std::optional<std::string_view> enclosed_by(std::string_view pair,
+                                                      std::string_view text) {
+  if (text.size() < 2 || text.front() != pair[0] || text.back() != pair[1]) return {};
+  return trim(text.substr(1, text.size() - 2));
 }
 
 /// The non-empty runs of text between any of the `separators`.

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/base/text.hpp"
 #include "core/base/units.hpp"
 #include "io/text/parse.hpp"
 
@@ -48,6 +49,12 @@ std::optional<Direction> to_direction(std::string_view ra, std::string_view dec)
   const auto north = to_coordinate(dec, degree);
   if (!east || !north || std::abs(*east) > 2 * pi || std::abs(*north) > pi / 2) return {};
   return Direction{*east, *north};
+}
+
+std::optional<Frame> to_frame(std::string_view text) {
+  const std::string name = lower_case(trim(text));
+  if (name == "j2000") return Frame::j2000;
+  return name == "b1950" ? std::optional(Frame::b1950) : std::nullopt;
 }
 
 }  // namespace skymodel::io

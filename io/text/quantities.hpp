@@ -27,4 +27,7 @@ std::optional<double> to_coordinate(std::string_view text, double leading_unit);
 /// "202.78" and "30.51", or "13:31:08.3" and "+30:30:33".
 std::optional<Direction> to_direction(std::string_view ra, std::string_view dec);
 
+/// "J2000" or "B1950", in any letter case.
+std::optional<Frame> to_frame(std::string_view text);
+
 }  // namespace skymodel::io

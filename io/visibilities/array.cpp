@@ -42,7 +42,7 @@ class ArrayReader {
   }
 
   Array finish() {
-    decimal_.require_settled(separator_);
+    decimal_.require_unambiguous(separator_);
     if (!names_.contains("site")) {
       fail(ErrorKind::input, "there is no line \"site LATITUDE LONGITUDE ALTITUDE\"");
     }
@@ -85,10 +85,7 @@ class ArrayReader {
 Array read_array(const std::filesystem::path& path) {
   return at_place(path.string(), [&] {
     ArrayReader reader;
-    LineReader lines(path);
-    while (const auto line = lines.next()) {
-      at_numbered("line", line->number, [&] { reader.read_line(*line); });
-    }
+    read_lines(path, [&](const Line& line) { reader.read_line(line); });
     Array array = reader.finish();
     array.name = path.stem();
     return array;

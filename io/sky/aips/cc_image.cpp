@@ -1,7 +1,5 @@
 #include "io/sky/aips/cc_image.hpp"
 
-#include <array>
-
 #include "core/base/fail.hpp"
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
@@ -11,38 +9,7 @@
 namespace skymodel::io {
 namespace {
 
-/// A keyword that changes the geometry unless it is absent or has its default value.
-struct DefaultValue {
-  const char* keyword;
-  double value;
-  std::string_view feature;
-};
-
 constexpr std::string_view facet = "a shifted facet";
-constexpr std::string_view slant = "a slant SIN projection";
-constexpr std::string_view rotated = "a rotation by a CD or PC matrix";
-constexpr std::string_view pole = "a moved pole or fiducial point";
-
-constexpr auto default_values = std::to_array<DefaultValue>({
-    {"XPXOFF", 0, facet},
-    {"YPXOFF", 0, facet},
-    {"PV2_1", 0, slant},
-    {"PV2_2", 0, slant},
-    {"PROJP1", 0, slant},
-    {"PROJP2", 0, slant},
-    {"CD1_2", 0, rotated},
-    {"CD2_1", 0, rotated},
-    {"PC1_2", 0, rotated},
-    {"PC2_1", 0, rotated},
-    {"PC01_02", 0, rotated},
-    {"PC02_01", 0, rotated},
-    {"PC001002", 0, rotated},
-    {"PC002001", 0, rotated},
-    {"LONPOLE", 180, pole},
-    {"PV1_1", 0, pole},
-    {"PV1_2", 90, pole},
-    {"PV1_3", 180, pole},
-});
 
 [[noreturn]] void refuse_geometry(std::string_view keyword, double value,
                                   std::string_view feature) {
@@ -75,10 +42,21 @@ void require_plain_sin_projection(const FitsFile& fits) {
          "DEC--SIN; give the positions as ra and dec in a text table",
          quote(first), quote(second));
   }
-  for (const DefaultValue& expected : default_values) {
-    const double value = fits.number(expected.keyword).value_or(expected.value);
-    if (value != expected.value) refuse_geometry(expected.keyword, value, expected.feature);
-  }
+  const auto require = [&](double standard, std::string_view feature, std::string_view keywords) {
+    for (const std::string_view keyword : split_words(keywords)) {
+      const double value = fits.number(std::string(keyword)).value_or(standard);
+      if (value != standard) refuse_geometry(keyword, value, feature);
+    }
+  };
+  constexpr std::string_view rotated = "a rotation by a CD or PC matrix";
+  constexpr std::string_view pole = "a moved pole or fiducial point";
+  require(0, facet, "XPXOFF YPXOFF");
+  require(0, "a slant SIN projection", "PV2_1 PV2_2 PROJP1 PROJP2");
+  require(0, rotated, "CD1_2 CD2_1 PC1_2 PC2_1 PC01_02 PC02_01 PC001002 PC002001");
+  require(180, pole, "LONPOLE");
+  require(0, pole, "PV1_1");
+  require(90, pole, "PV1_2");
+  require(180, pole, "PV1_3");
   // Half a turn leaves the matrix diagonal.
   for (const char* keyword : {"CD2_2", "PC2_2"}) {
     const double value = fits.number(keyword).value_or(1);

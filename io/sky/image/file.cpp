@@ -79,8 +79,7 @@ double hertz_per_unit(const FitsFile& fits, int axis) {
 
 /// AIPS adds the frame, as in FREQ-LSR. Other endings mean that the axis is not linear.
 bool is_linear_frequency(std::string_view type) {
-  return type == "FREQ" || type == "FREQUENCY" || type == "FREQ-OBS" || type == "FREQ-HEL" ||
-         type == "FREQ-LSR";
+  return is_one_of(type, {"FREQ", "FREQUENCY", "FREQ-OBS", "FREQ-HEL", "FREQ-LSR"});
 }
 
 /// Labels the planes by one axis, along which they are `stride` apart.
@@ -157,9 +156,7 @@ bool read_unit(const FitsFile& fits, ImageFile& image) {
     image.jansky = 1e-3F;
     unit.erase(0, 1);
   }
-  for (const std::string_view known : {"jy", "jypix", "jypixel", "pixjy", "pixeljy"}) {
-    if (unit == known) return false;
-  }
+  if (is_one_of(unit, {"jy", "jypix", "jypixel", "pixjy", "pixeljy"})) return false;
   if (unit == "jybeam" || unit == "beamjy") return true;
   fail(ErrorKind::unsupported, "BUNIT is {}; convert the image to Jy/pixel", quote(*stated));
 }

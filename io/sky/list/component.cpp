@@ -10,6 +10,7 @@
 #include "core/base/units.hpp"
 #include "io/sky/list/angle.hpp"
 #include "io/text/parse.hpp"
+#include "io/text/quantities.hpp"
 
 namespace skymodel::io {
 namespace {
@@ -21,8 +22,8 @@ double number_in(const ListRow& row, ListField field, double if_empty = 0) {
 bool truth_in(const ListRow& row, ListField field, bool if_empty) {
   if (row[field].empty()) return if_empty;
   const std::string word = lower_case(row[field]);
-  if (word == "true" || word == "t" || word == "yes" || word == "1") return true;
-  if (word == "false" || word == "f" || word == "no" || word == "0") return false;
+  if (is_one_of(word, {"true", "t", "yes", "1"})) return true;
+  if (is_one_of(word, {"false", "f", "no", "0"})) return false;
   fail(ErrorKind::input, "{} is {}; it must be true or false", to_string(field), quote(row[field]));
 }
 
@@ -78,19 +79,18 @@ double angle_in(const ListRow& row, ListField whole, const std::array<ListField,
 
 Direction direction_in(const ListRow& row) {
   using enum ListField;
-  const std::string frame = lower_case(row[ref_type]);
-  if (!frame.empty() && frame != "j2000" && frame != "b1950") {
+  const auto frame = row[ref_type].empty() ? Frame::j2000 : to_frame(row[ref_type]);
+  if (!frame) {
     fail(ErrorKind::unsupported, "RefType is {}; skymodel knows only J2000 and B1950",
          quote(row[ref_type]));
   }
   return {angle_in(row, ra, {rah, rad, ram, ras}), angle_in(row, dec, {dech, decd, decm, decs}),
-          frame == "b1950" ? Frame::b1950 : Frame::j2000};
+          *frame};
 }
 
 Spectrum spectrum_in(const ListRow& row) {
   using enum ListField;
-  std::string_view list = row[spectral_index];
-  if (list.starts_with('[') && list.ends_with(']')) list = trim(list.substr(1, list.size() - 2));
+  std::string_view list = enclosed_by("[]", row[spectral_index]).value_or(row[spectral_index]);
   if (list.empty()) return {};
 
   const bool logarithmic = truth_in(row, logarithmic_si, true);

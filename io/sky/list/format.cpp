@@ -36,11 +36,6 @@ std::string_view unquoted(std::string_view value) {
   return quoted ? trim(value.substr(1, value.size() - 2)) : value;
 }
 
-std::optional<std::string_view> in_parentheses(std::string_view text) {
-  if (!text.starts_with('(') || !text.ends_with(')')) return {};
-  return text.substr(1, text.size() - 2);
-}
-
 /// Where the value that starts `text` ends. Quotes and brackets hide separators.
 std::size_t end_of_value(std::string_view text, char separator) {
   char open_quote = 0;
@@ -129,13 +124,13 @@ std::optional<std::string_view> format_in(std::string_view line) {
     if (equals == std::string_view::npos || lower_case(trim(line.substr(equals + 1))) != word) {
       return {};
     }
-    return in_parentheses(trim(line.substr(1, equals - 1)));
+    return enclosed_by("()", trim(line.substr(1, equals - 1)));
   }
   if (line.size() < word.size() || (line[0] != 'f' && line[0] != 'F')) return {};
   const std::string_view rest = trim(line.substr(word.size()));
   if (!rest.starts_with('=') || lower_case(line.substr(0, word.size())) != word) return {};
   const std::string_view names = trim(rest.substr(1));
-  return in_parentheses(names).value_or(names);
+  return enclosed_by("()", names).value_or(names);
 }
 
 ListFormat::ListFormat(std::string_view names) {

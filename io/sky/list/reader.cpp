@@ -9,7 +9,6 @@
 #include "io/sky/list/component.hpp"
 #include "io/sky/list/format.hpp"
 #include "io/sky/readers.hpp"
-#include "io/text/line_reader.hpp"
 #include "io/text/parse.hpp"
 
 namespace skymodel::io {
@@ -54,7 +53,7 @@ class ListReader {
   ModelFile& model() { return model_; }
 
   /// Reads later lines, which end in LF, into a reader of their own. Any thread may call this.
-  std::unique_ptr<ListReader> read_slice(std::string_view text, std::size_t first_line) const {
+  std::unique_ptr<ListReader> read_chunk(std::string_view text, std::size_t first_line) const {
     auto other = std::make_unique<ListReader>(options_);
     other->set_format(names_);
     other->assumed_format_ = assumed_format_;
@@ -175,23 +174,23 @@ ModelFile read_list(const ModelRequest& request) {
     reader.read(*line);
   }
 
-  // Once the format is known, rows are independent. Slices join in order, so the first error wins.
-  constexpr std::size_t slice_bytes = 256 << 10;
-  std::deque<std::future<std::unique_ptr<ListReader>>> slices;
+  // Once the format is known, rows are independent. Chunks join in order, so the first error wins.
+  constexpr std::size_t chunk_bytes = 256 << 10;
+  std::deque<std::future<std::unique_ptr<ListReader>>> chunks;
   const auto has_whole_line = [&] { return line && line->has_ending; };
-  while (has_whole_line() || !slices.empty()) {
-    if (!has_whole_line() || std::ssize(slices) > request.threads) {
-      reader.append(*slices.front().get());
-      slices.pop_front();
+  while (has_whole_line() || !chunks.empty()) {
+    if (!has_whole_line() || std::ssize(chunks) > request.threads) {
+      reader.append(*chunks.front().get());
+      chunks.pop_front();
       continue;
     }
     const std::size_t first = line->number;
     std::string text;
-    for (; has_whole_line() && text.size() < slice_bytes; line = lines.next()) {
+    for (; has_whole_line() && text.size() < chunk_bytes; line = lines.next()) {
       text.append(line->text) += '\n';
     }
-    slices.push_back(std::async(std::launch::async, [&reader, first, slice = std::move(text)] {
-      return reader.read_slice(slice, first);
+    chunks.push_back(std::async(std::launch::async, [&reader, first, chunk = std::move(text)] {
+      return reader.read_chunk(chunk, first);
     }));
   }
   // A last line without an ending is judged against all the others.

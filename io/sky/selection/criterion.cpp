@@ -16,14 +16,10 @@ std::optional<Region> to_cone(std::string_view text) {
   if (parts.size() != 3 && parts.size() != 4) return {};
   const auto centre = to_direction(parts[0], parts[1]);
   const double radius = to_angular_size(parts[2]).value_or(0);
-  const std::string frame = parts.size() == 4 ? lower_case(trim(parts[3])) : "j2000";
-  if (!centre || radius <= 0 || radius > pi || (frame != "j2000" && frame != "b1950")) return {};
-  return Region{frame == "b1950" ? Frame::b1950 : Frame::j2000,
-                {Area::circle(TangentPlane::at(centre->ra, centre->dec), radius)}};
-}
-
-std::optional<double> to_jansky(std::string_view text) {
-  return to_scaled(text, {{"", 1}, {"Jy", 1}, {"mJy", 1e-3}, {"uJy", 1e-6}, {"µJy", 1e-6}});
+  const auto frame = parts.size() == 4 ? to_frame(parts[3]) : Frame::j2000;
+  if (!centre || radius <= 0 || radius > pi || !frame) return {};
+  return Region{*frame,
+                {{Area::Outline::circle, TangentPlane::at(centre->ra, centre->dec), radius}}};
 }
 
 }  // namespace
@@ -33,6 +29,8 @@ Criterion::Criterion(const Selector& from) : selector(from) {
   const auto require = [&](bool valid, std::string_view expected) {
     if (!valid) fail(ErrorKind::usage, "{} is not {}", quote(text), expected);
   };
+  const std::initializer_list<Suffix> flux_units = {
+      {"", 1}, {"Jy", 1}, {"mJy", 1e-3}, {"uJy", 1e-6}, {"µJy", 1e-6}};
   using enum Selector::By;
   switch (from.by) {
     case name:
@@ -47,7 +45,7 @@ Criterion::Criterion(const Selector& from) : selector(from) {
               "or 13:31:08.3,+30:30:33,30arcsec");
       break;
     case min_flux:
-      number = to_jansky(text).value_or(-1);
+      number = to_scaled(text, flux_units).value_or(-1);
       require(number >= 0, "a flux of 0 or more, such as 0.01 in Jy or 10mJy");
       break;
     case brightest:

@@ -18,6 +18,7 @@ struct Criterion {
   Selector selector;
   double number = 0;  ///< A flux in Jy, a count or a fraction.
   Region area;        ///< Of a cone or a region.
+  bool has_matched = false;
 };
 
 /// "--exclude-cone"

@@ -50,77 +50,54 @@ bool matches_pattern(const std::string& name, const std::string& pattern) {
   return name == pattern || fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
 }
 
-/// Applies the criteria that judge each source by itself.
-class SourceFilter {
- public:
-  SourceFilter(const std::vector<Criterion>& criteria, const std::optional<Direction>& centre)
-      : centre_(centre) {
-    for (const Criterion& criterion : criteria) {
-      if (!criterion.is_ranking()) tests_.push_back({&criterion});
-    }
+UnitVector locate(Position position, const std::optional<Direction>& centre,
+                  const Criterion& criterion) {
+  if (!position.origin) position.origin = centre;
+  if (!position.origin) {
+    fail(ErrorKind::input,
+         "its positions are offsets, and {} needs the one direction that they are measured "
+         "from; choose a single field with a fixed phase centre, or give `skymodel convert` "
+         "--centre RA,DEC",
+         to_string(criterion.selector));
   }
-
-  bool passes(const Source& source) {
-    direction_.reset();
-    Matches outcome;
-    for (Test& test : tests_) {
-      const bool match = matches(*test.criterion, source);
-      test.has_matched |= match;
-      outcome.add(test.criterion->selector, match);
-    }
-    return outcome.chosen();
+  if (const Frame frame = position.origin->frame; frame != criterion.area.frame) {
+    fail(ErrorKind::unsupported,
+         "its positions are in {0}, but {1} is in {2}; give that in {0}, as a cone "
+         "RA,DEC,RADIUS,{0} or a region in {3}",
+         to_string(frame), to_string(criterion.selector), to_string(criterion.area.frame),
+         frame == Frame::b1950 ? "fk4" : "fk5");
   }
+  return unit_vector(position);
+}
 
-  std::vector<std::string> warnings() const {
-    std::vector<std::string> found;
-    for (const Test& test : tests_) {
-      if (test.has_matched) continue;
-      found.push_back(to_string(test.criterion->selector) + " matches no component");
-    }
-    return found;
-  }
-
- private:
-  struct Test {
-    const Criterion* criterion;
-    bool has_matched = false;
-  };
-
-  bool matches(const Criterion& criterion, const Source& source) {
-    const Component& component = *source.component;
+/// Applies the criteria that judge each source by itself, and notes which of them have matched.
+bool passes(const Source& source, std::vector<Criterion>& criteria,
+            const std::optional<Direction>& centre) {
+  const Component& component = *source.component;
+  UnitVector direction = {};
+  std::optional<Frame> located_in;
+  const auto matches = [&](const Criterion& criterion) {
     const Selector& selector = criterion.selector;
-    if (criterion.is_spatial()) return criterion.area.contains(locate(component, criterion));
+    if (criterion.is_spatial()) {
+      if (located_in != criterion.area.frame)
+        direction = locate(component.position, centre, criterion);
+      located_in = criterion.area.frame;
+      return criterion.area.contains(direction);
+    }
     if (selector.by == Selector::By::min_flux) return reaches(source.brightness, criterion.number);
     // A component in no patch is its own, as it is to DP3.
     const bool by_patch = selector.by == Selector::By::patch && !component.patch.empty();
     return matches_pattern(by_patch ? component.patch : component.name, selector.value);
+  };
+  Matches outcome;
+  for (Criterion& criterion : criteria) {
+    if (criterion.is_ranking()) continue;
+    const bool match = matches(criterion);
+    criterion.has_matched |= match;
+    outcome.add(criterion.selector, match);
   }
-
-  const UnitVector& locate(const Component& component, const Criterion& criterion) {
-    Position position = component.position;
-    if (!position.origin) position.origin = centre_;
-    if (!position.origin) {
-      fail(ErrorKind::input,
-           "its positions are offsets, and {} needs the one direction that they are measured "
-           "from; choose a single field with a fixed phase centre, or give `skymodel convert` "
-           "--centre RA,DEC",
-           to_string(criterion.selector));
-    }
-    if (const Frame frame = position.origin->frame; frame != criterion.area.frame) {
-      fail(ErrorKind::unsupported,
-           "its positions are in {0}, but {1} is in {2}; give that in {0}, as a cone "
-           "RA,DEC,RADIUS,{0} or a region in {3}",
-           to_string(frame), to_string(criterion.selector), to_string(criterion.area.frame),
-           frame == Frame::b1950 ? "fk4" : "fk5");
-    }
-    if (!direction_) direction_ = unit_vector(position);
-    return *direction_;
-  }
-
-  std::optional<Direction> centre_;
-  std::vector<Test> tests_;
-  std::optional<UnitVector> direction_;  ///< Of the source in hand.
-};
+  return outcome.chosen();
+}
 
 void apply_ranking(const std::vector<Criterion>& criteria, std::vector<ModelSources>& models) {
   if (std::ranges::none_of(criteria, &Criterion::is_ranking)) return;
@@ -179,14 +156,6 @@ void remove_unchosen(ModelFile& model, const ModelSources& sources) {
   components.resize(kept);
 }
 
-void filter_pixels(ModelFile& model, SourceFilter& filter) {
-  Component pixel;
-  keep_pixels(model, [&](const Position& position, double flux) {
-    pixel.position = position;
-    return filter.passes({&pixel, std::abs(flux)});
-  });
-}
-
 void remove_emptied(std::vector<ModelFile>& models) {
   ModelFile& remaining = *std::ranges::find_if(models, has_components);
   for (const ModelFile& model : models) {
@@ -224,17 +193,21 @@ std::vector<std::string> choose_components(std::vector<ModelFile>& models,
   }
 
   const auto frequency_warning = warn_of_reference_frequencies(criteria, models);
-  SourceFilter filter(criteria, centre);
+  Component pixel;
   for (ModelFile& model : models) {
     at_place(quote(model.path.string()), [&] {
-      filter_pixels(model, filter);
+      keep_pixels(model, [&](const Position& position, double flux) {
+        pixel.position = position;
+        return passes({&pixel, std::abs(flux)}, criteria, centre);
+      });
       if (std::ranges::any_of(criteria, &Criterion::is_ranking)) turn_into_points(model);
     });
   }
   std::vector<ModelSources> sources(models.begin(), models.end());
   for (std::size_t index = 0; index < models.size(); ++index) {
     at_place(quote(models[index].path.string()), [&] {
-      for (Source& source : sources[index].sources) source.chosen = filter.passes(source);
+      for (Source& source : sources[index].sources)
+        source.chosen = passes(source, criteria, centre);
     });
   }
   apply_ranking(criteria, sources);
@@ -242,7 +215,11 @@ std::vector<std::string> choose_components(std::vector<ModelFile>& models,
     remove_unchosen(models[index], sources[index]);
   }
 
-  std::vector<std::string> warnings = filter.warnings();
+  std::vector<std::string> warnings;
+  for (const Criterion& criterion : criteria) {
+    if (criterion.is_ranking() || criterion.has_matched) continue;
+    warnings.push_back(to_string(criterion.selector) + " matches no component");
+  }
   if (std::ranges::none_of(models, has_components)) {
     if (warnings.empty()) warnings.emplace_back("a component must pass every kind of selector");
     fail(ErrorKind::input, "the selection leaves no component: {}", fmt::join(warnings, "; "));

@@ -75,9 +75,7 @@ std::string_view name_in(std::string_view label) {
 }
 
 std::string_view without_brackets(std::string_view text) {
-  const bool bracketed = (text.starts_with('[') && text.ends_with(']')) ||
-                         (text.starts_with('(') && text.ends_with(')'));
-  return bracketed ? trim(text.substr(1, text.size() - 2)) : text;
+  return enclosed_by("[]", text).value_or(enclosed_by("()", text).value_or(text));
 }
 
 std::optional<Quantity> find_quantity(std::string_view label) {
@@ -145,46 +143,9 @@ Separator header_separator(std::string_view line) {
   return one_tab_each ? Separator::tab : Separator::blanks;
 }
 
-}  // namespace
-
-std::string_view to_string(Quantity quantity) {
-  return definitions[static_cast<std::size_t>(quantity)].name;
-}
-
-bool is_column_name(std::string_view word) {
-  return find_quantity(word).has_value();
-}
-
-bool is_unit(std::string_view word) {
-  return std::ranges::any_of(
-      units, [&](const Unit& unit) { return names_unit(without_brackets(word), unit); });
-}
-
-TableHeader::TableHeader(std::string_view line) : separator_(header_separator(line)) {
-  const std::vector<std::string> labels = split_labels(line, separator_);
-  width_ = labels.size();
-  for (std::size_t index = 0; index < width_; ++index) {
-    const std::string& label = labels[index];
-    if (label.empty()) {
-      unnamed_.push_back(index);
-      continue;
-    }
-    const auto quantity = find_quantity(label);
-    if (!quantity) refuse_column(label);
-    auto& column = columns_[static_cast<std::size_t>(*quantity)];
-    if (column) {
-      fail(ErrorKind::input, "the column {} repeats {}; keep one of them", quote(label),
-           quote(labels[column->index]));
-    }
-    column = make_column(index, *quantity, label);
-    if (is_required(*quantity)) required_width_ = index + 1;
-  }
-  require_complete();
-}
-
-void TableHeader::require_complete() const {
+void require_complete(const TableHeader& header) {
   using enum Quantity;
-  const auto has = [&](Quantity quantity) { return (*this)[quantity].has_value(); };
+  const auto has = [&](Quantity quantity) { return header[quantity].has_value(); };
   const auto require_together = [&](std::initializer_list<Quantity> group) {
     const auto* present = std::ranges::find_if(group, has);
     const auto* absent = std::ranges::find_if_not(group, has);
@@ -203,6 +164,43 @@ void TableHeader::require_complete() const {
   require_together({ra, dec});
   require_together({major, minor, posangle});
   if (has(spectral_index)) require_together({spectral_index, ref_freq});
+}
+
+}  // namespace
+
+std::string_view to_string(Quantity quantity) {
+  return definitions[static_cast<std::size_t>(quantity)].name;
+}
+
+bool is_column_name(std::string_view word) {
+  return find_quantity(word).has_value();
+}
+
+bool is_unit(std::string_view word) {
+  return std::ranges::any_of(
+      units, [&](const Unit& unit) { return names_unit(without_brackets(word), unit); });
+}
+
+TableHeader::TableHeader(std::string_view line) : separator(header_separator(line)) {
+  const std::vector<std::string> labels = split_labels(line, separator);
+  width = labels.size();
+  for (std::size_t index = 0; index < width; ++index) {
+    const std::string& label = labels[index];
+    if (label.empty()) {
+      unnamed.push_back(index);
+      continue;
+    }
+    const auto quantity = find_quantity(label);
+    if (!quantity) refuse_column(label);
+    auto& column = columns[static_cast<std::size_t>(*quantity)];
+    if (column) {
+      fail(ErrorKind::input, "the column {} repeats {}; keep one of them", quote(label),
+           quote(labels[column->index]));
+    }
+    column = make_column(index, *quantity, label);
+    if (is_required(*quantity)) required_width = index + 1;
+  }
+  require_complete(*this);
 }
 
 }  // namespace skymodel::io

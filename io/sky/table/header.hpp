@@ -40,32 +40,21 @@ struct Column {
 };
 
 /// The columns of a text table: always a flux, one kind of position, and whole optional groups.
-class TableHeader {
- public:
+struct TableHeader {
   /// Throws for unknown, repeated, conflicting or missing columns, and for wrong units.
   explicit TableHeader(std::string_view line);
 
   const std::optional<Column>& operator[](Quantity quantity) const {
-    return columns_[static_cast<std::size_t>(quantity)];
+    return columns[static_cast<std::size_t>(quantity)];
   }
 
+  std::array<std::optional<Column>, quantity_count> columns = {};
   /// The cells in a full row, and in one that stops once it has its flux and position.
-  std::size_t width() const { return width_; }
-  std::size_t required_width() const { return required_width_; }
+  std::size_t width = 0;
+  std::size_t required_width = 0;
   /// Cells that belong to no column, such as a spreadsheet's empty margin.
-  const std::vector<std::size_t>& unnamed() const { return unnamed_; }
-  Separator separator() const { return separator_; }
-
-  bool same_columns(const TableHeader& other) const { return columns_ == other.columns_; }
-
- private:
-  void require_complete() const;
-
-  std::array<std::optional<Column>, quantity_count> columns_ = {};
-  std::size_t width_ = 0;
-  std::size_t required_width_ = 0;
-  std::vector<std::size_t> unnamed_;
-  Separator separator_;
+  std::vector<std::size_t> unnamed;
+  Separator separator;
 };
 
 /// Whether `word` names a column, with or without a unit, in any letter case.

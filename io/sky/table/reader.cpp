@@ -10,7 +10,6 @@
 #include "io/sky/table/find_header.hpp"
 #include "io/sky/table/header.hpp"
 #include "io/text/cells.hpp"
-#include "io/text/line_reader.hpp"
 #include "io/text/parse.hpp"
 
 namespace skymodel::io {
@@ -71,8 +70,8 @@ class RowReader {
   void check_comment(std::string_view comment) const {
     if (!lists_columns(comment)) return;
     const TableHeader other(comment);
-    if (other.same_columns(header_)) return;
-    if (!has_header_ && other.same_columns(TableHeader("flux deltax deltay"))) return;
+    if (other.columns == header_.columns) return;
+    if (!has_header_ && other.columns == TableHeader("flux deltax deltay").columns) return;
     fail(ErrorKind::input,
          "the comment {} names other columns or units than those in use; give each table its own "
          "file, or remove the comment",
@@ -84,7 +83,7 @@ class RowReader {
  private:
   /// The header's separator need not be the rows': numpy.savetxt takes the two separately.
   Separator choose_separator(std::string_view first_row) const {
-    const Separator stated = header_.separator();
+    const Separator stated = header_.separator;
     if (stated == Separator::tab && !has_separator(first_row, Separator::comma)) return stated;
     if (stated != Separator::blanks && has_separator(first_row, stated)) return stated;
     const Separator found = separator_of(first_row);
@@ -96,7 +95,7 @@ class RowReader {
     Separator separator = *separator_;
     cells_ = splitter_.split(row, separator);
     // Tabs that don't give one cell a column were typed to align the row, like blanks.
-    if (separator == Separator::tab && (cells_.size() == 1 || cells_.size() > header_.width())) {
+    if (separator == Separator::tab && (cells_.size() == 1 || cells_.size() > header_.width)) {
       separator = Separator::blanks;
       cells_ = splitter_.split(row, separator);
     }
@@ -105,7 +104,7 @@ class RowReader {
 
   void check_width(std::string_view row, Separator separator) const {
     const std::size_t width = cells_.size();
-    const bool full_or_minimal = width == header_.width() || width == header_.required_width();
+    const bool full_or_minimal = width == header_.width || width == header_.required_width;
     if (!has_header_ && !full_or_minimal) {
       fail(ErrorKind::input,
            "{} has {} cell(s), but without a header a row has 3 (flux deltax deltay) or 6 (then "
@@ -115,14 +114,14 @@ class RowReader {
     // Blanks cannot show which cell was left out.
     const bool fits = separator == Separator::blanks
                           ? full_or_minimal
-                          : width >= header_.required_width() && width <= header_.width();
+                          : width >= header_.required_width && width <= header_.width;
     if (!fits) {
       fail(ErrorKind::input,
            "{} has {} cell(s), but the header has {}; give every column one value, with the same "
            "separator in every row, and quote any cell that holds it",
-           quote(row), width, header_.width());
+           quote(row), width, header_.width);
     }
-    for (const std::size_t index : header_.unnamed()) {
+    for (const std::size_t index : header_.unnamed) {
       if (index >= width || cells_[index].empty()) continue;
       fail(ErrorKind::input, "{} is in column {}, which has no name; name the column or remove it",
            quote(cells_[index]), index + 1);
@@ -198,18 +197,11 @@ ModelFile read_table(const ModelRequest& request) {
   reserve_rows(model, request.path, '#');
 
   RowReader rows(top.header);
-  LineReader lines(request.path);
-  while (const auto next = lines.next()) {
-    const Line& line = *next;
-    if (line.number <= top.lines || is_empty_row(line.text)) continue;
-    at_numbered("line", line.number, [&] {
-      if (const auto comment = comment_in(line.text)) {
-        rows.check_comment(*comment);
-      } else {
-        add_component(model, rows.read(line), request.options);
-      }
-    });
-  }
+  read_lines(request.path, [&](const Line& line) {
+    if (line.number <= top.lines || is_empty_row(line.text)) return;
+    if (const auto comment = comment_in(line.text)) return rows.check_comment(*comment);
+    add_component(model, rows.read(line), request.options);
+  });
   rows.finish();
   return model;
 }
