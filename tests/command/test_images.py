@@ -73,6 +73,35 @@ def test_pixels_lie_where_astropy_puts_them(predict, cards):
     assert_close(got[..., :1], model_of(UVW, sources=[(1, *np.degrees([l, m]))]))
 
 
+def projection(code):
+    return {"CTYPE1": f"RA---{code}", "CTYPE2": f"DEC--{code}"}
+
+
+@pytest.mark.parametrize(
+    ("cards", "fingerprint"),
+    [
+        (projection("SIN"), "1a8bc04ef49d5259"),
+        (projection("NCP"), "1a981a41b06e7831"),
+        (projection("TAN"), "b18ba509ec60262f"),
+        (projection("ARC"), "ec91e9857ee42eed"),
+        (projection("ZEA"), "d856291d261e34e7"),
+        (projection("STG"), "22826ba20ce9ffb6"),
+        ({"PV2_1": 0.3, "PV2_2": -0.6}, "f3ee4f409b102da2"),
+        ({"CROTA2": 30.0}, "51c1a9d125a42704"),
+        ({"PC1_2": 0.6, "PC2_1": -0.5}, "3038645115f37d78"),
+        ({"CD1_1": 0.02, "CD1_2": 0.01, "CD2_2": -0.03}, "b71db68e8f469a49"),
+    ],
+)
+def test_add_undoes_what_the_first_release_subtracted(skymodel, cards, fingerprint):
+    """Release 0.1.0 wrote these fingerprints. With many pixels, they show changes in rounding."""
+    name = write_image("m.fits", np.full((64, 64), 2.0**-12), CRPIX1=33, CRPIX2=33, **cards)
+    write(history=f"skymodel: subtracted model {fingerprint} field all pol avg")
+    words = ["vis.h5", name, "--in-place"]
+    assert "--again" in skymodel.refusal("subtract", *words)
+    skymodel("add", *words)
+    skymodel("subtract", *words)
+
+
 def test_planes_are_matched_by_their_headers(predict):
     names = planes([2, 1], [1e8, 2e8])
     for words in (names, names[::-1], [*names[::-1], "--image-steps"]):

@@ -39,9 +39,9 @@ struct ImageGeometry {
     return {x * step_x[0] + y * step_y[0], x * step_x[1] + y * step_y[1]};
   }
 
-  /// It is off the sky if the pixel is not within 90 degrees of the origin. Fingerprints hash the
-  /// result, so its arithmetic may not change. WCSLIB, which goes through degrees, rounds
-  /// otherwise.
+  /// It is off the sky if the pixel is not within 90 degrees of the origin. The arithmetic
+  /// may not change, because fingerprints hash the result. So WCSLIB cannot do this: it returns a
+  /// latitude near 90 degrees, whose rounding changes the hashes of several pixels in a hundred.
   Position position_of(double x, double y) const;
 };
 
