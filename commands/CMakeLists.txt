@@ -4,8 +4,6 @@ pkg_check_modules(CFITSIO REQUIRED IMPORTED_TARGET cfitsio)
 find_file(SKYMODEL_FONT DejaVuSans.ttf PATHS /usr/share/fonts REQUIRED
           PATH_SUFFIXES truetype/dejavu dejavu dejavu-sans-fonts TTF fonts
           DOC "The TrueType font that is embedded for the text in pictures")
-find_file(SKYMODEL_FONT_LICENSE fonts-dejavu-core/copyright PATHS /usr/share/doc
-          DOC "The font's licence, which is installed with the command")
 set_source_files_properties(drawing/font.cpp PROPERTIES
   COMPILE_DEFINITIONS SKYMODEL_FONT="${SKYMODEL_FONT}" OBJECT_DEPENDS ${SKYMODEL_FONT})
 

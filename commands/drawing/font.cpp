@@ -8,7 +8,8 @@
 #include "core/base/fail.hpp"
 #include "core/base/text.hpp"
 
-// The assembler copies the font's file into the program.
+// The assembler copies the font's file into the program. It must stay whole, because it holds the
+// copyright notice and licence that have to go with every copy.
 asm(".pushsection .rodata\n"
     "embedded_font: .incbin \"" SKYMODEL_FONT
     "\"\n"
