@@ -55,11 +55,10 @@ Workload observe(const Track& track) {
   const std::size_t times = divide_up(track.rows, antennas * (antennas - 1) / 2);
   const io::Schedule schedule = io::track(array, workload.observation, times,
                                           track.hours * 3600 / static_cast<double>(times - 1));
-  std::vector<io::Vector3> rows(track.rows);
+  std::vector<Vector3> rows(track.rows);
   for (std::size_t row = 0; row < track.rows; ++row) rows[row] = schedule.uvw(row);
   std::ranges::shuffle(rows, std::mt19937_64());
-  for (const io::Vector3& row : rows)
-    workload.uvw.insert(workload.uvw.end(), row.begin(), row.end());
+  for (const Vector3& row : rows) workload.uvw.insert(workload.uvw.end(), row.begin(), row.end());
   return workload;
 }
 

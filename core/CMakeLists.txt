@@ -26,3 +26,8 @@ add_library(skymodel_core STATIC
 target_include_directories(skymodel_core PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_compile_features(skymodel_core INTERFACE cxx_std_20)
 target_link_libraries(skymodel_core PUBLIC fmt::fmt PRIVATE OpenMP::OpenMP_CXX)
+
+# Apart, so that the compute library does not need ERFA.
+pkg_check_modules(ERFA REQUIRED IMPORTED_TARGET erfa)
+add_library(skymodel_astrometry STATIC telescope/astrometry.cpp)
+target_link_libraries(skymodel_astrometry PUBLIC skymodel_core PRIVATE PkgConfig::ERFA)

@@ -1,5 +1,4 @@
 pkg_check_modules(CFITSIO REQUIRED IMPORTED_TARGET cfitsio)
-pkg_check_modules(ERFA REQUIRED IMPORTED_TARGET erfa)
 find_package(ZLIB REQUIRED)
 
 add_library(skymodel_io_model STATIC
@@ -33,8 +32,8 @@ add_library(skymodel_io_model STATIC
   text/line_reader.cpp
   text/parse.cpp
   text/quantities.cpp)
-target_link_libraries(skymodel_io_model PUBLIC skymodel_core
-                      PRIVATE PkgConfig::CFITSIO PkgConfig::ERFA Threads::Threads ZLIB::ZLIB)
+target_link_libraries(skymodel_io_model PUBLIC skymodel_astrometry skymodel_core
+                      PRIVATE PkgConfig::CFITSIO Threads::Threads ZLIB::ZLIB)
 
 add_library(skymodel_io_choice STATIC
   regions/area.cpp
@@ -42,7 +41,7 @@ add_library(skymodel_io_choice STATIC
   sky/selection/criterion.cpp
   sky/selection/ranking.cpp
   sky/selection/selection.cpp)
-target_link_libraries(skymodel_io_choice PUBLIC skymodel_io_model PRIVATE PkgConfig::ERFA)
+target_link_libraries(skymodel_io_choice PUBLIC skymodel_io_model)
 target_compile_options(skymodel_io_choice PRIVATE $<$<CONFIG:Release>:-O1>)
 
 add_library(skymodel_io_convert STATIC sky/list/writer.cpp sky/table/writer.cpp sky/writers.cpp)

@@ -1,5 +1,3 @@
-pkg_check_modules(ERFA REQUIRED IMPORTED_TARGET erfa)
-
 add_library(skymodel_io STATIC
   apparent_sky.cpp
   block_processor.cpp
@@ -32,4 +30,4 @@ target_compile_definitions(skymodel_io PRIVATE SKYMODEL_VERSION="${PROJECT_VERSI
 # Lets the compiler turn a choice between numbers into vector code.
 target_compile_options(skymodel_io PRIVATE -fno-trapping-math)
 target_link_libraries(skymodel_io PUBLIC skymodel skymodel_io_choice
-                      PRIVATE skymodel_io_formats OpenMP::OpenMP_CXX PkgConfig::ERFA Threads::Threads)
+                      PRIVATE skymodel_io_formats OpenMP::OpenMP_CXX Threads::Threads)

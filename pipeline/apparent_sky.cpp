@@ -4,7 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include <erfa.h>
 #include <fmt/core.h>
 
 #include "core/base/parcel.hpp"
@@ -40,28 +39,14 @@ ApparentSky::ApparentSky(const SkyModel& model, const Description& file, Warn wa
 }
 
 ApparentSky::View ApparentSky::seen_at(const Instant& instant, const Field& field) {
-  const Site& site = file_.site;
-  eraASTROM frame = {};
-  double equation_of_origins = 0;
-  eraApco13(modified_julian_epoch, instant.time, 0, site.longitude, site.latitude, site.altitude, 0,
-            0, 0, 0, 0, 0, &frame, &equation_of_origins);
-  // UT1 matters only to the Earth's rotation angle, so it can be put in afterwards.
-  const double meridian = frame.eral + ut1_lead(instant, frame.eral - equation_of_origins);
-  // The frame has the diurnal aberration, so an intermediate place is already the observed one.
-  const auto sight = [&](const Direction& place) {
-    Direction seen;
-    eraAtciqz(place.ra, place.dec, &frame, &seen.ra, &seen.dec);
-    seen.ra = eraAnpm(seen.ra - meridian);
-    return seen;
-  };
+  LocalSky sky(file_.site.position, modified_julian_epoch, instant.time);
+  sky.correct_to_ut1(ut1_lead(instant, sky.sidereal_time()));
 
   std::size_t count = 0;
   for (std::size_t index = 0; index < places_.size(); ++index) {
     Place& place = places_[index];
-    const Direction centre = sight(place.centre);
-    if (frame.sphi * std::sin(centre.dec) +
-            frame.cphi * std::cos(centre.dec) * std::cos(centre.ra) <
-        0) {
+    const Direction centre = sky.observed(place.centre);
+    if (sky.local_vector(centre)[2] < 0) {
       place.has_set = true;
       continue;
     }
@@ -74,13 +59,12 @@ ApparentSky::View ApparentSky::seen_at(const Instant& instant, const Field& fiel
     seen.spectrum = given.spectrum;
     seen.shape = given.shape;
     if (given.shape.kind == ShapeKind::point) continue;
-    const Direction ahead = sight(place.ahead);
-    seen.shape.position_angle = eraPas(centre.ra, centre.dec, ahead.ra, ahead.dec);
+    seen.shape.position_angle = position_angle(centre, sky.observed(place.ahead));
     seen.shape.absolute = true;
   }
   seen_.components.resize(count);
   ever_seen_ |= count > 0;
-  return {seen_, centre_of(field, instant, meridian - equation_of_origins)};
+  return {seen_, centre_of(field, instant, sky)};
 }
 
 /// How much further the Earth has turned than UTC says, in radians.
@@ -88,7 +72,7 @@ double ApparentSky::ut1_lead(const Instant& instant, double sidereal_time_by_utc
   // Leap seconds keep UT1 - UTC within 0.9 s. Writers that don't know it put exactly 0.
   const double stated = file_.site.ut1_minus_utc;
   if (stated != 0 && std::abs(stated) < 1) return stated * earth_radians_per_second;
-  const double lead = eraAnpm(instant.sidereal_time - sidereal_time_by_utc);
+  const double lead = std::remainder(instant.sidereal_time - sidereal_time_by_utc, 2 * pi);
   const double seconds = lead / earth_radians_per_second;
   if (std::abs(seconds) < 1) return lead;
   warn_once(warned_of_ut1_,
@@ -102,18 +86,17 @@ double ApparentSky::ut1_lead(const Instant& instant, double sidereal_time_by_utc
   return 0;
 }
 
-Direction ApparentSky::centre_of(const Field& field, const Instant& instant, double sidereal_time) {
-  if (field.phasing == Phasing::unprojected) return {0, file_.site.latitude};
-  double hour_angle = 0;
-  double dec = 0;
-  eraAe2hd(field.azimuth, field.elevation, file_.site.latitude, &hour_angle, &dec);
-  const Direction listed = {-hour_angle, dec};
+Direction ApparentSky::centre_of(const Field& field, const Instant& instant, const LocalSky& sky) {
+  if (field.phasing == Phasing::unprojected) return {0, file_.site.position.latitude};
+  const Direction listed = sky.at_azimuth(field.azimuth, field.elevation);
 
   // The uvw were made from the rows' own angles. pyuvdata 3.2 mirrors those about the meridian.
-  if (std::isfinite(instant.sidereal_time)) sidereal_time = instant.sidereal_time;
-  const Direction used = {eraAnpm(instant.centre_ra - sidereal_time), instant.centre_dec};
+  const double sidereal_time =
+      std::isfinite(instant.sidereal_time) ? instant.sidereal_time : sky.sidereal_time();
+  const Direction used = {std::remainder(instant.centre_ra - sidereal_time, 2 * pi),
+                          instant.centre_dec};
   if (!std::isfinite(used.ra) || !(std::abs(used.dec) <= pi / 2)) return listed;
-  const double distance = eraSeps(listed.ra, listed.dec, used.ra, used.dec);
+  const double distance = separation(listed, used);
   if (distance > arcminute) {
     warn_once(warned_of_centre_,
               fmt::format("the rows of field {} are phased {:.3g} degrees from the azimuth and "

@@ -70,7 +70,7 @@ Layout core_and_spiral(const CoreAndSpiral& design) {
 
 std::optional<Array> built_in_array(std::string_view name) {
   const auto sited = [&](double latitude, double longitude, double altitude, const Layout& layout) {
-    Array array = {std::string(name), latitude * degree, longitude * degree, altitude};
+    Array array = {std::string(name), {longitude * degree, latitude * degree, altitude}};
     for (const Vector3& position : layout) {
       array.antennas.push_back({fmt::format("A{:02}", array.antennas.size()), position});
     }

@@ -77,7 +77,7 @@ class NoiseSource : public BlockSource {
 
  private:
   double time_of(std::size_t row) const {
-    return schedule_.pointings[row / schedule_.baselines()].julian_date - modified_julian_epoch;
+    return schedule_.integrations[row / schedule_.baselines()].julian_date - modified_julian_epoch;
   }
 
   /// Box and Muller's method, since std::normal_distribution differs between libraries.
@@ -134,7 +134,7 @@ Direction default_centre(const std::vector<ModelFile>& models, const Array& arra
     if (model.stated_centre && model.stated_centre->frame == Frame::j2000)
       return *model.stated_centre;
   }
-  return {pi, array.latitude};
+  return {pi, array.site.latitude};
 }
 
 Schedule schedule_of(const Simulation& plan, const std::vector<ModelFile>& models,
@@ -186,8 +186,8 @@ Summary simulate(const Simulation& simulation, const FileOptions& options) {
     return uvh5::create(schedule, job.history, {options.output, options.force});
   };
   Summary summary = run_job(Operation::add, source, std::move(models), options, create).summary;
-  if (std::ranges::any_of(schedule.pointings,
-                          [](const Pointing& it) { return it.axes[2][2] < 0; })) {
+  if (std::ranges::any_of(schedule.integrations,
+                          [](const Integration& it) { return it.axes[2][2] < 0; })) {
     summary.warnings.emplace_back("the phase centre is below the horizon for some of the time");
     if (options.on_warning) options.on_warning(summary.warnings.back());
   }

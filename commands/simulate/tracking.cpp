@@ -2,9 +2,6 @@
 
 #include <cmath>
 
-#include <erfa.h>
-
-#include "core/base/fail.hpp"
 #include "core/base/units.hpp"
 #include "io/visibilities/conventions.hpp"
 
@@ -13,58 +10,30 @@ namespace {
 
 constexpr double midnight = 2460311.5;
 
-struct SourceTerm {
-  Vector3 direction;  ///< East, north and up.
-  double hour_angle;
-  double ra;
-  double dec;
-};
+double within_one_turn(double angle) {
+  return angle - 2 * pi * std::floor(angle / (2 * pi));
+}
 
-/// The sky from the site at one time, without refraction.
-class LocalSky {
- public:
-  LocalSky(const Array& array, double julian_date) {
-    if (eraApco13(julian_date, 0, 0, array.longitude, array.latitude, array.altitude, 0, 0, 0, 0, 0,
-                  0, &parameters_, &equation_of_origins_) < 0) {
-      fail(ErrorKind::usage, "the Julian date {} is out of range", julian_date);
-    }
-  }
+Vector3 unit_cross_product(const Vector3& a, const Vector3& b) {
+  const Vector3 c = {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2],
+                     a[0] * b[1] - a[1] * b[0]};
+  const double length = std::hypot(c[0], c[1], c[2]);
+  return {c[0] / length, c[1] / length, c[2] / length};
+}
 
-  SourceTerm sight(double ra, double dec) {
-    double intermediate_ra = 0;
-    double intermediate_dec = 0;
-    eraAtciqz(ra, dec, &parameters_, &intermediate_ra, &intermediate_dec);
-    double azimuth = 0;
-    double zenith = 0;
-    SourceTerm seen = {};
-    eraAtioq(intermediate_ra, intermediate_dec, &parameters_, &azimuth, &zenith, &seen.hour_angle,
-             &seen.dec, &seen.ra);
-    seen.ra = eraAnp(seen.ra - equation_of_origins_);
-    seen.direction = {std::sin(zenith) * std::sin(azimuth), std::sin(zenith) * std::cos(azimuth),
-                      std::cos(zenith)};
-    return seen;
-  }
-
- private:
-  eraASTROM parameters_ = {};
-  double equation_of_origins_ = 0;
-};
-
-Pointing point_at(const Direction& centre, const Array& array, double julian_date) {
-  LocalSky sky(array, julian_date);
-  SourceTerm seen = sky.sight(centre.ra, centre.dec);
+Integration integration_at(double julian_date, const GeodeticPosition& site,
+                           const Direction& centre) {
+  const LocalSky sky(site, julian_date);
+  const Direction seen = sky.observed(centre);
   // The v axis is the catalogue's north as it appears, so that l and m keep their meaning.
-  SourceTerm northward = sky.sight(centre.ra, centre.dec + arcminute);
-
-  Pointing pointing = {julian_date, seen.ra, seen.dec,
-                       eraPas(seen.ra, seen.dec, northward.ra, northward.dec)};
-  auto& [u, v, w] = pointing.axes;
-  w = seen.direction;
-  eraPxp(northward.direction.data(), w.data(), u.data());
-  double length = 0;
-  eraPn(u.data(), &length, u.data());
-  eraPxp(w.data(), u.data(), v.data());
-  return pointing;
+  const Direction northward = sky.observed({centre.ra, centre.dec + arcminute});
+  const Vector3 w = sky.local_vector(seen);
+  const Vector3 u = unit_cross_product(sky.local_vector(northward), w);
+  return {julian_date,
+          within_one_turn(seen.ra + sky.sidereal_time()),
+          seen.dec,
+          position_angle(seen, northward),
+          {u, unit_cross_product(w, u), w}};
 }
 
 }  // namespace
@@ -80,13 +49,13 @@ Schedule track(Array array, Observation observation, std::size_t times, double i
 
   const Direction centre = schedule.observation.phase_centre.value();
   constexpr double turns_per_day = 1.00273781191;
-  const double to_go = -LocalSky(schedule.array, midnight).sight(centre.ra, centre.dec).hour_angle;
-  const double transit = midnight + eraAnp(to_go) / (2 * pi) / turns_per_day;
+  const double to_go = LocalSky(schedule.array.site, midnight).observed(centre).ra;
+  const double transit = midnight + within_one_turn(to_go) / (2 * pi) / turns_per_day;
   for (std::size_t time = 0; time < times; ++time) {
     const double seconds =
         (static_cast<double>(time) - static_cast<double>(times - 1) / 2) * interval;
-    schedule.pointings.push_back(
-        point_at(centre, schedule.array, transit + seconds / seconds_in_a_day));
+    schedule.integrations.push_back(
+        integration_at(transit + seconds / seconds_in_a_day, schedule.array.site, centre));
   }
   return schedule;
 }

@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include <erfa.h>
-
 #include "core/base/fail.hpp"
 #include "core/base/units.hpp"
 #include "core/sky/geometry.hpp"
+#include "core/telescope/astrometry.hpp"
 
 namespace skymodel::io {
 namespace {
@@ -18,16 +17,6 @@ double dot(const UnitVector& a, const UnitVector& b) {
 
 UnitVector weighted_sum(double p, const UnitVector& a, double q, const UnitVector& b) {
   return {p * a[0] + q * b[0], p * a[1] + q * b[1], p * a[2] + q * b[2]};
-}
-
-UnitVector from_galactic(UnitVector vector) {
-  double longitude = 0;
-  double latitude = 0;
-  eraC2s(vector.data(), &longitude, &latitude);
-  Direction direction;
-  eraG2icrs(longitude, latitude, &direction.ra, &direction.dec);
-  eraS2c(direction.ra, direction.dec, vector.data());
-  return vector;
 }
 
 /// A cosine is too imprecise to decide near an edge, so it only rules out what is well beyond.
@@ -52,7 +41,8 @@ TangentPlane TangentPlane::at(double longitude, double latitude) {
 
 TangentPlane TangentPlane::at_galactic(double longitude, double latitude) {
   const TangentPlane axes = at(longitude, latitude);
-  return {from_galactic(axes.centre), from_galactic(axes.east), from_galactic(axes.north)};
+  return {icrs_from_galactic(axes.centre), icrs_from_galactic(axes.east),
+          icrs_from_galactic(axes.north)};
 }
 
 TangentPlane TangentPlane::turned(double angle) const {

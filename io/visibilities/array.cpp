@@ -57,9 +57,7 @@ class ArrayReader {
            "the site ({}, {}, {}) is not on the Earth; give degrees north, degrees east and metres",
            site[0], site[1], site[2]);
     }
-    array_.latitude = site[0] * degree;
-    array_.longitude = std::remainder(site[1], 360) * degree;
-    array_.altitude = site[2];
+    array_.site = {std::remainder(site[1], 360) * degree, site[0] * degree, site[2]};
   }
 
   void add_antenna(std::string_view name, const Vector3& position) {

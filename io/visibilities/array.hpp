@@ -1,25 +1,22 @@
 #pragma once
 
-#include <array>
 #include <filesystem>
 #include <string>
 #include <vector>
 
+#include "core/telescope/astrometry.hpp"
+
 namespace skymodel::io {
 
-using Vector3 = std::array<double, 3>;
-
-struct Antenna {
+struct LocalAntenna {
   std::string name = {};
   Vector3 position = {};  ///< Metres east, north and up from the site.
 };
 
 struct Array {
   std::string name = {};
-  double latitude = 0;   ///< Geodetic (WGS84), in radians.
-  double longitude = 0;  ///< East, in radians.
-  double altitude = 0;   ///< In metres.
-  std::vector<Antenna> antennas = {};
+  GeodeticPosition site = {};
+  std::vector<LocalAntenna> antennas = {};
 };
 
 inline constexpr std::size_t most_antennas = 2048;

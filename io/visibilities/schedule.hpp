@@ -8,7 +8,7 @@
 namespace skymodel::io {
 
 /// How a phase centre looks from the site at one time.
-struct Pointing {
+struct Integration {
   double julian_date = 0;  ///< UTC
   double apparent_ra = 0;
   double apparent_dec = 0;
@@ -21,7 +21,7 @@ struct Pointing {
 /// An observation that is yet to be written: every pair of antennas at every time.
 struct Schedule {
   std::size_t baselines() const { return pairs.size(); }
-  std::size_t rows() const { return pairs.size() * pointings.size(); }
+  std::size_t rows() const { return pairs.size() * integrations.size(); }
 
   /// The second antenna less the first, in metres.
   Vector3 uvw(std::size_t row) const {
@@ -29,7 +29,7 @@ struct Schedule {
     Vector3 result = {};
     for (std::size_t axis = 0; axis < 3; ++axis) {
       for (std::size_t k = 0; k < 3; ++k) {
-        result[axis] += pointings[row / pairs.size()].axes[axis][k] *
+        result[axis] += integrations[row / pairs.size()].axes[axis][k] *
                         (array.antennas[second].position[k] - array.antennas[first].position[k]);
       }
     }
@@ -42,7 +42,7 @@ struct Schedule {
   double channel_width = 0;
   double interval = 0;  ///< In seconds.
   std::vector<std::pair<int, int>> pairs = {};
-  std::vector<Pointing> pointings = {};
+  std::vector<Integration> integrations = {};
 };
 
 }  // namespace skymodel::io

@@ -13,6 +13,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/telescope/astrometry.hpp"
 #include "io/visibilities/row_queue.hpp"
 #include "skymodel/observation.hpp"
 
@@ -45,11 +46,9 @@ struct SpectralSetup {
   std::vector<int> windows = {};    ///< The id of each channel's spectral window.
 };
 
-/// The telescope, as unprojected and drift-scan rows need it. Geodetic, in radians and metres.
+/// The telescope, as unprojected and drift-scan rows need it.
 struct Site {
-  double longitude = 0;
-  double latitude = 0;
-  double altitude = 0;
+  GeodeticPosition position = {};
   double ut1_minus_utc = NAN;
   std::string fault = "the file does not give it";  ///< Empty if the place is known.
 };

@@ -1,16 +1,11 @@
 #include "pipeline/selection/time_range.hpp"
 
 #include <algorithm>
-#include <array>
-
-#include <erfa.h>
 
 #include "core/base/fail.hpp"
 #include "core/base/text.hpp"
+#include "core/telescope/astrometry.hpp"
 #include "io/text/parse.hpp"
-#include "io/visibilities/conventions.hpp"
-
-// Every day has 86400 seconds here, as it has in a Measurement Set.
 
 namespace skymodel::io {
 namespace {
@@ -41,22 +36,17 @@ double parse_time(std::string_view given) {
                                   : unsigned_numbers(trim(text.substr(gap + 1)), ':');
   if (clock.size() == 2) clock.push_back(0);
 
-  double epoch = 0;
-  double day = 0;
-  double fraction = 0;
-  if (date.size() != 3 || clock.size() != 3 || date[0] < 1000 || date[2] != std::floor(date[2]) ||
-      eraCal2jd(static_cast<int>(date[0]), static_cast<int>(date[1]), static_cast<int>(date[2]),
-                &epoch, &day) != 0 ||
-      eraTf2d('+', static_cast<int>(clock[0]), static_cast<int>(clock[1]), clock[2], &fraction) !=
-          0) {
-    fail(ErrorKind::usage,
-         "{} is not a time; give one in UTC, as 2024-01-02, 2024-01-02T03:04 or "
-         "2024-01-02T03:04:05.6",
-         quote(given));
+  if (date.size() == 3 && clock.size() == 3 && date[0] >= 1000 && date[2] == std::floor(date[2])) {
+    const auto whole = [](double number) { return static_cast<int>(number); };
+    // To the millisecond, so that the history holds the very range that was used.
+    const auto time = modified_julian_date({whole(date[0]), whole(date[1]), whole(date[2]),
+                                            whole(clock[0]), whole(clock[1]), clock[2]});
+    if (time) return *time;
   }
-  // To the millisecond, so that the history holds the very range that was used.
-  constexpr double milliseconds = 1000 * seconds_in_a_day;
-  return day + std::round(fraction * milliseconds) / milliseconds;
+  fail(ErrorKind::usage,
+       "{} is not a time; give one in UTC, as 2024-01-02, 2024-01-02T03:04 or "
+       "2024-01-02T03:04:05.6",
+       quote(given));
 }
 
 }  // namespace
@@ -74,16 +64,10 @@ TimeRange::TimeRange(std::string_view text) {
 }
 
 std::string iso_time(double time) {
-  int year = 0;
-  int month = 0;
-  int day = 0;
-  std::array<int, 4> clock = {};
-  if (!std::isfinite(time) ||
-      eraD2dtf("", 3, modified_julian_epoch, time, &year, &month, &day, clock.data()) < 0) {
-    return fmt::format("MJD {}", time);
-  }
-  return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}.{:03}", year, month, day, clock[0],
-                     clock[1], clock[2], clock[3]);
+  const std::optional<CalendarTime> it = calendar_time(time);
+  if (!it) return fmt::format("MJD {}", time);
+  return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:06.3f}", it->year, it->month, it->day,
+                     it->hour, it->minute, it->second);
 }
 
 std::string to_string(const TimeRange& range) {

@@ -56,32 +56,24 @@ class HeaderWriter {
   hid_t file_;
 };
 
-Vector3 to_earth_centred(const Array& array, const Vector3& local) {
-  const auto [east, north, up] = local;
-  const double outward = up * std::cos(array.latitude) - north * std::sin(array.latitude);
-  return {outward * std::cos(array.longitude) - east * std::sin(array.longitude),
-          outward * std::sin(array.longitude) + east * std::cos(array.longitude),
-          up * std::sin(array.latitude) + north * std::cos(array.latitude)};
-}
-
 void write_telescope(hid_t file, const Array& array) {
   const HeaderWriter header(file);
   const std::size_t antennas = array.antennas.size();
   header.text("telescope_name", array.name);
   header.text("instrument", "skymodel");
   header.text("telescope_frame", "itrs");
-  header.number("latitude", array.latitude / degree);
-  header.number("longitude", array.longitude / degree);
-  header.number("altitude", array.altitude);
+  header.number("latitude", array.site.latitude / degree);
+  header.number("longitude", array.site.longitude / degree);
+  header.number("altitude", array.site.altitude);
   header.count("Nants_telescope", antennas);
   header.count("Nants_data", antennas);
   header.column<std::int64_t>("antenna_numbers", antennas,
                               [](std::size_t index) { return static_cast<std::int64_t>(index); });
   header.column<double, 3>("antenna_positions", antennas, [&](std::size_t index) {
-    return to_earth_centred(array, array.antennas[index].position);
+    return itrf_from_local(array.site, array.antennas[index].position);
   });
   std::vector<std::string> names(antennas);
-  std::ranges::transform(array.antennas, names.begin(), &Antenna::name);
+  std::ranges::transform(array.antennas, names.begin(), &LocalAntenna::name);
   hdf5::put_strings(file, "Header/antenna_names", names, {antennas});
 }
 
@@ -108,7 +100,7 @@ void write_rows(const HeaderWriter& header, const Schedule& schedule) {
   const std::size_t baselines = schedule.baselines();
   header.count("Nblts", rows);
   header.count("Nbls", baselines);
-  header.count("Ntimes", schedule.pointings.size());
+  header.count("Ntimes", schedule.integrations.size());
   header.column<double, 3>("uvw_array", rows, [&](std::size_t row) { return schedule.uvw(row); });
   header.column<std::int64_t>(
       "ant_1_array", rows, [&](std::size_t row) { return schedule.pairs[row % baselines].first; });
@@ -117,14 +109,15 @@ void write_rows(const HeaderWriter& header, const Schedule& schedule) {
   header.column<double>("integration_time", rows, [&](std::size_t) { return schedule.interval; });
   header.column<std::int64_t>("phase_center_id_array", rows, [](std::size_t) { return 0; });
 
-  const auto by_time = [&](const std::string& name, double Pointing::*member) {
-    header.column<double>(
-        name, rows, [&](std::size_t row) { return schedule.pointings[row / baselines].*member; });
+  const auto by_time = [&](const std::string& name, double Integration::*member) {
+    header.column<double>(name, rows, [&](std::size_t row) {
+      return schedule.integrations[row / baselines].*member;
+    });
   };
-  by_time("time_array", &Pointing::julian_date);
-  by_time("phase_center_app_ra", &Pointing::apparent_ra);
-  by_time("phase_center_app_dec", &Pointing::apparent_dec);
-  by_time("phase_center_frame_pa", &Pointing::frame_angle);
+  by_time("time_array", &Integration::julian_date);
+  by_time("phase_center_app_ra", &Integration::apparent_ra);
+  by_time("phase_center_app_dec", &Integration::apparent_dec);
+  by_time("phase_center_frame_pa", &Integration::frame_angle);
 }
 
 void write_centre(const HeaderWriter& header, const Direction& centre) {

@@ -169,8 +169,10 @@ Site read_site(hid_t file) try {
   };
   std::vector<double> stated;
   OptionalColumn(file, "Header/dut1", 1).read(0, 1, stated);
-  return {within("Header/longitude", 360) * degree, within("Header/latitude", 90) * degree,
-          within("Header/altitude", 1e5), stated.front(), ""};
+  return {{within("Header/longitude", 360) * degree, within("Header/latitude", 90) * degree,
+           within("Header/altitude", 1e5)},
+          stated.front(),
+          ""};
 } catch (const Error& error) {
   return {.fault = error.what()};
 }

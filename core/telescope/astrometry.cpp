@@ -1,0 +1,137 @@
+#include "core/telescope/astrometry.hpp"
+
+#include <cmath>
+
+#include <erfa.h>
+#include <erfam.h>
+
+#include "core/base/fail.hpp"
+
+namespace skymodel {
+namespace {
+
+Direction direction_along(Vector3 vector) {
+  Direction direction;
+  eraC2s(vector.data(), &direction.ra, &direction.dec);
+  return direction;
+}
+
+Vector3 vector_towards(const Direction& direction) {
+  Vector3 vector = {};
+  eraS2c(direction.ra, direction.dec, vector.data());
+  return vector;
+}
+
+}  // namespace
+
+Vector3 itrf_position(const GeodeticPosition& site) {
+  Vector3 position = {};
+  eraGd2gc(ERFA_WGS84, site.longitude, site.latitude, site.altitude, position.data());
+  return position;
+}
+
+Vector3 itrf_from_local(const GeodeticPosition& site, const Vector3& local) {
+  const auto [east, north, up] = local;
+  const double outward = up * std::cos(site.latitude) - north * std::sin(site.latitude);
+  return {outward * std::cos(site.longitude) - east * std::sin(site.longitude),
+          outward * std::sin(site.longitude) + east * std::cos(site.longitude),
+          up * std::sin(site.latitude) + north * std::cos(site.latitude)};
+}
+
+struct LocalSky::Parameters {
+  eraASTROM frame = {};
+  double equation_of_origins = 0;
+  double latitude = 0;
+};
+
+LocalSky::LocalSky(const GeodeticPosition& site, double julian_date, double days)
+    : parameters_(std::make_unique<Parameters>(Parameters{.latitude = site.latitude})) {
+  if (eraApco13(julian_date, days, 0, site.longitude, site.latitude, site.altitude, 0, 0, 0, 0, 0,
+                0, &parameters_->frame, &parameters_->equation_of_origins) < 0) {
+    fail(ErrorKind::usage, "the Julian date {} is out of range", julian_date + days);
+  }
+}
+
+LocalSky::~LocalSky() = default;
+
+void LocalSky::correct_to_ut1(double angle) {
+  parameters_->frame.eral += angle;
+}
+
+double LocalSky::sidereal_time() const {
+  return parameters_->frame.eral - parameters_->equation_of_origins;
+}
+
+Direction LocalSky::observed(const Direction& j2000) const {
+  // The frame has the diurnal aberration, so an intermediate place is already the observed one.
+  Direction seen;
+  eraAtciqz(j2000.ra, j2000.dec, &parameters_->frame, &seen.ra, &seen.dec);
+  seen.ra = eraAnpm(seen.ra - parameters_->frame.eral);
+  return seen;
+}
+
+Direction LocalSky::at_azimuth(double azimuth, double elevation) const {
+  double hour_angle = 0;
+  double dec = 0;
+  eraAe2hd(azimuth, elevation, parameters_->latitude, &hour_angle, &dec);
+  return {-hour_angle, dec};
+}
+
+Vector3 LocalSky::local_vector(const Direction& direction) const {
+  const auto [outward, east, poleward] = vector_towards(direction);
+  const eraASTROM& frame = parameters_->frame;
+  return {east, frame.cphi * poleward - frame.sphi * outward,
+          frame.sphi * poleward + frame.cphi * outward};
+}
+
+double separation(const Direction& a, const Direction& b) {
+  return eraSeps(a.ra, a.dec, b.ra, b.dec);
+}
+
+double position_angle(const Direction& from, const Direction& to) {
+  return eraPas(from.ra, from.dec, to.ra, to.dec);
+}
+
+Vector3 icrs_from_galactic(const Vector3& galactic) {
+  Direction direction = direction_along(galactic);
+  eraG2icrs(direction.ra, direction.dec, &direction.ra, &direction.dec);
+  return vector_towards(direction);
+}
+
+Direction fk5_from_icrs(const Direction& icrs) {
+  // NOLINTBEGIN(modernize-avoid-c-arrays): ERFA takes them.
+  double bias[3][3];
+  double precession[3][3];
+  double both[3][3];
+  // NOLINTEND(modernize-avoid-c-arrays)
+  eraBp00(ERFA_DJ00, 0, bias, precession, both);
+  Vector3 vector = vector_towards(icrs);
+  eraRxp(bias, vector.data(), vector.data());
+  return direction_along(vector);
+}
+
+std::optional<double> modified_julian_date(const CalendarTime& time) {
+  double epoch = 0;
+  double day = 0;
+  double fraction = 0;
+  if (eraCal2jd(time.year, time.month, time.day, &epoch, &day) != 0 ||
+      eraTf2d('+', time.hour, time.minute, time.second, &fraction) != 0) {
+    return {};
+  }
+  constexpr double milliseconds = 1000 * ERFA_DAYSEC;
+  return day + std::round(fraction * milliseconds) / milliseconds;
+}
+
+std::optional<CalendarTime> calendar_time(double modified_julian_date) {
+  int year = 0;
+  int month = 0;
+  int day = 0;
+  std::array<int, 4> clock = {};
+  if (!std::isfinite(modified_julian_date) ||
+      eraD2dtf("", 3, ERFA_DJM0, modified_julian_date, &year, &month, &day, clock.data()) < 0) {
+    return {};
+  }
+  return CalendarTime{year, month, day, clock[0], clock[1], clock[2] + clock[3] / 1000.0};
+}
+
+}  // namespace skymodel

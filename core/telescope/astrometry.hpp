@@ -1,0 +1,74 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+
+#include "skymodel/sky_model.hpp"
+
+// Places on the Earth, times and celestial frames. Nothing else calls ERFA.
+
+namespace skymodel {
+
+using Vector3 = std::array<double, 3>;
+
+/// WGS84, in radians east and north, and in metres.
+struct GeodeticPosition {
+  double longitude = 0;
+  double latitude = 0;
+  double altitude = 0;
+};
+
+/// In metres.
+Vector3 itrf_position(const GeodeticPosition& site);
+
+/// Puts a vector that is east, north and up at `site` on the axes of the ITRF.
+Vector3 itrf_from_local(const GeodeticPosition& site, const Vector3& local);
+
+/// The sky from a site at one time, without refraction or polar motion. Its directions are (minus
+/// the hour angle, declination), so that they are fixed to the ground.
+class LocalSky {
+ public:
+  /// The time is `julian_date` + `days` in UTC, in two parts to keep its precision.
+  LocalSky(const GeodeticPosition& site, double julian_date, double days = 0);
+  ~LocalSky();
+
+  /// Turns the Earth further by UT1 - UTC, given in radians. Until then UT1 is taken as UTC.
+  void correct_to_ut1(double angle);
+
+  /// Local and apparent, in radians. Add it to a direction for the apparent right ascension.
+  double sidereal_time() const;
+
+  /// Where a J2000 position appears.
+  Direction observed(const Direction& j2000) const;
+  Direction at_azimuth(double azimuth, double elevation) const;
+
+  /// A direction as a unit vector: east, north and up.
+  Vector3 local_vector(const Direction& direction) const;
+
+ private:
+  struct Parameters;
+  std::unique_ptr<Parameters> parameters_;
+};
+
+/// In radians.
+double separation(const Direction& a, const Direction& b);
+/// From north through east.
+double position_angle(const Direction& from, const Direction& to);
+
+/// Both are unit vectors.
+Vector3 icrs_from_galactic(const Vector3& galactic);
+/// Applies the frame bias, which is up to 23 mas.
+Direction fk5_from_icrs(const Direction& icrs);
+
+/// Every day has 86400 seconds here, as it has in a Measurement Set.
+struct CalendarTime {
+  int year, month, day, hour, minute;
+  double second;
+};
+
+/// Both round to the millisecond, and are empty if there is no such time.
+std::optional<double> modified_julian_date(const CalendarTime& time);
+std::optional<CalendarTime> calendar_time(double modified_julian_date);
+
+}  // namespace skymodel
