@@ -183,6 +183,9 @@ Complex correlate(const std::array<Complex, 4>& stokes, Correlation correlation,
     sum += first[row] *
            (brightness[row][0] * std::conj(second[0]) + brightness[row][1] * std::conj(second[1]));
   }
+  // A feed's power is real, and pyuvdata refuses an autocorrelation that is only nearly so.
+  const auto is_real = [](Complex it) { return it.imag() == 0; };
+  if (first == second && std::ranges::all_of(stokes, is_real)) sum = sum.real();
   // A circular feed's response has a factor of 1 / sqrt(2), which jones_of leaves out.
   return sum * (linear ? 1 : 0.5) * (rule == PolConvention::sum ? 0.5 : 1);
 }

@@ -59,10 +59,12 @@ add_library(skymodel_io_formats STATIC
   hdf5/library.cpp
   output/pending_file.cpp
   output/pending_folder.cpp
+  visibilities/antennas.cpp
   visibilities/array.cpp
   visibilities/conventions.cpp
   visibilities/uvfits/header.cpp
   visibilities/uvfits/tables.cpp
+  visibilities/uvh5/antennas.cpp
   visibilities/uvh5/catalogue.cpp
   visibilities/uvh5/create.cpp
   visibilities/uvh5/feeds.cpp

@@ -23,7 +23,6 @@ add_library(skymodel_io STATIC
   spool.cpp
   statistics.cpp
   stream.cpp
-  turned_feeds.cpp
   verifier.cpp)
 add_library(skymodel::io ALIAS skymodel_io)
 target_compile_definitions(skymodel_io PRIVATE SKYMODEL_VERSION="${PROJECT_VERSION}")

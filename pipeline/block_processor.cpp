@@ -7,7 +7,6 @@
 #include "core/sky/image.hpp"
 #include "core/sky/polarisation.hpp"
 #include "engine/planner.hpp"
-#include "pipeline/turned_feeds.hpp"
 
 namespace skymodel::io {
 namespace {
@@ -36,6 +35,14 @@ Sample* room_for(std::size_t count, Samples& buffer) {
   return samples.data();
 }
 
+template <typename T>
+View<const T, 1> rows_of_column(const std::vector<T>& column, std::span<const std::size_t> rows,
+                                std::vector<T>& buffer) {
+  buffer.resize(rows.size());
+  std::ranges::transform(rows, buffer.begin(), [&](std::size_t row) { return column[row]; });
+  return {buffer.data(), {rows.size()}};
+}
+
 }  // namespace
 
 BlockProcessor::BlockProcessor(const SkyModel& model, const Selection& selection,
@@ -48,7 +55,7 @@ BlockProcessor::BlockProcessor(const SkyModel& model, const Selection& selection
       comm_(comm),
       components_(static_cast<double>(count_points(model))),
       plans_(model, selection, plan_options(), warn, comm),
-      row_choice_(selection, plans_.give_stokes()) {
+      row_choice_(selection) {
   if (options.verify_rows > 0) verifier_.emplace(plans_, selection, options, components_);
 }
 
@@ -76,20 +83,15 @@ void BlockProcessor::report(double terms) {
 
 void BlockProcessor::process(Block& block) {
   const BlockChannels channels(block.extent, selection_);
-  // Stokes parameters are predicted a few rows at a time, so that they need little memory.
-  const std::size_t step = plans_.give_stokes() ? block.extent.rows / 8 + 1 : block.extent.rows;
   const std::vector<RowGroup> groups = row_choice_.choose(block, channels);
-  for (const auto& [key, rows] : groups) {
-    for (std::size_t first = 0; first < rows.size(); first += step) {
-      const RowGroup group = {key, rows.subspan(first, std::min(step, rows.size() - first))};
-      std::visit(
-          [&]<typename Sample>(std::vector<Sample>& data) {
-            const auto* const predicted = predict<Sample>(block, channels, group);
-            if (observer_ != nullptr) observer_->see(block, channels, group, predicted);
-            combine(block, data, predicted, channels, group.rows);
-          },
-          block.data);
-    }
+  for (const RowGroup& group : groups) {
+    std::visit(
+        [&]<typename Sample>(std::vector<Sample>& data) {
+          const auto* const predicted = predict<Sample>(block, channels, group);
+          if (observer_ != nullptr) observer_->see(block, channels, group, predicted);
+          combine(block, data, predicted, channels, group.rows);
+        },
+        block.data);
   }
   if (operation_ == Operation::predict) {
     clear_unpredicted(block, channels, groups, selection_.description);
@@ -107,21 +109,23 @@ const Sample* BlockProcessor::predict(const Block& block, const BlockChannels& c
     uvw_.insert(uvw_.end(), {baseline.u, baseline.v, baseline.w});
     if (selection_.smearing.time) intervals_.push_back(interval_in(block, row));
   }
-  const std::vector<Correlation>& labels = selection_.description.setups[block.extent.setup].labels;
   const std::size_t rows = group.rows.size();
-  const std::size_t correlations = plans_.give_stokes() ? 4 : labels.size();
+  const std::size_t correlations = selection_.description.setups[block.extent.setup].labels.size();
   auto* const predicted = room_for<Sample>(rows * channels.count * correlations, predicted_);
   VisibilityBlock request = {
       .uvw = View<const double, 2>(uvw_.data(), {rows, 3}),
       .data = View<Sample, 3>(predicted, {rows, channels.count, correlations}),
-      .first_channel = channels.first};
+      .first_channel = channels.first,
+      .times = rows_of_column(block.time, group.rows, times_),
+      .antenna1 = rows_of_column(block.antenna1, group.rows, antenna1_),
+      .antenna2 = rows_of_column(block.antenna2, group.rows, antenna2_)};
   if (selection_.smearing.time)
     request.intervals = View<const double, 1>(intervals_.data(), {rows});
 
   // Always predict: the statistics need the model itself, and a GPU is spared the upload.
   const Stopwatch computing;
   if (cache_) {
-    cache_->predict(block, channels, group, predicted);
+    cache_->predict(block, group, request);
   } else {
     VisibilityBlock in_plan = request;
     in_plan.first_channel += plans_.place_of(group.key.setup).channels.first;
@@ -131,16 +135,7 @@ const Sample* BlockProcessor::predict(const Block& block, const BlockChannels& c
   terms_done_ += static_cast<double>(rows * channels.count) * components_;
   if (options_.compute.progress) report(0);
   if (verifier_) verifier_->inspect(group.key, request);
-  if (!plans_.give_stokes()) return predicted;
-
-  const std::size_t width = channels.count * labels.size();
-  auto* const turned = room_for<Sample>(rows * width, turned_);
-  for (std::size_t index = 0; index < rows; ++index) {
-    turn_feeds(block.feed_angles[group.rows[index]], labels, selection_.convention,
-               predicted + index * channels.count * correlations,
-               std::span(turned + index * width, width));
-  }
-  return turned;
+  return predicted;
 }
 
 template <typename Sample>

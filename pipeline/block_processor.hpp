@@ -55,8 +55,9 @@ class BlockProcessor {
   std::optional<Verifier> verifier_;
   BlockObserver* observer_ = nullptr;
 
-  std::vector<double> uvw_, intervals_;
-  Samples predicted_, turned_;
+  std::vector<double> uvw_, intervals_, times_;
+  std::vector<std::int32_t> antenna1_, antenna2_;
+  Samples predicted_;
   std::vector<Statistics> row_statistics_;
 
   Statistics statistics_;

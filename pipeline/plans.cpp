@@ -11,7 +11,6 @@
 #include "pipeline/prediction_cache.hpp"
 #include "pipeline/ranks/slabs.hpp"
 #include "pipeline/selection/typical_uvw.hpp"
-#include "pipeline/turned_feeds.hpp"
 
 namespace skymodel::io {
 namespace {
@@ -31,6 +30,16 @@ std::size_t memory_for_cache(const SkyModel& model, const Selection& selection,
   return !model.images.empty() && gridded && listable && !selection.smearing.time ? memory : 0;
 }
 
+/// None, unless their feeds change what the correlations see of the model.
+std::vector<Antenna> antennas_for(const SkyModel& model, const Description& file) {
+  if (file.feeds == FeedLayout::plain) return {};
+  if (file.feeds == FeedLayout::turned && !has_polarisation(model)) return {};
+  std::vector<Antenna> antennas = file.antennas;
+  // One more stands for those that the file does not list.
+  if (file.shared_feed_angles) antennas.push_back({.feed_angles = *file.shared_feed_angles});
+  return antennas;
+}
+
 }  // namespace
 
 Plans::Plans(const SkyModel& model, const Selection& selection, Options options, Warn warn,
@@ -40,9 +49,9 @@ Plans::Plans(const SkyModel& model, const Selection& selection, Options options,
       options_(std::move(options)),
       warn_(std::move(warn)),
       comm_(comm),
-      give_stokes_(feeds_need_turning(selection.description, model)),
-      cache_memory_(memory_for_cache(model, selection, options_, comm)),
-      give_intensity_(cache_memory_ > 0 && !has_polarisation(model)) {
+      parameters_(parameters_of(model)),
+      antennas_(antennas_for(model, selection.description)),
+      cache_memory_(memory_for_cache(model, selection, options_, comm)) {
   // Fewer components than this are never worth a grid, nor the look at every row that it needs.
   constexpr std::size_t enough_for_a_grid = 500;
   const bool has_images = !model.images.empty();
@@ -70,7 +79,7 @@ void Plans::group_setups() {
     const SetupSelection& selected = selection_.setups[setup];
     if (selected.rows == 0) continue;
     const auto takes_it = [&](const SetupGroup& it) {
-      return (give_intensity_ || correlations(it.setups.front()) == correlations(setup)) &&
+      return correlations(it.setups.front()) == correlations(setup) &&
              it.channels + selected.channels <= limits::channels;
     };
     auto group = model_.images.empty() ? groups_.end() : std::ranges::find_if(groups_, takes_it);
@@ -83,9 +92,21 @@ void Plans::group_setups() {
   }
 }
 
+StokesPlanes Plans::stokes_planes(std::size_t setup) const {
+  return {parameters_,
+          {.correlations = selection_.description.setups[setup].correlations,
+           .pol_convention = selection_.convention,
+           .antennas = antennas_}};
+}
+
 std::vector<Correlation> Plans::correlations(std::size_t setup) const {
-  using enum Correlation;
-  return give_stokes_ ? std::vector{i, q, u, v} : selection_.description.setups[setup].correlations;
+  if (cache_memory_ == 0) return selection_.description.setups[setup].correlations;
+  const StokesPlanes planes = stokes_planes(setup);
+  std::vector<Correlation> stokes(std::max(planes.count, 1));
+  for (std::size_t plane = 0; plane < stokes.size(); ++plane) {
+    stokes[plane] = correlation_of_code(1 + static_cast<int>(planes.stokes[plane]));
+  }
+  return stokes;
 }
 
 /// A drifting key without an instant stands for the whole model, before any time is known.
@@ -101,7 +122,8 @@ std::pair<const SkyModel&, Observation> Plans::problem_of(const PlanKey& key,
     return all;
   };
   Observation observation = {field.centre, across_setups(&SpectralSetup::frequencies),
-                             correlations(key.setup), selection_.convention};
+                             file.setups[key.setup].correlations, selection_.convention};
+  observation.antennas = antennas_;
   if (selection_.smearing.bandwidth)
     observation.channel_widths = across_setups(&SpectralSetup::widths);
   if (!is_drifting(field)) return {model_, std::move(observation)};
@@ -118,7 +140,8 @@ std::pair<const SkyModel&, Observation> Plans::problem_of(const PlanKey& key,
 
 Observation Plans::observation_for(const PlanKey& key) {
   Observation observation = problem_of(key, group_of(key).setups).second;
-  if (give_intensity_) observation.correlations = {Correlation::i};
+  observation.correlations = correlations(key.setup);
+  if (cache_memory_ > 0) observation.antennas.clear();
   return observation;
 }
 
@@ -149,7 +172,8 @@ const Predictor& Plans::predictor_for(PlanKey key, std::size_t rows) {
   if (const auto found = kept_.find(key.key()); found != kept_.end()) return found->second;
 
   auto [model, observation] = problem_of(key, group_of(key).setups);
-  if (give_intensity_) observation.correlations = {Correlation::i};
+  observation.correlations = correlations(key.setup);
+  if (cache_memory_ > 0) observation.antennas.clear();
   const Options options = options_for(key, rows);
   if (!model_.images.empty()) kept_.clear();
   // Made before any is dropped, since a GPU's buffers go with its last plan.

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "core/base/communicator.hpp"
+#include "core/sky/polarisation.hpp"
 #include "cpu/reference.hpp"
 #include "pipeline/apparent_sky.hpp"
 #include "pipeline/selection/selection.hpp"
@@ -42,7 +43,7 @@ class Plans {
   bool in_slabs() const { return in_slabs_; }
   /// Every rank calls this at once, each with some rows and all the channels of a group.
   void predict_in_slabs(const PlanKey& key, const VisibilityBlock& block);
-  /// Over the selected channels of the key's setup alone, in its correlations().
+  /// Over the selected channels of the key's setup alone, in the setup's correlations.
   cpu::Reference reference_for(const PlanKey& key);
 
   const SetupPlace& place_of(std::size_t setup) const { return places_[setup]; }
@@ -50,14 +51,14 @@ class Plans {
   std::size_t first_setup_of(std::size_t group) const { return groups_[group].setups.front(); }
   std::size_t channels_in(std::size_t group) const { return groups_[group].channels; }
 
-  /// Whether the correlations are I, Q, U and V, for turn_feeds(), and not the setups' own.
-  bool give_stokes() const { return give_stokes_; }
+  /// What the plans predict: the setup's correlations, or for a PredictionCache its
+  /// stokes_planes().
   std::vector<Correlation> correlations(std::size_t setup) const;
+  /// The Stokes parameters that the setup's correlations are made from, and how.
+  StokesPlanes stokes_planes(std::size_t setup) const;
 
   /// What a PredictionCache may take. If it is zero, the blocks are to be predicted as they come.
   std::size_t cache_memory() const { return cache_memory_; }
-  /// Whether the plans give a PredictionCache only Stokes I, of which each correlation is a share.
-  bool give_intensity() const { return give_intensity_; }
   /// What the blocks should have.
   std::size_t block_memory() const;
 
@@ -92,9 +93,9 @@ class Plans {
   Options options_;
   Warn warn_;
   Communicator& comm_;
-  bool give_stokes_;
+  std::array<bool, 4> parameters_;  ///< Which of I, Q, U and V the model has.
+  std::vector<Antenna> antennas_;
   std::size_t cache_memory_;
-  bool give_intensity_;
   bool in_slabs_ = false;
   std::vector<SetupGroup> groups_;
   std::vector<SetupPlace> places_;  ///< For each setup.

@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include "core/base/fail.hpp"
-#include "core/sky/polarisation.hpp"
+#include "cpu/correlations.hpp"
 #include "cpu/grid/uvw_grid.hpp"
 #include "io/hash.hpp"
 #include "pipeline/spool.hpp"
@@ -28,16 +28,13 @@ IndexRange hull_of(const IndexRange& a, const IndexRange& b) {
   return {first, std::max(a.first + a.count, b.first + b.count) - first};
 }
 
-template <typename Stored, typename Real>
-void share_out(const Stored* intensities, const std::vector<double>& shares,
-               std::span<std::complex<Real>> row) {
-  for (std::size_t correlation = 0; correlation < shares.size(); ++correlation) {
-    const auto share = static_cast<Real>(shares[correlation]);
-    for (std::size_t at = correlation, channel = 0; at < row.size();
-         at += shares.size(), ++channel) {
-      row[at] = share == 0 ? Real{0} : share * std::complex<Real>(intensities[channel]);
-    }
-  }
+/// Each plane's channels are adjacent, as the correlation stage takes them.
+template <typename Sample>
+View<Sample, 3> planes_in(void* memory, const std::array<std::size_t, 3>& shape) {
+  const auto plane = static_cast<std::ptrdiff_t>(shape[1] * sizeof(Sample));
+  return {static_cast<Sample*>(memory),
+          shape,
+          {plane * static_cast<std::ptrdiff_t>(shape[2]), sizeof(Sample), plane}};
 }
 
 }  // namespace
@@ -110,21 +107,20 @@ std::vector<double> PredictionCache::lay_out(Stretch& stretch, const PlanKey& ke
 
 void PredictionCache::renew(Stretch& stretch, const PlanKey& key, const Need& need) {
   const bool in_double = plans_.accuracy() < 1e-6;
-  const std::size_t correlations =
-      plans_.give_intensity() ? 1 : plans_.correlations(key.setup).size();
-  const std::size_t cell_bytes = correlations * (in_double ? 16 : 8);
+  const std::size_t planes = plans_.correlations(key.setup).size();
+  const std::size_t cell_bytes = planes * (in_double ? 16 : 8);
   std::vector<double> uvw = lay_out(stretch, key, need, cell_bytes);
   if (uvw.empty()) uvw.resize(3);  // A rank with no rows still has its slab.
-  const std::array shape = {uvw.size() / 3, stretch.channels.count, correlations};
+  const std::array shape = {uvw.size() / 3, stretch.channels.count, planes};
 
   const std::size_t bytes = shape[0] * shape[1] * cell_bytes;
   stretch.memory.reset();
   stretch.memory =
       plans_.in_slabs() && bytes > bytes_for_each_ ? spool(bytes) : cpu::zeroed_pages(bytes);
   if (in_double) {
-    stretch.values.emplace<1>(static_cast<std::complex<double>*>(stretch.memory.get()), shape);
+    stretch.values = planes_in<std::complex<double>>(stretch.memory.get(), shape);
   } else {
-    stretch.values.emplace<0>(static_cast<std::complex<float>*>(stretch.memory.get()), shape);
+    stretch.values = planes_in<std::complex<float>>(stretch.memory.get(), shape);
   }
   const VisibilityBlock block = {.uvw = View<const double, 2>(uvw.data(), {shape[0], 3}),
                                  .data = stretch.values,
@@ -133,9 +129,8 @@ void PredictionCache::renew(Stretch& stretch, const PlanKey& key, const Need& ne
                     : plans_.predictor_for(key).predict(block);
 }
 
-template <typename Sample>
-void PredictionCache::predict(const Block& block, const BlockChannels& channels,
-                              const RowGroup& group, Sample* predicted) {
+void PredictionCache::predict(const Block& block, const RowGroup& group,
+                              const VisibilityBlock& request) {
   const std::vector<Row>& rows = rows_[group.key.field];
   const auto index_from = [&](std::size_t row) -> std::size_t {
     return std::ranges::lower_bound(rows, block.row_number(row), {}, &Row::number) - rows.begin();
@@ -150,7 +145,7 @@ void PredictionCache::predict(const Block& block, const BlockChannels& channels,
   }
 
   const Plans::SetupPlace& place = plans_.place_of(group.key.setup);
-  const IndexRange wanted = {place.channels.first + channels.first, channels.count};
+  const IndexRange wanted = {place.channels.first + request.first_channel, shape_of(request)[1]};
   Stretch& stretch = stretches_[{group.key.field, place.group}];
   if (indices.front() < stretch.first_row ||
       indices.back() >= stretch.first_row + stretch.places.size() ||
@@ -158,27 +153,23 @@ void PredictionCache::predict(const Block& block, const BlockChannels& channels,
     renew(stretch, group.key, {index_from(0), indices.back(), wanted});
   }
 
-  const std::vector<double> shares =
-      shares_of_intensity({.correlations = plans_.correlations(group.key.setup),
-                           .pol_convention = selection_.convention});
-  const std::size_t width = channels.count * shares.size();
+  const StokesPlanes planes = plans_.stokes_planes(group.key.setup);
+  const CorrelationStage stage(planes);
 #pragma omp parallel for num_threads(threads_) if (indices.size() > 32)
   for (std::size_t row = 0; row < indices.size(); ++row) {
     std::visit(
-        [&](const auto& values) {
-          const auto* const from = &values(stretch.places[indices[row] - stretch.first_row],
-                                           wanted.first - stretch.channels.first, 0);
-          const std::span to(predicted + row * width, width);
-          if (plans_.give_intensity()) return share_out(from, shares, to);
-          std::transform(from, from + width, to.begin(), [](auto it) { return Sample(it); });
+        [&]<typename Real>(const View<std::complex<Real>, 3>& values) {
+          const auto& first = values(stretch.places[indices[row] - stretch.first_row],
+                                     wanted.first - stretch.channels.first, 0);
+          const cpu::RowSums<Real> sums = {row,
+                                           baseline_of(request, row),
+                                           {0, wanted.count},
+                                           reinterpret_cast<const Real*>(&first),
+                                           2 * stretch.channels.count};
+          cpu::store_correlations(stage, sums, request, Operation::predict);
         },
         stretch.values);
   }
 }
-
-template void PredictionCache::predict(const Block&, const BlockChannels&, const RowGroup&,
-                                       std::complex<float>*);
-template void PredictionCache::predict(const Block&, const BlockChannels&, const RowGroup&,
-                                       std::complex<double>*);
 
 }  // namespace skymodel::io

@@ -9,6 +9,7 @@ namespace skymodel::io {
 
 /// Predicts far ahead of the blocks, from the rows' uvw alone. A large image's grid is seldom held
 /// whole, so each prediction transforms the pixels afresh, and should serve all the rows it can.
+/// It holds Stokes planes, so rows with one uvw can share them whatever their antennas.
 class PredictionCache {
  public:
   /// For each selected row, throughout.
@@ -17,11 +18,9 @@ class PredictionCache {
   /// Surveys the file. `plans` must be looking ahead. Every rank calls this at once.
   PredictionCache(Plans& plans, const Selection& selection, int threads);
 
-  /// Fills [row of the group][selected channel][correlation]. The blocks of a setup or strip should
-  /// come in the order of their first rows, or some rows are predicted twice.
-  template <typename Sample>
-  void predict(const Block& block, const BlockChannels& channels, const RowGroup& group,
-               Sample* predicted);
+  /// Fills `request`, which has the group's rows. The blocks of a setup or strip should come in the
+  /// order of their first rows, or some rows are predicted twice.
+  void predict(const Block& block, const RowGroup& group, const VisibilityBlock& request);
 
  private:
   struct Row {
@@ -38,7 +37,7 @@ class PredictionCache {
     std::vector<std::size_t> places;
     IndexRange channels;
     std::shared_ptr<void> memory;
-    decltype(VisibilityBlock::data) values;  ///< [place][channel][the plan's correlation]
+    decltype(VisibilityBlock::data) values;  ///< [place][channel][Stokes plane]
   };
 
   /// What a block needs: rows of the field's list, and channels of the plan.

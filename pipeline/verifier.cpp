@@ -107,7 +107,9 @@ Verifier::Powers Verifier::compare(const Sample& sample) const {
   reference_->apply({.uvw = View<const double, 2>(uvw.data(), {1, 3}),
                      .data = View<std::complex<double>, 3>(exact.data(), {1, 1, exact.size()}),
                      .first_channel = sample.channel,
-                     .intervals = View<const double, 1>(&sample.baseline.interval, {1})},
+                     .intervals = View<const double, 1>(&sample.baseline.interval, {1}),
+                     .antenna1 = View<const std::int32_t, 1>(&sample.baseline.antenna1, {1}),
+                     .antenna2 = View<const std::int32_t, 1>(&sample.baseline.antenna2, {1})},
                     Operation::predict, progress);
 
   const double flux = reference_->flux_power(frequencies_[sample.channel]);

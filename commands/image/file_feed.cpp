@@ -70,7 +70,7 @@ Intensities::Weight FileFeed::run(const GridReach& reach,
 }
 
 void FileFeed::read(const std::function<void()>& loaded) {
-  io::RowChoice choice(selection_, false);
+  io::RowChoice choice(selection_);
   const auto load = [&](io::Block& block) {
     const io::BlockChannels channels(block.extent, selection_);
     for (const io::RowGroup& group : choice.choose(block, channels)) {

@@ -44,6 +44,12 @@ class NoiseSource : public BlockSource {
                                 .rows = schedule.rows(),
                                 .cells = schedule.rows() * channels_}},
                     .setups = {setup}};
+    const Array& array = schedule.array;
+    for (const LocalAntenna& antenna : array.antennas) {
+      Vector3 position = itrf_from_local(array.site, antenna.position);
+      std::ranges::transform(position, itrf_position(array.site), position.begin(), std::plus());
+      description_.antennas.push_back({antenna.name, position});
+    }
   }
 
   const Description& description() const override { return description_; }
@@ -59,10 +65,16 @@ class NoiseSource : public BlockSource {
     block.extent = {.first_row = next_, .rows = rows, .channels = channels_};
     block.uvw.clear();
     block.time.clear();
+    block.antenna1.clear();
+    block.antenna2.clear();
     for (; next_ < block.extent.first_row + rows; ++next_) {
       const Vector3 uvw = schedule_.uvw(next_);
       block.uvw.insert(block.uvw.end(), uvw.begin(), uvw.end());
       block.time.push_back(time_of(next_));
+      // The other way about, as the reader of the file will give them.
+      const auto [first, second] = schedule_.pairs[next_ % schedule_.baselines()];
+      block.antenna1.push_back(second);
+      block.antenna2.push_back(first);
     }
     block.interval.assign(rows, schedule_.interval);
     block.field.assign(rows, 0);

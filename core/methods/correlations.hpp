@@ -39,9 +39,10 @@ struct CorrelationStage {
                          en.imag - ne.imag};
     const Stokes imag = {nn.imag + ee.imag, nn.imag - ee.imag, ne.imag + en.imag,
                          ne.real - en.real};
+    // A feed with itself must be exactly real, which fused multiply-adds would spoil.
     Mix::Weights result = {};
     for (int plane = 0; plane < max_planes; ++plane) {
-      result[plane] = {value_of(real, stokes[plane]), value_of(imag, stokes[plane])};
+      result[plane] = {value_of(real, stokes[plane]), &p == &q ? 0 : value_of(imag, stokes[plane])};
     }
     return result;
   }

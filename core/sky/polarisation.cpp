@@ -20,7 +20,7 @@ bool has_parameter(const Component& component, StokesParameter wanted) {
   return given(wanted);
 }
 
-std::array<bool, 4> parameters_of(const std::vector<Component>& components) {
+std::array<bool, 4> parameters_in(const std::vector<Component>& components) {
   std::array<bool, 4> present;
   for (std::size_t index = 0; index < present.size(); ++index) {
     present[index] = std::ranges::any_of(components, [&](const Component& each) {
@@ -58,7 +58,7 @@ const Response& response_of(Correlation correlation) {
 }  // namespace
 
 StokesPlanes::StokesPlanes(const std::vector<Component>& components, const Observation& observation)
-    : StokesPlanes(parameters_of(components), observation) {}
+    : StokesPlanes(parameters_in(components), observation) {}
 
 StokesPlanes::StokesPlanes(const std::array<bool, 4>& present, const Observation& observation)
     : feeds(turned_feeds(observation.antennas)) {
@@ -81,6 +81,21 @@ StokesPlanes::StokesPlanes(const std::array<bool, 4>& present, const Observation
     }
     if (needed) stokes[count++] = static_cast<StokesParameter>(index);
   }
+}
+
+std::array<bool, 4> parameters_of(const SkyModel& model) {
+  std::array<bool, 4> present = parameters_in(model.components);
+  for (const Image& image : model.images) {
+    for (std::size_t index = 0; index < present.size(); ++index) {
+      present[index] = present[index] || !image.coefficients[index].empty();
+    }
+  }
+  return present;
+}
+
+bool has_polarisation(const SkyModel& model) {
+  const auto [i, q, u, v] = parameters_of(model);
+  return q || u || v;
 }
 
 bool carries_intensity(Correlation correlation) {

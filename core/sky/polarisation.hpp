@@ -46,6 +46,10 @@ inline bool is_polarised(const Stokes& flux) {
   return flux.q != 0 || flux.u != 0 || flux.v != 0;
 }
 
+/// Whether it has I, Q, U and V, at any frequency.
+std::array<bool, 4> parameters_of(const SkyModel& model);
+bool has_polarisation(const SkyModel& model);
+
 /// True for the parallel hands and for Stokes I.
 bool carries_intensity(Correlation correlation);
 

@@ -34,6 +34,9 @@ struct Field {
   std::size_t cells = 0;  ///< Rows times their channels.
   double azimuth = 0;     ///< Of a drift scan.
   double elevation = 0;
+  /// Where the antennas point, if the file says so in a frame that models can be given in.
+  /// Otherwise take the centre.
+  std::optional<Direction> pointing = {};
 };
 
 /// Channels that share their correlations: one or more spectral windows.
@@ -53,14 +56,12 @@ struct Site {
   std::string fault = "the file does not give it";  ///< Empty if the place is known.
 };
 
+/// Which models get the antennas' feed angles. Only UVH5's are ever applied.
 enum class FeedLayout {
-  plain,   ///< Setup::correlations say what the correlations hold.
-  turned,  ///< They do for Stokes I. The rest needs Block::feed_angles.
-  unlike,  ///< Even Stokes I needs Block::feed_angles.
+  plain,   ///< None.
+  turned,  ///< Polarised ones, since the feeds all turn together.
+  unlike,  ///< All, since the angles change even the response to Stokes I.
 };
-
-/// In radians from north through east: [first or second antenna][X or R, then Y or L].
-using FeedAngles = std::array<std::array<double, 2>, 2>;
 
 /// Where the file keeps what only some jobs need, for messages.
 struct PartNames {
@@ -95,7 +96,12 @@ struct Description {
   std::string column = {};                ///< The one that is read.
   PartNames names = {};
   Site site = {};
+  /// Empty if the file has no table of them. Their feeds are those of SpectralSetup::correlations,
+  /// so a swap of X and Y is not in their angles.
+  std::vector<Antenna> antennas = {};
   FeedLayout feeds = FeedLayout::plain;
+  /// If the file turns all feeds alike, those of the antennas that it does not list too.
+  std::optional<Antenna::FeedAngles> shared_feed_angles = {};
 };
 
 /// Some rows, and some channels of one setup.
@@ -120,6 +126,9 @@ struct Block {
   std::vector<std::size_t> row_numbers;  ///< Ascending. May be empty if the rows are adjacent.
   std::vector<double> uvw;               ///< [row][3], in metres.
   std::vector<std::size_t> field;        ///< Each row's index into Description::fields.
+  /// Indices into Description::antennas; one past the last for an antenna that is not listed. They
+  /// are in skymodel's convention, which swaps them wherever it swaps the file's cross-hands.
+  std::vector<std::int32_t> antenna1, antenna2;
   std::vector<std::uint8_t> autocorrelation;
   Samples data;
   std::vector<std::uint8_t> flags;
@@ -128,7 +137,6 @@ struct Block {
   std::vector<double> interval;  ///< Each row's integration time in seconds; NaN if unknown.
   /// As in the pipeline's Instant. Empty unless some field is unprojected or a drift scan.
   std::vector<double> sidereal_time, centre_ra, centre_dec;
-  std::vector<FeedAngles> feed_angles;  ///< Empty for plain feeds. NaN for an unknown antenna.
   /// Set by the pipeline for the sink: whether each row was selected to get the model.
   std::vector<std::uint8_t> selected;
 };

@@ -5,8 +5,8 @@
 
 #include "core/base/fail.hpp"
 #include "core/base/text.hpp"
+#include "core/sky/polarisation.hpp"
 #include "core/sky/validate.hpp"
-#include "pipeline/turned_feeds.hpp"
 
 namespace skymodel::io {
 namespace {

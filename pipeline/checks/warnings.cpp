@@ -9,7 +9,6 @@
 #include "core/sky/geometry.hpp"
 #include "core/sky/polarisation.hpp"
 #include "io/sky/image/components.hpp"
-#include "pipeline/turned_feeds.hpp"
 
 namespace skymodel::io {
 namespace {
@@ -159,20 +158,7 @@ std::optional<std::string> polarisation_doubt(const ModelFile& model, const Sele
 
 /// `letter` is Q, U or V.
 bool has_parameter(const SkyModel& sky, char letter) {
-  const std::size_t index = std::string_view("IQUV").find(letter);
-  for (const Image& image : sky.images) {
-    if (!image.coefficients.at(index).empty()) return true;
-  }
-  return std::ranges::any_of(sky.components, [&](const Component& component) {
-    const auto& [flux, spectrum] = std::tie(component.flux, component.spectrum);
-    const auto has = [&](std::size_t which) {
-      return std::array{flux.i, flux.q, flux.u, flux.v}[which] != 0 ||
-             (spectrum.law == SpectralLaw::polynomial &&
-              spectrum.parameter == static_cast<StokesParameter>(which));
-    };
-    // A rotation measure turns Q and U into each other.
-    return has(index) || (letter != 'V' && spectrum.rotation_measure != 0 && has(3 - index));
-  });
+  return parameters_of(sky).at(std::string_view("IQUV").find(letter));
 }
 
 }  // namespace

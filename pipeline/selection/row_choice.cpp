@@ -37,9 +37,6 @@ BlockChannels::BlockChannels(const Extent& extent, const Selection& selection) {
   }
 }
 
-RowChoice::RowChoice(const Selection& selection, bool needs_feed_angles)
-    : selection_(selection), needs_feed_angles_(needs_feed_angles) {}
-
 std::vector<RowGroup> RowChoice::choose(Block& block, const BlockChannels& channels) {
   rows_.clear();
   block.selected.assign(block.extent.rows, 0);
@@ -96,8 +93,8 @@ bool RowChoice::usable(const Block& block, std::size_t row) const {
                               "; unprojected and drift-scan rows need a time from 1900 to 2100");
     return false;
   }
-  if (needs_feed_angles_ &&
-      std::isnan(block.feed_angles[row][0][0] + block.feed_angles[row][1][0])) {
+  if (file.feeds == FeedLayout::unlike && !file.shared_feed_angles &&
+      std::max(block.antenna1[row], block.antenna2[row]) == std::ssize(file.antennas)) {
     refuse_unless_flagged("Header/feed_angle", "needs its antennas in Header/antenna_numbers");
     return false;
   }

@@ -24,7 +24,7 @@ struct RowGroup {
 /// Finds the rows that get the model, block after block, and checks what they will need.
 class RowChoice {
  public:
-  RowChoice(const Selection& selection, bool needs_feed_angles);
+  explicit RowChoice(const Selection& selection) : selection_(selection) {}
 
   /// Sets Block::selected. The groups are valid until the next call.
   std::vector<RowGroup> choose(Block& block, const BlockChannels& channels);
@@ -39,7 +39,6 @@ class RowChoice {
   void note_timing(const Block& block, std::size_t row);
 
   const Selection& selection_;
-  bool needs_feed_angles_;
   std::vector<std::size_t> rows_;
   double last_time_ = NAN;
   double closest_times_ = INFINITY;  ///< In seconds.

@@ -25,8 +25,8 @@ target_include_directories(skymodel_io_casacore SYSTEM PRIVATE ${CASACORE_INCLUD
 target_link_libraries(skymodel_io_casacore PRIVATE ${CASACORE_TABLES_LIBRARY}
                                                    ${CASACORE_CASA_LIBRARY})
 
-add_library(skymodel_io_ms OBJECT feeds.cpp fields.cpp file.cpp header.cpp lock.cpp output.cpp
-                                  reader.cpp record.cpp revision.cpp)
+add_library(skymodel_io_ms OBJECT antennas.cpp feeds.cpp fields.cpp file.cpp header.cpp lock.cpp
+                                  output.cpp reader.cpp record.cpp revision.cpp)
 target_compile_definitions(skymodel_io_ms PRIVATE SKYMODEL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(skymodel_io_ms PRIVATE skymodel_core)
 target_sources(skymodel_io_formats PRIVATE $<TARGET_OBJECTS:skymodel_io_ms>)

@@ -87,6 +87,12 @@ std::string Column::text(std::size_t row) const {
   return column_->asString(row);
 }
 
+std::vector<std::string> Column::texts(std::size_t row) const {
+  if (!is_defined(row)) return {};
+  const casa::Array<casa::String> values = casa::ArrayColumn<casa::String>(*column_)(row);
+  return {values.begin(), values.end()};
+}
+
 int Column::integer(std::size_t row) const {
   return column_->asInt(row);
 }

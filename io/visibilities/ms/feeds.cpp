@@ -92,15 +92,16 @@ bool read_orientation(const Table& set, bool by_pyuvdata, Description& descripti
 
 }  // namespace
 
-void interpret_correlations(const Table& set, bool pyuvdata_in_history, Description& description) {
+Departures interpret_correlations(const Table& set, bool pyuvdata_in_history,
+                                  Description& description) {
   using enum Correlation;
-  if (!has_correlation_in(description, rr, yy)) return;
   const std::vector<std::string> flip = set.keyword("pyuvdata_flip_conj");
   const bool by_pyuvdata =
       pyuvdata_in_history || !flip.empty() || !set.keyword("pyuvdata_xorient").empty();
-  const bool east = read_orientation(set, by_pyuvdata, description);
   const bool conjugated =
       flip.empty() ? !by_pyuvdata : flip.front() == "true" || flip.front() == "1";
+  if (!has_correlation_in(description, rr, yy)) return {.unconjugated = !conjugated};
+  const bool east = read_orientation(set, by_pyuvdata, description);
   for (SpectralSetup& setup : description.setups) {
     for (Correlation& correlation : setup.correlations) {
       if (east) correlation = with_x_and_y_swapped(correlation);
@@ -123,6 +124,7 @@ void interpret_correlations(const Table& set, bool pyuvdata_in_history, Descript
                      "from this set",
                      how, parameter)});
   }
+  return {east, !conjugated};
 }
 
 }  // namespace skymodel::io::ms

@@ -6,6 +6,7 @@
 
 #include "core/base/fail.hpp"
 #include "core/base/text.hpp"
+#include "io/visibilities/antennas.hpp"
 #include "io/visibilities/conventions.hpp"
 
 namespace skymodel::io::ms {
@@ -49,12 +50,11 @@ bool moves(std::string_view frame) {
          std::ranges::count(bodies, frame) > 0;
 }
 
-}  // namespace
-
-Field read_field(const Table& fields, std::size_t row) {
-  const Column directions = fields["PHASE_DIR"];
+/// A field whose centre is in `column`.
+Field field_at(const Table& fields, const std::string& column, std::size_t row) {
+  const Column directions = fields[column];
   const std::vector<double> terms = directions.numbers(row);
-  if (terms.size() < 2) fail(ErrorKind::input, "PHASE_DIR has no direction");
+  if (terms.size() < 2) fail(ErrorKind::input, "{} has no direction", column);
   const std::string frame = frame_of(fields, directions, row);
   Field field = {.id = static_cast<int>(row), .name = fields["NAME"].text(row)};
 
@@ -74,6 +74,18 @@ Field read_field(const Table& fields, std::size_t row) {
                {}, terms[0] * scale, terms[1] * scale);
   }
   field.frame = frame;
+  return field;
+}
+
+}  // namespace
+
+Field read_field(const Table& fields, std::size_t row) {
+  Field field = field_at(fields, "PHASE_DIR", row);
+  // The POINTING table is often empty, and rephasing leaves the delay centre where it was.
+  if_readable([&] {
+    const std::optional<Direction> delay_centre = field_at(fields, "DELAY_DIR", row).centre;
+    if (delay_centre) field.pointing = stated_pointing(*delay_centre);
+  });
   return field;
 }
 

@@ -10,6 +10,7 @@
 #include "core/base/text.hpp"
 #include "core/sky/validate.hpp"
 #include "io/visibilities/conventions.hpp"
+#include "io/visibilities/ms/antennas.hpp"
 #include "io/visibilities/ms/feeds.hpp"
 #include "io/visibilities/ms/fields.hpp"
 
@@ -183,7 +184,10 @@ Header read_header(const Table& set, const std::string& column) {
   if (!header.history.fault.empty()) {
     description.warnings.push_back(header.history.fault + ", so any record in it is not known");
   }
-  interpret_correlations(set, header.history.names_pyuvdata, description);
+  const Departures departures =
+      interpret_correlations(set, header.history.names_pyuvdata, description);
+  header.antennas_swapped = departures.unconjugated;
+  description.antennas = read_antennas(set, !departures.x_points_east);
   header.record = read_record(data, header.history);
   description.history = fmt::format("{}", fmt::join(header.record, "\n"));
   description.convention = at_place("pyuvdata_polconv", [&] {

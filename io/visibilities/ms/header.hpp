@@ -28,6 +28,7 @@ struct Header {
   std::size_t all_samples = 0;
   std::size_t setup_changes = 0;  ///< From one row to the next.
   std::size_t shape_changes = 0;  ///< The same, where the cells differ in shape.
+  bool antennas_swapped = false;  ///< Block::antenna1 is ANTENNA2.
 };
 
 /// An empty `column` is CORRECTED_DATA if there is one, else DATA.

@@ -27,8 +27,8 @@ bool* as_bools(std::uint8_t* bytes) {
 
 /// Fills undefined cells with zeros, and tells `undefined` their indices.
 template <typename Value, typename Undefined>
-void degrid_samples(const Column& column, const Block& block, const CellShape& shape, Value* values,
-                    Undefined undefined) {
+void read_cells(const Column& column, const Block& block, const CellShape& shape, Value* values,
+                Undefined undefined) {
   const std::size_t width = shape[0] * shape[1];
   in_runs(
       block.row_numbers,
@@ -61,11 +61,11 @@ std::vector<double> Reader::uvw_of(IndexRange rows) const {
   return uvw;
 }
 
-std::vector<RowLabel> Reader::labels_of(IndexRange rows) const {
+Reader::Page Reader::page_of(IndexRange rows) const {
   const auto setup = scalars<int>(setup_ids_, rows);
   const auto field = scalars<int>(field_ids_, rows);
-  const auto first = scalars<int>(first_antennas_, rows);
-  const auto second = scalars<int>(second_antennas_, rows);
+  auto first = scalars<int>(first_antennas_, rows);
+  auto second = scalars<int>(second_antennas_, rows);
   const auto time = scalars<double>(times_, rows);
   const std::vector<double> uvw = uvw_of(rows);
   std::vector<RowLabel> labels(rows.count);
@@ -76,11 +76,11 @@ std::vector<RowLabel> Reader::labels_of(IndexRange rows) const {
                      .autocorrelation = first[index] == second[index],
                      .uvw = {uvw[3 * index], uvw[3 * index + 1], uvw[3 * index + 2]}};
   }
-  return labels;
+  return {rows.first, std::move(labels), std::move(first), std::move(second)};
 }
 
 void Reader::survey(const std::function<void(const RowLabel&)>& visit) const {
-  in_ranges(set_, [&](IndexRange rows) { std::ranges::for_each(labels_of(rows), visit); });
+  in_ranges(set_, [&](IndexRange rows) { std::ranges::for_each(page_of(rows).labels, visit); });
 }
 
 CachePlan Reader::plan(std::size_t memory, std::size_t preferred) {
@@ -115,8 +115,8 @@ void Reader::next_page() {
   const auto [first, count] = unpaged_.take(page_rows_);
   if (count == 0) return;
   const IndexRange rows = {first, count};
-  page_.first_row = next_row_ = first;
-  page_.labels = labels_of(rows);
+  next_row_ = first;
+  page_ = page_of(rows);
   page_.intervals = scalars<double>(intervals_, rows);
   page_.flagged.resize(rows.count);
   row_flags_.read(rows, {}, as_bools(page_.flagged.data()));
@@ -158,7 +158,11 @@ bool Reader::read(Block& block) {
 }
 
 void Reader::read_labels(Block& block) const {
+  const auto antennas = static_cast<std::int32_t>(header_.description.antennas.size());
+  const auto index_of = [&](int id) { return id >= 0 && id < antennas ? id : antennas; };
   block.field.clear();
+  block.antenna1.clear();
+  block.antenna2.clear();
   block.autocorrelation.clear();
   block.time.clear();
   block.interval.clear();
@@ -168,6 +172,8 @@ void Reader::read_labels(Block& block) const {
     const RowLabel& label = page_.labels[index];
     const double interval = page_.intervals[index];
     block.field.push_back(label.field);
+    block.antenna1.push_back(index_of(page_.antenna1[index]));
+    block.antenna2.push_back(index_of(page_.antenna2[index]));
     block.autocorrelation.push_back(label.autocorrelation ? 1 : 0);
     block.time.push_back(label.time);
     block.interval.push_back(interval > 0 ? interval * to_seconds_ : NAN);
@@ -211,8 +217,8 @@ void Reader::read_weights(Block& block) const {
 void Reader::read_flags(Block& block) const {
   const std::size_t width = header_.samples(block.extent.setup);
   block.flags.resize(block.extent.rows * width);
-  degrid_samples(flags_, block, header_.shape(block.extent.setup), as_bools(block.flags.data()),
-                 [](std::size_t, std::size_t) {});
+  read_cells(flags_, block, header_.shape(block.extent.setup), as_bools(block.flags.data()),
+             [](std::size_t, std::size_t) {});
   for (std::size_t index = 0; index < block.extent.rows; ++index) {
     if (page_.flagged[block.row_numbers[index] - page_.first_row] == 0) continue;
     std::fill_n(&block.flags[index * width], width, 1);
@@ -222,7 +228,7 @@ void Reader::read_flags(Block& block) const {
 void Reader::read_samples(Block& block) const {
   auto& samples = std::get<std::vector<Sample>>(block.data);
   samples.resize(block.flags.size());
-  degrid_samples(
+  read_cells(
       data_, block, header_.shape(block.extent.setup), samples.data(),
       [&](std::size_t first, std::size_t count) { std::fill_n(&block.weights[first], count, 0); });
 }

@@ -34,13 +34,15 @@ class Reader {
     std::size_t end() const { return first_row + labels.size(); }
 
     std::size_t first_row = 0;
-    std::vector<RowLabel> labels;
-    std::vector<double> intervals;
-    std::vector<std::uint8_t> flagged;
+    std::vector<RowLabel> labels = {};
+    std::vector<int> antenna1 = {}, antenna2 = {};
+    std::vector<double> intervals = {};
+    std::vector<std::uint8_t> flagged = {};
   };
 
   std::vector<double> uvw_of(IndexRange rows) const;
-  std::vector<RowLabel> labels_of(IndexRange rows) const;
+  /// Without the intervals and flags.
+  Page page_of(IndexRange rows) const;
   void next_page();
   void next_stretch();
   void read_labels(Block& block) const;
@@ -52,8 +54,8 @@ class Reader {
   const Header& header_;
   Column setup_ids_ = set_["DATA_DESC_ID"];
   Column field_ids_ = set_["FIELD_ID"];
-  Column first_antennas_ = set_["ANTENNA1"];
-  Column second_antennas_ = set_["ANTENNA2"];
+  Column first_antennas_ = set_[header_.antennas_swapped ? "ANTENNA2" : "ANTENNA1"];
+  Column second_antennas_ = set_[header_.antennas_swapped ? "ANTENNA1" : "ANTENNA2"];
   Column times_ = set_["TIME"];
   Column intervals_ = set_["INTERVAL"];
   Column uvw_ = set_["UVW"];

@@ -52,6 +52,7 @@ class Column {
   bool has_shape(std::size_t row, const CellShape& shape) const;
 
   std::string text(std::size_t row) const;
+  std::vector<std::string> texts(std::size_t row) const;
   int integer(std::size_t row) const;
   std::vector<double> numbers(std::size_t row) const;
 

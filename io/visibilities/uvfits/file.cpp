@@ -6,20 +6,31 @@
 #include "core/base/units.hpp"
 #include "io/visibilities/conventions.hpp"
 #include "io/visibilities/uvfits/output.hpp"
+#include "io/visibilities/uvfits/tables.hpp"
 
 namespace skymodel::io::uvfits {
 namespace {
 
+/// As the file numbers them.
+struct AntennaPair {
+  bool is_autocorrelation() const { return first == second; }
+
+  double first, second, subarray;
+};
+
 template <typename Real>
-bool is_autocorrelation(const Layout& layout, const Group<Real>& group) {
+AntennaPair antennas_of(const Layout& layout, const Group<Real>& group) {
+  // 256 a + b, or for large arrays 2048 a + b + 65536, plus 0.01 for each subarray after the first.
+  const double stored = layout.baseline.of(group);
+  const double code = std::floor(stored);
+  const double subarray =
+      layout.subarray ? layout.subarray.of(group) : 1 + std::round(100 * (stored - code));
   if (layout.first_antenna && layout.second_antenna) {
-    return layout.first_antenna.of(group) == layout.second_antenna.of(group);
+    return {layout.first_antenna.of(group), layout.second_antenna.of(group), subarray};
   }
-  // 256 a + b, or for large arrays 2048 a + b + 65536. The fraction is the subarray.
-  const double code = std::floor(layout.baseline.of(group));
   const double base = code > 65536 ? 2048 : 256;
   const double pair = code > 65536 ? code - 65536 : code;
-  return std::floor(pair / base) == std::fmod(pair, base);
+  return {std::floor(pair / base), std::fmod(pair, base), subarray};
 }
 
 template <typename Real>
@@ -124,7 +135,7 @@ class File : public VisibilityFile {
           return {field_of(group, first + row),
                   {},
                   time_of(layout, group),
-                  is_autocorrelation(layout, group),
+                  antennas_of(layout, group).is_autocorrelation(),
                   uvw_of(group)};
         };
         char* const start = &bytes[row * row_bytes_];
@@ -159,6 +170,8 @@ class File : public VisibilityFile {
     block.weights.resize(count);
     block.uvw.clear();
     block.field.clear();
+    block.antenna1.clear();
+    block.antenna2.clear();
     block.autocorrelation.clear();
     block.time.clear();
     block.interval.clear();
@@ -169,7 +182,10 @@ class File : public VisibilityFile {
       const Group<Real> group(&bytes[row * row_bytes_]);
       for (const double metres : uvw_of(group)) block.uvw.push_back(metres);
       block.field.push_back(field_of(group, extent.first_row + row));
-      block.autocorrelation.push_back(is_autocorrelation(layout, group) ? 1 : 0);
+      const AntennaPair pair = antennas_of(layout, group);
+      block.antenna1.push_back(header_.antenna_index.of(antenna_key(pair.subarray, pair.first)));
+      block.antenna2.push_back(header_.antenna_index.of(antenna_key(pair.subarray, pair.second)));
+      block.autocorrelation.push_back(pair.is_autocorrelation() ? 1 : 0);
       block.time.push_back(time_of(layout, group));
       block.interval.push_back(layout.interval ? layout.interval.of(group) : NAN);
       for (const std::size_t channel : layout.channel_offsets) {

@@ -80,6 +80,7 @@ void read_parameters(const FitsFile& fits, std::size_t count, Layout& layout) {
                                                     {"BASELINE", &layout.baseline},
                                                     {"ANTENNA1", &layout.first_antenna},
                                                     {"ANTENNA2", &layout.second_antenna},
+                                                    {"SUBARRAY", &layout.subarray},
                                                     {"SOURCE", &layout.source},
                                                     {"DATE", &layout.date},
                                                     {"_DATE", &layout.date},
@@ -121,9 +122,12 @@ Field field_from(const FitsFile& fits, const Axes& axes) {
   if (!axes.contains("RA") || !axes.contains("DEC")) {
     fail(ErrorKind::input, "there are no RA and DEC axes to give the phase centre");
   }
-  return sidereal_field(0, fits.text("OBJECT").value_or(""), axes.at("RA").value,
-                        axes.at("DEC").value, parse_number(equinox, "the equinox"),
-                        system_in(fits));
+  Field field =
+      sidereal_field(0, fits.text("OBJECT").value_or(""), axes.at("RA").value, axes.at("DEC").value,
+                     parse_number(equinox, "the equinox"), system_in(fits));
+  if_readable(
+      [&] { set_pointing(field, fits.number("OBSRA").value(), fits.number("OBSDEC").value()); });
+  return field;
 }
 
 SpectralSetup read_setup(FitsFile& fits, Axes& axes, std::size_t parameters, Layout& layout) {
@@ -222,7 +226,7 @@ Header read_header(FitsFile& fits) {
   }
 
   Header header;
-  auto& [description, layout] = header;
+  auto& [description, layout, antenna_index] = header;
   const std::size_t parameters = read_count(fits, "PCOUNT", 999);
   Axes axes = read_axes(fits, layout.row_numbers);
   layout.row_numbers += parameters;
@@ -256,6 +260,10 @@ Header read_header(FitsFile& fits) {
     setup.correlations.push_back(x_points_east ? with_x_and_y_swapped(label) : label);
   }
   description.setups = {setup};
+  read_antennas(fits, description.antennas, antenna_index);
+  if (!angle || x_points_east) {
+    for (Antenna& antenna : description.antennas) antenna.feed_angles = {};
+  }
   layout.seconds_ahead_of_utc = read_time_offset(fits);
   if (layout.source) description.fields = read_sources(fits, system);
   if (description.fields.empty()) description.fields = {only};

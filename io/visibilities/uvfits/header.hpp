@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "io/fits/fits_file.hpp"
+#include "io/visibilities/antennas.hpp"
 #include "io/visibilities/visibility_file.hpp"
 
 namespace skymodel::io::uvfits {
@@ -33,7 +34,7 @@ struct Layout {
   std::size_t number_bytes = 0;
   std::size_t row_numbers = 0;
   Parameter u, v, w;  ///< In seconds.
-  Parameter baseline, first_antenna, second_antenna, source;
+  Parameter baseline, first_antenna, second_antenna, subarray, source;
   Parameter date;      ///< A Julian Date, in the file's time system.
   Parameter interval;  ///< In seconds.
   double seconds_ahead_of_utc = 0;
@@ -45,6 +46,7 @@ struct Layout {
 struct Header {
   Description description;  ///< Its fields are all that the file lists, with no rows counted.
   Layout layout;
+  AntennaIndex antenna_index;
 };
 
 Header read_header(FitsFile& fits);

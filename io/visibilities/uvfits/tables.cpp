@@ -11,12 +11,12 @@
 namespace skymodel::io::uvfits {
 namespace {
 
-/// The first extension of a name. Rows count from 1.
+/// The first extension of a name, from the HDU `first` on. Rows count from 1.
 class Table {
  public:
-  Table(FitsFile& fits, std::string name) : fits_(fits), name_(std::move(name)) {
-    for (int hdu = 2; hdu <= fits.hdu_count(); ++hdu) {
-      fits.select(hdu);
+  Table(FitsFile& fits, std::string name, int first = 2) : fits_(fits), name_(std::move(name)) {
+    for (hdu_ = first; hdu_ <= fits.hdu_count(); ++hdu_) {
+      fits.select(hdu_);
       if (fits.text("EXTNAME") != name_) continue;
       columns_ = fits.columns();
       rows_ = fits.row_count();
@@ -24,6 +24,8 @@ class Table {
     }
   }
 
+  /// Beyond the last if there is no such table.
+  int hdu() const { return hdu_; }
   long long rows() const { return rows_; }
   bool has(std::string_view name) const {
     return std::ranges::count(columns_, name, &FitsColumn::name) > 0;
@@ -60,13 +62,62 @@ class Table {
   std::string name_;
   std::vector<FitsColumn> columns_;
   long long rows_ = 0;
+  int hdu_ = 0;
 };
 
 bool any_set(const std::vector<double>& values) {
   return std::ranges::any_of(values, [](double value) { return std::abs(value) > 0; });
 }
 
+/// STABXYZ are ITRF positions if the array's centre is zero. Otherwise they are offsets from it,
+/// on axes that are turned about the pole until x is in the centre's meridian.
+Vector3 antenna_position(const FitsFile& fits, const std::vector<double>& stored) {
+  if (fits.text("XYZHAND") == "LEFT") return {};
+  const std::complex centre(fits.number("ARRAYX").value_or(0), fits.number("ARRAYY").value_or(0));
+  const auto equatorial = centre + std::complex(stored[0], stored[1]) *
+                                       (centre == 0.0 ? 1.0 : centre / std::abs(centre));
+  return position_on_earth(
+      {equatorial.real(), equatorial.imag(), fits.number("ARRAYZ").value_or(0) + stored[2]});
+}
+
+Mount mount_of_code(double code) {
+  using enum Mount;
+  constexpr std::array mounts = {alt_az,        equatorial,   unknown, x_y,
+                                 nasmyth_right, nasmyth_left, fixed,   fixed};
+  return code >= 0 && code < mounts.size() ? mounts[static_cast<std::size_t>(code)] : unknown;
+}
+
+Antenna read_antenna(const FitsFile& fits, const Table& table, long long row) {
+  Antenna it;
+  if_readable([&] { it.name = table.text("ANNAME", row); });
+  if_readable([&] { it.position = antenna_position(fits, table.numbers("STABXYZ", row, 3)); });
+  if_readable([&] { it.diameter = plausible_diameter(table.number("DIAMETER", row)); });
+  if_readable([&] {
+    if (fits.text("HASMNT") != "F") it.mount = mount_of_code(table.number("MNTSTA", row));
+  });
+  if_readable([&] {
+    it.feed_angles = feed_angles_of(table.text("POLTYA", row), table.number("POLAA", row) * degree,
+                                    table.optional_numbers("POLAB", row).at(0) * degree);
+  });
+  return it;
+}
+
 }  // namespace
+
+void read_antennas(FitsFile& fits, std::vector<Antenna>& antennas, AntennaIndex& index) {
+  for (int hdu = 2; hdu <= fits.hdu_count(); ++hdu) {
+    if_readable([&] {
+      const Table table(fits, "AIPS AN", hdu);
+      hdu = table.hdu();
+      const double subarray = fits.number("EXTVER").value_or(1);
+      for (long long row = 1; row <= table.rows() && antennas.size() < most_listed_antennas;
+           ++row) {
+        index.add(antenna_key(subarray, table.number("NOSTA", row)));
+        antennas.push_back(read_antenna(fits, table, row));
+      }
+    });
+  }
+}
 
 std::vector<Window> read_windows(FitsFile& fits, std::size_t windows, std::size_t channels,
                                  double axis_step) {
@@ -118,6 +169,8 @@ std::vector<Field> read_sources(FitsFile& fits, const std::string& system) {
         field.phasing = Phasing::moving;
         field.centre.reset();
       }
+      if_readable(
+          [&] { set_pointing(field, table.number("RAOBS", row), table.number("DECOBS", row)); });
       fields.push_back(std::move(field));
     });
   }
@@ -143,6 +196,11 @@ double read_time_offset(FitsFile& fits) try {
   return system == "IAT" || system == "TAI" ? fits.number("IATUTC").value_or(NAN) : 0;
 } catch (const Error&) {
   return NAN;
+}
+
+void set_pointing(Field& field, double ra, double dec) {
+  if (field.centre)
+    field.pointing = stated_pointing({ra * degree, dec * degree, field.centre->frame});
 }
 
 Field sidereal_field(int id, std::string name, double ra, double dec, double equinox,

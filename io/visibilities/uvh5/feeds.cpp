@@ -12,7 +12,9 @@
 namespace skymodel::io::uvh5 {
 namespace {
 
-using FeedPairs = std::vector<Feeds::Pair>;
+/// The angles of X or R, and of Y or L.
+using FeedPair = std::array<double, 2>;
+using FeedPairs = std::vector<FeedPair>;
 
 constexpr std::size_t most_feeds = 1 << 20;
 constexpr double stored_in_float = 1e-6;
@@ -48,7 +50,7 @@ FeedPairs read_pairs(hid_t file, const std::string& used, bool linear) {
 
   FeedPairs pairs(names.size() / width, {NAN, NAN});
   for (std::size_t antenna = 0; antenna < pairs.size(); ++antenna) {
-    Feeds::Pair& pair = pairs[antenna];
+    FeedPair& pair = pairs[antenna];
     for (const char feed : used) {
       double& angle = pair[feed == 'x' || feed == 'r' ? 0 : 1];
       for (std::size_t index = antenna * width; index < (antenna + 1) * width; ++index) {
@@ -68,8 +70,8 @@ FeedPairs read_pairs(hid_t file, const std::string& used, bool linear) {
   return pairs;
 }
 
-bool all_at(const FeedPairs& pairs, const Feeds::Pair& angles, double period = 2 * pi) {
-  return std::ranges::all_of(pairs, [&](const Feeds::Pair& pair) {
+bool all_at(const FeedPairs& pairs, const FeedPair& angles, double period = 2 * pi) {
+  return std::ranges::all_of(pairs, [&](const FeedPair& pair) {
     return same_angle(pair[0], angles[0], period) && same_angle(pair[1], angles[1], period);
   });
 }
@@ -85,7 +87,7 @@ std::optional<Feeds> plain_feeds(const FeedPairs& pairs, bool linear, bool cross
          "what pyuvdata makes of an x_orientation of north, which does not");
   }
   for (const bool east : {false, true}) {
-    const Feeds::Pair axes = {east ? pi / 2 : 0, east ? 0 : pi / 2};
+    const FeedPair axes = {east ? pi / 2 : 0, east ? 0 : pi / 2};
     if (!all_at(pairs, axes, pi)) continue;
     if (all_at(pairs, axes) || all_at(pairs, {axes[0] + pi, axes[1] + pi}) || !cross_hands) {
       return Feeds{.x_points_east = east};
@@ -136,16 +138,20 @@ Feeds from_angles(hid_t file, const std::vector<SpectralSetup>& setups) {
     }
     square = square && (!linear || same_angle(x - y, pi / 2, pi));
   }
+  const auto angles_of = [&](const FeedPair& it) {
+    using Angles = Antenna::FeedAngles;
+    return linear ? Angles{.x = it[0], .y = it[1]} : Angles{.r = it[0], .l = it[1]};
+  };
   if (all_at(pairs, pairs.front())) {
-    return {.layout = square ? FeedLayout::turned : FeedLayout::unlike, .shared = pairs.front()};
+    return {.layout = square ? FeedLayout::turned : FeedLayout::unlike,
+            .shared = angles_of(pairs.front())};
   }
 
+  const hdf5::Dataset numbers(file, "Header/antenna_numbers");
+  numbers.require_shape({pairs.size()}, "Header/feed_angle");
+  numbers.values<std::int64_t>(pairs.size());  // Throws if rows could not be matched to them.
   Feeds feeds = {.layout = FeedLayout::unlike};
-  const hdf5::Dataset dataset(file, "Header/antenna_numbers");
-  dataset.require_shape({pairs.size()}, "Header/feed_angle");
-  const auto numbers = dataset.values<std::int64_t>(pairs.size());
-  for (std::size_t index = 0; index < pairs.size(); ++index)
-    feeds.by_antenna[numbers[index]] = pairs[index];
+  std::ranges::transform(pairs, std::back_inserter(feeds.by_antenna), angles_of);
   return feeds;
 }
 
@@ -155,11 +161,6 @@ Feeds from_orientation(const std::string& name) {
 }
 
 }  // namespace
-
-Feeds::Pair Feeds::angles_of(std::int64_t antenna) const {
-  const auto found = by_antenna.find(antenna);
-  return found == by_antenna.end() ? shared : found->second;
-}
 
 Feeds read_feeds(hid_t file, const std::vector<SpectralSetup>& setups) try {
   if (hdf5::exists(file, "Header/feed_angle")) return from_angles(file, setups);

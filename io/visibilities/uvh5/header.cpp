@@ -9,6 +9,7 @@
 #include "core/base/units.hpp"
 #include "core/sky/validate.hpp"
 #include "io/visibilities/conventions.hpp"
+#include "io/visibilities/uvh5/antennas.hpp"
 #include "io/visibilities/uvh5/catalogue.hpp"
 #include "io/visibilities/uvh5/rows.hpp"
 
@@ -73,13 +74,14 @@ std::vector<std::int64_t> read_flex_codes(hid_t file, std::size_t windows, std::
   return result;
 }
 
-/// One for each channel of each plane. Only smearing needs them, so damage just leaves none.
-std::vector<double> read_widths(hid_t file, std::size_t planes, std::size_t channels) try {
-  const auto stored = Dataset(file, "Header/channel_width").values<double>(planes * channels);
-  if (stored.size() != 1 && stored.size() != channels && stored.size() != planes * channels) {
+/// One for each channel of each window on the window axis, which only the old 4-D shape has.
+/// Only smearing needs them, so damage just leaves none.
+std::vector<double> read_widths(hid_t file, std::size_t axis_windows, std::size_t channels) try {
+  const auto stored = Dataset(file, "Header/channel_width").values<double>(axis_windows * channels);
+  if (stored.size() != 1 && stored.size() != channels && stored.size() != axis_windows * channels) {
     return {};
   }
-  std::vector<double> widths(planes * channels);
+  std::vector<double> widths(axis_windows * channels);
   for (std::size_t index = 0; index < widths.size(); ++index) {
     widths[index] = std::abs(stored[index % stored.size()]);
   }
@@ -89,9 +91,9 @@ std::vector<double> read_widths(hid_t file, std::size_t planes, std::size_t chan
 }
 
 /// The same for the ids of their windows, which only a choice of windows needs.
-std::vector<int> read_window_ids(hid_t file, std::size_t windows, std::size_t planes,
+std::vector<int> read_window_ids(hid_t file, std::size_t windows, std::size_t axis_windows,
                                  std::size_t channels) try {
-  if (windows > planes) {
+  if (windows > axis_windows) {
     const auto ids = read_list(file, "flex_spw_id_array", channels, "Nfreqs");
     return {ids.begin(), ids.end()};
   }
@@ -99,25 +101,26 @@ std::vector<int> read_window_ids(hid_t file, std::size_t windows, std::size_t pl
                           ? read_list(file, "spw_array", windows, "Nspws")
                           : std::vector<std::int64_t>();
   std::vector<int> ids;
-  for (std::size_t plane = 0; plane < planes; ++plane) {
-    ids.insert(ids.end(), channels, static_cast<int>(listed.empty() ? plane : listed[plane]));
+  for (std::size_t window = 0; window < axis_windows; ++window) {
+    ids.insert(ids.end(), channels, static_cast<int>(listed.empty() ? window : listed[window]));
   }
   return ids;
 } catch (const Error&) {
   return {};
 }
 
-void read_setups(hid_t file, std::size_t planes, std::size_t channels, std::size_t correlations,
-                 Header& header) {
+void read_setups(hid_t file, std::size_t axis_windows, std::size_t channels,
+                 std::size_t correlations, Header& header) {
   const Dataset dataset(file, "Header/freq_array");
-  dataset.require_shape(
-      dataset.shape().size() == 1 && planes == 1 ? Shape{channels} : Shape{planes, channels},
-      "Nfreqs");
+  dataset.require_shape(dataset.shape().size() == 1 && axis_windows == 1
+                            ? Shape{channels}
+                            : Shape{axis_windows, channels},
+                        "Nfreqs");
   const auto frequencies = dataset.values<double>(limits::channels);
   at_place(dataset.path(), [&] { validate(Observation{.frequencies = frequencies}); });
 
-  const auto widths = read_widths(file, planes, channels);
-  const auto windows = read_window_ids(file, header.description.windows, planes, channels);
+  const auto widths = read_widths(file, axis_windows, channels);
+  const auto windows = read_window_ids(file, header.description.windows, axis_windows, channels);
 
   const auto add_setup = [&](SetupPlace place, std::size_t count, const auto& codes) {
     const auto cut = [&](const auto& all, auto& part) {
@@ -136,12 +139,12 @@ void read_setups(hid_t file, std::size_t planes, std::size_t channels, std::size
   if (!hdf5::exists(file, "Header/flex_spw_polarization_array")) {
     const auto codes = read_list(file, "polarization_array", correlations, "Npols");
     at_place("Header/polarization_array", [&] {
-      for (std::size_t window = 0; window < planes; ++window)
+      for (std::size_t window = 0; window < axis_windows; ++window)
         add_setup({window, 0}, channels, codes);
     });
     return;
   }
-  if (correlations != 1 || planes != 1) {
+  if (correlations != 1 || axis_windows != 1) {
     fail(ErrorKind::input, "Header/flex_spw_polarization_array needs Npols = 1, and it is {}",
          correlations);
   }
@@ -194,10 +197,10 @@ Header read_header(hid_t file) {
   // `version` and `flex_spw` are often absent, so the rank decides.
   const Dataset visdata(file, visdata_path);
   Shape shape = {rows, channels, correlations};
-  std::size_t planes = 1;
+  std::size_t axis_windows = 1;
   if (visdata.shape().size() == 4) {
-    if (visdata.shape()[1] != 1) planes = description.windows;
-    shape.insert(shape.begin() + 1, planes);
+    if (visdata.shape()[1] != 1) axis_windows = description.windows;
+    shape.insert(shape.begin() + 1, axis_windows);
   }
   for (const std::string& path : {visdata_path, flags_path, weights_path}) {
     Dataset(file, path).require_shape(shape, "Nblts, Nfreqs and Npols");
@@ -212,22 +215,24 @@ Header read_header(hid_t file) {
   Dataset(file, "Header/ant_1_array").require_shape({rows}, "Nblts");
   Dataset(file, "Header/ant_2_array").require_shape({rows}, "Nblts");
 
-  read_setups(file, planes, channels, correlations, header);
-  header.feeds = read_feeds(file, description.setups);
-  description.odd_feeds = header.feeds.oddity;
-  description.feeds = header.feeds.layout;
+  read_setups(file, axis_windows, channels, correlations, header);
+  const Feeds feeds = read_feeds(file, description.setups);
+  description.odd_feeds = feeds.oddity;
+  description.feeds = feeds.layout;
+  description.shared_feed_angles = feeds.shared;
   for (SpectralSetup& setup : description.setups) {
     for (const Correlation label : setup.labels) {
-      setup.correlations.push_back(meaning_of(label, header.feeds.x_points_east));
+      setup.correlations.push_back(meaning_of(label, feeds.x_points_east));
     }
   }
   description.names = {
       times_path, intervals_path, "Header/channel_width",
-      description.windows > planes ? "Header/flex_spw_id_array" : "Header/spw_array"};
+      description.windows > axis_windows ? "Header/flex_spw_id_array" : "Header/spw_array"};
   description.site = read_site(file);
+  read_antennas(file, feeds, header);
 
   description.fields = read_fields(file, rows);
-  for (Field& field : description.fields) field.cells = field.rows * planes * channels;
+  for (Field& field : description.fields) field.cells = field.rows * axis_windows * channels;
   description.telescope = optional_text(file, "Header/telescope_name");
   description.units = optional_text(file, "Header/vis_units");
   description.history = optional_text(file, history_path);

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "io/hdf5/dataset.hpp"
+#include "io/visibilities/antennas.hpp"
 #include "io/visibilities/uvh5/feeds.hpp"
 #include "io/visibilities/visibility_file.hpp"
 
@@ -27,7 +28,7 @@ struct Header {
   /// int32 counts are held in double too, since float would round those above 2^24.
   bool in_double = false;
   bool integer = false;
-  Feeds feeds;
+  AntennaIndex antenna_index;
 };
 
 /// Reads the header, and checks it against the shapes of the data.

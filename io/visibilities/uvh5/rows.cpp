@@ -74,12 +74,13 @@ void RowReader::read_geometry(Block& block) const {
   intervals_.read(first, rows, block.interval);
   if (has_unprojected_ || has_drift_scans_) sidereal_times_.read(first, rows, block.sidereal_time);
   if (has_drift_scans_) read_drift_scans(block);
-  if (header_.feeds.layout == FeedLayout::plain) return;
-  block.feed_angles.resize(rows);
-  for (std::size_t row = 0; row < rows; ++row) {
-    block.feed_angles[row] = {header_.feeds.angles_of(firsts_[row]),
-                              header_.feeds.angles_of(seconds_[row])};
-  }
+
+  // The conjugate of J_p B J_q^H is the transpose of J_q B J_p^H, so the antennas change places.
+  const auto index_of = [&](std::int64_t number) { return header_.antenna_index.of(number); };
+  block.antenna1.resize(rows);
+  block.antenna2.resize(rows);
+  std::ranges::transform(seconds_, block.antenna1.begin(), index_of);
+  std::ranges::transform(firsts_, block.antenna2.begin(), index_of);
 }
 
 /// Also turns u and v, in the rare file that needs it, so that v points to the pole of the day.
