@@ -5,9 +5,45 @@
 #include "engine/planner.hpp"
 
 namespace skymodel::c {
+namespace {
+
+/// The caller's elements may be longer than this release's, so their `size` is the stride.
+std::vector<Antenna> antennas_from(const skymodel_antenna* first, std::size_t count) {
+  std::vector<Antenna> antennas;
+  const auto* next = reinterpret_cast<const char*>(first);
+  while (antennas.size() < count) {
+    const auto given = sized(reinterpret_cast<const skymodel_antenna*>(next), "an antenna");
+    if (given.size != first->size) fail(ErrorKind::usage, "the antennas' sizes differ");
+    if (given.reserved != 0) fail(ErrorKind::usage, "an antenna's reserved field must be 0");
+    Antenna antenna = {given.name != nullptr ? given.name : "", std::to_array(given.position),
+                       choice(given.mount, Mount::fixed, "the mount"), given.diameter};
+    if (const double* const angles = given.feed_angles)
+      antenna.feed_angles = {angles[0], angles[1], angles[2], angles[3]};
+    antennas.push_back(std::move(antenna));
+    next += given.size;
+  }
+  return antennas;
+}
+
+/// Dense, if the strides are all zero.
+template <typename T, std::size_t Rank>
+View<T, Rank> view_from(T* first, const std::array<std::size_t, Rank>& shape,
+                        const std::array<std::ptrdiff_t, Rank>& strides) {
+  if (strides == std::array<std::ptrdiff_t, Rank>{}) return {first, shape};
+  return {first, shape, strides};
+}
+
+/// Whether a type is SKYMODEL_DOUBLE, and not SKYMODEL_FLOAT.
+bool is_double(int type, std::string_view name) {
+  if (type == SKYMODEL_FLOAT || type == SKYMODEL_DOUBLE) return type == SKYMODEL_DOUBLE;
+  fail(ErrorKind::usage, "{} is {}; it must be SKYMODEL_FLOAT or SKYMODEL_DOUBLE", name, type);
+}
+
+}  // namespace
 
 Observation observation_from(const skymodel_observation* pointer) {
-  const skymodel_observation given = sized(pointer, "the observation");
+  const skymodel_observation given =
+      sized(pointer, "the observation", offsetof(skymodel_observation, antennas));
   if (given.reserved != 0) fail(ErrorKind::usage, "the observation's reserved field must be 0");
   Observation observation = {
       .phase_centre = direction_from(given.phase_centre),
@@ -15,7 +51,8 @@ Observation observation_from(const skymodel_observation* pointer) {
           copied(given.frequencies, given.channel_count, limits::channels, "frequencies"),
       .pol_convention = choice(given.pol_convention, PolConvention::sum, "the convention"),
       .tracking = choice(given.tracking, Tracking::unprojected, "the tracking"),
-      .sign = choice(given.sign, PhaseSign::minus, "the sign")};
+      .sign = choice(given.sign, PhaseSign::minus, "the sign"),
+      .antennas = antennas_from(given.antennas, given.antenna_count)};
   if (given.channel_widths != nullptr) {
     observation.channel_widths.assign(given.channel_widths,
                                       given.channel_widths + given.channel_count);
@@ -68,13 +105,8 @@ Image geometry_from(const skymodel_image& given) {
           .step_y = std::to_array(given.step_y)};
 }
 
-bool is_double(int type, std::string_view name) {
-  if (type == SKYMODEL_FLOAT || type == SKYMODEL_DOUBLE) return type == SKYMODEL_DOUBLE;
-  fail(ErrorKind::usage, "{} is {}; it must be SKYMODEL_FLOAT or SKYMODEL_DOUBLE", name, type);
-}
-
 VisibilityBlock block_from(const skymodel_block* pointer, const Axes& axes) {
-  const skymodel_block given = sized(pointer, "the block");
+  const skymodel_block given = sized(pointer, "the block", offsetof(skymodel_block, times));
   const std::size_t rest = axes.channels - std::min(axes.channels, given.first_channel);
   const std::array shape = {given.rows, given.channel_count != 0 ? given.channel_count : rest,
                             axes.correlations};
@@ -96,9 +128,13 @@ VisibilityBlock block_from(const skymodel_block* pointer, const Axes& axes) {
   if (given.weights != nullptr) {
     block.weights = view_from(given.weights, shape, std::to_array(given.weight_strides));
   }
-  if (given.intervals != nullptr) {
-    block.intervals = view_from(given.intervals, {given.rows}, std::array{given.interval_stride});
-  }
+  const auto set_column = [&](auto& column, const auto* first, std::ptrdiff_t stride) {
+    if (first != nullptr) column = view_from(first, {given.rows}, std::array{stride});
+  };
+  set_column(block.intervals, given.intervals, given.interval_stride);
+  set_column(block.times, given.times, given.time_stride);
+  set_column(block.antenna1, given.antenna1, given.antenna1_stride);
+  set_column(block.antenna2, given.antenna2, given.antenna2_stride);
   if (given.cuda_stream != nullptr) {
     std::memcpy(static_cast<void*>(&block.cuda_stream.emplace()), given.cuda_stream, sizeof(void*));
   }

@@ -25,15 +25,4 @@ struct Axes {
 
 VisibilityBlock block_from(const skymodel_block* pointer, const Axes& axes);
 
-/// Dense, if the strides are all zero.
-template <typename T, std::size_t Rank>
-View<T, Rank> view_from(T* first, const std::array<std::size_t, Rank>& shape,
-                        const std::array<std::ptrdiff_t, Rank>& strides) {
-  if (strides == std::array<std::ptrdiff_t, Rank>{}) return {first, shape};
-  return {first, shape, strides};
-}
-
-/// Whether a type is SKYMODEL_DOUBLE, and not SKYMODEL_FLOAT.
-bool is_double(int type, std::string_view name);
-
 }  // namespace skymodel::c

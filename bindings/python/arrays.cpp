@@ -53,15 +53,16 @@ VisibilityBlock block_from(nb::handle given) {
   } else {
     block.uvw = view_from<const double, 2>(uvw);
   }
-  if (const nb::object flags = given.attr("flags"); !flags.is_none()) {
-    block.flags = view_from<const std::uint8_t, 3>(flags);
-  }
-  if (const nb::object weights = given.attr("weights"); !weights.is_none()) {
-    block.weights = view_from<const float, 3>(weights);
-  }
-  if (const nb::object intervals = given.attr("intervals"); !intervals.is_none()) {
-    block.intervals = view_from<const double, 1>(intervals);
-  }
+  const auto read = [&]<typename T, std::size_t Rank>(const char* name,
+                                                      std::optional<View<T, Rank>>& view) {
+    if (const nb::object span = given.attr(name); !span.is_none()) view = view_from<T, Rank>(span);
+  };
+  read("flags", block.flags);
+  read("weights", block.weights);
+  read("intervals", block.intervals);
+  read("times", block.times);
+  read("antenna1", block.antenna1);
+  read("antenna2", block.antenna2);
   if (const nb::object stream = given.attr("stream"); !stream.is_none()) {
     block.cuda_stream = PyLong_AsVoidPtr(stream.ptr());
   }

@@ -16,6 +16,15 @@ Progress::Callback listening_for_signals(nb::handle callback) {
   };
 }
 
+Antenna antenna_from(nb::handle given) {
+  const auto [x, y, r, l] = attribute<std::array<double, 4>>(given, "feed_angles");
+  return {attribute<std::string>(given, "name"),
+          attribute<std::array<double, 3>>(given, "position"),
+          attribute<Mount>(given, "mount"),
+          attribute<double>(given, "diameter"),
+          {x, y, r, l}};
+}
+
 }  // namespace
 
 void Keywords::require_all_read() const {
@@ -60,6 +69,9 @@ Observation observation_from(nb::handle given) {
   observation.correlations.clear();
   for (const nb::handle name : given.attr("correlations")) {
     observation.correlations.push_back(value_from<Correlation>(name, "a correlation"));
+  }
+  for (const nb::handle antenna : given.attr("antennas")) {
+    observation.antennas.push_back(antenna_from(antenna));
   }
   if (!given.attr("phase_centre").is_none()) {
     const auto [ra, dec] = attribute<std::array<double, 2>>(given, "phase_centre");

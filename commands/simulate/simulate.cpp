@@ -55,30 +55,16 @@ class NoiseSource : public BlockSource {
   const Description& description() const override { return description_; }
 
   void survey(const std::function<void(const RowLabel&)>& visit) override {
-    for (std::size_t row = 0; row < schedule_.rows(); ++row)
-      visit({.time = time_of(row), .uvw = schedule_.uvw(row)});
+    for (std::size_t row = 0; row < schedule_.rows(); ++row) visit(label_of(row));
   }
 
   bool read(Block& block) override {
     const std::size_t rows =
         std::min(std::max<std::size_t>(block_rows_, 1), schedule_.rows() - next_);
     block.extent = {.first_row = next_, .rows = rows, .channels = channels_};
-    block.uvw.clear();
-    block.time.clear();
-    block.antenna1.clear();
-    block.antenna2.clear();
-    for (; next_ < block.extent.first_row + rows; ++next_) {
-      const Vector3 uvw = schedule_.uvw(next_);
-      block.uvw.insert(block.uvw.end(), uvw.begin(), uvw.end());
-      block.time.push_back(time_of(next_));
-      // The other way about, as the reader of the file will give them.
-      const auto [first, second] = schedule_.pairs[next_ % schedule_.baselines()];
-      block.antenna1.push_back(second);
-      block.antenna2.push_back(first);
-    }
-    block.interval.assign(rows, schedule_.interval);
-    block.field.assign(rows, 0);
-    block.autocorrelation.assign(rows, 0);
+    block.clear_labels();
+    for (std::size_t row = 0; row < rows; ++row)
+      block.add_label(label_of(next_++), schedule_.interval);
     block.flags.assign(rows * width_, 0);
     block.weights.assign(rows * width_, 1);
     auto& samples = std::get<0>(block.data);
@@ -88,8 +74,14 @@ class NoiseSource : public BlockSource {
   }
 
  private:
-  double time_of(std::size_t row) const {
-    return schedule_.integrations[row / schedule_.baselines()].julian_date - modified_julian_epoch;
+  RowLabel label_of(std::size_t row) const {
+    const double date = schedule_.integrations[row / schedule_.baselines()].julian_date;
+    // The other way about, as the reader of the file will give them.
+    const auto [second, first] = schedule_.pairs[row % schedule_.baselines()];
+    return {.time = date - modified_julian_epoch,
+            .uvw = schedule_.uvw(row),
+            .antenna1 = first,
+            .antenna2 = second};
   }
 
   /// Box and Muller's method, since std::normal_distribution differs between libraries.

@@ -9,6 +9,7 @@
 
 /* NOLINTBEGIN(modernize-*): this is C. */
 #include <stddef.h>
+#include <stdint.h>
 
 #include "skymodel/version.h"
 
@@ -118,6 +119,27 @@ enum {
 enum { SKYMODEL_POL_AVERAGE = 0, SKYMODEL_POL_SUM = 1 };
 enum { SKYMODEL_SIDEREAL = 0, SKYMODEL_DRIFT_SCAN = 1, SKYMODEL_UNPROJECTED = 2 };
 enum { SKYMODEL_SIGN_PLUS = 0, SKYMODEL_SIGN_MINUS = 1 };
+enum {
+  SKYMODEL_MOUNT_UNKNOWN = 0,
+  SKYMODEL_MOUNT_ALT_AZ = 1,
+  SKYMODEL_MOUNT_EQUATORIAL = 2,
+  SKYMODEL_MOUNT_X_Y = 3,
+  SKYMODEL_MOUNT_NASMYTH_RIGHT = 4,
+  SKYMODEL_MOUNT_NASMYTH_LEFT = 5,
+  SKYMODEL_MOUNT_FIXED = 6
+};
+
+/* Only the feeds affect a prediction. */
+typedef struct skymodel_antenna {
+  size_t size; /* The same in every element of an array. */
+  const char* name;
+  double position[3]; /* ITRF, in metres. */
+  double diameter;    /* In metres. */
+  /* Of the X, Y, R and L feeds, from north through east. NULL: 0, pi / 2, 0 and 0. */
+  const double* feed_angles;
+  int mount;
+  int reserved; /* 0 */
+} skymodel_antenna;
 
 typedef struct skymodel_observation {
   size_t size;
@@ -131,6 +153,9 @@ typedef struct skymodel_observation {
   int tracking;
   int sign;     /* In exp(+-2 pi i (ul + vm + w(n - 1))). */
   int reserved; /* 0 */
+  /* Since 0.2. If there are any, each block must have antenna1 and antenna2. */
+  const skymodel_antenna* antennas;
+  size_t antenna_count;
 } skymodel_observation;
 
 /* The type of a real number, or of each part of a complex one. These have no default. */
@@ -158,6 +183,13 @@ typedef struct skymodel_block {
   const void* cuda_stream;
   const float* weights; /* Shaped like the data. Only an imager reads them. NULL: all are 1. */
   ptrdiff_t weight_strides[3];
+  /* Since 0.2. */
+  const double* times; /* [row], as Modified Julian Dates in UTC. Optional. */
+  ptrdiff_t time_stride;
+  const int32_t* antenna1; /* [row], as indices into the observation's antennas. */
+  ptrdiff_t antenna1_stride;
+  const int32_t* antenna2;
+  ptrdiff_t antenna2_stride;
 } skymodel_block;
 
 /* ---- Prediction ---- */

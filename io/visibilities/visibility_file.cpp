@@ -13,6 +13,21 @@
 
 namespace skymodel::io {
 
+void Block::clear_labels() {
+  [](auto&... columns) { (columns.clear(), ...); }(uvw, field, antenna1, antenna2, autocorrelation,
+                                                   time, interval);
+}
+
+void Block::add_label(const RowLabel& label, double seconds) {
+  for (const double metres : label.uvw) uvw.push_back(metres);
+  field.push_back(label.field);
+  antenna1.push_back(label.antenna1);
+  antenna2.push_back(label.antenna2);
+  autocorrelation.push_back(label.autocorrelation ? 1 : 0);
+  time.push_back(label.time);
+  interval.push_back(seconds);
+}
+
 bool is_visibility_file(const std::filesystem::path& path) {
   std::error_code missing;
   return is_measurement_set(path) || (std::filesystem::is_regular_file(path, missing) &&

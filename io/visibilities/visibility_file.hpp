@@ -115,12 +115,25 @@ struct Extent {
 
 using Samples = std::variant<std::vector<std::complex<float>>, std::vector<std::complex<double>>>;
 
+/// What is known of a row without reading its samples.
+struct RowLabel {
+  std::size_t field = 0;
+  std::optional<std::size_t> setup = {};  ///< Empty if the row has every setup.
+  double time = 0;
+  bool autocorrelation = false;
+  std::array<double, 3> uvw = {};  ///< In metres.
+  std::int32_t antenna1 = 0, antenna2 = 0;
+};
+
 /// Samples, flags and weights are [row][channel][correlation].
 struct Block {
   /// Where the file has one of the block's rows.
   std::size_t row_number(std::size_t row) const {
     return row_numbers.empty() ? extent.first_row + row : row_numbers[row];
   }
+  /// For readers that go a row at a time. The samples are left as they are.
+  void clear_labels();
+  void add_label(const RowLabel& label, double seconds);
 
   Extent extent;
   std::vector<std::size_t> row_numbers;  ///< Ascending. May be empty if the rows are adjacent.
@@ -139,15 +152,6 @@ struct Block {
   std::vector<double> sidereal_time, centre_ra, centre_dec;
   /// Set by the pipeline for the sink: whether each row was selected to get the model.
   std::vector<std::uint8_t> selected;
-};
-
-/// What a row is selected by.
-struct RowLabel {
-  std::size_t field = 0;
-  std::optional<std::size_t> setup = {};  ///< Empty if the row has every setup.
-  double time = 0;
-  bool autocorrelation = false;
-  std::array<double, 3> uvw = {};  ///< In metres.
 };
 
 /// One block is read while a second is computed and a third is written.

@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
+from test_dense_images import SOURCES, dense
 from uvh5 import assert_close, model_of, noise, random_uvw, read, write, write_model
 
 LINEAR, CIRCULAR = [-5, -7, -8, -6], [-1, -3, -4, -2]
@@ -28,7 +30,7 @@ def write_with_feeds(names, angles, **changes):
 
 
 def seen(names, angles, i, q, u, v):
-    """As (row, 1, product), with the fields along north and east."""
+    """As (row, 1, correlation), with the fields along north and east."""
     jones = np.zeros((3, 2, 2), complex)
     for name, angle in zip(names, np.broadcast_to(angles, (3, 2)).T, strict=True):
         along, across = np.c_[np.cos(angle), np.sin(angle)], np.c_[-np.sin(angle), np.cos(angle)]
@@ -64,7 +66,44 @@ def test_each_row_is_turned_by_its_antennas_angles(skymodel, names, angles):
     assert_close(read("vis.model.h5"), phases * seen(names, angles, 1, 0, 0, 0))
 
 
-def test_one_product_of_turned_feeds(skymodel):
+UNLIKE = [[0, RIGHT], [0.4, 0.4 + RIGHT], [2.5, 2.5 - RIGHT]]
+
+
+@pytest.mark.parametrize("method", ["reference", "direct", "factored", "delay", "grid"])
+def test_every_method_turns_the_feeds(skymodel, method):
+    phases = write_with_feeds("xy", UNLIKE)
+    assert skymodel("predict", "vis.h5", "sky.cc", "--method", method)["method"] == method
+    assert_close(read("vis.model.h5"), phases * seen("xy", UNLIKE, 10, 3, 2, 1), 2e-4)
+
+
+@pytest.mark.parametrize("memory", ["1G", "6M"])
+def test_rows_with_one_uvw_get_their_own_feeds_from_an_image(skymodel, memory):
+    write_with_feeds("xy", UNLIKE)
+    uvw = np.tile(random_uvw(1), (5, 1))
+    with h5py.File("vis.h5", "r+") as file:
+        file["Header/uvw_array"][...] = uvw
+    images = dense("i.fits"), dense("u.fits", 0.5, CRVAL4=3)
+    skymodel("predict", "vis.h5", *images, "--verify=1", "--memory", memory)
+    want = model_of(uvw, sources=SOURCES) * seen("xy", UNLIKE, 1, 0, 0.5, 0)
+    assert_close(read("vis.model.h5"), want, 5e-5)
+
+
+def test_verify_measures_the_correlations_that_are_written(skymodel):
+    """XX is I + U here, so the errors of the Stokes planes would add up to another figure."""
+    write_with_feeds("xy", [np.pi / 4, -np.pi / 4], polarization_array=[-5])
+    Path("sky.cc").write_text("deltax deltay i u\n0.01 0.02 3 0\n-0.03 0.01 10 9\n")
+    options = ["--method=grid", "--accuracy=1e-2", "--verify=5"]
+    summary = skymodel("predict", "vis.h5", "sky.cc", *options)
+    # The last row is an autocorrelation, which is not verified.
+    got = read("vis.model.h5")[:4]
+    want = model_of(random_uvw(5)[:4], sources=[(3, 0.01, 0.02), (19, -0.03, 0.01)])
+    error = np.linalg.norm(got - want) / np.linalg.norm(want)
+    assert error > 1e-6
+    assert summary["verify_samples"] == 4 * 6
+    assert summary["verify_error"] == pytest.approx(error, rel=1e-3)
+
+
+def test_one_correlation_of_turned_feeds(skymodel):
     angles = [np.pi / 4, -np.pi / 4]
     phases = write_with_feeds("xy", angles, polarization_array=[-6])
     skymodel("predict", "vis.h5", "sky.cc")

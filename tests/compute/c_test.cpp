@@ -84,6 +84,64 @@ TEST_F(InC, TheMinusSignTurnsThePhaseAndLeavesTheCrossHands) {
   expect_data({{0, -4}, {0.5, -2}, -4, {-2, -0.5}});
 }
 
+TEST_F(InC, EachRowHasItsAntennasFeeds) {
+  // As a later release's header might have it.
+  struct Longer {
+    skymodel_antenna known;
+    double added;
+  };
+  const std::array<double, 4> turned = {std::numbers::pi / 2, std::numbers::pi, 0, 0};
+  std::array<Longer, 2> antennas = {
+      Longer{{.size = sizeof(Longer), .name = "plain", .mount = SKYMODEL_MOUNT_FIXED}},
+      Longer{{.size = sizeof(Longer), .feed_angles = turned.data()}}};
+  const int xx = SKYMODEL_XX;
+  observation.correlations = &xx;
+  observation.correlation_count = 1;
+  observation.antennas = &antennas[0].known;
+  observation.antenna_count = 2;
+  source = {.size = sizeof source, .flux = {10, 3, 2, 1}};
+
+  const std::array<double, 12> baselines = {1, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0};
+  const std::array<double, 4> times = {6e4, 6e4, 6e4, 6e4};
+  std::array<std::int32_t, 8> pairs = {0, 0, 0, 1, 1, 0, 1, 1};
+  block.rows = 4;
+  block.uvw = baselines.data();
+  block.channel_count = 1;
+  block.times = times.data();
+  block.antenna1 = pairs.data();
+  block.antenna2 = pairs.data() + 1;
+  block.antenna1_stride = block.antenna2_stride = 2 * sizeof(std::int32_t);
+  predict_source();
+  expect_data({13, {2, 1}, {2, -1}, 7});
+
+  block.time_stride = 1;
+  expect_failure(skymodel_predict(plan, &block), SKYMODEL_ERROR_USAGE, "times");
+  block.time_stride = 0;
+  pairs[3] = 2;
+  expect_failure(skymodel_predict(plan, &block), SKYMODEL_ERROR_INPUT, "row 1 has antenna 2");
+  block.antenna2 = nullptr;
+  expect_failure(skymodel_predict(plan, &block), SKYMODEL_ERROR_USAGE, "antenna1 and antenna2");
+  antennas[1].known.mount = 7;
+  expect_failure(make_plan(), SKYMODEL_ERROR_USAGE, "the mount is 7");
+  antennas[1].known.size = sizeof(skymodel_antenna);
+  expect_failure(make_plan(), SKYMODEL_ERROR_USAGE, "sizes differ");
+  observation.antennas = nullptr;
+  expect_failure(make_plan(), SKYMODEL_ERROR_USAGE, "an antenna is NULL");
+}
+
+TEST_F(InC, NothingIsReadBeyondTheStructsOfTheFirstRelease) {
+  // Their sizes in 0.1.0, with 64-bit pointers. What follows them would be refused if it were read.
+  observation.size = 64;
+  observation.antenna_count = 1;
+  block.size = 192;
+  block.times = uvw.data();
+  block.time_stride = 1;
+  predict_source();
+  expect_data({{0, 3}, -3});
+  block.size -= 8;
+  expect_failure(skymodel_predict(plan, &block), SKYMODEL_ERROR_USAGE, "the size of the block");
+}
+
 TEST_F(InC, AComponentHasItsSpectrumShapeAndOrigin) {
   const double index = -1;
   const skymodel_direction centre = {1, 0, SKYMODEL_J2000};

@@ -51,6 +51,14 @@ predictor.subtract(OnGpu(uvw, 1), data)
 assert gpus.gpu_bytes_moved() - moved == uvw.nbytes + values.nbytes
 assert_close(data.get(), values - model_of(uvw))
 
+# X of the second antenna points east, so with X of the first it sees U + iV.
+antennas = [sm.Antenna(), sm.Antenna(feed_angles=np.radians([90, 180, 0, 0]))]
+observation = sm.Observation(FREQUENCIES, ["xx"], antennas=antennas)
+turned = sm.Predictor(sm.Components(10, q=3, u=2, v=1), observation, device="cuda:1")
+second = np.arange(40, dtype="i4") % 2
+turned.predict(OnGpu(uvw, 1), data, antenna1=OnGpu(0 * second, 1), antenna2=OnGpu(second, 1))
+assert_close(data.get(), np.where(second, 2 + 1j, 13)[:, None, None])
+
 with pytest.raises(ValueError, match="on the same device"):
     predictor.subtract(uvw, data)
 with pytest.raises(ValueError, match="GPU"):

@@ -70,6 +70,26 @@ def test_polarised_gaussians_with_spectra_at_absolute_positions():
     assert_close(got, point * taper[..., None] * [3, 0.5j])
 
 
+def with_antennas(**second):
+    antennas = [sm.Antenna(name="a", mount="alt_az", diameter=25), sm.Antenna(**second)]
+    return sm.Observation([1e9], ["xx", "rr"], antennas=antennas)
+
+
+def test_each_row_has_its_antennas_feeds():
+    observation = with_antennas(position=np.ones(3), feed_angles=np.radians([90, 180, 90, 90]))
+    assert b"skymodel._" not in pickle.dumps(observation)
+    predictor = plan(sm.Components(10, q=3, u=2, v=1), observation)
+    pairs = np.array([[0, 0], [0, 1], [1, 0], [1, 1]], "i4")
+    want = [[[13, 11]], [[2 + 1j, 11j]], [[2 - 1j, -11j]], [[7, 11]]]
+    for first, second in (pairs.T, pairs.T.tolist(), pairs.T.astype("u8")):
+        got = predictor.predict(UVW[:4], times=[6e4] * 4, antenna1=first, antenna2=second)
+        assert_close(got, want)
+
+
+def predict_row(**rows):
+    return plan(MODEL, with_antennas()).predict(UVW[:1], **{"antenna1": [0]} | rows)
+
+
 def test_an_image_is_laid_out_as_in_fits_and_a_model_can_be_replaced():
     pixels = np.zeros((5, 8))
     pixels[4, 1] = 2
@@ -171,6 +191,16 @@ def read_only():
         (lambda: plan().add(UVW, noise((40, 6))), ValueError, "row, channel, correlation"),
         (lambda: plan().add(UVW, noise((41, 6, 1))), ValueError, "41 rows"),
         (lambda: plan().add(UVW, [[[0j]]]), TypeError, "in place"),
+        (lambda: predict_row(), ValueError, "needs antenna1 and antenna2"),
+        (lambda: predict_row(antenna2=[2]), ValueError, "row 0 has antenna 2"),
+        (lambda: predict_row(antenna2=[2**32]), ValueError, "fit in int32"),
+        (lambda: predict_row(antenna2=[0.5]), ValueError, "whole numbers"),
+        (lambda: predict_row(antenna2=[0, 1]), ValueError, "antenna2 has 2 rows"),
+        (lambda: predict_row(antenna2=[0], times=[1, 2]), ValueError, "times has 2 rows"),
+        (lambda: plan(MODEL, with_antennas(mount="tripod")), ValueError, "tripod"),
+        (lambda: plan(MODEL, with_antennas(feed_angles=[0, 1])), ValueError, "feed_angles"),
+        (lambda: plan(MODEL, with_antennas(feed_angles=[np.nan] * 4)), ValueError, "not finite"),
+        (lambda: plan(MODEL, sm.Observation([1e9], antennas=["a"])), TypeError, "list of Antenna"),
         (lambda: sm.Predictor(MODEL, OBSERVATION, device="cuda:99"), RuntimeError, "(?i)cuda"),
     ],
 )

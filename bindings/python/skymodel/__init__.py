@@ -9,10 +9,11 @@ from skymodel import _core
 from skymodel._files import Summary, add, predict, subtract
 from skymodel._imager import Imager
 from skymodel._model import Components, Image, Model, read_model
-from skymodel._observation import Observation
+from skymodel._observation import Antenna, Observation
 from skymodel._predictor import Predictor
 
 __all__ = [
+    "Antenna",
     "Components",
     "Image",
     "Imager",
@@ -28,7 +29,7 @@ __all__ = [
 __version__: str = _core.VERSION
 
 # Pickles record a class's module, and must outlast any move of it between the private ones.
-for _public in (Components, Image, Observation, Summary):
+for _public in (Antenna, Components, Image, Observation, Summary):
     _public.__module__ = __name__
 
 # A child would wait for ever for OpenMP's threads, which a fork does not copy.

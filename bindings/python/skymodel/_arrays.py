@@ -30,12 +30,15 @@ class Span(NamedTuple):
 class Block(NamedTuple):
     uvw: Span
     data: Span
-    flags: Span | None
-    intervals: Span | None
     uvw_to_metres: float
     first_channel: int
-    stream: int | None
+    stream: int | None = None
+    flags: Span | None = None
     weights: Span | None = None
+    intervals: Span | None = None
+    times: Span | None = None
+    antenna1: Span | None = None
+    antenna2: Span | None = None
 
 
 class _Role(NamedTuple):
@@ -51,6 +54,9 @@ _ROLES = {
     "weights": _Role(_SAMPLES, ("float32",)),
     "pixels": _Role(("y", "x"), ("float64",)),
     "intervals": _Role(("row",), ("float64",)),
+    "times": _Role(("row",), ("float64",)),
+    "antenna1": _Role(("row",), ("int32",)),
+    "antenna2": _Role(("row",), ("int32",)),
 }
 
 
@@ -105,6 +111,14 @@ def _in_place(array: Any, name: str) -> Span:
     return span_of(array)
 
 
+def _converted(values: NDArray[Any], name: str, dtype: str) -> NDArray[Any]:
+    with np.errstate(invalid="ignore"):
+        result = values.astype(dtype)
+    if dtype == "int32" and (result != values).any():
+        raise ValueError(f"{name} must be whole numbers that fit in int32")
+    return result
+
+
 def borrow(array: Any, name: str, stream: int | None = None, *, writable: bool = False) -> Span:
     """The array's own memory, or a copy of one on the host that is only read and would not do."""
     axes, dtypes = _ROLES[name]
@@ -118,7 +132,7 @@ def borrow(array: Any, name: str, stream: int | None = None, *, writable: bool =
     else:
         values = numbers(array, name, "biufc" if name == "data" else "biuf")
         usable = str(values.dtype) in dtypes and values.flags.aligned
-        span = span_of(values if usable else values.astype(dtypes[0]))
+        span = span_of(values if usable else _converted(values, name, dtypes[0]))
     if span.dtype not in dtypes:
         raise TypeError(f"{name} is {span.dtype}; it must be {' or '.join(dtypes)}")
     if len(span.shape) != len(axes):
@@ -132,13 +146,20 @@ def apply(
     data: Array,
     flags: Array | ArrayLike | None = None,
     intervals: Array | ArrayLike | None = None,
+    times: Array | ArrayLike | None = None,
+    antenna1: Array | ArrayLike | None = None,
+    antenna2: Array | ArrayLike | None = None,
     uvw_to_metres: float = 1.0,
     first_channel: int = 0,
 ) -> None:
     """Changes `data` wherever it is, and waits for that."""
     gpu = gpu_of(data)
-    for name, array in (("uvw", uvw), ("flags", flags), ("intervals", intervals)):
-        if array is not None and gpu_of(array) != gpu:
+    optional = dict(
+        flags=flags, intervals=intervals, times=times, antenna1=antenna1, antenna2=antenna2
+    )
+    given = {name: array for name, array in optional.items() if array is not None}
+    for name, array in (("uvw", uvw), *given.items()):
+        if gpu_of(array) != gpu:
             raise ValueError(f"{name} and data must be on the same device")
     # Held here, since a GPU reads the arrays after `work` has returned.
     blocks = []
@@ -147,11 +168,10 @@ def apply(
         block = Block(
             borrow(uvw, "uvw", stream),
             borrow(data, "data", stream, writable=True),
-            None if flags is None else borrow(flags, "flags", stream),
-            None if intervals is None else borrow(intervals, "intervals", stream),
             uvw_to_metres,
             first_channel,
             stream,
+            **{name: borrow(array, name, stream) for name, array in given.items()},
         )
         blocks.append(block)
         operation(block)

@@ -37,10 +37,8 @@ def _block(
         uvw=borrow(uvw, "uvw"),
         data=borrow(data, "data"),
         flags=None if flags is None else borrow(flags, "flags"),
-        intervals=None,
         uvw_to_metres=uvw_to_metres,
         first_channel=first_channel,
-        stream=None,
         weights=None if weights is None else borrow(weights, "weights"),
     )
 

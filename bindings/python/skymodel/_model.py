@@ -178,9 +178,9 @@ def read_model(
 ) -> list[Components | Image]:
     """Reads any format that the command does. Give the planes of one model image together."""
     paths = [existing(each) for each in (path, *more)]
-    tables, images, doubts = _core.read_model(paths, dict(options))
-    for doubt in doubts:
-        warnings.warn(doubt, stacklevel=2)
+    tables, images, texts = _core.read_model(paths, dict(options))
+    for text in texts:
+        warnings.warn(text, stacklevel=2)
     model: list[Components | Image] = []
     for kind, table, term_count in tables:
         columns = np.frombuffer(table).reshape(-1, len(_core.COLUMNS) + term_count).T

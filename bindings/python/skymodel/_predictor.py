@@ -32,6 +32,9 @@ class PlanOptions(ComputeOptions, total=False):
 class BlockOptions(TypedDict, total=False):
     flags: Array | ArrayLike | None
     intervals: Array | ArrayLike | None
+    times: Array | ArrayLike | None
+    antenna1: Array | ArrayLike | None
+    antenna2: Array | ArrayLike | None
     uvw_to_metres: float
     first_channel: int
 

@@ -61,26 +61,30 @@ std::vector<double> Reader::uvw_of(IndexRange rows) const {
   return uvw;
 }
 
-Reader::Page Reader::page_of(IndexRange rows) const {
+std::vector<RowLabel> Reader::labels_of(IndexRange rows) const {
   const auto setup = scalars<int>(setup_ids_, rows);
   const auto field = scalars<int>(field_ids_, rows);
-  auto first = scalars<int>(first_antennas_, rows);
-  auto second = scalars<int>(second_antennas_, rows);
+  const auto first = scalars<int>(first_antennas_, rows);
+  const auto second = scalars<int>(second_antennas_, rows);
   const auto time = scalars<double>(times_, rows);
   const std::vector<double> uvw = uvw_of(rows);
+  const auto antennas = static_cast<std::int32_t>(header_.description.antennas.size());
+  const auto index_of = [&](int id) { return id >= 0 && id < antennas ? id : antennas; };
   std::vector<RowLabel> labels(rows.count);
   for (std::size_t index = 0; index < rows.count; ++index) {
     labels[index] = {.field = header_.field_of.at(field[index]),
                      .setup = header_.setup_of.at(setup[index]),
                      .time = time[index] * to_days_,
                      .autocorrelation = first[index] == second[index],
-                     .uvw = {uvw[3 * index], uvw[3 * index + 1], uvw[3 * index + 2]}};
+                     .uvw = {uvw[3 * index], uvw[3 * index + 1], uvw[3 * index + 2]},
+                     .antenna1 = index_of(first[index]),
+                     .antenna2 = index_of(second[index])};
   }
-  return {rows.first, std::move(labels), std::move(first), std::move(second)};
+  return labels;
 }
 
 void Reader::survey(const std::function<void(const RowLabel&)>& visit) const {
-  in_ranges(set_, [&](IndexRange rows) { std::ranges::for_each(page_of(rows).labels, visit); });
+  in_ranges(set_, [&](IndexRange rows) { std::ranges::for_each(labels_of(rows), visit); });
 }
 
 CachePlan Reader::plan(std::size_t memory, std::size_t preferred) {
@@ -115,8 +119,8 @@ void Reader::next_page() {
   const auto [first, count] = unpaged_.take(page_rows_);
   if (count == 0) return;
   const IndexRange rows = {first, count};
-  next_row_ = first;
-  page_ = page_of(rows);
+  page_.first_row = next_row_ = first;
+  page_.labels = labels_of(rows);
   page_.intervals = scalars<double>(intervals_, rows);
   page_.flagged.resize(rows.count);
   row_flags_.read(rows, {}, as_bools(page_.flagged.data()));
@@ -158,26 +162,11 @@ bool Reader::read(Block& block) {
 }
 
 void Reader::read_labels(Block& block) const {
-  const auto antennas = static_cast<std::int32_t>(header_.description.antennas.size());
-  const auto index_of = [&](int id) { return id >= 0 && id < antennas ? id : antennas; };
-  block.field.clear();
-  block.antenna1.clear();
-  block.antenna2.clear();
-  block.autocorrelation.clear();
-  block.time.clear();
-  block.interval.clear();
-  block.uvw.clear();
+  block.clear_labels();
   for (const std::size_t row : block.row_numbers) {
-    const std::size_t index = row - page_.first_row;
-    const RowLabel& label = page_.labels[index];
-    const double interval = page_.intervals[index];
-    block.field.push_back(label.field);
-    block.antenna1.push_back(index_of(page_.antenna1[index]));
-    block.antenna2.push_back(index_of(page_.antenna2[index]));
-    block.autocorrelation.push_back(label.autocorrelation ? 1 : 0);
-    block.time.push_back(label.time);
-    block.interval.push_back(interval > 0 ? interval * to_seconds_ : NAN);
-    block.uvw.insert(block.uvw.end(), label.uvw.begin(), label.uvw.end());
+    const double interval = page_.intervals[row - page_.first_row];
+    block.add_label(page_.labels[row - page_.first_row],
+                    interval > 0 ? interval * to_seconds_ : NAN);
   }
 }
 

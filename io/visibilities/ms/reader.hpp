@@ -34,15 +34,13 @@ class Reader {
     std::size_t end() const { return first_row + labels.size(); }
 
     std::size_t first_row = 0;
-    std::vector<RowLabel> labels = {};
-    std::vector<int> antenna1 = {}, antenna2 = {};
-    std::vector<double> intervals = {};
-    std::vector<std::uint8_t> flagged = {};
+    std::vector<RowLabel> labels;
+    std::vector<double> intervals;
+    std::vector<std::uint8_t> flagged;
   };
 
   std::vector<double> uvw_of(IndexRange rows) const;
-  /// Without the intervals and flags.
-  Page page_of(IndexRange rows) const;
+  std::vector<RowLabel> labels_of(IndexRange rows) const;
   void next_page();
   void next_stretch();
   void read_labels(Block& block) const;

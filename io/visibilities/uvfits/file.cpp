@@ -13,8 +13,6 @@ namespace {
 
 /// As the file numbers them.
 struct AntennaPair {
-  bool is_autocorrelation() const { return first == second; }
-
   double first, second, subarray;
 };
 
@@ -31,13 +29,6 @@ AntennaPair antennas_of(const Layout& layout, const Group<Real>& group) {
   const double base = code > 65536 ? 2048 : 256;
   const double pair = code > 65536 ? code - 65536 : code;
   return {std::floor(pair / base), std::fmod(pair, base), subarray};
-}
-
-template <typename Real>
-double time_of(const Layout& layout, const Group<Real>& group) {
-  if (!layout.date) return NAN;
-  return layout.date.of(group) - modified_julian_epoch -
-         layout.seconds_ahead_of_utc / seconds_in_a_day;
 }
 
 class File : public VisibilityFile {
@@ -114,10 +105,17 @@ class File : public VisibilityFile {
   }
 
   template <typename Real>
-  std::array<double, 3> uvw_of(const Group<Real>& group) const {
-    const Layout& seconds = header_.layout;
-    return {seconds.u.of(group) * speed_of_light, seconds.v.of(group) * speed_of_light,
-            seconds.w.of(group) * speed_of_light};
+  RowLabel label_of(const Group<Real>& group, std::size_t row) const {
+    const Layout& layout = header_.layout;
+    const auto [first, second, subarray] = antennas_of(layout, group);
+    const double date = layout.date ? layout.date.of(group) : NAN;
+    return {.field = field_of(group, row),
+            .time = date - modified_julian_epoch - layout.seconds_ahead_of_utc / seconds_in_a_day,
+            .autocorrelation = first == second,
+            .uvw = {layout.u.of(group) * speed_of_light, layout.v.of(group) * speed_of_light,
+                    layout.w.of(group) * speed_of_light},
+            .antenna1 = header_.antenna_index.of(antenna_key(subarray, first)),
+            .antenna2 = header_.antenna_index.of(antenna_key(subarray, second))};
   }
 
   void visit_rows(const std::function<void(const RowLabel&)>& visit) {
@@ -131,15 +129,9 @@ class File : public VisibilityFile {
       std::vector<char>& bytes =
           reader_.read(data_start_ + first * row_bytes_, (rows - 1) * row_bytes_ + parameter_bytes);
       for (std::size_t row = 0; row < rows; ++row) {
-        const auto label_of = [&](const auto& group) -> RowLabel {
-          return {field_of(group, first + row),
-                  {},
-                  time_of(layout, group),
-                  antennas_of(layout, group).is_autocorrelation(),
-                  uvw_of(group)};
-        };
         char* const start = &bytes[row * row_bytes_];
-        visit(in_double() ? label_of(Group<double>(start)) : label_of(Group<float>(start)));
+        visit(in_double() ? label_of(Group<double>(start), first + row)
+                          : label_of(Group<float>(start), first + row));
       }
     }
   }
@@ -168,26 +160,14 @@ class File : public VisibilityFile {
     samples.resize(count);
     block.flags.resize(count);
     block.weights.resize(count);
-    block.uvw.clear();
-    block.field.clear();
-    block.antenna1.clear();
-    block.antenna2.clear();
-    block.autocorrelation.clear();
-    block.time.clear();
-    block.interval.clear();
+    block.clear_labels();
 
     const std::size_t stride = layout.correlation_stride;
     const std::size_t cell_numbers = correlations() * stride;
     for (std::size_t row = 0, index = 0; row < extent.rows; ++row) {
       const Group<Real> group(&bytes[row * row_bytes_]);
-      for (const double metres : uvw_of(group)) block.uvw.push_back(metres);
-      block.field.push_back(field_of(group, extent.first_row + row));
-      const AntennaPair pair = antennas_of(layout, group);
-      block.antenna1.push_back(header_.antenna_index.of(antenna_key(pair.subarray, pair.first)));
-      block.antenna2.push_back(header_.antenna_index.of(antenna_key(pair.subarray, pair.second)));
-      block.autocorrelation.push_back(pair.is_autocorrelation() ? 1 : 0);
-      block.time.push_back(time_of(layout, group));
-      block.interval.push_back(layout.interval ? layout.interval.of(group) : NAN);
+      block.add_label(label_of(group, extent.first_row + row),
+                      layout.interval ? layout.interval.of(group) : NAN);
       for (const std::size_t channel : layout.channel_offsets) {
         for (std::size_t at = channel; at < channel + cell_numbers; at += stride, ++index) {
           const Real weight = layout.has_weights ? group[at + 2] : 1;

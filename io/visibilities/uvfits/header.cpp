@@ -252,15 +252,15 @@ Header read_header(FitsFile& fits) {
   const std::optional<std::string> orientation = fits.text("XORIENT");
 
   SpectralSetup setup = read_setup(fits, axes, parameters, layout);
-  const std::optional<double> angle =
-      read_feed_angle(fits, contains(description.history, "pyuvdata"));
+  const bool by_pyuvdata = contains(description.history, "pyuvdata");
+  const std::optional<double> angle = read_feed_angle(fits, by_pyuvdata);
   const bool x_points_east = angle ? orient_by_angle(*angle, setup, description)
                                    : orient_as_pyuvdata(orientation, setup, description);
   for (const Correlation label : setup.labels) {
     setup.correlations.push_back(x_points_east ? with_x_and_y_swapped(label) : label);
   }
   description.setups = {setup};
-  read_antennas(fits, description.antennas, antenna_index);
+  read_antennas(fits, by_pyuvdata, description.antennas, antenna_index);
   if (!angle || x_points_east) {
     for (Antenna& antenna : description.antennas) antenna.feed_angles = {};
   }

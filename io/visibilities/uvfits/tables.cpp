@@ -80,21 +80,22 @@ Vector3 antenna_position(const FitsFile& fits, const std::vector<double>& stored
       {equatorial.real(), equatorial.imag(), fits.number("ARRAYZ").value_or(0) + stored[2]});
 }
 
-Mount mount_of_code(double code) {
+/// pyuvdata's MNTSTA is a filler unless HASMNT is true. Its codes 6 and 7 are fixed antennas, but
+/// other writers' are beam waveguides.
+Mount mount_of_code(double code, const FitsFile& fits, bool by_pyuvdata) {
   using enum Mount;
-  constexpr std::array mounts = {alt_az,        equatorial,   unknown, x_y,
-                                 nasmyth_right, nasmyth_left, fixed,   fixed};
+  if (fits.text("HASMNT").value_or(by_pyuvdata ? "F" : "T") == "F") return unknown;
+  if (by_pyuvdata && (code == 6 || code == 7)) return fixed;
+  constexpr std::array mounts = {alt_az, equatorial, unknown, x_y, nasmyth_right, nasmyth_left};
   return code >= 0 && code < mounts.size() ? mounts[static_cast<std::size_t>(code)] : unknown;
 }
 
-Antenna read_antenna(const FitsFile& fits, const Table& table, long long row) {
+Antenna read_antenna(const FitsFile& fits, const Table& table, long long row, bool by_pyuvdata) {
   Antenna it;
   if_readable([&] { it.name = table.text("ANNAME", row); });
   if_readable([&] { it.position = antenna_position(fits, table.numbers("STABXYZ", row, 3)); });
   if_readable([&] { it.diameter = plausible_diameter(table.number("DIAMETER", row)); });
-  if_readable([&] {
-    if (fits.text("HASMNT") != "F") it.mount = mount_of_code(table.number("MNTSTA", row));
-  });
+  if_readable([&] { it.mount = mount_of_code(table.number("MNTSTA", row), fits, by_pyuvdata); });
   if_readable([&] {
     it.feed_angles = feed_angles_of(table.text("POLTYA", row), table.number("POLAA", row) * degree,
                                     table.optional_numbers("POLAB", row).at(0) * degree);
@@ -104,7 +105,8 @@ Antenna read_antenna(const FitsFile& fits, const Table& table, long long row) {
 
 }  // namespace
 
-void read_antennas(FitsFile& fits, std::vector<Antenna>& antennas, AntennaIndex& index) {
+void read_antennas(FitsFile& fits, bool by_pyuvdata, std::vector<Antenna>& antennas,
+                   AntennaIndex& index) {
   for (int hdu = 2; hdu <= fits.hdu_count(); ++hdu) {
     if_readable([&] {
       const Table table(fits, "AIPS AN", hdu);
@@ -113,7 +115,7 @@ void read_antennas(FitsFile& fits, std::vector<Antenna>& antennas, AntennaIndex&
       for (long long row = 1; row <= table.rows() && antennas.size() < most_listed_antennas;
            ++row) {
         index.add(antenna_key(subarray, table.number("NOSTA", row)));
-        antennas.push_back(read_antenna(fits, table, row));
+        antennas.push_back(read_antenna(fits, table, row, by_pyuvdata));
       }
     });
   }

@@ -28,7 +28,8 @@ inline std::int64_t antenna_key(double subarray, double number) {
 }
 
 /// From every AIPS AN table in turn, one for each subarray. They are indexed by antenna_key().
-void read_antennas(FitsFile& fits, std::vector<Antenna>& antennas, AntennaIndex& index);
+void read_antennas(FitsFile& fits, bool by_pyuvdata, std::vector<Antenna>& antennas,
+                   AntennaIndex& index);
 
 /// POLAA in AIPS AN, in degrees: 0 if there is none, and NaN if antennas differ. Empty if it is
 /// only pyuvdata's filler, which was 90 for every array until it began to write HASFEED.

@@ -51,7 +51,9 @@ class File : public VisibilityFile {
                {},
                block.time[row],
                block.autocorrelation[row] != 0,
-               {uvw[0], uvw[1], uvw[2]}});
+               {uvw[0], uvw[1], uvw[2]},
+               block.antenna1[row],
+               block.antenna2[row]});
       }
     }
   }

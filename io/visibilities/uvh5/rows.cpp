@@ -55,6 +55,12 @@ void RowReader::read_labels(Block& block) {
   second_antenna_.read_rows(first, rows, seconds_);
   block.autocorrelation.resize(rows);
   std::ranges::transform(firsts_, seconds_, block.autocorrelation.begin(), std::equal_to());
+  // The conjugate of J_p B J_q^H is the transpose of J_q B J_p^H, so the antennas change places.
+  const auto index_of = [&](std::int64_t number) { return header_.antenna_index.of(number); };
+  block.antenna1.resize(rows);
+  block.antenna2.resize(rows);
+  std::ranges::transform(seconds_, block.antenna1.begin(), index_of);
+  std::ranges::transform(firsts_, block.antenna2.begin(), index_of);
 
   uvw_.read_rows(first, rows, block.uvw);
   times_.read(first, rows, block.time);
@@ -74,13 +80,6 @@ void RowReader::read_geometry(Block& block) const {
   intervals_.read(first, rows, block.interval);
   if (has_unprojected_ || has_drift_scans_) sidereal_times_.read(first, rows, block.sidereal_time);
   if (has_drift_scans_) read_drift_scans(block);
-
-  // The conjugate of J_p B J_q^H is the transpose of J_q B J_p^H, so the antennas change places.
-  const auto index_of = [&](std::int64_t number) { return header_.antenna_index.of(number); };
-  block.antenna1.resize(rows);
-  block.antenna2.resize(rows);
-  std::ranges::transform(seconds_, block.antenna1.begin(), index_of);
-  std::ranges::transform(firsts_, block.antenna2.begin(), index_of);
 }
 
 /// Also turns u and v, in the rare file that needs it, so that v points to the pole of the day.
