@@ -11,7 +11,7 @@
 
 #include "core/base/stopwatch.hpp"
 #include "core/base/units.hpp"
-#include "engine/planner.hpp"
+#include "engine/options.hpp"
 #include "io/sky/model_file.hpp"
 
 namespace skymodel::bench {

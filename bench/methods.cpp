@@ -5,7 +5,7 @@
 
 #include "bench/measure.hpp"
 #include "core/base/fail.hpp"
-#include "engine/planner.hpp"
+#include "engine/options.hpp"
 
 namespace skymodel::bench {
 namespace {

@@ -9,7 +9,7 @@
 #include "bench/measure.hpp"
 #include "commands/drawing/plot.hpp"
 #include "core/base/fail.hpp"
-#include "engine/planner.hpp"
+#include "engine/options.hpp"
 
 namespace skymodel::bench {
 namespace {

@@ -1,7 +1,7 @@
 #include "cli/options.hpp"
 
 #include "cli/values.hpp"
-#include "engine/planner.hpp"
+#include "engine/options.hpp"
 #include "io/sky/model_file.hpp"
 #include "io/sky/selection/criterion.hpp"
 

@@ -5,7 +5,7 @@
 #include "commands/drawing/ticks.hpp"
 #include "core/base/units.hpp"
 #include "core/sky/polarisation.hpp"
-#include "engine/planner.hpp"
+#include "engine/options.hpp"
 #include "pipeline/selection/selection.hpp"
 
 namespace skymodel::cli {

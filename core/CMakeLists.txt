@@ -2,6 +2,7 @@ add_library(skymodel_core STATIC
   base/parcel.cpp
   base/progress.cpp
   base/text.cpp
+  methods/blocks.cpp
   methods/channel_runs.cpp
   methods/chebyshev.cpp
   methods/delay_design.cpp

@@ -3,11 +3,11 @@ find_library(FFTW_THREADS_LIBRARY fftw3_threads HINTS ${FFTW_LIBRARY_DIRS} REQUI
 find_library(FFTWF_THREADS_LIBRARY fftw3f_threads HINTS ${FFTW_LIBRARY_DIRS} REQUIRED)
 
 add_library(skymodel_cpu STATIC
-  bundles.cpp
   correlations.cpp
   delay/clusters.cpp
   delay/delay.cpp
   direct/direct.cpp
+  executor.cpp
   factored/factored.cpp
   fft.cpp
   grid/adjoint.cpp
@@ -19,8 +19,10 @@ add_library(skymodel_cpu STATIC
   grid/thinning.cpp
   grid/uvw_grid.cpp
   isa.cpp
-  layered_engine.cpp
-  reference.cpp)
+  layered_sum.cpp
+  packed_sources.cpp
+  reference.cpp
+  work.cpp)
 target_link_libraries(skymodel_cpu PUBLIC skymodel_core PRIVATE OpenMP::OpenMP_CXX
                       ${FFTW_THREADS_LIBRARY} ${FFTWF_THREADS_LIBRARY} PkgConfig::FFTW)
 

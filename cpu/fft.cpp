@@ -4,7 +4,7 @@
 
 #include <fftw3.h>
 
-#include "cpu/bundles.hpp"
+#include "cpu/packed_sources.hpp"
 
 namespace skymodel::cpu {
 namespace {

@@ -14,15 +14,15 @@ template <typename Real>
 struct Kernels {
   DirectKernel<Real> direct;
   /// Sums all the sources on one row.
-  void (*factored)(const BundleView<Real>&, const Baseline&, const FactoredRow<Real>&);
+  void (*factored)(const PackedView<Real>&, const Baseline&, const FactoredRow<Real>&);
   /// Spreads one cluster on one row.
-  void (*delay)(const BundleView<Real>&, const Baseline&, const Cluster&, const DelayAxis<Real>&,
+  void (*delay)(const PackedView<Real>&, const Baseline&, const Cluster&, const DelayAxis<Real>&,
                 const DelayRow<Real>&);
   /// Adds the interpolated values to `values`.
   void (*degrid)(const GridWalk<Real>&, Real* values);
-  /// Writes whole bundles.
+  /// Writes whole packs.
   void (*fill)(const Filling<Real>&, const Real* at_nodes, Real* spectrum);
-  /// Multiplies whole bundles by exp(2 pi i path k) 2^-(fading k^2), where k is `per_metre`.
+  /// Multiplies whole packs by exp(2 pi i path k) 2^-(fading k^2), where k is `per_metre`.
   void (*turn)(Real* spectrum, const double* per_metre, std::size_t count, double path,
                double fading);
   /// The first step of an FFT of 4 `count` complex numbers, which leaves four of `count`.

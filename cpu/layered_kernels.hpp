@@ -1,6 +1,7 @@
 #pragma once
 
-#include "cpu/bundles.hpp"
+#include "core/methods/plan.hpp"
+#include "cpu/packed_sources.hpp"
 
 // The kernels of the factored and delay methods. Complex arrays are real and imaginary in turn.
 
@@ -40,14 +41,6 @@ struct DelayAxis {
   int moments;
   const Real* taps;  ///< [tap][moment][2]: each of the kernel's coefficients, twice.
   const Dither<Real>* dither;
-};
-
-/// Sources that lie close together, and the box that holds their directions.
-struct Cluster {
-  std::size_t first;
-  std::size_t last;
-  Cosines centre;
-  Cosines half_size;
 };
 
 /// When a cluster covers few cells, they are repeated to fill about this many bytes.

@@ -62,10 +62,10 @@ bool applies_at(const Image& image, double frequency) {
 }
 
 Stokes flux_at(const Image& image, std::size_t pixel, double frequency) {
-  const auto value_of = [&](const std::vector<Image::Pixels>& planes) {
+  const auto value_of = [&](const std::vector<Image::Pixels>& terms) {
     double sum = 0;
-    for (std::size_t power = planes.size(); power-- > 0;) {
-      sum += (*planes[power])[pixel];
+    for (std::size_t power = terms.size(); power-- > 0;) {
+      sum += (*terms[power])[pixel];
       if (power > 0) sum *= (frequency - image.reference_frequency) / image.frequency_scale;
     }
     return sum;
@@ -75,8 +75,8 @@ Stokes flux_at(const Image& image, std::size_t pixel, double frequency) {
 }
 
 bool has_flux(const Image& image, std::size_t pixel) {
-  return std::ranges::any_of(image.coefficients, [&](const auto& planes) {
-    return std::ranges::any_of(planes, [&](const auto& plane) { return (*plane)[pixel] != 0; });
+  return std::ranges::any_of(image.coefficients, [&](const auto& terms) {
+    return std::ranges::any_of(terms, [&](const auto& term) { return (*term)[pixel] != 0; });
   });
 }
 

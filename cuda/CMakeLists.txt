@@ -7,7 +7,7 @@ add_library(skymodel_cuda_host OBJECT EXCLUDE_FROM_ALL
   grid/adjoint.cpp
   grid/grid.cpp
   grid/uvw_grid.cpp
-  mixture.cpp
+  executor.cpp
   self_test.cpp
   streams/chunking.cpp
   streams/streamed_engine.cpp

@@ -17,13 +17,12 @@ std::string why_no_cufft() {
   return inventory().why_unavailable;
 }
 
-std::unique_ptr<Engine> checked_engine(const Sources&, const Layout&, double,
+std::unique_ptr<Engine> checked_engine(const Sources&, const Plan&, double,
                                        const std::vector<int>&) {
   fail(ErrorKind::device, "{}", inventory().why_unavailable);
 }
 
-std::unique_ptr<Engine> checked_engine(const ImageSky&, const GridChoice&,
-                                       const std::vector<int>&) {
+std::unique_ptr<Engine> checked_engine(const ImageSky&, const GridPlan&, const std::vector<int>&) {
   fail(ErrorKind::device, "{}", inventory().why_unavailable);
 }
 

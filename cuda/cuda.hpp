@@ -30,13 +30,13 @@ std::string describe(int gpu);
 /// GPU.
 std::string why_no_cufft();
 
-/// A layout on some GPUs, in ascending order, each of which has just given a known answer by every
+/// A plan on some GPUs, in ascending order, each of which has just given a known answer by every
 /// method in it. Throws a device Error otherwise.
-std::unique_ptr<Engine> checked_engine(const Sources& sources, const Layout& layout,
-                                       double accuracy, const std::vector<int>& gpus);
+std::unique_ptr<Engine> checked_engine(const Sources& sources, const Plan& plan, double accuracy,
+                                       const std::vector<int>& gpus);
 
 /// The same for an image, whose grid is held whole.
-std::unique_ptr<Engine> checked_engine(const ImageSky& sky, const GridChoice& choice,
+std::unique_ptr<Engine> checked_engine(const ImageSky& sky, const GridPlan& plan,
                                        const std::vector<int>& gpus);
 
 /// Throws a device Error unless the GPU's adjoint gives a known answer.

@@ -5,8 +5,8 @@
 #include "core/base/fail.hpp"
 #include "core/base/units.hpp"
 #include "cuda/cuda.hpp"
+#include "cuda/executor.hpp"
 #include "cuda/grid/grid.hpp"
-#include "cuda/mixture.hpp"
 #include "cuda/streams/streamed_engine.hpp"
 
 namespace skymodel::cuda {
@@ -16,12 +16,12 @@ namespace {
 using Trial = std::pair<Method, bool>;
 
 /// For flat points on one run of channels.
-Layout layout_for(const Sources& sources, Trial trial, double accuracy, const Baseline& longest) {
+Plan plan_for(const Sources& sources, Trial trial, double accuracy, const Baseline& longest) {
   const auto [method, in_float] = trial;
   const std::size_t channels = sources.channels.size();
   Part part = {.method = method, .in_float = in_float, .sources = sources.sources.size()};
   if (method != Method::direct) {
-    const ChannelRun run = channel_runs(sources, 0, channels).front();
+    const ChannelRun run = channel_runs(sources, {0, channels}).front();
     const ErrorBudget budget(sources, run, accuracy);
     part.expansion = Expansions(sources, run, budget).groups.front();
     if (method == Method::delay) part.delay = DelayDesign::make(run, budget, in_float);
@@ -34,7 +34,7 @@ Layout layout_for(const Sources& sources, Trial trial, double accuracy, const Ba
       part.grid = {design, in_float, 1, design.pairs(), 1, 0, 0};
     }
   }
-  return {{0, channels, {part}}};
+  return {{{0, channels}, {part}}};
 }
 
 /// Points of 1 Jy in a line make a geometric series. There are enough for two batches.
@@ -59,7 +59,7 @@ void require_known_answer(int gpu, Trial trial) {
   const Progress::Callback silent;
   Progress progress(silent, 0);
   const Sources sources(model, observation);
-  make_mixture(sources, layout_for(sources, trial, accuracy, {230}), accuracy, {gpu})
+  make_executor(sources, plan_for(sources, trial, accuracy, {230}), accuracy, {gpu})
       ->apply({.uvw = View<const double, 2>(uvw.data(), {rows, 3}), .data = data},
               Operation::predict, progress);
 
@@ -78,13 +78,13 @@ void require_known_answer(int gpu, Trial trial) {
 
 }  // namespace
 
-std::unique_ptr<Engine> checked_engine(const Sources& sources, const Layout& layout,
-                                       double accuracy, const std::vector<int>& gpus) {
+std::unique_ptr<Engine> checked_engine(const Sources& sources, const Plan& plan, double accuracy,
+                                       const std::vector<int>& gpus) {
   // Made first, so that the checks run on this engine's own streams and buffers.
-  std::unique_ptr<Engine> engine = make_mixture(sources, layout, accuracy, gpus);
+  std::unique_ptr<Engine> engine = make_executor(sources, plan, accuracy, gpus);
   // The direct sum takes the rows that the others decline.
   std::set<Trial> trials = {{Method::direct, direct_in_float(sources, accuracy)}};
-  for (const Segment& segment : layout) {
+  for (const Segment& segment : plan) {
     for (const Part& part : segment.parts) {
       trials.emplace(part.method, part.in_float);
       if (part.grid) trials.emplace(Method::grid, part.grid->in_float);
@@ -96,11 +96,11 @@ std::unique_ptr<Engine> checked_engine(const Sources& sources, const Layout& lay
   return engine;
 }
 
-std::unique_ptr<Engine> checked_engine(const ImageSky& sky, const GridChoice& choice,
+std::unique_ptr<Engine> checked_engine(const ImageSky& sky, const GridPlan& plan,
                                        const std::vector<int>& gpus) {
   auto engine = std::make_unique<StreamedEngine>(
-      sky.planes, sky.points, gpus, [&](int gpu) { return plan_image(sky, choice, gpu); });
-  for (const int gpu : gpus) require_known_answer(gpu, {Method::grid, choice.in_float});
+      sky.planes, sky.points, gpus, [&](int gpu) { return plan_image(sky, plan, gpu); });
+  for (const int gpu : gpus) require_known_answer(gpu, {Method::grid, plan.in_float});
   return engine;
 }
 
@@ -114,10 +114,10 @@ void require_known_image(int gpu) {
   std::complex<double> one = 1;
   const double response = 1;
   const Observation observation = {{}, {speed_of_light}};
-  const Setting setting(StokesPlanes(std::array{true, false, false, false}, observation),
-                        observation, {});
+  const PreparedObservation prepared(
+      StokesPlanes(std::array{true, false, false, false}, observation), observation, {});
   const PixelFrame frame(geometry, rows_on_the_sky(geometry), observation);
-  const auto designer = imaging_designer(frame, setting.channels, accuracy);
+  const auto designer = imaging_designer(frame, prepared.channels, accuracy);
   const GridDesign design = designer.design(designer.reach().needed_by(row)).value();
   const WeightedRows rows = {
       {View<const double, 2>(&row.u, {1, 3}), View<std::complex<double>, 3>(&one, {1, 1, 1})},
@@ -126,7 +126,7 @@ void require_known_image(int gpu) {
   std::array<double, side* side> pixels = {};
   const Progress::Callback silent;
   Progress progress(silent, 0);
-  const AdjointJob job = {geometry, frame,          setting.channels,
+  const AdjointJob job = {geometry, frame,          prepared.channels,
                           design,   design.pairs(), {pixels.data(), {side, side}}};
   add_adjoint(
       job, [&](const auto& take) { take(rows); }, gpu, 1, progress);

@@ -1,18 +1,18 @@
 # Kept apart so that the tests can link it with emulated GPUs.
 add_library(skymodel_planner OBJECT
-  costs.cpp
-  gpu_layout.cpp
+  block_planner.cpp
+  costs/cpu_costs.cpp
+  costs/gpu_costs.cpp
+  explain.cpp
   gpus.cpp
-  grid_choice.cpp
-  image_engine.cpp
+  grid_planner.cpp
   image_plan.cpp
+  image_predictor.cpp
   imaging_plan.cpp
-  layout.cpp
-  mixture.cpp
-  outline.cpp
-  planner.cpp
-  scratch.cpp
-  whole_model.cpp)
+  options.cpp
+  plan_components.cpp
+  plan_model.cpp
+  planner.cpp)
 target_link_libraries(skymodel_planner PUBLIC skymodel_cpu OpenMP::OpenMP_CXX)
 
 # The public classes. libskymodel-io has to find these in libskymodel, so they must not share an

@@ -11,9 +11,10 @@ namespace skymodel {
 /// of the memory.
 Options share_of(Options options, const SkyModel& model);
 
-/// Cuts a block where the image's band starts or ends, and where the channels' width changes. One
-/// degridder serves each part.
-std::vector<VisibilityBlock> stretches_of(const VisibilityBlock& block, const ImageSky& sky);
+/// The parts of a block that are in the image's band, or else outside it. Each has channels of one
+/// width, so that one degridder serves it.
+std::vector<VisibilityBlock> stretches_of(const VisibilityBlock& block, const ImageSky& sky,
+                                          bool in_band = true);
 
 /// A process's place among those of its job that are on one machine.
 struct LocalRank {

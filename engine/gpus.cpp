@@ -8,7 +8,7 @@
 #include "core/base/text.hpp"
 #include "cuda/cuda.hpp"
 #include "engine/distributed.hpp"
-#include "engine/planner.hpp"
+#include "engine/options.hpp"
 
 namespace skymodel {
 namespace {
@@ -55,7 +55,7 @@ std::vector<int> named_gpus(const Options& options) {
     fail(ErrorKind::device, "there is no cuda:{}; the GPUs here are numbered from 0 to {}",
          named.back(), inventory.gpus - 1);
   }
-  // The GPUs go round the seats, or the seats round the GPUs if there are more of those.
+  // GPUs are assigned round-robin to the node's ranks, which share them if there are too few.
   std::vector<int> own;
   for (std::size_t at = own_rank.index % named.size(); at < named.size(); at += own_rank.count) {
     own.push_back(named[at]);
@@ -71,24 +71,12 @@ void require_cufft(Method method) {
        to_string(method), cuda::why_no_cufft());
 }
 
-double seconds_left_for_a_gpu(double seconds_on_one_core, double samples) {
-  // Round figures for a desktop, not this machine's, so that the choice repeats.
-  constexpr double cpu_cores = 5;
-  constexpr double copied_samples_per_second = 1e9;
-  constexpr double start_up_seconds = 0.5;
-  return seconds_on_one_core / cpu_cores - samples / copied_samples_per_second - start_up_seconds;
-}
-
-bool has_gpus(std::vector<std::string>& warnings) {
+void try_each_gpu(const std::function<void(int)>& use, std::vector<std::string>& warnings) {
   const cuda::Inventory inventory = cuda::inventory();
   if (inventory.broken) warnings.push_back(inventory.why_unavailable + "; no GPU is used");
-  return inventory.gpus > 0;
-}
-
-void try_each_gpu(const std::function<void(int)>& use, std::vector<std::string>& warnings) {
-  for (int tried = 0, gpus = cuda::inventory().gpus; tried < gpus; ++tried) {
+  for (int tried = 0; tried < inventory.gpus; ++tried) {
     try {
-      return use((own_rank.index + tried) % gpus);
+      return use((own_rank.index + tried) % inventory.gpus);
     } catch (const Error& error) {
       warnings.push_back(fmt::format("{}; that GPU is not used", error.what()));
     }

@@ -23,13 +23,8 @@ std::vector<int> named_gpus(const Options& options);
 /// Throws a device Error unless cuFFT can be loaded.
 void require_cufft(Method method);
 
-/// What a GPU has left for its sums, if it is to beat the CPU.
-double seconds_left_for_a_gpu(double seconds_on_one_core, double samples);
-
-/// Starts no GPU. A machine that simply has no GPU earns no warning.
-bool has_gpus(std::vector<std::string>& warnings);
-
-/// Calls `use` with each GPU in turn, until it does not throw an Error.
+/// Calls `use` with each GPU in turn, until it does not throw an Error. A machine that simply has
+/// no GPU earns no warning.
 void try_each_gpu(const std::function<void(int)>& use, std::vector<std::string>& warnings);
 
 }  // namespace skymodel

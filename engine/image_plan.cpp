@@ -4,12 +4,16 @@
 
 #include "core/base/arithmetic.hpp"
 #include "core/sky/image.hpp"
-#include "engine/grid_choice.hpp"
-#include "engine/layout.hpp"
-#include "engine/outline.hpp"
+#include "engine/grid_planner.hpp"
 #include "engine/planner.hpp"
 
 namespace skymodel {
+namespace {
+
+/// As a component, a source and a row of some tables.
+constexpr std::size_t bytes_a_point = 512;
+
+}  // namespace
 
 ImagePlan::ImagePlan(const Image& image, const Observation& observation, Options own_options)
     : options(std::move(own_options)),
@@ -27,52 +31,55 @@ ImagePlan::ImagePlan(const Image& image, const Observation& observation, Options
 std::optional<ImagePlan::Precision> ImagePlan::precision_for(std::span<const Baseline> rows) const {
   const SkyBox& box = sky.frame.value().box;
   ErrorBudget budget = sky.budget;
-  budget.nearby = budget.sum * share_seen_near(rows, box, sky.lit);
-  auto designer = GridDesigner::make(box, true, sky.earth, sky.lit, budget);
+  budget.nearby = budget.sum * share_seen_near(rows, box, sky.used_channels);
+  auto designer = GridDesigner::make(box, true, sky.earth, sky.used_channels, budget);
   if (!designer) return {};
   // docs/methods.md derives these figures.
-  const bool in_float = budget.spread >= 1e-12 && budget.sum <= 1e25 &&
+  const bool in_float = budget.in_range_of_float() &&
                         std::max(budget.grid_rounding(), 2e-9 * budget.sum) <= budget.error;
   return Precision{std::move(*designer), in_float};
 }
 
 double ImagePlan::point_seconds() const {
-  return strip_seconds(sky.points, sky.lit.size(), layers());
+  return pixel_sum_seconds(sky.points, sky.used_channels.size(), layers());
 }
 
-std::optional<GridChoice> ImagePlan::choose(std::vector<Baseline> sample, std::size_t rows,
-                                            std::size_t memory, bool may_sweep) const {
+std::optional<GridPlan> ImagePlan::choose(std::vector<Baseline> sample, std::size_t rows,
+                                          std::size_t memory, bool may_sweep) const {
   const auto precision = usual && options.typical_uvw.empty() ? precision_for(sample) : usual;
   if (!precision) return {};
-  return choose_grid({.designer = precision->designer,
-                      .work = {sky.lit, layers(), 0, precision->in_float},
-                      .rows = rows,
-                      .memory = memory,
-                      .other_seconds_per_row = point_seconds(),
-                      .other_seconds = stripping_seconds(sky.points),
-                      .may_sweep = may_sweep,
-                      .insist = options.method == Method::grid},
-                     std::move(sample));
+  return plan_grid({.costs = cpu_costs(),
+                    .designer = precision->designer,
+                    .work = grid_work(precision->in_float),
+                    .rows = rows,
+                    .memory = memory,
+                    .other_seconds_per_row = point_seconds(),
+                    .other_seconds = pixel_conversion_seconds(sky.points),
+                    .may_sweep = may_sweep,
+                    .forced = options.method == Method::grid},
+                   std::move(sample));
 }
 
-std::optional<GridChoice> ImagePlan::grid_for(std::vector<Baseline> rows,
-                                              std::size_t memory) const {
+std::optional<GridPlan> ImagePlan::grid_for(std::vector<Baseline> rows, std::size_t memory) const {
   const std::size_t count = rows.size();
   return choose(std::move(rows), count, memory, true);
 }
 
-std::optional<GridChoice> ImagePlan::without_limit() const {
+std::optional<GridPlan> ImagePlan::without_limit() const {
   return choose(typical_rows(options), options.expected_rows, std::size_t{1} << 50, false);
 }
 
 std::size_t ImagePlan::strip_height() const {
-  constexpr std::size_t bytes_a_point = 512;
   return divide_up(std::clamp<std::size_t>(options.memory / bytes_a_point, 1 << 13, 1 << 17),
                    sky.image.width);
 }
 
 std::size_t ImagePlan::strips() const {
   return divide_up(sky.image.height, strip_height());
+}
+
+std::size_t ImagePlan::strip_bytes() const {
+  return bytes_a_point * divide_up(sky.points, strips());
 }
 
 SkyModel ImagePlan::strip(std::size_t index) const {
@@ -94,10 +101,10 @@ Options ImagePlan::options_of_strips() const {
 }
 
 Method ImagePlan::method_of_strips(const Observation& observation) const {
-  const std::vector<LitRow>& lit = sky.frame.value().rows;
-  const Sources middle(strip(lit[lit.size() / 2].y / strip_height()), observation,
+  const std::vector<PixelSpan>& rows = sky.frame.value().rows;
+  const Sources middle(strip(rows[rows.size() / 2].y / strip_height()), observation,
                        smearing_of(options));
-  return main_method(lay_out(middle, 0, middle.channels.size(), options_of_strips()));
+  return main_method(make_plan(middle, options_of_strips(), cpu_costs()));
 }
 
 std::string ImagePlan::name() const {
@@ -110,9 +117,9 @@ ImagePlan::CostEstimate ImagePlan::estimate(std::size_t spare_memory) const {
   CostEstimate estimate = {.grid_share = grid ? grid->share : usual && rows.empty() ? 1.0 : 0.0};
   auto& [steps, seconds] = estimate.explanation;
   seconds = (grid ? grid->seconds_per_row : point_seconds()) +
-            storing_seconds(sky, sky.lit.size(), Method::grid);
+            cpu_costs().storing_seconds(sky.planes, sky.used_channels.size(), Method::grid);
   if (grid) {
-    steps.push_back((kept ? "image: " : "image, for each block: ") + outline_of(*grid, name()));
+    steps.push_back((kept ? "image: " : "image, for each block: ") + explain(*grid, name()));
   } else if (usual && rows.empty()) {
     steps.push_back("image, for each block: any grid that is worth making, " + name());
   }
@@ -122,7 +129,7 @@ ImagePlan::CostEstimate ImagePlan::estimate(std::size_t spare_memory) const {
   if (!unlimited || (kept && kept->share >= unlimited->share)) return estimate;
   // Beyond a block or two, the repeated FFTs take most of the time.
   const std::size_t data_bytes =
-      8 * options.expected_rows * sky.lit.size() * sky.planes.mixes.size();
+      8 * options.expected_rows * sky.used_channels.size() * sky.planes.mixes.size();
   if (data_bytes > 2 * options.memory || seconds > 4 * unlimited->seconds_per_row) {
     estimate.warnings.push_back(fmt::format(
         "the grid for an image of {} needs {} MiB and has {} MiB, so this will be slow; allow more "

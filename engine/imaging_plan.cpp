@@ -10,8 +10,8 @@
 #include "cpu/grid/adjoint.hpp"
 #include "cuda/cuda.hpp"
 #include "engine/gpus.hpp"
-#include "engine/grid_choice.hpp"
-#include "engine/planner.hpp"
+#include "engine/grid_planner.hpp"
+#include "engine/options.hpp"
 
 namespace skymodel {
 namespace {
@@ -33,7 +33,7 @@ Image checked_geometry(const Image& frame, const Observation& observation, const
 }
 
 PixelFrame frame_of(const Image& geometry, const Observation& observation) {
-  std::vector<LitRow> rows = rows_on_the_sky(geometry);
+  std::vector<PixelSpan> rows = rows_on_the_sky(geometry);
   if (rows.empty()) fail(ErrorKind::input, "every pixel of the image is beyond the horizon");
   return {geometry, std::move(rows), observation};
 }
@@ -44,11 +44,11 @@ ImagingPlan::ImagingPlan(const Image& frame, const Observation& observation, Opt
     : geometry_(checked_geometry(frame, observation, options)),
       options_(std::move(options)),
       sign_(observation.sign),
-      setting_(StokesPlanes(std::array{true, false, false, false}, observation), observation, {}),
+      prepared_(StokesPlanes(std::array{true, false, false, false}, observation), observation, {}),
       responses_(shares_of_intensity(observation)),
       frame_(frame_of(geometry_, observation)),
-      designer_(imaging_designer(frame_, setting_.channels, options_.accuracy)) {
-  if (setting_.planes.count == 0) {
+      designer_(imaging_designer(frame_, prepared_.channels, options_.accuracy)) {
+  if (prepared_.planes.count == 0) {
     fail(ErrorKind::unsupported,
          "an image of Stokes I needs I itself or a parallel hand among the correlations");
   }
@@ -60,20 +60,18 @@ ImagingPlan::ImagingPlan(const Image& frame, const Observation& observation, Opt
 
 std::optional<int> ImagingPlan::gpu_for(const GridDesign& design, std::size_t samples) const {
   if (options_.device != "auto") return gpu_;
-  const double seconds =
-      transform_seconds({{}, 1, 0, false}, design) + 2e-7 * static_cast<double>(samples);
-  std::optional<int> sound;
-  std::vector<std::string> unheard;
-  if (seconds_left_for_a_gpu(seconds, static_cast<double>(samples)) > 0 && has_gpus(unheard) &&
-      cuda::why_no_cufft().empty()) {
-    try_each_gpu(
-        [&](int gpu) {
-          cuda::require_known_image(gpu);
-          sound = gpu;
-        },
-        unheard);
-  }
-  return sound;
+  const double seconds = cpu_costs().transform_seconds({{}, 1, 0, false}, design) +
+                         2e-7 * static_cast<double>(samples);
+  if (seconds_left_for_a_gpu(seconds, static_cast<double>(samples)) <= 0) return {};
+  std::optional<int> working;
+  const auto use = [&](int gpu) {
+    if (!cuda::why_no_cufft().empty()) return;
+    cuda::require_known_image(gpu);
+    working = gpu;
+  };
+  std::vector<std::string> ignored;
+  try_each_gpu(use, ignored);
+  return working;
 }
 
 std::pair<double, Triple> ImagingPlan::survey(const WeightedRows& rows) const {
@@ -83,7 +81,7 @@ std::pair<double, Triple> ImagingPlan::survey(const WeightedRows& rows) const {
   std::vector<std::complex<double>> values(threads * channels);
 #pragma omp parallel for num_threads(threads)
   for (std::size_t row = 0; row < weights.size(); ++row) {
-    weights[row] = rows.read(row, &values[omp_get_thread_num() * channels]);
+    weights[row] = rows.weigh(row, &values[omp_get_thread_num() * channels]);
   }
   double total = 0;
   Triple wavelengths = {};
@@ -114,7 +112,7 @@ AdjointJob ImagingPlan::job_for(const GridDesign& design, std::size_t memory,
          "MiB; allow more memory, or make the field smaller",
          geometry_.width, geometry_.height, (slab.bytes_for(2, false) >> 20) + 1, memory >> 20);
   }
-  return {geometry_, frame_, setting_.channels, design, room, pixels};
+  return {geometry_, frame_, prepared_.channels, design, room, pixels};
 }
 
 std::string ImagingPlan::run(const AdjointJob& job, const RowFeed& feed,
@@ -141,7 +139,7 @@ double ImagingPlan::add(VisibilityBlock block, bool psf, const View<double, 2>& 
          geometry_.width);
   }
   validate_as_writable(pixels, "pixels");
-  validate_shapes(block, setting_.channels.size(), responses_.size());
+  validate_shapes(block, prepared_.channels.size(), responses_.size());
   if (block.cuda_stream) fail(ErrorKind::usage, "an image is made from blocks in host memory");
   const std::size_t samples = shape_of(block)[0] * shape_of(block)[1];
   if (samples == 0) return 0;

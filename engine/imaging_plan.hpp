@@ -19,7 +19,7 @@ class ImagingPlan {
   /// Throws if there can be none.
   GridDesign design_for(const Triple& wavelengths) const;
 
-  /// Throws if not even a pair of planes fits in `memory`.
+  /// Throws if not even a pair of w-planes fits in `memory`.
   AdjointJob job_for(const GridDesign& design, std::size_t memory,
                      const View<double, 2>& pixels) const;
 
@@ -34,7 +34,7 @@ class ImagingPlan {
   Image geometry_;
   Options options_;
   PhaseSign sign_;
-  Setting setting_;
+  PreparedObservation prepared_;
   std::vector<double> responses_;
   PixelFrame frame_;
   GridDesigner designer_;

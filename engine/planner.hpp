@@ -1,51 +1,32 @@
 #pragma once
 
-#include <memory>
-#include <string>
-#include <string_view>
-#include <vector>
-
-#include "core/methods/engine.hpp"
-#include "skymodel/predictor.hpp"
+#include "engine/costs/cost_model.hpp"
+#include "engine/options.hpp"
 
 namespace skymodel {
 
-struct Choice {
-  Method method;
-  std::unique_ptr<const Engine> engine;
-  std::vector<std::string> warnings = {};
-  Explanation explanation = {};
-  std::size_t grid_bytes = 0;  ///< That it keeps.
-};
+/// The cheapest way to predict some channels on a device, or that which gives a named method all it
+/// can take.
+Plan make_plan(const Sources& sources, IndexRange channels, const Options& options,
+               const CostModel& costs);
 
-/// Picks the method and the device, and builds the engine. The arguments have been validated.
-Choice choose_engine(const SkyModel& model, const Observation& observation, const Options& options);
-
-/// The same, for the model's components alone.
-Choice choose_for_components(const SkyModel& model, const Observation& observation,
-                             const Options& options);
-
-/// Throws a usage Error if an option is out of range.
-void validate(const Options& options);
-
-inline Smearing smearing_of(const Options& options) {
-  return {options.time_smearing, options.bandwidth_smearing};
+/// For all the channels.
+inline Plan make_plan(const Sources& sources, const Options& options, const CostModel& costs) {
+  return make_plan(sources, {0, sources.channels.size()}, options, costs);
 }
 
-/// The number of threads that `options` stands for.
-int thread_count(const Options& options);
+double seconds_per_row(const Plan& plan);
 
-std::string_view to_string(Method method);
-Method method_named(std::string_view name);
-std::vector<std::string> method_names();
+/// The one that takes the most terms.
+Method main_method(const Plan& plan);
 
-struct DeviceInfo {
-  std::string name;  ///< As Options::device takes it.
-  std::string description;
-  std::vector<Method> methods;
-};
+bool uses(const Plan& plan, Method method);
 
-/// The devices that work here.
-std::vector<DeviceInfo> available_devices();
+std::size_t grid_bytes(const Plan& plan);
+
+/// A line for each part of the first few segments.
+std::vector<std::string> explain(const Plan& plan);
+/// `sky` says what is on the grid.
+std::string explain(const GridPlan& grid, const std::string& sky);
 
 }  // namespace skymodel

@@ -5,7 +5,7 @@
 #include "core/base/fail.hpp"
 #include "core/sky/image.hpp"
 #include "core/sky/validate.hpp"
-#include "engine/planner.hpp"
+#include "engine/plan_model.hpp"
 
 namespace skymodel {
 namespace {
@@ -54,7 +54,7 @@ struct Predictor::Plan {
     std::visit([](const auto& data) { validate_as_writable(data, "data"); }, block.data);
     if (!block.cuda_stream) {
       validate_baselines(block, antennas);
-    } else if (choice.engine->device() == "cpu") {
+    } else if (model.device == "cpu") {
       fail(ErrorKind::usage,
            "the block has a CUDA stream, but the plan is for the CPU; plan with the device "
            "\"cuda\"");
@@ -63,11 +63,11 @@ struct Predictor::Plan {
     if (sign == PhaseSign::minus) block.uvw_to_metres = -block.uvw_to_metres;
     Progress progress(on_progress,
                       static_cast<double>(shape[0] * shape[1]) * static_cast<double>(components));
-    choice.engine->apply(block, operation, progress);
+    model.run(block, operation, progress);
     progress.rethrow_if_cancelled();
   }
 
-  Choice choice;
+  PlannedModel model;
   std::size_t components;
   std::size_t channels;
   std::size_t correlations;
@@ -90,7 +90,7 @@ class Predictor::Planning {
     validate(model, observation_);
     // Made before the old one goes, since a GPU's buffers go with its last plan.
     auto plan = std::make_shared<const Plan>(
-        Plan{choose_engine(model, observation_, options_), count_points(model),
+        Plan{plan_model(model, observation_, options_), count_points(model),
              observation_.frequencies.size(), observation_.correlations.size(),
              observation_.antennas.size(), options_.time_smearing, options_.progress,
              observation_.sign});
@@ -140,19 +140,19 @@ void Predictor::set_model(const SkyModel& model) {
 }
 
 std::string Predictor::device() const {
-  return planning_->plan()->choice.engine->device();
+  return planning_->plan()->model.device;
 }
 
 Method Predictor::method() const {
-  return planning_->plan()->choice.method;
+  return planning_->plan()->model.method;
 }
 
 Explanation Predictor::explain() const {
-  return planning_->plan()->choice.explanation;
+  return planning_->plan()->model.explanation;
 }
 
 std::vector<std::string> Predictor::warnings() const {
-  return planning_->plan()->choice.warnings;
+  return planning_->plan()->model.warnings;
 }
 
 }  // namespace skymodel

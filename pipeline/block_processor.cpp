@@ -6,7 +6,7 @@
 #include "core/base/parcel.hpp"
 #include "core/sky/image.hpp"
 #include "core/sky/polarisation.hpp"
-#include "engine/planner.hpp"
+#include "engine/options.hpp"
 
 namespace skymodel::io {
 namespace {

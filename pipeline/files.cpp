@@ -2,7 +2,7 @@
 
 #include "core/base/fail.hpp"
 #include "core/base/stopwatch.hpp"
-#include "engine/planner.hpp"
+#include "engine/options.hpp"
 #include "io/sky/selection/selection.hpp"
 #include "pipeline/ranks/parcels.hpp"
 #include "pipeline/ranks/shared_copy.hpp"

@@ -7,7 +7,7 @@
 
 #include "core/base/fail.hpp"
 #include "core/base/parcel.hpp"
-#include "engine/planner.hpp"
+#include "engine/options.hpp"
 #include "io/sky/image/components.hpp"
 #include "io/sky/selection/selection.hpp"
 #include "pipeline/block_processor.hpp"

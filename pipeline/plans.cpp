@@ -7,7 +7,7 @@
 
 #include "core/base/arithmetic.hpp"
 #include "core/base/parcel.hpp"
-#include "engine/planner.hpp"
+#include "engine/options.hpp"
 #include "pipeline/prediction_cache.hpp"
 #include "pipeline/ranks/slabs.hpp"
 #include "pipeline/selection/typical_uvw.hpp"

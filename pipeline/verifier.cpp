@@ -7,7 +7,7 @@
 #include "core/base/fail.hpp"
 #include "core/base/parcel.hpp"
 #include "core/base/units.hpp"
-#include "engine/planner.hpp"
+#include "engine/options.hpp"
 
 namespace skymodel::io {
 

@@ -9,9 +9,9 @@
 #include "core/base/fail.hpp"
 #include "core/base/stopwatch.hpp"
 #include "cuda/cuda.hpp"
-#include "cuda/mixture.hpp"
+#include "cuda/executor.hpp"
 #include "cuda/streams/streamed_engine.hpp"
-#include "engine/gpu_layout.hpp"
+#include "engine/options.hpp"
 #include "engine/planner.hpp"
 
 namespace skymodel::bench {
@@ -66,15 +66,17 @@ class Contest {
   /// Throws if the answer is wrong.
   Times by(Method method, std::string_view note = {}, int streams = 4, double asked = accuracy) {
     // A warm plan has paid for itself, as in a long job.
-    const Layout layout = lay_out_for_gpu(sources_, {.method = method,
-                                                     .accuracy = asked,
-                                                     .expected_rows = 1 << 30,
-                                                     .typical_uvw = typical_uvw(workload_)});
+    const Plan plan = make_plan(sources_,
+                                {.method = method,
+                                 .accuracy = asked,
+                                 .expected_rows = 1 << 30,
+                                 .typical_uvw = typical_uvw(workload_)},
+                                gpu_costs());
     const std::string label = fmt::format(
-        "{}{}{}{}", method == Method::automatic ? "auto: " : "", to_string(main_method(layout)),
-        layout.front().parts.front().in_float ? "" : ", double", note);
+        "{}{}{}{}", method == Method::automatic ? "auto: " : "", to_string(main_method(plan)),
+        plan.front().parts.front().in_float ? "" : ", double", note);
     const Times times =
-        measure(label, *cuda::make_mixture(sources_, layout, asked, {gpu}, {streams}));
+        measure(label, *cuda::make_executor(sources_, plan, asked, {gpu}, {streams}));
     // The samples are floats, so they cannot show a tighter accuracy.
     if (!(times.error <= accuracy)) fail(ErrorKind::accuracy, "That error is beyond the accuracy.");
     return times;

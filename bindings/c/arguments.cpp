@@ -2,7 +2,7 @@
 
 #include "core/base/limits.hpp"
 #include "core/sky/polarisation.hpp"
-#include "engine/planner.hpp"
+#include "engine/options.hpp"
 
 namespace skymodel::c {
 namespace {

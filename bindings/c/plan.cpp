@@ -1,5 +1,5 @@
 #include "bindings/c/arguments.hpp"
-#include "engine/planner.hpp"
+#include "engine/options.hpp"
 
 struct skymodel_plan {
   skymodel::Predictor predictor;

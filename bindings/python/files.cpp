@@ -3,7 +3,7 @@
 #include "bindings/python/options.hpp"
 #include "bindings/python/uvdata.hpp"
 #include "core/base/stopwatch.hpp"
-#include "engine/planner.hpp"
+#include "engine/options.hpp"
 #include "io/sky/selection/selection.hpp"
 
 namespace skymodel::python {

@@ -1,6 +1,6 @@
 #include "bindings/python/options.hpp"
 
-#include "engine/planner.hpp"
+#include "engine/options.hpp"
 
 namespace skymodel::python {
 namespace {

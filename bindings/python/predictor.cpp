@@ -1,7 +1,7 @@
 #include "bindings/python/arrays.hpp"
 #include "bindings/python/model.hpp"
 #include "bindings/python/options.hpp"
-#include "engine/planner.hpp"
+#include "engine/options.hpp"
 
 namespace skymodel::python {
 namespace {

@@ -7,7 +7,7 @@
 #include "core/base/fail.hpp"
 #include "core/base/stopwatch.hpp"
 #include "core/base/text.hpp"
-#include "engine/planner.hpp"
+#include "engine/options.hpp"
 #include "io/output/pending_file.hpp"
 #include "io/sky/image/components.hpp"
 #include "io/sky/selection/selection.hpp"

@@ -9,7 +9,7 @@
 #include "core/methods/slab.hpp"
 #include "core/sky/polarisation.hpp"
 #include "engine/gpus.hpp"
-#include "engine/planner.hpp"
+#include "engine/options.hpp"
 #include "pipeline/job.hpp"
 #include "pipeline/ranks/shared_copy.hpp"
 #include "pipeline/ranks/slabs.hpp"
@@ -41,7 +41,7 @@ Framing framing_for(const ImageRequest& request, const Coverage& coverage,
   const auto too_many_cells = [&] {
     const GridDesign design =
         coverage.design_for({framing.image(), observation, {.device = "cpu"}});
-    return design.planes() * design.plane_cells() > 1 << 27;
+    return design.w_planes() * design.w_plane_cells() > 1 << 27;
   };
   if (request.scale == 0)
     framing.scale = std::min(framing.scale, 2 / static_cast<double>(framing.size));

@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "core/base/units.hpp"
+#include "core/methods/blocks.hpp"
 #include "core/sky/polarisation.hpp"
-#include "engine/scratch.hpp"
 
 namespace skymodel::pictures {
 

@@ -4,7 +4,7 @@
 
 #include "core/base/fail.hpp"
 #include "core/sky/image.hpp"
-#include "engine/planner.hpp"
+#include "engine/options.hpp"
 
 namespace skymodel::pictures {
 

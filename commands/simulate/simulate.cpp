@@ -10,7 +10,7 @@
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
 #include "core/sky/validate.hpp"
-#include "engine/planner.hpp"
+#include "engine/options.hpp"
 #include "io/sky/selection/selection.hpp"
 #include "io/visibilities/conventions.hpp"
 #include "io/visibilities/uvh5/create.hpp"

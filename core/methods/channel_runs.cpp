@@ -15,8 +15,8 @@ constexpr double frequency_rounding = 0x1p-50;
 ChannelRun run_through(const std::vector<Channel>& channels, std::size_t first, std::size_t count) {
   const double start = channels[first].per_metre;
   const double end = channels[first + count - 1].per_metre;
-  ChannelRun run = {first, count, start,
-                    count == 1 ? 0 : (end - start) / static_cast<double>(count - 1)};
+  ChannelRun run = {
+      {first, count}, start, count == 1 ? 0 : (end - start) / static_cast<double>(count - 1)};
   for (std::size_t index = 0; index < count; ++index) {
     const double miss =
         channels[first + index].per_metre - run.per_metre(static_cast<double>(index));
@@ -47,23 +47,23 @@ std::vector<std::size_t> run_ends(std::span<const Channel> channels, const std::
 
 }  // namespace
 
-std::vector<ChannelRun> channel_runs(const Sources& sources, std::size_t first, std::size_t count) {
+std::vector<ChannelRun> channel_runs(const Sources& sources, IndexRange range) {
   std::set<double> edges;
   for (const Brightness& source : sources.brightness) {
     if (source.band_start > 0) edges.insert(source.band_start);
     if (std::isfinite(source.band_end)) edges.insert(source.band_end);
   }
   // Exact runs serve every row. Nearly even ones serve only those that are short enough, so they
-  // are taken only if the exact ones are mere crumbs.
-  const auto channels = std::span(sources.channels).subspan(first, count);
+  // are taken only if the exact ones are very short.
+  const auto channels = std::span(sources.channels).subspan(range.first, range.count);
   std::vector<std::size_t> ends = run_ends(channels, edges, 0);
-  if (count < 8 * ends.size()) ends = run_ends(channels, edges, 1e-2);
+  if (range.count < 8 * ends.size()) ends = run_ends(channels, edges, 1e-2);
 
   std::vector<ChannelRun> runs;
   std::size_t done = 0;
   for (const std::size_t end : ends) {
     for (std::size_t parts = divide_up(end - done, longest_run); parts > 0; --parts) {
-      runs.push_back(run_through(sources.channels, first + done, (end - done) / parts));
+      runs.push_back(run_through(sources.channels, range.first + done, (end - done) / parts));
       done += runs.back().count;
     }
   }

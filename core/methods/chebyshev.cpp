@@ -46,12 +46,15 @@ std::vector<double> Chebyshev::powers(std::span<const double> values) const {
   return {terms.begin(), terms.end()};
 }
 
-double Chebyshev::cardinal(int point, double x) const {
-  double value = 1;
-  for (const double other : points_) {
-    if (other != points_[point]) value *= (x - other) / (points_[point] - other);
+std::vector<double> Chebyshev::curves(std::span<const double> xs) const {
+  std::vector<double> values;
+  for (const double own : points_) {
+    for (const double x : xs) {
+      double& value = values.emplace_back(1);
+      for (const double other : points_) value *= other == own ? 1 : (x - other) / (own - other);
+    }
   }
-  return value;
+  return values;
 }
 
 void Chebyshev::cardinals(double x, std::span<double> values) const {
@@ -61,6 +64,13 @@ void Chebyshev::cardinals(double x, std::span<double> values) const {
     sum += values[point] = barycentric_[point] / (distance == 0 ? 1e-100 : distance);
   }
   for (double& value : values) value /= sum;
+}
+
+int points_within(std::span<const double> sizes, double error) {
+  // Interpolation errs by at most twice the terms that it has no room for.
+  auto points = static_cast<int>(sizes.size());
+  for (double tail = 0; points > 1 && 2 * (tail += sizes[points - 1]) <= error;) --points;
+  return points;
 }
 
 }  // namespace skymodel

@@ -18,9 +18,9 @@ class Chebyshev {
   /// The coefficients of 1, x, x^2, ... in the same.
   std::vector<double> powers(std::span<const double> values) const;
 
-  /// At x, the polynomial that is 1 at one point and 0 at the others.
-  double cardinal(int point, double x) const;
-  /// That of every point, in much less time.
+  /// The polynomial that is 1 at one point and 0 at the others, as [point][x].
+  std::vector<double> curves(std::span<const double> xs) const;
+  /// The same at one x, in much less time.
   void cardinals(double x, std::span<double> values) const;
 
  private:
@@ -28,5 +28,8 @@ class Chebyshev {
   std::vector<double> barycentric_;
   std::vector<double> transform_;  ///< [point][order]
 };
+
+/// The fewest points that interpolate within `error`, given the sizes of a Chebyshev series' terms.
+int points_within(std::span<const double> sizes, double error);
 
 }  // namespace skymodel

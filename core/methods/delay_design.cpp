@@ -19,7 +19,7 @@ std::optional<DelayDesign> DelayDesign::make(const ChannelRun& run, const ErrorB
                                              bool in_float) {
   const double tolerance = budget.per_term() / 2;
   const auto channels = static_cast<double>(run.count);
-  // A coarser grid needs a larger correction at the band's edges, which magnifies rounding.
+  // A coarser grid needs a larger correction at the run's ends, which magnifies rounding.
   const double headroom = budget.error / budget.spread;
   const double coarsest = headroom >= 1e-3 ? 1.25 : headroom >= 1e-4 ? 1.5 : 2;
   for (const double oversampling : {1.25, 1.5, 2.0, 2.5, 3.0}) {

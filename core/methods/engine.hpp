@@ -21,9 +21,7 @@ struct Smearing {
   bool bandwidth = false;
 };
 
-struct Baseline;
-
-/// One method on one device, planned for one model and observation.
+/// Computes a model on one device, by a plan that is already made.
 class Engine {
  public:
   virtual ~Engine() = default;
@@ -32,9 +30,6 @@ class Engine {
   /// as they are.
   virtual void apply(const VisibilityBlock& block, Operation operation,
                      Progress& progress) const = 0;
-
-  /// Rows that an engine declines are left as they are too, for another to take.
-  virtual bool accepts(const Baseline& /*row*/) const { return true; }
 
   virtual std::string device() const = 0;
 };

@@ -13,7 +13,7 @@ double power_of(const Stokes& flux) {
 }  // namespace
 
 ErrorBudget::ErrorBudget(const Sources& sources, const ChannelRun& run, double accuracy) {
-  // A crowd of sources has a smooth power, which a few channels show. One bright polynomial can
+  // Many sources together have a smooth power, which a few channels show. One bright polynomial can
   // pass through zero anywhere, so the brightest sources are followed through every channel.
   constexpr std::size_t probes = 5;
   constexpr std::size_t followed = 32;
@@ -44,19 +44,19 @@ ErrorBudget::ErrorBudget(const Sources& sources, const ChannelRun& run, double a
     sum += std::sqrt(each.peak);
   }
 
-  const auto crowd = varying.begin() + static_cast<int>(std::min(followed, varying.size()));
-  std::ranges::nth_element(varying, crowd, std::greater(), &Varying::peak);
+  const auto first_faint = varying.begin() + static_cast<int>(std::min(followed, varying.size()));
+  std::ranges::nth_element(varying, first_faint, std::greater(), &Varying::peak);
   std::vector<double> bright(run.count, flat);
-  for (auto each = varying.begin(); each != crowd; ++each) {
+  for (auto each = varying.begin(); each != first_faint; ++each) {
     for (std::size_t channel = 0; channel < run.count; ++channel) {
       bright[channel] += power_at(*each->source, channel);
     }
   }
-  // The crowd may share a zero with them.
+  // The faint sources may share a zero with them.
   const auto dimmest = std::ranges::min_element(bright);
   double at_dimmest = *dimmest;
   std::array<double, probes> faint = {};
-  for (auto each = crowd; each != varying.end(); ++each) {
+  for (auto each = first_faint; each != varying.end(); ++each) {
     std::ranges::transform(faint, each->power, faint.begin(), std::plus());
     at_dimmest += power_at(*each->source, dimmest - bright.begin());
   }

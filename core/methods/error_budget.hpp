@@ -15,6 +15,11 @@ struct ErrorBudget {
   /// The relative error that every term may have, even if they all add up in step.
   double per_term() const { return sum > 0 ? error / sum : 1; }
 
+  /// The flux of a group, of that sum, which the other groups could cancel.
+  double cancellable(double group_sum) const { return std::min(group_sum, sum - group_sum); }
+
+  bool in_range_of_float() const { return spread >= 1e-12 && sum <= 1e25; }
+
   /// What float's rounding of a grid comes to.
   double grid_rounding() const { return std::max(6e-6 * spread, 2e-7 * nearby); }
 

@@ -22,7 +22,7 @@ class RunAxis {
   RunAxis(const Sources& sources, const ChannelRun& run, bool logarithmic)
       : logarithmic_(logarithmic), width_(sources.channels[run.first].width) {
     const double first = coordinate(sources.channels[run.first]);
-    const double last = coordinate(sources.channels[run.first + run.count - 1]);
+    const double last = coordinate(sources.channels[run.end() - 1]);
     middle_ = (first + last) / 2;
     half_ = (last - first) / 2;
   }
@@ -98,22 +98,20 @@ Curve curve_of(const Brightness& source) {
 
 class Expander {
  public:
-  Expander(const Sources& sources, const ChannelRun& run, const ErrorBudget& budget, Members& rest)
+  Expander(const Sources& sources, const ChannelRun& run, const ErrorBudget& budget,
+           SourceIndices& rest)
       : sources_(sources), run_(run), tolerance_(budget.per_term() / 4), rest_(rest) {
-    const auto [lowest, highest] =
-        std::minmax(sources.channels[run.first].frequency,
-                    sources.channels[run.first + run.count - 1].frequency);
-    lowest_ = lowest;
-    highest_ = highest;
+    std::tie(lowest_, highest_) = std::minmax(sources.channels[run.first].frequency,
+                                              sources.channels[run.end() - 1].frequency);
   }
 
   /// Leaves no members if none can be expanded.
-  Expansion expand(ShapeKind shape, Curve curve, const Members& candidates) {
+  Expansion expand(ShapeKind shape, Curve curve, const SourceIndices& candidates) {
     Expansion group = {.run = run_, .shape = shape, .logarithmic = curve != Curve::polynomial};
     const RunAxis axis(sources_, run_, group.logarithmic);
     Decay decay = take_smooth(group, axis, curve, candidates);
-    group.untapered_rank = std::min(rank_for(decay, group), highest_rank);
-    const bool spinning = sources_.earth.turning();
+    group.untapered_rank = std::min(points_within(decay, tolerance_ * group.sum), highest_rank);
+    const bool time_smeared = sources_.earth.turning();
     if (shape == ShapeKind::gaussian) {
       // Beyond these sizes, a Gaussian is resolved out at every channel.
       const double widest = 6 * highest_ / lowest_;
@@ -121,35 +119,28 @@ class Expander {
                            return std::exp(-std::pow(widest * strength * strength * part, 2));
                          }));
     }
-    if (spinning) {
+    if (time_smeared) {
       decay = product_of(decay, decay_of_family(axis, [](double strength, double part) {
                            const double angle = pi * most_swept_turns * strength * part;
                            return std::sin(angle) / angle;
                          }));
     }
 
-    const int rank = rank_for(decay, group);
+    const int rank = points_within(decay, tolerance_ * group.sum);
     if (rank > highest_rank) {
       rest_.insert(rest_.end(), group.members.begin(), group.members.end());
       return {};
     }
     group.nodes = axis.channels_at(Chebyshev(rank));
-    group.tapered = shape != ShapeKind::point || spinning || group.nodes.front().width != 0;
+    group.tapered = shape != ShapeKind::point || time_smeared || group.nodes.front().width != 0;
     set_limits(group);
     return group;
   }
 
  private:
-  /// Interpolation errs by at most twice the terms that it has no room for.
-  int rank_for(const Decay& decay, const Expansion& group) const {
-    int rank = most_samples;
-    for (double tail = 0; rank > 1 && 2 * (tail += decay[rank - 1]) <= tolerance_ * group.sum;)
-      --rank;
-    return rank;
-  }
-
   /// Makes members of the candidates whose spectra are smooth enough.
-  Decay take_smooth(Expansion& group, const RunAxis& axis, Curve curve, const Members& candidates) {
+  Decay take_smooth(Expansion& group, const RunAxis& axis, Curve curve,
+                    const SourceIndices& candidates) {
     int samples = curve == Curve::other && lowest_ < highest_ ? most_samples : 1;
     for (const std::uint32_t index : candidates) {
       samples = std::max(samples, sources_.brightness[index].term_count + 1);
@@ -157,21 +148,16 @@ class Expander {
     const Chebyshev chebyshev(samples);
     const std::vector<Channel> channels = axis.channels_at(chebyshev);
     Decay total = {};
-    std::array<Decay, max_planes> values;
+    std::vector<double> values(channels.size() * sources_.planes.count);
     Decay series;
     Decay own;
     for (const std::uint32_t index : candidates) {
-      for (int sample = 0; sample < samples; ++sample) {
-        const Stokes flux =
-            sources_.brightness[index].in_band(channels[sample], sources_.terms.data());
-        for (int plane = 0; plane < sources_.planes.count; ++plane) {
-          values[plane][sample] = value_of(flux, sources_.planes.stokes[plane]);
-        }
-      }
+      sources_.visit_fluxes(index, channels,
+                            [&](std::size_t layer, double flux) { values[layer] = flux; });
       std::fill_n(own.begin(), samples, 0);
       double size = 0;
       for (int plane = 0; plane < sources_.planes.count; ++plane) {
-        const auto row = std::span(values[plane]).first(samples);
+        const auto row = std::span(values).subspan(plane * channels.size(), samples);
         const auto [least, most] = std::ranges::minmax(row);
         size = std::max({size, most, -least});
         chebyshev.series(row, std::span(series).first(samples));
@@ -209,7 +195,7 @@ class Expander {
   const Sources& sources_;
   const ChannelRun& run_;
   double tolerance_;
-  Members& rest_;
+  SourceIndices& rest_;
   double lowest_ = 0;
   double highest_ = 0;
 };
@@ -218,24 +204,28 @@ class Expander {
 
 std::vector<double> Expansion::curves(const Sources& sources) const {
   const RunAxis axis(sources, run, logarithmic);
-  const Chebyshev chebyshev(rank());
-  std::vector<double> values;
-  for (int node = 0; node < rank(); ++node) {
-    for (std::size_t channel = 0; channel < run.count; ++channel) {
-      values.push_back(
-          chebyshev.cardinal(node, axis.place_of(sources.channels[run.first + channel])));
-    }
-  }
-  return values;
+  std::vector<double> places(run.count);
+  std::ranges::transform(std::span(sources.channels).subspan(run.first, run.count), places.begin(),
+                         [&](const Channel& channel) { return axis.place_of(channel); });
+  return Chebyshev(rank()).curves(places);
 }
 
-Layering Expansion::layering(const Sources& sources) const {
-  std::vector<long double> totals(nodes.size() * sources.planes.count);
-  for (const std::uint32_t member : members) {
-    visit_fluxes(sources, member, [&](int layer, double flux) { totals[layer] += flux; });
+LayerFluxes::LayerFluxes(const Sources& sources, const Expansion& expansion)
+    : members(expansion.members.size()) {
+  std::vector<long double> sums(expansion.nodes.size() * sources.planes.count);
+  values.resize(sums.size() * members);
+  for (std::size_t member = 0; member < members; ++member) {
+    sources.visit_fluxes(expansion.members[member], expansion.nodes,
+                         [&](std::size_t layer, double flux) {
+                           values[layer * members + member] = flux;
+                           sums[layer] += flux;
+                         });
   }
-  return {run.first,      run.count,       rank(),
-          members.size(), curves(sources), {totals.begin(), totals.end()}};
+  totals.assign(sums.begin(), sums.end());
+}
+
+Layering Expansion::layering(const Sources& sources, const LayerFluxes& fluxes) const {
+  return {run.first, run.count, rank(), members.size(), curves(sources), fluxes.totals};
 }
 
 Expansion Expansion::untapered(const Sources& sources) const {
@@ -246,7 +236,7 @@ Expansion Expansion::untapered(const Sources& sources) const {
 }
 
 std::vector<Expansion> Expansion::by_ellipse(const Sources& sources, std::size_t most) const {
-  std::map<std::pair<std::array<double, 3>, std::array<double, 3>>, Members> alike;
+  std::map<std::pair<std::array<double, 3>, std::array<double, 3>>, SourceIndices> alike;
   for (const std::uint32_t member : members) {
     const auto& [major, minor] = sources.sources[member].ellipse;
     alike[{major, minor}].push_back(member);
@@ -259,8 +249,8 @@ std::vector<Expansion> Expansion::by_ellipse(const Sources& sources, std::size_t
     part.sum = 0;
     for (const std::uint32_t member : part.members) {
       double size = 0;
-      visit_fluxes(sources, member,
-                   [&](int, double flux) { size = std::max(size, std::abs(flux)); });
+      sources.visit_fluxes(
+          member, nodes, [&](std::size_t, double flux) { size = std::max(size, std::abs(flux)); });
       part.sum += size;
     }
   }
@@ -269,14 +259,14 @@ std::vector<Expansion> Expansion::by_ellipse(const Sources& sources, std::size_t
 
 Expansions::Expansions(const Sources& sources, const ChannelRun& run, const ErrorBudget& budget) {
   const double frequency = sources.channels[run.first].frequency;
-  std::map<std::pair<ShapeKind, Curve>, Members> candidates;
+  std::map<std::pair<ShapeKind, Curve>, SourceIndices> candidates;
   for (const Batch& batch : sources.batches) {
     for (std::size_t index = batch.first; index < batch.first + batch.count; ++index) {
       const Brightness& source = sources.brightness[index];
       // A run never crosses the edge of a source's band.
       if (frequency < source.band_start || frequency >= source.band_end) continue;
-      Members& into =
-          batch.shape > ShapeKind::gaussian ? rest : candidates[{batch.shape, curve_of(source)}];
+      SourceIndices& into =
+          is_round(batch.shape) ? rest : candidates[{batch.shape, curve_of(source)}];
       into.push_back(static_cast<std::uint32_t>(index));
     }
   }

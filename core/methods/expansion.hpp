@@ -14,8 +14,6 @@
 
 namespace skymodel {
 
-using Members = std::vector<std::uint32_t>;  ///< Indices into Sources.
-
 /// Time smearing is expanded as far as this many turns in an interval: the sinc's second zero.
 inline constexpr double most_swept_turns = 2;
 
@@ -29,27 +27,29 @@ struct Layering {
   std::vector<double> totals = {};  ///< Each layer's flux, which is what a row of no length sees.
 };
 
+struct Expansion;
+
+/// The amplitudes of an expansion: each member's flux in each layer, before any taper.
+struct LayerFluxes {
+  LayerFluxes(const Sources& sources, const Expansion& expansion);
+
+  double at(std::size_t layer, std::size_t member) const {
+    return values[layer * members + member];
+  }
+
+  std::size_t members;
+  std::vector<double> values;  ///< [layer][member]
+  std::vector<double> totals;  ///< Of each layer.
+};
+
 /// Sources of one shape whose amplitudes, tapers included, are fixed by the same nodes.
 struct Expansion {
   int rank() const { return static_cast<int>(nodes.size()); }
 
-  bool accepts(const Baseline& row) const { return limits.admit(row); }
-
   /// The curve of each node, as [node][channel].
   std::vector<double> curves(const Sources& sources) const;
 
-  Layering layering(const Sources& sources) const;
-
-  /// Calls `take(layer, flux)` with a source's flux in each layer, before any taper.
-  template <typename Take>
-  void visit_fluxes(const Sources& sources, std::uint32_t member, Take&& take) const {
-    for (int node = 0; node < rank(); ++node) {
-      const Stokes flux = sources.brightness[member].in_band(nodes[node], sources.terms.data());
-      for (int plane = 0; plane < sources.planes.count; ++plane) {
-        take(plane * rank() + node, value_of(flux, sources.planes.stokes[plane]));
-      }
-    }
-  }
+  Layering layering(const Sources& sources, const LayerFluxes& fluxes) const;
 
   /// With only the nodes that the spectra need, for a method that applies the tapers itself.
   Expansion untapered(const Sources& sources) const;
@@ -58,7 +58,7 @@ struct Expansion {
   std::vector<Expansion> by_ellipse(const Sources& sources, std::size_t most) const;
 
   ChannelRun run = {};
-  Members members = {};
+  SourceIndices members = {};
   ShapeKind shape = ShapeKind::point;
   bool tapered = false;      ///< The amplitudes depend on the row.
   bool logarithmic = false;  ///< The curves are polynomials in the logarithm of frequency.
@@ -68,13 +68,13 @@ struct Expansion {
   RowLimits limits = {};
 };
 
-/// A model on one run of channels. Sources that are dark there are in neither part.
+/// A model on one run of channels. Sources whose bands exclude it are in neither part.
 struct Expansions {
   /// A quarter of the error budget goes on the nodes and a quarter on uneven channels.
   Expansions(const Sources& sources, const ChannelRun& run, const ErrorBudget& budget);
 
   std::vector<Expansion> groups;
-  Members rest;  ///< Those that only the direct sum can take.
+  SourceIndices rest;  ///< Those that only the direct sum can take.
 };
 
 }  // namespace skymodel

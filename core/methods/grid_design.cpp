@@ -190,10 +190,11 @@ std::optional<GridDesign> GridDesigner::design(const Triple& wavelengths) const 
         whole_cells(half_size[axis] * spacings[axis] * static_cast<double>(design.fft_sizes[axis]));
   }
 
-  const std::size_t planes = whole_cells(2 * wavelengths[2] / spacings[2]) + kernel_.width();
+  const std::size_t w_planes = whole_cells(2 * wavelengths[2] / spacings[2]) + kernel_.width();
   design.axes[2] =
       polynomial_axis(wavelengths[2], half_size[2], tolerance_, std::min(kernel_.width() + 1, 10))
-          .value_or(even_axis(planes, 0.5 * static_cast<double>(planes - 1), spacings[2], kernel_));
+          .value_or(
+              even_axis(w_planes, 0.5 * static_cast<double>(w_planes - 1), spacings[2], kernel_));
   return design;
 }
 

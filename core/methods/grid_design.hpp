@@ -6,9 +6,9 @@
 #include "core/methods/grid_reach.hpp"
 #include "core/methods/spreading_kernel.hpp"
 
-// The grid method's grid, on any device. The sky's transform is transformed at even steps of a
+// The grid method's grid, on any device. The sky's transform is sampled at even steps of a
 // row's sheared coordinates, and interpolated. The sky is real, so only v >= 0 is kept, and one FFT
-// gives a pair of planes: that at w, and mirrored, that at -w.
+// gives a pair of w-planes: that at w, and mirrored, that at -w.
 
 namespace skymodel {
 
@@ -40,12 +40,12 @@ struct SkyCorrection {
 std::size_t padded_row(std::size_t cells);
 
 struct GridDesign {
-  /// Of one plane of w, with its padding.
+  /// Of one w-plane, with its padding.
   std::size_t side(int axis) const { return axis == 0 ? padded_row(axes[0].count) : axes[1].count; }
-  std::size_t plane_cells() const { return side(0) * side(1); }
-  std::size_t planes() const { return axes[2].count; }
-  /// Pair i is planes i and planes() - 1 - i, which may be the same.
-  std::size_t pairs() const { return (planes() + 1) / 2; }
+  std::size_t w_plane_cells() const { return side(0) * side(1); }
+  std::size_t w_planes() const { return axes[2].count; }
+  /// Pair i is w-planes i and w_planes() - 1 - i, which may be the same.
+  std::size_t pairs() const { return (w_planes() + 1) / 2; }
 
   /// The sky is this many cells of the FFT's grid, about its zero.
   std::size_t sky_side(int axis) const { return 2 * sky_half[axis] + 1; }

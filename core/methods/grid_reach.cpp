@@ -1,26 +1,8 @@
 #include "core/methods/grid_reach.hpp"
 
-#include <utility>
-
 #include "core/base/units.hpp"
 
 namespace skymodel {
-namespace {
-
-struct Legendre {
-  Legendre(int order, double x) {
-    double before = 0;
-    for (int n = 1; n <= order; ++n) {
-      before = std::exchange(value, ((2 * n - 1) * x * value - (n - 1) * before) / n);
-    }
-    slope = order * (before - x * value) / (1 - x * x);
-  }
-
-  double value = 1;
-  double slope = 0;
-};
-
-}  // namespace
 
 Averaging::Averaging(double tolerance) {
   places[0][0] = 0;
@@ -31,14 +13,14 @@ Averaging::Averaging(double tolerance) {
     const double remainder = std::pow(4, points) * std::pow(std::tgamma(points + 1), 4) /
                              (2 * points + 1) / std::pow(std::tgamma(2 * points + 1), 3);
     most_turns[points - 1] = std::pow(tolerance / remainder, 0.5 / points) / pi;
+    const auto slope = [&](double x) {
+      return points * (std::legendre(points - 1, x) - x * std::legendre(points, x)) / (1 - x * x);
+    };
     for (int point = 0; points > 1 && point < points; ++point) {
       double x = std::cos(pi * (point + 0.75) / (points + 0.5));
-      for (int step = 0; step < 5; ++step) {
-        const Legendre at(points, x);
-        x -= at.value / at.slope;
-      }
+      for (int step = 0; step < 5; ++step) x -= std::legendre(points, x) / slope(x);
       places[points - 1][point] = x / 2;
-      weights[points - 1][point] = 1 / ((1 - x * x) * std::pow(Legendre(points, x).slope, 2));
+      weights[points - 1][point] = 1 / ((1 - x * x) * std::pow(slope(x), 2));
     }
   }
 }

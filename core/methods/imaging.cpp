@@ -4,26 +4,26 @@
 
 namespace skymodel {
 
-double WeightedRows::read(std::size_t row, std::complex<double>* values) const {
+double WeightedRows::weigh(std::size_t row, std::complex<double>* values) const {
   const std::size_t channels = shape_of(block)[1];
   std::fill_n(values, channels, 0);
   double total = 0;
-  const auto add_product = [&](const auto& data, std::size_t product) {
-    const double response = responses[product];
+  const auto add_correlation = [&](const auto& data, std::size_t correlation) {
+    const double response = responses[correlation];
     for (std::size_t channel = 0; channel < channels; ++channel) {
-      const double weight = block.weights ? (*block.weights)(row, channel, product) : 1;
-      const std::complex<double> sample = data(row, channel, product);
+      const double weight = block.weights ? (*block.weights)(row, channel, correlation) : 1;
+      const std::complex<double> sample = data(row, channel, correlation);
       if (!(weight > 0) || !std::isfinite(weight + sample.real() + sample.imag()) ||
-          (block.flags && (*block.flags)(row, channel, product) != 0)) {
+          (block.flags && (*block.flags)(row, channel, correlation) != 0)) {
         continue;
       }
       values[channel] += weight * response * (psf ? response : sample);
       total += weight * response * response;
     }
   };
-  for (std::size_t product = 0; product < responses.size(); ++product) {
-    if (responses[product] == 0) continue;
-    std::visit([&](const auto& data) { add_product(data, product); }, block.data);
+  for (std::size_t correlation = 0; correlation < responses.size(); ++correlation) {
+    if (responses[correlation] == 0) continue;
+    std::visit([&](const auto& data) { add_correlation(data, correlation); }, block.data);
   }
   return total;
 }

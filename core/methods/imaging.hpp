@@ -15,7 +15,7 @@ namespace skymodel {
 struct WeightedRows {
   /// Writes a row's values, and returns the sum of their weights. A sample that is flagged or not
   /// finite gives 0, as does one whose weight is not positive and finite.
-  double read(std::size_t row, std::complex<double>* values) const;
+  double weigh(std::size_t row, std::complex<double>* values) const;
 
   VisibilityBlock block;
   /// What a unit flux gives in each correlation.
@@ -42,7 +42,7 @@ struct AdjointJob {
   std::span<const Channel> channels;
   /// Rows that it does not admit are left out.
   const GridDesign& design;
-  std::size_t room;  ///< For this many pairs of planes at a time.
+  std::size_t room;  ///< For this many pairs of w-planes at a time.
   View<double, 2> pixels;
   std::size_t first_y = 0;  ///< The image's row that `pixels` starts at.
 };

@@ -11,7 +11,7 @@ Tangent Tangent::at(double l, double m) {
   return {l, m, 0, -l / std::sqrt(n_squared), -m / std::sqrt(n_squared)};
 }
 
-SkyBox SkyBox::around(const Sources& sources, const Members& members) {
+SkyBox SkyBox::around(const Sources& sources, const SourceIndices& members) {
   SkyBox box;
   const auto middle_along = [&](int axis) {
     double least = INFINITY;

@@ -31,7 +31,7 @@ struct Tangent {
 /// A path difference is centre_path(row) + sheared(row) . (x, y, z).
 struct SkyBox {
   /// Their x and y are in direction cosines.
-  static SkyBox around(const Sources& sources, const Members& members);
+  static SkyBox around(const Sources& sources, const SourceIndices& members);
 
   /// Of one of those sources.
   Triple offset_of(const Cosines& direction) const {

@@ -19,12 +19,12 @@ Slab::Slab(const GridDesign& design, int index, int count)
   columns = std::min(most_columns, design.axes[0].count - first_column);
 
   row_size = padded_row(most_columns + 2 * margin);
-  plane_cells = row_size * design.side(1);
+  w_plane_cells = row_size * design.side(1);
   scratch_cells = std::max(all_groups * group * most_rows, row_size * all_rows);
 }
 
-std::size_t Slab::bytes_for(std::size_t planes, bool in_float) const {
-  return (in_float ? 8 : 16) * (planes * plane_cells + scratch_cells);
+std::size_t Slab::bytes_for(std::size_t w_planes, bool in_float) const {
+  return (in_float ? 8 : 16) * (w_planes * w_plane_cells + scratch_cells);
 }
 
 std::size_t Slab::room_in(std::size_t memory, bool in_float) const {

@@ -8,17 +8,17 @@
 namespace skymodel {
 
 /// One of `count` parts of a grid: some rows of the sky, and after the transposition
-/// some columns of each plane at w. Of each plane at -w it holds the opposite columns, which the
-/// same FFT gives. A single slab is everything.
+/// some columns of each w-plane. Of the mirrored ones, at -w, it holds the opposite columns, which
+/// the same FFT gives. A single slab is everything.
 struct Slab {
   /// Columns are transformed and shared out in groups, so that whole cache lines move.
   static constexpr std::size_t group = 8;
 
   explicit Slab(const GridDesign& design, int index = 0, int count = 1);
 
-  /// The memory for so many planes and their FFT, in the largest slab.
-  std::size_t bytes_for(std::size_t planes, bool in_float) const;
-  /// How many pairs of planes fit in `memory`.
+  /// The memory for so many w-planes and their FFT, in the largest slab.
+  std::size_t bytes_for(std::size_t w_planes, bool in_float) const;
+  /// How many pairs of w-planes fit in `memory`.
   std::size_t room_in(std::size_t memory, bool in_float) const;
 
   bool whole() const { return margin == 0; }
@@ -30,8 +30,8 @@ struct Slab {
   std::size_t all_groups;
   /// Zeros on each side of the columns, for the samples that reach only partly into them.
   std::size_t margin;
-  std::size_t row_size;  ///< In a plane, with the margins and padding.
-  std::size_t plane_cells;
+  std::size_t row_size;  ///< In a w-plane, with the margins and padding.
+  std::size_t w_plane_cells;
   std::size_t scratch_cells;
 };
 

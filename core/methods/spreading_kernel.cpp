@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <complex>
 
+#include "core/base/arithmetic.hpp"
 #include "core/base/units.hpp"
 #include "core/methods/chebyshev.hpp"
 
@@ -52,9 +53,7 @@ SpreadingKernel::SpreadingKernel(double oversampling, int width, int terms)
 }
 
 double SpreadingKernel::weight(int tap, double t) const {
-  double value = 0;
-  for (int power = terms_; power-- > 0;) value = value * t + coefficient(tap, power);
-  return value;
+  return polynomial_value(std::span(coefficients_).subspan(tap * terms_, terms_), t);
 }
 
 double SpreadingKernel::correction(double f) const {
@@ -73,7 +72,7 @@ double SpreadingKernel::worst_error(double highest_f) const {
     const double t = 0.5 * place / steps;  // The other half mirrors this one.
     for (int tap = 0; tap < width_; ++tap) weights[tap] = weight(tap, t);
     for (int wave = 0; wave <= 2 * steps; ++wave) {
-      // The error ripples fastest at the edge of the band.
+      // The error ripples fastest at the edge of the passband.
       const double f = highest_f * std::cos(pi / 2 * wave / (2 * steps));
       const std::complex<double> turn = std::polar(1.0, 2 * pi * f);
       std::complex<double> sum = 0;

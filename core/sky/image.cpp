@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <span>
 
 namespace skymodel {
 namespace {
@@ -10,12 +9,12 @@ namespace {
 constexpr std::array stokes_members = {&Stokes::i, &Stokes::q, &Stokes::u, &Stokes::v};
 
 /// For each pixel of a row, how many coefficients there are without the zeros at the end.
-void count_coefficients(const std::vector<Image::Pixels>& planes, std::size_t row,
+void count_coefficients(const std::vector<Image::Pixels>& terms, std::size_t row,
                         std::vector<int>& counts) {
   std::ranges::fill(counts, 0);
   int power = 0;
-  for (const Image::Pixels& plane : planes) {
-    const float* const pixels = plane->data() + row * counts.size();
+  for (const Image::Pixels& term : terms) {
+    const float* const pixels = term->data() + row * counts.size();
     ++power;
     for (std::size_t x = 0; x < counts.size(); ++x) counts[x] = pixels[x] != 0 ? power : counts[x];
   }
@@ -42,25 +41,22 @@ Position position_of(const Image& image, double x, double y) {
           image.corner.m + x * image.step_x[1] + y * image.step_y[1], image.corner.origin};
 }
 
-std::size_t count_points(const Image& image, std::size_t first_row, std::size_t last_row) {
+std::size_t count_points(const Image& image) {
   const auto& [i, q, u, v] = image.coefficients;
   if (i.size() == 1 && q.empty() && u.empty() && v.empty()) {
     // By far the commonest kind. An image's pixels can be counted in 32 bits, which vectorises.
-    std::uint32_t lit = 0;
-    for (const float value :
-         std::span(*i[0]).first(last_row * image.width).subspan(first_row * image.width)) {
-      lit += value != 0 ? 1 : 0;
-    }
-    return lit;
+    std::uint32_t nonzero = 0;
+    for (const float value : *i[0]) nonzero += value != 0 ? 1 : 0;
+    return nonzero;
   }
   std::size_t points = 0;
   std::vector<int> counts(image.width);
   std::vector<int> any_flat(image.width);
-  for (std::size_t y = first_row; y < last_row; ++y) {
+  for (std::size_t y = 0; y < image.height; ++y) {
     std::ranges::fill(any_flat, 0);
-    for (const auto& planes : image.coefficients) {
-      if (planes.empty()) continue;
-      count_coefficients(planes, y, counts);
+    for (const auto& terms : image.coefficients) {
+      if (terms.empty()) continue;
+      count_coefficients(terms, y, counts);
       for (std::size_t x = 0; x < image.width; ++x) {
         points += counts[x] > 1 ? 1 : 0;
         any_flat[x] |= counts[x] == 1 ? 1 : 0;
@@ -69,10 +65,6 @@ std::size_t count_points(const Image& image, std::size_t first_row, std::size_t 
     points += std::ranges::count(any_flat, 1);
   }
   return points;
-}
-
-std::size_t count_points(const Image& image) {
-  return count_points(image, 0, image.height);
 }
 
 std::size_t count_points(const SkyModel& model) {

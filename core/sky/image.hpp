@@ -11,8 +11,7 @@ namespace skymodel {
 Position position_of(const Image& image, double x, double y);
 
 /// A pixel makes one point for each Stokes parameter that varies across frequency, since a
-/// component has one polynomial, and one for all those that are flat. A dark pixel makes none.
-std::size_t count_points(const Image& image, std::size_t first_row, std::size_t last_row);
+/// component has one polynomial, and one for all those that are flat. A zero pixel makes none.
 std::size_t count_points(const Image& image);
 
 /// With the components.

@@ -23,7 +23,7 @@ double sum_in_lanes(std::size_t count, Term term) {
   return std::reduce(lanes.begin(), lanes.end());
 }
 
-/// What one reading of an image finds. The sums are over pixels, and are polynomials in t.
+/// What one pass over an image finds. The sums are over pixels, and are polynomials in t.
 struct PixelSurvey {
   explicit PixelSurvey(const Image& image) {
     for (std::size_t parameter = 0; parameter < totals.size(); ++parameter) {
@@ -32,28 +32,28 @@ struct PixelSurvey {
     }
     power.resize(2 * sizes.size());
     for (std::size_t y = 0; y < image.height; ++y) {
-      LitRow lit = {y, image.width, 0};
+      PixelSpan span = {y, image.width, 0};
       for (std::size_t parameter = 0; parameter < totals.size(); ++parameter) {
-        add_row(image.coefficients[parameter], image.width, totals[parameter], lit);
+        add_row(image.coefficients[parameter], image.width, totals[parameter], span);
       }
-      if (lit.first <= lit.last && lit.first < image.width) rows.push_back(lit);
+      if (span.first <= span.last && span.first < image.width) rows.push_back(span);
     }
   }
 
-  void add_row(const std::vector<Image::Pixels>& planes, std::size_t width,
-               std::vector<double>& total, LitRow& lit) {
-    for (std::size_t term = 0; term < planes.size(); ++term) {
-      const float* const own = planes[term]->data() + lit.y * width;
+  void add_row(const std::vector<Image::Pixels>& terms, std::size_t width,
+               std::vector<double>& total, PixelSpan& span) {
+    for (std::size_t term = 0; term < terms.size(); ++term) {
+      const float* const own = terms[term]->data() + span.y * width;
       std::size_t first = 0;
       std::size_t end = width;
       while (first < end && own[first] == 0) ++first;
       while (first < end && own[end - 1] == 0) --end;
       if (first == end) continue;
-      lit = {lit.y, std::min(lit.first, first), std::max(lit.last, end - 1)};
+      span = {span.y, std::min(span.first, first), std::max(span.last, end - 1)};
       total[term] += sum_in_lanes(width, [=](std::size_t x) { return own[x]; });
       sizes[term] += sum_in_lanes(width, [=](std::size_t x) { return std::abs(own[x]); });
       for (std::size_t lower = 0; lower <= term; ++lower) {
-        const float* const other = planes[lower]->data() + lit.y * width;
+        const float* const other = terms[lower]->data() + span.y * width;
         power[term + lower] += (lower == term ? 1 : 2) * sum_in_lanes(width, [=](std::size_t x) {
                                  return static_cast<double>(own[x]) * other[x];
                                });
@@ -61,7 +61,7 @@ struct PixelSurvey {
     }
   }
 
-  std::vector<LitRow> rows;
+  std::vector<PixelSpan> rows;
   std::array<std::vector<double>, 4> totals;
   std::vector<double> sizes;  ///< Of each coefficient, over all the Stokes parameters.
   std::vector<double> power;
@@ -79,42 +79,41 @@ int rank_for(const std::vector<double>& sizes, double middle, double half, doubl
     chebyshev.series(values, series);
     for (std::size_t k = 0; k <= power; ++k) decay[k] += sizes[power] * std::abs(series[k]);
   }
-  int rank = static_cast<int>(sizes.size());
-  for (double tail = 0; rank > 1 && (half == 0 || 2 * (tail += decay[rank - 1]) <= error);) --rank;
-  return rank;
+  return half == 0 ? 1 : points_within(decay, error);
 }
 
 std::array<bool, 4> parameters_in(const Image& image) {
   std::array<bool, 4> present;
   std::ranges::transform(image.coefficients, present.begin(),
-                         [](const auto& planes) { return !planes.empty(); });
+                         [](const auto& terms) { return !terms.empty(); });
   return present;
 }
 
 }  // namespace
 
 ImageSky::ImageSky(Image pixels, const Observation& observation, Smearing smearing, double accuracy)
-    : Setting(StokesPlanes(parameters_in(pixels), observation), observation, smearing),
+    : PreparedObservation(StokesPlanes(parameters_in(pixels), observation), observation, smearing),
       image(std::move(pixels)),
       points(count_points(image)) {
   if (planes.count == 0 || points == 0) return;
-  std::ranges::copy_if(channels, std::back_inserter(lit),
+  std::ranges::copy_if(channels, std::back_inserter(used_channels),
                        [&](const Channel& channel) { return in_band(channel); });
-  if (dark()) return;
+  if (empty()) return;
 
   const PixelSurvey survey(image);
   totals_ = survey.totals;
   frame.emplace(image, survey.rows, observation);
 
-  const auto [lowest, highest] = std::ranges::minmax(lit, {}, &Channel::frequency);
+  const auto [lowest, highest] = std::ranges::minmax(used_channels, {}, &Channel::frequency);
   middle_t_ = (t_of(highest) + t_of(lowest)) / 2;
   half_t_ = std::abs(t_of(highest) - t_of(lowest)) / 2;
   std::vector<double> powers;
-  powers.reserve(lit.size());
-  for (const Channel& channel : lit) {
+  powers.reserve(used_channels.size());
+  for (const Channel& channel : used_channels) {
     powers.push_back(std::max(polynomial_value(survey.power, t_of(channel)), 0.0));
   }
-  const double mean = std::reduce(powers.begin(), powers.end()) / static_cast<double>(lit.size());
+  const double mean =
+      std::reduce(powers.begin(), powers.end()) / static_cast<double>(used_channels.size());
   budget.error = accuracy * std::min(std::sqrt(mean), 3 * std::sqrt(std::ranges::min(powers)));
   budget.spread = std::sqrt(std::ranges::max(powers));
   budget.sum = polynomial_value(survey.sizes, std::abs(middle_t_) + half_t_);
@@ -139,14 +138,11 @@ const std::vector<Image::Pixels>& ImageSky::coefficients_of(int layer) const {
 }
 
 Layering ImageSky::layering(std::size_t first, std::size_t count) const {
-  Layering layers = {first, count, rank(), points};
-  const Chebyshev chebyshev(rank());
-  for (int node = 0; node < rank(); ++node) {
-    for (const Channel& channel : std::span(channels).subspan(first, count)) {
-      const double x = half_t_ == 0 ? 0 : (t_of(channel) - middle_t_) / half_t_;
-      layers.curves.push_back(chebyshev.cardinal(node, x));
-    }
+  std::vector<double> places(count);
+  for (std::size_t index = 0; half_t_ != 0 && index < count; ++index) {
+    places[index] = (t_of(channels[first + index]) - middle_t_) / half_t_;
   }
+  Layering layers = {first, count, rank(), points, Chebyshev(rank()).curves(places)};
   for (int plane = 0; plane < planes.count; ++plane) {
     for (const double t : nodes) {
       layers.totals.push_back(

@@ -5,11 +5,11 @@
 namespace skymodel {
 
 /// An image as the grid method takes it, on the channels within its band. As in an Expansion, each
-/// plane at each node is a layer of flat pixels.
-struct ImageSky : Setting {
+/// Stokes plane at each node is a layer of flat pixels.
+struct ImageSky : PreparedObservation {
   ImageSky(Image pixels, const Observation& observation, Smearing smearing, double accuracy);
 
-  bool dark() const { return lit.empty(); }
+  bool empty() const { return used_channels.empty(); }
   bool in_band(const Channel& channel) const {
     return channel.frequency >= image.band_start && channel.frequency < image.band_end;
   }
@@ -27,7 +27,7 @@ struct ImageSky : Setting {
   Image image;
   std::size_t points = 0;
   /// The channels in the band. None, if the image adds nothing to any correlation.
-  std::vector<Channel> lit;
+  std::vector<Channel> used_channels;
   std::optional<PixelFrame> frame;
   std::vector<double> nodes;  ///< Values of the image's t.
   ErrorBudget budget;

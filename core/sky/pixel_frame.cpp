@@ -7,9 +7,9 @@
 namespace skymodel {
 namespace {
 
-std::array<std::size_t, 2> middle_of(const std::vector<LitRow>& rows, Triple& half_size) {
-  const std::array first = {std::ranges::min(rows, {}, &LitRow::first).first, rows.front().y};
-  const std::array last = {std::ranges::max(rows, {}, &LitRow::last).last, rows.back().y};
+std::array<std::size_t, 2> middle_of(const std::vector<PixelSpan>& rows, Triple& half_size) {
+  const std::array first = {std::ranges::min(rows, {}, &PixelSpan::first).first, rows.front().y};
+  const std::array last = {std::ranges::max(rows, {}, &PixelSpan::last).last, rows.back().y};
   std::array<std::size_t, 2> middle;
   for (int axis = 0; axis < 2; ++axis) {
     middle[axis] = (first[axis] + last[axis] + 1) / 2;
@@ -19,7 +19,7 @@ std::array<std::size_t, 2> middle_of(const std::vector<LitRow>& rows, Triple& ha
 }
 
 /// The sky curves away from its tangent, so a row is lowest at one of its ends.
-void fit_depth(const Image& image, const std::vector<LitRow>& rows, SkyBox& box) {
+void fit_depth(const Image& image, const std::vector<PixelSpan>& rows, SkyBox& box) {
   const auto height_at = [&](double l, double m) {
     return box.tangent.height_of(l, m, cosines_of({l, m}, {}).n_minus_1);
   };
@@ -58,8 +58,9 @@ void orient(const Image& image, const Observation& observation, SkyBox& box) {
 
 }  // namespace
 
-PixelFrame::PixelFrame(const Image& image, std::vector<LitRow> lit, const Observation& observation)
-    : rows(std::move(lit)) {
+PixelFrame::PixelFrame(const Image& image, std::vector<PixelSpan> spans,
+                       const Observation& observation)
+    : rows(std::move(spans)) {
   middle = middle_of(rows, box.half_size);
   const Position centre =
       position_of(image, static_cast<double>(middle[0]), static_cast<double>(middle[1]));
@@ -68,8 +69,8 @@ PixelFrame::PixelFrame(const Image& image, std::vector<LitRow> lit, const Observ
   orient(image, observation, box);
 }
 
-std::vector<LitRow> rows_on_the_sky(const Image& image) {
-  std::vector<LitRow> rows;
+std::vector<PixelSpan> rows_on_the_sky(const Image& image) {
+  std::vector<PixelSpan> rows;
   for (std::size_t y = 0; y < image.height; ++y) {
     const auto off_the_sky = [&](std::size_t x) {
       const Position pixel = position_of(image, static_cast<double>(x), static_cast<double>(y));

@@ -19,6 +19,11 @@ SKYMODEL_HOST_DEVICE inline void sin_cos_of_turns(double turns, double& sine, do
 #endif
 }
 
+/// The shapes whose visibility is round_profile(). Only the direct sum takes them.
+constexpr bool is_round(ShapeKind kind) {
+  return kind == ShapeKind::ring || kind == ShapeKind::disk || kind == ShapeKind::sphere;
+}
+
 /// The visibility of a ring, disk or sphere of unit flux, to 2e-12. `x` is pi times its full width
 /// times the baseline in wavelengths.
 ///

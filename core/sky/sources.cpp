@@ -60,7 +60,7 @@ Brightness brightness_of(const Component& component, std::vector<double>& all_te
 }
 
 Taper taper_of(ShapeKind shape, Smearing smearing) {
-  if (smearing.any() || shape > ShapeKind::gaussian) return Taper::general;
+  if (smearing.any() || is_round(shape)) return Taper::general;
   return shape == ShapeKind::gaussian ? Taper::gaussian : Taper::none;
 }
 
@@ -86,7 +86,8 @@ void dither(std::vector<Batch>& batches) {
 
 }  // namespace
 
-Setting::Setting(StokesPlanes needed, const Observation& observation, Smearing smearing)
+PreparedObservation::PreparedObservation(StokesPlanes needed, const Observation& observation,
+                                         Smearing smearing)
     : planes(std::move(needed)),
       earth(smearing.time ? earth_rotation_of(observation) : EarthRotation{}) {
   for (const double frequency : observation.frequencies) {
@@ -97,7 +98,7 @@ Setting::Setting(StokesPlanes needed, const Observation& observation, Smearing s
 }
 
 Sources::Sources(const SkyModel& model, const Observation& observation, Smearing smearing)
-    : Setting(StokesPlanes(model.components, observation), observation, smearing) {
+    : PreparedObservation(StokesPlanes(model.components, observation), observation, smearing) {
   if (planes.count == 0) return;
 
   std::vector<const Component*> order;
@@ -133,9 +134,8 @@ const Batch& Sources::batch_of(std::size_t source) const {
   return *(std::ranges::upper_bound(batches, source, {}, &Batch::first) - 1);
 }
 
-Sources Sources::subset(std::vector<std::uint32_t> members) const {
-  Sources some(static_cast<const Setting&>(*this));
-  std::ranges::sort(members);
+Sources Sources::subset(const SourceIndices& members) const {
+  Sources some(static_cast<const PreparedObservation&>(*this));
   for (const std::uint32_t member : members) {
     Brightness flux = brightness[member];
     const double* const own_terms =

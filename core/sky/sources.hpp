@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "core/base/host_device.hpp"
@@ -123,20 +124,35 @@ struct Batch {
 };
 
 /// The observation, as one model's sums need it.
-struct Setting {
-  Setting(StokesPlanes needed, const Observation& observation, Smearing smearing);
+struct PreparedObservation {
+  PreparedObservation(StokesPlanes needed, const Observation& observation, Smearing smearing);
 
   StokesPlanes planes;
   EarthRotation earth;
   std::vector<Channel> channels;
 };
 
-/// A model's components, without its images.
-struct Sources : Setting {
+using SourceIndices = std::vector<std::uint32_t>;
+
+/// A model's components, without its images. `sources` is their geometry, and `brightness` and
+/// `terms` are their amplitudes.
+struct Sources : PreparedObservation {
   Sources(const SkyModel& model, const Observation& observation, Smearing smearing = {});
 
-  /// The same observation, with only these sources.
-  Sources subset(std::vector<std::uint32_t> members) const;
+  /// The same observation, with only these sources, which must ascend.
+  Sources subset(const SourceIndices& members) const;
+
+  /// Calls `take(layer, flux)` for each Stokes plane at each of some frequencies in a source's
+  /// band. Layers are numbered by plane first. Every method but `direct` gets its fluxes from here.
+  template <typename Take>
+  void visit_fluxes(std::size_t source, std::span<const Channel> nodes, Take&& take) const {
+    for (std::size_t node = 0; node < nodes.size(); ++node) {
+      const Stokes flux = brightness[source].in_band(nodes[node], terms.data());
+      for (int plane = 0; plane < planes.count; ++plane) {
+        take(plane * nodes.size() + node, value_of(flux, planes.stokes[plane]));
+      }
+    }
+  }
 
   ShapeKind shape_of(std::size_t source) const { return batch_of(source).shape; }
 
@@ -149,7 +165,7 @@ struct Sources : Setting {
   std::vector<Batch> batches;
 
  private:
-  explicit Sources(Setting known) : Setting(std::move(known)) {}
+  explicit Sources(PreparedObservation known) : PreparedObservation(std::move(known)) {}
   const Batch& batch_of(std::size_t source) const;
   void append(const Source& source, const Brightness& flux, ShapeKind shape, Taper taper);
 };

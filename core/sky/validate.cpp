@@ -85,7 +85,7 @@ void validate_shape(const Shape& shape) {
   }
 }
 
-/// A spectrum that was fitted in one band can overflow in another.
+/// A spectrum that was fitted at some frequencies can overflow at others.
 void validate_flux_at(const Component& component, double frequency) {
   const Spectrum& spectrum = component.spectrum;
   const std::vector<double>& terms = spectrum.terms;
@@ -119,7 +119,7 @@ void validate_origin(const Direction& origin, const Observation& observation) {
   }
 }
 
-void validate_grid(const Image& image) {
+void validate_geometry(const Image& image) {
   if (image.width == 0 || image.height == 0 || image.width > limits::pixels / image.height) {
     fail(ErrorKind::input, "it is {} x {} pixels; there must be from 1 to {}", image.width,
          image.height, limits::pixels);
@@ -136,19 +136,19 @@ void validate_grid(const Image& image) {
   }
 }
 
-void validate_planes(const Image& image) {
+void validate_coefficients(const Image& image) {
   validate_spectrum({.band_start = image.band_start, .band_end = image.band_end}, {});
   for (std::size_t parameter = 0; parameter < image.coefficients.size(); ++parameter) {
-    const auto& planes = image.coefficients[parameter];
-    for (std::size_t power = 0; power < planes.size(); ++power) {
-      if (planes[power] && planes[power]->size() == image.width * image.height) continue;
+    const auto& terms = image.coefficients[parameter];
+    for (std::size_t power = 0; power < terms.size(); ++power) {
+      if (terms[power] && terms[power]->size() == image.width * image.height) continue;
       fail(ErrorKind::input, "coefficient {} of {} has {} pixels, but the image is {} x {}", power,
-           "IQUV"[parameter], planes[power] ? planes[power]->size() : 0, image.width, image.height);
+           "IQUV"[parameter], terms[power] ? terms[power]->size() : 0, image.width, image.height);
     }
-    if (planes.size() <= 1) continue;
-    if (planes.size() - 1 > limits::spectral_terms) {
+    if (terms.size() <= 1) continue;
+    if (terms.size() - 1 > limits::spectral_terms) {
       fail(ErrorKind::unsupported, "{} has {} coefficients; the limit is {}", "IQUV"[parameter],
-           planes.size(), limits::spectral_terms + 1);
+           terms.size(), limits::spectral_terms + 1);
     }
     validate_frequency(image.reference_frequency, "its reference frequency");
     validate_frequency(image.frequency_scale, "its frequency scale");
@@ -214,11 +214,11 @@ void validate_pixels(const Image& image, double lowest, double highest) {
 
 std::vector<bool> faulty_pixels(const Image& image, double largest_t) {
   std::vector<bool> marks;
-  for (const auto& planes : image.coefficients) {
+  for (const auto& terms : image.coefficients) {
     double gain = 1;
-    for (const Image::Pixels& plane : planes) {
-      mark_too_bright(*plane, gain, marks);
-      mark_off_sky(image, *plane, marks);
+    for (const Image::Pixels& term : terms) {
+      mark_too_bright(*term, gain, marks);
+      mark_off_sky(image, *term, marks);
       gain *= largest_t;
     }
   }
@@ -304,14 +304,12 @@ void validate(const SkyModel& model, const Observation& observation) {
   }
   for (std::size_t index = 0; index < model.images.size(); ++index) {
     const Image& image = model.images[index];
-    try {
-      validate_grid(image);
-      validate_planes(image);
+    at_place(fmt::format("image {}", index + 1), [&] {
+      validate_geometry(image);
+      validate_coefficients(image);
       validate_pixels(image, lowest, highest);
       if (image.corner.origin) validate_origin(*image.corner.origin, observation);
-    } catch (const Error& error) {
-      fail(error.kind(), "image {}: {}", index + 1, error.what());
-    }
+    });
   }
 }
 

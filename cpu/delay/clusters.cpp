@@ -61,24 +61,24 @@ void split(std::span<Placed> all, const Cluster& box, std::size_t size,
 
 }  // namespace
 
-std::vector<Cluster> arrange_in_clusters(const Sources& sources, Expansion& expansion) {
+ClusterOrder sort_into_clusters(const Sources& sources, const Expansion& expansion) {
   std::vector<Placed> all;
   all.reserve(expansion.members.size());
   for (const std::uint32_t member : expansion.members) {
     all.push_back({sources.sources[member].direction, member});
   }
-  std::vector<Cluster> clusters;
-  split(all, box_around(all, 0, all.size()), cluster_size_for(sources, expansion), clusters);
+  ClusterOrder order = {expansion.members, {}};
+  split(all, box_around(all, 0, all.size()), cluster_size_for(sources, expansion), order.clusters);
 
   // In any order but a random one, neighbours would wait on one cell, and fluxes that cancel would
   // first add up.
   std::mt19937_64 random;
-  std::ranges::transform(all, expansion.members.begin(), &Placed::member);
-  for (const Cluster& cluster : clusters) {
+  std::ranges::transform(all, order.members.begin(), &Placed::member);
+  for (const Cluster& cluster : order.clusters) {
     std::ranges::shuffle(
-        std::span(expansion.members).subspan(cluster.first, cluster.last - cluster.first), random);
+        std::span(order.members).subspan(cluster.first, cluster.last - cluster.first), random);
   }
-  return clusters;
+  return order;
 }
 
 }  // namespace skymodel::cpu

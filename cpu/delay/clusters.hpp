@@ -4,8 +4,8 @@
 
 namespace skymodel::cpu {
 
-/// Puts an expansion's members in the order of clusters that are compact on the sky, so that each
+/// Sorts an expansion's members into clusters that are compact on the sky, so that each
 /// covers few of a row's delay cells. Each cluster starts on a stage.
-std::vector<Cluster> arrange_in_clusters(const Sources& sources, Expansion& expansion);
+ClusterOrder sort_into_clusters(const Sources& sources, const Expansion& expansion);
 
 }  // namespace skymodel::cpu

@@ -1,11 +1,10 @@
-#include "cpu/delay/delay.hpp"
-
 #include <algorithm>
 #include <numbers>
 
 #include "cpu/delay/clusters.hpp"
 #include "cpu/fft.hpp"
-#include "cpu/layered_engine.hpp"
+#include "cpu/layered_sum.hpp"
+#include "cpu/methods.hpp"
 
 namespace skymodel::cpu {
 namespace {
@@ -22,15 +21,14 @@ Dither<Real> make_dither() {
 }
 
 template <typename Real>
-class Delay : public LayeredEngine<Real> {
-  using Base = LayeredEngine<Real>;
+class Delay : public LayeredSum<Real> {
+  using Base = LayeredSum<Real>;
 
  public:
-  Delay(const Sources& sources, const Expansion& expansion, std::vector<Cluster> clusters,
-        const DelayDesign& design, const Cores& cores)
-      : Base(sources.planes, expansion.layering(sources), cores),
-        limits_(expansion.limits),
-        bundles_(sources, expansion),
+  Delay(const Sources& sources, const Expansion& expansion, const LayerFluxes& fluxes,
+        std::vector<Cluster> clusters, const DelayDesign& design, const Cores& cores)
+      : Base(sources.planes, expansion.layering(sources, fluxes), cores, expansion.limits),
+        packed_(sources, expansion, fluxes),
         clusters_(std::move(clusters)),
         carrier_(DelayDesign::carrier(expansion.run)),
         taps_(2 * design.kernel.width() * design.kernel.terms()),
@@ -38,8 +36,7 @@ class Delay : public LayeredEngine<Real> {
     const ChannelRun& run = expansion.run;
     const SpreadingKernel& kernel = design.kernel;
     for (int index = 0; index < 2 * kernel.width() * kernel.terms(); ++index) {
-      taps_[index] = static_cast<Real>(
-          kernel.coefficient(index / 2 / kernel.terms(), index / 2 % kernel.terms()));
+      taps_[index] = static_cast<Real>(kernel.coefficients()[index / 2]);
     }
     axis_ = {design.cells,   run.per_metre(static_cast<double>(carrier_)),
              run.step,       kernel.width(),
@@ -65,8 +62,6 @@ class Delay : public LayeredEngine<Real> {
     }
   }
 
-  bool accepts(const Baseline& row) const override { return limits_.admit(row); }
-
  private:
   std::size_t grid_size() const { return 2 * axis_.cells * this->layers_; }
   bool by_tile() const { return clusters_.size() > 2; }
@@ -80,7 +75,7 @@ class Delay : public LayeredEngine<Real> {
    public:
     explicit Worker(const Delay& plan)
         : plan_(plan),
-          sources_(plan.bundles_.view()),
+          sources_(plan.packed_.view()),
           axis_(plan.axis_),
           by_tile_(plan.by_tile()),
           amplitudes_(stage_size * sources_.layers),
@@ -116,7 +111,7 @@ class Delay : public LayeredEngine<Real> {
     }
 
     const Delay& plan_;
-    const BundleView<Real>& sources_;
+    const PackedView<Real>& sources_;
     const DelayAxis<Real>& axis_;
     bool by_tile_;
     AlignedArray<Real> amplitudes_;
@@ -129,8 +124,7 @@ class Delay : public LayeredEngine<Real> {
     return std::make_unique<Worker>(*this);
   }
 
-  RowLimits limits_;
-  Bundles<Real> bundles_;
+  PackedSources<Real> packed_;
   std::vector<Cluster> clusters_;
   std::size_t carrier_;
   alignas(64) Dither<Real> dither_ = make_dither<Real>();
@@ -141,14 +135,16 @@ class Delay : public LayeredEngine<Real> {
 
 }  // namespace
 
-std::unique_ptr<Engine> make_delay(const Sources& sources, const Expansion& expansion,
-                                   const DelayDesign& design, bool in_float, const Cores& cores) {
-  Expansion arranged = expansion;
-  std::vector<Cluster> clusters = arrange_in_clusters(sources, arranged);
-  if (in_float) {
-    return std::make_unique<Delay<float>>(sources, arranged, std::move(clusters), design, cores);
-  }
-  return std::make_unique<Delay<double>>(sources, arranged, std::move(clusters), design, cores);
+std::unique_ptr<RowSum> make_delay(const Sources& sources, const Part& part, const Cores& cores) {
+  const ClusterOrder& order = *part.orders->for_delay.get(
+      [&] { return std::make_unique<ClusterOrder>(sort_into_clusters(sources, part.expansion)); });
+  Expansion sorted = part.expansion;
+  sorted.members = order.members;
+  const LayerFluxes fluxes(sources, sorted);
+  const DelayDesign& design = part.delay.value();
+  if (part.in_float)
+    return std::make_unique<Delay<float>>(sources, sorted, fluxes, order.clusters, design, cores);
+  return std::make_unique<Delay<double>>(sources, sorted, fluxes, order.clusters, design, cores);
 }
 
 }  // namespace skymodel::cpu

@@ -4,8 +4,8 @@
 // adds only to its own cell: its phasor times the powers of its place in the cell. The kernel is a
 // polynomial in that place, and is applied to these moments once for each cell.
 
-#include "cpu/simd/bundle_terms.hpp"
 #include "cpu/simd/kernels.hpp"
+#include "cpu/simd/packed_terms.hpp"
 #include "cpu/simd/pairs.hpp"
 
 namespace skymodel::cpu::SKYMODEL_ISA {
@@ -46,7 +46,7 @@ Window window_of(const Baseline& row, const Cluster& cluster, const DelayAxis<Re
 template <typename Real, int Moments>
 class Spreader {
  public:
-  Spreader(const BundleView<Real>& sources, const Baseline& row, const Cluster& cluster,
+  Spreader(const PackedView<Real>& sources, const Baseline& row, const Cluster& cluster,
            const DelayAxis<Real>& axis, const DelayRow<Real>& job)
       : sources_(sources),
         row_(row),
@@ -117,7 +117,7 @@ class Spreader {
         turns[part] =
             fraction(fma(paths[part], carrier, load(&dither.turns[(first + lane) % dither.size])));
         const Doubles delay = fraction(fma(paths[part], step, -centre));
-        const Doubles origin = load(&origins_[lane % bundle_size]);
+        const Doubles origin = load(&origins_[lane % pack_size]);
         const Doubles cell = fma(delay, cells, origin);
         places[part] = fma(delay, cells, origin - cell);
         store(&cell_of_[lane], cell);
@@ -177,7 +177,7 @@ class Spreader {
           for (int index = 0; index < vectors; ++index) {
             Real* const sum = sums[next] + (layer * vectors + index) * size;
             store(sum, OneLayer ? load(sum) + moments[index]
-                                : fma(splat(amplitude[layer * bundle_size + next]), moments[index],
+                                : fma(splat(amplitude[layer * pack_size + next]), moments[index],
                                       load(sum)));
           }
         }
@@ -208,14 +208,14 @@ class Spreader {
     }
   }
 
-  const BundleView<Real>& sources_;
+  const PackedView<Real>& sources_;
   const Baseline& row_;
   const DelayAxis<Real>& axis_;
   const DelayRow<Real>& job_;
   std::ptrdiff_t cell_size_;
   Window window_;
   Real* cells_;
-  alignas(64) std::array<double, bundle_size> origins_;
+  alignas(64) std::array<double, pack_size> origins_;
   alignas(64) std::array<double, stage_size> cell_of_;  ///< In the low bits.
   alignas(64) std::array<Real, 2 * stage_size> phasors_;
   /// The place in the cell, to the power of 1, 2, 4 and so on.
@@ -223,13 +223,13 @@ class Spreader {
 };
 
 template <typename Real, int Moments>
-void spread(const BundleView<Real>& sources, const Baseline& row, const Cluster& cluster,
+void spread(const PackedView<Real>& sources, const Baseline& row, const Cluster& cluster,
             const DelayAxis<Real>& axis, const DelayRow<Real>& job) {
   Spreader<Real, Moments> spreader(sources, row, cluster, axis, job);
   for (std::size_t first = cluster.first; first < cluster.last; first += stage_size) {
-    // The last bundle is filled with dark sources.
-    spreader.add(first, std::min(stage_size, (cluster.last - first + bundle_size - 1) /
-                                                 bundle_size * bundle_size));
+    // The last pack is padded with sources of no flux.
+    spreader.add(first, std::min(stage_size,
+                                 (cluster.last - first + pack_size - 1) / pack_size * pack_size));
   }
   spreader.flush();
 }
@@ -237,7 +237,7 @@ void spread(const BundleView<Real>& sources, const Baseline& row, const Cluster&
 }  // namespace
 
 template <typename Real>
-void delay(const BundleView<Real>& sources, const Baseline& row, const Cluster& cluster,
+void delay(const PackedView<Real>& sources, const Baseline& row, const Cluster& cluster,
            const DelayAxis<Real>& axis, const DelayRow<Real>& job) {
   if constexpr (std::is_same_v<Real, double>) {
     if (axis.moments == 12) return spread<Real, 12>(sources, row, cluster, axis, job);
@@ -245,9 +245,9 @@ void delay(const BundleView<Real>& sources, const Baseline& row, const Cluster& 
   spread<Real, 8>(sources, row, cluster, axis, job);
 }
 
-template void delay(const BundleView<float>&, const Baseline&, const Cluster&,
+template void delay(const PackedView<float>&, const Baseline&, const Cluster&,
                     const DelayAxis<float>&, const DelayRow<float>&);
-template void delay(const BundleView<double>&, const Baseline&, const Cluster&,
+template void delay(const PackedView<double>&, const Baseline&, const Cluster&,
                     const DelayAxis<double>&, const DelayRow<double>&);
 
 }  // namespace skymodel::cpu::SKYMODEL_ISA

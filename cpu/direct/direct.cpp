@@ -1,5 +1,3 @@
-#include "cpu/direct/direct.hpp"
-
 #include <algorithm>
 #include <memory>
 
@@ -7,6 +5,7 @@
 
 #include "core/base/arithmetic.hpp"
 #include "cpu/correlations.hpp"
+#include "cpu/methods.hpp"
 
 namespace skymodel::cpu {
 namespace {
@@ -53,12 +52,12 @@ class TileWorker {
   TileWorker(const Sources& sources, const VisibilityBlock& block)
       : sources_(sources), block_(block), planes_(sources.planes.count) {}
 
-  void start(IndexRange rows, IndexRange channels) {
+  void start(std::span<const std::size_t> rows, IndexRange channels) {
     rows_ = rows;
     channels_ = channels;
     uvw_.fill(0);
-    for (std::size_t row = 0; row < rows.count; ++row) {
-      const Baseline baseline = baselines_[row] = baseline_of(block_, rows.first + row);
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      const Baseline baseline = baselines_[row] = baseline_of(block_, rows[row]);
       if (!baseline.usable()) continue;
       double* const uvw = &uvw_[row / strip_rows * row_values * strip_rows + row % strip_rows];
       uvw[0] = baseline.u;
@@ -81,7 +80,7 @@ class TileWorker {
         }
       }
     }
-    // The steps of a model image are each dark in most of the band.
+    // The steps of a model image are each zero in most channels.
     if (std::all_of(fluxes_.data(), flux, [](Real value) { return value == 0; })) return;
     kernel(
         {strips(), channels_.count, planes_, uvw_.data(), channels, sums_.data(), sources_.earth},
@@ -93,9 +92,9 @@ class TileWorker {
   template <typename Sample>
   void prefetch(const View<Sample, 3>& data) const {
     const std::size_t step = std::max<std::size_t>(64 / (sizeof(Sample) * data.shape[2]), 1);
-    for (std::size_t row = 0; row < rows_.count; ++row) {
+    for (std::size_t row = 0; row < rows_.size(); ++row) {
       for (std::size_t channel = 0; channel < channels_.count; channel += step) {
-        __builtin_prefetch(&data(rows_.first + row, channels_.first + channel, 0), 1, 2);
+        __builtin_prefetch(&data(rows_[row], channels_.first + channel, 0), 1, 2);
       }
     }
   }
@@ -103,7 +102,7 @@ class TileWorker {
   void store(Operation operation) const {
     const CorrelationStage stage(sources_.planes);
     std::array<double, 2 * most_channels * max_planes> planes;
-    for (std::size_t row = 0; row < rows_.count; ++row) {
+    for (std::size_t row = 0; row < rows_.size(); ++row) {
       const Baseline& baseline = baselines_[row];
       if (!baseline.usable()) continue;
       const double* const sums =
@@ -118,13 +117,13 @@ class TileWorker {
         }
       }
       store_correlations<double>(
-          stage, {rows_.first + row, baseline, channels_, planes.data(), 2 * most_channels}, block_,
+          stage, {rows_[row], baseline, channels_, planes.data(), 2 * most_channels}, block_,
           operation);
     }
   }
 
  private:
-  std::size_t strips() const { return divide_up(rows_.count, strip_rows); }
+  std::size_t strips() const { return divide_up(rows_.size(), strip_rows); }
   std::size_t sums_per_channel() const { return 2 * strip_rows * planes_; }
 
   static constexpr std::size_t most_rows = most_strips * strip_rows;
@@ -132,7 +131,7 @@ class TileWorker {
   const Sources& sources_;
   const VisibilityBlock& block_;
   int planes_;
-  IndexRange rows_ = {};
+  std::span<const std::size_t> rows_;
   IndexRange channels_ = {};
   std::array<Baseline, most_rows> baselines_;
   std::array<Real, most_channels * batch_size * max_planes> fluxes_;
@@ -141,33 +140,47 @@ class TileWorker {
 };
 
 template <typename Real>
-void sum_block(const Sources& sources, DirectKernel<Real> kernel, int most_threads,
-               const VisibilityBlock& block, Operation operation, Progress& progress) {
-  const auto shape = shape_of(block);
-  const Tiling tiling(shape[0], shape[1], sources.sources.size(), most_threads);
-  const std::size_t tiles = tiling.count();
+class Direct : public RowSum {
+ public:
+  Direct(std::shared_ptr<const Sources> sources, const Cores& cores)
+      : sources_(std::move(sources)),
+        kernel_(cores.isa.kernels<Real>().direct),
+        threads_(cores.threads) {}
 
-  // Allocated here, because an exception may not leave the parallel region.
-  std::vector<std::unique_ptr<TileWorker<Real>>> workers(
-      std::min<std::size_t>(most_threads, tiles));
-  for (auto& worker : workers) worker = std::make_unique<TileWorker<Real>>(sources, block);
+  void take(Work& work) const override {
+    if (work.rows.empty()) return;
+    const Tiling tiling(work.rows.size(), shape_of(work.block)[1], sources_->sources.size(),
+                        threads_);
+    const std::size_t tiles = tiling.count();
+
+    // Allocated here, because an exception may not leave the parallel region.
+    std::vector<std::unique_ptr<TileWorker<Real>>> workers(std::min<std::size_t>(threads_, tiles));
+    for (auto& worker : workers) worker = std::make_unique<TileWorker<Real>>(*sources_, work.block);
 
 #pragma omp parallel for schedule(dynamic) num_threads(static_cast <int>(workers.size()))
-  for (std::size_t tile = 0; tile < tiles; ++tile) {
-    bool wanted = progress.advance(0);
-    if (!wanted) continue;
-    TileWorker<Real>& worker = *workers[omp_get_thread_num()];
-    const IndexRange rows = tiling.rows(tile);
-    const IndexRange channels = tiling.channels(tile);
-    worker.start(rows, channels);
-    std::visit([&](const auto& data) { worker.prefetch(data); }, block.data);
-    for (auto batch = sources.batches.begin(); wanted && batch != sources.batches.end(); ++batch) {
-      worker.sum(*batch, kernel);
-      wanted = progress.advance(rows.count * channels.count * batch->count);
+    for (std::size_t tile = 0; tile < tiles; ++tile) {
+      bool wanted = work.progress.advance(0);
+      if (!wanted) continue;
+      TileWorker<Real>& worker = *workers[omp_get_thread_num()];
+      const IndexRange rows = tiling.rows(tile);
+      const IndexRange channels = tiling.channels(tile);
+      worker.start(std::span(work.rows).subspan(rows.first, rows.count), channels);
+      std::visit([&](const auto& data) { worker.prefetch(data); }, work.block.data);
+      const std::vector<Batch>& batches = sources_->batches;
+      for (auto batch = batches.begin(); wanted && batch != batches.end(); ++batch) {
+        worker.sum(*batch, kernel_);
+        wanted = work.progress.advance(rows.count * channels.count * batch->count);
+      }
+      if (wanted) worker.store(work.operation);
     }
-    if (wanted) worker.store(operation);
+    work.rows.clear();
   }
-}
+
+ private:
+  std::shared_ptr<const Sources> sources_;
+  DirectKernel<Real> kernel_;
+  int threads_;
+};
 
 }  // namespace
 
@@ -177,17 +190,11 @@ void round_profiles(ShapeKind kind, double* values, std::size_t count) {
   }
 }
 
-Direct::Direct(std::shared_ptr<const Sources> sources, double accuracy, const Cores& cores)
-    : sources_(std::move(sources)), in_float_(sources_->float_suffices(accuracy)), cores_(cores) {}
-
-void Direct::apply(const VisibilityBlock& block, Operation operation, Progress& progress) const {
-  if (in_float_) {
-    sum_block(*sources_, cores_.isa.kernels<float>().direct, cores_.threads, block, operation,
-              progress);
-  } else {
-    sum_block(*sources_, cores_.isa.kernels<double>().direct, cores_.threads, block, operation,
-              progress);
-  }
+std::unique_ptr<RowSum> make_direct(std::shared_ptr<const Sources> sources, double accuracy,
+                                    const Cores& cores) {
+  if (sources->float_suffices(accuracy))
+    return std::make_unique<Direct<float>>(std::move(sources), cores);
+  return std::make_unique<Direct<double>>(std::move(sources), cores);
 }
 
 }  // namespace skymodel::cpu

@@ -13,7 +13,7 @@ template <typename Real>
 struct Projection {
   std::array<Wide<Real>, batch_size> turns;
   std::array<Wide<Real>, batch_size> radius_squared;  ///< See Ellipse.
-  std::array<Wide<Real>, batch_size> sweep;           ///< See Spin.
+  std::array<Wide<Real>, batch_size> sweep;           ///< See EarthRotation.
 };
 
 template <typename Real>
@@ -45,7 +45,7 @@ void project(const double* uvw, const EarthRotation& earth, const Batch& batch,
 /// In double, so that only the last rounding, which the batch's shift varies, is a float's.
 template <typename Real>
 [[gnu::noinline]] void general_tapers(const Projection<Real>& projection, const Batch& batch,
-                                      const Channel& channel, bool spinning, Vector<Real>* tapers) {
+                                      const Channel& channel, bool turning, Vector<Real>* tapers) {
   const Doubles dither = exp2<double>(splat(-batch.shift));
   for (int index = 0; index < batch.count; ++index) {
     Wide<Real> wide;
@@ -60,7 +60,7 @@ template <typename Real>
         round_profiles(batch.shape, reinterpret_cast<double*>(&taper), lanes<double>);
       }
       if (channel.width != 0) taper *= sinc(projection.turns[index][part] * channel.width);
-      if (spinning) taper *= sinc(projection.sweep[index][part] * channel.per_metre);
+      if (turning) taper *= sinc(projection.sweep[index][part] * channel.per_metre);
       wide[part] = taper * dither;
     }
     tapers[index] = narrow(wide);
@@ -83,7 +83,7 @@ void deposit(const Phasor<Real>& sum, const Batch& batch, double* running) {
 
 template <typename Real, bool Tapered, int StokesPlanes>
 void sum_channel(const Projection<Real>& projection, const Batch& batch, const Channel& channel,
-                 bool spinning, const Real* fluxes, double* running) {
+                 bool turning, const Real* fluxes, double* running) {
   const Doubles scale = splat(channel.per_metre);
   const Doubles shift = splat(batch.shift);
   const int count = batch.count;
@@ -100,7 +100,7 @@ void sum_channel(const Projection<Real>& projection, const Batch& batch, const C
     turns[index] = narrow(wide);
   }
   if (Tapered && batch.taper == Taper::general) {
-    general_tapers(projection, batch, channel, spinning, envelope.data());
+    general_tapers(projection, batch, channel, turning, envelope.data());
   } else if (Tapered) {
     for (int index = 0; index < count; ++index) {
       Wide<Real> wide;
@@ -129,7 +129,7 @@ void sum_channel(const Projection<Real>& projection, const Batch& batch, const C
 template <typename Real, bool Tapered, int StokesPlanes>
 void sum_tile(const Tile& tile, const Batch& batch, const Source* sources, Fluxes<Real> fluxes) {
   constexpr std::size_t sums_per_channel = 2 * strip_rows * StokesPlanes;
-  const bool spinning = tile.earth.turning();
+  const bool turning = tile.earth.turning();
   Projection<Real> projection;
   for (std::size_t strip = 0; strip < tile.strips; ++strip) {
     for (std::size_t row = 0; row < strip_rows; row += lanes<Real>) {
@@ -137,9 +137,9 @@ void sum_tile(const Tile& tile, const Batch& batch, const Source* sources, Fluxe
               projection);
       double* running = tile.sums + strip * tile.channel_count * sums_per_channel + row;
       for (std::size_t channel = 0; channel < tile.channel_count; ++channel) {
-        sum_channel<Real, Tapered, StokesPlanes>(
-            projection, batch, tile.channels[channel], spinning,
-            fluxes.values + channel * fluxes.channel_stride, running + channel * sums_per_channel);
+        sum_channel<Real, Tapered, StokesPlanes>(projection, batch, tile.channels[channel], turning,
+                                                 fluxes.values + channel * fluxes.channel_stride,
+                                                 running + channel * sums_per_channel);
       }
     }
   }

@@ -1,29 +1,26 @@
-#include "cpu/factored/factored.hpp"
-
-#include "cpu/layered_engine.hpp"
+#include "cpu/layered_sum.hpp"
+#include "cpu/methods.hpp"
 
 namespace skymodel::cpu {
 namespace {
 
 template <typename Real>
-class Factored : public LayeredEngine<Real> {
-  using Base = LayeredEngine<Real>;
+class Factored : public LayeredSum<Real> {
+  using Base = LayeredSum<Real>;
 
  public:
-  Factored(const Sources& sources, const Expansion& expansion, const Cores& cores)
-      : Base(sources.planes, expansion.layering(sources), cores),
+  Factored(const Sources& sources, const Expansion& expansion, const LayerFluxes& fluxes,
+           const Cores& cores)
+      : Base(sources.planes, expansion.layering(sources, fluxes), cores, expansion.limits),
         run_(expansion.run),
-        limits_(expansion.limits),
-        bundles_(sources, expansion) {}
-
-  bool accepts(const Baseline& row) const override { return limits_.admit(row); }
+        packed_(sources, expansion, fluxes) {}
 
  private:
   class Worker : public Base::Worker {
    public:
     explicit Worker(const Factored& plan)
         : plan_(plan),
-          sources_(plan.bundles_.view()),
+          sources_(plan.packed_.view()),
           amplitudes_(stage_size * sources_.layers),
           sums_(2 * plan.padded_channels_ * sources_.layers),
           layers_(sums_) {}
@@ -42,7 +39,7 @@ class Factored : public LayeredEngine<Real> {
 
    private:
     const Factored& plan_;
-    const BundleView<Real>& sources_;
+    const PackedView<Real>& sources_;
     AlignedArray<Real> amplitudes_;
     AlignedArray<Real> sums_;
     AlignedArray<Real> layers_;
@@ -53,16 +50,17 @@ class Factored : public LayeredEngine<Real> {
   }
 
   ChannelRun run_;
-  RowLimits limits_;
-  Bundles<Real> bundles_;
+  PackedSources<Real> packed_;
 };
 
 }  // namespace
 
-std::unique_ptr<Engine> make_factored(const Sources& sources, const Expansion& expansion,
-                                      bool in_float, const Cores& cores) {
-  if (in_float) return std::make_unique<Factored<float>>(sources, expansion, cores);
-  return std::make_unique<Factored<double>>(sources, expansion, cores);
+std::unique_ptr<RowSum> make_factored(const Sources& sources, const Part& part,
+                                      const Cores& cores) {
+  const LayerFluxes fluxes(sources, part.expansion);
+  if (part.in_float)
+    return std::make_unique<Factored<float>>(sources, part.expansion, fluxes, cores);
+  return std::make_unique<Factored<double>>(sources, part.expansion, fluxes, cores);
 }
 
 }  // namespace skymodel::cpu

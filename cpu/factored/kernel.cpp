@@ -5,8 +5,8 @@
 // A's parts times the cosine and the sine give both halves: two multiply-adds a term.
 // The values A are factored too: those of the first granule of channels are turned to each other.
 
-#include "cpu/simd/bundle_terms.hpp"
 #include "cpu/simd/kernels.hpp"
+#include "cpu/simd/packed_terms.hpp"
 #include "cpu/simd/pairs.hpp"
 
 namespace skymodel::cpu::SKYMODEL_ISA {
@@ -62,7 +62,7 @@ void unfold(const Real* sums, std::size_t blocks, Real* spectrum) {
 template <typename Real>
 class FactoredStage {
  public:
-  FactoredStage(const BundleView<Real>& sources, const Baseline& row, const FactoredRow<Real>& job,
+  FactoredStage(const PackedView<Real>& sources, const Baseline& row, const FactoredRow<Real>& job,
                 std::size_t first)
       : job_(job),
         layers_(sources.layers),
@@ -108,7 +108,7 @@ class FactoredStage {
       alignas(64) std::array<Middles<Real>, blocks> middles;
       for (std::size_t source = 0; source < count_; source += size) {
         const Vector<Real> amplitude =
-            load(amplitudes_ + place_of(source, layers_) + layer * bundle_size);
+            load(amplitudes_ + place_of(source, layers_) + layer * pack_size);
         const Vector<Real> real = amplitude * shifts[source / size].cos;
         const Vector<Real> imag = amplitude * shifts[source / size].sin;
 #pragma GCC unroll 8
@@ -144,7 +144,7 @@ class FactoredStage {
 }  // namespace
 
 template <typename Real>
-void factored(const BundleView<Real>& sources, const Baseline& row, const FactoredRow<Real>& job) {
+void factored(const PackedView<Real>& sources, const Baseline& row, const FactoredRow<Real>& job) {
   constexpr std::size_t block = 2 * lanes<Real>;
   static_assert(factored_granule % (blocks_at_once * block) == 0);
   for (std::size_t first = 0; first < sources.count; first += stage_size) {
@@ -159,7 +159,7 @@ void factored(const BundleView<Real>& sources, const Baseline& row, const Factor
   }
 }
 
-template void factored(const BundleView<float>&, const Baseline&, const FactoredRow<float>&);
-template void factored(const BundleView<double>&, const Baseline&, const FactoredRow<double>&);
+template void factored(const PackedView<float>&, const Baseline&, const FactoredRow<float>&);
+template void factored(const PackedView<double>&, const Baseline&, const FactoredRow<double>&);
 
 }  // namespace skymodel::cpu::SKYMODEL_ISA

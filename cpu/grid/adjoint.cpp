@@ -19,12 +19,19 @@ Adjoint::Adjoint(const AdjointJob& job, const Cores& cores, const Decomposition&
 void Adjoint::add(const WeightedRows& rows, Progress& progress) {
   const std::size_t channels = shape_of(rows.block)[1];
   if (channels == 0) return;
-  const std::size_t stride = round_up(channels, bundle_size);
+  const std::size_t stride = round_up(channels, pack_size);
   std::vector<double> per_metre(stride);
   for (std::size_t channel = 0; channel < channels; ++channel) {
     per_metre[channel] = job_.channels[rows.block.first_channel + channel].per_metre;
   }
-  const std::vector<std::size_t> order = grid_.order_of(rows.block);
+  std::vector<std::size_t> order;
+  for (std::size_t index = 0; index < shape_of(rows.block)[0]; ++index) {
+    const Baseline row = baseline_of(rows.block, index);
+    if (row.usable() && job_.design.reach.admit(row)) order.push_back(index);
+  }
+  grid_.sort(rows.block, order);
+  const std::size_t left_out = shape_of(rows.block)[0] - order.size();
+  if (!progress.advance(left_out * channels * job_.terms_a_sample())) return;
   const std::size_t batch = std::min(order.size(), divide_up(1 << 16, stride));
   std::vector<std::complex<double>> values(batch * stride);
 
@@ -34,7 +41,7 @@ void Adjoint::add(const WeightedRows& rows, Progress& progress) {
     {
 #pragma omp for
       for (std::size_t index = 0; index < count; ++index) {
-        rows.read(order[first + index], &values[index * stride]);
+        rows.weigh(order[first + index], &values[index * stride]);
       }
       for (std::size_t index = 0; index < count; ++index) {
         add_to_grid(baseline_of(rows.block, order[first + index]), {per_metre.data(), channels},
@@ -49,7 +56,6 @@ void Adjoint::add(const WeightedRows& rows, Progress& progress) {
 void Adjoint::add_to_grid(const Baseline& row, std::span<const double> per_metre,
                           const std::complex<double>* values) const {
   const GridReach& reach = job_.design.reach;
-  if (!row.usable() || !reach.admit(row)) return;
   const Stripes stripes = {static_cast<std::size_t>(omp_get_thread_num()),
                            static_cast<std::size_t>(omp_get_num_threads())};
   reach.visit_lines(row, 0, [&](GridLine line) {
@@ -62,14 +68,14 @@ void Adjoint::add_to_grid(const Baseline& row, std::span<const double> per_metre
 
 void Adjoint::gather(const WPlanePair<double>& pair) {
   transform_.gather(pair, [&](std::size_t row, const std::complex<double>* cells, double* scratch) {
-    const LitRow* const lit = factors_.lit_row(row);
-    if (lit == nullptr) return;
+    const PixelSpan* const span = factors_.span_of(row);
+    if (span == nullptr) return;
     std::fill_n(scratch, factors_.row_size(), 1);
     const double* factor = scratch + factors_.row_size();
-    factors_.apply(*lit, pair.w, scratch, scratch + factors_.row_size());
-    for (std::size_t x = lit->first; x <= lit->last; ++x, factor += 2) {
+    factors_.apply(*span, pair.w, scratch, scratch + factors_.row_size());
+    for (std::size_t x = span->first; x <= span->last; ++x, factor += 2) {
       const std::complex<double> cell = cells[factors_.cell_of(x)];
-      job_.pixels(lit->y - job_.first_y, x) += factor[0] * cell.real() - factor[1] * cell.imag();
+      job_.pixels(span->y - job_.first_y, x) += factor[0] * cell.real() - factor[1] * cell.imag();
     }
   });
 }

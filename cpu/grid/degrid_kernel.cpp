@@ -40,11 +40,11 @@ struct Stencils {
     return corners[0][lane] >= 0 && corners[0][lane] < walk.columns;
   }
 
-  bool touch_a_plane(const GridWalk<Real>& walk) const {
+  bool touch_a_w_plane(const GridWalk<Real>& walk) const {
     for (int lane = 0; lane < count; ++lane) {
       if (!within(walk, lane)) continue;
       for (int tap = 0; tap < walk.taps[2].width; ++tap) {
-        if (walk.planes[corner(2, lane) + tap] != nullptr) return true;
+        if (walk.w_planes[corner(2, lane) + tap] != nullptr) return true;
       }
     }
     return false;
@@ -82,12 +82,12 @@ template <typename Real, int Width>
 [[gnu::always_inline]] inline void interpolate(const GridWalk<Real>& walk, const Stencils<Real>& at,
                                                int lane, Real* result) {
   const std::ptrdiff_t corner = at.corner(1, lane) * walk.row_size + 2 * at.corner(0, lane);
-  Real* const* const planes = walk.planes + at.corner(2, lane);
+  Real* const* const w_planes = walk.w_planes + at.corner(2, lane);
   const int rows = Width == 8 ? Width : walk.taps[1].width;
   Weights<2 * Width, Real> total = {};
-  for (int plane = 0; plane < walk.taps[2].width; ++plane) {
-    if (planes[plane] == nullptr) continue;
-    const Real* cells = planes[plane] + corner;
+  for (int w_plane = 0; w_plane < walk.taps[2].width; ++w_plane) {
+    if (w_planes[w_plane] == nullptr) continue;
+    const Real* cells = w_planes[w_plane] + corner;
     Weights<2 * Width, Real> sum = {};
 #pragma GCC unroll 8
     for (int row = 0; row < rows; ++row, cells += walk.row_size) {
@@ -96,7 +96,7 @@ template <typename Real, int Width>
       }
     }
     for (std::size_t part = 0; part < sum.size(); ++part) {
-      total[part] = fma(splat(at.along_w[plane][lane]), sum[part], total[part]);
+      total[part] = fma(splat(at.along_w[w_plane][lane]), sum[part], total[part]);
     }
   }
   const auto along_u = weights_at<2 * Width>(walk.taps[0], at.t[0][lane]);
@@ -106,12 +106,12 @@ template <typename Real, int Width>
   add_pairs(result, sum);
 }
 
-/// Fetches one plane of the cube where the next vector of samples is likely to end.
+/// Fetches one w-plane of the cube where the next vector of samples is likely to end.
 template <typename Real, int Width>
 [[gnu::always_inline]] inline void fetch_ahead(const GridWalk<Real>& walk, const Stencils<Real>& at,
                                                int tap) {
   const int last = at.count - 1;
-  const Real* cells = walk.planes[at.corner(2, last) + tap];
+  const Real* cells = walk.w_planes[at.corner(2, last) + tap];
   if (cells == nullptr) return;
   const auto ahead = [&](int axis) { return 2 * at.corner(axis, last) - at.corner(axis, 0); };
   cells += ahead(1) * walk.row_size + 2 * ahead(0);
@@ -146,7 +146,7 @@ void read_grid(const GridWalk<Real>& walk, Real* values) {
   const auto weight = static_cast<Real>(walk.line.weight);
   for (std::size_t first = 0; first < walk.count; first += size, values += 2 * size) {
     Stencils<Real> at(walk, first);
-    if (!at.touch_a_plane(walk)) continue;
+    if (!at.touch_a_w_plane(walk)) continue;
     at.find_weights(walk);
     std::array<Real, 2L * size> found = {};
     for (int lane = 0; lane < at.count; ++lane) {
@@ -167,10 +167,10 @@ void spread_sample(const GridWalk<double>& walk, const Stencils<double>& at, int
   auto along_u = weights_at<2 * Width>(walk.taps[0], at.t[0][lane]);
   for (Doubles& part : along_u) part *= splat_pair(value);
   for (int tap = 0; tap < walk.taps[2].width; ++tap) {
-    double* const plane = walk.planes[at.corner(2, lane) + tap];
-    for (int row = rows[0]; plane != nullptr && row < rows[1]; ++row) {
+    double* const w_plane = walk.w_planes[at.corner(2, lane) + tap];
+    for (int row = rows[0]; w_plane != nullptr && row < rows[1]; ++row) {
       const Doubles weight = splat(at.along_w[tap][lane] * at.along_v[row][lane]);
-      double* cell = plane + (at.corner(1, lane) + row) * walk.row_size + 2 * at.corner(0, lane);
+      double* cell = w_plane + (at.corner(1, lane) + row) * walk.row_size + 2 * at.corner(0, lane);
       for (const Doubles& part : along_u) {
         store(cell, fma(weight, part, load(cell)));
         cell += lanes<double>;
@@ -199,7 +199,7 @@ void write_grid(const GridWalk<double>& walk, const double* values, Stripes stri
       rows[lane] = own_taps(at.corner(1, lane), walk.taps[1].width, stripes);
       any |= rows[lane][0] < rows[lane][1];
     }
-    if (!any || !at.touch_a_plane(walk)) continue;
+    if (!any || !at.touch_a_w_plane(walk)) continue;
     at.find_weights(walk);
     const auto [cos, sin] = phasor<double>(at.turns);
     const auto correlations = turned(values, -1.0, walk.line.weight * cos, walk.line.weight * sin);
@@ -226,11 +226,11 @@ void add_to_grid(const GridWalk<double>& walk, const double* values, Stripes str
 
 template <typename Real>
 void fill(const Filling<Real>& piece, const Real* at_nodes, Real* spectrum) {
-  constexpr int vectors = bundle_size / lanes<Real>;
+  constexpr int vectors = pack_size / lanes<Real>;
   // Enough independent sums to hide their latency.
   constexpr int chains = vectors < 4 ? 4 / vectors : 1;
   const Real* curves = piece.curves;
-  for (std::size_t first = 0; first < piece.channels; first += bundle_size) {
+  for (std::size_t first = 0; first < piece.channels; first += pack_size) {
     std::array<Phasor<Real>, std::size_t{chains}* vectors> sums = {};
     for (std::size_t node = 0; node < piece.nodes; node += chains) {
 #pragma GCC unroll 8

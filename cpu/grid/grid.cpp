@@ -4,33 +4,34 @@
 
 #include "cpu/grid/pair_transform.hpp"
 #include "cpu/grid/thinning.hpp"
-#include "cpu/layered_engine.hpp"
+#include "cpu/layered_sum.hpp"
+#include "cpu/methods.hpp"
 
 namespace skymodel::cpu {
 namespace {
 
-std::vector<double> per_metre_of(const Setting& setting, const Layering& layering) {
-  std::vector<double> per_metre(layering.channels + bundle_size);
+std::vector<double> per_metre_of(const PreparedObservation& observation, const Layering& layering) {
+  std::vector<double> per_metre(layering.channels + pack_size);
   for (std::size_t channel = 0; channel < layering.channels; ++channel) {
-    per_metre[channel] = setting.channels[layering.first_channel + channel].per_metre;
+    per_metre[channel] = observation.channels[layering.first_channel + channel].per_metre;
   }
   return per_metre;
 }
 
 template <typename Real>
-class Degridder : public LayeredEngine<Real> {
-  using Base = LayeredEngine<Real>;
+class Degridder : public LayeredSum<Real> {
+  using Base = LayeredSum<Real>;
   using Rule = Thinning<Real>::Rule;
 
  public:
-  Degridder(const UvwGrid<Real>& grid, const Setting& setting, const Layering& layering,
-            const Ellipse& envelope, const Cores& cores)
-      : Base(setting.planes, layering, cores),
+  Degridder(const UvwGrid<Real>& grid, const PreparedObservation& observation,
+            const Layering& layering, const Ellipse& envelope, const Cores& cores)
+      : Base(observation.planes, layering, cores),
         grid_(grid),
         reach_(grid.design.reach),
         envelope_(envelope),
-        width_(setting.channels[layering.first_channel].width),
-        per_metre_(per_metre_of(setting, layering)),
+        width_(observation.channels[layering.first_channel].width),
+        per_metre_(per_metre_of(observation, layering)),
         thinning_(std::span(per_metre_).first(layering.channels), grid.design.thinning_tolerance) {}
 
   bool accepts(const Baseline& row) const override { return reach_.admit(row); }
@@ -49,7 +50,7 @@ class Degridder : public LayeredEngine<Real> {
     void finish(std::size_t /*index*/, const Baseline& row, Real* planes) override {
       const std::size_t count = choose_nodes(row);
       for (int layer = 0; layer < plan_.layers_; ++layer) {
-        std::fill_n(at_nodes_.data(), 2 * (count + bundle_size), 0);
+        std::fill_n(at_nodes_.data(), 2 * (count + pack_size), 0);
         plan_.reach_.visit_lines(row, plan_.width_, [&](const GridLine& line) {
           plan_.grid_.visit_walks(layer, line, {nodes_.data(), count}, [&](const auto& walk) {
             plan_.kernels_.degrid(walk, at_nodes_.data());
@@ -101,8 +102,8 @@ class Degridder : public LayeredEngine<Real> {
     return std::make_unique<Worker>(*this);
   }
 
-  std::vector<std::size_t> order_of(const VisibilityBlock& block) const override {
-    return grid_.order_of(block);
+  void sort(const VisibilityBlock& block, std::span<std::size_t> rows) const override {
+    grid_.sort(block, rows);
   }
 
   const UvwGrid<Real>& grid_;
@@ -127,15 +128,16 @@ class GridIn : public Grid {
     if (!transform_) transform_.emplace(grid_, sky.scratch_size(), cores_, slabs_);
     for (const WPlanePair<Real>& pair : grid_.hold(first_pair)) {
       if (!progress.advance(0)) return false;
-      sky.dark(pair.layer) ? grid_.drop(pair.layer) : transform_->transform_sky(sky, pair);
+      sky.is_zero(pair.layer) ? grid_.drop(pair.layer) : transform_->transform_sky(sky, pair);
     }
     if (first_pair + room_ >= grid_.pairs()) transform_.reset();
     return true;
   }
 
-  std::unique_ptr<Engine> degridder(const Setting& setting, const Layering& layering,
+  std::unique_ptr<RowSum> degridder(const PreparedObservation& observation,
+                                    const Layering& layering,
                                     const Ellipse& envelope) const override {
-    return std::make_unique<Degridder<Real>>(grid_, setting, layering, envelope, cores_);
+    return std::make_unique<Degridder<Real>>(grid_, observation, layering, envelope, cores_);
   }
 
  private:
@@ -146,12 +148,33 @@ class GridIn : public Grid {
   std::optional<PairTransform<Real>> transform_;  ///< Kept until the last sweep.
 };
 
+/// A grid, with the one degridder that it needs.
+struct PointGrid : RowSum {
+  void take(Work& work) const override { degridder->take(work); }
+
+  std::unique_ptr<Grid> grid;
+  std::unique_ptr<RowSum> degridder;
+};
+
 }  // namespace
 
 std::unique_ptr<Grid> Grid::make(const GridDesign& design, int layers, std::size_t room,
                                  bool in_float, const Cores& cores, const Decomposition& slabs) {
   if (in_float) return std::make_unique<GridIn<float>>(design, layers, room, cores, slabs);
   return std::make_unique<GridIn<double>>(design, layers, room, cores, slabs);
+}
+
+std::unique_ptr<RowSum> make_grid(const Sources& sources, const Part& part, const Cores& cores,
+                                  Progress& progress) {
+  const GridPlan& plan = part.grid.value();
+  const PointSky sky(sources, part, false, pack_size, cores.threads);
+  auto sum = std::make_unique<PointGrid>();
+  sum->grid = Grid::make(plan.design, static_cast<int>(sky.amplitudes.size()), plan.room,
+                         plan.in_float, cores);
+  if (!sum->grid->transform_sky(*point_rows(sky, plan.design, cores.isa), 0, progress))
+    return nullptr;
+  sum->degridder = sum->grid->degridder(sources, sky.layering, sky.envelope);
+  return sum;
 }
 
 }  // namespace skymodel::cpu

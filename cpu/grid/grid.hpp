@@ -4,13 +4,14 @@
 
 #include "core/methods/slab.hpp"
 #include "cpu/grid/sky_rows.hpp"
+#include "cpu/work.hpp"
 
 namespace skymodel::cpu {
 
-/// A sky's transform, transformed on a grid and interpolated for each visibility.
+/// A sky's Fourier transform on a grid, from which each visibility is interpolated.
 class Grid {
  public:
-  /// With room for `room` pairs of planes at a time. Pairs are numbered by layer first. The slabs
+  /// With room for `room` pairs of w-planes at a time. Pairs are numbered by layer first. The slabs
   /// of a grid are all transformed at once, and their degridders' results add up.
   static std::unique_ptr<Grid> make(const GridDesign& design, int layers, std::size_t room,
                                     bool in_float, const Cores& cores,
@@ -22,9 +23,10 @@ class Grid {
   [[nodiscard]] virtual bool transform_sky(const SkyRows& sky, std::size_t first_pair,
                                            Progress& progress) = 0;
 
-  /// An engine for some channels of one width, which sees whatever pairs are transformed at the
+  /// A sum for some channels of one width, which sees whatever pairs are transformed at the
   /// time. The visibilities are multiplied by those of a Gaussian, the `envelope`.
-  virtual std::unique_ptr<Engine> degridder(const Setting& setting, const Layering& layering,
+  virtual std::unique_ptr<RowSum> degridder(const PreparedObservation& observation,
+                                            const Layering& layering,
                                             const Ellipse& envelope) const = 0;
 };
 

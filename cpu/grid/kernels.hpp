@@ -33,7 +33,7 @@ struct SkyRow {
   double* const* rows;  ///< One for each tap along v.
 };
 
-/// Pixels in a line. Their arrays can be read, and the result written, to the end of a bundle.
+/// Pixels in a line. Their arrays can be read, and the result written, to the end of a pack.
 struct PixelRow {
   std::size_t count;
   const double* amplitudes;
@@ -51,14 +51,14 @@ struct PixelRow {
 /// A GridLine through one layer of a grid.
 template <typename Real>
 struct GridWalk {
-  Real* const* planes;  ///< Each is [v][u]. Those that are null count as zero.
+  Real* const* w_planes;  ///< Each is [v][u]. Those that are null count as zero.
   std::ptrdiff_t row_size;
-  /// The planes start at this column. Samples whose taps start at none of `columns` are left out.
+  /// The w-planes start at this column. Samples whose taps start at none of `columns` are left out.
   double first_column;
   double columns;
   std::array<TapTable<Real>, 3> taps;
   GridLine line;            ///< Its start and slope give each axis's p.
-  const double* per_metre;  ///< Padded to whole bundles, as the values are.
+  const double* per_metre;  ///< Padded to whole packs, as the values are.
   std::size_t count;
 };
 
@@ -75,7 +75,7 @@ template <typename Real>
 struct Filling {
   std::size_t nodes;
   std::size_t channels;
-  const Real* curves;  ///< [bundle of channels][node][lane]
+  const Real* curves;  ///< [pack of channels][node][lane]
 };
 
 }  // namespace skymodel::cpu

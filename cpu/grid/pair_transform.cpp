@@ -70,7 +70,7 @@ void PairTransform<Real>::visit_cells(std::size_t first, const WPlanePair<Real>&
   const std::size_t waves = v_.places.size();
   for (std::size_t row = 0; row < rows; ++row) {
     const std::size_t ahead = std::min(row + 12, rows - 1) - row;
-    Complex* const cells = reinterpret_cast<Complex*>(pair.plane) + row * row_size + first;
+    Complex* const cells = reinterpret_cast<Complex*>(pair.w_plane) + row * row_size + first;
     __builtin_prefetch(cells + ahead * row_size, 1);
     for (std::size_t column = 0; column < count; ++column) {
       visit(cells[column], column, waves - rows + row, false);

@@ -6,9 +6,9 @@
 
 namespace skymodel::cpu {
 
-/// The two-dimensional FFT between the sky and a pair of planes. Only the rows that hold some sky,
-/// and the columns that the grid has, are transformed. All the slabs of a grid make
-/// each call at once, and the one all-to-all lies between the rows and the columns.
+/// The two-dimensional FFT between the sky and a pair of w-planes. Only the rows that hold some
+/// sky, and the columns that the grid has, are transformed. All the slabs of a grid make each call
+/// at once, and the one all-to-all lies between the rows and the columns.
 template <typename Real>
 class PairTransform {
  public:

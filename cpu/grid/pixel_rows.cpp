@@ -11,7 +11,7 @@ class PixelRows : public SkyRows {
   PixelRows(const ImageSky& sky, const GridDesign& design, const Isa& isa)
       : sky_(sky), factors_(sky.image, sky.frame.value(), design, isa) {}
 
-  bool dark(int /*layer*/) const override { return false; }
+  bool is_zero(int /*layer*/) const override { return false; }
   std::size_t scratch_size() const override { return 3 * factors_.row_size(); }
 
   void give(int layer, double w, std::size_t first, std::size_t last, double* scratch,
@@ -20,12 +20,12 @@ class PixelRows : public SkyRows {
     double* const cells = scratch + factors_.row_size();
     double* const end = cells + 2 * factors_.row_size();
     for (std::size_t row = first; row < last; ++row) {
-      if (const LitRow* const lit = factors_.lit_row(row)) {
-        double* const values = cells + 2 * factors_.cell_of(lit->first);
-        evaluate(layer, *lit, amplitudes);
-        factors_.apply(*lit, w, amplitudes, values);
+      if (const PixelSpan* const span = factors_.span_of(row)) {
+        double* const values = cells + 2 * factors_.cell_of(span->first);
+        evaluate(layer, *span, amplitudes);
+        factors_.apply(*span, w, amplitudes, values);
         std::fill(cells, values, 0);
-        std::fill(values + 2 * (lit->last + 1 - lit->first), end, 0);
+        std::fill(values + 2 * (span->last + 1 - span->first), end, 0);
       } else {
         std::fill(cells, end, 0);
       }
@@ -34,7 +34,7 @@ class PixelRows : public SkyRows {
   }
 
  private:
-  void evaluate(int layer, const LitRow& row, double* amplitudes) const {
+  void evaluate(int layer, const PixelSpan& row, double* amplitudes) const {
     const std::vector<Image::Pixels>& coefficients = sky_.coefficients_of(layer);
     const double t = sky_.nodes[layer % sky_.rank()];
     const std::size_t count = row.last + 1 - row.first;
@@ -62,14 +62,14 @@ PixelFactors::PixelFactors(const Image& image, const PixelFrame& frame, const Gr
       frame_(frame),
       isa_(isa),
       first_x_(frame.middle[0] - design.sky_half[0]),
-      lit_(design.sky_side(1)),
+      spans_(design.sky_side(1)),
       along_x_(design.pixel_corrections(0)),
       along_y_(design.sky_correction(1)),
       depth_(design.sky_correction(2)) {
-  for (const LitRow& row : frame.rows) lit_[row.y - frame.rows.front().y] = &row;
+  for (const PixelSpan& row : frame.rows) spans_[row.y - frame.rows.front().y] = &row;
 }
 
-void PixelFactors::apply(const LitRow& row, double w, double* amplitudes, double* values) const {
+void PixelFactors::apply(const PixelSpan& row, double w, double* amplitudes, double* values) const {
   const std::size_t count = row.last + 1 - row.first;
   const auto y = static_cast<double>(row.y);
   const double of_row = along_y_(y - static_cast<double>(frame_.middle[1]));

@@ -3,30 +3,23 @@
 
 #include <algorithm>
 
-#include "core/methods/point_sky.hpp"
 #include "cpu/grid/sky_rows.hpp"
 #include "cpu/grid/tap_tables.hpp"
 
 namespace skymodel::cpu {
 namespace {
 
-Taps<double> taps_of(const SpreadingKernel& kernel, int copies) {
-  return {kernel.width(), kernel.terms(), copies,
-          [&](int tap, int power) { return kernel.coefficient(tap, power); }};
-}
-
 class PointRows : public SkyRows {
  public:
-  PointRows(const Sources& sources, const Expansion& expansion, const GridDesign& design,
-            const Cores& cores)
-      : isa_(cores.isa),
+  PointRows(const PointSky& sky, const GridDesign& design, const Isa& isa)
+      : isa_(isa),
         width_(design.sky_kernel.value().width()),
-        ring_row_((2 * design.sky_side(0) / bundle_size + 3) * bundle_size),
-        u_taps_(taps_of(design.sky_kernel.value(), 2)),
-        v_taps_(taps_of(design.sky_kernel.value(), 1)),
-        sky_(sources, expansion, design, bundle_size, cores.threads) {}
+        ring_row_((2 * design.sky_side(0) / pack_size + 3) * pack_size),
+        u_taps_(width_, design.sky_kernel.value().coefficients(), 2),
+        v_taps_(width_, design.sky_kernel.value().coefficients(), 1),
+        sky_(sky) {}
 
-  bool dark(int layer) const override {
+  bool is_zero(int layer) const override {
     return std::ranges::all_of(sky_.amplitudes[layer], [](double each) { return each == 0; });
   }
 
@@ -56,14 +49,13 @@ class PointRows : public SkyRows {
   std::size_t ring_row_;
   Taps<double> u_taps_;
   Taps<double> v_taps_;
-  PointSky sky_;
+  const PointSky& sky_;
 };
 
 }  // namespace
 
-std::unique_ptr<SkyRows> point_rows(const Sources& sources, const Expansion& expansion,
-                                    const GridDesign& design, const Cores& cores) {
-  return std::make_unique<PointRows>(sources, expansion, design, cores);
+std::unique_ptr<SkyRows> point_rows(const PointSky& sky, const GridDesign& design, const Isa& isa) {
+  return std::make_unique<PointRows>(sky, design, isa);
 }
 
 }  // namespace skymodel::cpu

@@ -41,13 +41,13 @@ void spread_sky_row(const SkyRow& job) {
 
 void turn_pixels(const PixelRow& row, double* values) {
   // A loop for each step keeps the dependency chains short enough to overlap.
-  constexpr std::size_t together = bundle_size / lanes<double>;
+  constexpr std::size_t together = pack_size / lanes<double>;
   const Doubles one = splat(1.0);
   Doubles x = {};
   for (int lane = 0; lane < lanes<double>; ++lane) x[lane] = lane;
   for (std::size_t first = 0; first < row.count; first += stage_size) {
     const std::size_t count = row.count - first < stage_size ? row.count - first : stage_size;
-    const std::size_t vectors = (count + bundle_size - 1) / bundle_size * together;
+    const std::size_t vectors = (count + pack_size - 1) / pack_size * together;
     std::array<Doubles, stage_size / lanes<double>> depths;
     std::array<Doubles, stage_size / lanes<double>> sizes;
     for (std::size_t index = 0; index < vectors; ++index, x += lanes<double>) {

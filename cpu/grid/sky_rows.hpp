@@ -4,13 +4,13 @@
 #include <functional>
 #include <memory>
 
-#include "core/methods/grid_design.hpp"
+#include "core/methods/point_sky.hpp"
 #include "core/sky/image_sky.hpp"
 #include "cpu/isa.hpp"
 
 namespace skymodel::cpu {
 
-/// A sky on the grid of a design's FFT, with the phases of one plane of w and every correction.
+/// A sky on the grid of a design's FFT, with the phases of one w-plane and every correction.
 class SkyRows {
  public:
   /// Gets a row's number and its sky_side(0) cells.
@@ -18,7 +18,7 @@ class SkyRows {
 
   virtual ~SkyRows() = default;
 
-  virtual bool dark(int layer) const = 0;
+  virtual bool is_zero(int layer) const = 0;
 
   /// The numbers that a thread needs to work in.
   virtual std::size_t scratch_size() const = 0;
@@ -28,9 +28,8 @@ class SkyRows {
                     const Take& take) const = 0;
 };
 
-/// The layers of an untapered expansion, spread with the design's sky_kernel.
-std::unique_ptr<SkyRows> point_rows(const Sources& sources, const Expansion& expansion,
-                                    const GridDesign& design, const Cores& cores);
+/// `sky` must outlive them, and have a pack of padding.
+std::unique_ptr<SkyRows> point_rows(const PointSky& sky, const GridDesign& design, const Isa& isa);
 
 /// `sky` must outlive them.
 std::unique_ptr<SkyRows> pixel_rows(const ImageSky& sky, const GridDesign& design, const Isa& isa);
@@ -42,22 +41,22 @@ class PixelFactors {
                const Isa& isa);
 
   /// Null if that row of the sky has no pixels.
-  const LitRow* lit_row(std::size_t row) const { return lit_[row]; }
+  const PixelSpan* span_of(std::size_t row) const { return spans_[row]; }
   /// The cell of the sky's row that a pixel is.
   std::size_t cell_of(std::size_t x) const { return x - first_x_; }
 
   /// Room for a row of real numbers.
-  std::size_t row_size() const { return (along_x_.size() / bundle_size + 2) * bundle_size; }
+  std::size_t row_size() const { return (along_x_.size() / pack_size + 2) * pack_size; }
 
-  /// Both arrays start at the row's first lit pixel. The amplitudes are spoilt.
-  void apply(const LitRow& row, double w, double* amplitudes, double* values) const;
+  /// Both arrays start at the row's first pixel. The amplitudes are spoilt.
+  void apply(const PixelSpan& row, double w, double* amplitudes, double* values) const;
 
  private:
   const Image& image_;
   const PixelFrame& frame_;
   Isa isa_;
   std::size_t first_x_;
-  std::vector<const LitRow*> lit_;
+  std::vector<const PixelSpan*> spans_;
   std::vector<double> along_x_;
   SkyCorrection along_y_;
   SkyCorrection depth_;

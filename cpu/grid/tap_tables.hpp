@@ -4,16 +4,16 @@
 
 namespace skymodel::cpu {
 
-/// Owns a TapTable. `coefficient(tap, power)` is laid out `copies` times for each tap.
+/// Owns a TapTable. Coefficients are given as [tap][power], and each is held `copies` times.
 template <typename Real>
 class Taps {
  public:
-  template <typename Coefficient>
-  Taps(int width, int terms, int copies, Coefficient coefficient)
-      : width_(width), terms_(terms), values_(terms * tap_lanes) {
-    for (int power = 0; power < terms; ++power) {
+  Taps(int width, std::span<const double> given, int copies)
+      : width_(width), terms_(static_cast<int>(given.size()) / width), values_(terms_ * tap_lanes) {
+    for (int power = 0; power < terms_; ++power) {
       for (int lane = 0; lane < copies * width; ++lane) {
-        values_[power * tap_lanes + lane] = static_cast<Real>(coefficient(lane / copies, power));
+        values_[power * tap_lanes + lane] =
+            static_cast<Real>(given[lane / copies * terms_ + power]);
       }
     }
   }

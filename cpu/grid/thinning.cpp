@@ -39,24 +39,23 @@ void Thinning<Real>::add_piece(std::span<const double> all, std::size_t first, s
   const std::size_t first_rule = rules_.size();
   // A half is asked only about rows that were too long for the whole.
   const int fewest = count == all.size() ? 0 : 48;
-  for (std::size_t choice = 0; choice < node_counts.size() && half > 0; ++choice) {
-    const int nodes = node_counts[choice];
+  for (std::size_t size = 0; size < node_counts.size() && half > 0; ++size) {
+    const int nodes = node_counts[size];
     if (nodes < fewest || 0.8 * static_cast<double>(count) < nodes) continue;
     const Chebyshev chebyshev(nodes);
-    Rule& rule =
-        rules_.emplace_back(Rule{first,
-                                 count,
-                                 most_turns_[choice] / (2 * half),
-                                 {},
-                                 AlignedArray<Real>(round_up(count, bundle_size) * nodes)});
+    Rule& rule = rules_.emplace_back(Rule{first,
+                                          count,
+                                          most_turns_[size] / (2 * half),
+                                          {},
+                                          AlignedArray<Real>(round_up(count, pack_size) * nodes)});
     for (const double x : chebyshev.points()) rule.nodes.push_back(middle + half * x);
     std::vector<double> values(nodes);
     for (std::size_t channel = 0; channel < count; ++channel) {
       chebyshev.cardinals((own[channel] - middle) / half, values);
       Real* const lane =
-          &rule.curves[channel / bundle_size * bundle_size * nodes + channel % bundle_size];
+          &rule.curves[channel / pack_size * pack_size * nodes + channel % pack_size];
       for (int node = 0; node < nodes; ++node)
-        lane[node * bundle_size] = static_cast<Real>(values[node]);
+        lane[node * pack_size] = static_cast<Real>(values[node]);
     }
   }
   const bool halved = count >= 120;

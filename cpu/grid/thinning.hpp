@@ -6,7 +6,7 @@
 
 namespace skymodel::cpu {
 
-/// A short row's spectrum is smooth, so the grid is read at a few frequencies, and the channels
+/// A short row's spectrum is smooth, so it is degridded at a few frequencies, and the channels
 /// are interpolated between them. The channels are halved until each piece is smooth enough.
 template <typename Real>
 class Thinning {

@@ -38,44 +38,42 @@ UvwGrid<Real>::UvwGrid(GridDesign of, int layers, std::size_t room, const Slab& 
       slab(part),
       room_(room),
       // The kernel reads whole vectors and a fixed number of rows, and gives the surplus no weight.
-      numbers_(2 * (std::min(2 * room, layers * design.planes()) * slab.plane_cells +
+      numbers_(2 * (std::min(2 * room, layers * design.w_planes()) * slab.w_plane_cells +
                     8 * slab.row_size)),
       cells_(zeroed_pages(numbers_ * sizeof(Real))),
-      planes_(slab.whole() ? 1 : 2, std::vector<Real*>(layers * design.planes())),
+      w_planes_(slab.whole() ? 1 : 2, std::vector<Real*>(layers * design.w_planes())),
       taps_{taps_along(0), taps_along(1), taps_along(2)} {}
 
 template <typename Real>
 Taps<Real> UvwGrid<Real>::taps_along(int axis) const {
-  const GridAxis& along = design.axes[axis];
-  return {along.width, along.terms, axis == 0 ? 2 : 1,
-          [&](int tap, int power) { return along.coefficients[tap * along.terms + power]; }};
+  return {design.axes[axis].width, design.axes[axis].coefficients, axis == 0 ? 2 : 1};
 }
 
 template <typename Real>
 std::vector<WPlanePair<Real>> UvwGrid<Real>::hold(std::size_t first) {
-  for (std::vector<Real*>& side : planes_) std::ranges::fill(side, nullptr);
+  for (std::vector<Real*>& side : w_planes_) std::ranges::fill(side, nullptr);
   auto* next = static_cast<Real*>(cells_.get());
-  const auto give_room = [&](Real*& plane) {
-    plane = std::exchange(next, next + 2 * slab.plane_cells);
-    return plane + 2 * slab.margin;
+  const auto give_room = [&](Real*& w_plane) {
+    w_plane = std::exchange(next, next + 2 * slab.w_plane_cells);
+    return w_plane + 2 * slab.margin;
   };
   std::vector<WPlanePair<Real>> held;
   for (std::size_t pair = first; pair < std::min(first + room_, pairs()); ++pair) {
     const std::size_t layer = pair / design.pairs();
     const std::size_t index = pair % design.pairs();
-    const std::size_t opposite = design.planes() - 1 - index;
-    const std::size_t start = layer * design.planes();
+    const std::size_t opposite = design.w_planes() - 1 - index;
+    const std::size_t start = layer * design.w_planes();
     held.push_back({static_cast<int>(layer), design.axes[2].point(index),
-                    give_room(planes_.front()[start + index]), nullptr});
-    if (opposite != index) held.back().mirror = give_room(planes_.back()[start + opposite]);
+                    give_room(w_planes_.front()[start + index]), nullptr});
+    if (opposite != index) held.back().mirror = give_room(w_planes_.back()[start + opposite]);
   }
   return held;
 }
 
 template <typename Real>
 void UvwGrid<Real>::drop(int layer) {
-  for (std::vector<Real*>& side : planes_)
-    std::fill_n(&side[layer * design.planes()], design.planes(), nullptr);
+  for (std::vector<Real*>& side : w_planes_)
+    std::fill_n(&side[layer * design.w_planes()], design.w_planes(), nullptr);
 }
 
 template <typename Real>
@@ -93,7 +91,7 @@ GridWalk<Real> UvwGrid<Real>::walk(std::size_t side, int layer, GridLine line,
   }
   const std::size_t first =
       side == 0 ? slab.first_column : design.axes[0].count - slab.first_column - slab.columns;
-  return {&planes_[side][layer * design.planes()],
+  return {&w_planes_[side][layer * design.w_planes()],
           static_cast<std::ptrdiff_t>(2 * slab.row_size),
           static_cast<double>(first) - static_cast<double>(slab.margin),
           static_cast<double>(slab.margin + slab.columns),
@@ -104,17 +102,11 @@ GridWalk<Real> UvwGrid<Real>::walk(std::size_t side, int layer, GridLine line,
 }
 
 template <typename Real>
-std::vector<std::size_t> UvwGrid<Real>::order_of(const VisibilityBlock& block) const {
-  const std::size_t rows = shape_of(block)[0];
+void UvwGrid<Real>::sort(const VisibilityBlock& block, std::span<std::size_t> rows) const {
   std::vector<std::pair<std::uint64_t, std::size_t>> keys;
-  std::vector<std::size_t> order;
-  for (std::size_t index = 0; index < rows; ++index) {
-    const Baseline row = baseline_of(block, index);
-    if (!row.usable() || !design.reach.admit(row)) {
-      order.push_back(index);
-      continue;
-    }
-    const Triple at = design.reach.box.sheared(row);
+  keys.reserve(rows.size());
+  for (const std::size_t row : rows) {
+    const Triple at = design.reach.box.sheared(baseline_of(block, row));
     const double per_metre = std::copysign(design.reach.highest, at[1]);
     std::uint64_t key = 0;
     for (int axis = 0; axis < 3; ++axis) {
@@ -122,11 +114,10 @@ std::vector<std::size_t> UvwGrid<Real>::order_of(const VisibilityBlock& block) c
       const double cell = (at[axis] * per_metre - along.origin) / along.spacing;
       key |= spaced_bits(static_cast<std::uint64_t>(cell + 1)) << axis;
     }
-    keys.emplace_back(key, index);
+    keys.emplace_back(key, row);
   }
   std::ranges::sort(keys);
-  for (const auto& [key, index] : keys) order.push_back(index);
-  return order;
+  std::ranges::transform(keys, rows.begin(), [](const auto& key) { return key.second; });
 }
 
 template class UvwGrid<float>;

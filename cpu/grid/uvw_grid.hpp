@@ -12,23 +12,23 @@ namespace skymodel::cpu {
 /// touched cost nothing.
 std::shared_ptr<void> zeroed_pages(std::size_t bytes);
 
-/// The planes at w and -w, which one FFT gives. Each starts at the first column that is held.
+/// The w-planes at w and -w, which one FFT gives. Each starts at the first column that is held.
 template <typename Real>
 struct WPlanePair {
   int layer;
   double w;
-  Real* plane;
+  Real* w_plane;
   Real* mirror;  ///< Null if w is 0.
 };
 
-/// The cells of some of a design's pairs of planes. Pairs are numbered by layer first.
+/// The cells of some of a design's pairs of w-planes. Pairs are numbered by layer first.
 template <typename Real>
 class UvwGrid {
  public:
   /// With room for `room` pairs at a time, and none held.
   UvwGrid(GridDesign of, int layers, std::size_t room, const Slab& part);
 
-  std::size_t pairs() const { return planes_[0].size() / design.planes() * design.pairs(); }
+  std::size_t pairs() const { return w_planes_[0].size() / design.w_planes() * design.pairs(); }
 
   /// Gives the room to the pairs from `first` on. Their cells keep what was there before.
   std::vector<WPlanePair<Real>> hold(std::size_t first);
@@ -42,12 +42,12 @@ class UvwGrid {
   template <typename Take>
   void visit_walks(int layer, const GridLine& line, std::span<const double> per_metre,
                    Take&& take) const {
-    for (std::size_t side = 0; side < planes_.size(); ++side)
+    for (std::size_t side = 0; side < w_planes_.size(); ++side)
       take(walk(side, layer, line, per_metre));
   }
 
-  /// Rows that are near each other in the grid are near each other in this order.
-  std::vector<std::size_t> order_of(const VisibilityBlock& block) const;
+  /// Puts admitted rows that are near each other in the grid near each other in the list.
+  void sort(const VisibilityBlock& block, std::span<std::size_t> rows) const;
 
   const GridDesign design;
   const Slab slab;
@@ -61,7 +61,7 @@ class UvwGrid {
   std::size_t numbers_;
   std::shared_ptr<void> cells_;
   /// [side][layer][w]. A slab's mirrors have other columns, so they are a side of their own.
-  std::vector<std::vector<Real*>> planes_;
+  std::vector<std::vector<Real*>> w_planes_;
   std::array<Taps<Real>, 3> taps_;
 };
 

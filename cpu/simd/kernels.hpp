@@ -10,10 +10,10 @@ template <typename Real>
 void direct(const Tile& tile, const Batch& batch, const Source* sources, Fluxes<Real> fluxes);
 
 template <typename Real>
-void factored(const BundleView<Real>& sources, const Baseline& row, const FactoredRow<Real>& job);
+void factored(const PackedView<Real>& sources, const Baseline& row, const FactoredRow<Real>& job);
 
 template <typename Real>
-void delay(const BundleView<Real>& sources, const Baseline& row, const Cluster& cluster,
+void delay(const PackedView<Real>& sources, const Baseline& row, const Cluster& cluster,
            const DelayAxis<Real>& axis, const DelayRow<Real>& job);
 
 template <typename Real>

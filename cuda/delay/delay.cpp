@@ -1,7 +1,6 @@
 #include "cuda/delay/delay.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <span>
 
 namespace skymodel::cuda {
@@ -57,14 +56,11 @@ double quantise(std::span<double> load, double peak_weight, bool in_float) {
 Delay::Delay(const Sources& sources, const Expansion& expansion, const DelayDesign& design,
              bool in_float, int gpu, Ffts& ffts)
     : gpu_(gpu), ffts_(ffts), axis_(axis_of(sources, expansion, design)) {
-  LayerFluxes fluxes(sources, expansion);
+  ScaledFluxes fluxes(sources, expansion);
   const std::size_t count = expansion.members.size();
-  std::vector<double> totals;
   std::vector<double> quanta;
   for (std::size_t start = 0; start < fluxes.values.size(); start += count) {
     const auto layer = std::span(fluxes.values).subspan(start, count);
-    totals.push_back(fluxes.unit *
-                     static_cast<double>(std::reduce(layer.begin(), layer.end(), 0.0L)));
     for (std::size_t first = 0; first < count; first += sources_per_load) {
       const auto load =
           layer.subspan(first, std::min<std::size_t>(sources_per_load, count - first));
@@ -72,7 +68,7 @@ Delay::Delay(const Sources& sources, const Expansion& expansion, const DelayDesi
     }
   }
   Tables tables;
-  tables.add(axis_.totals, totals);
+  tables.add(axis_.totals, fluxes.totals);
   tables.add(axis_.quanta, quanta);
   tables.add(axis_.corrections, corrections_of(expansion.run, design));
   describe_layers(sources, expansion, fluxes, in_float, layers_, tables);

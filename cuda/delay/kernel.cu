@@ -206,7 +206,8 @@ __global__ void __launch_bounds__(delay_threads, 2) spread_rows(const Spreading<
   const int layers = chunk.planes * plan.job.layers.rank;
   const int grid = plan.job.first_grid + static_cast<int>(blockIdx.x);
   const Baseline row = chunk.baselines[grid / layers];
-  if (chunk.filter.passes(row) && !row.zero()) RowSpreader<Real>(plan, row, grid % layers).spread();
+  if (chunk.wants(grid / layers, row) && !row.zero())
+    RowSpreader<Real>(plan, row, grid % layers).spread();
 }
 
 template <typename Real>
@@ -263,7 +264,7 @@ __global__ void __launch_bounds__(delay_threads) weigh_grids(const Weighing job)
   const int row = spectrum / chunk.planes;
   const int plane = spectrum % chunk.planes;
   const Baseline baseline = chunk.baselines[row];
-  if (!chunk.filter.passes(baseline)) return;
+  if (!chunk.wants(row, baseline)) return;
 
   const int channel = global_thread() % chunk.channels;
   const int in_run = job.channels_before + channel;

@@ -91,7 +91,7 @@ class TileThread {
         phases_(tile_) {
     if (!has_row()) return;
     baseline_ = pass.chunk.baselines[row_];
-    if (!pass.chunk.filter.passes(baseline_)) row_ = pass.chunk.rows;
+    if (!pass.chunk.wants(row_, baseline_)) row_ = pass.chunk.rows;
   }
 
   __device__ bool has_row() const { return row_ < pass_.chunk.rows; }

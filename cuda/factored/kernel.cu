@@ -115,7 +115,7 @@ class TeamThread {
         channels_before_(static_cast<int>(job.chunk.first_channel - job.run.first)) {
     if (row_ >= job.chunk.rows) return;
     baseline_ = job.chunk.baselines[row_];
-    has_row_ = job.chunk.filter.passes(baseline_);
+    has_row_ = job.chunk.wants(row_, baseline_);
   }
 
   /// Every thread of the block must call this, with or without samples of its own.

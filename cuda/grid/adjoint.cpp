@@ -38,7 +38,7 @@ class SampleUploader {
 #pragma omp parallel for num_threads(threads_)
       for (std::size_t row = 0; row < count; ++row) {
         half.host.data<Baseline>()[row] = baseline_of(rows.block, first + row);
-        rows.read(first + row, values + row * channels);
+        rows.weigh(first + row, values + row * channels);
       }
       stream_.copy(half.gpu.data(), half.host.data(), count * row_bytes(channels));
       stream_.mark(half.copied);

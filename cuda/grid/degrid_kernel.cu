@@ -135,9 +135,8 @@ struct MaskingJob {
 __global__ void __launch_bounds__(grid_threads) mask_gridded_rows(const MaskingJob job) {
   const int row = global_thread();
   if (row >= job.chunk.rows) return;
-  Baseline baseline = job.chunk.baselines[row];
-  if (baseline.usable() && job.reach->admit(baseline)) baseline.u = NAN;
-  job.chunk.spare_baselines[row] = baseline;
+  const Baseline baseline = job.chunk.baselines[row];
+  job.chunk.row_flags[row] = baseline.usable() && job.reach->admit(baseline);
 }
 
 struct GriddingJob {

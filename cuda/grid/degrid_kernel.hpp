@@ -59,7 +59,7 @@ struct SpectraView {
 void enqueue_degridding(const Chunk& chunk, const UvwGridView& grid, const SpectraView& spectra,
                         const Stream& stream);
 
-/// Copies the chunk's baselines to its spare ones, making those that the grid reaches unusable.
+/// Sets the chunk's row flags to whether the grid reaches each row.
 void enqueue_masking(const Chunk& chunk, const UvwGridView& grid, const Stream& stream);
 
 struct WeightedView {

@@ -4,17 +4,16 @@
 #include <utility>
 
 #include "core/base/arithmetic.hpp"
-#include "core/methods/point_sky.hpp"
 
 namespace skymodel::cuda {
 namespace {
 
-std::vector<Channel> channels_in(const Sources& sources, const ChannelRun& run) {
-  const auto own = std::span(sources.channels).subspan(run.first, run.count);
+std::vector<Channel> channels_in(const Sources& sources, const Layering& layering) {
+  const auto own = std::span(sources.channels).subspan(layering.first_channel, layering.channels);
   return {own.begin(), own.end()};
 }
 
-std::vector<Channel> dark_outside_band(const ImageSky& sky) {
+std::vector<Channel> zero_outside_band(const ImageSky& sky) {
   std::vector<Channel> channels = sky.channels;
   std::ranges::replace_if(
       channels, [&](const Channel& it) { return !sky.in_band(it); }, Channel{});
@@ -23,18 +22,18 @@ std::vector<Channel> dark_outside_band(const ImageSky& sky) {
 
 class ImageSum : public ChunkSum {
  public:
-  ImageSum(const ImageSky& sky, const GridChoice& choice, int gpu)
-      : sky_rows_(static_cast<int>(choice.design.sky_side(1))),
+  ImageSum(const ImageSky& sky, const GridPlan& plan, int gpu)
+      : sky_rows_(static_cast<int>(plan.design.sky_side(1))),
         reference_frequency_(sky.image.reference_frequency),
         per_hertz_(sky.image.frequency_scale == 0 ? 0 : 1 / sky.image.frequency_scale) {
     FrameView frame = {};
     Tables tables;
-    describe_frame(sky.image, sky.frame.value(), choice.design, frame, tables);
+    describe_frame(sky.image, sky.frame.value(), plan.design, frame, tables);
     buffers_.push_back(tables.upload(gpu));
     for (int plane = 0; plane < sky.planes.count; ++plane) {
       upload(sky.coefficients_of(plane * sky.rank()), frame, gpu);
     }
-    grid_ = std::make_unique<GridSum>(sky, planes_, choice, gpu);
+    grid_ = std::make_unique<GridSum>(sky, planes_, plan, gpu);
   }
 
   void enqueue(const Chunk& chunk, const Stream& stream) const override {
@@ -83,11 +82,10 @@ class ImageSum : public ChunkSum {
 
 }  // namespace
 
-GridSum::GridSum(const GridChoice& choice, const Layering& layering,
+GridSum::GridSum(const GridPlan& plan, const Layering& layering,
                  const std::vector<Channel>& channels, const Ellipse& envelope, int gpu)
-    : reach_(choice.design.reach),
-      grid_(choice.design, static_cast<int>(layering.totals.size()), choice.room, choice.in_float,
-            gpu),
+    : reach_(plan.design.reach),
+      grid_(plan.design, static_cast<int>(layering.totals.size()), plan.room, plan.in_float, gpu),
       spectra_{layering.first_channel, static_cast<int>(layering.channels), layering.rank,
                envelope} {
   Tables tables;
@@ -98,14 +96,11 @@ GridSum::GridSum(const GridChoice& choice, const Layering& layering,
 }
 
 GridSum::GridSum(const Sources& sources, const Part& part, int gpu)
-    : GridSum(sources, part.expansion.untapered(sources), part.grid.value(), gpu) {}
+    : GridSum(sources, PointSky(sources, part, true), part.grid.value(), gpu) {}
 
-GridSum::GridSum(const Sources& sources, const Expansion& bare, const GridChoice& choice, int gpu)
-    : GridSum(choice, bare.layering(sources), channels_in(sources, bare.run),
-              sources.sources[bare.members.front()].ellipse, gpu) {
-  PointSky sky(sources, bare, choice.design, 0, 1);
-  sky.sort_rows();
-  const SpreadingKernel& kernel = choice.design.sky_kernel.value();
+GridSum::GridSum(const Sources& sources, const PointSky& sky, const GridPlan& plan, int gpu)
+    : GridSum(plan, sky.layering, channels_in(sources, sky.layering), sky.envelope, gpu) {
+  const SpreadingKernel& kernel = plan.design.sky_kernel.value();
   PointsView points = {{kernel.width(), kernel.terms()}};
   std::vector<const double*> amplitudes(sky.amplitudes.size());
   Tables tables;
@@ -119,7 +114,7 @@ GridSum::GridSum(const Sources& sources, const Expansion& bare, const GridChoice
   }
   const Buffer uploaded = tables.upload(gpu);
 
-  const PairTransform transform(choice.design, choice.in_float, gpu);
+  const PairTransform transform(plan.design, plan.in_float, gpu);
   for (int layer = 0; layer < std::ssize(amplitudes); ++layer) {
     points.amplitudes = amplitudes[layer];
     for (const PairView& pair : grid_.pairs_of(layer)) {
@@ -131,10 +126,10 @@ GridSum::GridSum(const Sources& sources, const Expansion& bare, const GridChoice
   transform.stream().synchronize();
 }
 
-GridSum::GridSum(const ImageSky& sky, const std::vector<PixelsView>& pixels,
-                 const GridChoice& choice, int gpu)
-    : GridSum(choice, sky.layering(0, sky.channels.size()), dark_outside_band(sky), {}, gpu) {
-  const PairTransform transform(choice.design, choice.in_float, gpu);
+GridSum::GridSum(const ImageSky& sky, const std::vector<PixelsView>& pixels, const GridPlan& plan,
+                 int gpu)
+    : GridSum(plan, sky.layering(0, sky.channels.size()), zero_outside_band(sky), {}, gpu) {
+  const PairTransform transform(plan.design, plan.in_float, gpu);
   for (int layer = 0; layer < sky.rank() * sky.planes.count; ++layer) {
     for (const PairView& pair : grid_.pairs_of(layer)) {
       transform.transform_sky(
@@ -155,12 +150,12 @@ std::optional<Chunk> GridSum::enqueue(const Chunk& chunk, const Stream& stream) 
     return {};
   enqueue_masking(chunk, grid_.view(), stream);
   Chunk rest = chunk;
-  rest.baselines = view_of(chunk.spare_baselines);
+  rest.filter.done = {chunk.row_flags, sizeof(bool)};
   return rest;
 }
 
-std::unique_ptr<ChunkSum> plan_image(const ImageSky& sky, const GridChoice& choice, int gpu) {
-  return std::make_unique<ImageSum>(sky, choice, gpu);
+std::unique_ptr<ChunkSum> plan_image(const ImageSky& sky, const GridPlan& plan, int gpu) {
+  return std::make_unique<ImageSum>(sky, plan, gpu);
 }
 
 }  // namespace skymodel::cuda

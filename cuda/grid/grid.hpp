@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/methods/plan.hpp"
+#include "core/methods/point_sky.hpp"
 #include "core/sky/image_sky.hpp"
 #include "cuda/grid/uvw_grid.hpp"
 
@@ -12,10 +12,10 @@ class GridSum {
   /// For a part that has a grid.
   GridSum(const Sources& sources, const Part& part, int gpu);
   /// `pixels` has each plane of the sky.
-  GridSum(const ImageSky& sky, const std::vector<PixelsView>& pixels, const GridChoice& choice,
+  GridSum(const ImageSky& sky, const std::vector<PixelsView>& pixels, const GridPlan& plan,
           int gpu);
 
-  /// Takes the rows that it reaches. Returns the chunk with those made unusable, or nothing if it
+  /// Takes the rows that it reaches. Returns the chunk with those filtered out, or nothing if it
   /// is known to have no others.
   std::optional<Chunk> enqueue(const Chunk& chunk, const Stream& stream) const;
 
@@ -23,8 +23,8 @@ class GridSum {
   const Channel* channels() const { return spectra_.channels; }
 
  private:
-  GridSum(const Sources& sources, const Expansion& bare, const GridChoice& choice, int gpu);
-  GridSum(const GridChoice& choice, const Layering& layering, const std::vector<Channel>& channels,
+  GridSum(const Sources& sources, const PointSky& sky, const GridPlan& plan, int gpu);
+  GridSum(const GridPlan& plan, const Layering& layering, const std::vector<Channel>& channels,
           const Ellipse& envelope, int gpu);
 
   GridReach reach_;
@@ -34,6 +34,6 @@ class GridSum {
 };
 
 /// An image, from a grid that is held whole. Any rows beyond it are summed pixel by pixel.
-std::unique_ptr<ChunkSum> plan_image(const ImageSky& sky, const GridChoice& choice, int gpu);
+std::unique_ptr<ChunkSum> plan_image(const ImageSky& sky, const GridPlan& plan, int gpu);
 
 }  // namespace skymodel::cuda

@@ -14,7 +14,7 @@ __global__ void __launch_bounds__(pixel_threads) sum_pixels(const PixelSum job) 
   const int row = global_thread() / chunk.channels;
   if (row >= chunk.rows) return;
   const Baseline baseline = chunk.baselines[row];
-  if (!baseline.usable()) return;
+  if (!chunk.wants(row, baseline)) return;
 
   const int own = global_thread() % chunk.channels;
   const Channel channel = job.channels[chunk.first_channel + own];
@@ -27,15 +27,15 @@ __global__ void __launch_bounds__(pixel_threads) sum_pixels(const PixelSum job) 
   const FrameView& frame = job.pixels.frame;
   Complex<double> sum = {};
   for (int index = job.first_row; index < job.last_row && channel.per_metre != 0; ++index) {
-    const LitRow lit = frame.rows[index];
-    const double y = static_cast<double>(lit.y) - frame.middle_y;
-    for (std::size_t pixel = lit.first; pixel <= lit.last; ++pixel) {
+    const PixelSpan span = frame.rows[index];
+    const double y = static_cast<double>(span.y) - frame.middle_y;
+    for (std::size_t pixel = span.first; pixel <= span.last; ++pixel) {
       const double x = static_cast<double>(pixel) - frame.middle_x;
-      const double z = depth_of(frame, pixel, lit.y);
+      const double z = depth_of(frame, pixel, span.y);
       const double path = centre_path + at[0] * x + at[1] * y + at[2] * z;
       const double sweep = drift.centre_path + moved[0] * x + moved[1] * y + moved[2] * z;
       const double mean = sinc(path * channel.width) * sinc(sweep * channel.per_metre);
-      add_scaled(sum, mean * flux_of(job.pixels, pixel, lit.y, t),
+      add_scaled(sum, mean * flux_of(job.pixels, pixel, span.y, t),
                  phasor_of_turns(fraction_of_product(path, channel.per_metre)));
     }
   }

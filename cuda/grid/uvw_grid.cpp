@@ -34,12 +34,12 @@ UvwGrid::UvwGrid(const GridDesign& design, int layers, std::size_t room, bool in
             {},
             in_float,
             static_cast<std::ptrdiff_t>(design.side(0)),
-            static_cast<std::ptrdiff_t>(design.plane_cells()),
-            static_cast<int>(design.planes()),
+            static_cast<std::ptrdiff_t>(design.w_plane_cells()),
+            static_cast<int>(design.w_planes()),
             0,
             static_cast<int>(room)},
-      cells_(Buffer::on_gpu(gpu, std::min(2 * room, layers * design.planes()) *
-                                     design.plane_cells() * cell_bytes(in_float))) {
+      cells_(Buffer::on_gpu(gpu, std::min(2 * room, layers * design.w_planes()) *
+                                     design.w_plane_cells() * cell_bytes(in_float))) {
   view_.cells = cells_.data();
   Tables tables;
   describe_axis(design.axes[0], in_float, view_.u, tables);
@@ -133,8 +133,8 @@ void describe_frame(const Image& image, const PixelFrame& frame, const GridDesig
           frame.box.tangent,
           depth.scale,
           static_cast<int>(depth.powers.size())};
-  std::vector<LitRow> rows(design.sky_side(1), {0, 1, 0});
-  for (const LitRow& row : frame.rows) rows[row.y - frame.rows.front().y] = row;
+  std::vector<PixelSpan> rows(design.sky_side(1), {0, 1, 0});
+  for (const PixelSpan& row : frame.rows) rows[row.y - frame.rows.front().y] = row;
   tables.add(view.depth_powers, depth.powers);
   tables.add(view.along_x, design.pixel_corrections(0));
   tables.add(view.along_y, design.pixel_corrections(1));

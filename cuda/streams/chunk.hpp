@@ -7,6 +7,7 @@
 
 #include "core/base/complex.hpp"
 #include "core/base/host_device.hpp"
+#include "core/base/index_range.hpp"
 #include "core/methods/engine.hpp"
 #include "core/methods/row_limits.hpp"
 #include "cuda/runtime/runtime.hpp"
@@ -87,12 +88,18 @@ struct RowFilter {
 
   RowLimits limits = {};
   bool beyond = false;
+  ColumnView<bool> done = {};  ///< The rows that a grid has taken. It is in the GPU's memory.
 };
 
 /// Small enough for an int to count its samples. Only offsets into blocks and models need more.
 struct Chunk {
   SKYMODEL_HOST_DEVICE Complex<double>& sum(int row, int channel, int plane) const {
     return sums[(row * pitch + channel) * planes + plane];
+  }
+
+  /// Whether the method in hand is to compute a row, which has that baseline.
+  SKYMODEL_HOST_DEVICE bool wants(int row, const Baseline& baseline) const {
+    return filter.passes(baseline) && !filter.done[row];
   }
 
   /// Where the host cannot see the rows, any of them may pass the test.
@@ -104,7 +111,7 @@ struct Chunk {
 
   BaselineView baselines;
   const Baseline* baselines_on_host;  ///< Null if the block lives on the GPU.
-  Baseline* spare_baselines;
+  bool* row_flags;                    ///< Room for `filter.done`.
   int rows;
   int channels;
   std::size_t first_channel;  ///< Of the observation.
@@ -117,12 +124,6 @@ struct Chunk {
   bool adds = false;  ///< To the sums, rather than setting them.
 };
 
-/// Channels of the observation, from `first` up to `last`.
-struct ChannelRange {
-  std::size_t first;
-  std::size_t last;
-};
-
 /// One method's plan on one GPU.
 class ChunkSum {
  public:
@@ -131,8 +132,8 @@ class ChunkSum {
   /// Called once, before any chunk, with the working space that each will have.
   virtual void fit(std::size_t /*work_bytes*/) {}
 
-  /// The ranges, in order, of which a part costs as much as the whole.
-  virtual std::vector<ChannelRange> indivisible() const { return {}; }
+  /// The ranges of channels, in order, of which a part costs as much as the whole.
+  virtual std::vector<IndexRange> indivisible() const { return {}; }
 
   /// Queues the work that sets `chunk.sums`, or adds to them, in the rows that pass its filter.
   virtual void enqueue(const Chunk& chunk, const Stream& stream) const = 0;

@@ -6,28 +6,26 @@
 
 namespace skymodel::cuda {
 
-Chunking::Chunking(std::size_t rows, ChannelRange channels,
-                   std::span<const ChannelRange> indivisible, const Capacity& most,
-                   std::size_t gpus)
+Chunking::Chunking(std::size_t rows, IndexRange channels, std::span<const IndexRange> indivisible,
+                   const Capacity& most, std::size_t gpus)
     : rows_(rows) {
   constexpr std::size_t chunks_per_gpu = 8;
   // Spectra are evaluated once for each chunk, so a chunk gives up channels before rows.
   constexpr std::size_t enough_rows = 512;
   constexpr std::size_t row_granule = 16;
   const std::size_t cells =
-      std::clamp(rows * (channels.last - channels.first) / (chunks_per_gpu * gpus), most.cells / 32,
-                 most.cells);
+      std::clamp(rows * channels.count / (chunks_per_gpu * gpus), most.cells / 32, most.cells);
   const std::size_t granules = cells / std::min(rows, enough_rows) / channel_granule;
   const std::size_t limit = std::min(most.channels, most.cells);
   const std::size_t usual = std::min(std::max<std::size_t>(granules, 1) * channel_granule, limit);
 
   std::size_t widest = 1;
-  for (std::size_t first = channels.first; first < channels.last;) {
-    std::size_t last = std::min(first + usual, channels.last);
-    const auto range = std::ranges::upper_bound(indivisible, last, {}, &ChannelRange::last);
-    if (range != indivisible.end() && range->first < last && last < channels.last) {
+  for (std::size_t first = channels.first; first < channels.end();) {
+    std::size_t last = std::min(first + usual, channels.end());
+    const auto range = std::ranges::upper_bound(indivisible, last, {}, &IndexRange::end);
+    if (range != indivisible.end() && range->first < last && last < channels.end()) {
       last = range->first > first ? range->first
-                                  : std::min({range->last, channels.last, first + limit});
+                                  : std::min({range->end(), channels.end(), first + limit});
     }
     edges_.push_back(last - channels.first);
     widest = std::max(widest, last - first);

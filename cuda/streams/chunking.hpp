@@ -26,7 +26,7 @@ struct Capacity {
 /// its launches. An indivisible range is cut only where a lane cannot hold one row of it.
 class Chunking {
  public:
-  Chunking(std::size_t rows, ChannelRange channels, std::span<const ChannelRange> indivisible,
+  Chunking(std::size_t rows, IndexRange channels, std::span<const IndexRange> indivisible,
            const Capacity& most, std::size_t gpus);
 
   std::size_t count() const;

@@ -168,7 +168,7 @@ Chunking StreamedEngine::cut(const VisibilityBlock& block, std::size_t gpus) con
     most.cells =
         std::min({most.cells, lane.samples.bytes() / sample_bytes, lane.sums.bytes() / sum_bytes});
   }
-  return {rows, {block.first_channel, block.first_channel + channels}, indivisible_, most, gpus};
+  return {rows, {block.first_channel, channels}, indivisible_, most, gpus};
 }
 
 void StreamedEngine::compute(const Gpu& gpu, const Lane& lane, const VisibilityBlock& block,
@@ -177,7 +177,7 @@ void StreamedEngine::compute(const Gpu& gpu, const Lane& lane, const VisibilityB
   const Chunk chunk = {
       .baselines = baselines,
       .baselines_on_host = block.cuda_stream ? nullptr : lane.host_baselines.data<Baseline>(),
-      .spare_baselines = lane.spare_baselines.data<Baseline>(),
+      .row_flags = lane.row_flags.data<bool>(),
       .rows = static_cast<int>(extent.rows),
       .channels = static_cast<int>(extent.channels),
       .first_channel = block.first_channel + extent.first_channel,

@@ -46,7 +46,7 @@ class StreamedEngine : public Engine {
   std::size_t source_count_;
   int planes_;
   std::vector<Gpu> gpus_;
-  std::vector<ChannelRange> indivisible_;
+  std::vector<IndexRange> indivisible_;
 };
 
 }  // namespace skymodel::cuda

@@ -23,7 +23,7 @@ Lane::Lane(int gpu, std::size_t chunk_bytes)
       host_baselines(Buffer::pinned(gpu, chunk_bytes / 4)),
       host_samples(Buffer::pinned(gpu, chunk_bytes)),
       baselines(Buffer::on_gpu(gpu, chunk_bytes / 4)),
-      spare_baselines(Buffer::on_gpu(gpu, chunk_bytes / 4)),
+      row_flags(Buffer::on_gpu(gpu, baselines.bytes() / sizeof(Baseline))),
       samples(Buffer::on_gpu(gpu, chunk_bytes)),
       sums(Buffer::on_gpu(gpu, 2 * chunk_bytes)),
       work(Buffer::on_gpu(gpu, 2 * chunk_bytes)) {}

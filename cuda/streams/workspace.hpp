@@ -28,7 +28,7 @@ struct Lane {
   Buffer host_baselines;
   Buffer host_samples;
   Buffer baselines;
-  Buffer spare_baselines;
+  Buffer row_flags;
   Buffer samples;
   Buffer sums;
   Buffer work;

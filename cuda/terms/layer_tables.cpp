@@ -26,15 +26,12 @@ std::vector<Complex<Real>> amplitudes_undoing(const std::vector<LayerSource>& me
 
 }  // namespace
 
-LayerFluxes::LayerFluxes(const Sources& sources, const Expansion& expansion)
-    : values(sources.planes.count * expansion.nodes.size() * expansion.members.size()) {
-  const std::size_t count = expansion.members.size();
-  if (expansion.sum > 0) unit = std::ldexp(1, std::ilogb(expansion.sum));
-  for (std::size_t index = 0; index < count; ++index) {
-    expansion.visit_fluxes(sources, expansion.members[index], [&](int layer, double flux) {
-      values[layer * count + index] = flux / unit;
-    });
-  }
+ScaledFluxes::ScaledFluxes(const Sources& sources, const Expansion& expansion)
+    : LayerFluxes(sources, expansion) {
+  double largest = 0;
+  for (const double flux : values) largest = std::max(largest, std::abs(flux));
+  if (largest > 0) unit = std::ldexp(1, std::ilogb(largest));
+  for (double& flux : values) flux /= unit;
 }
 
 std::size_t Tables::append(std::span<const std::byte> bytes) {
@@ -50,7 +47,7 @@ Buffer Tables::upload(int gpu) const {
   return buffer;
 }
 
-void describe_layers(const Sources& sources, const Expansion& expansion, const LayerFluxes& fluxes,
+void describe_layers(const Sources& sources, const Expansion& expansion, const ScaledFluxes& fluxes,
                      bool in_float, LayerView& view, Tables& tables) {
   const bool gaussian = expansion.shape == ShapeKind::gaussian;
   std::vector<LayerSource> members;

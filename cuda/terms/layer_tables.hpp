@@ -7,12 +7,11 @@
 
 namespace skymodel::cuda {
 
-/// An expansion's fluxes at its nodes.
-struct LayerFluxes {
-  LayerFluxes(const Sources& sources, const Expansion& expansion);
+/// An expansion's fluxes in a unit that keeps them within float's range. `totals` stay in Jy.
+struct ScaledFluxes : LayerFluxes {
+  ScaledFluxes(const Sources& sources, const Expansion& expansion);
 
-  double unit = 1;             ///< In Jy: a power of two near their sum.
-  std::vector<double> values;  ///< [layer][member], in that unit.
+  double unit = 1;  ///< In Jy: a power of two near the largest.
 };
 
 /// Arrays that go to a GPU in one allocation, since a plan can have thousands.
@@ -38,7 +37,7 @@ class Tables {
 };
 
 /// Fills in `view`, whose pointers hold once `tables` are uploaded.
-void describe_layers(const Sources& sources, const Expansion& expansion, const LayerFluxes& fluxes,
+void describe_layers(const Sources& sources, const Expansion& expansion, const ScaledFluxes& fluxes,
                      bool in_float, LayerView& view, Tables& tables);
 
 }  // namespace skymodel::cuda

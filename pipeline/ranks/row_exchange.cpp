@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/base/parcel.hpp"
-#include "engine/scratch.hpp"
+#include "core/methods/blocks.hpp"
 
 namespace skymodel::mpi {
 namespace {
@@ -91,7 +91,7 @@ bool RowExchange::any_rank(bool own) {
   return agree_on(comm_, own, [](bool& any, bool other) { any = any || other; });
 }
 
-void RowExchange::degrid(const Engine& degridder, const VisibilityBlock& block,
+void RowExchange::degrid(const cpu::RowSum& degridder, const VisibilityBlock& block,
                          std::size_t terms_a_sample, Progress& progress) {
   const auto [all, channels, correlations] = shape_of(block);
   const Progress::Callback silent;
@@ -125,7 +125,7 @@ void RowExchange::deliver_some(const WeightedRows& own, std::size_t first, std::
     const std::vector<std::size_t> rows = rows_for(to, own.block, first, end);
     Bytes values(rows.size() * channels * sizeof(Value));
     for (std::size_t index = 0; index < rows.size(); ++index) {
-      own.read(rows[index], &view_as<Value>(values)[index * channels]);
+      own.weigh(rows[index], &view_as<Value>(values)[index * channels]);
     }
     Bytes first_channel(sizeof(std::size_t));
     view_as<std::size_t>(first_channel)[0] = own.block.first_channel;

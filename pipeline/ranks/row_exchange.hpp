@@ -3,6 +3,7 @@
 #include "core/base/communicator.hpp"
 #include "core/methods/imaging.hpp"
 #include "core/methods/slab.hpp"
+#include "cpu/work.hpp"
 
 namespace skymodel::mpi {
 
@@ -15,8 +16,8 @@ class RowExchange {
 
   /// Adds what every rank degrids from its slab to the rows that the design admits. All the blocks
   /// must have the same channels.
-  void degrid(const Engine& degridder, const VisibilityBlock& block, std::size_t terms_a_sample,
-              Progress& progress);
+  void degrid(const cpu::RowSum& degridder, const VisibilityBlock& block,
+              std::size_t terms_a_sample, Progress& progress);
 
   /// Gives `take` the rows, from everyone's feed, that cross this rank's slab.
   void deliver(const RowFeed& feed, const std::function<void(const WeightedRows&)>& take);

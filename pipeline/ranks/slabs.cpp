@@ -5,11 +5,11 @@
 #include <fmt/format.h>
 
 #include "core/base/parcel.hpp"
+#include "core/methods/blocks.hpp"
 #include "cpu/grid/adjoint.hpp"
 #include "cpu/grid/grid.hpp"
 #include "engine/gpus.hpp"
-#include "engine/planner.hpp"
-#include "engine/scratch.hpp"
+#include "engine/options.hpp"
 #include "pipeline/ranks/row_exchange.hpp"
 
 namespace skymodel::mpi {
@@ -53,7 +53,7 @@ SlabPredictor::SlabPredictor(Communicator& comm, const SkyModel& model, Observat
   }
   for (const Image& pixels : model.images) {
     const ImagePlan& image = images_.emplace_back(pixels, observation_, share_);
-    const std::optional<GridChoice> grid = image.without_limit();
+    const std::optional<GridPlan> grid = image.without_limit();
     if (!grid) continue;
     explanation_.steps.push_back(
         fmt::format("image: {}, grid in slabs on {} ranks", image.name(), comm.size()));
@@ -80,7 +80,7 @@ void SlabPredictor::predict(const VisibilityBlock& block) const {
   model_.components.empty() ? zero_usable_rows(block, thread_count(share_))
                             : plan_components().predict(block);
   for (const ImagePlan& image : images_) {
-    if (!image.sky.dark()) add_image(image, block);
+    if (!image.sky.empty()) add_image(image, block);
   }
 }
 
@@ -127,9 +127,7 @@ void SlabPredictor::add_from_slabs(const ImagePlan& image, const GridDesign& des
                                    const VisibilityBlock& block,
                                    std::span<const Baseline> rows) const {
   const ImageSky& sky = image.sky;
-  std::vector<VisibilityBlock> stretches = stretches_of(block, sky);
-  std::erase_if(stretches,
-                [&](const auto& it) { return !sky.in_band(sky.channels[it.first_channel]); });
+  const std::vector<VisibilityBlock> stretches = stretches_of(block, sky);
   if (stretches.empty()) return;
   // A row with no baseline gets the whole flux from any degridder, so it goes to just one.
   const std::vector<Baseline> zeros = only(rows, std::mem_fn(&Baseline::zero));

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/grid_choice.hpp"
+#include "engine/grid_planner.hpp"
 
 namespace skymodel::io {
 namespace {

@@ -7,7 +7,7 @@ target_link_libraries(skymodel_engine_tests PUBLIC skymodel_cpu skymodel_test_su
 # That test has one channel, and is about the direct sum's batches.
 set(filter "*AMillionComponents/factored*:*AMillionComponents/delay*:*AMillionComponents/grid*")
 
-skymodel_add_test(compute SOURCES c_test.cpp cpu_variants.cpp layout_test.cpp
+skymodel_add_test(compute SOURCES c_test.cpp cpu_variants.cpp planner_test.cpp
                                   pixels_test.cpp predictor_test.cpp simd_test.cpp
                   SLOW THREADS "*Thread*" EXCEPT "${filter}" TOGETHER "*/Equation.*:InC.*"
                   LIBRARIES skymodel_engine_tests skymodel OpenMP::OpenMP_CXX)

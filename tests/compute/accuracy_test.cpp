@@ -3,47 +3,48 @@
 #include <algorithm>
 
 #include "core/base/units.hpp"
-#include "tests/compute/dice.hpp"
 #include "tests/compute/engines.hpp"
+#include "tests/compute/random.hpp"
 
 namespace skymodel::test {
 namespace {
 
-Component random_component(Dice& dice, const Direction& centre, double field, double beam,
+Component random_component(Random& random, const Direction& centre, double field, double beam,
                            bool polarised) {
-  Component component = {.position = {dice.within(field), dice.within(field)},
-                         .flux = {dice.within(1) * dice.one_of({1.0, 1.0, 1e-3, 30.0})}};
-  if (dice.one_of({false, true})) {
-    component.position.origin = {centre.ra + dice.within(2 * field),
-                                 std::clamp(centre.dec + dice.within(2 * field), -1.5, 1.5)};
+  Component component = {.position = {random.within(field), random.within(field)},
+                         .flux = {random.within(1) * random.one_of({1.0, 1.0, 1e-3, 30.0})}};
+  if (random.one_of({false, true})) {
+    component.position.origin = {centre.ra + random.within(2 * field),
+                                 std::clamp(centre.dec + random.within(2 * field), -1.5, 1.5)};
   }
   const double flux = component.flux.i;
-  if (polarised) component.flux = {flux, dice.within(flux), dice.within(flux), dice.within(flux)};
-  if (dice.one_of({false, false, true})) {
-    component.shape = {ShapeKind::gaussian, dice.between(0, 2 * beam), dice.between(0, beam),
-                       dice.within(pi)};
+  if (polarised)
+    component.flux = {flux, random.within(flux), random.within(flux), random.within(flux)};
+  if (random.one_of({false, false, true})) {
+    component.shape = {ShapeKind::gaussian, random.between(0, 2 * beam), random.between(0, beam),
+                       random.within(pi)};
   }
-  component.spectrum = dice.one_of<Spectrum>(
+  component.spectrum = random.one_of<Spectrum>(
       {{},
-       {SpectralLaw::logarithmic, 1.4e9, {dice.within(2)}},
-       {SpectralLaw::logarithmic, 1e9, {dice.within(1), dice.within(1), dice.within(1)}},
-       {SpectralLaw::polynomial, 1.5e9, {dice.within(flux), dice.within(flux)}}});
+       {SpectralLaw::logarithmic, 1.4e9, {random.within(2)}},
+       {SpectralLaw::logarithmic, 1e9, {random.within(1), random.within(1), random.within(1)}},
+       {SpectralLaw::polynomial, 1.5e9, {random.within(flux), random.within(flux)}}});
   return component;
 }
 
 /// From 1 to 2 GHz: even, descending, in two windows, nearly even, or anywhere.
-std::vector<double> random_channels(Dice& dice) {
-  const std::size_t count = dice.one_of({1, 2, 7, 33, 37, 64});
-  const double step = dice.one_of({1e9, 1e8, 1e5}) / static_cast<double>(count);
+std::vector<double> random_channels(Random& random) {
+  const std::size_t count = random.one_of({1, 2, 7, 33, 37, 64});
+  const double step = random.one_of({1e9, 1e8, 1e5}) / static_cast<double>(count);
   std::vector<double> frequencies = even_channels(1e9, step, count);
-  const int kind = dice.one_of({0, 0, 1, 1, 2, 3, 4});
+  const int kind = random.one_of({0, 0, 1, 1, 2, 3, 4});
   if (kind == 1) std::ranges::reverse(frequencies);
-  const double jitter = dice.one_of({1e-4, 1.0, 60.0});
+  const double jitter = random.one_of({1e-4, 1.0, 60.0});
   for (std::size_t index = 0; index < count; ++index) {
     if (kind == 2 && index > count / 3)
       frequencies[index] = 2e9 - 0.7 * step * static_cast<double>(index);
-    if (kind == 3) frequencies[index] += dice.within(jitter);
-    if (kind == 4) frequencies[index] = dice.between(1e9, 2e9);
+    if (kind == 3) frequencies[index] += random.within(jitter);
+    if (kind == 4) frequencies[index] = random.between(1e9, 2e9);
   }
   return frequencies;
 }
@@ -51,22 +52,22 @@ std::vector<double> random_channels(Dice& dice) {
 /// Phases stay under 2000 turns, so that rounding in double is well below 1e-11.
 Problem random_problem(unsigned seed) {
   using enum Correlation;
-  Dice dice(seed);
-  const double field = dice.one_of({1e-5, 1e-2, 0.7});
-  const double longest = dice.one_of({1.0, 30.0}) / field;
-  const Direction centre = {dice.between(0, 2 * pi), dice.within(1.4)};
+  Random random(seed);
+  const double field = random.one_of({1e-5, 1e-2, 0.7});
+  const double longest = random.one_of({1.0, 30.0}) / field;
+  const Direction centre = {random.between(0, 2 * pi), random.within(1.4)};
 
   Problem problem = {.observation = {centre},
-                     .uvw = dice.uvw(dice.one_of({1, 2, 15, 17, 27, 67}), longest)};
-  problem.observation.correlations = dice.one_of<std::vector<Correlation>>(
+                     .uvw = random.uvw(random.one_of({1, 2, 15, 17, 27, 67}), longest)};
+  problem.observation.correlations = random.one_of<std::vector<Correlation>>(
       {{i}, {xx, yy}, {xx, xy, yx, yy}, {rr, ll, rl, lr}, {lr}, {q, u, i}});
-  problem.observation.pol_convention = dice.one_of({PolConvention::average, PolConvention::sum});
-  problem.observation.frequencies = random_channels(dice);
+  problem.observation.pol_convention = random.one_of({PolConvention::average, PolConvention::sum});
+  problem.observation.frequencies = random_channels(random);
 
-  const bool polarised = dice.one_of({false, true});
-  problem.model.components.resize(dice.one_of({1, 2, 31, 33, 131}));
+  const bool polarised = random.one_of({false, true});
+  problem.model.components.resize(random.one_of({1, 2, 31, 33, 131}));
   for (Component& component : problem.model.components) {
-    component = random_component(dice, centre, field, std::min(0.1 / longest, 1.0), polarised);
+    component = random_component(random, centre, field, std::min(0.1 / longest, 1.0), polarised);
   }
   return problem;
 }
@@ -74,34 +75,34 @@ Problem random_problem(unsigned seed) {
 /// The same, with every rarer thing that a component or an observation can have.
 Problem elaborate_problem(unsigned seed) {
   Problem problem = random_problem(seed);
-  Dice dice(seed + 1000);
+  Random random(seed + 1000);
   const double beam = 0.1 / std::hypot(problem.uvw[0], problem.uvw[1], problem.uvw[2]);
   problem.model.components.resize(std::min<std::size_t>(problem.model.components.size(), 70));
   for (Component& component : problem.model.components) {
     using enum ShapeKind;
-    component.shape = {dice.one_of({point, point, gaussian, disk, sphere, ring}),
-                       std::min(beam * dice.one_of({1e-4, 1.0, 20.0}), 6.0),
-                       dice.between(0, std::min(beam, 1.0)), dice.within(pi),
-                       dice.one_of({false, true})};
+    component.shape = {random.one_of({point, point, gaussian, disk, sphere, ring}),
+                       std::min(beam * random.one_of({1e-4, 1.0, 20.0}), 6.0),
+                       random.between(0, std::min(beam, 1.0)), random.within(pi),
+                       random.one_of({false, true})};
     Spectrum& spectrum = component.spectrum;
-    spectrum.rotation_measure = dice.one_of({0.0, dice.within(500)});
-    spectrum.band_start = dice.one_of({0.0, 0.0, 1.3e9});
-    spectrum.band_end = dice.one_of({spectrum.band_end, 1.6e9});
-    if (spectrum.law == SpectralLaw::polynomial && dice.one_of({false, true})) {
+    spectrum.rotation_measure = random.one_of({0.0, random.within(500)});
+    spectrum.band_start = random.one_of({0.0, 0.0, 1.3e9});
+    spectrum.band_end = random.one_of({spectrum.band_end, 1.6e9});
+    if (spectrum.law == SpectralLaw::polynomial && random.one_of({false, true})) {
       spectrum.parameter = StokesParameter::u;
-      component.flux = {.u = dice.one_of({0.0, 1.0})};
+      component.flux = {.u = random.one_of({0.0, 1.0})};
     }
   }
   Observation& observation = problem.observation;
-  observation.tracking = dice.one_of({Tracking::sidereal, Tracking::drift_scan});
+  observation.tracking = random.one_of({Tracking::sidereal, Tracking::drift_scan});
   // Without n - 1, only short baselines keep the phases small.
-  if (beam > 1e-3 && dice.one_of({false, true})) observation.tracking = Tracking::unprojected;
-  problem.smearing = {dice.one_of({false, true}), dice.one_of({false, true})};
+  if (beam > 1e-3 && random.one_of({false, true})) observation.tracking = Tracking::unprojected;
+  problem.smearing = {random.one_of({false, true}), random.one_of({false, true})};
   for (std::size_t row = 0; row < problem.rows(); ++row) {
-    problem.intervals.push_back(dice.one_of({0.0, 2.0, 600.0}));
+    problem.intervals.push_back(random.one_of({0.0, 2.0, 600.0}));
   }
-  observation.channel_widths.resize(observation.frequencies.size(), dice.one_of({1e3, 3e7}));
-  observation.channel_widths.back() = dice.one_of({1e3, 3e7});
+  observation.channel_widths.resize(observation.frequencies.size(), random.one_of({1e3, 3e7}));
+  observation.channel_widths.back() = random.one_of({1e3, 3e7});
   return problem;
 }
 
@@ -156,34 +157,34 @@ TEST_P(Accuracy, HoldsWithManyRowsAndChannels) {
   Problem problem = random_problem(3);
   problem.model.components.resize(2, problem.model.components.front());
   problem.observation.correlations = {Correlation::xx};
-  problem.uvw = Dice(1).uvw(267, 1e3);
+  problem.uvw = Random(1).uvw(267, 1e3);
   problem.observation.frequencies = even_channels(2e9, -7e5, 1031);
   expect_contract(GetParam(), problem, 1e-5);
 }
 
 TEST_P(Accuracy, HoldsWhenDelaysWrapManyTimes) {
-  Dice dice(4);
+  Random random(4);
   Problem problem = {.observation = {Direction{1, 0.5}, even_channels(5e7, 1e5, 4099)},
-                     .uvw = dice.uvw(2, 1e4)};
+                     .uvw = random.uvw(2, 1e4)};
   for (int index = 0; index < 9; ++index) {
     problem.model.components.push_back(
-        {.position = {.origin = Direction{dice.within(pi), dice.within(1.5)}}, .flux = {1}});
+        {.position = {.origin = Direction{random.within(pi), random.within(1.5)}}, .flux = {1}});
   }
   expect_contract(GetParam(), problem, 4e-6);
   expect_contract(GetParam(), problem, 1e-9);
 }
 
 TEST_P(Accuracy, HoldsInEveryChannelOfASpectrumThatFadesOrCrossesZero) {
-  Dice dice(5);
+  Random random(5);
   for (const Spectrum& spectrum :
        {Spectrum{SpectralLaw::logarithmic, 1e9, {-9}}, Spectrum{SpectralLaw::polynomial, 1e9, {-2}},
         Spectrum{SpectralLaw::polynomial, 1e9, {-2.0001}}}) {
     Problem problem = {{{{.position = {0.01, 0.002}, .flux = {1}, .spectrum = spectrum}}},
                        {{}, even_channels(1e9, 2.5e7, 41)},
-                       dice.uvw(5, 1e3)};
+                       random.uvw(5, 1e3)};
     while (problem.model.components.size() < 70) {
       problem.model.components.push_back(
-          {.position = {dice.within(0.01), dice.within(0.01)}, .flux = {1e-6}});
+          {.position = {random.within(0.01), random.within(0.01)}, .flux = {1e-6}});
     }
     // The flux itself is rounded, by 1e-16 of the bright source's.
     for (const double accuracy : {1e-3, 1e-5, 1e-9}) expect_contract(GetParam(), problem, accuracy);
@@ -191,12 +192,12 @@ TEST_P(Accuracy, HoldsInEveryChannelOfASpectrumThatFadesOrCrossesZero) {
 }
 
 TEST_P(Accuracy, HoldsBesideAZeroThatACrowdShares) {
-  Dice dice(6);
+  Random random(6);
   Problem problem = {.observation = {{}, even_channels(1e9, 1e9 / 64, 65)},
-                     .uvw = dice.uvw(4, 300)};
+                     .uvw = random.uvw(4, 300)};
   while (problem.model.components.size() < 40) {
-    const double flux = dice.between(0.5, 1);
-    problem.model.components.push_back({{dice.within(0.01), dice.within(0.01)},
+    const double flux = random.between(0.5, 1);
+    problem.model.components.push_back({{random.within(0.01), random.within(0.01)},
                                         {flux},
                                         {SpectralLaw::polynomial, 1e9, {-flux / (0.125 + 1e-8)}}});
   }
@@ -226,12 +227,13 @@ TEST_P(Accuracy, HoldsWhenManyEqualFluxesAddUpInStep) {
 }
 
 TEST_P(Accuracy, HoldsAtVlbiPhases) {
-  Dice dice(1);
+  Random random(1);
   Problem problem = {.observation = {Direction{1, 0.5}, {8.4e9, 4.3e10, 2.29e11, 2.295e11, 2.3e11}},
-                     .uvw = dice.uvw(40, 1e7)};
+                     .uvw = random.uvw(40, 1e7)};
   for (int index = 0; index < 50; ++index) {
     problem.model.components.push_back(
-        {.position = {dice.within(1e-2), dice.within(1e-2), Direction{1.001, 0.499}}, .flux = {1}});
+        {.position = {random.within(1e-2), random.within(1e-2), Direction{1.001, 0.499}},
+         .flux = {1}});
   }
   // Up to 1e8 turns, which a double holds to 1e-8 of a turn.
   expect_contract(GetParam(), problem, 4e-6);
@@ -239,11 +241,11 @@ TEST_P(Accuracy, HoldsAtVlbiPhases) {
 }
 
 TEST_P(Rounding, HoldsWithAMillionComponents) {
-  Dice dice(2);
+  Random random(2);
   Problem problem = {.observation = {{}, {1.4e9}}, .uvw = {0, 0, 0, 1, 2, 0, 900, -4000, 700}};
   problem.model.components.resize(1'000'000);
   for (Component& component : problem.model.components) {
-    component = {.position = {dice.within(0.01), dice.within(0.01)}, .flux = {0.1}};
+    component = {.position = {random.within(0.01), random.within(0.01)}, .flux = {0.1}};
   }
   expect_contract(GetParam(), problem, 4e-6);
   problem.uvw.erase(problem.uvw.begin(),
@@ -256,7 +258,7 @@ TEST_P(Rounding, HoldsWhenCoincidingComponentsCancel) {
   const Shape large = {ShapeKind::gaussian, 3e-5, 2e-5};
   for (const auto& [first, second] : {std::pair<Shape, Shape>(), {Shape(), tiny}, {large, large}}) {
     for (const std::size_t count : {32, 20'000}) {
-      Problem problem = {.observation = {{}, {1.4e9}}, .uvw = Dice(3).uvw(16, 3e3)};
+      Problem problem = {.observation = {{}, {1.4e9}}, .uvw = Random(3).uvw(16, 3e3)};
       auto& components = problem.model.components;
       components.resize(2 * count, {.position = {0.003, 0.002}, .flux = {0.1}, .shape = first});
       components.resize(3 * count, {.position = {0.003, 0.002}, .flux = {-0.2}, .shape = second});

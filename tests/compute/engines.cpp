@@ -17,7 +17,28 @@ Variant reference_variant() {
           }};
 }
 
+std::unique_ptr<const Engine> engine_of(PlannedModel model) {
+  struct Adapter : Engine {
+    void apply(const VisibilityBlock& block, Operation operation,
+               Progress& progress) const override {
+      planned.run(block, operation, progress);
+    }
+    std::string device() const override { return planned.device; }
+
+    PlannedModel planned;
+  };
+  auto adapter = std::make_unique<Adapter>();
+  adapter->planned = std::move(model);
+  return adapter;
+}
+
+void EngineTest::TearDown() {
+  if (!GetParam().has_run) return;
+  EXPECT_TRUE(GetParam().has_run() || may_fall_back_ || IsSkipped()) << "the method never ran";
+}
+
 void EngineTest::SetUp() {
+  if (GetParam().has_run) GetParam().has_run();
   if (const std::string why_unavailable = GetParam().why_unavailable(); !why_unavailable.empty()) {
     GTEST_SKIP() << why_unavailable;
   }

@@ -8,8 +8,8 @@
 
 #include <gtest/gtest.h>
 
-#include "core/methods/engine.hpp"
 #include "core/sky/sources.hpp"
+#include "engine/plan_model.hpp"
 
 namespace skymodel::test {
 
@@ -36,6 +36,8 @@ struct Variant {
   bool repeats = false;
   /// Of the random problems. It is less for one that repeats another, or is slow to emulate.
   double share = 1;
+  /// Whether the method's own kernel has run since this was last called, where that can be seen.
+  std::function<bool()> has_run = {};
 };
 
 /// Every fast engine. Each test program defines this.
@@ -53,10 +55,21 @@ class DeviceTest : public testing::Test {
 
 Variant reference_variant();
 
-/// The fixture for tests that every engine must pass.
+/// Runs the model as a Predictor would, but with none of its checks.
+std::unique_ptr<const Engine> engine_of(PlannedModel model);
+
+/// The fixture for tests that every engine must pass. A method leaves what it cannot take to the
+/// direct sum, so a test fails unless the variant's own method has run.
 class EngineTest : public testing::TestWithParam<Variant> {
  protected:
   void SetUp() override;
+  void TearDown() override;
+
+  /// For a test of something that a method may have to decline.
+  void allow_fallback() { may_fall_back_ = true; }
+
+ private:
+  bool may_fall_back_ = false;
 };
 
 std::string variant_name(const testing::TestParamInfo<Variant>& info);

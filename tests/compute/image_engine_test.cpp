@@ -3,10 +3,9 @@
 #include <gmock/gmock.h>
 
 #include "core/base/units.hpp"
-#include "engine/planner.hpp"
-#include "tests/compute/dice.hpp"
 #include "tests/compute/engines.hpp"
 #include "tests/compute/images.hpp"
+#include "tests/compute/random.hpp"
 #include "tests/support/files.hpp"
 
 namespace skymodel::test {
@@ -16,30 +15,30 @@ using testing::HasSubstr;
 
 class ImageEngineTest : public DeviceTest {
  protected:
-  Choice choice(double accuracy = 1e-5) {
+  PlannedModel planned(double accuracy = 1e-5) {
     options.accuracy = accuracy;
     if (on_a_gpu() && options.typical_uvw.empty()) options.typical_uvw = problem.typical_uvw();
     options.time_smearing = problem.smearing.time;
     options.bandwidth_smearing = problem.smearing.bandwidth;
-    return choose_engine(problem.model, problem.observation, options);
+    return plan_model(problem.model, problem.observation, options);
   }
 
-  std::string first_step() { return choice().explanation.steps.front(); }
+  std::string first_step() { return planned().explanation.steps.front(); }
 
   void expect_right(double accuracy) {
-    expect_contract({"", [&](const Problem&, double) { return choice(accuracy).engine; }}, problem,
-                    accuracy);
+    expect_contract({"", [&](const Problem&, double) { return engine_of(planned(accuracy)); }},
+                    problem, accuracy);
   }
 
   Image& add_image(std::size_t width, std::size_t height, double cell) {
     Image& image = problem.model.images.emplace_back(centred_frame(width, height, cell));
-    image.coefficients[0] = {noise_plane(dice, image)};
+    image.coefficients[0] = {noise_pixels(random, image)};
     return image;
   }
 
-  Dice dice{1};
+  Random random{1};
   Problem problem = {.observation = {Direction{1, 0.5}, even_channels(1e9, 5e7, 5)},
-                     .uvw = dice.uvw(12, 25)};
+                     .uvw = random.uvw(12, 25)};
   Options options = {.device = tested_device, .method = Method::grid, .threads = 2};
 };
 
@@ -48,19 +47,20 @@ TEST_F(ImageEngineTest, KeepsTheContractOnRandomImages) {
   constexpr std::array accuracies = {1e-2, 1e-3, 1e-5, 1e-6, 1e-8, 1e-11};
   for (unsigned seed = 0; seed < 36; ++seed) {
     SCOPED_TRACE(seed);
-    dice = Dice(seed);
-    const double cell = dice.one_of({1e-8, 1e-4, 0.02});
+    random = Random(seed);
+    const double cell = random.one_of({1e-8, 1e-4, 0.02});
     problem = {
         .observation = {Direction{1, 0.5},
-                        even_channels(1e9, dice.one_of({1e5, 3e7, -2e7}), dice.one_of({1, 2, 13})),
-                        dice.one_of<std::vector<Correlation>>({{i}, {rr, rl}, {xx, yx, yy}})},
+                        even_channels(1e9, random.one_of({1e5, 3e7, -2e7}),
+                                      random.one_of({1, 2, 13})),
+                        random.one_of<std::vector<Correlation>>({{i}, {rr, rl}, {xx, yx, yy}})},
         // The longest go beyond what the pixels resolve.
-        .uvw = dice.uvw(7, dice.one_of({0.01, 0.1, 0.4}) / cell)};
-    Image& image = add_image(dice.one_of({1, 2, 17, 24}), dice.one_of({1, 5, 23}), cell);
-    if (dice.one_of({false, true})) {
+        .uvw = random.uvw(7, random.one_of({0.01, 0.1, 0.4}) / cell)};
+    Image& image = add_image(random.one_of({1, 2, 17, 24}), random.one_of({1, 5, 23}), cell);
+    if (random.one_of({false, true})) {
       // Phases stay under 2000 turns, so that rounding in double is well below 1e-11.
       const double off = std::min(0.1, 200 * cell);
-      image.corner = {dice.within(off), dice.within(off)};
+      image.corner = {random.within(off), random.within(off)};
       if (cell > 1e-8) image.corner.origin = Direction{1 + off, 0.5 - off};
       image.step_x[1] = 0.3 * cell;
       image.step_y[0] = 0.5 * cell;
@@ -68,8 +68,8 @@ TEST_F(ImageEngineTest, KeepsTheContractOnRandomImages) {
     image.reference_frequency = 1.1e9;
     image.frequency_scale = 4e8;
     for (auto& planes : image.coefficients) {
-      for (int more = dice.one_of({0, 0, 1, 3}); more > 0; --more)
-        planes.push_back(noise_plane(dice, image));
+      for (int more = random.one_of({0, 0, 1, 3}); more > 0; --more)
+        planes.push_back(noise_pixels(random, image));
     }
     options.typical_uvw = seed % 4 < 2 ? problem.typical_uvw() : decltype(options.typical_uvw)();
     expect_right(accuracies[seed % accuracies.size()]);
@@ -87,11 +87,11 @@ TEST_F(ImageEngineTest, LessMemoryMeansSweepsAndThenPoints) {
 
   options.memory = 400 << 10;
   EXPECT_THAT(first_step(), testing::ContainsRegex("for each block: grid.* sweeps"));
-  EXPECT_THAT(choice().warnings, testing::Contains(HasSubstr("allow more memory")));
+  EXPECT_THAT(planned().warnings, testing::Contains(HasSubstr("allow more memory")));
   expect_right(1e-5);
 
   options.memory = 100;
-  EXPECT_THAT([&] { choice(); }, testing::ThrowsMessage<Error>(HasSubstr("none of this image")));
+  EXPECT_THAT([&] { planned(); }, testing::ThrowsMessage<Error>(HasSubstr("none of this image")));
 
   // Only a dense image stays one without that method.
   problem.model = {};
@@ -99,9 +99,26 @@ TEST_F(ImageEngineTest, LessMemoryMeansSweepsAndThenPoints) {
   problem.uvw.resize(6);
   problem.observation.frequencies.resize(2);
   options.method = Method::automatic;
-  EXPECT_NE(choice().method, Method::grid);
+  EXPECT_NE(planned().method, Method::grid);
   EXPECT_THAT(first_step(), HasSubstr("144000 points, in strips"));
   expect_right(1e-5);
+}
+
+TEST_F(ImageEngineTest, StripsServeLaterBlocksWhetherOrNotTheyAreKept) {
+  if (on_a_gpu()) GTEST_SKIP() << "a GPU has no strips";
+  add_image(400, 360, 1e-3);
+  problem.observation.frequencies.resize(2);
+  options.method = Method::direct;
+  // With room for all the strips, and for only the first.
+  for (const std::size_t memory : {1 << 30, 16 << 20}) {
+    options.memory = memory;
+    const PlannedModel model = planned();
+    for (const std::size_t rows : {1, 2}) {
+      problem.uvw = random.uvw(rows, 25);
+      expect_contract({"", [&](const Problem&, double) { return engine_of(model); }}, problem,
+                      1e-5);
+    }
+  }
 }
 
 TEST_F(ImageEngineTest, RowsBeyondTheSampleAreStillRight) {
@@ -152,8 +169,8 @@ TEST_F(ImageEngineTest, AnImageMayReachTheHorizon) {
     const auto [y, x] = std::div(index, 21);
     if (std::hypot(x - 10, y - 10) > 10) pixels[index] = 0;
   }
-  image.coefficients[0] = {plane_of(pixels)};
-  problem.uvw = dice.uvw(9, 2);
+  image.coefficients[0] = {pixels_of(pixels)};
+  problem.uvw = random.uvw(9, 2);
   for (const double accuracy : {1e-5, 1e-10}) expect_right(accuracy);
   problem.observation.tracking = Tracking::unprojected;
   expect_right(1e-5);
@@ -167,7 +184,7 @@ TEST_F(ImageEngineTest, ADenseSmoothImageThatIsResolvedOutKeepsTheContract) {
     const auto [y, x] = std::div(index, 400);
     pixels[index] = static_cast<float>(std::exp(-std::pow(std::hypot(x - 200, y - 200) / 70, 2)));
   }
-  image.coefficients[0] = {plane_of(pixels)};
+  image.coefficients[0] = {pixels_of(pixels)};
   problem.observation.frequencies = {1e9};
   problem.uvw = {40, 30, 5, -700, 300, 100, 200, 1100, -400};
   options.typical_uvw = problem.typical_uvw();
@@ -187,14 +204,14 @@ TEST_F(ImageEngineTest, RowsOnTheNullsOfALargeFlatImageKeepTheContract) {
   constexpr std::size_t side = 1400;
   constexpr double cell = 1e-6;
   Image& image = problem.model.images.emplace_back(centred_frame(side, side, cell));
-  image.coefficients[0] = {plane_of(std::vector<float>(side * side, 1))};
+  image.coefficients[0] = {pixels_of(std::vector<float>(side * side, 1))};
   problem.observation.frequencies = {speed_of_light};
   problem.uvw.clear();
   for (const auto& [u, v] : {std::pair(1, 0), {0, 1}, {1, 1}, {-2, 0}, {-1, 2}}) {
     problem.uvw.insert(problem.uvw.end(), {u / (side * cell), v / (side * cell), 0});
   }
   for (const double accuracy : {1e-2, 1e-5}) {
-    for (const auto& zero : predict(*choice(accuracy).engine, problem)) {
+    for (const auto& zero : predict(*engine_of(planned(accuracy)), problem)) {
       EXPECT_LE(std::abs(zero), accuracy * side);
     }
     options.typical_uvw = problem.typical_uvw();
@@ -204,20 +221,21 @@ TEST_F(ImageEngineTest, RowsOnTheNullsOfALargeFlatImageKeepTheContract) {
 TEST_F(ImageEngineTest, ImagesThatMayCancelGetAWarning) {
   for (const float level : {1.0F, 0.5F, -1.0F}) {
     Image& image = add_image(40, 40, 1e-4);
-    image.coefficients[0] = {plane_of(std::vector<float>(1600, level))};
-    EXPECT_THAT(choice().warnings, testing::Contains(HasSubstr("cancel")).Times(level < 0 ? 1 : 0));
+    image.coefficients[0] = {pixels_of(std::vector<float>(1600, level))};
+    EXPECT_THAT(planned().warnings,
+                testing::Contains(HasSubstr("cancel")).Times(level < 0 ? 1 : 0));
   }
 }
 
 TEST_F(ImageEngineTest, BitsDoNotDependOnThreadsAndSubtractUndoesPredict) {
   add_image(70, 90, 0.005);
   if (!on_a_gpu()) options.memory = 2 << 20;
-  const Visibilities want = predict(*choice().engine, problem);
+  const Visibilities want = predict(*engine_of(planned()), problem);
   options.threads = 5;
-  EXPECT_TRUE(predict(*choice().engine, problem) == want);
+  EXPECT_TRUE(predict(*engine_of(planned()), problem) == want);
 
   Visibilities data = want;
-  run(*choice().engine,
+  run(*engine_of(planned()),
       {View<const double, 2>(problem.uvw.data(), {problem.rows(), 3}),
        View<std::complex<double>, 3>(data.data(), {problem.rows(), 5, 1})},
       Operation::subtract);
@@ -228,7 +246,7 @@ TEST_F(ImageEngineTest, ACancelledGridIsMadeAfreshNextTime) {
   add_image(20, 20, 0.01);
   bool cancel = true;
   options.typical_uvw = problem.typical_uvw();
-  const Visibilities want = predict(*choice().engine, problem);
+  const Visibilities want = predict(*engine_of(planned()), problem);
   options.progress = [&](double, double) {
     if (cancel) throw Error(ErrorKind::usage, "stop");
   };

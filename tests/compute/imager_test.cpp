@@ -5,7 +5,7 @@
 #include <gmock/gmock.h>
 
 #include "core/base/units.hpp"
-#include "engine/planner.hpp"
+#include "engine/options.hpp"
 #include "tests/compute/engines.hpp"
 #include "tests/compute/images.hpp"
 #include "tests/support/files.hpp"
@@ -20,11 +20,11 @@ class ImagerTest : public DeviceTest {
   using Picture = std::vector<double>;
 
   void observe(std::size_t rows, double longest) {
-    uvw = dice.uvw(rows, longest);
+    uvw = random.uvw(rows, longest);
     data.resize(rows * observation.frequencies.size() * observation.correlations.size());
-    for (auto& value : data) value = {dice.between(-0.5, 1), dice.within(1)};
+    for (auto& value : data) value = {random.between(-0.5, 1), random.within(1)};
     weights.resize(data.size());
-    for (float& weight : weights) weight = static_cast<float>(dice.between(0.1, 2));
+    for (float& weight : weights) weight = static_cast<float>(random.between(0.1, 2));
     flags.assign(data.size(), 0);
   }
 
@@ -80,7 +80,7 @@ class ImagerTest : public DeviceTest {
     EXPECT_THAT(image(), testing::Pointwise(testing::DoubleNear(on_a_gpu() ? 1e-10 : 0), want));
   }
 
-  Dice dice{1};
+  Random random{1};
   Image frame = centred_frame(19, 22, 0.01);
   Observation observation = {Direction{1, 0.5}, {1e9, 1.3e9, 1.1e9}};
   Options options = {.device = tested_device, .threads = 2};
@@ -93,7 +93,7 @@ class ImagerTest : public DeviceTest {
 
 TEST_F(ImagerTest, GivesTheDefiningSumAtEveryAccuracy) {
   for (const double cell : {1e-7, 1e-3, 0.02, 0.13}) {
-    frame = centred_frame(dice.one_of({16, 19}), dice.one_of({1, 17, 22}), cell);
+    frame = centred_frame(random.one_of({16, 19}), random.one_of({1, 17, 22}), cell);
     if (cell == 0.02) frame = {11, 12, {0.3, -0.4}, {0.01, 0.02}, {-0.015, 0.01}};
     observe(15, 0.2 / cell);
     for (const double accuracy : {1e-2, 1e-5, 1e-8, 1e-11}) {
@@ -107,7 +107,7 @@ TEST_F(ImagerTest, GivesTheDefiningSumAtEveryAccuracy) {
 TEST_F(ImagerTest, IsTheAdjointOfTheGridMethod) {
   frame = centred_frame(64, 50, 0.004);
   frame.corner.origin = Direction{1.05, 0.52};
-  frame.coefficients[0] = {noise_plane(dice, frame)};
+  frame.coefficients[0] = {noise_pixels(random, frame)};
   options.method = Method::grid;
   options.accuracy = 1e-11;
   observe(200, 20);
@@ -131,10 +131,10 @@ TEST_F(ImagerTest, LongTransformsAreRightBothWays) {
   options.typical_uvw = Problem{.uvw = uvw}.typical_uvw();
   for (const bool tall : {false, true}) {
     frame = centred_frame(tall ? 2 : 1601, tall ? 1601 : 2, 1e-5);
-    frame.coefficients[0] = {noise_plane(dice, frame)};
+    frame.coefficients[0] = {noise_pixels(random, frame)};
     expect_the_sum();
     const auto make = [&](const Problem& it, double) {
-      return choose_engine(it.model, it.observation, options).engine;
+      return engine_of(plan_model(it.model, it.observation, options));
     };
     expect_contract({"", make}, {{.images = {frame}}, observation, uvw}, options.accuracy);
   }

@@ -1,11 +1,11 @@
 #pragma once
 
 #include "skymodel/sky_model.hpp"
-#include "tests/compute/dice.hpp"
+#include "tests/compute/random.hpp"
 
 namespace skymodel::test {
 
-inline Image::Pixels plane_of(std::vector<float> pixels) {
+inline Image::Pixels pixels_of(std::vector<float> pixels) {
   return std::make_shared<const std::vector<float>>(std::move(pixels));
 }
 
@@ -17,10 +17,10 @@ inline Image centred_frame(std::size_t width, std::size_t height, double cell) {
   return {width, height, {half(width), -half(height)}, {-cell, 0}, {0, cell}};
 }
 
-inline Image::Pixels noise_plane(Dice& dice, const Image& frame) {
+inline Image::Pixels noise_pixels(Random& random, const Image& frame) {
   std::vector<float> pixels(frame.width * frame.height);
-  for (float& pixel : pixels) pixel = static_cast<float>(dice.between(-0.5, 1));
-  return plane_of(std::move(pixels));
+  for (float& pixel : pixels) pixel = static_cast<float>(random.between(-0.5, 1));
+  return pixels_of(std::move(pixels));
 }
 
 }  // namespace skymodel::test

@@ -18,7 +18,7 @@ using testing::HasSubstr;
 /// Three pixels by two, with the flux in the last, which is at l = 0.001 and m = 0.002.
 Image last_pixel(float flux = 1) {
   Image image = {3, 2, {0.004, -0.003}, {-0.002, 0.001}, {0.001, 0.003}};
-  image.coefficients[0] = {plane_of({0, 0, 0, 0, 0, flux})};
+  image.coefficients[0] = {pixels_of({0, 0, 0, 0, 0, flux})};
   return image;
 }
 
@@ -41,7 +41,7 @@ TEST(Pixels, LieAlongTheStepsFromTheCorner) {
 TEST(Pixels, LieAboutTheirOrigin) {
   // On the equator, 30 degrees and 30 more are l = sin 60 and n = 1/2.
   Image image = {2, 1, {0, 0, Direction{40 * degree, 0}}, {0.5, 0}, {0, 0.5}};
-  image.coefficients[0] = {plane_of({0, 1})};
+  image.coefficients[0] = {pixels_of({0, 1})};
   expect_reference({{.images = {image}},
                     {Direction{10 * degree, 0}, {speed_of_light}},
                     {0.5 / std::sqrt(3), 0, 0, 0, 7, 0.5}},
@@ -92,7 +92,7 @@ TEST(Pixels, FaultsAreNamed) {
   EXPECT_THAT(error_after([](Image& it) { it.band_end = 0; }), HasSubstr("band starts"));
   EXPECT_THAT(error_after([](Image& it) { it.corner.origin = Direction{}; }),
               HasSubstr("needs the observation's phase centre"));
-  // Only dark pixels may lie beyond the horizon.
+  // Only zero pixels may lie beyond the horizon.
   EXPECT_EQ(error_after([](Image& it) { it.corner.l = 1.0025; }), "no error");
   EXPECT_THAT(error_after([](Image& it) { it.corner.l = 1.0035; }),
               HasSubstr("pixel (2, 1): the component is off the sky"));

@@ -6,7 +6,7 @@
 #include <gmock/gmock.h>
 #include <omp.h>
 
-#include "engine/planner.hpp"
+#include "engine/options.hpp"
 #include "skymodel/imager.hpp"
 #include "tests/support/files.hpp"
 

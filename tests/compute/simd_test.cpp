@@ -1,4 +1,4 @@
-// The vector sin/cos and exp2 of every instruction set that can run, over their whole ranges. They
+// The vector sin/cos and exp2 of every instruction set, over their whole ranges. They
 // are reached through the kernel: one source of 1 Jy, at one wavelength per metre.
 
 #include <algorithm>
@@ -8,7 +8,7 @@
 
 #include <gtest/gtest.h>
 
-#include "cpu/isa.hpp"
+#include "tests/compute/isas.hpp"
 
 namespace skymodel::cpu {
 namespace {
@@ -52,53 +52,61 @@ std::vector<double> all_turns() {
 }
 
 template <typename Real>
-void expect_phasors(double worst_allowed, double rms_allowed) {
+void expect_phasors(const Isa& isa, double worst_allowed, double rms_allowed) {
   const std::vector<double> turns = all_turns();
-  for (const Isa& isa : available_isas()) {
-    const auto got = evaluate<Real>(isa, ShapeKind::point, {{.l = 1}, {}}, turns);
-    double worst = 0;
-    double power = 0;
-    for (std::size_t index = 0; index < turns.size(); ++index) {
-      const double angle = 2 * std::numbers::pi * std::remainder(turns[index], 1);
-      const std::complex<double> error = got[index] - std::polar(1.0, angle);
-      worst = std::max({worst, std::abs(error.real()), std::abs(error.imag())});
-      power += std::norm(error);
-    }
-    EXPECT_LT(worst, worst_allowed) << isa.name;
-    EXPECT_LT(std::sqrt(power / static_cast<double>(turns.size())), rms_allowed) << isa.name;
+  const auto got = evaluate<Real>(isa, ShapeKind::point, {{.l = 1}, {}}, turns);
+  double worst = 0;
+  double power = 0;
+  for (std::size_t index = 0; index < turns.size(); ++index) {
+    const double angle = 2 * std::numbers::pi * std::remainder(turns[index], 1);
+    const std::complex<double> error = got[index] - std::polar(1.0, angle);
+    worst = std::max({worst, std::abs(error.real()), std::abs(error.imag())});
+    power += std::norm(error);
   }
+  EXPECT_LT(worst, worst_allowed);
+  EXPECT_LT(std::sqrt(power / static_cast<double>(turns.size())), rms_allowed);
 }
 
 template <typename Real>
-void expect_envelopes(double allowed) {
+void expect_envelopes(const Isa& isa, double allowed) {
   // Squares of these are exact in float, so that only exp2 itself is measured.
   std::vector<double> roots;
   for (int step = 0; step < 4096; ++step) roots.insert(roots.end(), {step / 512.0, step / 8192.0});
   roots.insert(roots.end(), {9, 1e3, 1e25});
-  for (const Isa& isa : available_isas()) {
-    const auto got = evaluate<Real>(isa, ShapeKind::gaussian, {{}, {.major = {1}}}, roots);
-    for (std::size_t index = 0; index < roots.size(); ++index) {
-      const double want = std::exp2(std::max(-64.0, -roots[index] * roots[index]));
-      ASSERT_NEAR(got[index].real() / want, 1, allowed) << isa.name << " at " << roots[index];
-    }
+  const auto got = evaluate<Real>(isa, ShapeKind::gaussian, {{}, {.major = {1}}}, roots);
+  for (std::size_t index = 0; index < roots.size(); ++index) {
+    const double want = std::exp2(std::max(-64.0, -roots[index] * roots[index]));
+    ASSERT_NEAR(got[index].real() / want, 1, allowed) << "at " << roots[index];
   }
 }
 
-TEST(Simd, SinCosInFloat) {
-  expect_phasors<float>(7e-7, 2.5e-7);
+class Simd : public testing::TestWithParam<std::string_view> {
+ protected:
+  void SetUp() override {
+    if (isa == nullptr) GTEST_SKIP() << "no " << GetParam() << " here";
+  }
+
+  const Isa* isa = test::isa_named(GetParam());
+};
+
+TEST_P(Simd, SinCosInFloat) {
+  expect_phasors<float>(*isa, 7e-7, 2.5e-7);
 }
 
-TEST(Simd, SinCosInDouble) {
-  expect_phasors<double>(1e-14, 4e-15);
+TEST_P(Simd, SinCosInDouble) {
+  expect_phasors<double>(*isa, 1e-14, 4e-15);
 }
 
-TEST(Simd, Exp2InFloat) {
-  expect_envelopes<float>(2e-7);
+TEST_P(Simd, Exp2InFloat) {
+  expect_envelopes<float>(*isa, 2e-7);
 }
 
-TEST(Simd, Exp2InDouble) {
-  expect_envelopes<double>(1e-15);
+TEST_P(Simd, Exp2InDouble) {
+  expect_envelopes<double>(*isa, 1e-15);
 }
+
+INSTANTIATE_TEST_SUITE_P(Isa, Simd, testing::ValuesIn(test::isa_names),
+                         [](const auto& each) { return std::string(each.param); });
 
 }  // namespace
 }  // namespace skymodel::cpu

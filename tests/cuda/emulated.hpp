@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "engine/planner.hpp"
+#include "engine/options.hpp"
 #include "tests/cuda/emulation/emulation.hpp"
 #include "tests/cuda/problems.hpp"
 #include "tests/support/files.hpp"
@@ -19,6 +19,13 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::StartsWith;
+
+/// By the name of a kernel's argument.
+inline int launches_of(std::string_view name) {
+  int count = 0;
+  for (const auto& [job, each] : record.launches) count += job.find(name) == job.npos ? 0 : each;
+  return count;
+}
 
 class Emulated : public testing::Test {
  protected:
@@ -67,13 +74,6 @@ class Emulated : public testing::Test {
       }
       ASSERT_EQ(emulation::living_resources() + emulation::pending_work(), 0) << message;
     }
-  }
-
-  /// By the name of a kernel's argument.
-  static int launches_of(std::string_view name) {
-    int count = 0;
-    for (const auto& [job, each] : record.launches) count += job.find(name) == job.npos ? 0 : each;
-    return count;
   }
 
   static constexpr double tolerance = 5e-5;

@@ -58,9 +58,9 @@ TEST_F(Emulated, AnImagerTriesItsGpuFirst) {
 }
 
 TEST_F(Emulated, AnImageGoesToAGpuOnlyIfItsGridFitsAndPays) {
-  Dice dice(1);
+  Random random(1);
   Image image = centred_frame(8, 8, 1e-5);
-  image.coefficients[0] = {noise_plane(dice, image)};
+  image.coefficients[0] = {noise_pixels(random, image)};
   problem.model = {.images = {image}};
   Options options = {
       .method = Method::grid, .expected_rows = huge, .typical_uvw = problem.typical_uvw()};
@@ -148,8 +148,8 @@ TEST_F(Emulated, DelayIsRefusedWhenALaneCannotHoldOneGrid) {
 }
 
 TEST(Chunking, KeepsIndivisibleRangesWholeWhereALaneHoldsThem) {
-  const std::vector<cuda::ChannelRange> runs = {{0, 700}, {700, 730}, {900, 1300}, {1300, 4000}};
-  const cuda::Chunking chunking(1000, {100, 3900}, runs, {1000, 2048, 1 << 16}, 1);
+  const std::vector<IndexRange> runs = {{0, 700}, {700, 30}, {900, 400}, {1300, 2700}};
+  const cuda::Chunking chunking(1000, {100, 3800}, runs, {1000, 2048, 1 << 16}, 1);
   std::vector<std::size_t> widths;
   std::size_t cells = 0;
   for (std::size_t index = 0; index < chunking.count(); ++index) {

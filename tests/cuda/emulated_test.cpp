@@ -21,10 +21,27 @@ std::vector<Variant> fast_variants() {
   const auto direct = [](const Problem& problem, double accuracy) {
     return on_gpus(problem, Method::direct, accuracy, {0}, small_chunks);
   };
-  return {{"emulated", direct},
-          {.name = "emulated_factored", .make = by(Method::factored), .share = 0.25},
-          {.name = "emulated_delay", .make = by(Method::delay), .share = 0.5},
-          {.name = "emulated_grid", .make = by(Method::grid), .repeats = true, .share = 0.25}};
+  const auto launched = [](std::string_view job) {
+    return [=] {
+      const bool any = launches_of(job) > 0;
+      record.launches.clear();
+      return any;
+    };
+  };
+  return {{.name = "emulated", .make = direct, .has_run = launched("Pass")},
+          {.name = "emulated_factored",
+           .make = by(Method::factored),
+           .share = 0.25,
+           .has_run = launched("Factored")},
+          {.name = "emulated_delay",
+           .make = by(Method::delay),
+           .share = 0.5,
+           .has_run = launched("Spreading")},
+          {.name = "emulated_grid",
+           .make = by(Method::grid),
+           .repeats = true,
+           .share = 0.25,
+           .has_run = launched("DegridJob")}};
 }
 
 namespace {

@@ -1,10 +1,10 @@
 // The factored and delay methods, on real GPUs and emulated ones, where the tests of every engine
-// do not reach. Each first makes sure that its layout is the one that it means to try.
+// do not reach. Each first makes sure that its plan is the one that it means to try.
 
 #include <algorithm>
 
-#include "engine/gpu_layout.hpp"
 #include "engine/planner.hpp"
+#include "tests/compute/amplitudes.hpp"
 #include "tests/cuda/problems.hpp"
 
 namespace skymodel::test {
@@ -19,12 +19,12 @@ class Layered : public testing::TestWithParam<Method> {
     }
   }
 
-  static Layout layout_of(const Problem& problem, double accuracy) {
-    return lay_out_for_gpu(problem.sources(), {.method = GetParam(), .accuracy = accuracy});
+  static Plan plan_of(const Problem& problem, double accuracy) {
+    return make_plan(problem.sources(), {.method = GetParam(), .accuracy = accuracy}, gpu_costs());
   }
 
   static void expect_kept(const Problem& problem, double accuracy, bool in_float) {
-    for (const Segment& segment : layout_of(problem, accuracy)) {
+    for (const Segment& segment : plan_of(problem, accuracy)) {
       for (const Part& part : segment.parts) {
         ASSERT_EQ(part.method, GetParam());
         ASSERT_EQ(part.in_float, in_float) << accuracy;
@@ -79,7 +79,7 @@ TEST_P(Layered, KeepsTheContractWhenNearlyCoincidingComponentsCancel) {
     components.resize(count + count / 2,
                       {.position = {0.003, 0.002 + 1e-10}, .flux = {-0.2}, .shape = shape});
     expect_kept(problem, 1e-5, true);
-    EXPECT_TRUE(size > 0 || !layout_of(problem, 5e-6).front().parts.front().in_float);
+    EXPECT_TRUE(size > 0 || !plan_of(problem, 5e-6).front().parts.front().in_float);
   }
 }
 
@@ -96,13 +96,13 @@ TEST_P(Layered, LeavesLongRowsToTheDirectSumInABlockOnTheGpuWithPartsOfTwoRuns) 
   problem.intervals.assign(rows, 1);
   problem.intervals[3] = problem.intervals[68] = 300;
 
-  const Layout layout = layout_of(problem, 1e-5);
-  ASSERT_EQ(layout.size(), 2);
-  ASSERT_EQ(layout[0].parts.size(), 3);
+  const Plan plan = plan_of(problem, 1e-5);
+  ASSERT_EQ(plan.size(), 2);
+  ASSERT_EQ(plan[0].parts.size(), 3);
   for (const std::size_t row : {2, 3}) {
     const double* const uvw = &problem.uvw[3 * row];
     ASSERT_EQ(
-        layout[0].parts[0].expansion.accepts({uvw[0], uvw[1], uvw[2], problem.intervals[row]}),
+        plan[0].parts[0].expansion.limits.admit({uvw[0], uvw[1], uvw[2], problem.intervals[row]}),
         row == 2);
   }
 
@@ -140,6 +140,16 @@ TEST_P(Layered, IsWhatThePredictorUsesWhenItIsNamed) {
     Visibilities got(problem.rows() * 40);
     predictor.predict(block_of(problem, got.data()));
     EXPECT_LT(largest_difference(got, predict(reference_variant(), problem, 0)), 5 * accuracy);
+  }
+}
+
+TEST_F(DeviceTest, APlanTakesNewAmplitudes) {
+  for (const Method method : {Method::direct, Method::factored, Method::delay, Method::grid}) {
+    SCOPED_TRACE(to_string(method));
+    expect_new_amplitudes_to_hold(
+        method, gpu_costs(), 1e-5, [](const Sources& sources, const auto& plan) {
+          return cuda::make_executor(sources, *plan, 1e-5, {0}, {.chunk_bytes = 256 << 10});
+        });
   }
 }
 

@@ -1,17 +1,19 @@
 #include "tests/cuda/problems.hpp"
 
-#include "engine/gpu_layout.hpp"
+#include "engine/planner.hpp"
 
 namespace skymodel::test {
 
 std::unique_ptr<Engine> on_gpus(const Problem& problem, Method method, double accuracy,
                                 const std::vector<int>& gpus, const cuda::StreamOptions& options) {
   const Sources sources = problem.sources();
-  const Layout layout = lay_out_for_gpu(sources, {.method = method,
-                                                  .accuracy = accuracy,
-                                                  .memory = 256 << 10,
-                                                  .typical_uvw = problem.typical_uvw()});
-  return cuda::make_mixture(sources, layout, accuracy, gpus, options);
+  const Plan plan = make_plan(sources,
+                              {.method = method,
+                               .accuracy = accuracy,
+                               .memory = 256 << 10,
+                               .typical_uvw = problem.typical_uvw()},
+                              gpu_costs());
+  return cuda::make_executor(sources, plan, accuracy, gpus, options);
 }
 
 Problem scattered_points(std::size_t rows, std::size_t channels, std::size_t components) {

@@ -8,8 +8,8 @@
 
 #include <cufft.h>
 
-#include "cpu/bundles.hpp"
 #include "cpu/fft.hpp"
+#include "cpu/packed_sources.hpp"
 #include "tests/cuda/emulation/emulation.hpp"
 #include "tests/cuda/emulation/queues.hpp"
 

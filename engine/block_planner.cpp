@@ -1,0 +1,69 @@
+#include "engine/block_planner.hpp"
+
+#include "core/methods/blocks.hpp"
+#include "cpu/executor.hpp"
+#include "engine/grid_planner.hpp"
+#include "engine/memory_budget.hpp"
+#include "engine/planner.hpp"
+
+namespace skymodel {
+
+BlockPlanner::BlockPlanner(std::shared_ptr<const Sources> sources, IndexRange usual_channels,
+                           Options options, const cpu::Cores& cores)
+    : sources_(std::move(sources)),
+      usual_channels_(usual_channels),
+      options_(std::move(options)),
+      cores_{cores.threads, cores.isa, PlanMemory{options_.memory}.thread_scratch()},
+      usual_(with_engine(make_plan(*sources_, usual_channels, options_, cpu_costs()))),
+      others_(PlanMemory{options_.memory}.plan_cache()) {}
+
+std::size_t BlockPlanner::bytes() const {
+  return usual_.bytes + sources_->sources.size() * (sizeof(Source) + sizeof(Brightness)) +
+         sources_->terms.size() * sizeof(double);
+}
+
+BlockPlanner::Planned BlockPlanner::with_engine(Plan plan) const {
+  std::size_t bytes = grid_bytes(plan);
+  for (const Segment& segment : plan) {
+    for (const Part& part : segment.parts) {
+      bytes +=
+          cpu_costs().table_bytes(part.sources, part.expansion.rank() * sources_->planes.count);
+    }
+  }
+  const bool keep_tables = plan.size() == 1 || bytes <= options_.memory || uses(plan, Method::grid);
+  const auto shared = std::make_shared<const Plan>(std::move(plan));
+  return {shared, cpu::make_executor(sources_, shared, options_.accuracy, cores_, keep_tables),
+          bytes};
+}
+
+BlockPlanner::Planned BlockPlanner::for_channels(IndexRange channels) const {
+  if (channels == usual_channels_) return usual_;
+  return *others_.get(channels, [&]() -> PlanCache<IndexRange, Planned>::Entry {
+    Options options = options_;
+    options.memory =
+        PlanMemory{options_.memory}.for_channels(channels.count, usual_channels_.count);
+    const Planned planned = with_engine(make_plan(*sources_, channels, options, cpu_costs()));
+    return {std::make_shared<Planned>(planned), planned.bytes};
+  });
+}
+
+std::shared_ptr<const Engine> BlockPlanner::engine_for(const VisibilityBlock& block) const {
+  const Planned known = for_channels(channels_of(block));
+  const std::size_t rows = shape_of(block)[0];
+  const double seconds = static_cast<double>(rows) * seconds_per_row(*known.plan);
+  const bool may_pay =
+      options_.method == Method::automatic && seconds > 0.02 + 20 * expanding_seconds(*sources_);
+  if (!options_.typical_uvw.empty() || !(may_pay || options_.method == Method::grid)) {
+    return known.engine;
+  }
+
+  UvwSample sample(rows);
+  for (std::size_t row = 0; row < rows; ++row) sample.offer(baseline_of(block, row));
+  Options options = options_;
+  options.expected_rows = rows;
+  options.typical_uvw = sample.take();
+  Plan own = make_plan(*sources_, channels_of(block), options, cpu_costs());
+  return uses(own, Method::grid) ? with_engine(std::move(own)).engine : known.engine;
+}
+
+}  // namespace skymodel

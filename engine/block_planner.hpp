@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/methods/plan.hpp"
+#include "cpu/isa.hpp"
+#include "engine/plan_cache.hpp"
+
+namespace skymodel {
+
+/// Finds each block its plan on the CPU. A block with other than the usual channels gets a plan of
+/// its own, so that it pays for no others. With no typical uvw to go by, so does one that is worth
+/// a grid.
+class BlockPlanner {
+ public:
+  BlockPlanner(std::shared_ptr<const Sources> sources, IndexRange usual_channels, Options options,
+               const cpu::Cores& cores);
+
+  /// For the usual channels.
+  const Plan& plan() const { return *usual_.plan; }
+  /// Of the sources, and of that plan's tables and grids.
+  std::size_t bytes() const;
+
+  void run(const VisibilityBlock& block, Operation operation, Progress& progress) const {
+    engine_for(block)->apply(block, operation, progress);
+  }
+
+ private:
+  struct Planned {
+    std::shared_ptr<const Plan> plan;
+    std::shared_ptr<const Engine> engine;
+    std::size_t bytes;
+  };
+
+  std::shared_ptr<const Engine> engine_for(const VisibilityBlock& block) const;
+  Planned with_engine(Plan plan) const;
+  Planned for_channels(IndexRange channels) const;
+
+  std::shared_ptr<const Sources> sources_;
+  IndexRange usual_channels_;
+  Options options_;
+  cpu::Cores cores_;
+  Planned usual_;
+  mutable PlanCache<IndexRange, Planned> others_;
+};
+
+}  // namespace skymodel
