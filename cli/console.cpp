@@ -25,6 +25,13 @@ void say(const std::string& text) {
   std::fputs(text.c_str(), stderr);
 }
 
+/// "42%  1.2e+09 terms/s  3 min 20 s left"
+std::string progress_text(double terms_done, double terms, double seconds) {
+  const double rate = terms_done / seconds;
+  return fmt::format("{:.0f}%  {:.1e} terms/s  {} left", std::floor(100 * terms_done / terms), rate,
+                     duration_text(std::ceil(std::max(0.0, terms - terms_done) / rate)));
+}
+
 }  // namespace
 
 Console::Console()
@@ -60,12 +67,6 @@ void Console::clear_bar() {
   const std::scoped_lock lock(mutex_);
   if (bar_showing_) say("\r\033[K");
   bar_showing_ = false;
-}
-
-std::string progress_text(double terms_done, double terms, double seconds) {
-  const double rate = terms_done / seconds;
-  return fmt::format("{:.0f}%  {:.1e} terms/s  {} left", std::floor(100 * terms_done / terms), rate,
-                     duration_text(std::ceil(std::max(0.0, terms - terms_done) / rate)));
 }
 
 std::string duration_text(double seconds) {

@@ -26,9 +26,6 @@ class Console {
   double next_report_;
 };
 
-/// "42%  1.2e+09 terms/s  3 min 20 s left"
-std::string progress_text(double terms_done, double terms, double seconds);
-
 /// "0.42 s", "3 min 20 s", "2 h 05 min"
 std::string duration_text(double seconds);
 

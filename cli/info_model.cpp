@@ -6,7 +6,9 @@
 #include "cli/info.hpp"
 #include "core/base/text.hpp"
 #include "core/sky/image.hpp"
-#include "pipeline/checks/traits.hpp"
+#include "core/sky/polarisation.hpp"
+#include "io/sky/image/components.hpp"
+#include "io/sky/writers.hpp"
 #include "pipeline/history/history.hpp"
 
 namespace skymodel::cli {
@@ -29,18 +31,28 @@ void describe_shapes(const SkyModel& sky, Report& report) {
 }
 
 void describe_traits(const io::ModelFile& model, Report& report) {
-  std::vector<std::string> present;
-  const auto state = [&](const char* key, const char* words, std::size_t number) {
-    report.set(key, number);
-    if (number > 0) present.push_back(fmt::format("{} {}", number, words));
+  struct Trait {
+    const char* key;
+    const char* words;
+    bool (*test)(const Component&);
+    std::size_t count = 0;
   };
-  const io::TraitCounts counts = io::count_traits(model);
-  state("negative", "negative", counts.negative);
-  state("with_spectra", "with spectra", counts.with_spectra);
-  state("polarised", "polarised", counts.polarised);
-  state("with_rotation_measure", "with a rotation measure", counts.with_rotation_measure);
-  state("with_absolute_orientation", "with an absolute orientation",
-        counts.with_absolute_orientation);
+  auto traits = std::to_array<Trait>({
+      {"negative", "negative", [](auto& it) { return it.flux.i < 0; }},
+      {"with_spectra", "with spectra", [](auto& it) { return !it.spectrum.terms.empty(); }},
+      {"polarised", "polarised", [](auto& it) { return is_polarised(it.flux); }},
+      {"with_rotation_measure", "with a rotation measure", io::is_faraday_rotated},
+      {"with_absolute_orientation", "with an absolute orientation",
+       [](auto& it) { return it.shape.absolute; }},
+  });
+  io::visit_components(model, [&](const Component& component) {
+    for (Trait& trait : traits) trait.count += trait.test(component) ? 1 : 0;
+  });
+  std::vector<std::string> present;
+  for (const Trait& trait : traits) {
+    report.set(trait.key, trait.count);
+    if (trait.count > 0) present.push_back(fmt::format("{} {}", trait.count, trait.words));
+  }
   if (!present.empty()) report.line("of these", "{}", fmt::join(present, ", "));
 }
 

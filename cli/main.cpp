@@ -8,7 +8,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only if
     auto arguments = parse_arguments(argc, argv);
     if (!arguments) return 0;
     arguments->options.compute.progress = std::bind_front(&Console::progress, &console);
-    const Report report = run(*arguments, console, skymodel::alone());
+    const Report report = run(*arguments, console);
     console.clear_bar();
     print(report, arguments->json);
     return 0;

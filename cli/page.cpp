@@ -4,7 +4,7 @@
 #include "core/base/fail.hpp"
 #include "core/base/text.hpp"
 #include "io/output/pending_file.hpp"
-#include "pipeline/job.hpp"
+#include "pipeline/files.hpp"
 
 namespace skymodel::cli {
 namespace {

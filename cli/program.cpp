@@ -15,7 +15,6 @@
 #include "core/base/fail.hpp"
 #include "io/output/pending_file.hpp"
 #include "io/output/pending_folder.hpp"
-#include "pipeline/ranks/parcels.hpp"
 
 namespace skymodel::cli {
 namespace {
@@ -90,23 +89,25 @@ io::Paths take_inputs(Arguments& arguments) {
 }
 
 Report run_operation(Operation operation, Arguments& arguments, Console& console,
-                     Communicator& comm) {
+                     io::Ranks& ranks) {
   io::Paths inputs;
-  if (comm.is_root()) inputs = take_inputs(arguments);
+  if (ranks.is_root()) inputs = take_inputs(arguments);
   const bool with_page = !arguments.report.empty();
-  if (comm.is_root() && with_page) check_page(arguments, inputs.size());
-  broadcast(comm, inputs, arguments.models);
+  if (ranks.is_root() && with_page) check_page(arguments, inputs.size());
+  ranks.broadcast(&inputs);
+  ranks.broadcast(&arguments.models);
   if (inputs.size() == 1) {
     pictures::ReportData report_data(arguments.options);
     const io::Summary summary =
-        io::apply(operation, arguments.input, arguments.models, arguments.options, comm,
-                  with_page ? &report_data : nullptr);
+        io::apply(operation, arguments.input, arguments.models, arguments.options, ranks,
+                  with_page ? &report_data : nullptr)
+            .summary;
     Report report = report_operation(summary, arguments);
-    if (comm.is_root() && with_page) write_page(arguments, report_data, summary.warnings, report);
+    if (ranks.is_root() && with_page) write_page(arguments, report_data, summary.warnings, report);
     return report;
   }
   const io::ListSummary list = io::apply_to_list(
-      operation, inputs, arguments.models, arguments.options, comm,
+      operation, inputs, arguments.models, arguments.options, ranks,
       [&](const io::Summary& file) { console.message("written", output_text(file)); });
   return report_list(inputs, list, arguments);
 }
@@ -156,23 +157,23 @@ void handle_signals(bool aloud) {
   std::signal(SIGPIPE, SIG_IGN);
 }
 
-Report run(Arguments arguments, Console& console, Communicator& comm) {
-  if (comm.is_root()) {
+Report run(Arguments arguments, Console& console, io::Ranks& ranks) {
+  if (ranks.is_root()) {
     arguments.options.on_warning = std::bind_front(&Console::message, &console, "warning");
   }
   switch (arguments.command) {
     case Command::subtract:
-      return run_operation(Operation::subtract, arguments, console, comm);
+      return run_operation(Operation::subtract, arguments, console, ranks);
     case Command::add:
-      return run_operation(Operation::add, arguments, console, comm);
+      return run_operation(Operation::add, arguments, console, ranks);
     case Command::predict:
-      return run_operation(Operation::predict, arguments, console, comm);
+      return run_operation(Operation::predict, arguments, console, ranks);
     case Command::image:
       return report_image(
-          pictures::write_dirty_image(arguments.input, arguments.image, arguments.options, comm),
+          pictures::write_dirty_image(arguments.input, arguments.image, arguments.options, ranks),
           arguments);
     default:
-      return comm.is_root() ? run_alone(arguments) : Report();
+      return ranks.is_root() ? run_alone(arguments) : Report();
   }
 }
 

@@ -4,7 +4,7 @@
 
 #include "cli/arguments.hpp"
 #include "cli/report.hpp"
-#include "core/base/communicator.hpp"
+#include "pipeline/ranks.hpp"
 
 // What skymodel and skymodel-mpi have in common.
 
@@ -20,7 +20,7 @@ void handle_signals(bool aloud = true);
 
 /// Every rank calls this, and the root gets the report. The caller has set the
 /// callback for progress.
-Report run(Arguments arguments, Console& console, Communicator& comm);
+Report run(Arguments arguments, Console& console, io::Ranks& ranks = io::one_rank());
 
 /// Throws if it cannot.
 void print(const Report& report, bool json);

@@ -1,5 +1,4 @@
 add_library(skymodel_core STATIC
-  base/parcel.cpp
   base/progress.cpp
   base/text.cpp
   methods/blocks.cpp

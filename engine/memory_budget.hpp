@@ -14,12 +14,16 @@ struct JobMemory {
   std::size_t plan_cache() const { return total / 4; }
   /// For visibilities that are predicted ahead of their blocks.
   std::size_t prediction_cache() const { return total / 4 / 4 * 3; }
+  /// The most of that for its list of the rows.
+  std::size_t row_list() const { return prediction_cache() / 2; }
   /// What plans and any prediction cache leave for the blocks in flight.
   std::size_t blocks(bool with_prediction_cache = false) const {
     return total - for_each_plan() - (with_prediction_cache ? prediction_cache() : 0);
   }
   /// For the grids of a report's images.
   std::size_t report() const { return total / 4; }
+  /// The least total that gives one plan so many bytes.
+  static std::size_t needed_for_plan(std::size_t bytes) { return (bytes + 2) / 3 * 4; }
 
   std::size_t total;
 };

@@ -2,14 +2,15 @@
 
 #include <omp.h>
 
-#include "core/base/parcel.hpp"
-#include "mpi/watch.hpp"
+#include "mpi/collectives.hpp"
+#include "mpi/monitor.hpp"
+#include "mpi/ranks.hpp"
 
 namespace skymodel::mpi {
 namespace {
 
 /// The root goes first, so that help is printed once.
-std::optional<cli::Arguments> parse_together(Communicator& comm, cli::Words words) {
+std::optional<cli::Arguments> parse_on_each(const Communicator& comm, cli::Words words) {
   const auto parse = [&] {
     return cli::parse_arguments(static_cast<int>(words.size()), words.data());
   };
@@ -20,28 +21,29 @@ std::optional<cli::Arguments> parse_together(Communicator& comm, cli::Words word
 }
 
 void run_rank(cli::Words words) {
-  World world;
-  cli::handle_signals(world.is_root());
-  set_local_rank(world.local_rank());
+  Communicator comm;
+  cli::handle_signals(comm.is_root());
+  set_local_rank(comm.local_rank());
   if (std::getenv("OMP_NUM_THREADS") == nullptr) {
-    omp_set_num_threads(world.own_cores());
+    omp_set_num_threads(comm.own_cores());
   }
   cli::Console console;
-  Monitor monitor(world, console, words);
-  world.on_abandon = [&] { monitor.fail(cli::Failure::current()); };
+  Monitor monitor(comm, console, words);
+  comm.abort = [&] { monitor.fail(cli::Failure::current()); };
   try {
-    auto arguments = parse_together(world, words);
+    auto arguments = parse_on_each(comm, words);
     if (!arguments) return monitor.finish();
     arguments->options.compute.progress = std::bind_front(&Monitor::progress, &monitor);
-    cli::Report report = cli::run(*arguments, console, world);
+    Ranks ranks(comm);
+    cli::Report report = cli::run(*arguments, console, comm.size() > 1 ? ranks : io::one_rank());
     monitor.finish();
-    if (!world.is_root()) return;
-    report.set("ranks", std::int64_t{world.size()});
-    report.line("ranks", "{}", world.size());
+    if (!comm.is_root()) return;
+    report.set("ranks", std::int64_t{comm.size()});
+    report.line("ranks", "{}", comm.size());
     console.clear_bar();
     cli::print(report, arguments->json);
   } catch (...) {
-    world.abandon();
+    comm.abort();
   }
 }
 

@@ -2,26 +2,23 @@ add_library(skymodel_io STATIC
   apparent_sky.cpp
   block_processor.cpp
   checks/requirements.cpp
-  checks/traits.cpp
   checks/warnings.cpp
   file_list.cpp
   files.cpp
+  findings.cpp
   history/history.cpp
   history/subtraction_history.cpp
   job.cpp
   plans.cpp
   prediction_cache.cpp
-  ranks/deal.cpp
-  ranks/parcels.cpp
-  ranks/row_exchange.cpp
-  ranks/shared_copy.cpp
-  ranks/slabs.cpp
+  prepare.cpp
+  scratch_file.cpp
   selection/row_choice.cpp
   selection/selection.cpp
   selection/time_range.cpp
   selection/typical_uvw.cpp
-  spool.cpp
   statistics.cpp
+  strategy.cpp
   stream.cpp
   verifier.cpp)
 add_library(skymodel::io ALIAS skymodel_io)

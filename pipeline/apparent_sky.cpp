@@ -1,40 +1,29 @@
 #include "pipeline/apparent_sky.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include <fmt/core.h>
 
-#include "core/base/parcel.hpp"
 #include "core/base/units.hpp"
+#include "io/sky/writers.hpp"
 #include "io/visibilities/conventions.hpp"
 #include "pipeline/selection/selection.hpp"
 
 namespace skymodel::io {
-namespace {
-
-Direction direction_at(double l, double m, const Direction& origin) {
-  if (l == 0 && m == 0) return origin;
-  const double n = std::sqrt(std::max(0.0, 1 - l * l - m * m));
-  const double outward = n * std::cos(origin.dec) - m * std::sin(origin.dec);
-  const double poleward = n * std::sin(origin.dec) + m * std::cos(origin.dec);
-  return {origin.ra + std::atan2(l, outward), std::atan2(poleward, std::hypot(l, outward))};
-}
-
-}  // namespace
 
 ApparentSky::ApparentSky(const SkyModel& model, const Description& file, Warn warn)
     : model_(model), file_(file), warn_(std::move(warn)) {
+  horizon_.has_set.resize(model.components.size());
   places_.reserve(model.components.size());
   for (const Component& component : model.components) {
     const auto& [l, m, origin] = component.position;
-    const Direction centre = direction_at(l, m, origin.value());
+    const Direction centre = direction_of(component.position);
     const double east = arcsecond * std::sin(component.shape.position_angle);
     const double north = arcsecond * std::cos(component.shape.position_angle);
-    places_.push_back({centre, component.shape.absolute
-                                   ? direction_at(east, north, centre)
-                                   : direction_at(l + east, m + north, *origin)});
+    const Position ahead = component.shape.absolute ? Position{east, north, centre}
+                                                    : Position{l + east, m + north, origin};
+    places_.push_back({centre, direction_of(ahead)});
   }
 }
 
@@ -44,10 +33,10 @@ ApparentSky::View ApparentSky::seen_at(const Instant& instant, const Field& fiel
 
   std::size_t count = 0;
   for (std::size_t index = 0; index < places_.size(); ++index) {
-    Place& place = places_[index];
+    const Place& place = places_[index];
     const Direction centre = sky.observed(place.centre);
     if (sky.local_vector(centre)[2] < 0) {
-      place.has_set = true;
+      horizon_.has_set[index] = 1;
       continue;
     }
     // Assigned piece by piece, to copy no names and to reuse the memory of the spectral terms.
@@ -63,7 +52,7 @@ ApparentSky::View ApparentSky::seen_at(const Instant& instant, const Field& fiel
     seen.shape.absolute = true;
   }
   seen_.components.resize(count);
-  ever_seen_ |= count > 0;
+  horizon_.ever_seen |= count > 0;
   return {seen_, centre_of(field, instant, sky)};
 }
 
@@ -108,20 +97,6 @@ Direction ApparentSky::centre_of(const Field& field, const Instant& instant, con
 
 void ApparentSky::warn_once(bool& warned, std::string_view doubt) {
   if (!std::exchange(warned, true)) warn_(fmt::format("{}: {}", file_.path.string(), doubt));
-}
-
-void ApparentSky::pool(Communicator& comm) {
-  std::vector<std::uint8_t> has_set(places_.size());
-  std::ranges::transform(places_, has_set.begin(), &Place::has_set);
-  reduce(comm, has_set, [](auto& any, const auto& more) {
-    std::ranges::transform(any, more, any.begin(), std::logical_or());
-  });
-  for (std::size_t at = 0; at < places_.size(); ++at) places_[at].has_set = has_set[at] != 0;
-  reduce(comm, ever_seen_, [](bool& any, bool other) { any = any || other; });
-}
-
-std::size_t ApparentSky::ever_below_horizon() const {
-  return std::ranges::count(places_, true, &Place::has_set);
 }
 
 }  // namespace skymodel::io

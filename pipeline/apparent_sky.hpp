@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "core/base/communicator.hpp"
 #include "io/visibilities/visibility_file.hpp"
 #include "pipeline/checks/warnings.hpp"
+#include "pipeline/findings.hpp"
 
 namespace skymodel::io {
 
@@ -29,18 +29,13 @@ class ApparentSky {
 
   View seen_at(const Instant& instant, const Field& field);
 
-  /// Lets the root count the others' views as its own.
-  void pool(Communicator& comm);
-
-  /// The components that some view has left out.
-  std::size_t ever_below_horizon() const;
-  bool ever_seen() const { return ever_seen_; }
+  /// What the views so far have left out.
+  const HorizonRecord& horizon() const { return horizon_; }
 
  private:
   /// A component's centre, and a point a little way along its major axis.
   struct Place {
     Direction centre, ahead;
-    bool has_set = false;
   };
 
   double ut1_lead(const Instant& instant, double sidereal_time_by_utc);
@@ -52,7 +47,7 @@ class ApparentSky {
   Warn warn_;
   std::vector<Place> places_;
   SkyModel seen_;
-  bool ever_seen_ = false;
+  HorizonRecord horizon_;
   bool warned_of_ut1_ = false;
   bool warned_of_centre_ = false;
 };

@@ -1,10 +1,11 @@
 #pragma once
 
+#include "core/methods/sky_box.hpp"
 #include "pipeline/selection/row_choice.hpp"
 
 namespace skymodel::io {
 
-/// Looks on while a model is applied, and changes nothing. Each member of a team has its own.
+/// Sees each block while a model is applied, and changes nothing.
 class BlockObserver {
  public:
   /// [row of the group][selected channel][correlation]
@@ -12,14 +13,17 @@ class BlockObserver {
 
   virtual ~BlockObserver() = default;
 
-  /// The arguments outlive the call of finish().
-  virtual void start(const Selection& selection, const SkyModel& sky, Communicator& comm) = 0;
+  /// The arguments outlive the call of finish(), apart from `uvw`, a sample of the selected rows.
+  virtual void start(const Selection& selection, const SkyModel& sky, std::vector<Triple> uvw) = 0;
 
   /// The block still has the data as they were read.
   virtual void see(const Block& block, const BlockChannels& channels, const RowGroup& group,
                    Model model) = 0;
 
-  virtual void finish(Communicator& comm) = 0;
+  /// Ends its sums over the rows, and gives them, so that those of other rows can be added.
+  virtual std::vector<std::span<double>> close_sums() = 0;
+
+  virtual void finish() = 0;
 };
 
 }  // namespace skymodel::io

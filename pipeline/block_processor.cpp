@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "core/base/fail.hpp"
-#include "core/base/parcel.hpp"
-#include "core/sky/image.hpp"
+#include "core/base/stopwatch.hpp"
 #include "core/sky/polarisation.hpp"
 #include "engine/options.hpp"
 
@@ -45,40 +44,20 @@ View<const T, 1> rows_of_column(const std::vector<T>& column, std::span<const st
 
 }  // namespace
 
-BlockProcessor::BlockProcessor(const SkyModel& model, const Selection& selection,
-                               Operation operation, const FileOptions& options, const Warn& warn,
-                               Communicator& comm)
-    : selection_(selection),
+BlockProcessor::BlockProcessor(Plans& plans, const Selection& selection, Operation operation,
+                               const FileOptions& options, JobProgress& progress,
+                               BlockObserver* observer)
+    : plans_(plans),
+      selection_(selection),
       operation_(operation),
       options_(options),
-      warn_(warn),
-      comm_(comm),
-      components_(static_cast<double>(count_points(model))),
-      plans_(model, selection, plan_options(), warn, comm),
+      progress_(progress),
+      observer_(observer),
       row_choice_(selection) {
-  if (options.verify_rows > 0) verifier_.emplace(plans_, selection, options, components_);
-}
-
-void BlockProcessor::start(BlockObserver* observer) {
-  observer_ = observer;
-  if (plans_.cache_memory() == 0) return;
+  if (options.verify_rows > 0) verifier_.emplace(plans, selection, options, progress.components);
   const Stopwatch computing;
-  cache_.emplace(plans_, selection_, thread_count(options_.compute));
-  seconds_ += computing.seconds();
-}
-
-Options BlockProcessor::plan_options() {
-  Options options = options_.compute;
-  options.memory = options_.memory;
-  if (options.progress) options.progress = [this](double terms, double) { report(terms); };
-  return options;
-}
-
-void BlockProcessor::report(double terms) {
-  // A prediction cache runs ahead of the blocks, and may predict more than they need.
-  const double total = static_cast<double>(selection_.cells) * components_;
-  terms_reported_ = std::clamp(terms_done_ + terms, terms_reported_, total);
-  options_.compute.progress(terms_reported_, total);
+  if (plans.strategy().predicts_ahead) cache_.emplace(plans, selection, options);
+  seconds_ = computing.seconds();
 }
 
 void BlockProcessor::process(Block& block) {
@@ -129,11 +108,10 @@ const Sample* BlockProcessor::predict(const Block& block, const BlockChannels& c
   } else {
     VisibilityBlock in_plan = request;
     in_plan.first_channel += plans_.place_of(group.key.setup).channels.first;
-    plans_.predictor_for(group.key, rows).predict(in_plan);
+    plans_.plan_for(group.key, rows)->predict(in_plan);
   }
   seconds_ += computing.seconds();
-  terms_done_ += static_cast<double>(rows * channels.count) * components_;
-  if (options_.compute.progress) report(0);
+  progress_.finish_cells(rows * channels.count);
   if (verifier_) verifier_->inspect(group.key, request);
   return predicted;
 }
@@ -174,24 +152,12 @@ void BlockProcessor::combine(const Block& block, std::vector<Sample>& data, cons
   for (const Statistics& row : row_statistics_) statistics_ += row;
 }
 
-void BlockProcessor::pool() {
-  reduce(comm_, statistics_, [](Statistics& sums, const Statistics& more) { sums += more; });
-  reduce(comm_, seconds_,
-         [](double& longest, double other) { longest = std::max(longest, other); });
-  plans_.pool();
-  row_choice_.pool(comm_);
-  if (verifier_) verifier_->pool(comm_);
-}
-
-void BlockProcessor::conclude(Summary& summary) const {
-  if (verifier_) {
-    summary.verify_error = verifier_->conclude();
-    summary.verify_samples = verifier_->samples();
-  }
-  plans_.conclude(summary);
-  for (const std::string& warning : row_choice_.warnings()) warn_(warning);
-  summary.seconds_compute = seconds_;
-  summarise_fit(statistics_, operation_, summary);
+void BlockProcessor::finish(Findings& findings) {
+  if (verifier_) findings.verification = verifier_->finish();
+  findings.seconds_compute += seconds_;
+  findings.statistics = statistics_;
+  findings.timing = row_choice_.timing();
+  findings.horizon = plans_.horizon();
 }
 
 }  // namespace skymodel::io

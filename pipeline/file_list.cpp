@@ -2,27 +2,14 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 #include <sys/stat.h>
 
 #include "core/base/fail.hpp"
 #include "core/base/stopwatch.hpp"
-#include "pipeline/plans.hpp"
-#include "pipeline/ranks/parcels.hpp"
-#include "pipeline/ranks/shared_copy.hpp"
 
 namespace skymodel::io {
 namespace {
-
-struct Entry {
-  std::size_t index = 0;  ///< Among the inputs.
-  Outcome outcome = {};
-};
-
-void carry(Parcel& parcel, Entry& entry) {
-  parcel(entry.index, entry.outcome.summary, entry.outcome.statistics);
-}
 
 std::string naming(const std::filesystem::path& file, const std::string& text) {
   return text.starts_with(file.string()) ? text : fmt::format("{}: {}", file.string(), text);
@@ -43,25 +30,24 @@ void require_all_distinct(const Paths& paths, std::string_view remedy) {
   }
 }
 
+/// The seconds that a file should take.
+double cost_of(const Outcome& outcome) {
+  const Summary& plan = outcome.summary;
+  // Copying, which a small model's estimate would leave out. An empty model has no terms.
+  constexpr double seconds_a_cell = 3e-8;
+  const double cells = plan.terms / std::max(1.0, static_cast<double>(plan.components));
+  return plan.seconds_estimated + seconds_a_cell * std::max(cells, static_cast<double>(plan.rows));
+}
+
 /// The rank for each file: the longest first, each to the rank with the least so far.
-std::vector<int> owners_of(const std::vector<Entry>& plans, int ranks) {
-  const auto cost_of = [&](std::size_t file) {
-    const Summary& plan = plans[file].outcome.summary;
-    // Copying, which a small model's estimate would leave out. An empty model has no terms.
-    constexpr double seconds_a_cell = 3e-8;
-    const double cells = plan.terms / std::max(1.0, static_cast<double>(plan.components));
-    return plan.seconds_estimated +
-           seconds_a_cell * std::max(cells, static_cast<double>(plan.rows));
-  };
-  std::vector<std::size_t> order(plans.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), cost_of);
+std::vector<int> owners_of(std::vector<Outcome> plans, int ranks) {
+  std::ranges::stable_sort(plans, std::greater(), cost_of);
   std::vector<int> owners(plans.size());
   std::vector<double> loads(ranks);
-  for (const std::size_t file : order) {
+  for (const Outcome& plan : plans) {
     const auto least = std::ranges::min_element(loads);
-    *least += cost_of(file);
-    owners[file] = static_cast<int>(least - loads.begin());
+    *least += cost_of(plan);
+    owners[plan.input] = static_cast<int>(least - loads.begin());
   }
   return owners;
 }
@@ -69,60 +55,63 @@ std::vector<int> owners_of(const std::vector<Entry>& plans, int ranks) {
 class ListJob {
  public:
   ListJob(Operation operation, const Paths& inputs, const Paths& models, const FileOptions& options,
-          Communicator& comm)
+          Ranks& ranks)
       : operation_(operation),
         inputs_(inputs),
         model_paths_(models),
         options_(options),
-        comm_(comm),
-        models_(read_together(comm, models, options)) {}
+        ranks_(ranks),
+        models_(read_at_root(ranks, models, options)),
+        warnings_(options.on_warning) {}
 
   /// Everything short of writing, so that most refusals come before the first output.
-  std::vector<Entry> plan() {
+  std::vector<Outcome> plan() {
     FileOptions options = quiet_options();
     options.explain = true;
-    std::vector<Entry> plans;
-    for (std::size_t index = comm_.rank(); index < inputs_.size(); index += comm_.size()) {
+    std::vector<Outcome> plans;
+    for (std::size_t index = ranks_.rank(); index < inputs_.size(); index += ranks_.size()) {
       plans.push_back(run(index, options));
-      if (!options_.explain) check_output(inputs_[index], plans.back().outcome);
+      if (!options_.explain) check_output(inputs_[index], plans.back());
     }
     plans = in_order(std::move(plans));
-    if (!comm_.is_root()) return plans;
+    if (!ranks_.is_root()) return plans;
 
     Paths files = inputs_;
-    for (const Entry& plan : plans) {
-      const Summary& summary = plan.outcome.summary;
+    for (const Outcome& plan : plans) {
+      const Summary& summary = plan.summary;
       if (!options_.in_place && summary.output_column.empty()) files.push_back(summary.output);
     }
     require_all_distinct(files, "the output of one input may not be another, or another's output");
-    if (std::ssize(inputs_) < comm_.size()) {
-      warn(fmt::format("each file goes whole to one rank, so {} of the {} ranks have none",
-                       comm_.size() - std::ssize(inputs_), comm_.size()));
+    if (std::ssize(inputs_) < ranks_.size()) {
+      warnings_.warn(
+          fmt::format("each file goes whole to one rank, so {} of the {} ranks have none",
+                      ranks_.size() - std::ssize(inputs_), ranks_.size()));
     }
-    const auto convention_of = [](const Entry& it) { return it.outcome.summary.pol_convention; };
+    const auto convention_of = [](const Outcome& it) { return it.summary.pol_convention; };
     if (std::ranges::count(plans, convention_of(plans.front()), convention_of) <
         std::ssize(plans)) {
-      warn("the files differ in their pol convention, and each gets its own");
+      warnings_.warn("the files differ in their pol convention, and each gets its own");
     }
     pass_on_warnings(plans);
+    warnings_.start();
     return plans;
   }
 
-  std::vector<Entry> write(const std::vector<Entry>& plans, const OnWritten& on_written) {
-    std::vector<int> owners = owners_of(plans, comm_.size());
+  std::vector<Outcome> write(std::vector<Outcome> plans, const OnWritten& on_written) {
+    ranks_.broadcast(&plans);
+    const std::vector<int> owners = owners_of(plans, ranks_.size());
     double terms = 0;
-    for (const Entry& plan : plans) terms += plan.outcome.summary.terms;
-    broadcast(comm_, owners, terms);
+    for (const Outcome& plan : plans) terms += plan.summary.terms;
 
     FileOptions options = quiet_options();
     double terms_before = 0;
     if (const auto& progress = options_.compute.progress) {
       options.compute.progress = [&](double done, double) { progress(terms_before + done, terms); };
     }
-    std::vector<Entry> results;
+    std::vector<Outcome> results;
     for (std::size_t index = 0; index < inputs_.size(); ++index) {
-      if (owners[index] != comm_.rank()) continue;
-      const Summary& summary = results.emplace_back(run(index, options)).outcome.summary;
+      if (owners[index] != ranks_.rank()) continue;
+      const Summary& summary = results.emplace_back(run(index, options)).summary;
       terms_before += summary.terms;
       on_written(summary);
     }
@@ -132,33 +121,33 @@ class ListJob {
   }
 
   /// The times are those of the busiest rank.
-  ListSummary summarise(const std::vector<Entry>& plans, std::vector<Entry> entries) const {
-    ListSummary list = {entries.front().outcome.summary};
+  ListSummary summarise(const std::vector<Outcome>& plans, std::vector<Outcome> outcomes) const {
+    ListSummary list = {outcomes.front().summary};
     Summary& total = list.total;
     total = {.components = total.components,
              .flux = total.flux,
              .method = total.method,
              .pol_convention = total.pol_convention,
-             .warnings = warnings_,
+             .warnings = warnings_.all(),
              .components_left_out = total.components_left_out,
              .flux_left_out = total.flux_left_out};
-    const std::vector<int> owners = owners_of(plans, comm_.size());
-    std::vector<double> computed(comm_.size());
-    std::vector<double> estimated(comm_.size());
+    const std::vector<int> owners = owners_of(plans, ranks_.size());
+    std::vector<double> computed(ranks_.size());
+    std::vector<double> estimated(ranks_.size());
     std::vector<std::string> devices;
     Statistics fit;
-    for (Entry& entry : entries) {
-      const Summary& file = list.files.emplace_back(std::move(entry.outcome.summary));
+    for (Outcome& outcome : outcomes) {
+      const Summary& file = list.files.emplace_back(std::move(outcome.summary));
       total.rows += file.rows;
       total.terms += file.terms;
       total.verify_error = std::max(total.verify_error, file.verify_error);
       total.verify_samples += file.verify_samples;
       total.components_below_horizon =
           std::max(total.components_below_horizon, file.components_below_horizon);
-      computed[owners[entry.index]] += file.seconds_compute;
-      estimated[owners[entry.index]] += file.seconds_estimated;
+      computed[owners[outcome.input]] += file.seconds_compute;
+      estimated[owners[outcome.input]] += file.seconds_estimated;
       devices.push_back(file.device);
-      fit += entry.outcome.statistics;
+      fit += outcome.statistics;
     }
     total.device = joined_devices(devices);
     total.seconds_compute = std::ranges::max(computed);
@@ -175,9 +164,11 @@ class ListJob {
     return options;
   }
 
-  Entry run(std::size_t index, const FileOptions& options) const try {
-    const ReadModels copy_models = [&] { return models_; };
-    return {index, apply(operation_, inputs_[index], model_paths_, copy_models, options, alone())};
+  Outcome run(std::size_t index, const FileOptions& options) const try {
+    Outcome outcome =
+        apply(operation_, inputs_[index], model_paths_, options, one_rank(), nullptr, &models_);
+    outcome.input = index;
+    return outcome;
   } catch (const Error& error) {
     throw Error(error.kind(), naming(inputs_[index], error.what()));
   }
@@ -193,60 +184,54 @@ class ListJob {
                                        : "column " + summary.output_column);
   }
 
-  std::vector<Entry> in_order(std::vector<Entry> mine) {
-    std::vector<Entry> all(comm_.is_root() ? inputs_.size() : 0);
-    for (Entry& entry : gather(comm_, std::move(mine))) std::swap(all[entry.index], entry);
-    return all;
+  std::vector<Outcome> in_order(std::vector<Outcome> own) {
+    ranks_.gather(&own);
+    std::ranges::sort(own, {}, &Outcome::input);
+    return own;
   }
 
   /// A warning that every file has is given once. The others name their file.
-  void pass_on_warnings(const std::vector<Entry>& entries) {
+  void pass_on_warnings(const std::vector<Outcome>& outcomes) {
     std::map<std::string, std::size_t> counts;
-    for (const Entry& entry : entries) {
-      for (const std::string& warning : entry.outcome.summary.warnings) counts[warning] += 1;
+    for (const Outcome& outcome : outcomes) {
+      for (const std::string& warning : outcome.summary.warnings) counts[warning] += 1;
     }
-    for (const Entry& entry : entries) {
-      for (const std::string& warning : entry.outcome.summary.warnings) {
-        warn(counts[warning] == entries.size() ? warning : naming(inputs_[entry.index], warning));
+    for (const Outcome& outcome : outcomes) {
+      for (const std::string& warning : outcome.summary.warnings) {
+        warnings_.warn(
+            counts[warning] == outcomes.size() ? warning : naming(inputs_[outcome.input], warning));
       }
     }
-  }
-
-  void warn(const std::string& warning) {
-    if (std::ranges::count(warnings_, warning) > 0) return;
-    warnings_.push_back(warning);
-    if (options_.on_warning) options_.on_warning(warning);
   }
 
   Operation operation_;
   const Paths& inputs_;
   const Paths& model_paths_;
   const FileOptions& options_;
-  Communicator& comm_;
+  Ranks& ranks_;
   std::vector<ModelFile> models_;
-  std::vector<std::string> warnings_;
+  WarningLog warnings_;
 };
 
 }  // namespace
 
 ListSummary apply_to_list(Operation operation, const Paths& inputs, const Paths& models,
-                          const FileOptions& options, Communicator& comm,
-                          const OnWritten& on_written) {
+                          const FileOptions& options, Ranks& ranks, const OnWritten& on_written) {
   const Stopwatch stopwatch;
   if (!options.output.empty()) {
     fail(ErrorKind::usage,
          "-o names one output, and there are {} visibility files; without it, each gets its own",
          inputs.size());
   }
-  if (comm.is_root()) {
+  if (ranks.is_root()) {
     for (const auto& input : inputs) check_options(operation, input, models, options);
     require_all_distinct(inputs, "give it once");
   }
-  require_shared(comm, inputs);
-  ListJob job(operation, inputs, models, options, comm);
-  const std::vector<Entry> plans = job.plan();
-  std::vector<Entry> results = options.explain ? plans : job.write(plans, on_written);
-  if (!comm.is_root()) return {};
+  ranks.require_shared(inputs);
+  ListJob job(operation, inputs, models, options, ranks);
+  const std::vector<Outcome> plans = job.plan();
+  std::vector<Outcome> results = options.explain ? plans : job.write(plans, on_written);
+  if (!ranks.is_root()) return {};
   ListSummary list = job.summarise(plans, std::move(results));
   list.total.seconds_total = stopwatch.seconds();
   return list;

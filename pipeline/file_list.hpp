@@ -16,7 +16,6 @@ using OnWritten = std::function<void(const Summary&)>;
 /// Applies the models to several files, each of which goes whole to one rank. All are checked and
 /// planned before any is written. Only the root gets the summary.
 ListSummary apply_to_list(Operation operation, const Paths& inputs, const Paths& models,
-                          const FileOptions& options, Communicator& comm,
-                          const OnWritten& on_written);
+                          const FileOptions& options, Ranks& ranks, const OnWritten& on_written);
 
 }  // namespace skymodel::io

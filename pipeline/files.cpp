@@ -4,8 +4,7 @@
 #include "core/base/stopwatch.hpp"
 #include "engine/options.hpp"
 #include "io/sky/selection/selection.hpp"
-#include "pipeline/ranks/parcels.hpp"
-#include "pipeline/ranks/shared_copy.hpp"
+#include "pipeline/prepare.hpp"
 
 namespace skymodel::io {
 namespace {
@@ -75,6 +74,17 @@ Destination file_for(Operation operation, const fs::path& input, const Paths& mo
 
 }  // namespace
 
+void require_distinct(const std::filesystem::path& output, const Paths& inputs) {
+  for (const auto& input : inputs) {
+    std::error_code missing;
+    if (!std::filesystem::equivalent(output, input, missing)) continue;
+    fail(ErrorKind::input,
+         "{}: the output would overwrite the input {}; name another file (only subtract or add "
+         "with --in-place replaces visibilities)",
+         output.string(), input.string());
+  }
+}
+
 void check_options(Operation operation, const fs::path& input, const Paths& models,
                    const FileOptions& options) {
   validate(options.compute);
@@ -83,22 +93,22 @@ void check_options(Operation operation, const fs::path& input, const Paths& mode
   check_output_options(operation, input, options);
 }
 
-std::vector<ModelFile> read_together(Communicator& comm, const Paths& models,
-                                     const FileOptions& options) {
+std::vector<ModelFile> read_at_root(Ranks& ranks, const Paths& models, const FileOptions& options) {
   std::vector<ModelFile> files;
-  if (comm.is_root())
+  if (ranks.is_root())
     files = read_model_files(models, options.model, thread_count(options.compute));
-  broadcast(comm, files);
-  require_shared(comm, files_of(options.selectors));
+  ranks.broadcast(&files);
+  ranks.require_shared(files_of(options.selectors));
   return files;
 }
 
 Outcome apply(Operation operation, const fs::path& input, const Paths& models,
-              const ReadModels& read_models, const FileOptions& options, Communicator& comm,
-              BlockObserver* observer) try {
+              const FileOptions& options, Ranks& ranks, BlockObserver* observer,
+              const std::vector<ModelFile>* already_read) try {
+  check_options(operation, input, models, options);
   const Stopwatch stopwatch;
   const auto file =
-      open_together(comm, input, {.column = options.data_column, .to_write = !options.explain});
+      ranks.open(input, {.column = options.data_column, .to_write = !options.explain});
   const Description& description = file->description();
   const bool is_set = !description.column.empty();
   const Destination destination = is_set ? column_for(operation, description, options)
@@ -108,11 +118,12 @@ Outcome apply(Operation operation, const fs::path& input, const Paths& models,
                                  ? std::ranges::count(description.columns, destination.column) > 0
                                  : exists(destination.path, unknown);
   const StartOutput start_copy = [&](const OutputRequest& job) {
-    return start_copy_together(
-        comm, *file,
-        {destination, job.history, options.memory, job.selection, job.seconds_per_cell});
+    return ranks.start_copy(*file, destination, job, options.memory);
   };
-  Outcome outcome = run_job(operation, *file, read_models(), options, start_copy, comm, observer);
+  auto read =
+      already_read != nullptr ? std::vector(*already_read) : read_at_root(ranks, models, options);
+  Outcome outcome =
+      run_job(operation, *file, std::move(read), options, start_copy, ranks, observer);
   outcome.output_exists = output_exists;
   outcome.summary.output = destination.path;
   outcome.summary.data_column = description.column;
@@ -121,13 +132,6 @@ Outcome apply(Operation operation, const fs::path& input, const Paths& models,
   return outcome;
 } catch (const fs::filesystem_error& error) {
   fail(ErrorKind::system, "{}: {}", error.path1().string(), error.code().message());
-}
-
-Summary apply(Operation operation, const fs::path& input, const Paths& models,
-              const FileOptions& options, Communicator& comm, BlockObserver* observer) {
-  check_options(operation, input, models, options);
-  const ReadModels read_models = [&] { return read_together(comm, models, options); };
-  return apply(operation, input, models, read_models, options, comm, observer).summary;
 }
 
 SkyModel read_model(const fs::path& path, const ModelOptions& options) {
@@ -139,15 +143,15 @@ SkyModel read_models(const Paths& paths, const ModelOptions& options) {
 }
 
 Summary subtract(const fs::path& visibilities, const Paths& models, const FileOptions& options) {
-  return apply(Operation::subtract, visibilities, models, options, alone());
+  return apply(Operation::subtract, visibilities, models, options).summary;
 }
 
 Summary add(const fs::path& visibilities, const Paths& models, const FileOptions& options) {
-  return apply(Operation::add, visibilities, models, options, alone());
+  return apply(Operation::add, visibilities, models, options).summary;
 }
 
 Summary predict(const fs::path& visibilities, const Paths& models, const FileOptions& options) {
-  return apply(Operation::predict, visibilities, models, options, alone());
+  return apply(Operation::predict, visibilities, models, options).summary;
 }
 
 }  // namespace skymodel::io

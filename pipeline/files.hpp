@@ -4,24 +4,21 @@
 
 namespace skymodel::io {
 
+/// Throws if `output` is one of `inputs`, by any path.
+void require_distinct(const std::filesystem::path& output, const Paths& inputs);
+
 /// Throws if the options are wrong, whatever the input holds but for its format.
 void check_options(Operation operation, const std::filesystem::path& input, const Paths& models,
                    const FileOptions& options);
 
 /// The root reads them, and everyone gets them.
-std::vector<ModelFile> read_together(Communicator& comm, const Paths& models,
-                                     const FileOptions& options);
+std::vector<ModelFile> read_at_root(Ranks& ranks, const Paths& models, const FileOptions& options);
 
-using ReadModels = std::function<std::vector<ModelFile>()>;
-
-/// Subtracts, adds or predicts, once the options have been checked. `read_models` is called when
-/// the input has been opened, so that a wrong one is refused before a large model is read.
+/// Subtracts, adds or predicts, for one input. The models are read only when the input has been
+/// opened, so that a wrong one is refused at once, and not at all if they are `already_read`.
 Outcome apply(Operation operation, const std::filesystem::path& input, const Paths& models,
-              const ReadModels& read_models, const FileOptions& options, Communicator& comm,
-              BlockObserver* observer = nullptr);
-
-/// The whole command, for one input.
-Summary apply(Operation operation, const std::filesystem::path& input, const Paths& models,
-              const FileOptions& options, Communicator& comm, BlockObserver* observer = nullptr);
+              const FileOptions& options, Ranks& ranks = one_rank(),
+              BlockObserver* observer = nullptr,
+              const std::vector<ModelFile>* already_read = nullptr);
 
 }  // namespace skymodel::io

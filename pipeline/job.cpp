@@ -2,202 +2,166 @@
 
 #include <algorithm>
 #include <cctype>
-#include <map>
-#include <set>
 
-#include "core/base/fail.hpp"
-#include "core/base/parcel.hpp"
-#include "engine/options.hpp"
-#include "io/sky/image/components.hpp"
-#include "io/sky/selection/selection.hpp"
+#include "core/base/stopwatch.hpp"
 #include "pipeline/block_processor.hpp"
 #include "pipeline/checks/requirements.hpp"
-#include "pipeline/checks/warnings.hpp"
-#include "pipeline/history/subtraction_history.hpp"
+#include "pipeline/prepare.hpp"
+#include "pipeline/selection/typical_uvw.hpp"
 #include "pipeline/stream.hpp"
 
 namespace skymodel::io {
 namespace {
 
-/// Passes each warning on once, and none before the work starts, so that a refusal stands alone.
-class WarningLog {
+/// The steps of run_job(), and what passes from one to the next.
+class Job {
  public:
-  WarningLog(Warnings& warnings, const Warn& listener) : warnings_(warnings), listener_(listener) {}
+  Job(Operation operation, BlockSource& source, const FileOptions& options, Ranks& ranks)
+      : operation_(operation),
+        source_(source),
+        options_(options),
+        ranks_(ranks),
+        selection_(source, options),
+        summary_{.rows = selection_.rows, .pol_convention = selection_.convention},
+        warnings_(options.on_warning),
+        warn_(std::bind_front(&WarningLog::warn, &warnings_)) {}
 
-  void warn(const std::string& warning) {
-    if (std::ranges::count(warnings_, warning) > 0) return;
-    warnings_.push_back(warning);
-    if (started_ && listener_) listener_(warning);
+  /// Checks the data and the models, and makes one sky of them.
+  void prepare(std::vector<ModelFile> models) {
+    require_predictable(selection_);
+    warn_all(warnings_about(selection_, operation_));
+    model_ = prepare_model(operation_, std::move(models), selection_, options_, warn_, summary_);
   }
 
-  void start() {
-    started_ = true;
-    if (listener_) std::ranges::for_each(warnings_, listener_);
+  /// Makes the first plan, so that a model or device that will not do is refused before any
+  /// writing.
+  void plan() {
+    const Stopwatch planning;
+    Options options = options_.compute;
+    options.memory = options_.memory;
+    progress_ = {options.progress, static_cast<double>(summary_.components), summary_.terms};
+    if (options.progress) options.progress = [this](double it, double) { progress_.report(it); };
+    const auto strategy = Strategy::choose(model_.sky, selection_, options, 1.0 / ranks_.size());
+    if (strategy.may_grid) options.typical_uvw = sample_uvw(strategy.large_grid);
+
+    Plans& plans = plans_.emplace(model_.sky, selection_, std::move(options), warn_, strategy);
+    plans.start(strategy.predicts_ahead ? ranks_.slab_planner(plans.problems()) : MakePlan());
+    findings_.devices = {plans.first().device};
+    findings_.seconds_compute = planning.seconds();
+    summary_.method = plans.first().method;
+    gather_warnings();
   }
+
+  void explain() {
+    warnings_.start();
+    findings_.seconds_estimated = plans_.value().explain(summary_.plan);
+  }
+
+  /// Reads every block, applies the model, and writes it to an output that is not yet visible.
+  void stream(const StartOutput& start_output, BlockObserver* observer) {
+    Plans& plans = plans_.value();
+    const Plan& first = plans.first();
+    if (first.method >= Method::delay) source_.keep_channels_together();
+    source_.prefer_blocks_of(plans.strategy().block_memory(options_.memory, first));
+    if (observer != nullptr) observer->start(selection_, model_.sky, sample_uvw(true));
+    const double seconds_per_cell =
+        first.explanation.seconds_per_row / static_cast<double>(plans.groups().front().channels);
+    sink_ = start_output({std::move(model_.history), selection_, seconds_per_cell});
+    warnings_.start();
+
+    BlockProcessor processor(plans, selection_, operation_, options_, progress_, observer);
+    // After a failure, the writer may be waiting for another rank.
+    io::stream(
+        source_, [&](Block& block) { processor.process(block); }, *sink_, [&] { ranks_.abort(); });
+    processor.finish(findings_);
+    if (observer != nullptr) {
+      for (const std::span<double> sums : observer->close_sums()) ranks_.reduce(sums);
+      if (ranks_.is_root()) observer->finish();
+    }
+    gather_warnings();
+  }
+
+  /// Judges the work of all the ranks. Any output appears only if that passes.
+  Outcome summarise() {
+    ranks_.reduce(&findings_);
+    if (!ranks_.is_root()) return {};
+    summary_.verify_error = findings_.verification.checked_error(options_.compute.accuracy);
+    summary_.verify_samples = findings_.verification.samples;
+    summary_.device = joined_devices(findings_.devices);
+    summary_.seconds_compute = findings_.seconds_compute;
+    summary_.seconds_estimated = findings_.seconds_estimated;
+    summary_.components_below_horizon = std::ranges::count(findings_.horizon.has_set, 1);
+    summarise_fit(findings_.statistics, operation_, summary_);
+    if (sink_) {
+      warn_about_findings();
+      sink_->finish();
+    }
+    summary_.warnings = warnings_.all();
+    return {summary_, findings_.statistics};
+  }
+
+ private:
+  void warn_all(const Warnings& warnings) { std::ranges::for_each(warnings, warn_); }
 
   /// Passes the others' warnings to the root. Those about the rows come once from each rank, with
-  /// figures of its own, so from the start of the work only one of each wording is kept.
-  void pool(Communicator& comm) {
+  /// figures of its own, so after the stream only one of each wording is kept.
+  void gather_warnings() {
     const auto wording = [](std::string text) {
       std::erase_if(text, [](unsigned char c) { return std::isalpha(c) == 0; });
       return text;
     };
-    for (const std::string& warning : gather(comm, warnings_)) {
-      if (!started_ || std::ranges::count(warnings_, wording(warning), wording) == 0) warn(warning);
+    Warnings all = warnings_.all();
+    ranks_.gather(&all);
+    for (const std::string& it : all) {
+      if (!sink_ || std::ranges::count(warnings_.all(), wording(it), wording) == 0) warn_(it);
     }
   }
 
- private:
-  Warnings& warnings_;
-  const Warn& listener_;
-  bool started_ = false;
+  /// Only the root surveys the file for it.
+  std::vector<Triple> sample_uvw(bool extremes) {
+    std::vector<Triple> uvw;
+    if (ranks_.is_root()) uvw = typical_uvw(selection_, extremes);
+    ranks_.broadcast(&uvw);
+    return uvw;
+  }
+
+  void warn_about_findings() {
+    if (!findings_.horizon.has_set.empty() && !findings_.horizon.ever_seen) {
+      warn_("the whole model is below the horizon at every time; is this the right model?");
+    }
+    warn_all(warnings_about(findings_.timing, selection_));
+    if (operation_ == Operation::subtract)
+      warn_all(warnings_about(findings_.statistics, selection_));
+    if (options_.verify_rows > 0 && !summary_.verify_error) {
+      warn_("nothing was verified, since no row has a finite baseline longer than zero");
+    }
+  }
+
+  Operation operation_;
+  BlockSource& source_;
+  const FileOptions& options_;
+  Ranks& ranks_;
+  Selection selection_;
+  Summary summary_;
+  WarningLog warnings_;
+  Warn warn_;
+  PreparedModel model_;
+  JobProgress progress_;
+  std::optional<Plans> plans_;
+  std::unique_ptr<BlockSink> sink_;
+  Findings findings_;
 };
-
-/// Where offsets are measured from, if that is one direction for every selected row.
-std::optional<Direction> sole_centre(const Selection& selection) {
-  const std::optional<Direction>& first = selection.fields.front()->centre;
-  const bool shared =
-      first && std::ranges::all_of(selection.fields, [&](const Field* field) {
-        const std::optional<Direction>& it = field->centre;
-        return it && it->ra == first->ra && it->dec == first->dec && it->frame == first->frame;
-      });
-  return shared ? first : std::nullopt;
-}
-
-/// Applies the selectors, and returns a mark for each model that is left.
-std::vector<ModelMark> choose_and_mark(std::vector<ModelFile>& models, const Selection& selection,
-                                       const FileOptions& options, const Warn& warn) {
-  const int threads = thread_count(options.compute);
-  std::map<std::filesystem::path, std::uint64_t> wholes;
-  for (const ModelFile& model : models) wholes[model.path] = fingerprint_value(model, threads);
-  std::ranges::for_each(choose_components(models, options.selectors, sole_centre(selection)), warn);
-  std::vector<ModelMark> marks;
-  for (const ModelFile& model : models) {
-    const std::uint64_t whole = wholes.at(model.path);
-    marks.push_back({options.selectors.empty() ? whole : fingerprint_value(model, threads), whole});
-  }
-  return marks;
-}
-
-/// Refuses to subtract a model twice by accident, or to undo a subtraction with other settings.
-void consult_history(Operation operation, const std::vector<ModelFile>& models,
-                     const std::vector<ModelMark>& marks, const Selection& selection,
-                     const Warn& warn) {
-  const SubtractionHistory past(selection);
-  const auto check = [&](const ModelMark& mark, const std::string& name) {
-    operation == Operation::subtract ? past.check_subtraction(mark, name, warn)
-                                     : past.check_addition(mark, name);
-  };
-  ModelMark together;
-  for (std::size_t index = 0; index < models.size(); ++index) {
-    check(marks[index], models[index].path.string());
-    past.check_planes(operation, models[index], marks[index], warn);
-    together = {together.part + marks[index].part, together.whole + marks[index].whole};
-  }
-  if (models.size() > 1) check(together, "these files together");
-}
 
 }  // namespace
 
-SkyModel joined(std::vector<ModelFile> models) {
-  SkyModel sky;
-  for (ModelFile& model : models) {
-    sky.images.insert(sky.images.end(), model.sky.images.begin(), model.sky.images.end());
-    auto& more = model.sky.components;
-    if (sky.components.empty()) {
-      sky.components = std::move(more);
-    } else {
-      sky.components.insert(sky.components.end(), std::make_move_iterator(more.begin()),
-                            std::make_move_iterator(more.end()));
-    }
-  }
-  return sky;
-}
-
-void require_distinct(const std::filesystem::path& output, const Paths& inputs) {
-  for (const auto& input : inputs) {
-    std::error_code missing;
-    if (!std::filesystem::equivalent(output, input, missing)) continue;
-    fail(ErrorKind::input,
-         "{}: the output would overwrite the input {}; name another file (only subtract or add "
-         "with --in-place replaces visibilities)",
-         output.string(), input.string());
-  }
-}
-
 Outcome run_job(Operation operation, BlockSource& source, std::vector<ModelFile> models,
-                const FileOptions& options, const StartOutput& start_output, Communicator& comm,
+                const FileOptions& options, const StartOutput& start_output, Ranks& ranks,
                 BlockObserver* observer) {
-  const Selection selection(source, options);
-  require_predictable(selection);
-  Summary summary = {.rows = selection.rows, .pol_convention = selection.convention};
-  WarningLog warnings(summary.warnings, options.on_warning);
-  const Warn warn = [&](const std::string& warning) { warnings.warn(warning); };
-
-  std::ranges::for_each(warnings_about(selection, operation), warn);
-  if (options.model.cc_version != 0 &&
-      std::ranges::none_of(models, [](const ModelFile& it) { return it.cc_version.has_value(); })) {
-    warn("--cc-version has no effect, since no model is an AIPS CC table");
-  }
-  const std::vector<ModelMark> marks = choose_and_mark(models, selection, options, warn);
-  std::vector<std::string> history;
-  std::set<std::uint64_t> seen;
-  for (std::size_t index = 0; index < models.size(); ++index) {
-    ModelFile& model = models[index];
-    require_predictable(model, selection);
-    if (!seen.insert(marks[index].part).second) {
-      warn(model.path.string() + ": this model is given twice, and counts twice");
-    }
-    std::ranges::for_each(warnings_about(model, selection), warn);
-    history.push_back(entry_text(operation, model, marks[index], selection));
-    summary.flux += total_flux(model);
-    summary.components_left_out += model.components_left_out;
-    summary.flux_left_out += model.flux_left_out;
-    // This comes after the marking, so that the fingerprint is the same with any data.
-    for (const Field* field : selection.fields) {
-      if (field->centre) snap_to_phase_centre(model, *field->centre);
-      // The sky as the ground sees it lies on no grid.
-      if (is_drifting(*field)) at_place(model.path.string(), [&] { turn_into_points(model); });
-    }
-  }
-  if (operation == Operation::add || (operation == Operation::subtract && !options.again)) {
-    consult_history(operation, models, marks, selection, warn);
-  }
-  const SkyModel sky = joined(std::move(models));
-  summary.components = count_points(sky);
-  summary.terms = static_cast<double>(selection.cells) * static_cast<double>(summary.components);
-
-  BlockProcessor processor(sky, selection, operation, options, warn, comm);
-  warnings.pool(comm);
-  if (options.explain) {
-    warnings.start();
-    processor.plans().explain(summary);
-    processor.pool();
-    processor.conclude(summary);
-    return {summary};
-  }
-  if (processor.plans().method() >= Method::delay) source.keep_channels_together();
-  source.prefer_blocks_of(processor.plans().block_memory());
-  if (observer != nullptr) observer->start(selection, sky, comm);
-  const std::unique_ptr<BlockSink> sink =
-      start_output({std::move(history), selection, processor.plans().seconds_per_cell()});
-  warnings.start();
-  processor.start(observer);
-  stream(
-      source, [&](Block& block) { processor.process(block); }, *sink, comm);
-  processor.pool();
-  if (observer != nullptr) observer->finish(comm);
-  warnings.pool(comm);
-  if (!comm.is_root()) return {};
-  processor.conclude(summary);
-  if (operation == Operation::subtract) {
-    std::ranges::for_each(warnings_about(processor.statistics(), selection), warn);
-  }
-  if (options.verify_rows > 0 && !summary.verify_error) {
-    warn("nothing was verified, since no row has a finite baseline longer than zero");
-  }
-  sink->finish();
-  return {summary, processor.statistics()};
+  Job job(operation, source, options, ranks);
+  job.prepare(std::move(models));
+  job.plan();
+  options.explain ? job.explain() : job.stream(start_output, observer);
+  return job.summarise();
 }
 
 }  // namespace skymodel::io

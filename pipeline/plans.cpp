@@ -1,34 +1,13 @@
 #include "pipeline/plans.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include <fmt/format.h>
 
-#include "core/base/arithmetic.hpp"
-#include "core/base/parcel.hpp"
-#include "engine/options.hpp"
-#include "pipeline/prediction_cache.hpp"
-#include "pipeline/ranks/slabs.hpp"
-#include "pipeline/selection/typical_uvw.hpp"
+#include "engine/memory_budget.hpp"
 
 namespace skymodel::io {
 namespace {
-
-// Of the memory, plans have three quarters. A prediction cache takes three quarters of the rest.
-std::size_t plans_part(std::size_t memory) {
-  return memory / 4 * 3;
-}
-
-/// A prediction cache knows no intervals, and its list of the rows must leave it room.
-std::size_t memory_for_cache(const SkyModel& model, const Selection& selection,
-                             const Options& options, const Communicator& comm) {
-  const std::size_t memory = plans_part(options.memory / 4);
-  const bool gridded = options.method == Method::automatic || options.method == Method::grid;
-  const bool listable =
-      selection.rows / comm.size() * PredictionCache::bytes_per_listed_row <= memory / 2;
-  return !model.images.empty() && gridded && listable && !selection.smearing.time ? memory : 0;
-}
 
 /// None, unless their feeds change what the correlations see of the model.
 std::vector<Antenna> antennas_for(const SkyModel& model, const Description& file) {
@@ -40,37 +19,34 @@ std::vector<Antenna> antennas_for(const SkyModel& model, const Description& file
   return antennas;
 }
 
+/// Each plan has its own copy of the model. Most files never return to a time, so few plans for
+/// instants are worth keeping.
+std::size_t cache_capacity(const Selection& selection, std::size_t memory) {
+  const bool drifts =
+      std::ranges::any_of(selection.fields, [](const Field* field) { return is_drifting(*field); });
+  return JobMemory{drifts ? std::min(memory, preferred_memory) : memory}.plan_cache();
+}
+
+Plan predictor_plan(const Problem& problem) {
+  const auto it =
+      std::make_shared<const Predictor>(problem.model, problem.observation, problem.options);
+  return {std::bind_front(&Predictor::predict, it), it->device(), it->method(), it->explain(),
+          it->warnings()};
+}
+
 }  // namespace
 
 Plans::Plans(const SkyModel& model, const Selection& selection, Options options, Warn warn,
-             Communicator& comm)
+             const Strategy& strategy)
     : model_(model),
       selection_(selection),
       options_(std::move(options)),
       warn_(std::move(warn)),
-      comm_(comm),
+      strategy_(strategy),
       parameters_(parameters_of(model)),
       antennas_(antennas_for(model, selection.description)),
-      cache_memory_(memory_for_cache(model, selection, options_, comm)) {
-  // Fewer components than this are never worth a grid, nor the look at every row that it needs.
-  constexpr std::size_t enough_for_a_grid = 500;
-  const bool has_images = !model.images.empty();
-  if (options_.method == Method::grid ||
-      (options_.method == Method::automatic &&
-       (has_images || model.components.size() >= enough_for_a_grid))) {
-    if (comm.is_root()) options_.typical_uvw = typical_uvw(selection, has_images);
-    broadcast(comm, options_.typical_uvw);
-  }
+      cache_(cache_capacity(selection, options_.memory)) {
   group_setups();
-  in_slabs_ = comm.size() > 1 && cache_memory_ > 0 &&
-              std::ranges::any_of(groups_, [&](const SetupGroup& group) {
-                const PlanKey key = first_key(group);
-                return mpi::needs_slabs(model, observation_for(key), options_for(key));
-              });
-  const Explanation first = explanation_of(groups_.front());
-  seconds_per_cell_ = first.seconds_per_row / static_cast<double>(groups_.front().channels);
-  device_ = in_slabs_ ? "cpu" : predictor_for(first_key(groups_.front())).device();
-  method_ = in_slabs_ ? Method::grid : predictor_for(first_key(groups_.front())).method();
 }
 
 void Plans::group_setups() {
@@ -82,7 +58,7 @@ void Plans::group_setups() {
       return correlations(it.setups.front()) == correlations(setup) &&
              it.channels + selected.channels <= limits::channels;
     };
-    auto group = model_.images.empty() ? groups_.end() : std::ranges::find_if(groups_, takes_it);
+    auto group = strategy_.large_grid ? std::ranges::find_if(groups_, takes_it) : groups_.end();
     if (group == groups_.end()) group = groups_.emplace(group);
     places_[setup] = {static_cast<std::size_t>(group - groups_.begin()),
                       {group->channels, selected.channels}};
@@ -100,7 +76,7 @@ StokesPlanes Plans::stokes_planes(std::size_t setup) const {
 }
 
 std::vector<Correlation> Plans::correlations(std::size_t setup) const {
-  if (cache_memory_ == 0) return selection_.description.setups[setup].correlations;
+  if (!strategy_.predicts_ahead) return selection_.description.setups[setup].correlations;
   const StokesPlanes planes = stokes_planes(setup);
   std::vector<Correlation> stokes(std::max(planes.count, 1));
   for (std::size_t plane = 0; plane < stokes.size(); ++plane) {
@@ -110,8 +86,8 @@ std::vector<Correlation> Plans::correlations(std::size_t setup) const {
 }
 
 /// A drifting key without an instant stands for the whole model, before any time is known.
-std::pair<const SkyModel&, Observation> Plans::problem_of(const PlanKey& key,
-                                                          const std::vector<std::size_t>& setups) {
+std::pair<const SkyModel&, Observation> Plans::sky_for(const PlanKey& key,
+                                                       const std::vector<std::size_t>& setups) {
   const Description& file = selection_.description;
   const Field& field = file.fields[key.field];
   const auto across_setups = [&](std::vector<double> SpectralSetup::*list) {
@@ -138,91 +114,75 @@ std::pair<const SkyModel&, Observation> Plans::problem_of(const PlanKey& key,
   return {seen, std::move(observation)};
 }
 
-Observation Plans::observation_for(const PlanKey& key) {
-  Observation observation = problem_of(key, group_of(key).setups).second;
-  observation.correlations = correlations(key.setup);
-  if (cache_memory_ > 0) observation.antennas.clear();
-  return observation;
-}
-
 Options Plans::options_for(const PlanKey& key, std::size_t rows) const {
   const SetupGroup& group = group_of(key);
   Options options = options_;
   // The first plan chooses the device for all, so it counts the whole job in its own rows.
   options.expected_rows = selection_.cells / group.channels;
-  if (!device_.empty()) {
-    options.device = device_;
+  if (!first_.device.empty()) {
+    options.device = first_.device;
     options.expected_rows =
         key.instant ? rows : group.cells / group.channels / selection_.fields.size();
   }
-  if (!key.instant) options.expected_rows = divide_up(options.expected_rows, comm_.size());
-  // All may be kept at once, grids and all. But an image's needs all the room that there is.
-  options.memory = plans_part(options_.memory);
-  if (model_.images.empty()) options.memory /= groups_.size() * selection_.fields.size();
-  if (key.instant) options.typical_uvw.clear();
+  if (key.instant) {
+    options.typical_uvw.clear();
+  } else {
+    options.expected_rows = static_cast<std::size_t>(
+        std::ceil(strategy_.share_of_rows * static_cast<double>(options.expected_rows)));
+  }
+  options.memory = JobMemory{options_.memory}.for_each_plan(
+      strategy_.large_grid ? 1 : groups_.size() * selection_.fields.size());
   return options;
 }
 
-void Plans::predict_in_slabs(const PlanKey& key, const VisibilityBlock& block) {
-  mpi::SlabPredictor(comm_, model_, observation_for(key), options_for(key)).predict(block);
-}
-
-const Predictor& Plans::predictor_for(PlanKey key, std::size_t rows) {
-  key.setup = group_of(key).setups.front();
-  if (const auto found = kept_.find(key.key()); found != kept_.end()) return found->second;
-
-  auto [model, observation] = problem_of(key, group_of(key).setups);
+Problem Plans::problem_for(const PlanKey& key, std::size_t rows) {
+  auto [model, observation] = sky_for(key, group_of(key).setups);
   observation.correlations = correlations(key.setup);
-  if (cache_memory_ > 0) observation.antennas.clear();
-  const Options options = options_for(key, rows);
-  if (!model_.images.empty()) kept_.clear();
-  // Made before any is dropped, since a GPU's buffers go with its last plan.
-  Predictor made(model, observation, options);
-  for (const std::string& warning : made.warnings()) warn_(warning);
-
-  // Each has its own copy of the model. Most files never return to a time, so few of those stay.
-  const std::size_t room =
-      (key.instant ? std::min(options_.memory, preferred_memory) : options_.memory) / 4;
-  if (kept_bytes_ > room) {
-    kept_.clear();
-    kept_bytes_ = 0;
-  }
-  constexpr std::size_t overhead = 16 << 10;
-  kept_bytes_ += overhead + 256 * model.components.size() + 32 * observation.frequencies.size();
-  return kept_.emplace(key.key(), std::move(made)).first->second;
+  if (strategy_.predicts_ahead) observation.antennas.clear();
+  return {model, std::move(observation), options_for(key, rows)};
 }
 
 PlanKey Plans::first_key(const SetupGroup& group) const {
   return {selection_.setups[group.setups.front()].first_field, group.setups.front()};
 }
 
-Explanation Plans::explanation_of(const SetupGroup& group) {
-  const PlanKey key = first_key(group);
-  if (!in_slabs_) return predictor_for(key).explain();
-  const mpi::SlabPredictor slabs(comm_, model_, observation_for(key), options_for(key));
-  std::ranges::for_each(slabs.warnings(), warn_);
-  return slabs.explain();
+std::vector<Problem> Plans::problems() {
+  std::vector<Problem> all;
+  all.reserve(groups_.size());
+  for (const SetupGroup& group : groups_) all.push_back(problem_for(first_key(group)));
+  return all;
 }
 
-std::size_t Plans::block_memory() const {
-  const std::size_t rest = options_.memory - plans_part(options_.memory) - cache_memory_;
-  if (cache_memory_ > 0) return std::min(preferred_memory, rest);
-  // The pixels may have to be transformed afresh for each block.
-  const bool largest = !model_.images.empty() && method_ == Method::grid;
-  return largest ? std::max(preferred_memory, rest) : preferred_memory;
+void Plans::start(MakePlan make) {
+  make_ = make ? std::move(make) : predictor_plan;
+  first_ = *plan_for(first_key(groups_.front()));
+  first_.predict = {};  // The cache decides how long its grid lives.
+}
+
+std::shared_ptr<const Plan> Plans::plan_for(PlanKey key, std::size_t rows) {
+  key.setup = group_of(key).setups.front();
+  if (strategy_.large_grid && !cache_.holds(key.key())) cache_.clear();
+  return cache_.get(key.key(), [&]() -> decltype(cache_)::Entry {
+    const Problem problem = problem_for(key, rows);
+    const auto plan = std::make_shared<const Plan>(make_(problem));
+    std::ranges::for_each(plan->warnings, warn_);
+    constexpr std::size_t overhead = 16 << 10;
+    return {plan, overhead + 256 * problem.model.components.size() +
+                      32 * problem.observation.frequencies.size()};
+  });
 }
 
 cpu::Reference Plans::reference_for(const PlanKey& key) {
-  auto [model, observation] = problem_of(key, {key.setup});
+  auto [model, observation] = sky_for(key, {key.setup});
   return {model, std::move(observation), selection_.smearing};
 }
 
-void Plans::explain(Summary& summary) {
-  constexpr std::size_t most_steps = 32;
+double Plans::explain(std::vector<std::string>& steps) {
+  double seconds = 0;
   for (const SetupGroup& group : groups_) {
-    const auto [steps, seconds_per_row] = explanation_of(group);
-    summary.seconds_estimated +=
-        seconds_per_row * static_cast<double>(group.cells) / static_cast<double>(group.channels);
+    const Explanation own = plan_for(first_key(group))->explanation;
+    seconds += own.seconds_per_row * static_cast<double>(group.cells) /
+               static_cast<double>(group.channels);
     const std::vector<int>& windows = selection_.description.setups[group.setups.front()].windows;
     std::string name;
     if (selection_.setups.size() > 1 && !windows.empty()) {
@@ -230,38 +190,14 @@ void Plans::explain(Summary& summary) {
       name = fmt::format("window {}{}, ", windows.front(),
                          more > 0 ? fmt::format(" and {} more", more) : "");
     }
-    for (const std::string& step : steps) summary.plan.push_back(name + step);
+    for (const std::string& step : own.steps) steps.push_back(name + step);
   }
-  reduce(comm_, summary.seconds_estimated, [](double& together, double other) {
-    if (together > 0) together = 1 / (1 / together + 1 / other);
-  });
-  if (summary.plan.size() <= most_steps) return;
-  summary.plan[most_steps] = fmt::format("and {} more steps", summary.plan.size() - most_steps);
-  summary.plan.resize(most_steps + 1);
-}
-
-void Plans::pool() {
-  device_ = joined_devices(gather(comm_, std::vector{device_}));
-  int seen_by_any = apparent_ ? 1 : 0;
-  reduce(comm_, seen_by_any, [](int& any, int other) { any |= other; });
-  broadcast(comm_, seen_by_any);
-  if (seen_by_any == 0) return;
-  if (!apparent_) apparent_.emplace(model_, selection_.description, warn_);
-  apparent_->pool(comm_);
-}
-
-void Plans::conclude(Summary& summary) const {
-  summary.device = device_;
-  summary.method = method_;
-  if (!apparent_) return;
-  summary.components_below_horizon = apparent_->ever_below_horizon();
-  if (!apparent_->ever_seen() && !model_.components.empty()) {
-    warn_("the whole model is below the horizon at every time; is this the right model?");
+  constexpr std::size_t most_steps = 32;
+  if (steps.size() > most_steps) {
+    steps[most_steps] = fmt::format("and {} more steps", steps.size() - most_steps);
+    steps.resize(most_steps + 1);
   }
-}
-
-std::string joined_devices(const std::vector<std::string>& devices) {
-  return fmt::to_string(fmt::join(std::set(devices.begin(), devices.end()), " + "));
+  return seconds;
 }
 
 }  // namespace skymodel::io

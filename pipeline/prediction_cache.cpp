@@ -6,8 +6,10 @@
 #include "core/base/fail.hpp"
 #include "cpu/correlations.hpp"
 #include "cpu/grid/uvw_grid.hpp"
+#include "engine/memory_budget.hpp"
+#include "engine/options.hpp"
 #include "io/hash.hpp"
-#include "pipeline/spool.hpp"
+#include "pipeline/scratch_file.hpp"
 
 namespace skymodel::io {
 namespace {
@@ -39,10 +41,12 @@ View<Sample, 3> planes_in(void* memory, const std::array<std::size_t, 3>& shape)
 
 }  // namespace
 
-PredictionCache::PredictionCache(Plans& plans, const Selection& selection, int threads)
+PredictionCache::PredictionCache(Plans& plans, const Selection& selection,
+                                 const FileOptions& options)
     : plans_(plans),
       selection_(selection),
-      threads_(threads),
+      threads_(thread_count(options.compute)),
+      in_double_(options.compute.accuracy < 1e-6),
       rows_(selection.description.fields.size()) {
   std::size_t listed = 0;
   selection.visit_rows([&](const RowLabel& row, std::size_t number) {
@@ -53,19 +57,19 @@ PredictionCache::PredictionCache(Plans& plans, const Selection& selection, int t
     listed += bytes_per_listed_row;
   });
   for (std::vector<Row>& rows : rows_) rows.shrink_to_fit();
-  bytes_for_each_ = (plans.cache_memory() - std::min(listed, plans.cache_memory())) /
-                    selection.fields.size() / plans.group_count();
-  if (plans.in_slabs()) predict_everything();
+  const std::size_t memory = JobMemory{options.memory}.prediction_cache();
+  bytes_for_each_ =
+      (memory - std::min(listed, memory)) / selection.fields.size() / plans.groups().size();
+  if (plans.first().all_at_once) predict_everything();
 }
 
-/// Ranks that share a grid must predict in step, which they could not while waiting for a writer.
 void PredictionCache::predict_everything() {
   for (const Field* field : selection_.fields) {
-    for (std::size_t group = 0; group < plans_.group_count(); ++group) {
+    for (std::size_t group = 0; group < plans_.groups().size(); ++group) {
       const PlanKey key = {static_cast<std::size_t>(field - selection_.description.fields.data()),
-                           plans_.first_setup_of(group)};
+                           plans_.groups()[group].setups.front()};
       renew(stretches_[{key.field, group}], key,
-            {0, rows_[key.field].size(), {0, plans_.channels_in(group)}});
+            {0, rows_[key.field].size(), {0, plans_.groups()[group].channels}});
     }
   }
 }
@@ -81,7 +85,7 @@ std::vector<double> PredictionCache::lay_out(Stretch& stretch, const PlanKey& ke
   stretch.first_row = need.first_row;
   stretch.places.clear();
   // Where each row has every setup, the file is read through once for each setup or strip.
-  const IndexRange all = {0, plans_.channels_in(own.group)};
+  const IndexRange all = {0, plans_.groups()[own.group].channels};
   const bool every_setup = !rows.empty() && rows.front().setup < 0;
   stretch.channels = every_setup && fits(rows.size(), all) ? all : need.channels;
 
@@ -106,18 +110,17 @@ std::vector<double> PredictionCache::lay_out(Stretch& stretch, const PlanKey& ke
 }
 
 void PredictionCache::renew(Stretch& stretch, const PlanKey& key, const Need& need) {
-  const bool in_double = plans_.accuracy() < 1e-6;
   const std::size_t planes = plans_.correlations(key.setup).size();
-  const std::size_t cell_bytes = planes * (in_double ? 16 : 8);
+  const std::size_t cell_bytes = planes * (in_double_ ? 16 : 8);
   std::vector<double> uvw = lay_out(stretch, key, need, cell_bytes);
-  if (uvw.empty()) uvw.resize(3);  // A rank with no rows still has its slab.
+  if (uvw.empty()) uvw.resize(3);  // A plan that takes all at once is called even so.
   const std::array shape = {uvw.size() / 3, stretch.channels.count, planes};
 
   const std::size_t bytes = shape[0] * shape[1] * cell_bytes;
   stretch.memory.reset();
-  stretch.memory =
-      plans_.in_slabs() && bytes > bytes_for_each_ ? spool(bytes) : cpu::zeroed_pages(bytes);
-  if (in_double) {
+  stretch.memory = plans_.first().all_at_once && bytes > bytes_for_each_ ? map_scratch_file(bytes)
+                                                                         : cpu::zeroed_pages(bytes);
+  if (in_double_) {
     stretch.values = planes_in<std::complex<double>>(stretch.memory.get(), shape);
   } else {
     stretch.values = planes_in<std::complex<float>>(stretch.memory.get(), shape);
@@ -125,8 +128,7 @@ void PredictionCache::renew(Stretch& stretch, const PlanKey& key, const Need& ne
   const VisibilityBlock block = {.uvw = View<const double, 2>(uvw.data(), {shape[0], 3}),
                                  .data = stretch.values,
                                  .first_channel = stretch.channels.first};
-  plans_.in_slabs() ? plans_.predict_in_slabs(key, block)
-                    : plans_.predictor_for(key).predict(block);
+  plans_.plan_for(key)->predict(block);
 }
 
 void PredictionCache::predict(const Block& block, const RowGroup& group,

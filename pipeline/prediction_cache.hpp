@@ -15,8 +15,8 @@ class PredictionCache {
   /// For each selected row, throughout.
   static constexpr std::size_t bytes_per_listed_row = 40;
 
-  /// Surveys the file. `plans` must be looking ahead. Every rank calls this at once.
-  PredictionCache(Plans& plans, const Selection& selection, int threads);
+  /// Surveys the file. The plans must predict ahead.
+  PredictionCache(Plans& plans, const Selection& selection, const FileOptions& options);
 
   /// Fills `request`, which has the group's rows. The blocks of a setup or strip should come in the
   /// order of their first rows, or some rows are predicted twice.
@@ -55,6 +55,7 @@ class PredictionCache {
   Plans& plans_;
   const Selection& selection_;
   int threads_;
+  bool in_double_;
   std::vector<std::vector<Row>> rows_;  ///< For each field, in the file's order.
   std::size_t bytes_for_each_ = 0;
   /// By field and group of setups.

@@ -21,7 +21,7 @@ Result wait_for(std::future<Result>& task) {
 }  // namespace
 
 void stream(BlockSource& source, const std::function<void(Block&)>& compute, BlockSink& sink,
-            Communicator& comm) {
+            const std::function<void()>& on_failure) {
   std::array<Block, blocks_in_flight> blocks;
   const auto block_for = [&](std::size_t step) -> Block& { return blocks[step % blocks.size()]; };
   const auto start_reading = [&](std::size_t step) {
@@ -41,7 +41,7 @@ void stream(BlockSource& source, const std::function<void(Block&)>& compute, Blo
     if (writing.valid()) wait_for(writing);
     sink.flush();
   } catch (...) {
-    comm.abandon();  // The writer may be waiting for another rank.
+    if (on_failure) on_failure();
     throw;
   }
 }

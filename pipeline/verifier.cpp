@@ -4,36 +4,23 @@
 #include <numbers>
 #include <utility>
 
-#include "core/base/fail.hpp"
-#include "core/base/parcel.hpp"
 #include "core/base/units.hpp"
 #include "engine/options.hpp"
 
 namespace skymodel::io {
-
-void Verifier::Powers::operator+=(const Powers& more) {
-  error += more.error;
-  visibility += more.visibility;
-  flux += more.flux;
-}
-
-double Verifier::Powers::relative_error() const {
-  return error == 0 ? 0 : std::sqrt(error / std::max(visibility, flux));
-}
 
 Verifier::Verifier(Plans& plans, const Selection& selection, const FileOptions& options,
                    double points)
     : plans_(plans),
       selection_(selection),
       rows_(options.verify_rows),
-      accuracy_(options.compute.accuracy),
       threads_(thread_count(options.compute)) {
   // The reference takes about a twentieth of a second for these.
   constexpr double terms_for_a_row = 1 << 20;
   constexpr double fewest_samples = 4;
   double wanted = 0;
   for (const SetupSelection& setup : selection.setups) {
-    powers_.emplace_back(setup.channels);
+    found_.powers.emplace_back(setup.channels);
     wanted += static_cast<double>(std::min(rows_, setup.rows) * setup.channels);
   }
   const double affordable = static_cast<double>(rows_) * terms_for_a_row / std::max(points, 1.0);
@@ -60,12 +47,12 @@ void Verifier::inspect(const PlanKey& key, const VisibilityBlock& predicted) {
 
 /// The first is always drawn, and the irrational step spreads the rest over rows and channels.
 bool Verifier::draw_channel() {
-  return std::exchange(lot_, std::fmod(lot_ + std::numbers::phi, 1.0)) < channel_share_;
+  return std::exchange(draw_, std::fmod(draw_ + std::numbers::phi, 1.0)) < channel_share_;
 }
 
 void Verifier::take_row(const PlanKey& key, const VisibilityBlock& predicted, std::size_t row) {
   const Baseline baseline = baseline_of(predicted, row);
-  const std::size_t before = samples_;
+  const std::size_t before = found_.samples;
   for (std::size_t channel = 0; channel < shape_of(predicted)[1]; ++channel) {
     if (!draw_channel()) continue;
     turn_to(key);
@@ -75,9 +62,9 @@ void Verifier::take_row(const PlanKey& key, const VisibilityBlock& predicted, st
           [&](const auto& data) { sample.values.emplace_back(data(row, channel, correlation)); },
           predicted.data);
     }
-    samples_ += 1;
+    found_.samples += 1;
   }
-  if (samples_ == before) return;
+  if (found_.samples == before) return;
 
   double longest_path = reference_->longest_path(baseline);
   if (selection_.description.fields[key.field].phasing == Phasing::unprojected) {
@@ -85,7 +72,7 @@ void Verifier::take_row(const PlanKey& key, const VisibilityBlock& predicted, st
   }
   const double phase = 2 * pi * longest_path * selection_.highest_frequency / speed_of_light;
   const double stored = predicted.data.index() == 0 ? 0x1p-24 : 0x1p-53;
-  rounding_ = std::max(rounding_, stored + 4 * 0x1p-53 * phase);
+  found_.rounding = std::max(found_.rounding, stored + 4 * 0x1p-53 * phase);
 
   constexpr std::size_t enough_for_all_threads = 1024;
   if (waiting_.size() >= enough_for_all_threads) compare_waiting();
@@ -123,42 +110,19 @@ Verifier::Powers Verifier::compare(const Sample& sample) const {
 
 void Verifier::compare_waiting() {
   // Kept apart and added in order, so that the figure doesn't depend on the thread count.
-  std::vector<Powers> found(waiting_.size());
+  std::vector<Powers> powers(waiting_.size());
 #pragma omp parallel for schedule(dynamic) num_threads(threads_)
-  for (std::size_t index = 0; index < found.size(); ++index)
-    found[index] = compare(waiting_[index]);
-  for (std::size_t index = 0; index < found.size(); ++index) {
-    powers_[key_.setup][waiting_[index].channel] += found[index];
+  for (std::size_t index = 0; index < powers.size(); ++index)
+    powers[index] = compare(waiting_[index]);
+  for (std::size_t index = 0; index < powers.size(); ++index) {
+    found_.powers[key_.setup][waiting_[index].channel] += powers[index];
   }
   waiting_.clear();
 }
 
-void Verifier::pool(Communicator& comm) {
+Verification Verifier::finish() {
   compare_waiting();
-  reduce(comm, samples_, [](std::size_t& all, std::size_t more) { all += more; });
-  reduce(comm, rounding_, [](double& most, double other) { most = std::max(most, other); });
-  for (std::vector<Powers>& setup : powers_) add_up(comm, setup);
-}
-
-std::optional<double> Verifier::conclude() const {
-  if (samples_ == 0) return {};
-  const double allowed = accuracy_ + rounding_;
-  Powers all;
-  double worst_channel = 0;
-  for (const std::vector<Powers>& setup : powers_) {
-    for (const Powers& channel : setup) {
-      all += channel;
-      worst_channel = std::max(worst_channel, channel.relative_error());
-    }
-  }
-  if (!(all.relative_error() <= allowed && worst_channel <= 3 * allowed)) {
-    fail(ErrorKind::accuracy,
-         "verification failed: the error is {:.2g}, and {:.2g} in the worst channel, where the "
-         "accuracy is {:g}. No output was kept. This is a fault in skymodel or in the hardware; "
-         "--method reference avoids the fast paths",
-         all.relative_error(), worst_channel, accuracy_);
-  }
-  return all.relative_error();
+  return found_;
 }
 
 }  // namespace skymodel::io

@@ -17,26 +17,11 @@ class Verifier {
   /// Takes all that was predicted for one key in one block, and samples the rows that are due.
   void inspect(const PlanKey& key, const VisibilityBlock& predicted);
 
-  /// Compares the last samples, and gives the root what all the ranks have found.
-  void pool(Communicator& comm);
-
-  /// After that: the error, or nothing if no row could be checked. Throws ErrorKind::accuracy if it
-  /// is more than the contract allows.
-  std::optional<double> conclude() const;
-
-  /// How many pairs of a row and a channel were taken.
-  std::size_t samples() const { return samples_; }
+  /// Compares the last samples too.
+  Verification finish();
 
  private:
-  /// Sums of squares.
-  struct Powers {
-    void operator+=(const Powers& more);
-    double relative_error() const;
-
-    double error = 0;
-    double visibility = 0;
-    double flux = 0;
-  };
+  using Powers = Verification::Powers;
 
   struct Schedule {
     std::size_t seen = 0;
@@ -59,13 +44,10 @@ class Verifier {
   Plans& plans_;
   const Selection& selection_;
   std::size_t rows_;
-  double accuracy_;
   int threads_;
   double channel_share_;
-  double lot_ = 0;
-  std::size_t samples_ = 0;
-  /// Of the stored type and of the phase in double, which the contract does not count.
-  double rounding_ = 0;
+  double draw_ = 0;
+  Verification found_;
 
   // These are all of one key. Samples wait so that the threads can share them.
   PlanKey key_;
@@ -75,7 +57,6 @@ class Verifier {
 
   /// By setup and first channel, since a file may be read in strips.
   std::map<std::pair<std::size_t, std::size_t>, Schedule> schedules_;
-  std::vector<std::vector<Powers>> powers_;  ///< [setup][selected channel]
 };
 
 }  // namespace skymodel::io

@@ -5,7 +5,7 @@
 #include "bindings/python/arrays.hpp"
 #include "bindings/python/options.hpp"
 #include "io/sky/model_file.hpp"
-#include "pipeline/job.hpp"
+#include "pipeline/prepare.hpp"
 
 // Components cross as tables, with a row for each: these columns, and then the spectral terms.
 

@@ -14,8 +14,9 @@
 #include "io/sky/writers.hpp"
 #include "io/text/line_reader.hpp"
 #include "pipeline/checks/warnings.hpp"
+#include "pipeline/files.hpp"
 #include "pipeline/history/history.hpp"
-#include "pipeline/job.hpp"
+#include "pipeline/prepare.hpp"
 
 namespace skymodel::io {
 namespace {

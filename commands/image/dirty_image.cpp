@@ -3,16 +3,14 @@
 #include "commands/image/file_feed.hpp"
 #include "commands/image/image_output.hpp"
 #include "core/base/fail.hpp"
-#include "core/base/parcel.hpp"
 #include "core/base/stopwatch.hpp"
 #include "core/base/text.hpp"
 #include "core/methods/slab.hpp"
 #include "core/sky/polarisation.hpp"
 #include "engine/gpus.hpp"
+#include "engine/memory_budget.hpp"
 #include "engine/options.hpp"
-#include "pipeline/job.hpp"
-#include "pipeline/ranks/shared_copy.hpp"
-#include "pipeline/ranks/slabs.hpp"
+#include "pipeline/files.hpp"
 
 namespace skymodel::pictures {
 namespace {
@@ -49,27 +47,53 @@ Framing framing_for(const ImageRequest& request, const Coverage& coverage,
   return framing;
 }
 
-GridDesign design_for_every_row(const ImagingPlan& plan, const io::Selection& selection,
-                                const io::RowFilter& wanted, Communicator& comm) {
-  Triple wavelengths = {};
-  if (comm.is_root()) {
-    const double lowest = selection.lowest_frequency / selection.highest_frequency;
-    selection.visit_rows([&](const io::RowLabel& row, std::size_t number) {
-      if (wanted(number)) reach_if_resolved(plan, row.uvw, lowest, wavelengths);
-    });
+/// Flagged rows may have any uvw, and must not shape the image. Only the root gets the filter.
+io::RowFilter rows_with_weight(FileFeed& feed, const io::Description& file, io::Ranks& ranks) {
+  std::vector<std::uint8_t> bits(divide_up(file.rows, 8));
+  feed.visit_rows_with_weight(
+      [&](std::size_t row) { bits[row / 8] |= static_cast<std::uint8_t>(1U << row % 8); });
+  ranks.reduce(std::span(bits));
+  if (ranks.is_root() && std::ranges::none_of(bits, std::identity())) {
+    fail(
+        ErrorKind::input,
+        "{}: every selected cross-correlation has a parallel hand that is flagged, or whose weight "
+        "is zero or negative, so there is nothing to image",
+        file.path.string());
   }
-  broadcast(comm, wavelengths);
-  return plan.design_for(wavelengths);
+  return [bits = std::move(bits)](std::size_t row) { return (bits[row / 8] >> row % 8 & 1) != 0; };
 }
 
-/// Of the memory, a quarter is for the blocks, and the pixels and the grid share the rest.
+Coverage coverage_of(const io::Selection& selection, const io::RowFilter& wanted,
+                     io::Ranks& ranks) {
+  std::vector<Triple> uvw;
+  if (ranks.is_root()) uvw = io::typical_uvw(selection, true, wanted);
+  ranks.broadcast(&uvw);
+  return {selection, std::move(uvw)};
+}
+
+GridDesign design_for_every_row(const ImagingPlan& plan, const io::Selection& selection,
+                                const io::RowFilter& wanted, io::Ranks& ranks) {
+  std::vector<Triple> wavelengths(1);
+  if (ranks.is_root()) {
+    const double lowest = selection.lowest_frequency / selection.highest_frequency;
+    selection.visit_rows([&](const io::RowLabel& row, std::size_t number) {
+      if (wanted(number)) reach_if_resolved(plan, row.uvw, lowest, wavelengths[0]);
+    });
+  }
+  ranks.broadcast(&wavelengths);
+  return plan.design_for(wavelengths[0]);
+}
+
+/// The pixels and the grid share a plan's part of the memory.
 class ImageMemory {
  public:
   ImageMemory(std::size_t memory, const Framing& framing, const GridDesign& design)
       : memory_(memory), size_(framing.size), design_(design) {}
 
   bool suffices(int ranks) const { return least(ranks) <= memory_; }
-  std::size_t for_grid(int ranks) const { return memory_ - memory_ / 4 - pixel_bytes(ranks); }
+  std::size_t for_grid(int ranks) const {
+    return JobMemory{memory_}.for_each_plan() - pixel_bytes(ranks);
+  }
 
   void require_enough(int ranks) const {
     if (suffices(ranks)) return;
@@ -85,7 +109,8 @@ class ImageMemory {
     return sizeof(double) * size_ * divide_up(size_ + 1, ranks);
   }
   std::size_t least(int ranks) const {
-    return divide_up(pixel_bytes(ranks) + Slab(design_, 0, ranks).bytes_for(2, false), 3) * 4;
+    return JobMemory::needed_for_plan(pixel_bytes(ranks) +
+                                      Slab(design_, 0, ranks).bytes_for(2, false));
   }
 
   std::size_t memory_;
@@ -113,7 +138,7 @@ io::Warnings warnings_about(const io::Description& file, const Intensities::Weig
 
 ImageSummary make_image(io::VisibilityFile& file, const io::Selection& selection,
                         const ImageRequest& request, const io::FileOptions& options,
-                        Communicator& comm) {
+                        io::Ranks& ranks) {
   const std::string place = selection.description.path.string();
   at_place(place, [&] {
     require_imageable(selection, *selection.fields.front());
@@ -122,54 +147,54 @@ ImageSummary make_image(io::VisibilityFile& file, const io::Selection& selection
            "an image of Stokes I needs I itself or a parallel hand among the correlations");
     }
   });
-  FileFeed feed(file, selection, options.memory / 4, comm);
-  // Flagged rows may have any uvw, and must not shape the image.
-  const io::RowFilter has_weight = feed.find_rows_with_weight();
-  const Coverage coverage(selection, comm, has_weight);
+  io::RowGranularity granularity = file.share(JobMemory{options.memory}.blocks());
+  granularity.one_writer = false;
+  constexpr double seconds_a_cell = 2e-7;
+  FileFeed feed(file, selection, ranks.own_rows(selection, granularity, seconds_a_cell));
+  const io::RowFilter has_weight = rows_with_weight(feed, selection.description, ranks);
+  const Coverage coverage = coverage_of(selection, has_weight, ranks);
   const Framing framing =
       at_place(place, [&] { return framing_for(request, coverage, feed.observation()); });
   const ImagingPlan plan(framing.image(), feed.observation(), options.compute);
-  const GridDesign design = design_for_every_row(plan, selection, has_weight, comm);
+  const GridDesign design = design_for_every_row(plan, selection, has_weight, ranks);
 
   // While a pair of planes fits on each rank, they make whole images of their own rows.
   const ImageMemory memory(options.memory, framing, design);
-  const bool in_slabs = comm.size() > 1 && !memory.suffices(1) && !names_gpus(options.compute);
-  memory.require_enough(in_slabs ? comm.size() : 1);
+  io::SlabImager* const slabs =
+      memory.suffices(1) || names_gpus(options.compute) ? nullptr : ranks.slab_imager();
+  memory.require_enough(slabs != nullptr ? ranks.size() : 1);
   std::optional<ImageOutput> output;
-  if (comm.is_root()) output.emplace(options, framing, selection);
+  if (ranks.is_root()) output.emplace(options, framing, selection);
 
-  ImageSummary summary = {framing, selection.description.column, selection.rows, "cpu", in_slabs};
   Intensities::Weight weight;
   const RowFeed rows = [&](const auto& take) { weight = feed.run(design.reach, take); };
-  const auto add_weights = [&] {
-    reduce(comm, weight,
-           [](Intensities::Weight& all, const Intensities::Weight& more) { all += more; });
-  };
-  const auto write = [&](std::size_t first_row, std::vector<double>& pixels) {
-    if (weight.imaged == 0) {
-      fail(ErrorKind::input,
-           "{}: --scale is too coarse for every baseline, so there is nothing to image", place);
-    }
-    output->add_rows(first_row, pixels, weight.imaged);
-  };
-  if (in_slabs) {
+  io::SlabImager::Strip strip;
+  std::vector<std::string> devices = {"cpu"};
+  if (slabs != nullptr) {
     Progress progress(options.compute.progress,
                       static_cast<double>(selection.cells) * std::pow(framing.size, 2));
-    mpi::ImageStrip strip = mpi::image_in_slabs(comm, plan, design, memory.for_grid(comm.size()),
-                                                rows, progress, thread_count(options.compute));
-    add_weights();
-    mpi::gather_strips(comm, std::move(strip), write);
+    strip = slabs->image(plan, design, memory.for_grid(ranks.size()), rows,
+                         thread_count(options.compute), progress);
   } else {
-    std::vector<double> pixels(framing.size * framing.size);
-    const std::string device = plan.run(
-        plan.job_for(design, memory.for_grid(1), {pixels.data(), {framing.size, framing.size}}),
-        rows, selection.cells);
-    add_weights();
-    summary.device = io::joined_devices(gather(comm, std::vector{device}));
-    add_up(comm, pixels);
-    if (output) write(0, pixels);
+    strip.pixels.resize(framing.size * framing.size);
+    const View<double, 2> pixels(strip.pixels.data(), {framing.size, framing.size});
+    devices = {plan.run(plan.job_for(design, memory.for_grid(1), pixels), rows, selection.cells)};
+    ranks.reduce(std::span(strip.pixels));
   }
+  for (const std::span<double> sum : weight.sums()) ranks.reduce(sum);
+  ranks.gather(&devices);
+
+  if (output && weight.imaged == 0) {
+    fail(ErrorKind::input,
+         "{}: --scale is too coarse for every baseline, so there is nothing to image", place);
+  }
+  const auto write = [&](io::SlabImager::Strip& it) {
+    if (output) output->add_rows(it.first_row, it.pixels, weight.imaged);
+  };
+  slabs != nullptr ? slabs->gather_strips(std::move(strip), write) : write(strip);
   if (!output) return {};
+  ImageSummary summary = {framing, selection.description.column, selection.rows,
+                          io::joined_devices(devices), slabs != nullptr};
   output->finish(summary);
   summary.warnings = warnings_about(selection.description, weight);
   return summary;
@@ -178,14 +203,14 @@ ImageSummary make_image(io::VisibilityFile& file, const io::Selection& selection
 }  // namespace
 
 ImageSummary write_dirty_image(const std::filesystem::path& input, const ImageRequest& request,
-                               const io::FileOptions& options, Communicator& comm) {
+                               const io::FileOptions& options, io::Ranks& ranks) {
   const Stopwatch stopwatch;
   validate(options.compute);
   is_png(options.output);
   io::require_distinct(options.output, {input});
-  const auto file = io::open_together(comm, input, {.column = options.data_column});
+  const auto file = ranks.open(input, {.column = options.data_column});
   const io::Selection selection(*file, for_one_field(options, file->description()));
-  ImageSummary summary = make_image(*file, selection, request, options, comm);
+  ImageSummary summary = make_image(*file, selection, request, options, ranks);
   if (options.on_warning) std::ranges::for_each(summary.warnings, options.on_warning);
   summary.seconds_total = stopwatch.seconds();
   return summary;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "commands/image/framing.hpp"
-#include "skymodel/files.hpp"
+#include "pipeline/ranks.hpp"
 
 namespace skymodel::pictures {
 
@@ -28,6 +28,6 @@ struct ImageSummary {
 /// Writes a naturally weighted dirty image of Stokes I to `options.output`, as FITS or PNG. The
 /// ranks all call this, and the root gets the summary.
 ImageSummary write_dirty_image(const std::filesystem::path& input, const ImageRequest& request,
-                               const io::FileOptions& options, Communicator& comm);
+                               const io::FileOptions& options, io::Ranks& ranks);
 
 }  // namespace skymodel::pictures

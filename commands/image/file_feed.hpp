@@ -1,21 +1,18 @@
 #pragma once
 
 #include "commands/image/intensities.hpp"
-#include "core/base/communicator.hpp"
 
 namespace skymodel::pictures {
 
-/// This rank's rows of a file, read afresh for each sweep of the grid. Every rank calls each
-/// function.
+/// Some rows of a file, read afresh for each sweep of the grid.
 class FileFeed {
  public:
-  FileFeed(io::VisibilityFile& file, const io::Selection& selection, std::size_t memory,
-           Communicator& comm);
+  FileFeed(io::VisibilityFile& file, const io::Selection& selection, std::vector<IndexRange> spans);
 
   const Observation& observation() const { return rows_.observation(); }
 
-  /// The root learns those of every rank, and throws if there are none.
-  io::RowFilter find_rows_with_weight();
+  /// Gives their numbers in the file.
+  void visit_rows_with_weight(const std::function<void(std::size_t)>& visit);
 
   /// Returns the weight of the rows.
   Intensities::Weight run(const GridReach& reach,
@@ -27,7 +24,6 @@ class FileFeed {
 
   io::VisibilityFile& file_;
   const io::Selection& selection_;
-  Communicator& comm_;
   Intensities rows_;
   std::vector<IndexRange> spans_;
 };

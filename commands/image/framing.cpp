@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/base/fail.hpp"
-#include "core/base/parcel.hpp"
 #include "core/base/units.hpp"
 #include "core/sky/image.hpp"
 #include "pipeline/selection/typical_uvw.hpp"
@@ -46,10 +45,8 @@ void reach_if_resolved(const ImagingPlan& plan, const Triple& uvw, double share_
     extend(wavelengths, needed);
 }
 
-Coverage::Coverage(const io::Selection& selection, Communicator& comm, const io::RowFilter& wanted)
-    : band_ratio_(selection.lowest_frequency / selection.highest_frequency) {
-  if (comm.is_root()) rows_ = io::typical_uvw(selection, true, wanted);
-  broadcast(comm, rows_);
+Coverage::Coverage(const io::Selection& selection, std::vector<Triple> uvw)
+    : rows_(std::move(uvw)), band_ratio_(selection.lowest_frequency / selection.highest_frequency) {
   for (const auto& [u, v, w] : rows_) {
     // Anything shorter is an autocorrelation's rounding.
     if (std::hypot(u, v) < 1e-3) continue;

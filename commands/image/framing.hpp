@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/base/communicator.hpp"
 #include "engine/imaging_plan.hpp"
 #include "pipeline/selection/typical_uvw.hpp"
 
@@ -30,8 +29,8 @@ void reach_if_resolved(const ImagingPlan& plan, const Triple& uvw, double share_
 /// A sample of the selected baselines, from which a framing is chosen.
 class Coverage {
  public:
-  /// Every rank calls this.
-  Coverage(const io::Selection& selection, Communicator& comm, const io::RowFilter& wanted = {});
+  /// `uvw` are from typical_uvw(), with the extremes.
+  Coverage(const io::Selection& selection, std::vector<Triple> uvw);
 
   bool empty() const { return lengths_.empty(); }
   /// In wavelengths, over all the channels.

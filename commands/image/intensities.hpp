@@ -28,6 +28,7 @@ class Intensities {
       imaged += more.imaged;
       left_out += more.left_out;
     }
+    std::vector<std::span<double>> sums() { return {{&imaged, 1}, {&left_out, 1}}; }
     double share_left_out() const { return left_out / (imaged + left_out); }
 
     double imaged = 0;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/base/fail.hpp"
-#include "core/base/parcel.hpp"
 #include "core/sky/geometry.hpp"
 #include "core/sky/image.hpp"
 
@@ -103,17 +102,19 @@ void Comparison::add(Intensities& rows) {
   adjoints_[1]->add(rows.weighted(rows.residual), unheard_);
 }
 
-std::vector<SkyPicture> Comparison::finish(const std::optional<Direction>& centre,
-                                           Communicator& comm) {
-  reduce(comm, weight_,
-         [](Intensities::Weight& all, const Intensities::Weight& more) { all += more; });
+std::vector<std::span<double>> Comparison::close_sums() {
+  for (const auto& adjoint : adjoints_) adjoint->finish_sweep(unheard_);
+  std::vector<std::span<double>> sums = weight_.sums();
+  sums.insert(sums.end(), pixels_.begin(), pixels_.end());
+  return sums;
+}
+
+std::vector<SkyPicture> Comparison::finish(const std::optional<Direction>& centre) {
   std::vector<SkyPicture> pictures;
-  for (std::size_t index = 0; index < pixels_.size(); ++index) {
-    adjoints_[index]->finish_sweep(unheard_);
-    add_up(comm, pixels_[index]);
-    if (!comm.is_root() || weight_.imaged == 0) continue;
-    framing_.normalise(0, pixels_[index], weight_.imaged);
-    pictures.emplace_back(framing_, centre).add_rows(0, pixels_[index]);
+  if (weight_.imaged == 0) return pictures;
+  for (std::vector<double>& pixels : pixels_) {
+    framing_.normalise(0, pixels, weight_.imaged);
+    pictures.emplace_back(framing_, centre).add_rows(0, pixels);
   }
   return pictures;
 }

@@ -27,8 +27,11 @@ class Comparison {
 
   void add(Intensities& rows);
 
-  /// The root gets the pictures of before and after, unless nothing had any weight.
-  std::vector<SkyPicture> finish(const std::optional<Direction>& centre, Communicator& comm);
+  /// As in BlockObserver.
+  std::vector<std::span<double>> close_sums();
+
+  /// After that: the pictures of before and after, unless nothing had any weight.
+  std::vector<SkyPicture> finish(const std::optional<Direction>& centre);
 
   double share_left_out() const { return weight_.share_left_out(); }
 

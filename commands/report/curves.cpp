@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include "commands/drawing/ticks.hpp"
-#include "core/base/parcel.hpp"
 #include "core/base/units.hpp"
 
 namespace skymodel::pictures {
@@ -53,9 +52,12 @@ void Curves::add(const Intensities& rows) {
   }
 }
 
-void Curves::pool(Communicator& comm) {
-  add_up(comm, lengths_);
-  add_up(comm, channels_);
+std::vector<std::span<double>> Curves::sums() {
+  const auto numbers_in = [](std::vector<Sums>& list) {
+    return std::span(reinterpret_cast<double*>(list.data()),
+                     list.size() * sizeof(Sums) / sizeof(double));
+  };
+  return {numbers_in(lengths_), numbers_in(channels_)};
 }
 
 Plot Curves::by_length() const {

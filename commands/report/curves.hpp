@@ -14,8 +14,8 @@ class Curves {
 
   void add(const Intensities& rows);
 
-  /// Gives the root all the ranks' sums.
-  void pool(Communicator& comm);
+  /// As BlockObserver::close_sums() gives them.
+  std::vector<std::span<double>> sums();
 
   Plot by_length() const;
   Plot by_channel() const;

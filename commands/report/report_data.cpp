@@ -4,14 +4,16 @@
 
 #include "core/base/fail.hpp"
 #include "core/sky/image.hpp"
+#include "engine/memory_budget.hpp"
 #include "engine/options.hpp"
 
 namespace skymodel::pictures {
 
 ReportData::ReportData(const io::FileOptions& options)
-    : memory_(options.memory / 4), threads_(thread_count(options.compute)) {}
+    : memory_(JobMemory{options.memory}.report()), threads_(thread_count(options.compute)) {}
 
-void ReportData::start(const io::Selection& selection, const SkyModel& sky, Communicator& comm) {
+void ReportData::start(const io::Selection& selection, const SkyModel& sky,
+                       std::vector<Triple> uvw) {
   constexpr double most_cells = 5e7;
   constexpr std::size_t most_marks = 200;
   row_share_ = std::min(1.0, most_cells / static_cast<double>(selection.cells));
@@ -20,7 +22,7 @@ void ReportData::start(const io::Selection& selection, const SkyModel& sky, Comm
         fmt::format("To save time, the pictures are from an even sample of {:.2g}% of the rows.",
                     100 * row_share_));
 
-  const Coverage coverage(selection, comm);
+  const Coverage coverage(selection, std::move(uvw));
   const Observation& observation = rows_.emplace(selection).observation();
   if (!coverage.empty()) curves_.emplace(coverage, observation);
   field_ = *std::ranges::max_element(selection.fields, {}, &io::Field::cells);
@@ -54,13 +56,17 @@ void ReportData::see(const io::Block& block, const io::BlockChannels& channels,
   if (comparison_ && group.key.field == field_index_) comparison_->add(*rows_);
 }
 
-void ReportData::finish(Communicator& comm) {
-  if (curves_) {
-    curves_->pool(comm);
-    plots = {curves_->by_length(), curves_->by_channel()};
-  }
+std::vector<std::span<double>> ReportData::close_sums() {
+  std::vector<std::span<double>> sums;
+  if (curves_) sums = curves_->sums();
+  if (comparison_) std::ranges::copy(comparison_->close_sums(), std::back_inserter(sums));
+  return sums;
+}
+
+void ReportData::finish() {
+  if (curves_) plots = {curves_->by_length(), curves_->by_channel()};
   if (!comparison_) return;
-  images = comparison_->finish(field_->centre, comm);
+  images = comparison_->finish(field_->centre);
   const auto outside = std::ranges::count_if(marks, [&](const Mark& it) {
     return !images.empty() && !images.front().spot_of(it.l, it.m);
   });

@@ -5,15 +5,16 @@
 
 namespace skymodel::pictures {
 
-/// Gathers the pictures of a subtraction while it runs. The root has them at the end.
+/// Gathers the pictures of a subtraction while it runs.
 class ReportData : public io::BlockObserver {
  public:
   explicit ReportData(const io::FileOptions& options);
 
-  void start(const io::Selection& selection, const SkyModel& sky, Communicator& comm) override;
+  void start(const io::Selection& selection, const SkyModel& sky, std::vector<Triple> uvw) override;
   void see(const io::Block& block, const io::BlockChannels& channels, const io::RowGroup& group,
            Model model) override;
-  void finish(Communicator& comm) override;
+  std::vector<std::span<double>> close_sums() override;
+  void finish() override;
 
   std::vector<SkyPicture> images;  ///< Before and after, or none.
   std::vector<Mark> marks;

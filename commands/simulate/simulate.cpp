@@ -15,7 +15,7 @@
 #include "io/visibilities/conventions.hpp"
 #include "io/visibilities/uvh5/create.hpp"
 #include "io/visibilities/uvh5/header.hpp"
-#include "pipeline/job.hpp"
+#include "pipeline/files.hpp"
 
 namespace skymodel::io {
 namespace {

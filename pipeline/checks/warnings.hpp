@@ -1,10 +1,7 @@
 #pragma once
 
-#include <functional>
-#include <string>
-#include <vector>
+#include <algorithm>
 
-#include "core/methods/engine.hpp"
 #include "io/sky/model_file.hpp"
 #include "pipeline/selection/selection.hpp"
 #include "pipeline/statistics.hpp"
@@ -13,6 +10,30 @@ namespace skymodel::io {
 
 using Warnings = std::vector<std::string>;
 using Warn = std::function<void(const std::string&)>;
+
+/// Passes each warning on once, and none before the work starts, so that a refusal stands alone.
+class WarningLog {
+ public:
+  explicit WarningLog(const Warn& listener) : listener_(listener) {}
+
+  void warn(const std::string& warning) {
+    if (std::ranges::count(all_, warning) > 0) return;
+    all_.push_back(warning);
+    if (started_ && listener_) listener_(warning);
+  }
+
+  void start() {
+    started_ = true;
+    if (listener_) std::ranges::for_each(all_, listener_);
+  }
+
+  const Warnings& all() const { return all_; }
+
+ private:
+  const Warn& listener_;
+  Warnings all_;
+  bool started_ = false;
+};
 
 /// What can be seen before any visibility is read.
 Warnings warnings_about(const Selection& selection, Operation operation);

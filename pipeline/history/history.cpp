@@ -31,7 +31,7 @@ constexpr std::size_t planes_in_a_line = 5;
   return hash;
 }
 
-void add_setup(Hash& hash, double start, double end) {
+void add_band(Hash& hash, double start, double end) {
   if (start != 0 || std::isfinite(end)) hash.add({7, start, end});
 }
 
@@ -52,7 +52,7 @@ std::uint64_t hash_of(const Component& component) {
     hash.add({5, static_cast<double>(spectrum.parameter)});
   }
   if (spectrum.rotation_measure != 0) hash.add({6, spectrum.rotation_measure});
-  add_setup(hash, spectrum.band_start, spectrum.band_end);
+  add_band(hash, spectrum.band_start, spectrum.band_end);
   return hash.value();
 }
 
@@ -72,7 +72,7 @@ std::uint64_t hash_of_row(const ModelFile& model, const Image& image, std::size_
     if (pixels[x] == 0) continue;
     const auto [l, m] = grid.in_plane(static_cast<double>(x), static_cast<double>(y));
     Hash hash = hash_of({l, m, grid.origin}, {pixels[x]});
-    add_setup(hash, image.band_start, image.band_end);
+    add_band(hash, image.band_start, image.band_end);
     sum += hash.value();
   }
   return sum;

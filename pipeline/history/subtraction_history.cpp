@@ -12,16 +12,16 @@ namespace {
 using Subtractions = std::vector<SubtractionHistory::Subtraction>;
 
 /// The places, ascending, of subtractions whose fingerprints add up to `sum`. Empty if none do.
-std::vector<std::size_t> summing_to(std::uint64_t sum, const Subtractions& standing,
+std::vector<std::size_t> summing_to(std::uint64_t sum, const Subtractions& applied,
                                     std::uint64_t ModelMark::*mark = &ModelMark::part) {
-  const auto value = [&](std::size_t index) { return standing[index].model.*mark; };
-  for (std::size_t index = standing.size(); index-- > 0;) {
+  const auto value = [&](std::size_t index) { return applied[index].model.*mark; };
+  for (std::size_t index = applied.size(); index-- > 0;) {
     if (value(index) == sum) return {index};
   }
   // Any that came one after another, as the models of one command do.
-  for (std::size_t first = 0; first < standing.size(); ++first) {
+  for (std::size_t first = 0; first < applied.size(); ++first) {
     std::uint64_t total = 0;
-    for (std::size_t last = first; last < standing.size(); ++last) {
+    for (std::size_t last = first; last < applied.size(); ++last) {
       total += value(last);
       if (total != sum) continue;
       std::vector<std::size_t> places(last + 1 - first);
@@ -30,14 +30,14 @@ std::vector<std::size_t> summing_to(std::uint64_t sum, const Subtractions& stand
     }
   }
   // Any at all among the latest few.
-  const std::size_t latest = std::min<std::size_t>(standing.size(), 12);
+  const std::size_t latest = std::min<std::size_t>(applied.size(), 12);
   std::vector<std::size_t> places;
   for (unsigned subset = 1; subset < 1U << latest; ++subset) {
     places.clear();
     std::uint64_t total = 0;
     for (std::size_t bit = 0; bit < latest; ++bit) {
       if ((subset >> bit & 1U) == 0) continue;
-      places.push_back(standing.size() - latest + bit);
+      places.push_back(applied.size() - latest + bit);
       total += value(places.back());
     }
     if (total == sum) return places;
@@ -46,16 +46,16 @@ std::vector<std::size_t> summing_to(std::uint64_t sum, const Subtractions& stand
 }
 
 /// Takes away what adding `model` undoes, and returns it.
-Subtractions undo(const ModelMark& model, Subtractions& standing) {
+Subtractions undo(const ModelMark& model, Subtractions& applied) {
   Subtractions undone;
-  const std::vector<std::size_t> places = summing_to(model.part, standing);
+  const std::vector<std::size_t> places = summing_to(model.part, applied);
   for (const std::size_t place : std::views::reverse(places)) {
-    undone.push_back(standing[place]);
-    standing.erase(standing.begin() + static_cast<std::ptrdiff_t>(place));
+    undone.push_back(applied[place]);
+    applied.erase(applied.begin() + static_cast<std::ptrdiff_t>(place));
   }
   if (!undone.empty()) return undone;
   // A part is given back from the whole, or from what is left of the whole.
-  for (SubtractionHistory::Subtraction& each : std::views::reverse(standing)) {
+  for (SubtractionHistory::Subtraction& each : std::views::reverse(applied)) {
     if (each.entry->model.part != model.whole || model.part == model.whole) continue;
     each.model.part -= model.part;
     return {each};
@@ -117,16 +117,16 @@ SubtractionHistory::SubtractionHistory(const Selection& selection)
   if (std::ranges::any_of(entries_, [](const HistoryEntry& it) {
         return !it.windows.empty() || it.times.limited() || it.skip_autos;
       })) {
-    open_accounts_by_row();
+    add_subsets_by_row();
     return;
   }
   for (const Field* field : selection.fields) {
-    open_account(*field, std::vector<bool>(entries_.size(), true));
+    add_subset(*field, std::vector<bool>(entries_.size(), true));
   }
 }
 
 /// Selections overlap only where some row is in both, so it takes a survey to tell.
-void SubtractionHistory::open_accounts_by_row() {
+void SubtractionHistory::add_subsets_by_row() {
   std::set<std::tuple<std::size_t, std::optional<std::size_t>, std::vector<bool>>> kinds;
   std::vector<bool> covered(entries_.size());
   selection_.visit_rows([&](const RowLabel& row, std::size_t) {
@@ -145,42 +145,42 @@ void SubtractionHistory::open_accounts_by_row() {
         for (std::size_t index = 0; index < covered.size(); ++index) {
           covered[index] = by_row[index] && by_window[index];
         }
-        open_account(selection_.description.fields[field], covered);
+        add_subset(selection_.description.fields[field], covered);
       }
     }
   }
 }
 
 /// `covered` says which entries have the data's window, time and kind of baseline.
-void SubtractionHistory::open_account(const Field& field, std::vector<bool> covered) {
+void SubtractionHistory::add_subset(const Field& field, std::vector<bool> covered) {
   for (std::size_t index = 0; index < entries_.size(); ++index) {
     covered[index] = covered[index] && entries_[index].covers(field);
   }
-  if (!opened_.insert(covered).second) return;
+  if (!seen_.insert(covered).second) return;
 
-  Subtractions standing;
+  Subtractions applied;
   for (std::size_t index = 0; index < entries_.size(); ++index) {
     const HistoryEntry& entry = entries_[index];
     if (entry.operation == Operation::predict) {
-      if (covered[index] || !entry.rest_kept) standing.clear();
+      if (covered[index] || !entry.rest_kept) applied.clear();
     } else if (covered[index] && entry.operation == Operation::subtract) {
-      standing.push_back({entry.model, &entry});
+      applied.push_back({entry.model, &entry});
     } else if (covered[index]) {
-      undo(entry.model, standing);
+      undo(entry.model, applied);
     }
   }
-  if (!standing.empty()) accounts_.push_back({&field, std::move(standing)});
+  if (!applied.empty()) subsets_.push_back({&field, std::move(applied)});
 }
 
 void SubtractionHistory::check_subtraction(const ModelMark& model, std::string_view name,
                                            const Warn& warn) const {
   const std::string path = selection_.description.path.string();
   const Field* doubtful = nullptr;
-  for (const RunDetails& details : accounts_) {
+  for (const Subset& subset : subsets_) {
     const auto refuse_if = [&](const std::vector<std::size_t>& places, std::string_view what) {
       if (places.empty()) return;
-      const HistoryEntry& entry = *details.standing[places.back()].entry;
-      std::string where = "field " + to_string(*details.field);
+      const HistoryEntry& entry = *subset.applied[places.back()].entry;
+      std::string where = "field " + to_string(*subset.field);
       if (!entry.windows.empty()) where += " in a selected window";
       if (entry.times.limited()) where += " in the time range " + to_string(entry.times);
       fail(ErrorKind::input,
@@ -188,18 +188,16 @@ void SubtractionHistory::check_subtraction(const ModelMark& model, std::string_v
            "subtract it once more",
            path, what, name, where);
     };
-    refuse_if(summing_to(model.part, details.standing),
+    refuse_if(summing_to(model.part, subset.applied),
               model.part == model.whole ? "the model" : "this part of the model");
     if (model.part == model.whole) {
-      refuse_if(summing_to(model.whole, details.standing, &ModelMark::whole),
-                "a part of the model");
+      refuse_if(summing_to(model.whole, subset.applied, &ModelMark::whole), "a part of the model");
       continue;
     }
-    refuse_if(summing_to(model.whole, details.standing), "the whole of the model");
-    const bool has_other_part =
-        !summing_to(model.whole, details.standing, &ModelMark::whole).empty();
-    const bool completes = !summing_to(model.whole - model.part, details.standing).empty();
-    if (has_other_part && !completes) doubtful = details.field;
+    refuse_if(summing_to(model.whole, subset.applied), "the whole of the model");
+    const bool has_other_part = !summing_to(model.whole, subset.applied, &ModelMark::whole).empty();
+    const bool completes = !summing_to(model.whole - model.part, subset.applied).empty();
+    if (has_other_part && !completes) doubtful = subset.field;
   }
   if (doubtful == nullptr) return;
   warn(fmt::format(
@@ -210,9 +208,9 @@ void SubtractionHistory::check_subtraction(const ModelMark& model, std::string_v
 
 void SubtractionHistory::check_addition(const ModelMark& model, std::string_view name) const {
   const std::string path = selection_.description.path.string();
-  for (const RunDetails& details : accounts_) {
-    Subtractions standing = details.standing;
-    for (const Subtraction& undone : undo(model, standing)) {
+  for (const Subset& subset : subsets_) {
+    Subtractions applied = subset.applied;
+    for (const Subtraction& undone : undo(model, applied)) {
       const HistoryEntry& entry = *undone.entry;
       if (entry.convention != selection_.convention) {
         fail(ErrorKind::input,
@@ -232,17 +230,17 @@ void SubtractionHistory::check_addition(const ModelMark& model, std::string_view
 
 void SubtractionHistory::check_planes(Operation operation, const ModelFile& images,
                                       const ModelMark& model, const Warn& warn) const {
-  for (const RunDetails& details : accounts_) {
-    Subtractions standing = details.standing;
-    if (operation == Operation::add && !undo(model, standing).empty()) continue;
-    for (const auto& [left, entry] : standing) {
+  for (const Subset& subset : subsets_) {
+    Subtractions applied = subset.applied;
+    if (operation == Operation::add && !undo(model, applied).empty()) continue;
+    for (const auto& [left, entry] : applied) {
       if (left.part == 0 || left.whole == model.whole) continue;
       if (!share_a_plane(entry->image, images.image)) continue;
       const bool other_options = entry->image.option != images.image.option;
       const std::string fact = fmt::format(
           "{}: its history says that planes of the model in {} are already subtracted from field "
           "{}, {}",
-          selection_.description.path.string(), images.path.string(), to_string(*details.field),
+          selection_.description.path.string(), images.path.string(), to_string(*subset.field),
           other_options ? "with " + image_options(entry->image) : "as another set of images");
       if (operation == Operation::add) {
         if (other_options) {

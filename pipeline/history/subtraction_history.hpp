@@ -19,7 +19,7 @@ class SubtractionHistory {
   /// Throws if adding the model would undo its subtraction with other settings.
   void check_addition(const ModelMark& model, std::string_view name) const;
 
-  /// The same two checks for model images whose planes stand subtracted as other components: with
+  /// The same two checks for model images whose planes were subtracted as other components: with
   /// other options, or among other planes.
   void check_planes(Operation operation, const ModelFile& images, const ModelMark& model,
                     const Warn& warn) const;
@@ -30,19 +30,19 @@ class SubtractionHistory {
   };
 
  private:
-  /// For data that the same entries cover.
-  struct RunDetails {
+  /// The data that the same entries cover.
+  struct Subset {
     const Field* field;  ///< One that has such data.
-    std::vector<Subtraction> standing;
+    std::vector<Subtraction> applied;
   };
 
-  void open_accounts_by_row();
-  void open_account(const Field& field, std::vector<bool> covered);
+  void add_subsets_by_row();
+  void add_subset(const Field& field, std::vector<bool> covered);
 
   const Selection& selection_;
   std::vector<HistoryEntry> entries_;
-  std::set<std::vector<bool>> opened_;
-  std::vector<RunDetails> accounts_;
+  std::set<std::vector<bool>> seen_;
+  std::vector<Subset> subsets_;
 };
 
 }  // namespace skymodel::io

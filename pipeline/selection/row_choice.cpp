@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/base/fail.hpp"
-#include "core/base/parcel.hpp"
 #include "io/visibilities/conventions.hpp"
 
 namespace skymodel::io {
@@ -109,23 +108,18 @@ bool RowChoice::usable(const Block& block, std::size_t row) const {
 void RowChoice::note_timing(const Block& block, std::size_t row) {
   constexpr double rounding = 0.01;  // UVFITS has its times in float.
   const double gap = std::abs(block.time[row] - last_time_) * seconds_in_a_day;
-  if (gap > rounding) closest_times_ = std::min(closest_times_, gap);
+  if (gap > rounding) timing_.closest_times = std::min(timing_.closest_times, gap);
   last_time_ = block.time[row];
-  longest_interval_ = std::max(longest_interval_, interval_in(block, row));
+  timing_.longest_interval = std::max(timing_.longest_interval, interval_in(block, row));
 }
 
-void RowChoice::pool(Communicator& comm) {
-  reduce(comm, closest_times_, [](double& least, double other) { least = std::min(least, other); });
-  reduce(comm, longest_interval_, [](double& most, double other) { most = std::max(most, other); });
-}
-
-Warnings RowChoice::warnings() const {
-  if (!std::isfinite(closest_times_) || longest_interval_ >= closest_times_ / 4) return {};
+Warnings warnings_about(const RowTiming& timing, const Selection& selection) {
+  const auto [closest, longest] = timing;
+  if (!std::isfinite(closest) || longest >= closest / 4) return {};
   return {fmt::format(
       "{}: {} is at most {:.3g} s, though the times are at least {:.3g} s apart; if the data were "
       "averaged over that long, the model has too little time smearing",
-      selection_.description.path.string(), selection_.description.names.interval,
-      longest_interval_, closest_times_)};
+      selection.description.path.string(), selection.description.names.interval, longest, closest)};
 }
 
 Baseline baseline_in(const RowLabel& row) {

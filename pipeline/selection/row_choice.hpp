@@ -29,10 +29,7 @@ class RowChoice {
   /// Sets Block::selected. The groups are valid until the next call.
   std::vector<RowGroup> choose(Block& block, const BlockChannels& channels);
 
-  void pool(Communicator& comm);
-
-  /// What the rows so far have shown.
-  Warnings warnings() const;
+  const RowTiming& timing() const { return timing_; }
 
  private:
   bool usable(const Block& block, std::size_t row) const;
@@ -41,9 +38,10 @@ class RowChoice {
   const Selection& selection_;
   std::vector<std::size_t> rows_;
   double last_time_ = NAN;
-  double closest_times_ = INFINITY;  ///< In seconds.
-  double longest_interval_ = 0;
+  RowTiming timing_;
 };
+
+Warnings warnings_about(const RowTiming& timing, const Selection& selection);
 
 /// A row's uvw, exactly zero for an autocorrelation.
 Baseline baseline_in(const RowLabel& row);

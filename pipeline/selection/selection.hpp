@@ -35,6 +35,9 @@ class Selection {
   /// Surveys the file for the rows that it takes. Each comes with its number in the file.
   void visit_rows(const std::function<void(const RowLabel&, std::size_t)>& visit) const;
 
+  /// Every row, selected or not.
+  void survey(const std::function<void(const RowLabel&)>& visit) const { source_.survey(visit); }
+
   bool is_read_here(std::size_t row) const { return source_.reads(row); }
 
   /// The selected channels' entries, from one of the setup's lists.

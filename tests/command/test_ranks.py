@@ -218,7 +218,7 @@ def test_a_killed_rank_leaves_only_the_inputs(ranks):
     assert (read("vis.h5") == noise((2000, 256, 1))).all()
 
 
-def test_progress_is_shown_and_the_others_tidy_up_after_a_killed_leader(ranks):
+def test_progress_is_shown_and_the_others_tidy_up_after_a_killed_root(ranks):
     launcher = start_long_run(ranks(2), write(data=noise((2000, 256, 1))))
     assert "%" in launcher.stderr.readline()
     kill_midway(launcher, 0, ".*.partial-*")

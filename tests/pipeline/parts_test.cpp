@@ -54,7 +54,7 @@ double verify(std::size_t faulty_channels, float fault) {
   Verifier verifier(plans, selection, {.verify_rows = 5}, 1);
   verifier.inspect({}, {.uvw = View<const double, 2>(uvw.data(), {rows, 3}),
                         .data = View<std::complex<float>, 3>(data.data(), {rows, channels, 1})});
-  return verifier.conclude().value();
+  return verifier.finish().checked_error(1e-5).value();
 }
 
 TEST(Verifier, MeasuresTheErrorAndFailsBeyondTheAccuracy) {

@@ -1,4 +1,4 @@
-#include "pipeline/spool.hpp"
+#include "pipeline/scratch_file.hpp"
 
 #include <cerrno>
 #include <cstring>
@@ -12,7 +12,7 @@
 
 namespace skymodel::io {
 
-std::shared_ptr<void> spool(std::size_t bytes) {
+std::shared_ptr<void> map_scratch_file(std::size_t bytes) {
   const std::filesystem::path folder = std::filesystem::temp_directory_path();
   const auto check = [&](int error) {
     if (error == 0) return;

@@ -1,6 +1,7 @@
-#include "mpi/watch.hpp"
+#include "mpi/monitor.hpp"
 
 #include <array>
+#include <condition_variable>
 #include <numeric>
 
 namespace skymodel::mpi {
@@ -11,12 +12,21 @@ using namespace std::chrono_literals;
 /// A notice with any other tag is the reason for a failure, and the tag is its exit status.
 constexpr int progress_tag = 0;
 
+/// False if the thread is to end.
+bool sleep_for(std::chrono::milliseconds time, const std::stop_token& stop) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any wake;
+  return !wake.wait_for(lock, stop, time, [&] { return stop.stop_requested(); });
+}
+
 }  // namespace
 
-Monitor::Monitor(World& world, cli::Console& console, cli::Words words)
-    : world_(world), console_(console), words_(words) {
-  MPI_Comm_dup(MPI_COMM_WORLD, &notices_);
-  thread_ = std::thread(world.is_root() ? &Monitor::listen : &Monitor::tell, this);
+Monitor::Monitor(const Communicator& comm, cli::Console& console, cli::Words words)
+    : comm_(comm), console_(console), words_(words) {
+  MPI_Comm_dup(comm_.handle(), &notices_);
+  thread_ = std::jthread(
+      std::bind_front(comm.is_root() ? &Monitor::listen : &Monitor::send_progress, this));
 }
 
 void Monitor::progress(double done, double total) {
@@ -24,12 +34,12 @@ void Monitor::progress(double done, double total) {
   done_ = done;
 }
 
-void Monitor::tell() {
+void Monitor::send_progress(const std::stop_token& stop) {
   // So that the root gets at most a thousand notices a second.
-  const auto interval = std::max(250ms, world_.size() * 1ms);
-  for (double told = 0; rest(interval);) {
+  const auto interval = std::max(250ms, comm_.size() * 1ms);
+  for (double sent = 0; sleep_for(interval, stop);) {
     const std::array<double, 2> terms = {done_, total_};
-    if (terms[0] == std::exchange(told, terms[0])) continue;
+    if (terms[0] == std::exchange(sent, terms[0])) continue;
     // Synchronous, so that none is on its way when the root stops listening.
     MPI_Request request = MPI_REQUEST_NULL;
     MPI_Issend(terms.data(), 2, MPI_DOUBLE, 0, progress_tag, notices_, &request);
@@ -37,20 +47,20 @@ void Monitor::tell() {
   }
 }
 
-void Monitor::listen() {
-  std::vector<double> done(world_.size());
-  while (rest(10ms)) {
+void Monitor::listen(const std::stop_token& stop) {
+  std::vector<double> done(comm_.size());
+  while (sleep_for(10ms, stop)) {
     for (int waiting = 1; waiting != 0;) {
       MPI_Status notice;
       MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, notices_, &waiting, &notice);
-      if (waiting != 0) hear(notice, done);
+      if (waiting != 0) receive_notice(notice, done);
     }
     done.front() = done_;
     console_.progress(std::reduce(done.begin(), done.end()), total_);
   }
 }
 
-void Monitor::hear(const MPI_Status& notice, std::vector<double>& done) {
+void Monitor::receive_notice(const MPI_Status& notice, std::vector<double>& done) {
   const int rank = notice.MPI_SOURCE;
   if (notice.MPI_TAG == progress_tag) {
     std::array<double, 2> terms = {};
@@ -67,14 +77,14 @@ void Monitor::hear(const MPI_Status& notice, std::vector<double>& done) {
 }
 
 void Monitor::fail(const cli::Failure& failure) {
-  if (!world_.is_root()) {
+  if (!comm_.is_root()) {
     std::array<char, MPI_MAX_PROCESSOR_NAME> node = {};
     int length = 0;
     MPI_Get_processor_name(node.data(), &length);
     const std::string reason =
-        fmt::format("{} (rank {}, on {})", failure.reason, world_.rank(), node.data());
+        fmt::format("{} (rank {}, on {})", failure.reason, comm_.rank(), node.data());
     MPI_Send(reason.data(), static_cast<int>(reason.size()), MPI_CHAR, 0, failure.status, notices_);
-    // Only a root that hangs lets this rank live to speak for itself.
+    // The root ends this rank, unless it hangs. Then this one reports the failure itself.
     for (const Stopwatch waiting; waiting.seconds() < 60; std::this_thread::sleep_for(10ms)) {
       int unused = 0;
       MPI_Iprobe(0, 0, notices_, &unused, MPI_STATUS_IGNORE);  // MPI sends only while it is called.
@@ -88,28 +98,15 @@ void Monitor::end_all(const cli::Failure& failure) {
   cli::handle_signals(false);
   cli::discard_unfinished();
   failure.report(console_, words_);
-  MPI_Abort(MPI_COMM_WORLD, failure.status);
+  MPI_Abort(comm_.handle(), failure.status);
   std::_Exit(failure.status);
 }
 
-bool Monitor::rest(std::chrono::milliseconds time) {
-  std::unique_lock lock(resting_);
-  return !wake_.wait_for(lock, time, [&] { return stopping_; });
-}
-
-void Monitor::stop() {
-  {
-    const std::scoped_lock lock(resting_);
-    stopping_ = true;
-  }
-  wake_.notify_one();
-  thread_.join();
-}
-
 void Monitor::finish() {
-  if (!world_.is_root()) stop();
-  world_.wait_for_all();
-  if (world_.is_root()) stop();
+  // The root listens until the others have stopped sending.
+  if (!comm_.is_root()) thread_ = {};
+  comm_.barrier();
+  thread_ = {};
 }
 
 }  // namespace skymodel::mpi

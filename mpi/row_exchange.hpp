@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/base/communicator.hpp"
 #include "core/methods/imaging.hpp"
 #include "core/methods/slab.hpp"
 #include "cpu/work.hpp"
+#include "mpi/communicator.hpp"
 
 namespace skymodel::mpi {
 
@@ -12,7 +12,8 @@ namespace skymodel::mpi {
 class RowExchange {
  public:
   /// The arguments must outlive this.
-  RowExchange(Communicator& comm, const GridDesign& design, std::span<const Channel> channels);
+  RowExchange(const Communicator& comm, const GridDesign& design,
+              std::span<const Channel> channels);
 
   /// Adds what every rank degrids from its slab to the rows that the design admits. All the blocks
   /// must have the same channels.
@@ -36,7 +37,7 @@ class RowExchange {
   void deliver_some(const WeightedRows& own, std::size_t first, std::size_t end,
                     const std::function<void(const WeightedRows&)>& take);
 
-  Communicator& comm_;
+  const Communicator& comm_;
   const GridReach& reach_;
   std::span<const Channel> channels_;
   std::vector<URange> ranges_;

@@ -1,12 +1,11 @@
 #pragma once
 
 #include <atomic>
-#include <condition_variable>
 #include <mutex>
 #include <thread>
 
 #include "cli/program.hpp"
-#include "mpi/world.hpp"
+#include "mpi/communicator.hpp"
 
 namespace skymodel::mpi {
 
@@ -14,39 +13,31 @@ namespace skymodel::mpi {
 /// root. There it shows them, and ends the run, whatever the root's other threads are doing.
 class Monitor {
  public:
-  Monitor(World& world, cli::Console& console, cli::Words words);
-  Monitor(const Monitor&) = delete;
-  Monitor& operator=(const Monitor&) = delete;
+  Monitor(const Communicator& comm, cli::Console& console, cli::Words words);
 
   /// This rank's terms so far, and those of the whole job.
   void progress(double done, double total);
 
-  /// Ends every rank. Only the first failure that the root hears of is shown.
+  /// Ends every rank. Only the first failure that the root learns of is shown.
   [[noreturn]] void fail(const cli::Failure& failure);
 
   /// Returns when every rank has called it, and so none has failed.
   void finish();
 
  private:
-  void listen();
-  void tell();
-  void hear(const MPI_Status& notice, std::vector<double>& done);
-  /// False if the watch is to end.
-  bool rest(std::chrono::milliseconds time);
-  void stop();
+  void listen(const std::stop_token& stop);
+  void send_progress(const std::stop_token& stop);
+  void receive_notice(const MPI_Status& notice, std::vector<double>& done);
   [[noreturn]] void end_all(const cli::Failure& failure);
 
-  World& world_;
+  const Communicator& comm_;
   cli::Console& console_;
   cli::Words words_;
   MPI_Comm notices_ = MPI_COMM_NULL;
   std::atomic<double> done_ = 0;
   std::atomic<double> total_ = 0;
   std::mutex ending_;
-  std::mutex resting_;
-  std::condition_variable wake_;
-  bool stopping_ = false;
-  std::thread thread_;
+  std::jthread thread_;
 };
 
 }  // namespace skymodel::mpi

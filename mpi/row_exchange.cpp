@@ -1,9 +1,9 @@
-#include "pipeline/ranks/row_exchange.hpp"
+#include "mpi/row_exchange.hpp"
 
 #include <algorithm>
 
-#include "core/base/parcel.hpp"
 #include "core/methods/blocks.hpp"
+#include "mpi/collectives.hpp"
 
 namespace skymodel::mpi {
 namespace {
@@ -16,26 +16,38 @@ std::size_t rows_a_message(const VisibilityBlock& block) {
   return divide_up(4 << 20, sizeof(Baseline) + sizeof(Value) * shape[1] * shape[2]);
 }
 
+/// Sends to one rank while it receives from another. The ranks are in step, so this does not sleep.
 template <typename T>
-std::span<T> view_as(Bytes& bytes) {
-  return {reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T)};
+std::vector<T> exchange(const Communicator& comm, int to, std::vector<T> items, int from) {
+  if (to == comm.rank()) return items;
+  constexpr int tag = 1;
+  MPI_Request sending = MPI_REQUEST_NULL;
+  MPI_Isend(items.data(), static_cast<int>(items.size() * sizeof(T)), MPI_BYTE, to, tag,
+            comm.handle(), &sending);
+  MPI_Status coming;
+  MPI_Probe(from, tag, comm.handle(), &coming);
+  int bytes = 0;
+  MPI_Get_count(&coming, MPI_BYTE, &bytes);
+  std::vector<T> received(bytes / sizeof(T));
+  MPI_Recv(received.data(), bytes, MPI_BYTE, from, tag, comm.handle(), MPI_STATUS_IGNORE);
+  MPI_Wait(&sending, MPI_STATUS_IGNORE);
+  return received;
 }
 
-Bytes baselines_of(const VisibilityBlock& block, const std::vector<std::size_t>& rows) {
-  Bytes bytes(rows.size() * sizeof(Baseline));
-  std::ranges::transform(rows, view_as<Baseline>(bytes).begin(),
+std::vector<Baseline> baselines_of(const VisibilityBlock& block,
+                                   const std::vector<std::size_t>& rows) {
+  std::vector<Baseline> baselines(rows.size());
+  std::ranges::transform(rows, baselines.begin(),
                          [&](std::size_t row) { return baseline_of(block, row); });
-  return bytes;
+  return baselines;
 }
 
 /// `values` is [row][channel][correlation].
-VisibilityBlock block_of(Bytes& baselines, Bytes& values, std::size_t first_channel,
-                         std::size_t correlations) {
-  const std::span rows = view_as<Baseline>(baselines);
-  const std::span samples = view_as<Value>(values);
-  const std::array shape = {rows.size(), samples.size() / rows.size() / correlations, correlations};
+VisibilityBlock block_of(std::span<const Baseline> rows, std::span<Value> values,
+                         std::size_t first_channel, std::size_t correlations) {
+  const std::array shape = {rows.size(), values.size() / rows.size() / correlations, correlations};
   return with_baselines(
-      {.data = View<Value, 3>(samples.data(), shape), .first_channel = first_channel}, rows);
+      {.data = View<Value, 3>(values.data(), shape), .first_channel = first_channel}, rows);
 }
 
 void add_rows(const Value* values, const std::vector<std::size_t>& rows,
@@ -55,7 +67,7 @@ void add_rows(const Value* values, const std::vector<std::size_t>& rows,
 
 }  // namespace
 
-RowExchange::RowExchange(Communicator& comm, const GridDesign& design,
+RowExchange::RowExchange(const Communicator& comm, const GridDesign& design,
                          std::span<const Channel> channels)
     : comm_(comm), reach_(design.reach), channels_(channels) {
   const GridAxis& u = design.axes[0];
@@ -88,7 +100,7 @@ std::vector<std::size_t> RowExchange::rows_for(int rank, const VisibilityBlock& 
 }
 
 bool RowExchange::any_rank(bool own) {
-  return agree_on(comm_, own, [](bool& any, bool other) { any = any || other; });
+  return all_reduce(comm_, own, [](bool& any, bool other) { any = any || other; });
 }
 
 void RowExchange::degrid(const cpu::RowSum& degridder, const VisibilityBlock& block,
@@ -102,14 +114,13 @@ void RowExchange::degrid(const cpu::RowSum& degridder, const VisibilityBlock& bl
       const int to = (comm_.rank() + step) % comm_.size();
       const int from = (comm_.rank() + comm_.size() - step) % comm_.size();
       const std::vector<std::size_t> rows = rows_for(to, block, first, end);
-      Bytes baselines = comm_.exchange(to, baselines_of(block, rows), from);
-      Bytes values(view_as<Baseline>(baselines).size() * channels * correlations * sizeof(Value));
+      const auto baselines = exchange(comm_, to, baselines_of(block, rows), from);
+      std::vector<Value> values(baselines.size() * channels * correlations);
       if (!values.empty()) {
         degridder.apply(block_of(baselines, values, block.first_channel, correlations),
                         Operation::predict, unreported);
       }
-      Bytes returned = comm_.exchange(from, std::move(values), to);
-      add_rows(view_as<Value>(returned).data(), rows, block);
+      add_rows(exchange(comm_, from, std::move(values), to).data(), rows, block);
     }
     std::ignore = progress.advance((end - first) * channels * terms_a_sample);
   }
@@ -123,19 +134,15 @@ void RowExchange::deliver_some(const WeightedRows& own, std::size_t first, std::
     const int to = (comm_.rank() + step) % comm_.size();
     const int from = (comm_.rank() + comm_.size() - step) % comm_.size();
     const std::vector<std::size_t> rows = rows_for(to, own.block, first, end);
-    Bytes values(rows.size() * channels * sizeof(Value));
+    std::vector<Value> values(rows.size() * channels);
     for (std::size_t index = 0; index < rows.size(); ++index) {
-      own.weigh(rows[index], &view_as<Value>(values)[index * channels]);
+      own.weigh(rows[index], &values[index * channels]);
     }
-    Bytes first_channel(sizeof(std::size_t));
-    view_as<std::size_t>(first_channel)[0] = own.block.first_channel;
-
-    first_channel = comm_.exchange(to, std::move(first_channel), from);
-    Bytes baselines = comm_.exchange(to, baselines_of(own.block, rows), from);
-    values = comm_.exchange(to, std::move(values), from);
+    const auto first_channel = exchange(comm_, to, std::vector{own.block.first_channel}, from);
+    const auto baselines = exchange(comm_, to, baselines_of(own.block, rows), from);
+    values = exchange(comm_, to, std::move(values), from);
     if (values.empty()) continue;
-    take({block_of(baselines, values, view_as<std::size_t>(first_channel)[0], 1), as_they_are,
-          false});
+    take({block_of(baselines, values, first_channel[0], 1), as_they_are, false});
   }
 }
 

@@ -1,0 +1,71 @@
+#include "pipeline/findings.hpp"
+
+#include <set>
+
+#include <fmt/ranges.h>
+
+#include "core/base/fail.hpp"
+
+namespace skymodel::io {
+
+void Verification::Powers::operator+=(const Powers& more) {
+  error += more.error;
+  visibility += more.visibility;
+  flux += more.flux;
+}
+
+double Verification::Powers::relative_error() const {
+  return error == 0 ? 0 : std::sqrt(error / std::max(visibility, flux));
+}
+
+std::optional<double> Verification::checked_error(double accuracy) const {
+  if (samples == 0) return {};
+  const double allowed = accuracy + rounding;
+  Powers all;
+  double worst_channel = 0;
+  for (const std::vector<Powers>& setup : powers) {
+    for (const Powers& channel : setup) {
+      all += channel;
+      worst_channel = std::max(worst_channel, channel.relative_error());
+    }
+  }
+  if (!(all.relative_error() <= allowed && worst_channel <= 3 * allowed)) {
+    fail(ErrorKind::accuracy,
+         "verification failed: the error is {:.2g}, and {:.2g} in the worst channel, where the "
+         "accuracy is {:g}. No output was kept. This is a fault in skymodel or in the hardware; "
+         "--method reference avoids the fast paths",
+         all.relative_error(), worst_channel, accuracy);
+  }
+  return all.relative_error();
+}
+
+void Findings::merge(const Findings& other) {
+  devices.insert(devices.end(), other.devices.begin(), other.devices.end());
+  seconds_compute = std::max(seconds_compute, other.seconds_compute);
+  // Their speeds add up.
+  if (seconds_estimated > 0)
+    seconds_estimated = 1 / (1 / seconds_estimated + 1 / other.seconds_estimated);
+  statistics += other.statistics;
+
+  timing.closest_times = std::min(timing.closest_times, other.timing.closest_times);
+  timing.longest_interval = std::max(timing.longest_interval, other.timing.longest_interval);
+
+  const std::vector<std::uint8_t>& has_set = other.horizon.has_set;
+  horizon.has_set.resize(std::max(horizon.has_set.size(), has_set.size()));
+  std::ranges::transform(has_set, horizon.has_set, horizon.has_set.begin(), std::bit_or());
+  horizon.ever_seen |= other.horizon.ever_seen;
+
+  for (std::size_t setup = 0; setup < verification.powers.size(); ++setup) {
+    for (std::size_t channel = 0; channel < verification.powers[setup].size(); ++channel) {
+      verification.powers[setup][channel] += other.verification.powers[setup][channel];
+    }
+  }
+  verification.samples += other.verification.samples;
+  verification.rounding = std::max(verification.rounding, other.verification.rounding);
+}
+
+std::string joined_devices(const std::vector<std::string>& devices) {
+  return fmt::to_string(fmt::join(std::set(devices.begin(), devices.end()), " + "));
+}
+
+}  // namespace skymodel::io

@@ -1,0 +1,112 @@
+#include "pipeline/prepare.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "core/base/fail.hpp"
+#include "core/sky/image.hpp"
+#include "engine/options.hpp"
+#include "io/sky/image/components.hpp"
+#include "io/sky/selection/selection.hpp"
+#include "pipeline/checks/requirements.hpp"
+#include "pipeline/history/subtraction_history.hpp"
+
+namespace skymodel::io {
+namespace {
+
+/// Where offsets are measured from, if that is one direction for every selected row.
+std::optional<Direction> sole_centre(const Selection& selection) {
+  const std::optional<Direction>& first = selection.fields.front()->centre;
+  const bool shared =
+      first && std::ranges::all_of(selection.fields, [&](const Field* field) {
+        const std::optional<Direction>& it = field->centre;
+        return it && it->ra == first->ra && it->dec == first->dec && it->frame == first->frame;
+      });
+  return shared ? first : std::nullopt;
+}
+
+/// Applies the selectors, and returns a mark for each model that is left.
+std::vector<ModelMark> choose_and_mark(std::vector<ModelFile>& models, const Selection& selection,
+                                       const FileOptions& options, const Warn& warn) {
+  const int threads = thread_count(options.compute);
+  std::map<std::filesystem::path, std::uint64_t> wholes;
+  for (const ModelFile& model : models) wholes[model.path] = fingerprint_value(model, threads);
+  std::ranges::for_each(choose_components(models, options.selectors, sole_centre(selection)), warn);
+  std::vector<ModelMark> marks;
+  for (const ModelFile& model : models) {
+    const std::uint64_t whole = wholes.at(model.path);
+    marks.push_back({options.selectors.empty() ? whole : fingerprint_value(model, threads), whole});
+  }
+  return marks;
+}
+
+/// Refuses to subtract a model twice by accident, or to undo a subtraction with other settings.
+void consult_history(Operation operation, const std::vector<ModelFile>& models,
+                     const std::vector<ModelMark>& marks, const Selection& selection,
+                     const Warn& warn) {
+  const SubtractionHistory past(selection);
+  const auto check = [&](const ModelMark& mark, const std::string& name) {
+    operation == Operation::subtract ? past.check_subtraction(mark, name, warn)
+                                     : past.check_addition(mark, name);
+  };
+  ModelMark together;
+  for (std::size_t index = 0; index < models.size(); ++index) {
+    check(marks[index], models[index].path.string());
+    past.check_planes(operation, models[index], marks[index], warn);
+    together = {together.part + marks[index].part, together.whole + marks[index].whole};
+  }
+  if (models.size() > 1) check(together, "these files together");
+}
+
+}  // namespace
+
+SkyModel joined(std::vector<ModelFile> models) {
+  SkyModel sky;
+  for (ModelFile& model : models) {
+    std::ranges::move(model.sky.images, std::back_inserter(sky.images));
+    // The first are taken over whole, so that a large catalogue is not held twice.
+    if (sky.components.empty()) sky.components.swap(model.sky.components);
+    std::ranges::move(model.sky.components, std::back_inserter(sky.components));
+  }
+  return sky;
+}
+
+PreparedModel prepare_model(Operation operation, std::vector<ModelFile> models,
+                            const Selection& selection, const FileOptions& options,
+                            const Warn& warn, Summary& summary) {
+  if (options.model.cc_version != 0 &&
+      std::ranges::none_of(models, [](const ModelFile& it) { return it.cc_version.has_value(); })) {
+    warn("--cc-version has no effect, since no model is an AIPS CC table");
+  }
+  const std::vector<ModelMark> marks = choose_and_mark(models, selection, options, warn);
+  std::vector<std::string> history;
+  std::set<std::uint64_t> seen;
+  for (std::size_t index = 0; index < models.size(); ++index) {
+    ModelFile& model = models[index];
+    require_predictable(model, selection);
+    if (!seen.insert(marks[index].part).second) {
+      warn(model.path.string() + ": this model is given twice, and counts twice");
+    }
+    std::ranges::for_each(warnings_about(model, selection), warn);
+    history.push_back(entry_text(operation, model, marks[index], selection));
+    summary.flux += total_flux(model);
+    summary.components_left_out += model.components_left_out;
+    summary.flux_left_out += model.flux_left_out;
+    // This comes after the marking, so that the fingerprint is the same with any data.
+    for (const Field* field : selection.fields) {
+      if (field->centre) anchor_image(model, *field->centre);
+      // The sky as the ground sees it lies on no grid.
+      if (is_drifting(*field)) at_place(model.path.string(), [&] { turn_into_points(model); });
+    }
+  }
+  if (operation == Operation::add || (operation == Operation::subtract && !options.again)) {
+    consult_history(operation, models, marks, selection, warn);
+  }
+  SkyModel sky = joined(std::move(models));
+  summary.components = count_points(sky);
+  summary.terms = static_cast<double>(selection.cells) * static_cast<double>(summary.components);
+  return {std::move(sky), std::move(history)};
+}
+
+}  // namespace skymodel::io

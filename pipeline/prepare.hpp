@@ -1,0 +1,22 @@
+#pragma once
+
+#include "io/sky/model_file.hpp"
+#include "pipeline/checks/warnings.hpp"
+
+namespace skymodel::io {
+
+/// The sum of the models.
+SkyModel joined(std::vector<ModelFile> models);
+
+struct PreparedModel {
+  SkyModel sky;
+  std::vector<std::string> history;  ///< The lines that the output is to get.
+};
+
+/// Applies the selectors, checks the models against the data and their history, and joins them.
+/// Fills in what the summary says of the model.
+PreparedModel prepare_model(Operation operation, std::vector<ModelFile> models,
+                            const Selection& selection, const FileOptions& options,
+                            const Warn& warn, Summary& summary);
+
+}  // namespace skymodel::io
