@@ -9,6 +9,7 @@
 #include "cuda/direct/kernel.hpp"
 #include "cuda/direct/phases.cuh"
 #include "cuda/runtime/launch.cuh"
+#include "cuda/terms/source_split.cuh"
 #include "cuda/terms/tapers.cuh"
 
 namespace skymodel::cuda {
@@ -115,15 +116,15 @@ class TileThread {
   __device__ void write_totals() const {
     if (!has_samples()) return;
     const Chunk& chunk = pass_.chunk;
+    const auto part = static_cast<int>(blockIdx.z);
 #pragma unroll
     for (int channel = 0; channel < channels; ++channel) {
 #pragma unroll
       for (int plane = 0; plane < Planes; ++plane) {
         if (tile_.own + channel >= tile_.count || plane >= chunk.planes) continue;
-        Complex<double>& sum = chunk.sum(row_, first_channel_ + tile_.own + channel, plane);
-        const Complex<double> before = chunk.adds ? sum : Complex<double>{};
-        sum = {before.real + real_[channel][plane].value(),
-               before.imag + imag_[channel][plane].value()};
+        contribute(chunk.sum(row_, first_channel_ + tile_.own + channel, plane, part),
+                   {real_[channel][plane].value(), imag_[channel][plane].value()},
+                   chunk.adds && part == 0);
       }
     }
   }
@@ -228,13 +229,19 @@ class TileThread {
 template <typename Real, int Planes>
 constexpr int resident_blocks = sizeof(Real) == sizeof(float) && Planes == 1 ? 4 : 2;
 
+/// blockIdx.z is the part of the batches.
 template <typename Phases, Taper Kind, int Planes>
 __global__ void __launch_bounds__(threads, (resident_blocks<typename Phases::Real, Planes>))
     sum_tiles(const Pass pass) {
   TileThread<Phases, Kind, Planes> thread(pass);
   // Among the rows that another method has left over, most tiles have none.
   if (pass.chunk.filter.beyond && __syncthreads_or(thread.has_row()) == 0) return;
-  for (int batch = 0; batch < pass.run.count; ++batch) thread.sum_batch(batch);
+  const auto start = [&](unsigned part) {
+    return start_of_part(static_cast<int>(part), static_cast<int>(gridDim.z), pass.run.count);
+  };
+  for (int batch = start(blockIdx.z), end = start(blockIdx.z + 1); batch < end; ++batch) {
+    thread.sum_batch(batch);
+  }
   thread.write_totals();
 }
 
@@ -256,11 +263,14 @@ void enqueue_passes(const DirectJob& job, const Stream& stream) {
   Pass pass = {job, job.run.flat ? 1 : groups, columns_for(chunk.rows, groups)};
   const std::size_t batch_bytes =
       sizeof(FluxGroup<Real, channels, Planes>) * batch_size * pass.groups;
-  const int most_batches = static_cast<int>(std::min(chunk.work_bytes / batch_bytes, longest_pass));
-  const LaunchShape tiles = {
+  LaunchShape tiles = {
       {blocks_for(chunk.rows, threads / pass.columns), blocks_for(groups, pass.columns)},
       threads,
       sizeof(typename TileThread<Phases, Kind, Planes>::Stage)};
+  const int parts = parts_to_fill(chunk, tiles.blocks.x * tiles.blocks.y,
+                                  resident_blocks<Real, Planes>, job.run.count * batch_size);
+  const auto most_batches =
+      static_cast<int>(std::min(chunk.work_bytes / batch_bytes, longest_pass * parts));
 
   for (int first = 0; first < job.run.count; first += most_batches) {
     pass.run.batches = job.run.batches + first;
@@ -268,7 +278,9 @@ void enqueue_passes(const DirectJob& job, const Stream& stream) {
     const dim3 entries(blocks_for(batch_size * pass.groups * channels, threads), pass.run.count);
     launch("the launch of tabulate_fluxes", tabulate_fluxes<Real, channels, Planes>,
            {entries, threads}, pass, stream);
+    tiles.blocks.z = std::min(parts, pass.run.count);
     launch("the launch of sum_tiles", sum_tiles<Phases, Kind, Planes>, tiles, pass, stream);
+    enqueue_adding_parts(chunk, static_cast<int>(tiles.blocks.z), stream);
     pass.chunk.adds = true;
   }
 }

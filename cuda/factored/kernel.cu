@@ -2,9 +2,9 @@
 // value at the middle times cos +- i sin of an offset that every subband shares, so the sum over
 // sources is a real matrix product of middles by offsets: two multiply-adds a term.
 //
-// A team of threads takes one row of a tile. In each round, every thread stages all the middles and
-// offsets of one source in shared memory, and then multiplies a square of them for all the team's
-// sources, in registers.
+// A few threads share each row of a tile. In each round, every thread stages all the middles and
+// offsets of one source in shared memory, and then multiplies a square of them for all the row's
+// staged sources, in registers.
 
 #include <algorithm>
 #include <bit>
@@ -12,13 +12,15 @@
 #include "cuda/factored/kernel.hpp"
 #include "cuda/runtime/launch.cuh"
 #include "cuda/terms/layers.cuh"
+#include "cuda/terms/source_split.cuh"
 
 namespace skymodel::cuda {
 namespace {
 
 constexpr int factored_threads = 128;
-/// A team has this many threads along the offsets, and up to as many along the subbands.
-constexpr int team_side = 4;
+constexpr int resident_tiles = 2;  ///< On a multiprocessor.
+/// A row has this many threads along the offsets, and up to as many along the subbands.
+constexpr int threads_across = 4;
 /// The rounds that are added in the kernel's own precision, before their total moves to double.
 constexpr int rounds_per_deposit = 16;
 
@@ -26,15 +28,16 @@ constexpr int rounds_per_deposit = 16;
 template <typename Real>
 constexpr int square_side = 16 / sizeof(Real);
 template <typename Real>
-constexpr int subband_channels = 2 * team_side* square_side<Real>;
+constexpr int subband_channels = 2 * threads_across* square_side<Real>;
 
 struct FactoredJob {
   Chunk chunk;
   LayerView layers;
   ChannelRun run;
-  int team;  ///< 4, 8 or 16 threads.
+  int row_threads;  ///< That share a row: 4, 8 or 16.
   int first_source;
   int last_source;
+  int parts;  ///< Of those sources.
 };
 
 /// factor x exp(2 pi i (first + n step + dither)), for n = 0, 1 and so on.
@@ -79,7 +82,7 @@ class Progression<float> {
 };
 
 template <typename Real>
-class TeamThread {
+class RowThread {
   static constexpr int side = square_side<Real>;
   static constexpr int subband = subband_channels<Real>;
 
@@ -88,7 +91,7 @@ class TeamThread {
     std::array<Complex<Real>, side / 2> phasors;
   };
   /// [half][the thread that staged it]. The spare one moves each half on to other banks.
-  using Table = std::array<std::array<Half, factored_threads + 1>, std::size_t{2} * team_side>;
+  using Table = std::array<std::array<Half, factored_threads + 1>, std::size_t{2} * threads_across>;
 
   /// A middle times an offset's cosine, and times its sine.
   struct Products {
@@ -104,24 +107,27 @@ class TeamThread {
     Table offsets;
   };
 
-  /// blockIdx.z is the plane.
-  __device__ explicit TeamThread(const FactoredJob& job)
+  __device__ explicit RowThread(const FactoredJob& job)
       : job_(job),
         stage_(shared_memory<Stage>()),
-        member_(static_cast<int>(threadIdx.x) % job.team),
-        row_(global_thread() / job.team),
-        tile_channel_(static_cast<int>(blockIdx.y) * (job.team / team_side) * side * subband),
-        own_channel_(tile_channel_ + member_ / team_side * side * subband),
+        in_row_(static_cast<int>(threadIdx.x) % job.row_threads),
+        row_(global_thread() / job.row_threads),
+        tile_channel_(static_cast<int>(blockIdx.y) * (job.row_threads / threads_across) * side *
+                      subband),
+        own_channel_(tile_channel_ + in_row_ / threads_across * side * subband),
         channels_before_(static_cast<int>(job.chunk.first_channel - job.run.first)) {
     if (row_ >= job.chunk.rows) return;
     baseline_ = job.chunk.baselines[row_];
     has_row_ = job.chunk.wants(row_, baseline_);
   }
 
+  __device__ int plane() const { return static_cast<int>(blockIdx.z) % job_.chunk.planes; }
+  __device__ int part() const { return static_cast<int>(blockIdx.z) / job_.chunk.planes; }
+
   /// Every thread of the block must call this, with or without samples of its own.
   __device__ void add_round(int node, int first, int count, Square& totals) const {
     __syncthreads();  // Nobody still reads the last round.
-    if (has_row_ && member_ < count) stage(node, first + member_);
+    if (has_row_ && in_row_ < count) stage(node, first + in_row_);
     __syncthreads();
     if (!has_samples()) return;
 
@@ -144,8 +150,7 @@ class TeamThread {
     const auto put = [&](int channel, Real real, Real imag) {
       if (channel >= chunk.channels) return;
       const double weight = job_.layers.unit * curve[channel];
-      contribute(chunk.sum(row_, channel, static_cast<int>(blockIdx.z)),
-                 {weight * real, weight * imag}, adds);
+      contribute(chunk.sum(row_, channel, plane(), part()), {weight * real, weight * imag}, adds);
     };
     // Unrolled, this would keep every address in a register. So the subbands move up instead.
 #pragma unroll 1
@@ -154,7 +159,7 @@ class TeamThread {
 #pragma unroll
       for (int index = 0; index < side; ++index) {
         const auto [cos, sin] = totals[0][index];
-        const int offset = member_ % team_side * side + index;
+        const int offset = in_row_ % threads_across * side + index;
         put(middle + offset, cos.real - sin.imag, cos.imag + sin.real);
         put(middle - 1 - offset, cos.real + sin.imag, cos.imag - sin.real);
       }
@@ -170,15 +175,14 @@ class TeamThread {
 
   __device__ void stage(int node, int source) const {
     const LayerView& layers = job_.layers;
-    const SourceTerm<Real> seen(layers, baseline_,
-                                static_cast<int>(blockIdx.z) * layers.rank + node,
-                                layers.nodes[node], source);
+    const SourceTerm<Real> seen(layers, baseline_, plane() * layers.rank + node, layers.nodes[node],
+                                source);
     const double first = fraction_of_product(
         seen.path, job_.run.start + job_.run.step * (channels_before_ + tile_channel_));
     const double half_step = fraction_of_product(seen.path, job_.run.step / 2);
-    fill(stage_.middles, 2 * job_.team / team_side,
+    fill(stage_.middles, 2 * job_.row_threads / threads_across,
          {first + (subband - 1) * half_step, 2 * subband * half_step, seen.dither, seen.amplitude});
-    fill(stage_.offsets, 2 * team_side,
+    fill(stage_.offsets, 2 * threads_across,
          {half_step, 2 * half_step, seen.dither, Progression<Real>::undo(seen.dither)});
   }
 
@@ -194,12 +198,12 @@ class TeamThread {
 
   /// The hot loop: in float, four loads for 64 multiply-adds.
   __device__ Square multiply(int count) const {
-    const int leader = static_cast<int>(threadIdx.x) - member_;
-    const int down = member_ / team_side * 2;
-    const int across = member_ % team_side * 2;
+    const int first_slot = static_cast<int>(threadIdx.x) - in_row_;
+    const int down = in_row_ / threads_across * 2;
+    const int across = in_row_ % threads_across * 2;
     Square sums = {};
 #pragma unroll 2
-    for (int slot = leader; slot < leader + count; ++slot) {
+    for (int slot = first_slot; slot < first_slot + count; ++slot) {
       const std::array middles = {stage_.middles[down][slot], stage_.middles[down + 1][slot]};
       const std::array offsets = {stage_.offsets[across][slot], stage_.offsets[across + 1][slot]};
 #pragma unroll
@@ -222,7 +226,7 @@ class TeamThread {
 
   const FactoredJob& job_;
   Stage& stage_;
-  int member_;
+  int in_row_;
   int row_;
   int tile_channel_;
   int own_channel_;
@@ -232,16 +236,22 @@ class TeamThread {
 };
 
 template <typename Real>
-__global__ void __launch_bounds__(factored_threads, 2) multiply_tiles(const FactoredJob job) {
-  const TeamThread<Real> thread(job);
-  bool adds = job.chunk.adds;
+__global__ void __launch_bounds__(factored_threads, resident_tiles)
+    multiply_tiles(const FactoredJob job) {
+  const RowThread<Real> thread(job);
+  const auto start = [&](int part) {
+    return job.first_source + start_of_part(part, job.parts, job.last_source - job.first_source);
+  };
+  const int first = start(thread.part());
+  const int end = start(thread.part() + 1);
+  bool adds = job.chunk.adds && thread.part() == 0;
   for (int node = 0; node < job.layers.rank; ++node) {
-    for (int source = job.first_source; source < job.last_source; adds = true) {
-      const int last = std::min(source + rounds_per_deposit * job.team, job.last_source);
-      typename TeamThread<Real>::Square totals = {};
+    for (int source = first; source < end; adds = true) {
+      const int last = std::min(source + rounds_per_deposit * job.row_threads, end);
+      typename RowThread<Real>::Square totals = {};
 #pragma unroll 1
-      for (; source < last; source += job.team) {
-        thread.add_round(node, source, std::min(job.team, last - source), totals);
+      for (; source < last; source += job.row_threads) {
+        thread.add_round(node, source, std::min(job.row_threads, last - source), totals);
       }
       thread.deposit(node, totals, adds);
     }
@@ -252,17 +262,21 @@ template <typename Real>
 void enqueue_products(FactoredJob job, const Stream& stream) {
   const unsigned needed =
       blocks_for(job.chunk.channels, square_side<Real> * subband_channels<Real>);
-  const int columns = std::min(static_cast<int>(std::bit_ceil(needed)), team_side);
-  job.team = columns * team_side;
-  const LaunchShape tiles = {
-      {blocks_for(job.chunk.rows, factored_threads / job.team),
-       blocks_for(static_cast<int>(needed), columns), static_cast<unsigned>(job.chunk.planes)},
-      factored_threads,
-      sizeof(typename TeamThread<Real>::Stage)};
-  const int at_once = sources_per_launch / job.layers.rank / (job.layers.in_float ? 1 : 16);
+  const int columns = std::min(static_cast<int>(std::bit_ceil(needed)), threads_across);
+  job.row_threads = columns * threads_across;
+  LaunchShape tiles = {{blocks_for(job.chunk.rows, factored_threads / job.row_threads),
+                        blocks_for(static_cast<int>(needed), columns)},
+                       factored_threads,
+                       sizeof(typename RowThread<Real>::Stage)};
+  const int parts = parts_to_fill(job.chunk, tiles.blocks.x * tiles.blocks.y * job.chunk.planes,
+                                  resident_tiles, job.layers.sources);
+  const int at_once = sources_per_launch / job.layers.rank / (job.layers.in_float ? 1 : 16) * parts;
   for (; job.first_source < job.layers.sources; job.first_source = job.last_source) {
     job.last_source = std::min(job.first_source + at_once, job.layers.sources);
+    job.parts = std::min(parts, job.last_source - job.first_source);
+    tiles.blocks.z = job.chunk.planes * job.parts;
     launch("the launch of multiply_tiles", multiply_tiles<Real>, tiles, job, stream);
+    enqueue_adding_parts(job.chunk, job.parts, stream);
     job.chunk.adds = true;
   }
 }
@@ -271,7 +285,7 @@ void enqueue_products(FactoredJob job, const Stream& stream) {
 
 void enqueue_factored(const Chunk& chunk, const LayerView& layers, const ChannelRun& run,
                       const Stream& stream) {
-  const FactoredJob job = {chunk, layers, run, 0, 0, 0};
+  const FactoredJob job = {chunk, layers, run, 0, 0, 0, 0};
   if (layers.in_float) return enqueue_products<float>(job, stream);
   enqueue_products<double>(job, stream);
 }

@@ -8,9 +8,9 @@ namespace skymodel::cuda {
 
 class Cufft;
 
-/// Inverse transforms of one size, in place and many at a time, by cuFFT. The grids start a lane's
-/// working space and cuFFT's own work area ends it, so the lanes can share one set of plans.
-/// Threads must take turns.
+/// Inverse transforms of one size, in place and many at a time, by cuFFT. The grids start a
+/// stream's working space and cuFFT's own work area ends it, so the streams can share one set of
+/// plans. Threads must take turns.
 class Fft {
  public:
   Fft(int gpu, int size, bool in_float, std::size_t work_bytes);

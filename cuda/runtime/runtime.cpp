@@ -162,6 +162,13 @@ std::size_t free_bytes(int gpu) {
   return free;
 }
 
+int count_multiprocessors(int gpu) {
+  int count = 0;
+  check(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, gpu),
+        "cudaDeviceGetAttribute", gpu);
+  return count;
+}
+
 Inventory inventory() {
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);

@@ -93,8 +93,8 @@ struct RowFilter {
 
 /// Small enough for an int to count its samples. Only offsets into blocks and models need more.
 struct Chunk {
-  SKYMODEL_HOST_DEVICE Complex<double>& sum(int row, int channel, int plane) const {
-    return sums[(row * pitch + channel) * planes + plane];
+  SKYMODEL_HOST_DEVICE Complex<double>& sum(int row, int channel, int plane, int part = 0) const {
+    return sums[((part * rows + row) * pitch + channel) * planes + plane];
   }
 
   /// Whether the method in hand is to compute a row, which has that baseline.
@@ -116,8 +116,10 @@ struct Chunk {
   int channels;
   std::size_t first_channel;  ///< Of the observation.
   int planes;
-  Complex<double>* sums;  ///< [row][channel][plane]
+  Complex<double>* sums;  ///< [part][row][channel][plane]
   int pitch;              ///< The channels from one row's sums to the next's.
+  int room_for_parts;     ///< A method may use the parts after the first as it likes.
+  int multiprocessors;
   std::byte* work;
   std::size_t work_bytes;
   RowFilter filter = {};

@@ -15,7 +15,7 @@ struct Extent {
   std::size_t channels;
 };
 
-/// The largest chunk that a lane holds. A cell is one channel of one row.
+/// The largest chunk that a stream holds. A cell is one channel of one row.
 struct Capacity {
   std::size_t rows;
   std::size_t channels;  ///< A whole number of granules.
@@ -23,7 +23,7 @@ struct Capacity {
 };
 
 /// Cuts a block into chunks: enough to keep the streams overlapping, but none too small to be worth
-/// its launches. An indivisible range is cut only where a lane cannot hold one row of it.
+/// its launches. An indivisible range is cut only where a stream cannot hold one row of it.
 class Chunking {
  public:
   Chunking(std::size_t rows, IndexRange channels, std::span<const IndexRange> indivisible,

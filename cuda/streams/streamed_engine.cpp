@@ -12,11 +12,12 @@
 namespace skymodel::cuda {
 namespace {
 
-/// A caller's turn at a workspace. However it ends, nothing is left on its way to the block.
-class Turn {
+/// Keeps other callers out of a workspace. However it ends, nothing is left on its way to the
+/// block.
+class WorkspaceLock {
  public:
-  explicit Turn(Workspace& workspace) : workspace_(workspace), lock_(workspace.turn) {}
-  ~Turn() { workspace_.drain(); }
+  explicit WorkspaceLock(Workspace& workspace) : workspace_(workspace), lock_(workspace.mutex) {}
+  ~WorkspaceLock() { workspace_.drain(); }
 
  private:
   Workspace& workspace_;
@@ -44,7 +45,7 @@ StreamedEngine::StreamedEngine(const StokesPlanes& planes, std::size_t sources,
                                const StreamOptions& options)
     : source_count_(sources), planes_(planes.count) {
   for (const int gpu : gpus) {
-    // The model goes first, and the lanes fit in what it leaves.
+    // The model goes first, and the streams fit in what it leaves.
     std::unique_ptr<ChunkSum> sum = plan(gpu);
     CorrelationStage stage(planes);
     Tables tables;
@@ -52,7 +53,7 @@ StreamedEngine::StreamedEngine(const StokesPlanes& planes, std::size_t sources,
     tables.add(stage.feeds, planes.feeds);
     Buffer stage_tables = tables.upload(gpu);
     std::shared_ptr<Workspace> workspace = Workspace::of(gpu, options);
-    sum->fit(workspace->lanes.front().work.bytes());
+    sum->fit(workspace->streams.front().work.bytes());
     gpus_.push_back({gpu, std::move(sum), stage, std::move(stage_tables), std::move(workspace)});
   }
   indivisible_ = gpus_.front().sum->indivisible();
@@ -78,11 +79,11 @@ std::string StreamedEngine::device() const {
 
 void StreamedEngine::apply_on_host(const VisibilityBlock& block, Operation operation,
                                    Progress& progress) const {
-  std::deque<Turn> turns;  // Taken in ascending order, so callers cannot deadlock.
-  for (const Gpu& gpu : gpus_) turns.emplace_back(*gpu.workspace);
+  std::deque<WorkspaceLock> locks;  // Taken in ascending order, so callers cannot deadlock.
+  for (const Gpu& gpu : gpus_) locks.emplace_back(*gpu.workspace);
 
   const Chunking chunking = cut(block, gpus_.size());
-  const std::size_t streams = gpus_.front().workspace->lanes.size();
+  const std::size_t used = gpus_.front().workspace->streams.size();
   std::deque<Transfer> in_flight;
   const auto finish_oldest = [&] {
     in_flight.front().finish();
@@ -91,21 +92,22 @@ void StreamedEngine::apply_on_host(const VisibilityBlock& block, Operation opera
     return progress.advance(terms);
   };
   for (std::size_t index = 0; index < chunking.count(); ++index) {
-    // Lanes are used in rotation, so the oldest chunk is the one that holds the next lane.
-    if (in_flight.size() == streams * gpus_.size() && !finish_oldest()) return;
+    // Streams are used in rotation, so the oldest chunk is the one that holds the next stream.
+    if (in_flight.size() == used * gpus_.size() && !finish_oldest()) return;
     const Gpu& gpu = gpus_[index % gpus_.size()];
-    const Lane& lane = gpu.workspace->lanes[index / gpus_.size() % streams];
-    const Transfer& transfer = in_flight.emplace_back(block, operation, chunking[index], lane);
-    compute(gpu, lane, block, operation, chunking[index], transfer.baselines(), transfer.samples());
+    const ChunkStream& stream = gpu.workspace->streams[index / gpus_.size() % used];
+    const Transfer& transfer = in_flight.emplace_back(block, operation, chunking[index], stream);
+    compute(gpu, stream, block, operation, chunking[index], transfer.baselines(),
+            transfer.samples());
     transfer.queue_download();
   }
   while (!in_flight.empty() && finish_oldest()) {
   }
 }
 
-/// The lanes fork from the caller's stream and join it again, so the host never waits.
+/// The streams fork from the caller's stream and join it again, so the host never waits.
 void StreamedEngine::apply_on_gpu(const VisibilityBlock& block, Operation operation,
-                                  void* stream) const {
+                                  void* handle) const {
   const Gpu& gpu = gpu_holding(block);
   std::visit([](const auto& view) { require_aligned(view); }, block.uvw);
   std::visit([](const auto& view) { require_aligned(view); }, block.data);
@@ -120,23 +122,23 @@ void StreamedEngine::apply_on_gpu(const VisibilityBlock& block, Operation operat
   require_beside_data(block.intervals, "intervals");
   require_beside_data(block.antenna1, "first antennas");
   require_beside_data(block.antenna2, "second antennas");
-  const Stream callers = Stream::borrow(gpu.number, stream);
+  const Stream callers = Stream::borrow(gpu.number, handle);
   const Chunking chunking = cut(block, 1);
   Workspace& workspace = *gpu.workspace;
-  const std::size_t streams = std::min(workspace.lanes.size(), chunking.count());
+  const std::size_t used = std::min(workspace.streams.size(), chunking.count());
 
-  const std::scoped_lock lock(workspace.turn);
+  const std::scoped_lock lock(workspace.mutex);
   try {
     callers.mark(workspace.caller_ready);
     for (std::size_t index = 0; index < chunking.count(); ++index) {
-      const Lane& lane = workspace.lanes[index % streams];
+      const ChunkStream& stream = workspace.streams[index % used];
       const Extent extent = chunking[index];
-      if (index < streams) lane.stream.follow(workspace.caller_ready);
-      compute(gpu, lane, block, operation, extent, baselines_of(block, extent.first_row),
+      if (index < used) stream.follow(workspace.caller_ready);
+      compute(gpu, stream, block, operation, extent, baselines_of(block, extent.first_row),
               samples_of(block, extent.first_row, extent.first_channel));
-      if (index + streams < chunking.count()) continue;
-      lane.stream.mark(lane.done);
-      callers.follow(lane.done);
+      if (index + used < chunking.count()) continue;
+      stream.mark(stream.done);
+      callers.follow(stream.done);
     }
   } catch (...) {
     workspace.drain();
@@ -159,36 +161,39 @@ const StreamedEngine::Gpu& StreamedEngine::gpu_holding(const VisibilityBlock& bl
 Chunking StreamedEngine::cut(const VisibilityBlock& block, std::size_t gpus) const {
   const auto [rows, channels, correlations] = shape_of(block);
   const std::size_t sample_bytes = correlations * samples_of(block).sample_bytes();
-  const std::size_t sum_bytes = std::max(planes_, 1) * sizeof(Complex<double>);
   Capacity most = {SIZE_MAX, SIZE_MAX, SIZE_MAX};
   for (const Gpu& gpu : gpus_) {
-    const Lane& lane = gpu.workspace->lanes.front();
-    most.rows = std::min(most.rows, lane.baselines.bytes() / sizeof(Baseline));
-    most.channels = std::min(most.channels, lane.work.bytes() / work_bytes_per_channel);
-    most.cells =
-        std::min({most.cells, lane.samples.bytes() / sample_bytes, lane.sums.bytes() / sum_bytes});
+    const ChunkStream& stream = gpu.workspace->streams.front();
+    most.rows = std::min(most.rows, stream.baselines.bytes() / sizeof(Baseline));
+    most.channels = std::min(most.channels, stream.work.bytes() / work_bytes_per_channel);
+    most.cells = std::min(
+        {most.cells, stream.samples.bytes() / sample_bytes, stream.sums.bytes() / sum_bytes()});
   }
   return {rows, {block.first_channel, channels}, indivisible_, most, gpus};
 }
 
-void StreamedEngine::compute(const Gpu& gpu, const Lane& lane, const VisibilityBlock& block,
-                             Operation operation, const Extent& extent,
-                             const BaselineView& baselines, const SampleView& samples) const {
+void StreamedEngine::compute(const Gpu& gpu, const ChunkStream& stream,
+                             const VisibilityBlock& block, Operation operation,
+                             const Extent& extent, const BaselineView& baselines,
+                             const SampleView& samples) const {
   const Chunk chunk = {
       .baselines = baselines,
-      .baselines_on_host = block.cuda_stream ? nullptr : lane.host_baselines.data<Baseline>(),
-      .row_flags = lane.row_flags.data<bool>(),
+      .baselines_on_host = block.cuda_stream ? nullptr : stream.host_baselines.data<Baseline>(),
+      .row_flags = stream.row_flags.data<bool>(),
       .rows = static_cast<int>(extent.rows),
       .channels = static_cast<int>(extent.channels),
       .first_channel = block.first_channel + extent.first_channel,
       .planes = planes_,
-      .sums = lane.sums.data<Complex<double>>(),
+      .sums = stream.sums.data<Complex<double>>(),
       .pitch = static_cast<int>(extent.channels),
-      .work = lane.work.data(),
-      .work_bytes = lane.work.bytes()};
-  gpu.sum->enqueue(chunk, lane.stream);
+      .room_for_parts =
+          static_cast<int>(stream.sums.bytes() / sum_bytes() / (extent.rows * extent.channels)),
+      .multiprocessors = gpu.workspace->multiprocessors,
+      .work = stream.work.data(),
+      .work_bytes = stream.work.bytes()};
+  gpu.sum->enqueue(chunk, stream);
   enqueue_store({chunk, samples, gpu.stage, static_cast<int>(shape_of(block)[2]), operation},
-                lane.stream);
+                stream);
 }
 
 }  // namespace skymodel::cuda

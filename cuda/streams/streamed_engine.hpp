@@ -12,8 +12,8 @@
 namespace skymodel::cuda {
 
 /// Runs any method on one or more GPUs. It cuts a block into chunks and deals them out to the
-/// GPUs' lanes, where each is uploaded, summed, stored and downloaded while the others overlap it.
-/// All memory is taken at planning, so no block fails half done for want of it.
+/// GPUs' streams, where each is uploaded, summed, stored and downloaded while the others overlap
+/// it. All memory is taken at planning, so no block fails half done for want of it.
 class StreamedEngine : public Engine {
  public:
   using Planner = std::function<std::unique_ptr<ChunkSum>(int gpu)>;
@@ -38,9 +38,11 @@ class StreamedEngine : public Engine {
   void apply_on_host(const VisibilityBlock& block, Operation operation, Progress& progress) const;
   void apply_on_gpu(const VisibilityBlock& block, Operation operation, void* stream) const;
   const Gpu& gpu_holding(const VisibilityBlock& block) const;
+  /// For one channel of one row.
+  std::size_t sum_bytes() const { return std::max(planes_, 1) * sizeof(Complex<double>); }
   Chunking cut(const VisibilityBlock& block, std::size_t gpus) const;
-  void compute(const Gpu& gpu, const Lane& lane, const VisibilityBlock& block, Operation operation,
-               const Extent& extent, const BaselineView& baselines,
+  void compute(const Gpu& gpu, const ChunkStream& stream, const VisibilityBlock& block,
+               Operation operation, const Extent& extent, const BaselineView& baselines,
                const SampleView& samples) const;
 
   std::size_t source_count_;

@@ -36,8 +36,8 @@ void Transfer::for_each_run(Copy&& copy) const {
   const bool dense = rows_are_dense();
   const std::size_t sample_bytes = block_.sample_bytes();
   for (std::size_t row = 0; row < extent_.rows; ++row) {
-    if (!lane_.host_baselines.data<Baseline>()[row].usable()) continue;
-    std::byte* packed = lane_.host_samples.data() + row * row_bytes_;
+    if (!stream_.host_baselines.data<Baseline>()[row].usable()) continue;
+    std::byte* packed = stream_.host_samples.data() + row * row_bytes_;
     if (dense) {
       copy(block_.at(row, 0, 0), packed, row_bytes_);
       continue;
@@ -52,20 +52,20 @@ void Transfer::for_each_run(Copy&& copy) const {
 }
 
 Transfer::Transfer(const VisibilityBlock& block, Operation operation, const Extent& extent,
-                   const Lane& lane)
-    : lane_(lane),
+                   const ChunkStream& stream)
+    : stream_(stream),
       extent_(extent),
       block_(samples_of(block, extent.first_row, extent.first_channel)),
       correlations_(shape_of(block)[2]),
       row_bytes_(extent.channels * correlations_ * block_.sample_bytes()),
       packed_(!rows_are_pinned()) {
-  auto* const baselines = lane.host_baselines.data<Baseline>();
+  auto* const baselines = stream.host_baselines.data<Baseline>();
   for (std::size_t row = 0; row < extent.rows; ++row) {
     baselines[row] = baseline_of(block, extent.first_row + row);
     // Such a row must be left alone, and only unpacking can step over it.
     if (!baselines[row].usable()) packed_ = true;
   }
-  lane.stream.copy(lane.baselines.data(), baselines, extent.rows * sizeof(Baseline));
+  stream.copy(stream.baselines.data(), baselines, extent.rows * sizeof(Baseline));
   if (operation == Operation::predict) return;
 
   if (packed_) {
@@ -74,28 +74,28 @@ Transfer::Transfer(const VisibilityBlock& block, Operation operation, const Exte
     });
   }
   const auto [first, pitch] = host_rows();
-  lane.stream.copy({lane.samples.data(), row_bytes_}, {first, pitch}, row_bytes_, extent.rows);
+  stream.copy({stream.samples.data(), row_bytes_}, {first, pitch}, row_bytes_, extent.rows);
 }
 
 BaselineView Transfer::baselines() const {
-  return view_of(lane_.baselines.data<Baseline>());
+  return view_of(stream_.baselines.data<Baseline>());
 }
 
 SampleView Transfer::samples() const {
   const auto sample = static_cast<std::ptrdiff_t>(block_.sample_bytes());
-  return {lane_.samples.data(),
+  return {stream_.samples.data(),
           {static_cast<std::ptrdiff_t>(row_bytes_),
            static_cast<std::ptrdiff_t>(correlations_) * sample, sample},
           block_.in_double};
 }
 
 void Transfer::queue_download() const {
-  lane_.stream.copy(host_rows(), {lane_.samples.data(), row_bytes_}, row_bytes_, extent_.rows);
-  lane_.stream.mark(lane_.done);
+  stream_.copy(host_rows(), {stream_.samples.data(), row_bytes_}, row_bytes_, extent_.rows);
+  stream_.mark(stream_.done);
 }
 
 void Transfer::finish() const {
-  lane_.done.wait();
+  stream_.done.wait();
   if (!packed_) return;
   for_each_run([](std::byte* in_block, const std::byte* packed, std::size_t bytes) {
     std::memcpy(in_block, packed, bytes);
@@ -111,14 +111,14 @@ bool Transfer::rows_are_dense() const {
 bool Transfer::rows_are_pinned() const {
   constexpr std::ptrdiff_t largest_pitch = std::numeric_limits<int>::max();
   const std::ptrdiff_t pitch = block_.strides[0];
-  const int gpu = lane_.stream.gpu();
+  const int gpu = stream_.gpu();
   return rows_are_dense() && pitch >= static_cast<std::ptrdiff_t>(row_bytes_) &&
          pitch <= largest_pitch && locate(gpu, block_.first).pinned &&
          locate(gpu, block_.at(extent_.rows - 1, 0, 0) + row_bytes_ - 1).pinned;
 }
 
 Pitched<std::byte> Transfer::host_rows() const {
-  if (packed_) return {lane_.host_samples.data(), row_bytes_};
+  if (packed_) return {stream_.host_samples.data(), row_bytes_};
   return {block_.first, static_cast<std::size_t>(block_.strides[0])};
 }
 

@@ -9,13 +9,13 @@ BaselineView baselines_of(const VisibilityBlock& block, std::size_t first_row = 
 SampleView samples_of(const VisibilityBlock& block, std::size_t first_row = 0,
                       std::size_t first_channel = 0);
 
-/// Carries one chunk of a block in the host's memory through a lane. Pinned rows travel as they
-/// are. Any others are packed into the lane's own pinned buffer, and unpacked from it.
+/// Carries one chunk of a block in the host's memory through a stream. Pinned rows travel as they
+/// are. Any others are packed into the stream's own pinned buffer, and unpacked from it.
 class Transfer {
  public:
-  /// Queues the upload. The lane must be idle.
+  /// Queues the upload. The stream must be idle.
   Transfer(const VisibilityBlock& block, Operation operation, const Extent& extent,
-           const Lane& lane);
+           const ChunkStream& stream);
 
   /// The copies on the GPU.
   BaselineView baselines() const;
@@ -23,7 +23,7 @@ class Transfer {
 
   void queue_download() const;
 
-  /// Returns when the result is in the block, and the lane is idle again.
+  /// Returns when the result is in the block, and the stream is idle again.
   void finish() const;
 
   std::size_t cells() const { return extent_.rows * extent_.channels; }
@@ -37,7 +37,7 @@ class Transfer {
   template <typename Copy>
   void for_each_run(Copy&& copy) const;
 
-  const Lane& lane_;
+  const ChunkStream& stream_;
   Extent extent_;
   SampleView block_;
   std::size_t correlations_;

@@ -7,18 +7,18 @@ namespace {
 
 std::size_t chunk_bytes_that_fit(int gpu, const StreamOptions& options) {
   constexpr std::size_t smallest = std::size_t{64} << 10;
-  constexpr std::size_t chunks_per_lane = 6;  // Lane's buffers on the GPU, rounded up.
+  constexpr std::size_t chunks_per_stream = 6;  // Its buffers on the GPU, rounded up.
   // The other half is left for later plans, and for the caller.
   const std::size_t allowed = free_bytes(gpu) / 2;
   std::size_t bytes = options.chunk_bytes;
-  while (bytes > smallest && bytes * chunks_per_lane * options.streams > allowed) bytes /= 2;
+  while (bytes > smallest && bytes * chunks_per_stream * options.streams > allowed) bytes /= 2;
   return bytes;
 }
 
 }  // namespace
 
-Lane::Lane(int gpu, std::size_t chunk_bytes)
-    : stream(gpu),
+ChunkStream::ChunkStream(int gpu, std::size_t chunk_bytes)
+    : Stream(gpu),
       done(gpu),
       host_baselines(Buffer::pinned(gpu, chunk_bytes / 4)),
       host_samples(Buffer::pinned(gpu, chunk_bytes)),
@@ -29,22 +29,23 @@ Lane::Lane(int gpu, std::size_t chunk_bytes)
       work(Buffer::on_gpu(gpu, 2 * chunk_bytes)) {}
 
 std::shared_ptr<Workspace> Workspace::of(int gpu, const StreamOptions& options) {
-  static std::mutex mutex;
+  static std::mutex registry;
   static std::map<std::pair<int, StreamOptions>, std::weak_ptr<Workspace>> living;
-  const std::scoped_lock lock(mutex);
+  const std::scoped_lock lock(registry);
   std::weak_ptr<Workspace>& known = living[{gpu, options}];
   std::shared_ptr<Workspace> workspace = known.lock();
   if (!workspace) known = workspace = std::make_shared<Workspace>(gpu, options);
   return workspace;
 }
 
-Workspace::Workspace(int gpu, const StreamOptions& options) : caller_ready(gpu) {
+Workspace::Workspace(int gpu, const StreamOptions& options)
+    : multiprocessors(count_multiprocessors(gpu)), caller_ready(gpu) {
   const std::size_t chunk_bytes = chunk_bytes_that_fit(gpu, options);
-  for (int lane = 0; lane < options.streams; ++lane) lanes.emplace_back(gpu, chunk_bytes);
+  for (int index = 0; index < options.streams; ++index) streams.emplace_back(gpu, chunk_bytes);
 }
 
 void Workspace::drain() const noexcept {
-  for (const Lane& lane : lanes) lane.stream.drain();
+  for (const ChunkStream& stream : streams) stream.drain();
 }
 
 }  // namespace skymodel::cuda

@@ -20,10 +20,9 @@ struct StreamOptions {
 };
 
 /// A stream, and the buffers for the one chunk that is on its way through it.
-struct Lane {
-  Lane(int gpu, std::size_t chunk_bytes);
+struct ChunkStream : Stream {
+  ChunkStream(int gpu, std::size_t chunk_bytes);
 
-  Stream stream;
   Event done;
   Buffer host_baselines;
   Buffer host_samples;
@@ -34,7 +33,7 @@ struct Lane {
   Buffer work;
 };
 
-/// A GPU's lanes. Every plan on the GPU shares them, and callers take turns: one is enough to
+/// A GPU's streams. Every plan on the GPU shares them, and callers take turns: one is enough to
 /// keep the GPU busy. They are freed with the last plan.
 struct Workspace {
   static std::shared_ptr<Workspace> of(int gpu, const StreamOptions& options);
@@ -43,9 +42,10 @@ struct Workspace {
 
   void drain() const noexcept;
 
-  std::mutex turn;
+  int multiprocessors;
+  std::mutex mutex;
   Event caller_ready;  ///< Marked in a caller's own stream.
-  std::vector<Lane> lanes;
+  std::vector<ChunkStream> streams;
 };
 
 }  // namespace skymodel::cuda

@@ -55,6 +55,21 @@ TEST_F(Emulated, FourStreamsOverlapAndPredictUploadsOnlyBaselines) {
   EXPECT_EQ(record.most_busy_streams, 4);
 }
 
+TEST_F(Emulated, FewRowsAndChannelsStillFillTheGpu) {
+  machine = {.multiprocessors = 8};
+  for (const auto& [rows, channels] : {std::pair(100, 1), {9, 64}, {2, 1024}}) {
+    problem = scattered_points(rows, channels, 2100);
+    problem.uvw[4] = NAN;
+    for (const auto& [method, resident] : {std::pair(Method::direct, 4), {Method::factored, 2}}) {
+      SCOPED_TRACE(testing::Message() << to_string(method) << ", " << channels << " channels");
+      const Predictor predictor = plan({"cuda", method});
+      record = {};
+      EXPECT_LT(error_of(predictor), 1e-5 * std::sqrt(2100));
+      EXPECT_GE(record.most_tiles, machine.multiprocessors * resident);
+    }
+  }
+}
+
 TEST_F(Emulated, PinnedRowsSkipTheStagingBuffer) {
   const Buffer pinned = Buffer::pinned(0, problem.rows() * 64 * sizeof(std::complex<double>));
   const Predictor predictor = plan({"cuda"});

@@ -261,7 +261,7 @@ TEST_P(Streams, StopWhenCancelledAndWorkAfterwards) {
   EXPECT_THROW(progress.rethrow_if_cancelled(), std::domain_error);
   EXPECT_NE(data.front(), 0.0) << "progress is first reported when a chunk is done";
   EXPECT_EQ(data.back(), 0.0);
-  expect_contract(GetParam(), problem, 1e-5);  // On the same lanes.
+  expect_contract(GetParam(), problem, 1e-5);  // On the same streams.
 }
 
 TEST_P(Streams, AreWhatThePredictorUsesForCuda) {

@@ -80,6 +80,7 @@ enum cudaError_t {
   cudaErrorInvalidResourceHandle,
   cudaErrorLaunchFailure,
 };
+enum cudaDeviceAttr { cudaDevAttrMultiProcessorCount };
 enum cudaMemcpyKind { cudaMemcpyDefault };
 enum cudaMemoryType {
   cudaMemoryTypeUnregistered,
@@ -111,6 +112,7 @@ const char* cudaGetErrorString(cudaError_t status);
 cudaError_t cudaDriverGetVersion(int* version);
 cudaError_t cudaGetDeviceCount(int* count);
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int gpu);
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int gpu);
 cudaError_t cudaGetLastError();
 cudaError_t cudaGetDevice(int* gpu);
 cudaError_t cudaSetDevice(int gpu);

@@ -19,6 +19,7 @@ struct Machine {
   std::size_t gpu_bytes = std::size_t{16} << 30;
   int driver_version = 13000;  ///< 0: no driver.
   bool has_cufft = true;
+  int multiprocessors = 2;
 
   /// Makes the call fail that brings Record::calls to this. Releases do not count.
   long failing_call = 0;
@@ -39,6 +40,7 @@ struct Record {
   std::size_t bytes_downloaded = 0;
   std::size_t streams_created = 0;
   std::size_t most_busy_streams = 0;  ///< With work queued at the same moment.
+  unsigned most_tiles = 0;            ///< The thread blocks of one launch that uses shared memory.
   unsigned gpus_launched_on = 0;      ///< One bit for each.
   /// By the mangled type of the kernel's argument, or "cuFFT".
   std::map<std::string, int> launches = {};

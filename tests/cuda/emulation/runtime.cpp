@@ -160,8 +160,13 @@ cudaError_t cudaGetDeviceCount(int* count) {
   });
 }
 
-cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int /*GPU*/) {
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int /*gpu*/) {
   *properties = {"Emulation on the host", machine.gpu_bytes, 0, 0};
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr /*attribute*/, int /*gpu*/) {
+  *value = machine.multiprocessors;
   return cudaSuccess;
 }
 
@@ -302,6 +307,8 @@ cudaError_t emulated_launch(std::function<void()> thread, dim3 blocks, dim3 thre
       return cudaErrorInvalidConfiguration;
     }
     ++record.launches[job];
+    if (shared_bytes > 0)
+      record.most_tiles = std::max(record.most_tiles, blocks.x * blocks.y * blocks.z);
     record.gpus_launched_on |= 1U << current_gpu;
     const Launch launch = {std::move(thread), blocks, threads, shared_bytes, current_gpu};
     return enqueue(stream, {[launch] {
