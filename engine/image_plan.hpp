@@ -12,7 +12,7 @@ struct ImagePlan {
   /// `options` has the image's own share of the accuracy and of the memory.
   ImagePlan(const Image& image, const Observation& observation, Options own_options);
 
-  int layers() const { return sky.rank() * sky.w_planes.count; }
+  int layers() const { return sky.rank() * sky.planes.count; }
   GridWork grid_work(bool in_float) const { return {sky.used_channels, layers(), 0, in_float}; }
 
   /// For some rows that are at hand.

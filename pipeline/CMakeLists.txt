@@ -1,5 +1,4 @@
 add_library(skymodel_io STATIC
-  apparent_sky.cpp
   block_processor.cpp
   checks/requirements.cpp
   checks/warnings.cpp
@@ -9,16 +8,17 @@ add_library(skymodel_io STATIC
   history/history.cpp
   history/subtraction_history.cpp
   job.cpp
-  plans.cpp
-  prediction_cache.cpp
+  plans/apparent_sky.cpp
+  plans/plans.cpp
+  plans/prediction_cache.cpp
+  plans/scratch_file.cpp
+  plans/strategy.cpp
   prepare.cpp
-  scratch_file.cpp
   selection/row_choice.cpp
   selection/selection.cpp
   selection/time_range.cpp
   selection/typical_uvw.cpp
   statistics.cpp
-  strategy.cpp
   stream.cpp
   verifier.cpp)
 add_library(skymodel::io ALIAS skymodel_io)

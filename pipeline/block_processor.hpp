@@ -2,7 +2,7 @@
 
 #include "pipeline/block_observer.hpp"
 #include "pipeline/job_progress.hpp"
-#include "pipeline/prediction_cache.hpp"
+#include "pipeline/plans/prediction_cache.hpp"
 #include "pipeline/selection/row_choice.hpp"
 #include "pipeline/statistics.hpp"
 #include "pipeline/verifier.hpp"

@@ -7,6 +7,7 @@
 
 #include "core/base/fail.hpp"
 #include "core/base/stopwatch.hpp"
+#include "pipeline/checks/warnings.hpp"
 
 namespace skymodel::io {
 namespace {

@@ -95,7 +95,7 @@ PreparedModel prepare_model(Operation operation, std::vector<ModelFile> models,
     summary.flux_left_out += model.flux_left_out;
     // This comes after the marking, so that the fingerprint is the same with any data.
     for (const Field* field : selection.fields) {
-      if (field->centre) anchor_image(model, *field->centre);
+      if (field->centre) snap_to_phase_centre(model, *field->centre);
       // The sky as the ground sees it lies on no grid.
       if (is_drifting(*field)) at_place(model.path.string(), [&] { turn_into_points(model); });
     }

@@ -6,7 +6,7 @@
 #include "core/methods/imaging.hpp"
 #include "io/sky/model_file.hpp"
 #include "pipeline/findings.hpp"
-#include "pipeline/plan.hpp"
+#include "pipeline/plans/plan.hpp"
 #include "pipeline/selection/selection.hpp"
 
 // The pipeline's seam for mpi/: all that a command does differently on several ranks.

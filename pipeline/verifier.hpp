@@ -3,7 +3,7 @@
 #include <map>
 #include <optional>
 
-#include "pipeline/plans.hpp"
+#include "pipeline/plans/plans.hpp"
 
 namespace skymodel::io {
 

@@ -7,6 +7,7 @@
 #include "bench/ranks/probes.hpp"
 #include "bench/workloads.hpp"
 #include "core/base/fail.hpp"
+#include "core/sky/geometry.hpp"
 #include "io/sky/writers.hpp"
 
 namespace skymodel::bench {
@@ -16,7 +17,7 @@ void print_sky(std::size_t components) {
   Workload workload = make_workload("hi", components);
   for (Component& component : workload.model.components) {
     component.position.origin = workload.observation.phase_centre;
-    component.position = {.origin = io::direction_of(component.position)};
+    component.position = {.origin = direction_of(component.position)};
   }
   io::write_list(workload.model, [](std::string_view line) { fmt::print("{}\n", line); });
 }

@@ -7,6 +7,7 @@
 #include "core/base/fail.hpp"
 #include "core/base/stopwatch.hpp"
 #include "core/base/text.hpp"
+#include "core/sky/geometry.hpp"
 #include "engine/options.hpp"
 #include "io/output/pending_file.hpp"
 #include "io/sky/image/components.hpp"

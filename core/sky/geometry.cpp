@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/base/units.hpp"
+
 namespace skymodel {
 namespace {
 
@@ -43,6 +45,23 @@ Cosines cosines_of(const Position& position, const std::optional<Direction>& cen
   return with_n(l * (1 - versine) + outward * sin_ra,
                 m * std::cos(d_dec) + n * std::sin(d_dec) + shortfall * sin_dec0,
                 n * std::cos(d_dec) - m * std::sin(d_dec) - shortfall * cos_dec0);
+}
+
+Direction direction_of(const Position& position) {
+  const Direction origin = position.origin.value();
+  if (position.l == 0 && position.m == 0 && std::abs(origin.ra) < 2 * pi) return origin;
+
+  constexpr long double turn = 2 * std::numbers::pi_v<long double>;
+  const long double l = position.l;
+  const long double m = position.m;
+  const long double n = std::sqrt(std::max(0.0L, 1 - l * l - m * m));
+  const long double sin_dec = std::sin(static_cast<long double>(origin.dec));
+  const long double cos_dec = std::cos(static_cast<long double>(origin.dec));
+  const long double outward = n * cos_dec - m * sin_dec;  // Away from the polar axis.
+  const long double ra = origin.ra + std::atan2(l, outward);
+  const long double dec = std::atan2(n * sin_dec + m * cos_dec, std::hypot(l, outward));
+  return {static_cast<double>(ra - turn * std::floor(ra / turn)), static_cast<double>(dec),
+          origin.frame};
 }
 
 Compass compass_at(const Position& position, const Direction& centre) {

@@ -17,6 +17,9 @@ struct Cosines {
 /// `centre` may be empty if `position` has no origin.
 Cosines cosines_of(const Position& position, const std::optional<Direction>& centre);
 
+/// The direction of a position that has an origin, to the last bit.
+Direction direction_of(const Position& position);
+
 /// Unit vectors on the axes of u, v and w.
 struct Compass {
   std::array<double, 3> east = {1, 0, 0};

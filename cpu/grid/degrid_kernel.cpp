@@ -225,14 +225,14 @@ void add_to_grid(const GridWalk<double>& walk, const double* values, Stripes str
 }
 
 template <typename Real>
-void fill(const Filling<Real>& piece, const Real* at_nodes, Real* spectrum) {
+void fill(const Filling<Real>& subband, const Real* at_nodes, Real* spectrum) {
   constexpr int vectors = pack_size / lanes<Real>;
   // Enough independent sums to hide their latency.
   constexpr int chains = vectors < 4 ? 4 / vectors : 1;
-  const Real* curves = piece.curves;
-  for (std::size_t first = 0; first < piece.channels; first += pack_size) {
+  const Real* curves = subband.curves;
+  for (std::size_t first = 0; first < subband.channels; first += pack_size) {
     std::array<Phasor<Real>, std::size_t{chains}* vectors> sums = {};
-    for (std::size_t node = 0; node < piece.nodes; node += chains) {
+    for (std::size_t node = 0; node < subband.nodes; node += chains) {
 #pragma GCC unroll 8
       for (int index = 0; index < chains * vectors; ++index, curves += lanes<Real>) {
         const Real* const value = at_nodes + 2 * (node + index / vectors);

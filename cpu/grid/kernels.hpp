@@ -70,7 +70,7 @@ struct Stripes {
   std::size_t of;
 };
 
-/// One piece of a spectrum, from its values at a few nodes.
+/// One subband of a spectrum, from its values at a few nodes.
 template <typename Real>
 struct Filling {
   std::size_t nodes;

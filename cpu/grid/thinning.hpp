@@ -7,11 +7,11 @@
 namespace skymodel::cpu {
 
 /// A short row's spectrum is smooth, so it is degridded at a few frequencies, and the channels
-/// are interpolated between them. The channels are halved until each piece is smooth enough.
+/// are interpolated between them. The channels are halved until each subband is smooth enough.
 template <typename Real>
 class Thinning {
  public:
-  /// How to find one piece. With no curves, the nodes are its channels.
+  /// How to find one subband. With no curves, the nodes are its channels.
   struct Rule {
     std::size_t first;
     std::size_t channels;
@@ -40,9 +40,9 @@ class Thinning {
   void add_piece(std::span<const double> all, std::size_t first, std::size_t count);
 
   std::array<double, node_counts.size()> most_turns_;
-  /// A piece's own rules, cheapest first, and then those of its halves.
+  /// A subband's own rules, cheapest first, and then those of its halves.
   std::vector<Rule> rules_;
-  std::vector<std::size_t> after_;  ///< The first rule beyond each one's piece.
+  std::vector<std::size_t> after_;  ///< The first rule beyond each one's subband.
 };
 
 }  // namespace skymodel::cpu

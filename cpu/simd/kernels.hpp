@@ -20,7 +20,7 @@ template <typename Real>
 void degrid(const GridWalk<Real>& walk, Real* values);
 
 template <typename Real>
-void fill(const Filling<Real>& piece, const Real* at_nodes, Real* spectrum);
+void fill(const Filling<Real>& subband, const Real* at_nodes, Real* spectrum);
 
 template <typename Real>
 void turn(Real* spectrum, const double* per_metre, std::size_t count, double path, double fading);

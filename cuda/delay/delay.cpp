@@ -40,14 +40,14 @@ std::vector<double> corrections_of(const ChannelRun& run, const DelayDesign& des
   return corrections;
 }
 
-/// Puts a load's fluxes into the finest unit in which no cell can overflow, and returns that unit.
-double quantise(std::span<double> load, double peak_weight, bool in_float) {
+/// Puts a batch's fluxes into the finest unit in which no cell can overflow, and returns that unit.
+double quantise(std::span<double> batch, double peak_weight, bool in_float) {
   const double largest_word = 0.99 * (in_float ? 0x1p31 : 0x1p63);
   double sum = 0;
-  for (const double flux : load) sum += std::abs(flux);
+  for (const double flux : batch) sum += std::abs(flux);
   // A float, so that either kernel holds it exactly.
   const double quantum = std::max(static_cast<float>(sum * peak_weight / largest_word), 1e-35F);
-  for (double& flux : load) flux /= quantum;
+  for (double& flux : batch) flux /= quantum;
   return quantum;
 }
 
@@ -61,10 +61,10 @@ Delay::Delay(const Sources& sources, const Expansion& expansion, const DelayDesi
   std::vector<double> quanta;
   for (std::size_t start = 0; start < fluxes.values.size(); start += count) {
     const auto layer = std::span(fluxes.values).subspan(start, count);
-    for (std::size_t first = 0; first < count; first += sources_per_load) {
-      const auto load =
-          layer.subspan(first, std::min<std::size_t>(sources_per_load, count - first));
-      quanta.push_back(quantise(load, axis_.taps[0][0], in_float));
+    for (std::size_t first = 0; first < count; first += sources_per_delay_batch) {
+      const auto batch =
+          layer.subspan(first, std::min<std::size_t>(sources_per_delay_batch, count - first));
+      quanta.push_back(quantise(batch, axis_.taps[0][0], in_float));
     }
   }
   Tables tables;

@@ -83,15 +83,16 @@ class RowSpreader {
     }
     for (int slot = thread; slot < copies_ * held(); slot += threads) real_[slot] = imag_[slot] = 0;
 
-    const int loads = (plan_.job.layers.sources - 1) / sources_per_load + 1;
+    const int batches = (plan_.job.layers.sources - 1) / sources_per_delay_batch + 1;
     for (int start = 0; start < reached_; start += stretch_) {
-      for (int first = plan_.first_source; first < plan_.last_source; first += sources_per_load) {
-        const int last = std::min(first + sources_per_load, plan_.last_source);
+      for (int first = plan_.first_source; first < plan_.last_source;
+           first += sources_per_delay_batch) {
+        const int last = std::min(first + sources_per_delay_batch, plan_.last_source);
         __syncthreads();  // The slots are clear.
         for (int source = first + thread; source < last; source += threads) add(source, start);
         __syncthreads();
         const auto quantum =
-            static_cast<Real>(plan_.quanta[layer_ * loads + first / sources_per_load]);
+            static_cast<Real>(plan_.quanta[layer_ * batches + first / sources_per_delay_batch]);
         for (int cell = thread; cell < std::min(held(), plan_.cells); cell += threads) {
           unload(cell, start, quantum);
         }

@@ -5,10 +5,10 @@
 
 namespace skymodel::cuda {
 
-/// Sources are spread in integers, this many at a time. Each such load has its own unit, the
+/// Sources are spread in integers, this many at a time. Each such batch has its own unit, the
 /// quantum, in which its amplitudes are given.
-inline constexpr int sources_per_load = 1024;
-static_assert(sources_per_launch % sources_per_load == 0);
+inline constexpr int sources_per_delay_batch = 1024;
+static_assert(sources_per_launch % sources_per_delay_batch == 0);
 
 /// The periodic axis of delay, and how to spread on to it. Pointers are to the GPU's memory.
 struct DelayView {
@@ -24,7 +24,7 @@ struct DelayView {
   int wing;  ///< The taps on each side of the middle one.
   /// The polynomials of the middle tap and of those above it, which those below mirror.
   std::array<std::array<double, most_terms>, SpreadingKernel::widest / 2 + 1> taps;
-  const double* quanta;       ///< [layer][load], in the layers' unit.
+  const double* quanta;       ///< [layer][batch], in the layers' unit.
   const double* totals;       ///< Each layer's flux.
   const double* corrections;  ///< For each channel of the run.
 };

@@ -35,7 +35,7 @@ struct Pass : DirectJob {
 
 /// Evaluates spectra in double, once for all of a chunk's rows. blockIdx.y is the batch.
 template <typename Real, int Channels, int Planes>
-__global__ void __launch_bounds__(threads) tabulate_fluxes(const Pass pass) {
+__global__ void __launch_bounds__(threads) evaluate_fluxes(const Pass pass) {
   const int batch_index = static_cast<int>(blockIdx.y);
   const Batch& batch = pass.run.batches[batch_index];
   const int source = global_thread() / (pass.groups * Channels);
@@ -276,7 +276,7 @@ void enqueue_passes(const DirectJob& job, const Stream& stream) {
     pass.run.batches = job.run.batches + first;
     pass.run.count = std::min(most_batches, job.run.count - first);
     const dim3 entries(blocks_for(batch_size * pass.groups * channels, threads), pass.run.count);
-    launch("the launch of tabulate_fluxes", tabulate_fluxes<Real, channels, Planes>,
+    launch("the launch of evaluate_fluxes", evaluate_fluxes<Real, channels, Planes>,
            {entries, threads}, pass, stream);
     tiles.blocks.z = std::min(parts, pass.run.count);
     launch("the launch of sum_tiles", sum_tiles<Phases, Kind, Planes>, tiles, pass, stream);

@@ -6,7 +6,7 @@
 
 namespace skymodel::cuda {
 
-/// A grid that is transformed at planning, and read in the lanes.
+/// A grid that is transformed at planning, and degridded in the streams.
 class GridSum {
  public:
   /// For a part that has a grid.

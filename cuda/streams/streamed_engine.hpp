@@ -11,7 +11,7 @@
 
 namespace skymodel::cuda {
 
-/// Runs any method on one or more GPUs. It cuts a block into chunks and deals them out to the
+/// Runs any method on one or more GPUs. It cuts a block into chunks and gives them in turn to the
 /// GPUs' streams, where each is uploaded, summed, stored and downloaded while the others overlap
 /// it. All memory is taken at planning, so no block fails half done for want of it.
 class StreamedEngine : public Engine {

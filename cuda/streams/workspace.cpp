@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "core/methods/engine.hpp"
+
 namespace skymodel::cuda {
 namespace {
 

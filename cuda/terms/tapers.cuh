@@ -36,7 +36,7 @@ struct Tapering {
   using OfChannel = Real;
 
   __device__ static OfRow of_row(const Baseline& row, const Source& source, const Batch& batch,
-                                 const EarthRotation& /*spin*/) {
+                                 const EarthRotation& /*earth*/) {
     return static_cast<Real>(batch.gain * radius_squared(row, source.ellipse));
   }
 

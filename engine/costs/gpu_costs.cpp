@@ -37,8 +37,8 @@ double layered_seconds(const Sources& sources, const Expansion& group, double ea
          (static_cast<double>(group.members.size()) * each_source + each_layer);
 }
 
-double loads_of(const Expansion& group) {
-  return static_cast<double>(divide_up(group.members.size(), cuda::sources_per_load));
+double delay_batches(const Expansion& group) {
+  return static_cast<double>(divide_up(group.members.size(), cuda::sources_per_delay_batch));
 }
 
 class GpuCosts : public CostModel {
@@ -66,7 +66,7 @@ class GpuCosts : public CostModel {
       const auto edge = static_cast<double>(DelayDesign::carrier(group.run));
       const double gain =
           design ? design->kernel.correction(edge / static_cast<double>(design->cells)) / 3 : 1;
-      independent = gain * (2.5e-6 + 5e-8 * std::sqrt(loads_of(group)));
+      independent = gain * (2.5e-6 + 5e-8 * std::sqrt(delay_batches(group)));
       shared = gain * 5e-8;
     }
     return std::max({independent * budget.spread, shared * group.sum,
@@ -100,7 +100,7 @@ class GpuCosts : public CostModel {
     const double source =
         source_instructions(sources, group) + cost_in(in_float) * (40 + 24 * design.kernel.width());
     const double layer =
-        15'000 * loads_of(group) + cells * (100 + 4 * cost_in(in_float) * std::log2(cells));
+        15'000 * delay_batches(group) + cells * (100 + 4 * cost_in(in_float) * std::log2(cells));
     return layered_seconds(sources, group, source, layer);
   }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "core/base/fail.hpp"
 #include "core/base/units.hpp"
@@ -24,23 +23,6 @@ std::string row_text(const std::vector<Columns>& columns, const Component& compo
   for (const Columns& each : columns) row.append(each.cells(component)) += ',';
   row.pop_back();
   return row;
-}
-
-Direction direction_of(const Position& position) {
-  const Direction origin = position.origin.value();
-  if (position.l == 0 && position.m == 0 && std::abs(origin.ra) < 2 * pi) return origin;
-
-  constexpr long double turn = 2 * std::numbers::pi_v<long double>;
-  const long double l = position.l;
-  const long double m = position.m;
-  const long double n = std::sqrt(std::max(0.0L, 1 - l * l - m * m));
-  const long double sin_dec = std::sin(static_cast<long double>(origin.dec));
-  const long double cos_dec = std::cos(static_cast<long double>(origin.dec));
-  const long double outward = n * cos_dec - m * sin_dec;  // Away from the polar axis.
-  const long double ra = origin.ra + std::atan2(l, outward);
-  const long double dec = std::atan2(n * sin_dec + m * cos_dec, std::hypot(l, outward));
-  return {static_cast<double>(ra - turn * std::floor(ra / turn)), static_cast<double>(dec),
-          origin.frame};
 }
 
 void require_writable_as_text(const Component& component) {

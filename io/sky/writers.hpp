@@ -35,9 +35,6 @@ std::string choose_columns(std::vector<Columns>& columns, const SkyModel& model)
 /// With commas between the cells.
 std::string row_text(const std::vector<Columns>& columns, const Component& component);
 
-/// The direction of a position that has an origin, to the last bit.
-Direction direction_of(const Position& position);
-
 /// Throws for what neither format can hold.
 void require_writable_as_text(const Component& component);
 

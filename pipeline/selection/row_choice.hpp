@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "pipeline/plans.hpp"
+#include "pipeline/plans/plans.hpp"
 
 namespace skymodel::io {
 

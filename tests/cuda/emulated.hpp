@@ -30,7 +30,7 @@ inline int launches_of(std::string_view name) {
 class Emulated : public testing::Test {
  protected:
   Emulated() {
-    machine = {.gpu_bytes = 3 << 20};  // Far less than the lanes would like.
+    machine = {.gpu_bytes = 3 << 20};  // Far less than the streams would like.
     record = {};
   }
   ~Emulated() override {

@@ -241,7 +241,7 @@ class EmulationCatches : public Emulated {};
 
 TEST_F(EmulationCatches, EitherMissingBarrier) {
   for (const Method method : {Method::direct, Method::factored, Method::delay}) {
-    if (method == Method::delay) problem = scattered_points(3, 64, 1100);  // Two loads.
+    if (method == Method::delay) problem = scattered_points(3, 64, 1100);  // Two batches.
     machine.skipped_barrier = -1;
     const Predictor predictor = plan({"cuda", method});
     ASSERT_LT(error_of(predictor), 1e-5 * std::sqrt(problem.model.components.size()));

@@ -5,10 +5,11 @@
 
 namespace skymodel::test {
 
-/// Makes even a small block go round the lanes several times.
+/// Makes even a small block use each stream several times.
 inline constexpr cuda::StreamOptions small_chunks = {.chunk_bytes = 64 << 10};
 
-/// By the planner's plan. The lanes are large enough for the delay method's longest grids.
+/// By the planner's plan. The streams' buffers are large enough for the delay method's longest
+/// grids.
 std::unique_ptr<Engine> on_gpus(const Problem& problem, Method method, double accuracy,
                                 const std::vector<int>& gpus = {0},
                                 const cuda::StreamOptions& options = {.chunk_bytes = 256 << 10});

@@ -87,7 +87,7 @@ TEST(History, StoredRecordsAreUnderstood) {
       "skymodel: subtracted model 00000000000000aa field all pol sum (\"a.cc\", 1 components)\n"
       "skymodel: added model 00000000000000aa field 6c3a1267 pol sum (\"a.cc\" on \"3C273\")\n"
       "skymodel: added model 00000000000000aa field 55dcd612:4 pol sum (...)  Read by pyuvdata.";
-  const auto stands = [&](const Field& field, std::uint64_t model = 0xaa) {
+  const auto recorded = [&](const Field& field, std::uint64_t model = 0xaa) {
     Labels file({.history = history, .fields = {field}, .setups = {{{1e9}}}});
     const Selection selection(file, {});
     try {
@@ -98,10 +98,10 @@ TEST(History, StoredRecordsAreUnderstood) {
     }
     return false;
   };
-  EXPECT_TRUE(stands({.id = 3, .name = "mosaic", .rows = 1, .cells = 1}));
-  EXPECT_FALSE(stands({.id = 4, .name = "mosaic", .rows = 1, .cells = 1}));
-  EXPECT_FALSE(stands({.id = 9, .name = "3C273", .rows = 1, .cells = 1}));
-  EXPECT_FALSE(stands({.id = 3, .name = "mosaic", .rows = 1, .cells = 1}, 0xab));
+  EXPECT_TRUE(recorded({.id = 3, .name = "mosaic", .rows = 1, .cells = 1}));
+  EXPECT_FALSE(recorded({.id = 4, .name = "mosaic", .rows = 1, .cells = 1}));
+  EXPECT_FALSE(recorded({.id = 9, .name = "3C273", .rows = 1, .cells = 1}));
+  EXPECT_FALSE(recorded({.id = 3, .name = "mosaic", .rows = 1, .cells = 1}, 0xab));
 }
 
 TEST(Selection, SurveysOnlyWhenTheDescriptionCannotTell) {

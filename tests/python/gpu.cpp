@@ -1,4 +1,4 @@
-// Lets on_cards.py keep arrays on an emulated GPU, through ctypes.
+// Lets on_gpus.py keep arrays on an emulated GPU, through ctypes.
 
 #include <cuda_runtime.h>
 

@@ -1,7 +1,7 @@
-#include "pipeline/strategy.hpp"
+#include "pipeline/plans/strategy.hpp"
 
 #include "engine/memory_budget.hpp"
-#include "pipeline/prediction_cache.hpp"
+#include "pipeline/plans/prediction_cache.hpp"
 
 namespace skymodel::io {
 

@@ -1,4 +1,4 @@
-#include "pipeline/scratch_file.hpp"
+#include "pipeline/plans/scratch_file.hpp"
 
 #include <cerrno>
 #include <cstring>

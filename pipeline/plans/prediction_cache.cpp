@@ -1,4 +1,4 @@
-#include "pipeline/prediction_cache.hpp"
+#include "pipeline/plans/prediction_cache.hpp"
 
 #include <algorithm>
 #include <unordered_map>
@@ -9,7 +9,7 @@
 #include "engine/memory_budget.hpp"
 #include "engine/options.hpp"
 #include "io/hash.hpp"
-#include "pipeline/scratch_file.hpp"
+#include "pipeline/plans/scratch_file.hpp"
 
 namespace skymodel::io {
 namespace {

@@ -1,4 +1,4 @@
-#include "pipeline/apparent_sky.hpp"
+#include "pipeline/plans/apparent_sky.hpp"
 
 #include <cmath>
 #include <utility>
@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "core/base/units.hpp"
-#include "io/sky/writers.hpp"
+#include "core/sky/geometry.hpp"
 #include "io/visibilities/conventions.hpp"
 #include "pipeline/selection/selection.hpp"
 

@@ -5,8 +5,8 @@
 #include "core/sky/polarisation.hpp"
 #include "cpu/reference.hpp"
 #include "engine/plan_cache.hpp"
-#include "pipeline/apparent_sky.hpp"
-#include "pipeline/strategy.hpp"
+#include "pipeline/plans/apparent_sky.hpp"
+#include "pipeline/plans/strategy.hpp"
 
 namespace skymodel::io {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/plan.hpp"
+#include "pipeline/plans/plan.hpp"
 #include "pipeline/selection/selection.hpp"
 
 namespace skymodel::io {

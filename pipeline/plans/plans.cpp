@@ -1,4 +1,4 @@
-#include "pipeline/plans.hpp"
+#include "pipeline/plans/plans.hpp"
 
 #include <algorithm>
 
