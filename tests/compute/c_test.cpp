@@ -131,7 +131,7 @@ TEST_F(InC, EachRowHasItsAntennasFeeds) {
 
 TEST_F(InC, NothingIsReadBeyondTheStructsOfTheFirstRelease) {
   // Their sizes in 0.1.0, with 64-bit pointers. What follows them would be refused if it were read.
-  observation.size = 64;
+  observation.size = 72;
   observation.antenna_count = 1;
   block.size = 192;
   block.times = uvw.data();

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "core/base/fail.hpp"
+#include "core/base/limits.hpp"
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
 #include "io/fits/fits_file.hpp"
@@ -179,7 +180,10 @@ Component component_of(const Row& row, const CcImage& image) {
 void read_rows(const FitsFile& fits, const CcImage& image, const ModelOptions& options,
                ModelFile& model) {
   const long long rows = fits.row_count();
-  require_room_for(rows);
+  if (rows > static_cast<long long>(limits::components)) {
+    fail(ErrorKind::unsupported, "it has {} components, and the limit is {}; split it up", rows,
+         limits::components);
+  }
   const CcTable table(fits);
   long long without_flux = 0;
   for (long long number = 1; number <= rows; ++number) {
