@@ -38,7 +38,7 @@ static __global__ void __launch_bounds__(adding_threads) add_parts(const Partial
   const int plane = global_thread() % chunk.planes;
   const int channel = global_thread() / chunk.planes % chunk.channels;
   const int row = global_thread() / chunk.planes / chunk.channels;
-  if (row >= chunk.rows || !chunk.filter.passes(chunk.baselines[row])) return;
+  if (row >= chunk.rows || !chunk.wants(row, chunk.baselines[row])) return;
   Complex<double> total = {};
   for (int part = 0; part < job.parts; ++part) {
     contribute(total, chunk.sum(row, channel, plane, part), true);

@@ -47,6 +47,19 @@ def drifting_model(header, rows, kind, ra, dec):
     return np.exp(2j * np.pi * np.outer(path, header["freq_array"][()]) / C)[..., None]
 
 
+def response_to_intensity(header):
+    """Of each correlation, as (row, 1, correlation) if the antennas' feed angles differ."""
+    codes = header["polarization_array"][()]
+    angles = header["feed_angle"][()] if "feed_angle" in header else np.zeros((1, 2))
+    if (angles == angles[0]).all():
+        return ~np.isin(codes, [-3, -4, -7, -8])
+    numbers = list(header["antenna_numbers"])
+    p, q = (angles[[numbers.index(it) for it in header[f"ant_{n}_array"]]] for n in (1, 2))
+    linear = np.cos(p[:, [0, 1, 0, 1]] - q[:, [0, 1, 1, 0]])
+    circular = np.c_[np.exp([1j, -1j] * (p - q)), np.zeros_like(p)]
+    return np.c_[circular, linear][:, None, -1 - codes]
+
+
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("name", real_files("uvh5"))
 def test_a_real_file(skymodel, real, name):
@@ -75,6 +88,6 @@ def test_a_real_file(skymodel, real, name):
                 want[rows], accuracy = model_of(uvw[rows], frequencies, sources), 1e-5
             options = ["-o", "out", "--force", "--field", number, "--pol-convention=avg"]
             skymodel("predict", path, "model.cc", *options, "--verify=4")
-            want = want * ~np.isin(header["polarization_array"][()], [-3, -4, -7, -8])
+            want = want * response_to_intensity(header)
             assert_close(read("out").reshape(want.shape), want, accuracy)
     assert uvh5.contents("out") == uvh5.contents(path)

@@ -143,6 +143,7 @@ TEST_P(Accuracy, HoldsWithEveryShapeSpectrumAndSmearing) {
 }
 
 TEST_P(Accuracy, HoldsAlongTheWholeProfileOfARoundShape) {
+  allow_fallback({Method::factored, Method::delay, Method::grid});
   for (const ShapeKind kind : {ShapeKind::disk, ShapeKind::sphere, ShapeKind::ring}) {
     // One row, so that each channel's bound is on one value.
     Problem problem = {{{{.flux = {1}, .shape = {kind, 0.01, 0.01}}}}, {}, {3, 4, 0}};
@@ -154,6 +155,7 @@ TEST_P(Accuracy, HoldsAlongTheWholeProfileOfARoundShape) {
 }
 
 TEST_P(Accuracy, HoldsWithManyRowsAndChannels) {
+  allow_fallback({Method::grid});  // It would not fit in the memory.
   Problem problem = random_problem(3);
   problem.model.components.resize(2, problem.model.components.front());
   problem.observation.correlations = {Correlation::xx};
@@ -163,6 +165,7 @@ TEST_P(Accuracy, HoldsWithManyRowsAndChannels) {
 }
 
 TEST_P(Accuracy, HoldsWhenDelaysWrapManyTimes) {
+  allow_fallback({Method::grid});  // It would not fit in the memory.
   Random random(4);
   Problem problem = {.observation = {Direction{1, 0.5}, even_channels(5e7, 1e5, 4099)},
                      .uvw = random.uvw(2, 1e4)};
@@ -192,6 +195,7 @@ TEST_P(Accuracy, HoldsInEveryChannelOfASpectrumThatFadesOrCrossesZero) {
 }
 
 TEST_P(Accuracy, HoldsBesideAZeroThatACrowdShares) {
+  allow_fallback({Method::grid});
   Random random(6);
   Problem problem = {.observation = {{}, even_channels(1e9, 1e9 / 64, 65)},
                      .uvw = random.uvw(4, 300)};
@@ -219,6 +223,7 @@ TEST_P(Accuracy, HoldsForASmoothSourceThatIsResolvedOut) {
 }
 
 TEST_P(Accuracy, HoldsWhenManyEqualFluxesAddUpInStep) {
+  allow_fallback({Method::grid});  // It would not fit in the memory.
   Problem problem = {.observation = {{}, even_channels(1e9, 1e6, 4)},
                      .uvw = {0, 0, 0, 2e3, 900, 0}};
   problem.model.components.resize(8'000, {.flux = {0.1}});
@@ -227,6 +232,7 @@ TEST_P(Accuracy, HoldsWhenManyEqualFluxesAddUpInStep) {
 }
 
 TEST_P(Accuracy, HoldsAtVlbiPhases) {
+  allow_fallback({Method::grid});  // It would not fit in the memory.
   Random random(1);
   Problem problem = {.observation = {Direction{1, 0.5}, {8.4e9, 4.3e10, 2.29e11, 2.295e11, 2.3e11}},
                      .uvw = random.uvw(40, 1e7)};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <complex>
 #include <functional>
 #include <memory>
@@ -65,8 +66,14 @@ class EngineTest : public testing::TestWithParam<Variant> {
   void SetUp() override;
   void TearDown() override;
 
-  /// For a test of something that a method may have to decline.
-  void allow_fallback() { may_fall_back_ = true; }
+  /// For a test of something that these methods have to decline.
+  void allow_fallback(std::initializer_list<Method> methods) {
+    may_fall_back_ = std::ranges::any_of(methods, [](Method method) {
+      return GetParam().name.find(to_string(method)) != std::string::npos;
+    });
+  }
+  /// For a test in which no kernel has anything to sum.
+  void allow_no_kernel() { may_fall_back_ = true; }
 
  private:
   bool may_fall_back_ = false;

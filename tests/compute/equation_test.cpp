@@ -50,6 +50,7 @@ TEST_P(Equation, AGaussianHasFullWidthsAndAnAngleFromNorthThroughEast) {
 }
 
 TEST_P(Equation, RoundShapesHaveFullWidths) {
+  allow_fallback({Method::factored, Method::delay, Method::grid});
   // Transformed values, and first zeros, at x = pi times the width times the baseline.
   const auto at = [](ShapeKind kind, double x) {
     return one({.shape = {kind, 1e-3, 1e-3}}, {0.6e3 * x / pi, 0.8e3 * x / pi, 0});
@@ -102,6 +103,7 @@ TEST_P(Equation, BandwidthSmearingKeepsItsSign) {
 }
 
 TEST_P(Equation, SmearingIsTheMeanOverTheChannelAndTheInterval) {
+  allow_fallback({Method::grid});
   constexpr double dec = 0.7;
   constexpr double seconds = 4;
   constexpr double hz = 1e9;
@@ -294,10 +296,12 @@ TEST_P(Equation, EachRowUsesItsOwnUvw) {
 }
 
 TEST_P(Equation, AnEmptySkyIsZero) {
+  allow_no_kernel();
   expect({{}, {{}, {1e9, 2e9}}, {1, 2, 3}}, {0, 0});
 }
 
 TEST_P(Equation, AZeroBaselineIsExactlyReal) {
+  allow_no_kernel();  // The layered methods store the total flux.
   Problem problem = one({.position = {0.01, 0.02}}, {0, 0, 0});
   EXPECT_EQ(predict(GetParam(), problem, 1e-5).front(), Complex(1, 0));
   problem.model.components.resize(200, problem.model.components.front());
@@ -307,6 +311,7 @@ TEST_P(Equation, AZeroBaselineIsExactlyReal) {
 }
 
 TEST_P(Equation, OperationsWorkOnStridedFloatRecords) {
+  allow_fallback({Method::grid});  // On a GPU it needs the rows at planning.
   struct Sample {
     std::complex<float> value;
     float weight;

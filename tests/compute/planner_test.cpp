@@ -179,7 +179,8 @@ TEST_F(PlannerTest, AGridIsSizedByItsOwnDevicesCosts) {
   add(2000);
   problem.observation.frequencies.resize(64);
   Options options = {.expected_rows = 10'000'000, .memory = std::size_t{1} << 36};
-  for (int row = 1; row <= 200; ++row) options.typical_uvw.push_back({200.0 * row, 200.0 * row, 0});
+  for (int row = 1; row <= 200; ++row)
+    options.typical_uvw.push_back({10.0 * row * row, 10.0 * row * row, 0});
   const auto share_by = [&](const CostModel& costs) {
     return make_plan(problem.sources(), options, costs).front().parts.front().grid.value().share;
   };

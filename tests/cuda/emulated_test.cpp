@@ -59,7 +59,6 @@ TEST_F(Emulated, FewRowsAndChannelsStillFillTheGpu) {
   machine = {.multiprocessors = 8};
   for (const auto& [rows, channels] : {std::pair(100, 1), {9, 64}, {2, 1024}}) {
     problem = scattered_points(rows, channels, 2100);
-    problem.uvw[4] = NAN;
     for (const auto& [method, resident] : {std::pair(Method::direct, 4), {Method::factored, 2}}) {
       SCOPED_TRACE(testing::Message() << to_string(method) << ", " << channels << " channels");
       const Predictor predictor = plan({"cuda", method});

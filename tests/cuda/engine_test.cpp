@@ -53,6 +53,7 @@ TEST_P(FloatKernels, StepThroughEvenChannelsInTilesOfEveryShape) {
 }
 
 TEST_P(FloatKernels, KeepVlbiPhasesInEvenAndNearlyEvenChannels) {
+  allow_fallback({Method::grid});  // It would not fit in the memory.
   Problem problem = scattered_points(9, 130, 5);
   for (double& metres : problem.uvw) metres *= 2e4;
   expect_accurate(problem);
@@ -61,6 +62,7 @@ TEST_P(FloatKernels, KeepVlbiPhasesInEvenAndNearlyEvenChannels) {
 }
 
 TEST_P(FloatKernels, TakeSpectraInSeveralPasses) {
+  allow_fallback({Method::grid});  // It would not fit in the memory.
   Problem problem = scattered_points(1, 70, 4500);
   for (Component& each : problem.model.components) {
     each.spectrum = {SpectralLaw::logarithmic, 1e9, {100 * each.position.l}};
@@ -108,7 +110,17 @@ class Streams : public EngineTest {
   static constexpr std::size_t rows = 150;
   static constexpr std::size_t channels = 70;
 
-  Streams() { problem.observation.correlations = {xx, yy}; }
+  Streams() {
+    problem.observation.correlations = {xx, yy};
+    shorten_every_other_row();
+  }
+
+  /// So that a grid takes some of the rows, and leaves some.
+  void shorten_every_other_row() {
+    for (std::size_t index = 0; index < problem.uvw.size(); ++index) {
+      if (index / 3 % 2 == 1) problem.uvw[index] /= 100;
+    }
+  }
 
   std::unique_ptr<const Engine> plan(const Variant& variant = GetParam()) const {
     return variant.make(problem, 1e-5);
@@ -200,6 +212,7 @@ TEST_P(Streams, ReachRowsMoreThanFourGibibytesApart) {
   constexpr std::ptrdiff_t stride = (std::ptrdiff_t{1} << 32) + 16;
   if (cuda::free_bytes(0) < 5 * stride / 4) GTEST_SKIP() << "the GPU is too small";
   problem = scattered_points(2, 1, 3);
+  shorten_every_other_row();
   const Buffer samples = Buffer::on_gpu(0, stride + 16);
   const Buffer uvw = Buffer::upload(0, problem.uvw);
   const cuda::Stream stream(0);

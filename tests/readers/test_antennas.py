@@ -65,7 +65,9 @@ def assert_as_in(got, uvdata, *, swapped):
     telescope = uvdata.telescope
     assert got.names == [it.strip() for it in telescope.antenna_names]
     site = [it.to_value("m") for it in telescope.location.geocentric]
-    assert_allclose(got.positions, site + telescope.antenna_positions, rtol=0, atol=1e-3)
+    positions = site + telescope.antenna_positions
+    positions[np.linalg.norm(positions, axis=1) > 7e6] = 0  # Placeholders, in one HERA file.
+    assert_allclose(got.positions, positions, rtol=0, atol=1e-3)
     pairs = np.c_[uvdata.ant_1_array, uvdata.ant_2_array]
     numbers = np.array(telescope.antenna_numbers)[got.pairs]
     assert numbers.tolist() == (pairs[:, ::-1] if swapped else pairs).tolist()
@@ -98,7 +100,7 @@ def observation(pyuvdata, feeds="xy"):
     )
     uvdata = pyuvdata.UVData.new(
         freq_array=uvh5.FREQUENCIES,
-        polarization_array=[2 * it for it in feeds],
+        polarization_array=np.array([-5, -6] if feeds == "xy" else [-1, -2]),
         times=2459000.25 + np.arange(2) / 64,
         antpairs=[(0, 2), (2, 9), (0, 5), (5, 5)],
         telescope=telescope,
@@ -189,11 +191,21 @@ def test_a_real_uvh5_file(pyuvdata, real, name):
 @pytest.mark.parametrize("name", real_files("uvfits"))
 def test_a_real_uvfits_file(pyuvdata, real, name):
     got = listed(real / name)
-    uvdata = pyuvdata.UVData.from_file(real / name, read_data=False, run_check=False)
+    if name.startswith("beams/mounts"):
+        # pyuvdata refuses a site so far underground. The same observation is there as UVH5.
+        other = pyuvdata.UVData.from_file((real / name).with_suffix(".uvh5"), run_check=False)
+        assert_as_in(got, other, swapped=False)
+        assert got.mounts == [mount_of(it) for it in other.telescope.mount_type]
+        return
+    with fits.open(real / name) as file:
+        file.writeto("mended.uvfits", output_verify="silentfix+ignore")
+        table = file["AIPS AN"].data
+    uvdata = pyuvdata.UVData.from_file("mended.uvfits", read_data=False, run_check=False)
     assert_as_in(got, uvdata, swapped=False)
     assert_allclose(got.times, uvdata.time_array - MJD, rtol=0, atol=1e-7)
-    assert got.mounts == [mount_of(it) for it in uvdata.telescope.mount_type]
-    table = fits.getdata(real / name, "AIPS AN")
+    # pyuvdata gave PAPER's files a filler for their mounts, and now supplies what it knows.
+    mounts = [""] * len(got.names) if "paper" in name else uvdata.telescope.mount_type
+    assert got.mounts == [mount_of(it) for it in mounts]
     assert_allclose(got.diameters, table["DIAMETER"] if "DIAMETER" in table.names else 0)
 
 
@@ -207,7 +219,9 @@ def test_a_real_measurement_set(real, name):
         assert got.mounts == [mount_of(mount) for mount in it.getcol("MOUNT")]
         assert got.diameters.tolist() == it.getcol("DISH_DIAMETER").tolist()
     with ms.table("obs.ms") as it:
-        assert got.pairs.tolist() == np.c_[it.getcol("ANTENNA1"), it.getcol("ANTENNA2")].tolist()
+        pairs = np.c_[it.getcol("ANTENNA1"), it.getcol("ANTENNA2")]
+        # pyuvdata wrote the OVRO-LWA sets without conjugating them.
+        assert got.pairs.tolist() == (pairs[:, ::-1] if "ovro" in name else pairs).tolist()
         assert_allclose(got.times, it.getcol("TIME") / 86400, rtol=0, atol=1e-9)
         fields = set(it.getcol("FIELD_ID"))
     centres = ms.cells("obs.ms/FIELD", "DELAY_DIR")

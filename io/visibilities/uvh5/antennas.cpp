@@ -1,5 +1,6 @@
 #include "io/visibilities/uvh5/antennas.hpp"
 
+#include "core/base/units.hpp"
 #include "io/text/parse.hpp"
 
 namespace skymodel::io::uvh5 {
@@ -14,13 +15,17 @@ void for_antennas(std::vector<Antenna>& antennas, const std::vector<Value>& valu
   }
 }
 
-/// They are stored as offsets from the site, on the axes of the ITRF.
-void read_positions(hid_t file, const Site& site, std::vector<Antenna>& antennas) {
-  if (!site.fault.empty()) return;
+/// They are stored as offsets from the site, on the axes of the ITRF. A VLBI array's site may be
+/// deep in the Earth, so this is not Description::site.
+void read_positions(hid_t file, std::vector<Antenna>& antennas) {
+  const auto site = [&](const std::string& name) {
+    return hdf5::Dataset(file, "Header/" + name).scalar<double>();
+  };
   const hdf5::Dataset dataset(file, "Header/antenna_positions");
   dataset.require_shape({antennas.size(), 3}, "Header/antenna_numbers");
   const auto offsets = dataset.values<double>(3 * antennas.size());
-  const auto [x, y, z] = itrf_position(site.position);
+  const auto [x, y, z] =
+      itrf_position({site("longitude") * degree, site("latitude") * degree, site("altitude")});
   for (std::size_t index = 0; index < antennas.size(); ++index) {
     const double* const offset = &offsets[3 * index];
     antennas[index].position = position_on_earth({x + offset[0], y + offset[1], z + offset[2]});
@@ -45,7 +50,7 @@ void read_antennas(hid_t file, const Feeds& feeds, Header& header) {
 
   for_antennas(antennas, feeds.by_antenna,
                [](Antenna& it, auto angles) { it.feed_angles = angles; });
-  if_readable([&] { read_positions(file, header.description.site, antennas); });
+  if_readable([&] { read_positions(file, antennas); });
   if_readable([&] {
     const hdf5::Dataset names = dataset("antenna_names");
     names.require_shape({antennas.size()}, "Header/antenna_numbers");
