@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 import uvh5
 
+pytestmark = pytest.mark.slow
+
 # The images of each set, if they are not its own.
 WSCLEAN = {
     "lofar": None,

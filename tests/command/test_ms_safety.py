@@ -19,6 +19,8 @@ import uvh5
 from ms import cells, table, tables
 from uvh5 import noise, write_model
 
+pytestmark = pytest.mark.slow
+
 
 def refusal(skymodel, *words, status=1):
     before = ms.files("obs.ms")

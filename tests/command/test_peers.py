@@ -8,6 +8,8 @@ import pytest
 from astropy.utils import iers
 from uvh5 import assert_close, model_of, noise, random_uvw, read, write, write_model
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def load():

@@ -28,6 +28,8 @@ from uvh5 import (
     write_model,
 )
 
+pytestmark = pytest.mark.slow
+
 SUMS = ["rms_before", "rms_after", "model_scale", "flux"]
 
 

@@ -11,6 +11,8 @@ from dirty import dirty_of, read_pixels
 from fits import write_image
 from uvh5 import assert_close, model_of, noise, random_uvw, read, write, write_model
 
+pytestmark = pytest.mark.slow
+
 PRIME = 509
 IMAGE = ["image", "vis.h5", "-o", "d.fits", "--size", PRIME, "--scale", "5arcsec", "--force"]
 
