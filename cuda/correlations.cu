@@ -16,7 +16,7 @@ __device__ void put(std::byte* address, Complex<double> model, Operation operati
   sample[1] = static_cast<Real>(model.imag);
 }
 
-__global__ void __launch_bounds__(store_threads) store_samples(const StoreJob job) {
+__global__ void __launch_bounds__(store_threads, 1) store_samples(const StoreJob job) {
   const Chunk& chunk = job.chunk;
   const int correlation = global_thread() % job.correlations;
   const int cell = global_thread() / job.correlations;

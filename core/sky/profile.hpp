@@ -34,6 +34,9 @@ SKYMODEL_HOST_DEVICE inline double round_profile(ShapeKind kind, double x) {
   constexpr double crossover = 12.5;
   if (x < crossover) {
     double sum = 1;
+#ifdef __CUDA_ARCH__
+#pragma unroll 1  // Unrolled, its coefficients would fill a GPU's registers.
+#endif
     for (int k = 32; k > 0; --k) sum = 1 - sum * x * x / (4 * k * (k + order));
     return sum;
   }

@@ -235,7 +235,9 @@ __global__ void __launch_bounds__(threads, (resident_blocks<typename Phases::Rea
     sum_tiles(const Pass pass) {
   TileThread<Phases, Kind, Planes> thread(pass);
   // Among the rows that another method has left over, most tiles have none.
-  if (pass.chunk.filter.beyond && __syncthreads_or(thread.has_row()) == 0) return;
+  const RowFilter& filter = pass.chunk.filter;
+  if ((filter.beyond || filter.done.first != nullptr) && __syncthreads_or(thread.has_row()) == 0)
+    return;
   const auto start = [&](unsigned part) {
     return start_of_part(static_cast<int>(part), static_cast<int>(gridDim.z), pass.run.count);
   };

@@ -9,7 +9,7 @@ namespace {
 
 constexpr int pixel_threads = 64;
 
-__global__ void __launch_bounds__(pixel_threads) sum_pixels(const PixelSum job) {
+__global__ void __launch_bounds__(pixel_threads, 1) sum_pixels(const PixelSum job) {
   const Chunk& chunk = job.chunk;
   const int row = global_thread() / chunk.channels;
   if (row >= chunk.rows) return;
