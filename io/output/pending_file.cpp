@@ -37,18 +37,14 @@ void remove_abandoned(const fs::path& target) {
   for (const auto& entry : fs::directory_iterator(target.parent_path(), unreadable)) {
     const std::string name = entry.path().filename();
     if (!name.starts_with(prefix) || name.size() != prefix.size() + tag_digits) continue;
-    const int descriptor = open(entry.path().c_str(), O_RDWR | O_CLOEXEC | O_NOFOLLOW);
-    if (descriptor < 0) continue;
-    if (flock(descriptor, LOCK_EX | LOCK_NB) == 0) unlink(entry.path().c_str());
-    close(descriptor);
+    const FileDescriptor descriptor(entry, O_RDWR | O_NOFOLLOW);
+    if (descriptor >= 0 && flock(descriptor, LOCK_EX | LOCK_NB) == 0) unlink(entry.path().c_str());
   }
 }
 
 void sync_folder(const fs::path& folder) {
-  const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (descriptor < 0) return;
-  fsync(descriptor);
-  close(descriptor);
+  const FileDescriptor descriptor(folder, O_RDONLY | O_DIRECTORY);
+  if (descriptor >= 0) fsync(descriptor);
 }
 
 void write_at(int descriptor, std::size_t offset, std::span<const char> bytes,
@@ -86,7 +82,7 @@ PendingFile::PendingFile(const Destination& destination, std::uintmax_t expected
 
   path_ = target_.parent_path() /
           fmt::format("{}{:0{}x}", pending_prefix(target_), std::random_device()(), tag_digits);
-  descriptor_ = open(path_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  descriptor_ = {path_, O_RDWR | O_CREAT | O_EXCL};
   if (descriptor_ < 0) fail_to("write in its folder", destination.path);
   flock(descriptor_, LOCK_EX | LOCK_NB);
   current_path = path_.c_str();
@@ -96,7 +92,6 @@ PendingFile::~PendingFile() {
   const char* mine = path_.c_str();
   unlink(mine);  // Already gone after commit().
   current_path.compare_exchange_strong(mine, nullptr);
-  close(descriptor_);
 }
 
 void PendingFile::check_destination() const {
@@ -160,10 +155,7 @@ void PendingFile::check_seams() const {
 
 void PendingFile::commit() {
   if (struct stat old = {}; stat(target_.c_str(), &old) == 0) {
-    // Only root may give a file away, but any member may keep its group.
-    if (fchown(descriptor_, old.st_uid, old.st_gid) != 0) {
-      std::ignore = fchown(descriptor_, static_cast<uid_t>(-1), old.st_gid);
-    }
+    descriptor_.copy_owner(old);
     fchmod(descriptor_, old.st_mode & 07777);
   }
   if (fsync(descriptor_) != 0) fail_to("write it", destination_.path);
@@ -182,14 +174,13 @@ PendingPart::PendingPart(const Draft& draft, fs::path name)
     : path_(draft.path),
       name_(std::move(name)),
       start_(draft.offset),
-      descriptor_(open(path_.c_str(), O_WRONLY | O_CLOEXEC)) {
+      descriptor_(path_, O_WRONLY) {
   if (descriptor_ < 0) fail_to("write it", name_);
   former_current_ = current_path.exchange(path_.c_str());
 }
 
 PendingPart::~PendingPart() {
   current_path = former_current_;
-  ::close(descriptor_);
 }
 
 void PendingPart::write(std::size_t offset, std::span<const char> bytes) {

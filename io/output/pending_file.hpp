@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <span>
 
+#include "io/output/file_descriptor.hpp"
 #include "io/visibilities/visibility_file.hpp"
 
 namespace skymodel::io {
@@ -23,8 +24,6 @@ class PendingFile {
  public:
   /// Refuses at once if `expected_bytes` cannot fit on the disk.
   PendingFile(const Destination& destination, std::uintmax_t expected_bytes);
-  PendingFile(const PendingFile&) = delete;
-  PendingFile& operator=(const PendingFile&) = delete;
   ~PendingFile();
 
   const std::filesystem::path& path() const { return path_; }
@@ -58,7 +57,7 @@ class PendingFile {
   Destination destination_;
   std::filesystem::path target_;  ///< The destination, with links followed.
   std::filesystem::path path_;
-  int descriptor_ = -1;
+  FileDescriptor descriptor_;
   std::vector<Seam> seams_;
 };
 
@@ -68,8 +67,6 @@ class PendingPart {
  public:
   /// `name` is for messages.
   PendingPart(const Draft& draft, std::filesystem::path name);
-  PendingPart(const PendingPart&) = delete;
-  PendingPart& operator=(const PendingPart&) = delete;
   ~PendingPart();
 
   /// `offset` is from the first row.
@@ -83,7 +80,7 @@ class PendingPart {
   std::filesystem::path path_;
   std::filesystem::path name_;
   std::size_t start_;
-  int descriptor_;
+  FileDescriptor descriptor_;
   const char* former_current_ = nullptr;
   std::vector<Seam> seams_;
   Seam latest_;  ///< The end of the last write.

@@ -5,7 +5,6 @@
 #include <fstream>
 #include <iterator>
 #include <optional>
-#include <tuple>
 #include <utility>
 
 #include <fcntl.h>
@@ -30,8 +29,8 @@ struct flock request_for(off_t byte, short type) {
   return {.l_type = type, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1, .l_pid = 0};
 }
 
-/// The process that stands in the way, which is not positive if it cannot be told.
-std::optional<pid_t> rival_for(int descriptor, off_t byte, short type) {
+/// The process that holds a conflicting lock, which is not positive if it cannot be told.
+std::optional<pid_t> holder_of(int descriptor, off_t byte, short type) {
   struct flock request = request_for(byte, type);
   if (fcntl(descriptor, F_OFD_GETLK, &request) != 0 || request.l_type == F_UNLCK) return {};
   return request.l_pid;
@@ -47,8 +46,7 @@ bool try_lock(int descriptor, off_t byte, short type) {
 }  // namespace
 
 Lock::Lock(const std::filesystem::path& table, bool to_write)
-    : descriptor_(::open((table / "table.lock").c_str(),
-                         O_CLOEXEC | (to_write ? O_RDWR | O_CREAT : O_RDONLY), 0666)) {
+    : descriptor_(table / "table.lock", to_write ? O_RDWR | O_CREAT : O_RDONLY) {
   if (descriptor_ < 0) {
     if (!to_write) return;
     fail(ErrorKind::system, "cannot write to its table.lock: {}", std::strerror(errno));
@@ -56,28 +54,13 @@ Lock::Lock(const std::filesystem::path& table, bool to_write)
   const short type = to_write ? F_WRLCK : F_RDLCK;
   if (try_lock(descriptor_, presence_byte, F_RDLCK) && try_lock(descriptor_, access_byte, type) &&
       !(to_write && is_shared())) {
-    try {
-      if (to_write) unlink_from_copies(table / "table.lock");
-    } catch (...) {
-      release();
-      throw;
-    }
+    if (to_write) unlink_from_copies(table / "table.lock");
     return;
   }
-  const pid_t rival = rival_for(descriptor_, presence_byte, F_WRLCK).value_or(0);
-  close(descriptor_);
+  const pid_t holder = holder_of(descriptor_, presence_byte, F_WRLCK).value_or(0);
   fail(ErrorKind::system, "another program{} {}; let it finish, or close the table there",
-       rival > 0 ? fmt::format(" (process {})", rival) : "",
+       holder > 0 ? fmt::format(" (process {})", holder) : "",
        to_write ? "has it open" : "is writing to it");
-}
-
-Lock::~Lock() {
-  release();
-}
-
-void Lock::release() const {
-  if (descriptor_ >= 0) close(descriptor_);
-  if (former_ >= 0) close(former_);
 }
 
 /// table.lock is the one file that is written in place, which would damage a copy of the table that
@@ -88,21 +71,18 @@ void Lock::unlink_from_copies(const std::filesystem::path& file) {
   const PendingFolder work(file.parent_path());
   const std::filesystem::path own = work.path() / file.filename();
   copy_file(file, own);
-  former_ = std::exchange(descriptor_, ::open(own.c_str(), O_CLOEXEC | O_RDWR));
+  former_ = std::exchange(descriptor_, FileDescriptor(own, O_RDWR));
   if (descriptor_ < 0 || !try_lock(descriptor_, presence_byte, F_RDLCK) ||
       !try_lock(descriptor_, access_byte, F_WRLCK) || fsync(descriptor_) != 0) {
     fail(ErrorKind::system, "cannot replace its table.lock, which is a link: {}",
          std::strerror(errno));
   }
-  // Only root may give a file away, but any member may keep its group.
-  if (fchown(descriptor_, old.st_uid, old.st_gid) != 0) {
-    std::ignore = fchown(descriptor_, static_cast<uid_t>(-1), old.st_gid);
-  }
+  descriptor_.copy_owner(old);
   std::filesystem::rename(own, file);
 }
 
 bool Lock::is_shared() const {
-  return rival_for(descriptor_, presence_byte, F_WRLCK).has_value();
+  return holder_of(descriptor_, presence_byte, F_WRLCK).has_value();
 }
 
 std::string Lock::state_of(const std::filesystem::path& table) {

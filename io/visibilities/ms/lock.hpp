@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "io/output/file_descriptor.hpp"
+
 namespace skymodel::io::ms {
 
 /// A table's lock, as casacore programs take and honour it. It is held here, because casacore
@@ -12,9 +14,6 @@ class Lock {
  public:
   /// Never waits. Readers exclude writers; a writer excludes all who have the table open.
   Lock(const std::filesystem::path& table, bool to_write);
-  Lock(const Lock&) = delete;
-  Lock& operator=(const Lock&) = delete;
-  ~Lock();
 
   /// Whether another program has the table open, or is waiting to open it.
   bool is_shared() const;
@@ -25,12 +24,11 @@ class Lock {
   void set_state(std::string_view state) const;
 
  private:
-  void release() const;
   void unlink_from_copies(const std::filesystem::path& file);
 
-  int descriptor_ = -1;
+  FileDescriptor descriptor_;
   /// The table.lock that was replaced. It stays locked, against a program that had just opened it.
-  int former_ = -1;
+  FileDescriptor former_;
 };
 
 }  // namespace skymodel::io::ms

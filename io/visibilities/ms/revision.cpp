@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "core/base/fail.hpp"
+#include "io/output/file_descriptor.hpp"
 
 namespace skymodel::io::ms {
 namespace {
@@ -22,24 +23,20 @@ constexpr std::string_view restated_name = "restated.dat";
   throw fs::filesystem_error("", file, {errno, std::generic_category()});
 }
 
-template <typename Work>
-void with_descriptor(const fs::path& file, int flags, Work work) {
-  const int descriptor = ::open(file.c_str(), flags | O_CLOEXEC, 0666);
+FileDescriptor open_file(const fs::path& file, int flags = O_RDONLY) {
+  FileDescriptor descriptor(file, flags);
   if (descriptor < 0) fail_at(file);
-  const bool done = work(descriptor);
-  const int cause = errno;
-  close(descriptor);
-  errno = cause;
-  if (!done) fail_at(file);
+  return descriptor;
 }
 
 void sync_to_disk(const fs::path& path) {
   // Some file systems cannot sync a folder, and say so with EINVAL.
-  with_descriptor(path, O_RDONLY, [](int it) { return fsync(it) == 0 || errno == EINVAL; });
+  const FileDescriptor descriptor = open_file(path);
+  if (fsync(descriptor) != 0 && errno != EINVAL) fail_at(path);
 }
 
 void create_empty(const fs::path& file) {
-  with_descriptor(file, O_WRONLY | O_CREAT | O_EXCL, [](int) { return true; });
+  open_file(file, O_WRONLY | O_CREAT | O_EXCL);
 }
 
 /// The number of the manager that a file belongs to.
@@ -125,13 +122,8 @@ std::vector<fs::path> Revision::new_files() const {
 
 void Revision::start_flush() {
   if (growing_.empty()) growing_ = new_files();
-  for (const fs::path& file : growing_) {
-    with_descriptor(file, O_RDONLY, [](int descriptor) {
-      // This starts the writing too, and frees the pages that have been written for reuse.
-      posix_fadvise(descriptor, 0, 0, POSIX_FADV_DONTNEED);
-      return true;
-    });
-  }
+  // This starts the writing too, and frees the pages that have been written for reuse.
+  for (const fs::path& file : growing_) posix_fadvise(open_file(file), 0, 0, POSIX_FADV_DONTNEED);
 }
 
 void Revision::seal() {
@@ -147,10 +139,7 @@ void Revision::seal() {
   std::vector<fs::path> written = new_files();
   written.insert(written.end(), {draft_folder_ / "table.dat", work_.path() / restated_name});
   for (const fs::path& file : written) {
-    // Only root may give a file away, but any member may keep its group.
-    if (chown(file.c_str(), pattern.st_uid, pattern.st_gid) != 0) {
-      std::ignore = chown(file.c_str(), static_cast<uid_t>(-1), pattern.st_gid);
-    }
+    open_file(file).copy_owner(pattern);
     chmod(file.c_str(), pattern.st_mode & 0777);
     sync_to_disk(file);
   }
