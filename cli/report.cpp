@@ -12,16 +12,10 @@ void Report::left_out(std::size_t components, double flux) {
 
 std::string Report::json() const {
   using Json = nlohmann::ordered_json;
-  const auto to_json = []<typename T>(const T& value) {
-    if constexpr (std::is_same_v<T, std::monostate>) {
-      return Json();
-    } else {
-      return Json(value);
-    }
-  };
   Json object = Json::object();
   for (const auto& [key, value] : values_) {
-    object[Json::json_pointer("/" + key)] = std::visit(to_json, value);
+    object[Json::json_pointer("/" + key)] =
+        std::visit([](const auto& it) { return Json(it); }, value);
   }
   return object.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }

@@ -17,8 +17,7 @@ namespace skymodel::cli {
 /// What a command prints, for people and for programs. The JSON keys are public.
 class Report {
  public:
-  /// The first is null.
-  using Value = std::variant<std::monostate, bool, std::int64_t, std::uint64_t, double, std::string,
+  using Value = std::variant<std::nullptr_t, bool, std::int64_t, std::uint64_t, double, std::string,
                              std::vector<std::string>>;
 
   template <typename... Args>

@@ -135,7 +135,7 @@ Outcome apply(Operation operation, const fs::path& input, const Paths& models,
 }
 
 SkyModel read_model(const fs::path& path, const ModelOptions& options) {
-  return read_model_file(path, options).sky;
+  return std::move(read_model_files({path}, options).front().sky);
 }
 
 SkyModel read_models(const Paths& paths, const ModelOptions& options) {

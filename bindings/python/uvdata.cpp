@@ -1,6 +1,5 @@
 #include "bindings/python/uvdata.hpp"
 
-#include "core/base/fail.hpp"
 #include "io/visibilities/uvh5/output.hpp"
 #include "io/visibilities/uvh5/rows.hpp"
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <span>
 
 #include <fmt/format.h>
 #include <nanobind/stl/array.h>

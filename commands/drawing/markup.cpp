@@ -1,6 +1,5 @@
 #include "commands/drawing/markup.hpp"
 
-#include <algorithm>
 #include <cstdint>
 
 #include <fmt/core.h>

@@ -5,7 +5,6 @@
 #include "core/base/fail.hpp"
 #include "core/base/units.hpp"
 #include "core/sky/image.hpp"
-#include "pipeline/selection/typical_uvw.hpp"
 
 namespace skymodel::pictures {
 

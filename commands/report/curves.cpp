@@ -9,12 +9,6 @@
 
 namespace skymodel::pictures {
 
-void Curves::Sums::operator+=(const Sums& more) {
-  weight += more.weight;
-  length += more.length;
-  for (std::size_t index = 0; index < values.size(); ++index) values[index] += more.values[index];
-}
-
 Curves::Curves(const Coverage& coverage, const Observation& observation)
     : frequencies_(observation.frequencies),
       shortest_(coverage.shortest()),
@@ -42,7 +36,8 @@ void Curves::add(const Intensities& rows) {
                                  std::norm(rows.data[at] - rows.residual[at]),
                                  std::norm(rows.residual[at])};
       Sums& bin = lengths_[bin_of(length)];
-      bin += {weight, weight * length};
+      bin.weight += weight;
+      bin.length += weight * length;
       channels_[channel].weight += weight;
       for (std::size_t index = 0; index < powers.size(); ++index) {
         bin.values[index] += weight * std::sqrt(powers[index]);

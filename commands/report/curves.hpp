@@ -22,8 +22,6 @@ class Curves {
 
  private:
   struct Sums {
-    void operator+=(const Sums& more);
-
     double weight = 0;
     double length = 0;
     std::array<double, 3> values = {};  ///< Of the data, the model and the residual.

@@ -1,6 +1,7 @@
 #include "io/hdf5/dataset.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include <fmt/format.h>
 
@@ -49,11 +50,15 @@ std::string to_string(const Shape& shape) {
   return fmt::format("({})", fmt::join(shape, ", "));
 }
 
+double bytes_in(const Shape& shape, std::size_t element_bytes) {
+  return std::accumulate(shape.begin(), shape.end(), static_cast<double>(element_bytes),
+                         std::multiplies<double>());
+}
+
 // clang-format off
 template <> hid_t memory_type<double>() { return H5T_NATIVE_DOUBLE; }
 template <> hid_t memory_type<float>() { return H5T_NATIVE_FLOAT; }
 template <> hid_t memory_type<std::int64_t>() { return H5T_NATIVE_INT64; }
-template <> hid_t memory_type<std::uint8_t>() { return H5T_NATIVE_UINT8; }
 // clang-format on
 
 template <>
@@ -155,8 +160,7 @@ bool Dataset::filtered() const {
 
 void Dataset::require_stored() const {
   constexpr double best_compression = 10'000;
-  auto claimed = static_cast<double>(H5Tget_size(type_));
-  for (const hsize_t extent : shape_) claimed *= static_cast<double>(extent);
+  const double claimed = bytes_in(shape_, H5Tget_size(type_));
   const hsize_t stored = H5Dget_storage_size(dataset_);
   if (claimed > static_cast<double>(stored) * (filtered() ? best_compression : 1)) {
     fail(ErrorKind::input,
@@ -250,6 +254,10 @@ std::vector<std::string> Dataset::strings(std::size_t limit) const {
     text.erase(text.find_last_not_of('\0') + 1);
   }
   return result;
+}
+
+std::string optional_text(hid_t file, const std::string& path) {
+  return exists(file, path) ? Dataset(file, path).string() : "";
 }
 
 Dataset put_strings(hid_t file, const std::string& path, const std::vector<std::string>& values,

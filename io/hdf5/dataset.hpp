@@ -2,8 +2,6 @@
 
 #include <complex>
 #include <cstdint>
-#include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -16,7 +14,10 @@ using Shape = std::vector<hsize_t>;
 /// "(3169, 8, 4)"
 std::string to_string(const Shape& shape);
 
-/// The memory type of double, float, std::int64_t, std::uint8_t, or a std::complex, which is the
+/// The size of an array, as a double so that no shape overflows it.
+double bytes_in(const Shape& shape, std::size_t element_bytes);
+
+/// The memory type of double, float, std::int64_t, or a std::complex, which is the
 /// compound {r, i}.
 template <typename T>
 hid_t memory_type();
@@ -50,7 +51,6 @@ class Dataset {
   const Shape& shape() const { return shape_; }
   const Shape& chunk() const { return chunk_; }  ///< Empty unless it is stored in chunks.
   hid_t type() const { return type_; }
-  hid_t creation() const { return creation_; }
   bool filtered() const;
 
   /// Refuses a shape that claims far more than the file stores.
@@ -104,6 +104,9 @@ class Dataset {
   Shape shape_;
   Shape chunk_;
 };
+
+/// Empty if there is no such dataset.
+std::string optional_text(hid_t file, const std::string& path);
 
 /// Writes a whole dataset.
 template <typename T>

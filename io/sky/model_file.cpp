@@ -17,10 +17,6 @@ std::optional<Direction> first_origin(const SkyModel& sky) {
   return first;
 }
 
-ModelFile read_model_file(const std::filesystem::path& path, const ModelOptions& options) {
-  return std::move(read_model_files({path}, options).front());
-}
-
 std::vector<ModelFile> read_model_files(const Paths& paths, const ModelOptions& options,
                                         int threads) {
   std::vector<ModelFile> models;

@@ -77,8 +77,6 @@ std::optional<Direction> first_origin(const SkyModel& sky);
 /// The names that ModelOptions::format may have.
 std::vector<std::string> model_formats();
 
-ModelFile read_model_file(const std::filesystem::path& path, const ModelOptions& options = {});
-
 /// One model for each file, except that images on one grid are joined. Images come last.
 std::vector<ModelFile> read_model_files(const Paths& paths, const ModelOptions& options = {},
                                         int threads = 1);

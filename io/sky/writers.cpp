@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "core/base/fail.hpp"
-#include "core/base/units.hpp"
 #include "io/text/parse.hpp"
 
 namespace skymodel::io {

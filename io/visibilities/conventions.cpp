@@ -53,4 +53,10 @@ void set_centre(Field& field, std::string frame, std::optional<double> epoch, do
   if (field.centre) validate(*field.centre);
 }
 
+bool has_label(std::span<const SpectralSetup> setups, Correlation first, Correlation last) {
+  const auto in_range = [&](Correlation it) { return it >= first && it <= last; };
+  return std::ranges::any_of(setups,
+                             [&](auto& it) { return std::ranges::any_of(it.labels, in_range); });
+}
+
 }  // namespace skymodel::io

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "core/sky/polarisation.hpp"
@@ -34,5 +34,8 @@ std::optional<PolConvention> convention_named(std::string_view name);
 /// If `frame` is empty, the epoch says which it is.
 void set_centre(Field& field, std::string frame, std::optional<double> epoch, double ra,
                 double dec);
+
+/// Whether a setup names a correlation from `first` to `last`, in the order of Correlation.
+bool has_label(std::span<const SpectralSetup> setups, Correlation first, Correlation last);
 
 }  // namespace skymodel::io

@@ -157,8 +157,8 @@ TEST(Cc, CountsAnInvalidRowAsDroppable) {
   for (const Table& table :
        {point(NAN), aips_shape(NAN, 1, 0, 1), point_with({{"DELTAZ", {NAN}}})}) {
     const auto path = folder.write("map", fits({table}));
-    EXPECT_TRUE(says(error_from([&] { io::read_model_file(path); }), "--drop-invalid"));
-    EXPECT_TRUE(says(error_from([&] { io::read_model_file(path, {.drop_invalid = true}); }),
+    EXPECT_TRUE(says(error_from([&] { read_model_file(path); }), "--drop-invalid"));
+    EXPECT_TRUE(says(error_from([&] { read_model_file(path, {.drop_invalid = true}); }),
                      "no valid components"));
   }
 }
@@ -178,12 +178,12 @@ TEST(Cc, TakesObitsTermsAsNaturalLogarithms) {
 TEST(Cc, ReadsTheHighestVersionUnlessAskedForAnother) {
   const ScratchFolder folder;
   const auto path = folder.write("map", fits({point(1, 1), point(7, 7), point(3, 3)}));
-  const auto highest = io::read_model_file(path);
+  const auto highest = read_model_file(path);
   EXPECT_EQ(total_flux(highest), 7);
   EXPECT_EQ(highest.cc_version, 7);
   EXPECT_EQ(highest.cc_versions, (std::vector{1, 3, 7}));
-  EXPECT_EQ(total_flux(io::read_model_file(path, {.cc_version = 3})), 3);
-  EXPECT_TRUE(says(error_from([&] { io::read_model_file(path, {.cc_version = 2}); }),
+  EXPECT_EQ(total_flux(read_model_file(path, {.cc_version = 3})), 3);
+  EXPECT_TRUE(says(error_from([&] { read_model_file(path, {.cc_version = 2}); }),
                    "no CC table of version 2; choose one of 1, 3, 7"));
   EXPECT_TRUE(says(refusal_of(fits({point(), point()})), "HDU 3 has EXTVER 1"));
 }
@@ -330,30 +330,29 @@ TEST_F(RealData, CcTablesAreReadWhole) {
            {"pairs/3c277.1/model.fits.gz", 13, 2.498682200},
            {"pairs/j0000+0248/map.fits", 361, 0.038658980},
        }) {
-    const auto model = io::read_model_file(real(name));
+    const auto model = read_model_file(real(name));
     EXPECT_EQ(model.sky.components.size(), rows) << name;
     EXPECT_NEAR(total_flux(model), flux, 1e-9) << name;
   }
 }
 
 TEST_F(RealData, CcHeadersGiveSpectrumHandFrameAndRotation) {
-  const auto obit = io::read_model_file(real("models/cc_obit_3c286_L_spectral.fits.gz"));
+  const auto obit = read_model_file(real("models/cc_obit_3c286_L_spectral.fits.gz"));
   const Spectrum& spectrum = obit.sky.components.at(0).spectrum;
   EXPECT_EQ(spectrum.reference_frequency, 1.5e9);
   EXPECT_EQ(spectrum.terms, (std::vector{-0.5282260775566101, -0.041311267763376236}));
 
-  EXPECT_EQ(io::read_model_file(real("pairs/j0000+0248/map.fits")).single_hand, Correlation::rr);
+  EXPECT_EQ(read_model_file(real("pairs/j0000+0248/map.fits")).single_hand, Correlation::rr);
 
   // Where astropy.wcs puts the pixel of the first component.
-  const Component row =
-      io::read_model_file(real("pairs/3c277.1/model.fits.gz")).sky.components.at(0);
+  const Component row = read_model_file(real("pairs/3c277.1/model.fits.gz")).sky.components.at(0);
   EXPECT_EQ(origin_of(row).frame, Frame::b1950);
   EXPECT_NEAR(row.position.l, 9.427520719e-06, 1e-14);
   EXPECT_NEAR(row.position.m, -3.211371574e-06, 1e-14);
 }
 
 TEST_F(RealData, VisibilitiesAreRefusedAsSuch) {
-  EXPECT_TRUE(says(error_from([] { io::read_model_file(real("pairs/3c111_c/vis.uvfits")); }),
+  EXPECT_TRUE(says(error_from([] { read_model_file(real("pairs/3c111_c/vis.uvfits")); }),
                    "holds visibilities"));
 }
 

@@ -85,17 +85,17 @@ TEST(Difmap, RefusesByName) {
 
 // Counts and sums are from numpy.
 TEST_F(RealData, DifmapModelsAreReadWhole) {
-  const auto clean = io::read_model_file(real("pairs/3c111_c/clean.mod"));
+  const auto clean = read_model_file(real("pairs/3c111_c/clean.mod"));
   EXPECT_EQ(clean.sky.components.size(), 1135);
   EXPECT_NEAR(total_flux(clean), 2.925370660, 1e-8);
   EXPECT_NEAR(clean.stated_centre.value_or(Direction{}).dec, radians(38.0266111611), 1e-11);
 
-  const auto mixed = io::read_model_file(real("models/difmap_mixed_columns.mod")).sky.components;
+  const auto mixed = read_model_file(real("models/difmap_mixed_columns.mod")).sky.components;
   ASSERT_EQ(mixed.size(), 4);
   EXPECT_DOUBLE_EQ(mixed[0].shape.minor, 0.135110 * 0.0916782 * mas);
   EXPECT_EQ(mixed[3].shape.kind, ShapeKind::point);
 
-  EXPECT_FALSE(io::read_model_file(real("models/difmap_no_center_3c345.mod")).stated_centre);
+  EXPECT_FALSE(read_model_file(real("models/difmap_no_center_3c345.mod")).stated_centre);
 }
 
 }  // namespace

@@ -51,7 +51,8 @@ void fuzz(const std::uint8_t* data, std::size_t size) {
   io::ModelFile model;
   const auto read_as = [&](const char* format) {
     return attempt([&] {
-      model = io::read_model_file(path, {.format = format, .drop_invalid = size % 2 == 0});
+      model =
+          io::read_model_files({path}, {.format = format, .drop_invalid = size % 2 == 0}).front();
     });
   };
   if (read_as("").find("cannot tell") != std::string::npos) {

@@ -23,7 +23,7 @@ TEST(ModelFile, IsToldByContentBeforeExtension) {
 TEST(ModelFile, IsNotToldByTheExtensionOfAnotherKindOfFile) {
   const ScratchFolder folder;
   std::filesystem::create_directory(folder / "a.mod");
-  EXPECT_TRUE(says(error_from([&] { io::read_model_file(folder / "a.mod"); }), "this is a folder"));
+  EXPECT_TRUE(says(error_from([&] { read_model_file(folder / "a.mod"); }), "this is a folder"));
   EXPECT_TRUE(says(refusal_of("\xD0\xCF\x11\xE0 1 0 0", "a.mod"), "workbook"));
 }
 
@@ -91,7 +91,7 @@ TEST(ModelFile, DropsAndCountsInvalidComponentsOnRequest) {
   for (const Format& format : formats) {
     const auto read = [&](const std::string& row, bool drop) {
       const auto path = folder.write(format.name, format.header + row + "\n" + format.good + "\n");
-      return io::read_model_file(path, {.drop_invalid = drop});
+      return read_model_file(path, {.drop_invalid = drop});
     };
     const std::string line = format.header.empty() ? "line 1: " : "line 2: ";
     for (const std::string& row : format.invalid) {
@@ -113,7 +113,7 @@ TEST(ModelFile, DropsAndCountsInvalidComponentsOnRequest) {
 TEST(ModelFile, RefusesWhatIsNoFile) {
   const ScratchFolder folder;
   const auto refusal = [](const std::filesystem::path& path) {
-    return error_from([&] { io::read_model_file(path); });
+    return error_from([&] { read_model_file(path); });
   };
   EXPECT_TRUE(says(refusal(folder / "gone.cc"), "gone.cc\": cannot read the model: No such file"));
   EXPECT_TRUE(says(refusal(folder.path()), "this is a folder"));

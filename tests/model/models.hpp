@@ -12,6 +12,11 @@
 
 namespace skymodel::test {
 
+inline io::ModelFile read_model_file(const std::filesystem::path& path,
+                                     const io::ModelOptions& options = {}) {
+  return std::move(io::read_model_files({path}, options).front());
+}
+
 /// Apart from core/base/units.hpp, so that a slip there shows here.
 constexpr double radians(double degrees) {
   return degrees * std::numbers::pi / 180;
@@ -20,7 +25,7 @@ constexpr double radians(double degrees) {
 inline io::ModelFile read_text(std::string_view content, std::string_view name = "model.cc",
                                std::string_view format = {}) {
   const ScratchFolder folder;
-  return io::read_model_file(folder.write(name, content), {.format = std::string(format)});
+  return read_model_file(folder.write(name, content), {.format = std::string(format)});
 }
 
 inline std::string refusal_of(std::string_view content, std::string_view name = "model.cc",

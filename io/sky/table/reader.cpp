@@ -1,7 +1,6 @@
 // The text table: one component a row, in the columns that its header names.
 
 #include <cmath>
-#include <utility>
 
 #include "core/base/fail.hpp"
 #include "core/base/text.hpp"

@@ -13,13 +13,6 @@ namespace {
 /// The different cells of RECEPTOR_ANGLE, in radians.
 using Receptors = std::set<std::vector<double>>;
 
-bool has_correlation_in(const Description& description, Correlation first, Correlation last) {
-  return std::ranges::any_of(description.setups, [&](const SpectralSetup& setup) {
-    return std::ranges::any_of(setup.labels,
-                               [&](Correlation it) { return it >= first && it <= last; });
-  });
-}
-
 /// Cells of zeros are left out: they fill the rows of absent antennas, and say nothing.
 Receptors read_receptors(const Table& set) {
   const auto folder = set.subtable("FEED");
@@ -58,11 +51,11 @@ bool x_points_east_by_keyword(const Table& set) {
 /// Whether X is taken to point east. Notes any angles that this leaves unapplied.
 bool read_orientation(const Table& set, bool by_pyuvdata, Description& description) try {
   using enum Correlation;
-  const bool linear = has_correlation_in(description, xx, yy);
+  const bool linear = has_label(description.setups, xx, yy);
   const Receptors receptors = read_receptors(set);
   // pyuvdata lists only the feeds that there are.
   const bool only_y = !receptors.empty() && receptors.begin()->size() == 1 &&
-                      !has_correlation_in(description, xx, xx);
+                      !has_label(description.setups, xx, xx);
   const auto x_points = [&](bool east, double period) {
     return east != only_y ? all_point(receptors, pi / 2, 0, period)
                           : all_point(receptors, 0, pi / 2, period);
@@ -100,7 +93,7 @@ Departures interpret_correlations(const Table& set, bool pyuvdata_in_history,
       pyuvdata_in_history || !flip.empty() || !set.keyword("pyuvdata_xorient").empty();
   const bool conjugated =
       flip.empty() ? !by_pyuvdata : flip.front() == "true" || flip.front() == "1";
-  if (!has_correlation_in(description, rr, yy)) return {.unconjugated = !conjugated};
+  if (!has_label(description.setups, rr, yy)) return {.unconjugated = !conjugated};
   const bool east = read_orientation(set, by_pyuvdata, description);
   for (SpectralSetup& setup : description.setups) {
     for (Correlation& correlation : setup.correlations) {
@@ -111,8 +104,8 @@ Departures interpret_correlations(const Table& set, bool pyuvdata_in_history,
 
   // With X east and no conjugation, V is negated twice.
   std::string negated = east ? "Q" : "";
-  if (!conjugated && has_correlation_in(description, rl, lr)) negated += 'U';
-  if (east == conjugated && has_correlation_in(description, xy, yx)) negated += 'V';
+  if (!conjugated && has_label(description.setups, rl, lr)) negated += 'U';
+  if (east == conjugated && has_label(description.setups, xy, yx)) negated += 'V';
   const std::string_view how = conjugated ? "with X pointing east"
                                : east     ? "with X pointing east, and without conjugating the data"
                                           : "without conjugating the data";

@@ -6,7 +6,6 @@
 #include <numeric>
 #include <utility>
 
-#include "core/base/fail.hpp"
 #include "io/visibilities/ms/runs.hpp"
 
 namespace skymodel::io::ms {

@@ -35,10 +35,8 @@ class File : public VisibilityFile {
  public:
   explicit File(const std::filesystem::path& path) : reader_(path) {
     FitsFile fits(path);
-    data_start_ = fits.data_start();
     header_ = read_header(fits);
     header_.description.path = path;
-    row_bytes_ = header_.layout.row_numbers * header_.layout.number_bytes;
     count_rows();
     unread_ = RowQueue(description().rows);
   }
@@ -53,12 +51,12 @@ class File : public VisibilityFile {
                                         const std::vector<std::string>& history,
                                         std::size_t memory) override {
     size_blocks(memory);
-    return std::make_unique<Output>(header_, data_start_, destination, history);
+    return std::make_unique<Output>(header_, destination, history);
   }
 
   RowGranularity share(std::size_t memory) override {
     size_blocks(memory);
-    encoder_.emplace(header_, data_start_);
+    encoder_.emplace(header_);
     return {block_rows_};
   }
 
@@ -87,7 +85,7 @@ class File : public VisibilityFile {
     const std::size_t samples = channels() * correlations();
     // The reader and the writer each hold a block as it is stored.
     const std::size_t row_cost = samples * bytes_per_sample(2 * header_.layout.number_bytes) +
-                                 bytes_per_row + 2 * row_bytes_;
+                                 bytes_per_row + 2 * header_.layout.row_bytes();
     block_rows_ = std::max<std::size_t>(rows_within(memory, row_cost, block_memory()), 1);
   }
 
@@ -122,14 +120,14 @@ class File : public VisibilityFile {
     const Layout& layout = header_.layout;
     // Short rows are read many at a time, and of long ones only the parameters.
     constexpr std::size_t short_row_bytes = 4096;
-    const std::size_t step = row_bytes_ <= short_row_bytes ? 256 : 1;
+    const std::size_t step = layout.row_bytes() <= short_row_bytes ? 256 : 1;
     const std::size_t parameter_bytes = layout.channel_offsets.front() * layout.number_bytes;
     for (std::size_t first = 0; first < description().rows; first += step) {
       const std::size_t rows = std::min(step, description().rows - first);
-      std::vector<char>& bytes =
-          reader_.read(data_start_ + first * row_bytes_, (rows - 1) * row_bytes_ + parameter_bytes);
+      std::vector<char>& bytes = reader_.read(layout.data_start + first * layout.row_bytes(),
+                                              (rows - 1) * layout.row_bytes() + parameter_bytes);
       for (std::size_t row = 0; row < rows; ++row) {
-        char* const start = &bytes[row * row_bytes_];
+        char* const start = &bytes[row * layout.row_bytes()];
         visit(in_double() ? label_of(Group<double>(start), first + row)
                           : label_of(Group<float>(start), first + row));
       }
@@ -152,7 +150,8 @@ class File : public VisibilityFile {
     const Layout& layout = header_.layout;
     const Extent& extent = block.extent;
     std::vector<char>& bytes =
-        reader_.read(data_start_ + extent.first_row * row_bytes_, extent.rows * row_bytes_);
+        reader_.read(layout.data_start + extent.first_row * layout.row_bytes(),
+                     extent.rows * layout.row_bytes());
     using Samples = std::vector<std::complex<Real>>;
     if (!std::holds_alternative<Samples>(block.data)) block.data = Samples();
     auto& samples = std::get<Samples>(block.data);
@@ -165,7 +164,7 @@ class File : public VisibilityFile {
     const std::size_t stride = layout.correlation_stride;
     const std::size_t cell_numbers = correlations() * stride;
     for (std::size_t row = 0, index = 0; row < extent.rows; ++row) {
-      const Group<Real> group(&bytes[row * row_bytes_]);
+      const Group<Real> group(&bytes[row * layout.row_bytes()]);
       block.add_label(label_of(group, extent.first_row + row),
                       layout.interval ? layout.interval.of(group) : NAN);
       for (const std::size_t channel : layout.channel_offsets) {
@@ -181,8 +180,6 @@ class File : public VisibilityFile {
 
   ByteReader reader_;
   Header header_;
-  std::size_t data_start_ = 0;
-  std::size_t row_bytes_ = 0;
   std::size_t block_rows_ = 0;
   RowQueue unread_;
   std::optional<RowEncoder> encoder_;  ///< For a shared copy.

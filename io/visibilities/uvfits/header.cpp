@@ -157,18 +157,13 @@ SpectralSetup read_setup(FitsFile& fits, Axes& axes, std::size_t parameters, Lay
   return setup;
 }
 
-bool has_label(const SpectralSetup& setup, Correlation first, Correlation last) {
-  return std::ranges::any_of(setup.labels,
-                             [&](Correlation it) { return it >= first && it <= last; });
-}
-
 /// Whether X points east, by POLAA. Notes what is odd about the feeds.
-bool orient_by_angle(double angle, const SpectralSetup& setup, Description& description) {
+bool orient_by_angle(double angle, Description& description) {
   using enum Correlation;
-  const bool linear = has_label(setup, xx, yy);
+  const bool linear = has_label(description.setups, xx, yy);
   // RR and LL do not change when all feeds turn together.
-  const bool matters =
-      linear || has_label(setup, rl, lr) || (std::isnan(angle) && has_label(setup, rr, ll));
+  const bool matters = linear || has_label(description.setups, rl, lr) ||
+                       (std::isnan(angle) && has_label(description.setups, rr, ll));
   if (angle == 0 || !matters) return false;
   if (linear && angle == 90) return true;
   if (std::isnan(angle)) {
@@ -185,9 +180,8 @@ bool orient_by_angle(double angle, const SpectralSetup& setup, Description& desc
 }
 
 /// The same without POLAA: by XORIENT, or else by what pyuvdata knows of the telescope.
-bool orient_as_pyuvdata(const std::optional<std::string>& orientation, const SpectralSetup& setup,
-                        Description& description) {
-  if (!has_label(setup, Correlation::xx, Correlation::yy)) return false;
+bool orient_as_pyuvdata(const std::optional<std::string>& orientation, Description& description) {
+  if (!has_label(description.setups, Correlation::xx, Correlation::yy)) return false;
   if (orientation) {
     const std::optional<bool> east = x_points_east_in(*orientation);
     if (!east)
@@ -229,6 +223,7 @@ Header read_header(FitsFile& fits) {
   auto& [description, layout, antenna_index] = header;
   const std::size_t parameters = read_count(fits, "PCOUNT", 999);
   Axes axes = read_axes(fits, layout.row_numbers);
+  layout.data_start = fits.data_start();
   layout.row_numbers += parameters;
   layout.number_bytes = bits == -32 ? 4 : 8;
   layout.has_weights = axes["COMPLEX"].length == 3;
@@ -251,15 +246,15 @@ Header read_header(FitsFile& fits) {
   const std::string system = system_in(fits);
   const std::optional<std::string> orientation = fits.text("XORIENT");
 
-  SpectralSetup setup = read_setup(fits, axes, parameters, layout);
+  SpectralSetup& setup =
+      description.setups.emplace_back(read_setup(fits, axes, parameters, layout));
   const bool by_pyuvdata = contains(description.history, "pyuvdata");
   const std::optional<double> angle = read_feed_angle(fits, by_pyuvdata);
-  const bool x_points_east = angle ? orient_by_angle(*angle, setup, description)
-                                   : orient_as_pyuvdata(orientation, setup, description);
+  const bool x_points_east =
+      angle ? orient_by_angle(*angle, description) : orient_as_pyuvdata(orientation, description);
   for (const Correlation label : setup.labels) {
     setup.correlations.push_back(x_points_east ? with_x_and_y_swapped(label) : label);
   }
-  description.setups = {setup};
   read_antennas(fits, by_pyuvdata, description.antennas, antenna_index);
   if (!angle || x_points_east) {
     for (Antenna& antenna : description.antennas) antenna.feed_angles = {};

@@ -31,6 +31,9 @@ struct Parameter {
 
 /// Where things are in a row, counted in stored numbers.
 struct Layout {
+  std::size_t row_bytes() const { return row_numbers * number_bytes; }
+
+  std::size_t data_start = 0;  ///< Of the first row, in bytes from the start of the file.
   std::size_t number_bytes = 0;
   std::size_t row_numbers = 0;
   Parameter u, v, w;  ///< In seconds.

@@ -39,16 +39,16 @@ std::string header_with(std::string_view old, const std::vector<std::string>& hi
 
 }  // namespace
 
-RowEncoder::RowEncoder(const Header& input, std::size_t data_start)
+RowEncoder::RowEncoder(const Header& input)
     : layout_(input.layout),
       correlations_(input.description.setups.front().labels.size()),
-      input_start_(data_start),
       reader_(input.description.path) {}
 
 std::pair<std::size_t, std::span<const char>> RowEncoder::encode(const Block& block) {
-  const std::size_t row_bytes = layout_.row_numbers * layout_.number_bytes;
+  const std::size_t row_bytes = layout_.row_bytes();
   const std::size_t offset = block.extent.first_row * row_bytes;
-  std::vector<char>& bytes = reader_.read(input_start_ + offset, block.extent.rows * row_bytes);
+  std::vector<char>& bytes =
+      reader_.read(layout_.data_start + offset, block.extent.rows * row_bytes);
 
   const auto put_samples = [&]<typename Real>(const std::vector<std::complex<Real>>& samples) {
     auto sample = samples.begin();
@@ -66,14 +66,14 @@ std::pair<std::size_t, std::span<const char>> RowEncoder::encode(const Block& bl
   return {offset, bytes};
 }
 
-Output::Output(const Header& input, std::size_t data_start, const Destination& destination,
+Output::Output(const Header& input, const Destination& destination,
                const std::vector<std::string>& history)
-    : input_(input),
-      input_start_(data_start),
+    : input_start_(input.layout.data_start),
+      rows_bytes_(input.description.rows * input.layout.row_bytes()),
       input_size_(std::filesystem::file_size(input.description.path)),
       reader_(input.description.path),
-      encoder_(input, data_start),
-      header_(header_with({reader_.read(0, data_start).data(), data_start}, history)),
+      encoder_(input),
+      header_(header_with({reader_.read(0, input_start_).data(), input_start_}, history)),
       pending_(destination, input_size_) {}
 
 void Output::write(const Block& block) {
@@ -90,9 +90,7 @@ Draft Output::draft() {
 void Output::finish() {
   constexpr std::size_t step = 1 << 20;
   const std::size_t end = input_size_ - input_start_;
-  const Layout& layout = input_.layout;
-  for (std::size_t offset = input_.description.rows * layout.row_numbers * layout.number_bytes;
-       offset < end; offset += step) {
+  for (std::size_t offset = rows_bytes_; offset < end; offset += step) {
     pending_.write(header_.size() + offset,
                    reader_.read(input_start_ + offset, std::min(step, end - offset)));
   }

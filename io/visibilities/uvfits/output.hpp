@@ -9,7 +9,7 @@ namespace skymodel::io::uvfits {
 /// Puts a block's visibilities into its rows as the input stores them.
 class RowEncoder {
  public:
-  RowEncoder(const Header& input, std::size_t data_start);
+  explicit RowEncoder(const Header& input);
 
   /// The rows' offset from the first, and their bytes, which are valid until the next call.
   std::pair<std::size_t, std::span<const char>> encode(const Block& block);
@@ -17,7 +17,6 @@ class RowEncoder {
  private:
   Layout layout_;
   std::size_t correlations_;
-  std::size_t input_start_;
   ByteReader reader_;
 };
 
@@ -25,7 +24,7 @@ class RowEncoder {
 /// written last, so that what a kill leaves behind cannot pass for FITS.
 class Output : public BlockSink {
  public:
-  Output(const Header& input, std::size_t data_start, const Destination& destination,
+  Output(const Header& input, const Destination& destination,
          const std::vector<std::string>& history);
 
   void write(const Block& block) override;
@@ -33,8 +32,8 @@ class Output : public BlockSink {
   Draft draft() override;
 
  private:
-  Header input_;
   std::size_t input_start_;
+  std::size_t rows_bytes_;  ///< Of all the rows.
   std::size_t input_size_;
   ByteReader reader_;
   RowEncoder encoder_;

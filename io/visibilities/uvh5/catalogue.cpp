@@ -46,7 +46,7 @@ Entry entry_from_group(hid_t file, const std::string& key) {
   }
   entry.name = Dataset(file, prefix + "name").string();
   entry.type = Dataset(file, prefix + "type").string();
-  if (hdf5::exists(file, prefix + "frame")) entry.frame = Dataset(file, prefix + "frame").string();
+  entry.frame = hdf5::optional_text(file, prefix + "frame");
   if (entry.type != "sidereal" && entry.type != "driftscan") return entry;
   entry.lon = Dataset(file, prefix + "lon").scalar<double>();
   entry.lat = Dataset(file, prefix + "lat").scalar<double>();
@@ -78,15 +78,10 @@ Entry entry_from_json(const std::string& name, const std::string& text) try {
 
 /// Before version 1.1 there was one centre. Like pyuvdata, take any unknown type as unphased.
 Entry entry_from_phase_type(hid_t file) {
-  Entry entry = {.type = "unprojected"};
-  if (hdf5::exists(file, "Header/object_name")) {
-    entry.name = Dataset(file, "Header/object_name").string();
-  }
+  Entry entry = {.name = hdf5::optional_text(file, "Header/object_name"), .type = "unprojected"};
   if (Dataset(file, "Header/phase_type").string() != "phased") return entry;
   entry.type = "sidereal";
-  if (hdf5::exists(file, "Header/phase_center_frame")) {
-    entry.frame = Dataset(file, "Header/phase_center_frame").string();
-  }
+  entry.frame = hdf5::optional_text(file, "Header/phase_center_frame");
   entry.lon = Dataset(file, "Header/phase_center_ra").scalar<double>();
   entry.lat = Dataset(file, "Header/phase_center_dec").scalar<double>();
   entry.epoch = optional_number(file, "Header/phase_center_epoch");

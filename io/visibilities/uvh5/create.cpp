@@ -1,8 +1,6 @@
 #include "io/visibilities/uvh5/create.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
 
 #include "core/base/fail.hpp"
 #include "core/base/units.hpp"
@@ -167,9 +165,7 @@ std::unique_ptr<BlockSink> create(const Schedule& schedule, const std::vector<st
   const hdf5::Lock lock;
   const hdf5::Shape shape = {schedule.rows(), schedule.observation.frequencies.size(),
                              schedule.observation.correlations.size()};
-  const double bytes = std::accumulate(
-      shape.begin(), shape.end(), 8.0,
-      [](double total, hsize_t extent) { return total * static_cast<double>(extent); });
+  const double bytes = hdf5::bytes_in(shape, sizeof(std::complex<float>));
   auto output =
       std::make_unique<Output>(destination, static_cast<std::uintmax_t>(std::min(bytes, 1e19)),
                                std::vector<SetupPlace>(1), "", history);

@@ -101,12 +101,8 @@ std::optional<Feeds> plain_feeds(const FeedPairs& pairs, bool linear, bool cross
 
 /// Throws what is odd about them.
 Feeds from_angles(hid_t file, const std::vector<SpectralSetup>& setups) {
-  const auto has = [&](auto test) {
-    return std::ranges::any_of(
-        setups, [&](const SpectralSetup& it) { return std::ranges::any_of(it.labels, test); });
-  };
   using enum Correlation;
-  const bool stokes = has([](Correlation it) { return it <= v; });
+  const bool stokes = has_label(setups, i, v);
   std::string used = feeds_behind(setups);
   if (used.empty()) {
     const auto names = hdf5::Dataset(file, "Header/feed_array").strings(most_feeds);
@@ -119,8 +115,7 @@ Feeds from_angles(hid_t file, const std::vector<SpectralSetup>& setups) {
   }
 
   const FeedPairs pairs = read_pairs(file, used, linear);
-  const bool cross_hands =
-      stokes || has([](Correlation it) { return it == xy || it == yx || it == rl || it == lr; });
+  const bool cross_hands = stokes || has_label(setups, xy, yx) || has_label(setups, rl, lr);
   if (const auto plain = plain_feeds(pairs, linear, cross_hands)) return *plain;
   if (stokes) {
     fail(

@@ -172,8 +172,7 @@ class File : public VisibilityFile {
 
   /// Of the visibilities alone, and at the best compression, so that it is never too much.
   std::uintmax_t expected_bytes(const Dataset& visdata) const {
-    auto bytes = static_cast<double>(H5Tget_size(sample_type()));
-    for (const hsize_t extent : visdata.shape()) bytes *= static_cast<double>(extent);
+    double bytes = hdf5::bytes_in(visdata.shape(), H5Tget_size(sample_type()));
     if (visdata.filtered() && !shared_) bytes /= 1000;
     return static_cast<std::uintmax_t>(std::min(bytes, 1e19));
   }

@@ -1,6 +1,5 @@
 #include "io/visibilities/uvh5/header.hpp"
 
-#include <algorithm>
 #include <map>
 
 #include "core/base/fail.hpp"
@@ -25,10 +24,6 @@ std::size_t read_count(hid_t file, const std::string& name, std::size_t limit) {
     fail(ErrorKind::input, "Header/{} is {}; it must be from 1 to {}", name, value, limit);
   }
   return value;
-}
-
-std::string optional_text(hid_t file, const std::string& path) {
-  return hdf5::exists(file, path) ? Dataset(file, path).string() : "";
 }
 
 void read_sample_type(const Dataset& visdata, Header& header) {
@@ -159,7 +154,7 @@ void read_setups(hid_t file, std::size_t axis_windows, std::size_t channels,
 
 /// Damage is noted and not thrown, since phased rows need none of this.
 Site read_site(hid_t file) try {
-  const std::string frame = lower_case(optional_text(file, "Header/telescope_frame"));
+  const std::string frame = lower_case(hdf5::optional_text(file, "Header/telescope_frame"));
   if (!frame.empty() && frame != "itrs") {
     fail(ErrorKind::input, "Header/telescope_frame is {}, not itrs", quote(frame));
   }
@@ -233,10 +228,10 @@ Header read_header(hid_t file) {
 
   description.fields = read_fields(file, rows);
   for (Field& field : description.fields) field.cells = field.rows * axis_windows * channels;
-  description.telescope = optional_text(file, "Header/telescope_name");
-  description.units = optional_text(file, "Header/vis_units");
-  description.history = optional_text(file, history_path);
-  const std::string convention = optional_text(file, "Header/pol_convention");
+  description.telescope = hdf5::optional_text(file, "Header/telescope_name");
+  description.units = hdf5::optional_text(file, "Header/vis_units");
+  description.history = hdf5::optional_text(file, history_path);
+  const std::string convention = hdf5::optional_text(file, "Header/pol_convention");
   description.convention =
       at_place("Header/pol_convention", [&] { return convention_named(convention); });
   return header;
