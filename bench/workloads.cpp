@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <random>
 
-#include "commands/simulate/built_in_arrays.hpp"
-#include "commands/simulate/tracking.hpp"
+#include "commands/simulate/simulate.hpp"
 #include "core/base/arithmetic.hpp"
 #include "core/base/fail.hpp"
 #include "core/base/units.hpp"

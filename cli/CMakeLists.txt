@@ -6,7 +6,6 @@ add_library(skymodel_cli STATIC
   console.cpp
   info_model.cpp
   info_visibilities.cpp
-  options.cpp
   page.cpp
   parser.cpp
   program.cpp

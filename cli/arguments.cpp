@@ -1,10 +1,148 @@
 #include "cli/arguments.hpp"
 
-#include "cli/options.hpp"
+#include "cli/parser.hpp"
 #include "cli/values.hpp"
+#include "engine/options.hpp"
+#include "io/sky/model_file.hpp"
+#include "io/sky/selection/criterion.hpp"
 
 namespace skymodel::cli {
 namespace {
+
+// Sets of options. Each adds itself to a command, and fills in its second argument.
+
+void add_output_options(const Group& command, io::FileOptions& options, Text help) {
+  const Group group = command.under("Output");
+  group.value("-o,--output", "OUT", help, [&](Text text) { options.output = parse_name(text); });
+  group.flag("--force", "Overwrite an existing output", options.force);
+}
+
+void add_data_column_option(const Group& command, io::FileOptions& options) {
+  command.under("Data").value("--data-column", "NAME",
+                              "Of a Measurement Set. Default: CORRECTED_DATA, else DATA",
+                              [&](Text text) { options.data_column = parse_name(text); });
+}
+
+void add_data_options(const Group& command, io::FileOptions& options, Text fields) {
+  add_data_column_option(command, options);
+  const Group group = command.under("Data");
+  group.value("--field", fields, "The field to use. Required if there are several",
+              [&](Text text) { options.field = text; });
+  group.repeated_value("--window", "ID[,ID...]", "The spectral windows to use. Default: all",
+                       [&](Text text) {
+                         for (const int id : parse_ids(text)) options.windows.push_back(id);
+                       });
+  group.value("--time-range", "START,END", "UTC, as 2024-01-02T03:04:05. Either may be empty",
+              [&](Text text) { options.time_range = parse_name(text); });
+}
+
+void add_model_options(const Group& command, io::ModelOptions& options) {
+  const Group group = command.under("Models");
+  group.value("--model-format", join_choices(io::model_formats()), "Default: told by content",
+              [&](Text text) { options.format = parse_choice(text, io::model_formats()); });
+  group.value("--cc-version", "N", "The AIPS CC table to read. Default: the highest",
+              [&](Text text) { options.cc_version = parse_count(text); });
+  group.flag("--drop-invalid", "Leave out components that hold NaN or lie off the sky",
+             options.drop_invalid);
+  group.flag("--image-steps", "Give each channel the nearest model image, as WSClean does",
+             options.image_steps);
+  group.value("--image-order", "N", "Of the polynomial in frequency through the model images",
+              [&](Text text) { options.image_order = parse_count(text, 0); });
+}
+
+void add_selector_options(const Group& command, std::vector<io::Selector>& selectors) {
+  struct Kind {
+    io::Selector::By by;
+    const char* placeholder;
+    const char* help;
+    bool repeats;
+  };
+  using enum io::Selector::By;
+  constexpr auto kinds = std::to_array<Kind>({
+      {name, "PATTERN", "With a name such as 's0c*'. May be repeated", true},
+      {patch, "PATTERN", "In a patch such as 'Cyg*'. May be repeated", true},
+      {cone, "RA,DEC,RADIUS", "Within a radius such as 0.5deg or 2mas. May be repeated", true},
+      {region, "FILE", "In a DS9 region. May be repeated", true},
+      {min_flux, "FLUX", "With |I| of at least 0.01, say, or 10mJy", false},
+      {brightest, "N", "The N brightest of those that pass the tests above", false},
+      {flux_fraction, "F", "The brightest of those, until they have this share of |I|", false},
+  });
+  for (const bool exclude : {false, true}) {
+    const Group group = command.under(exclude ? "Leaving components out" : "Choosing components");
+    for (const Kind& kind : kinds) {
+      const auto take = [&selectors, kind, exclude](Text text) {
+        selectors.push_back(io::Criterion({kind.by, text, exclude}).selector);
+      };
+      const std::string help =
+          exclude ? "The inverse of " + option_name(kind.by, false) : kind.help;
+      const auto add = kind.repeats ? &Group::repeated_value : &Group::value;
+      (group.*add)(option_name(kind.by, exclude), kind.placeholder, help, take);
+    }
+  }
+}
+
+void add_convention_option(const Group& group, io::FileOptions& options) {
+  group.value("--pol-convention", "avg|sum", "XX = I, or XX = I/2. Default: the file's, else avg",
+              [&](Text text) {
+                const bool sum = parse_choice(text, {"avg", "sum"}) == "sum";
+                options.pol_convention = sum ? PolConvention::sum : PolConvention::average;
+              });
+}
+
+void add_resource_options(const Group& command, io::FileOptions& options) {
+  Options& compute = options.compute;
+  const Group group = command.under("Computing");
+  group.value("--device", "auto|cpu|cuda[:N,...]", "Default: auto",
+              [&](Text text) { compute.device = text; });
+  group.value("--accuracy", "ERROR", "Relative rms error, from 1e-2 to 1e-11. Default: 1e-5",
+              [&](Text text) { compute.accuracy = parse_real(text); });
+  group.value("--threads", "N", "Default: the cores that this process may use",
+              [&](Text text) { compute.threads = parse_count(text); });
+  group.value("--memory", "SIZE", "The most for buffers and grids, such as 64M. Default: 1G",
+              [&](Text text) { options.memory = parse_bytes(text); });
+}
+
+void add_compute_options(const Group& command, io::FileOptions& options) {
+  Options& compute = options.compute;
+  const Group models = command.under("Models");
+  add_convention_option(models, options);
+  models.flag("--time-smearing", "Average the model over each integration", compute.time_smearing);
+  models.flag("--bandwidth-smearing", "Average the model over each channel",
+              compute.bandwidth_smearing);
+
+  add_resource_options(command, options);
+  const Group group = command.under("Computing");
+  group.value("--method", join_choices(method_names()), "Default: auto", [&](Text text) {
+    compute.method = method_named(parse_choice(text, method_names()));
+  });
+  group.optional_value("--verify",
+                       "Check rows against the reference: 32, or as many as --verify=ROWS", "32",
+                       [&](Text text) { options.verify_rows = parse_count(text); });
+}
+
+void add_observation_options(const Group& command, io::Simulation& plan) {
+  const Group group = command.under("Observation");
+  group.value("--array", "NAME|FILE", "y27, dishes64, stations62 or a layout. Default: y27",
+              [&](Text text) { plan.array = text; });
+  group.value("--centre", "RA,DEC", "Degrees or sexagesimal. Default: the model's, or overhead",
+              [&](Text text) { plan.centre = parse_direction(text); });
+  group.value("--frequency", "HZ", "The middle of the band. Default: 1.4GHz",
+              [&](Text text) { plan.frequency = parse_frequency(text); });
+  group.value("--bandwidth", "HZ", "Default: 128MHz",
+              [&](Text text) { plan.bandwidth = parse_frequency(text); });
+  group.value("--channels", "N", "Default: 64",
+              [&](Text text) { plan.channels = parse_count(text); });
+  group.value("--correlations", "LIST", "Such as rr,ll,rl,lr or i. Default: xx,yy",
+              [&](Text text) { plan.correlations = parse_correlations(text); });
+  group.value("--hours", "H", "The length of the track, about transit. Default: 4",
+              [&](Text text) { plan.hours = parse_real(text); });
+  group.value("--interval", "SECONDS", "Of one integration. Default: 120",
+              [&](Text text) { plan.interval = parse_real(text); });
+  group.value("--noise", "JY", "Standard deviation of each real and imaginary part. Default: 0",
+              [&](Text text) { plan.noise = parse_real(text); });
+  group.value("--seed", "N", "Of the noise. Default: 0",
+              [&](Text text) { plan.seed = parse_count(text, 0); });
+}
 
 class Commands {
  public:

@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "cli/info.hpp"
+#include "cli/summary.hpp"
 #include "core/base/text.hpp"
 #include "core/sky/image.hpp"
 #include "core/sky/polarisation.hpp"

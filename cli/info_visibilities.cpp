@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "cli/info.hpp"
+#include "cli/summary.hpp"
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
 #include "core/sky/polarisation.hpp"

@@ -9,7 +9,6 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "cli/info.hpp"
 #include "cli/page.hpp"
 #include "cli/summary.hpp"
 #include "core/base/fail.hpp"

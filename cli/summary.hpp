@@ -2,6 +2,8 @@
 
 #include "cli/arguments.hpp"
 #include "cli/report.hpp"
+#include "io/sky/model_file.hpp"
+#include "io/visibilities/visibility_file.hpp"
 #include "pipeline/file_list.hpp"
 
 namespace skymodel::cli {
@@ -19,5 +21,8 @@ std::string output_text(const io::Summary& summary);
 Report report_image(const pictures::ImageSummary& summary, const Arguments& arguments);
 Report report_conversion(const io::Summary& summary, const Arguments& arguments);
 Report report_devices();
+
+Report describe_visibilities(io::VisibilityFile& file);
+Report describe_model(const io::ModelFile& model);
 
 }  // namespace skymodel::cli

@@ -14,7 +14,6 @@ add_library(skymodel_io_model STATIC
   sky/image/overlap.cpp
   sky/image/phase_centre.cpp
   sky/image/pixels.cpp
-  sky/image/polynomial.cpp
   sky/image/reader.cpp
   sky/image/sets.cpp
   sky/image/spectra.cpp

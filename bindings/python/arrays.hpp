@@ -1,6 +1,8 @@
 #pragma once
 
+#include "bindings/python/bindings.hpp"
 #include "bindings/python/values.hpp"
+#include "skymodel/sky_model.hpp"
 #include "skymodel/visibility_block.hpp"
 
 namespace skymodel::python {
@@ -30,5 +32,8 @@ decltype(VisibilityBlock::data) samples_from(nb::handle span);
 
 /// Of an _arrays.Block.
 VisibilityBlock block_from(nb::handle given);
+
+/// Of what _model.packed() returns.
+SkyModel model_from(nb::handle packed);
 
 }  // namespace skymodel::python

@@ -1,5 +1,4 @@
 #include "bindings/python/arrays.hpp"
-#include "bindings/python/model.hpp"
 #include "bindings/python/options.hpp"
 #include "bindings/python/uvdata.hpp"
 #include "core/base/stopwatch.hpp"

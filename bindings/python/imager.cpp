@@ -1,7 +1,6 @@
 #include "skymodel/imager.hpp"
 
 #include "bindings/python/arrays.hpp"
-#include "bindings/python/model.hpp"
 #include "bindings/python/options.hpp"
 
 namespace skymodel::python {

@@ -1,4 +1,3 @@
-#include "bindings/python/model.hpp"
 
 #include <map>
 

@@ -1,5 +1,4 @@
 #include "bindings/python/arrays.hpp"
-#include "bindings/python/model.hpp"
 #include "bindings/python/options.hpp"
 #include "engine/options.hpp"
 

@@ -1,11 +1,10 @@
-#include "commands/simulate/built_in_arrays.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 
 #include <fmt/core.h>
 
+#include "commands/simulate/simulate.hpp"
 #include "core/base/units.hpp"
 
 namespace skymodel::io {

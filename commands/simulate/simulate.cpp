@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <random>
 
-#include "commands/simulate/built_in_arrays.hpp"
-#include "commands/simulate/tracking.hpp"
 #include "core/base/fail.hpp"
 #include "core/base/stopwatch.hpp"
 #include "core/base/text.hpp"

@@ -1,7 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <string_view>
 
+#include "io/visibilities/array.hpp"
+#include "io/visibilities/schedule.hpp"
 #include "skymodel/files.hpp"
 
 namespace skymodel::io {
@@ -25,5 +29,15 @@ struct Simulation {
 
 /// Writes the models plus noise to `options.output`, as UVH5.
 Summary simulate(const Simulation& simulation, const FileOptions& options);
+
+/// Made-up layouts in the manner of real telescopes.
+///   y27         27 antennas on three arms, 11 km across
+///   dishes64    a core of 44 and 20 outliers, 7.7 km across
+///   stations62  a core of 48 and 14 outliers, 80 km across
+std::optional<Array> built_in_array(std::string_view name);
+
+/// Follows the observation's phase centre for `times` integrations, centred on its transit on
+/// 2 January 2024. UT1 was then within 10 ms of UTC, so no table of Earth orientation is needed.
+Schedule track(Array array, Observation observation, std::size_t times, double interval);
 
 }  // namespace skymodel::io

@@ -1,7 +1,6 @@
-#include "commands/simulate/tracking.hpp"
-
 #include <cmath>
 
+#include "commands/simulate/simulate.hpp"
 #include "core/base/units.hpp"
 #include "io/visibilities/conventions.hpp"
 

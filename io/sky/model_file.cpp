@@ -4,7 +4,6 @@
 #include <map>
 
 #include "core/base/text.hpp"
-#include "io/sky/image/overlap.hpp"
 #include "io/sky/readers.hpp"
 
 namespace skymodel::io {

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -84,5 +85,9 @@ std::vector<ModelFile> read_model_files(const Paths& paths, const ModelOptions& 
 /// If `model` is an image whose header gives `phase_centre` as its reference point, as nearly as
 /// imagers write it, this makes that exact.
 void snap_to_phase_centre(ModelFile& model, const Direction& phase_centre);
+
+/// Warns where another model has flux at an image's brightest pixel, as the list that an imager
+/// wrote beside the image does.
+void warn_of_overlaps(std::span<ModelFile> models);
 
 }  // namespace skymodel::io

@@ -7,9 +7,7 @@
 
 #include "core/base/fail.hpp"
 #include "io/hdf5/library.hpp"
-#include "io/visibilities/ms/file.hpp"
-#include "io/visibilities/uvfits/file.hpp"
-#include "io/visibilities/uvh5/file.hpp"
+#include "io/visibilities/formats.hpp"
 
 namespace skymodel::io {
 

@@ -1,5 +1,3 @@
-#include "io/sky/image/overlap.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <set>
@@ -7,6 +5,7 @@
 #include "core/base/text.hpp"
 #include "core/sky/geometry.hpp"
 #include "core/sky/image.hpp"
+#include "io/sky/model_file.hpp"
 #include "io/sky/readers.hpp"
 
 namespace skymodel::io {

@@ -2,7 +2,7 @@
 
 #include "core/base/text.hpp"
 #include "io/sky/image/components.hpp"
-#include "io/sky/image/spectra.hpp"
+#include "io/sky/image/sets.hpp"
 #include "io/sky/readers.hpp"
 
 namespace skymodel::io {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "io/sky/image/file.hpp"
+#include "io/sky/model_file.hpp"
 
 namespace skymodel::io {
 
@@ -39,5 +40,10 @@ struct ImageSet {
 
 /// One set for each grid, whatever the order of the files. The sets point into `files`.
 std::vector<ImageSet> match_images(const std::vector<ImageFile>& files);
+
+/// Reads the pixels of a set as one Image of polynomials across frequency, or one for each
+/// step, and notes in `model` what they cover. Their positions hold only for plain SIN. Its errors
+/// name the file, but its warnings do not.
+std::vector<Image> load_images(const ImageSet& set, const ModelOptions& options, ModelFile& model);
 
 }  // namespace skymodel::io

@@ -1,15 +1,14 @@
-#include "io/sky/image/spectra.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <map>
+#include <numeric>
 #include <optional>
 
 #include "core/base/fail.hpp"
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
-#include "io/sky/image/polynomial.hpp"
+#include "io/sky/image/sets.hpp"
 
 namespace skymodel::io {
 namespace {
@@ -154,6 +153,51 @@ std::vector<Image> load_steps(const ImageSet& set, const Image& blank) {
   images.reserve(by_band.size());
   for (auto& entry : by_band) images.push_back(std::move(entry.second));
   return images;
+}
+
+/// A polynomial, both as its coefficients and as its values at the points.
+struct Basis {
+  std::vector<double> coefficients;
+  std::vector<double> values;
+
+  double dot(const Basis& other) const {
+    return std::inner_product(values.begin(), values.end(), other.values.begin(), 0.0);
+  }
+
+  void subtract(double factor, const Basis& other) {
+    for (std::size_t k = 0; k < coefficients.size(); ++k) {
+      coefficients[k] -= factor * other.coefficients[k];
+    }
+    for (std::size_t j = 0; j < values.size(); ++j) values[j] -= factor * other.values[j];
+  }
+};
+
+/// The least-squares polynomial of an order, for any values y at the points t: the coefficient of
+/// t^k is the sum of weights[j][k] y[j]. The points are distinct, lie in [-1, 1] and are more than
+/// the order.
+///
+/// The fit is the sum of the projections on polynomials that are orthogonal over the points. Each
+/// is t times the one before, less its overlap with all the earlier ones. The normal equations
+/// would lose twice the digits.
+std::vector<std::vector<double>> polynomial_weights(const std::vector<double>& t, int order) {
+  std::vector weights(t.size(), std::vector<double>(order + 1));
+  std::vector<Basis> earlier;
+  Basis basis = {std::vector<double>(order + 1), std::vector<double>(t.size(), 1)};
+  basis.coefficients[0] = 1;
+  for (int power = 0; power <= order; ++power) {
+    for (const Basis& other : earlier) basis.subtract(basis.dot(other) / other.dot(other), other);
+    const double norm = basis.dot(basis);
+    for (std::size_t j = 0; j < t.size(); ++j) {
+      for (int k = 0; k <= power; ++k) {
+        weights[j][k] += basis.coefficients[k] * basis.values[j] / norm;
+      }
+    }
+    earlier.push_back(basis);
+    basis.coefficients.pop_back();
+    basis.coefficients.insert(basis.coefficients.begin(), 0);
+    for (std::size_t j = 0; j < t.size(); ++j) basis.values[j] *= t[j];
+  }
+  return weights;
 }
 
 /// A polynomial of some order, for the slices of one Stokes parameter.

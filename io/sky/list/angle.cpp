@@ -1,9 +1,8 @@
-#include "io/sky/list/angle.hpp"
-
 #include <algorithm>
 
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
+#include "io/sky/list/format.hpp"
 #include "io/text/parse.hpp"
 #include "io/text/quantities.hpp"
 

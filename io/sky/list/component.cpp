@@ -1,4 +1,3 @@
-#include "io/sky/list/component.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -8,7 +7,7 @@
 #include "core/base/fail.hpp"
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
-#include "io/sky/list/angle.hpp"
+#include "io/sky/list/format.hpp"
 #include "io/text/parse.hpp"
 #include "io/text/quantities.hpp"
 

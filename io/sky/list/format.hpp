@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "skymodel/sky_model.hpp"
+
 // The format line of a WSClean or BBS source list, and rows split by it.
 
 namespace skymodel::io {
@@ -80,5 +82,13 @@ class ListFormat {
   std::vector<Column> columns_;
   std::vector<std::string> unknown_names_;
 };
+
+/// An angle in radians, in casacore's notations. Colons and "h" mean hours; two dots and "d" mean
+/// degrees; a unit may follow a number; and a bare number is radians. A leading minus covers all
+/// the parts.
+std::optional<double> to_list_angle(std::string_view text);
+
+/// What a row of a WSClean or BBS list means. The component is not yet validated.
+Component component_in(const ListRow& row);
 
 }  // namespace skymodel::io

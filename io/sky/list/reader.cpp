@@ -6,7 +6,6 @@
 #include <future>
 
 #include "core/base/text.hpp"
-#include "io/sky/list/component.hpp"
 #include "io/sky/list/format.hpp"
 #include "io/sky/readers.hpp"
 #include "io/text/parse.hpp"

@@ -12,7 +12,7 @@
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
 #include "core/sky/polarisation.hpp"
-#include "io/sky/list/angle.hpp"
+#include "io/sky/list/format.hpp"
 #include "io/sky/writers.hpp"
 #include "io/text/parse.hpp"
 

@@ -1,11 +1,10 @@
-#include "io/sky/table/find_header.hpp"
-
 #include <algorithm>
 #include <vector>
 
 #include "core/base/fail.hpp"
 #include "core/base/text.hpp"
 #include "io/sky/readers.hpp"
+#include "io/sky/table/header.hpp"
 #include "io/text/parse.hpp"
 
 namespace skymodel::io {

@@ -6,7 +6,6 @@
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
 #include "io/sky/readers.hpp"
-#include "io/sky/table/find_header.hpp"
 #include "io/sky/table/header.hpp"
 #include "io/text/cells.hpp"
 #include "io/text/parse.hpp"

@@ -1,7 +1,7 @@
 // Stands in for the rest of this folder in a build without casacore.
 
 #include "core/base/fail.hpp"
-#include "io/visibilities/ms/file.hpp"
+#include "io/visibilities/formats.hpp"
 
 namespace skymodel::io::ms {
 

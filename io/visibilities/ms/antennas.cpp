@@ -1,7 +1,7 @@
-#include "io/visibilities/ms/antennas.hpp"
+
+#include "io/visibilities/antennas.hpp"
 
 #include "io/text/parse.hpp"
-#include "io/visibilities/antennas.hpp"
 #include "io/visibilities/ms/header.hpp"
 
 namespace skymodel::io::ms {

@@ -1,11 +1,10 @@
-#include "io/visibilities/ms/feeds.hpp"
-
 #include <set>
 
 #include "core/base/fail.hpp"
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
 #include "io/visibilities/conventions.hpp"
+#include "io/visibilities/ms/header.hpp"
 
 namespace skymodel::io::ms {
 namespace {

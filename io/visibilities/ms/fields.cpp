@@ -1,5 +1,3 @@
-#include "io/visibilities/ms/fields.hpp"
-
 #include <algorithm>
 #include <array>
 #include <span>
@@ -8,6 +6,7 @@
 #include "core/base/text.hpp"
 #include "io/visibilities/antennas.hpp"
 #include "io/visibilities/conventions.hpp"
+#include "io/visibilities/ms/header.hpp"
 
 namespace skymodel::io::ms {
 namespace {

@@ -1,11 +1,10 @@
-#include "io/visibilities/ms/file.hpp"
-
 #include <cerrno>
 #include <cstring>
 #include <fstream>
 
 #include <unistd.h>
 
+#include "io/visibilities/formats.hpp"
 #include "io/visibilities/ms/failure.hpp"
 #include "io/visibilities/ms/output.hpp"
 

@@ -10,9 +10,6 @@
 #include "core/base/text.hpp"
 #include "core/sky/validate.hpp"
 #include "io/visibilities/conventions.hpp"
-#include "io/visibilities/ms/antennas.hpp"
-#include "io/visibilities/ms/feeds.hpp"
-#include "io/visibilities/ms/fields.hpp"
 
 namespace skymodel::io::ms {
 namespace {

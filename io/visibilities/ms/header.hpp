@@ -1,9 +1,12 @@
 #pragma once
 
 #include <functional>
+#include <span>
 
 #include "io/visibilities/ms/record.hpp"
+#include "io/visibilities/ms/table.hpp"
 #include "io/visibilities/visibility_file.hpp"
+#include "skymodel/observation.hpp"
 
 namespace skymodel::io::ms {
 
@@ -46,5 +49,40 @@ std::vector<Value> scalars(const Column& column, IndexRange rows) {
 
 /// Throws unless the cell has `shape`. False if it is undefined.
 bool require_shape(const Column& column, std::size_t row, const CellShape& shape);
+
+/// Cuts a block's rows into runs that are adjacent in the table and agree in `test(index)`, and
+/// calls `visit(index, range, passed)` with the first index of each.
+template <typename Test, typename Visit>
+void in_runs(std::span<const std::size_t> rows, Test test, Visit visit) {
+  std::size_t start = 0;
+  bool passed = false;
+  for (std::size_t index = 0; index <= rows.size(); ++index) {
+    const bool passes = index < rows.size() && test(index);
+    if (index > 0 &&
+        (index == rows.size() || passes != passed || rows[index] != rows[index - 1] + 1)) {
+      visit(start, IndexRange{rows[start], index - start}, passed);
+      start = index;
+    }
+    passed = passes;
+  }
+}
+
+/// One row of the FIELD table, without the counts.
+Field read_field(const Table& fields, std::size_t row);
+
+/// How the set differs from WSClean's convention, as only those that pyuvdata wrote do.
+struct Departures {
+  bool x_points_east = false;
+  bool unconjugated = false;  ///< As in UVH5, so that the cross-hands and antennas change places.
+};
+
+/// Says what the setups' correlations hold, and what is doubtful about that. A keyword or
+/// `pyuvdata_in_history` shows that pyuvdata wrote the set.
+Departures interpret_correlations(const Table& set, bool pyuvdata_in_history,
+                                  Description& description);
+
+/// One for each row of the ANTENNA table. If `with_feed_angles`, each has those of its first row in
+/// the FEED table.
+std::vector<Antenna> read_antennas(const Table& set, bool with_feed_angles);
 
 }  // namespace skymodel::io::ms

@@ -8,7 +8,7 @@
 
 #include "core/base/text.hpp"
 #include "io/visibilities/ms/failure.hpp"
-#include "io/visibilities/ms/runs.hpp"
+#include "io/visibilities/ms/header.hpp"
 
 namespace skymodel::io::ms {
 namespace {

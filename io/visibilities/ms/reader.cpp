@@ -6,7 +6,7 @@
 #include <numeric>
 #include <utility>
 
-#include "io/visibilities/ms/runs.hpp"
+#include "io/visibilities/ms/header.hpp"
 
 namespace skymodel::io::ms {
 namespace {

@@ -1,10 +1,9 @@
-#include "io/visibilities/uvfits/file.hpp"
-
 #include <algorithm>
 #include <cmath>
 
 #include "core/base/units.hpp"
 #include "io/visibilities/conventions.hpp"
+#include "io/visibilities/formats.hpp"
 #include "io/visibilities/uvfits/output.hpp"
 #include "io/visibilities/uvfits/tables.hpp"
 

@@ -1,7 +1,6 @@
-#include "io/visibilities/uvh5/antennas.hpp"
-
 #include "core/base/units.hpp"
 #include "io/text/parse.hpp"
+#include "io/visibilities/uvh5/header.hpp"
 
 namespace skymodel::io::uvh5 {
 namespace {

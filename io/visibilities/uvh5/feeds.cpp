@@ -1,5 +1,3 @@
-#include "io/visibilities/uvh5/feeds.hpp"
-
 #include <algorithm>
 #include <cmath>
 
@@ -8,6 +6,7 @@
 #include "core/base/units.hpp"
 #include "io/hdf5/dataset.hpp"
 #include "io/visibilities/conventions.hpp"
+#include "io/visibilities/uvh5/header.hpp"
 
 namespace skymodel::io::uvh5 {
 namespace {

@@ -1,10 +1,9 @@
-#include "io/visibilities/uvh5/file.hpp"
-
 #include <algorithm>
 
 #include "core/base/arithmetic.hpp"
 #include "core/base/fail.hpp"
 #include "io/hdf5/copy.hpp"
+#include "io/visibilities/formats.hpp"
 #include "io/visibilities/uvh5/output.hpp"
 #include "io/visibilities/uvh5/rows.hpp"
 #include "io/visibilities/uvh5/strips.hpp"

@@ -8,8 +8,6 @@
 #include "core/base/units.hpp"
 #include "core/sky/validate.hpp"
 #include "io/visibilities/conventions.hpp"
-#include "io/visibilities/uvh5/antennas.hpp"
-#include "io/visibilities/uvh5/catalogue.hpp"
 #include "io/visibilities/uvh5/rows.hpp"
 
 namespace skymodel::io::uvh5 {

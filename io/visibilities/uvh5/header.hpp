@@ -1,10 +1,10 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "io/hdf5/dataset.hpp"
 #include "io/visibilities/antennas.hpp"
-#include "io/visibilities/uvh5/feeds.hpp"
 #include "io/visibilities/visibility_file.hpp"
 
 namespace skymodel::io::uvh5 {
@@ -37,5 +37,28 @@ Header read_header(hid_t file);
 /// What a correlation holds in skymodel's convention. UVH5's cross-hands are the conjugates of the
 /// usual ones, which for a sky model is the same as swapping them.
 Correlation meaning_of(Correlation label, bool x_points_east);
+
+struct Feeds {
+  FeedLayout layout = FeedLayout::plain;
+  bool x_points_east = false;
+  std::string oddity = {};  ///< See Description::odd_feeds.
+  /// Unless the layout is plain: the angles of all antennas, or else of each in antenna_numbers.
+  std::optional<Antenna::FeedAngles> shared = {};
+  std::vector<Antenna::FeedAngles> by_antenna = {};
+};
+
+/// From `feed_angle`, or else `x_orientation`. With neither, X points north.
+Feeds read_feeds(hid_t file, const std::vector<SpectralSetup>& setups);
+
+/// Fills in the antennas and their index. The header must have its site.
+void read_antennas(hid_t file, const Feeds& feeds, Header& header);
+
+inline const std::string field_ids_path = "Header/phase_center_id_array";
+
+/// The phase centres that have rows, in order of id.
+std::vector<Field> read_fields(hid_t file, std::size_t rows);
+
+/// Where `id` is in the result of read_fields().
+std::size_t index_of_field(const std::vector<Field>& fields, std::int64_t id);
 
 }  // namespace skymodel::io::uvh5

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "io/visibilities/conventions.hpp"
-#include "io/visibilities/uvh5/catalogue.hpp"
+#include "io/visibilities/uvh5/header.hpp"
 #include "skymodel/error.hpp"
 
 namespace skymodel::io::uvh5 {
