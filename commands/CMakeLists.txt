@@ -24,8 +24,6 @@ add_library(skymodel_pictures STATIC
   drawing/sky_picture.cpp
   drawing/ticks.cpp
   image/dirty_image.cpp
-  image/file_feed.cpp
-  image/fits_image.cpp
   image/framing.cpp
   image/image_output.cpp
   image/intensities.cpp
@@ -35,5 +33,5 @@ add_library(skymodel_pictures STATIC
   report/report_data.cpp)
 target_compile_definitions(skymodel_pictures PRIVATE SKYMODEL_VERSION="${PROJECT_VERSION}")
 target_compile_options(skymodel_pictures PRIVATE $<$<CONFIG:Release>:-O1>)
-target_link_libraries(skymodel_pictures PUBLIC skymodel::io PkgConfig::CFITSIO
-                      PRIVATE Freetype::Freetype PNG::PNG OpenMP::OpenMP_CXX)
+target_link_libraries(skymodel_pictures PUBLIC skymodel::io
+                      PRIVATE PkgConfig::CFITSIO Freetype::Freetype PNG::PNG OpenMP::OpenMP_CXX)

@@ -1,7 +1,9 @@
 #include "commands/image/dirty_image.hpp"
 
-#include "commands/image/file_feed.hpp"
+#include <algorithm>
+
 #include "commands/image/image_output.hpp"
+#include "commands/image/intensities.hpp"
 #include "core/base/fail.hpp"
 #include "core/base/stopwatch.hpp"
 #include "core/base/text.hpp"
@@ -11,9 +13,38 @@
 #include "engine/memory_budget.hpp"
 #include "engine/options.hpp"
 #include "pipeline/files.hpp"
+#include "pipeline/stream.hpp"
 
 namespace skymodel::pictures {
 namespace {
+
+class NoSink : public io::BlockSink {
+  void write(const io::Block& /*block*/) override {}
+  void finish() override {}
+};
+
+/// Some rows of a file, read afresh for each sweep of the grid.
+struct FileRows {
+  /// Calls `visit` each time that `rows` has more.
+  void read(const std::function<void(Intensities&)>& visit) {
+    io::RowChoice choice(selection);
+    const auto load = [&](io::Block& block) {
+      const io::BlockChannels channels(block.extent, selection);
+      for (const io::RowGroup& group : choice.choose(block, channels)) {
+        rows.load(block, channels, group);
+        visit(rows);
+      }
+    };
+    NoSink nowhere;
+    file.read_only(spans);
+    io::stream(file, load, nowhere);
+  }
+
+  io::VisibilityFile& file;
+  const io::Selection& selection;
+  std::vector<IndexRange> spans;
+  Intensities rows = Intensities(selection);
+};
 
 io::FileOptions for_one_field(io::FileOptions options, const io::Description& file) {
   if (file.fields.size() > 1 && (options.field.empty() || options.field == "all")) {
@@ -48,10 +79,17 @@ Framing framing_for(const ImageRequest& request, const Coverage& coverage,
 }
 
 /// Flagged rows may have any uvw, and must not shape the image. Only the root gets the filter.
-io::RowFilter rows_with_weight(FileFeed& feed, const io::Description& file, io::Ranks& ranks) {
+io::RowFilter rows_with_weight(FileRows& source, const io::Description& file, io::Ranks& ranks) {
   std::vector<std::uint8_t> bits(divide_up(file.rows, 8));
-  feed.visit_rows_with_weight(
-      [&](std::size_t row) { bits[row / 8] |= static_cast<std::uint8_t>(1U << row % 8); });
+  source.read([&](const Intensities& rows) {
+    const float* weights = rows.weights.data();
+    for (const std::size_t row : rows.row_numbers) {
+      if (std::any_of(weights, weights + rows.channels, [](float it) { return it > 0; })) {
+        bits[row / 8] |= static_cast<std::uint8_t>(1U << row % 8);
+      }
+      weights += rows.channels;
+    }
+  });
   ranks.reduce(std::span(bits));
   if (ranks.is_root() && std::ranges::none_of(bits, std::identity())) {
     fail(
@@ -150,12 +188,13 @@ ImageSummary make_image(io::VisibilityFile& file, const io::Selection& selection
   io::RowGranularity granularity = file.share(JobMemory{options.memory}.blocks());
   granularity.one_writer = false;
   constexpr double seconds_a_cell = 2e-7;
-  FileFeed feed(file, selection, ranks.own_rows(selection, granularity, seconds_a_cell));
-  const io::RowFilter has_weight = rows_with_weight(feed, selection.description, ranks);
+  FileRows source = {file, selection, ranks.own_rows(selection, granularity, seconds_a_cell)};
+  const Observation& observation = source.rows.observation();
+  const io::RowFilter has_weight = rows_with_weight(source, selection.description, ranks);
   const Coverage coverage = coverage_of(selection, has_weight, ranks);
   const Framing framing =
-      at_place(place, [&] { return framing_for(request, coverage, feed.observation()); });
-  const ImagingPlan plan(framing.image(), feed.observation(), options.compute);
+      at_place(place, [&] { return framing_for(request, coverage, observation); });
+  const ImagingPlan plan(framing.image(), observation, options.compute);
   const GridDesign design = design_for_every_row(plan, selection, has_weight, ranks);
 
   // While a pair of planes fits on each rank, they make whole images of their own rows.
@@ -167,7 +206,13 @@ ImageSummary make_image(io::VisibilityFile& file, const io::Selection& selection
   if (ranks.is_root()) output.emplace(options, framing, selection);
 
   Intensities::Weight weight;
-  const RowFeed rows = [&](const auto& take) { weight = feed.run(design.reach, take); };
+  const RowFeed rows = [&](const auto& take) {
+    weight = {};
+    source.read([&](Intensities& some) {
+      weight += some.keep_within(design.reach);
+      take(some.weighted(some.data));
+    });
+  };
   io::SlabImager::Strip strip;
   std::vector<std::string> devices = {"cpu"};
   if (slabs != nullptr) {

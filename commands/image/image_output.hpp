@@ -2,9 +2,11 @@
 
 #include "commands/drawing/sky_picture.hpp"
 #include "commands/image/dirty_image.hpp"
-#include "commands/image/fits_image.hpp"
+#include "io/output/pending_file.hpp"
 
 namespace skymodel::pictures {
+
+class FitsImage;
 
 /// Throws if it is not FITS either.
 bool is_png(const std::filesystem::path& output);
@@ -14,6 +16,7 @@ class ImageOutput {
  public:
   ImageOutput(const io::FileOptions& options, const Framing& framing,
               const io::Selection& selection);
+  ~ImageOutput();
 
   void add_rows(std::size_t first, std::span<double> sums, double weight);
 
@@ -24,7 +27,7 @@ class ImageOutput {
   Framing framing_;
   io::PendingFile file_;
   std::optional<SkyPicture> picture_;
-  std::optional<FitsImage> fits_;
+  std::unique_ptr<FitsImage> fits_;
   double peak_ = 0;
   std::array<std::size_t, 2> peak_place_ = {framing_.size / 2, framing_.size / 2};
   double squares_ = 0;
