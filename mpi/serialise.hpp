@@ -45,7 +45,7 @@ SKYMODEL_SERIALISE(SkyModel, components, images)
 
 namespace io {
 
-SKYMODEL_SERIALISE(ImageMark, planes, option)
+SKYMODEL_SERIALISE(ImageFingerprint, planes, option)
 SKYMODEL_SERIALISE(ModelFile, path, format, sky, centre, frequency, hand, version, versions,
                    warnings, left_out, flux_left_out, band, plane_bands, order, steps, mark, grid)
 SKYMODEL_SERIALISE(Summary, output, rows, components, terms, flux, device, method, convention,

@@ -41,8 +41,8 @@ class SharedFileSink : public BlockSink {
   void write(const Block& block) override { file_.write_rows(block, part_); }
 
   void flush() override {
-    std::vector<io::Seam> seams = gather(comm_, part_.close());
-    if (whole_) whole_->draft().file->expect(std::move(seams));
+    std::vector<io::Boundary> boundaries = gather(comm_, part_.close());
+    if (whole_) whole_->draft().file->expect(std::move(boundaries));
   }
 
   void finish() override { whole_->finish(); }

@@ -20,7 +20,7 @@ constexpr int levels = 256 - greys;
 std::array<double, 3> cubehelix(double level) {
   const double brightness = 0.05 + 0.9 * level;
   const double swing = 0.7 * brightness * (1 - brightness);
-  const Spot turn = std::polar(swing, 2 * pi * (1 + 0.5 / 3 - 1.0 * level));
+  const Point turn = std::polar(swing, 2 * pi * (1 + 0.5 / 3 - 1.0 * level));
   return {brightness - 0.14861 * turn.real() + 1.78277 * turn.imag(),
           brightness - 0.29227 * turn.real() - 0.90649 * turn.imag(),
           brightness + 1.97294 * turn.real()};
@@ -48,24 +48,24 @@ void Canvas::colour(int x, int y, double level) {
       static_cast<std::uint8_t>(greys + std::lround((levels - 1) * std::clamp(level, 0.0, 1.0)));
 }
 
-void Canvas::darken(Spot spot, double opacity) {
-  const auto x = static_cast<int>(std::lround(spot.real()));
-  const auto y = static_cast<int>(std::lround(spot.imag()));
+void Canvas::darken(Point point, double opacity) {
+  const auto x = static_cast<int>(std::lround(point.real()));
+  const auto y = static_cast<int>(std::lround(point.imag()));
   if (x < 0 || x >= width_ || y < 0 || y >= height_) return;
   at(x, y) = std::max(at(x, y), static_cast<std::uint8_t>(std::lround((greys - 1) * opacity)));
 }
 
-void Canvas::line(Spot from, Spot to) {
+void Canvas::line(Point from, Point to) {
   const double length = std::abs(to - from);
   for (int step = 0; step <= length; ++step) darken(from + (to - from) * (step / length), 1);
 }
 
-void Canvas::text(std::string_view words, Spot place, double along, bool upwards) {
+void Canvas::text(std::string_view words, Point place, double along, bool upwards) {
   const RenderedText rendered(words);
   const double shift = std::round(along * rendered.width);
-  const Spot turn = upwards ? Spot(0, -1) : 1;
+  const Point turn = upwards ? Point(0, -1) : 1;
   for (const auto& [x, y, opacity] : rendered.pixels) {
-    darken(place + turn * Spot(x - shift, y), opacity);
+    darken(place + turn * Point(x - shift, y), opacity);
   }
 }
 

@@ -8,7 +8,7 @@
 namespace skymodel::pictures {
 
 /// x + iy
-using Spot = std::complex<double>;
+using Point = std::complex<double>;
 
 /// A white sheet, with y downwards. Lines and text go only where there is no colour.
 class Canvas {
@@ -19,15 +19,15 @@ class Canvas {
   void colour(int x, int y, double level);
 
   /// One pixel wide, and not smoothed.
-  void line(Spot from, Spot to);
+  void line(Point from, Point to);
 
   /// `place` is half-way up a capital, and a fraction `along` of the way through the text.
-  void text(std::string_view words, Spot place, double along, bool upwards = false);
+  void text(std::string_view words, Point place, double along, bool upwards = false);
 
   std::string to_png() const;
 
  private:
-  void darken(Spot spot, double opacity);
+  void darken(Point point, double opacity);
   std::uint8_t& at(int x, int y) { return pixels_[static_cast<std::size_t>(y) * width_ + x]; }
 
   int width_;

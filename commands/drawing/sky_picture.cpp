@@ -16,9 +16,9 @@ constexpr int right_margin = 136;
 constexpr int bottom_margin = 62;
 constexpr double tick_length = 6;
 
-void draw_box(Canvas& canvas, Spot corner, double width, double height) {
-  const std::array<Spot, 5> corners = {
-      Spot(-1, -1), {width, -1}, {width, height}, {-1, height}, {-1, -1}};
+void draw_box(Canvas& canvas, Point corner, double width, double height) {
+  const std::array<Point, 5> corners = {
+      Point(-1, -1), {width, -1}, {width, height}, {-1, height}, {-1, -1}};
   for (int end = 1; end < 5; ++end) canvas.line(corner + corners[end - 1], corner + corners[end]);
 }
 
@@ -46,27 +46,27 @@ void SkyPicture::add_rows(std::size_t first, std::span<const double> pixels) {
   }
 }
 
-Spot SkyPicture::size() const {
-  return Spot(left_margin + right_margin, top_margin + bottom_margin) +
-         Spot(1, 1) * static_cast<double>(side());
+Point SkyPicture::size() const {
+  return Point(left_margin + right_margin, top_margin + bottom_margin) +
+         Point(1, 1) * static_cast<double>(side());
 }
 
-Spot SkyPicture::offset_of(double l, double m) const {
+Point SkyPicture::offset_of(double l, double m) const {
   const Position corner = framing_.image().corner;
   const double per_pixel = zoom_ / static_cast<double>(bin_size_);
   return {((corner.l - l) / framing_.scale + 0.5) * per_pixel,
           side() - ((m - corner.m) / framing_.scale + 0.5) * per_pixel};
 }
 
-std::optional<Spot> SkyPicture::spot_of(double l, double m) const {
-  const Spot offset = offset_of(l, m);
+std::optional<Point> SkyPicture::point_of(double l, double m) const {
+  const Point offset = offset_of(l, m);
   const auto [least, most] = std::minmax({offset.real(), offset.imag()});
   if (least < 0 || most > side()) return {};
-  return Spot(left_margin, top_margin) + offset;
+  return Point(left_margin, top_margin) + offset;
 }
 
 void SkyPicture::draw_axes(Canvas& canvas) const {
-  const Spot corner(left_margin, top_margin);
+  const Point corner(left_margin, top_margin);
   const double half = framing_.scale * static_cast<double>(framing_.size - 1) / 2;
   const Unit unit = unit_for_angle(std::max(half, std::hypot(framing_.l, framing_.m) / 20));
   const auto ticks_about = [&](double middle) {
@@ -77,22 +77,22 @@ void SkyPicture::draw_axes(Canvas& canvas) const {
   };
   draw_box(canvas, corner, side(), side());
   for (const double tick : ticks_about(framing_.l)) {
-    const Spot foot =
-        corner + Spot(std::floor(offset_of(std::sin(tick * unit.size), 0).real()), side());
-    canvas.line(foot, foot + Spot(0, tick_length));
-    canvas.text(tick_label(tick), foot + Spot(0, 19), 0.5);
+    const Point foot =
+        corner + Point(std::floor(offset_of(std::sin(tick * unit.size), 0).real()), side());
+    canvas.line(foot, foot + Point(0, tick_length));
+    canvas.text(tick_label(tick), foot + Point(0, 19), 0.5);
   }
   for (const double tick : ticks_about(framing_.m)) {
-    const Spot foot =
-        corner + Spot(-1, std::floor(offset_of(0, std::sin(tick * unit.size)).imag()));
+    const Point foot =
+        corner + Point(-1, std::floor(offset_of(0, std::sin(tick * unit.size)).imag()));
     canvas.line(foot, foot - tick_length);
     canvas.text(tick_label(tick), foot - 12.0, 1);
   }
   const double middle = side() / 2.0;
-  canvas.text(fmt::format("East offset ({})", unit.name), corner + Spot(middle, side() + 44), 0.5);
-  canvas.text(fmt::format("North offset ({})", unit.name), Spot(16, top_margin + middle), 0.5,
+  canvas.text(fmt::format("East offset ({})", unit.name), corner + Point(middle, side() + 44), 0.5);
+  canvas.text(fmt::format("North offset ({})", unit.name), Point(16, top_margin + middle), 0.5,
               true);
-  if (centre_) canvas.text(to_string(*centre_), corner + Spot(middle, -19), 0.5);
+  if (centre_) canvas.text(to_string(*centre_), corner + Point(middle, -19), 0.5);
 }
 
 void SkyPicture::draw_colour_bar(Canvas& canvas, Range colours) const {
@@ -101,15 +101,15 @@ void SkyPicture::draw_colour_bar(Canvas& canvas, Range colours) const {
   for (int y = 0; y < side(); ++y) {
     for (int x = 0; x < width; ++x) canvas.colour(left + x, top_margin + y, 1 - (y + 0.5) / side());
   }
-  draw_box(canvas, Spot(left, top_margin), width, side());
+  draw_box(canvas, Point(left, top_margin), width, side());
   const Unit unit = colours.high - colours.low < 0.1 ? Unit{"mJy/beam", 1e-3} : Unit{"Jy/beam", 1};
   for (const double tick : round_ticks(colours.low / unit.size, colours.high / unit.size)) {
     const double depth = (colours.high - tick * unit.size) / (colours.high - colours.low);
-    const Spot foot(left + width, top_margin + std::floor(depth * side()));
+    const Point foot(left + width, top_margin + std::floor(depth * side()));
     canvas.line(foot, foot + tick_length);
     canvas.text(tick_label(tick), foot + 11.0, 0);
   }
-  canvas.text(unit.name, Spot(size().real() - 16, top_margin + side() / 2.0), 0.5, true);
+  canvas.text(unit.name, Point(size().real() - 16, top_margin + side() / 2.0), 0.5, true);
 }
 
 std::string SkyPicture::to_png(Range colours) const {

@@ -25,14 +25,14 @@ class SkyPicture {
   std::string to_png(Range colours) const;
 
   /// In the PNG's pixels.
-  Spot size() const;
+  Point size() const;
   /// Empty if the direction is out of the frame.
-  std::optional<Spot> spot_of(double l, double m) const;
+  std::optional<Point> point_of(double l, double m) const;
 
  private:
   int side() const { return static_cast<int>(bins_) * zoom_; }
   /// Pixels east and south of the picture's corner.
-  Spot offset_of(double l, double m) const;
+  Point offset_of(double l, double m) const;
   void draw_axes(Canvas& canvas) const;
   void draw_colour_bar(Canvas& canvas, Range colours) const;
 

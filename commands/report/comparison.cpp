@@ -22,11 +22,11 @@ bool fits(const Framing& framing, const Coverage& coverage, const Observation& o
   return false;  // No grid can be that large.
 }
 
-std::optional<Framing> framing_around(std::span<const Mark> marks, const Coverage& coverage,
+std::optional<Framing> framing_around(std::span<const Marker> marks, const Coverage& coverage,
                                       const Observation& observation, std::size_t memory) {
   if (marks.empty()) return {};
-  const auto [west, east] = std::ranges::minmax_element(marks, {}, &Mark::l);
-  const auto [south, north] = std::ranges::minmax_element(marks, {}, &Mark::m);
+  const auto [west, east] = std::ranges::minmax_element(marks, {}, &Marker::l);
+  const auto [south, north] = std::ranges::minmax_element(marks, {}, &Marker::m);
   const double extent = 1.25 * std::max(east->l - west->l, north->m - south->m);
   const double finest = coverage.natural_scale();
   // Coarser pixels show more sky, but need the longer baselines left out.
@@ -45,12 +45,12 @@ std::optional<Framing> framing_around(std::span<const Mark> marks, const Coverag
   return {};
 }
 
-Framing framing_of(std::span<const Mark> marks, const Coverage& coverage,
+Framing framing_of(std::span<const Marker> marks, const Coverage& coverage,
                    const Observation& observation, std::size_t memory) {
   if (coverage.empty()) fail(ErrorKind::input, "no selected baseline has a length");
   // Far from the centre, the w term may be too much.
-  const std::array centre = {Mark{0, 0, 0, {}}};
-  for (const std::span<const Mark> some : {marks, std::span<const Mark>(centre)}) {
+  const std::array centre = {Marker{0, 0, 0, {}}};
+  for (const std::span<const Marker> some : {marks, std::span<const Marker>(centre)}) {
     if (const auto framing = framing_around(some, coverage, observation, memory)) return *framing;
   }
   fail(ErrorKind::usage, "their grids do not fit in a quarter of --memory");
@@ -58,12 +58,12 @@ Framing framing_of(std::span<const Mark> marks, const Coverage& coverage,
 
 }  // namespace
 
-std::vector<Mark> brightest_of(const SkyModel& sky, const std::optional<Direction>& centre,
-                               std::size_t most) {
-  const auto brighter = [](const Mark& a, const Mark& b) {
+std::vector<Marker> brightest_of(const SkyModel& sky, const std::optional<Direction>& centre,
+                                 std::size_t most) {
+  const auto brighter = [](const Marker& a, const Marker& b) {
     return std::abs(a.flux) > std::abs(b.flux);
   };
-  std::vector<Mark> marks;  // A heap, with the faintest on top.
+  std::vector<Marker> marks;  // A heap, with the faintest on top.
   const auto offer = [&](const Component& it) {
     if (marks.size() == most && std::abs(it.flux.i) <= std::abs(marks.front().flux)) return;
     const Cosines direction = cosines_of(it.position, centre);
@@ -83,7 +83,7 @@ std::vector<Mark> brightest_of(const SkyModel& sky, const std::optional<Directio
   return marks;
 }
 
-Comparison::Comparison(std::span<const Mark> marks, const Coverage& coverage,
+Comparison::Comparison(std::span<const Marker> marks, const Coverage& coverage,
                        const Observation& observation, std::size_t memory, int threads)
     : framing_(framing_of(marks, coverage, observation, memory)),
       plan_(rough_plan(framing_, observation)),
@@ -98,12 +98,12 @@ Comparison::Comparison(std::span<const Mark> marks, const Coverage& coverage,
 
 void Comparison::add(Intensities& rows) {
   weight_ += rows.keep_within(design_.reach);
-  adjoints_[0]->add(rows.weighted(rows.data), unheard_);
-  adjoints_[1]->add(rows.weighted(rows.residual), unheard_);
+  adjoints_[0]->add(rows.weighted(rows.data), progress_);
+  adjoints_[1]->add(rows.weighted(rows.residual), progress_);
 }
 
 std::vector<std::span<double>> Comparison::close_sums() {
-  for (const auto& adjoint : adjoints_) adjoint->finish_sweep(unheard_);
+  for (const auto& adjoint : adjoints_) adjoint->finish_sweep(progress_);
   std::vector<std::span<double>> sums = weight_.sums();
   sums.insert(sums.end(), pixels_.begin(), pixels_.end());
   return sums;

@@ -7,7 +7,7 @@
 namespace skymodel::pictures {
 
 /// A component, or a pixel of a model image.
-struct Mark {
+struct Marker {
   double l;
   double m;
   double flux;
@@ -15,15 +15,15 @@ struct Mark {
 };
 
 /// The brightest first, and none that is behind the centre's horizon.
-std::vector<Mark> brightest_of(const SkyModel& sky, const std::optional<Direction>& centre,
-                               std::size_t most);
+std::vector<Marker> brightest_of(const SkyModel& sky, const std::optional<Direction>& centre,
+                                 std::size_t most);
 
 /// Dirty images of the data and of the residual, made as the rows go by.
 class Comparison {
  public:
   /// Frames the marks as well as the baselines and the memory allow. Throws if nothing fits.
-  Comparison(std::span<const Mark> marks, const Coverage& coverage, const Observation& observation,
-             std::size_t memory, int threads);
+  Comparison(std::span<const Marker> marks, const Coverage& coverage,
+             const Observation& observation, std::size_t memory, int threads);
 
   void add(Intensities& rows);
 
@@ -42,8 +42,8 @@ class Comparison {
   std::array<std::vector<double>, 2> pixels_;
   std::array<std::unique_ptr<cpu::Adjoint>, 2> adjoints_;
   Intensities::Weight weight_;
-  Progress::Callback silent_;
-  Progress unheard_ = {silent_, 0};
+  Progress::Callback no_callback_;
+  Progress progress_ = {no_callback_, 0};
 };
 
 }  // namespace skymodel::pictures

@@ -28,25 +28,25 @@ circle { fill: transparent; stroke: #ff5a36; stroke-width: 1.2 }
 )";
 
 std::string figure_of(const SkyPicture& picture, SkyPicture::Range colours,
-                      std::string_view caption, std::span<const Mark> marks) {
+                      std::string_view caption, std::span<const Marker> marks) {
   std::string html = fmt::format(
       "<figure><figcaption>{0}</figcaption>\n<svg viewBox='0 0 {1} {2}' role='img' "
       "aria-label='{0}'>"
       "<image width='{1}' height='{2}' href='{3}'/>\n",
       caption, picture.size().real(), picture.size().imag(), png_url(picture.to_png(colours)));
-  for (const Mark& mark : marks) {
-    const std::optional<Spot> spot = picture.spot_of(mark.l, mark.m);
-    if (!spot) continue;
+  for (const Marker& mark : marks) {
+    const std::optional<Point> point = picture.point_of(mark.l, mark.m);
+    if (!point) continue;
     html += fmt::format(
         "<circle cx='{:.1f}' cy='{:.1f}' r='{}'><title>{}{}{:.4g} Jy</title></circle>\n",
-        spot->real(), spot->imag(), marks.size() > 50 ? 3 : 9, escaped(mark.name),
+        point->real(), point->imag(), marks.size() > 50 ? 3 : 9, escaped(mark.name),
         mark.name.empty() ? "" : ": ", mark.flux);
   }
   return html + "</svg></figure>\n";
 }
 
 std::string figures_of(const SkyPicture& before, const SkyPicture& after,
-                       std::span<const Mark> marks) {
+                       std::span<const Marker> marks) {
   const SkyPicture::Range both = {std::min(before.range().low, after.range().low),
                                   std::max(before.range().high, after.range().high)};
   return figure_of(before, both, "Before", marks) +

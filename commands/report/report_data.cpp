@@ -67,8 +67,8 @@ void ReportData::finish() {
   if (curves_) plots = {curves_->by_length(), curves_->by_channel()};
   if (!comparison_) return;
   images = comparison_->finish(field_->centre);
-  const auto outside = std::ranges::count_if(marks, [&](const Mark& it) {
-    return !images.empty() && !images.front().spot_of(it.l, it.m);
+  const auto outside = std::ranges::count_if(marks, [&](const Marker& it) {
+    return !images.empty() && !images.front().point_of(it.l, it.m);
   });
   if (outside > 0)
     notes.push_back(fmt::format(

@@ -17,7 +17,7 @@ class ReportData : public io::BlockObserver {
   void finish() override;
 
   std::vector<SkyPicture> images;  ///< Before and after, or none.
-  std::vector<Mark> marks;
+  std::vector<Marker> marks;
   std::vector<Plot> plots;
   std::vector<std::string> notes;  ///< What the pictures leave out, in sentences.
 

@@ -139,17 +139,17 @@ void PendingFile::start_flush() const {
   start_flushing(descriptor_);
 }
 
-void PendingFile::check_seams() const {
-  if (seams_.empty()) return;
+void PendingFile::check_boundaries() const {
+  if (boundaries_.empty()) return;
   posix_fadvise(descriptor_, 0, 0, POSIX_FADV_DONTNEED);  // So that the server answers.
-  for (const Seam& seam : seams_) {
-    Seam found;
-    read(seam.offset, {found.bytes.data(), seam.count});
-    if (found.bytes == seam.bytes) continue;
+  for (const Boundary& boundary : boundaries_) {
+    Boundary found;
+    read(boundary.offset, {found.bytes.data(), boundary.count});
+    if (found.bytes == boundary.bytes) continue;
     fail(ErrorKind::system,
          "{}: byte {} on does not read back as a rank wrote it, so no output was kept; several "
          "ranks need a file system that lets them write to one file",
-         destination_.path.string(), seam.offset);
+         destination_.path.string(), boundary.offset);
   }
 }
 
@@ -159,7 +159,7 @@ void PendingFile::commit() {
     fchmod(descriptor_, old.st_mode & 07777);
   }
   if (fsync(descriptor_) != 0) fail_to("write it", destination_.path);
-  check_seams();
+  check_boundaries();
   check_destination();
   if (rename(path_.c_str(), target_.c_str()) != 0) fail_to("name it", destination_.path);
   sync_folder(target_.parent_path());
@@ -187,27 +187,27 @@ void PendingPart::write(std::size_t offset, std::span<const char> bytes) {
   offset += start_;
   write_at(descriptor_, offset, bytes, name_);
 
-  const auto seam_at = [&](std::size_t first, std::size_t count) {
-    Seam seam = {offset + first, count};
-    std::ranges::copy(bytes.subspan(first, count), seam.bytes.begin());
-    return seam;
+  const auto boundary_at = [&](std::size_t first, std::size_t count) {
+    Boundary boundary = {offset + first, count};
+    std::ranges::copy(bytes.subspan(first, count), boundary.bytes.begin());
+    return boundary;
   };
-  constexpr std::size_t most_seams = 32;
+  constexpr std::size_t most_boundaries = 32;
   const std::size_t count = std::min(bytes.size(), latest_.bytes.size());
-  if (offset != latest_.offset + latest_.count && seams_.size() < most_seams) {
-    seams_.insert(seams_.end(), {latest_, seam_at(0, count)});
+  if (offset != latest_.offset + latest_.count && boundaries_.size() < most_boundaries) {
+    boundaries_.insert(boundaries_.end(), {latest_, boundary_at(0, count)});
   }
-  latest_ = seam_at(bytes.size() - count, count);
+  latest_ = boundary_at(bytes.size() - count, count);
 }
 
 void PendingPart::start_flush() const {
   start_flushing(descriptor_);
 }
 
-std::vector<Seam> PendingPart::close() {
+std::vector<Boundary> PendingPart::close() {
   if (fsync(descriptor_) != 0) fail_to("write it", name_);
-  seams_.push_back(latest_);
-  return seams_;
+  boundaries_.push_back(latest_);
+  return boundaries_;
 }
 
 }  // namespace skymodel::io

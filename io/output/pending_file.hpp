@@ -11,7 +11,7 @@ namespace skymodel::io {
 
 /// A few bytes that one process wrote beside another's, where a file system that does not keep its
 /// clients in step would lose some.
-struct Seam {
+struct Boundary {
   std::size_t offset = 0;
   std::size_t count = 0;
   std::array<char, 16> bytes = {};
@@ -40,7 +40,7 @@ class PendingFile {
   void extend_to(std::size_t bytes) const;
 
   /// commit() will refuse a file that does not have these.
-  void expect(std::vector<Seam> seams) { seams_ = std::move(seams); }
+  void expect(std::vector<Boundary> boundaries) { boundaries_ = std::move(boundaries); }
 
   /// Sends what has been written on its way to the disk, so that commit() has little to wait for.
   void start_flush() const;
@@ -52,13 +52,13 @@ class PendingFile {
 
  private:
   void check_destination() const;
-  void check_seams() const;
+  void check_boundaries() const;
 
   Destination destination_;
   std::filesystem::path target_;  ///< The destination, with links followed.
   std::filesystem::path path_;
   FileDescriptor descriptor_;
-  std::vector<Seam> seams_;
+  std::vector<Boundary> boundaries_;
 };
 
 /// One process's way into a PendingFile that several write, each to bytes of its own. A signal
@@ -73,8 +73,8 @@ class PendingPart {
   void write(std::size_t offset, std::span<const char> bytes);
   void start_flush() const;
 
-  /// Waits until all is on the disk, and returns the first seams and the last.
-  std::vector<Seam> close();
+  /// Waits until all is on the disk, and returns the first boundaries and the last.
+  std::vector<Boundary> close();
 
  private:
   std::filesystem::path path_;
@@ -82,8 +82,8 @@ class PendingPart {
   std::size_t start_;
   FileDescriptor descriptor_;
   const char* former_current_ = nullptr;
-  std::vector<Seam> seams_;
-  Seam latest_;  ///< The end of the last write.
+  std::vector<Boundary> boundaries_;
+  Boundary latest_;  ///< The end of the last write.
 };
 
 }  // namespace skymodel::io

@@ -17,7 +17,7 @@
 namespace skymodel::io {
 
 /// What the history knows a model image by, whatever is made of it across frequency.
-struct ImageMark {
+struct ImageFingerprint {
   /// A hash of each plane that has flux.
   std::set<std::uint32_t> planes = {};
   /// The option that was given, after its "--image-": "steps", "order 2", or empty.
@@ -56,7 +56,7 @@ struct ModelFile {
   std::optional<int> image_order = {};
   /// How many planes of Stokes I are steps. Sums of flux are divided by this, to give their mean.
   double steps = 1;
-  ImageMark image = {};
+  ImageFingerprint image = {};
   /// Of a model image, whether `sky` holds it as components or as images.
   std::optional<ImageGeometry> grid = {};
 };

@@ -51,7 +51,7 @@ struct HistoryEntry {
   TimeRange times = {};
   bool skip_autos = false;
   bool rest_kept = false;  ///< A prediction that left the other rows as they were.
-  ImageMark image = {};
+  ImageFingerprint image = {};
 };
 
 /// The text of an entry: one line, and one more for each thing that is out of the ordinary.

@@ -100,12 +100,12 @@ std::string smearing_options(Smearing smearing) {
   return smearing.time ? "--time-smearing alone" : "--bandwidth-smearing alone";
 }
 
-std::string image_options(const ImageMark& image) {
+std::string image_options(const ImageFingerprint& image) {
   return image.option.empty() ? "neither --image-steps nor --image-order"
                               : "--image-" + image.option;
 }
 
-bool share_a_plane(const ImageMark& a, const ImageMark& b) {
+bool share_a_plane(const ImageFingerprint& a, const ImageFingerprint& b) {
   return std::ranges::any_of(a.planes, [&](std::uint32_t it) { return b.planes.contains(it); });
 }
 

@@ -8,22 +8,22 @@
 namespace skymodel::io {
 namespace {
 
-ImageMark mark_of_images(const ImageSet& set, const ModelOptions& options) {
-  ImageMark mark;
+ImageFingerprint fingerprint_of(const ImageSet& set, const ModelOptions& options) {
+  ImageFingerprint fingerprint;
   for (const auto& slices : set.slices) {
     for (const ImageSlice& slice : slices) {
       for (const WeightedPlane& part : slice.parts) {
-        if (part.plane().pixels.non_zero > 0) mark.planes.insert(part.plane().hash);
+        if (part.plane().pixels.non_zero > 0) fingerprint.planes.insert(part.plane().hash);
       }
     }
   }
-  if (options.image_steps) mark.option = "steps";
-  if (options.image_order) mark.option = fmt::format("order {}", *options.image_order);
-  return mark;
+  if (options.image_steps) fingerprint.option = "steps";
+  if (options.image_order) fingerprint.option = fmt::format("order {}", *options.image_order);
+  return fingerprint;
 }
 
 ModelFile read_image_set(const ImageSet& set, const ModelOptions& options) {
-  ModelFile model = {.image = mark_of_images(set, options), .grid = set.geometry};
+  ModelFile model = {.image = fingerprint_of(set, options), .grid = set.geometry};
   std::vector<Image> images = load_images(set, options, model);
   at_place(quote(set.path.string()), [&] {
     add_images(model, std::move(images), options);

@@ -84,8 +84,8 @@ bool read_orientation(const Table& set, bool by_pyuvdata, Description& descripti
 
 }  // namespace
 
-Departures interpret_correlations(const Table& set, bool pyuvdata_in_history,
-                                  Description& description) {
+SetConvention interpret_correlations(const Table& set, bool pyuvdata_in_history,
+                                     Description& description) {
   using enum Correlation;
   const std::vector<std::string> flip = set.keyword("pyuvdata_flip_conj");
   const bool by_pyuvdata =

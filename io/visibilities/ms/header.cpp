@@ -181,10 +181,10 @@ Header read_header(const Table& set, const std::string& column) {
   if (!header.history.fault.empty()) {
     description.warnings.push_back(header.history.fault + ", so any record in it is not known");
   }
-  const Departures departures =
+  const SetConvention convention =
       interpret_correlations(set, header.history.names_pyuvdata, description);
-  header.antennas_swapped = departures.unconjugated;
-  description.antennas = read_antennas(set, !departures.x_points_east);
+  header.antennas_swapped = convention.unconjugated;
+  description.antennas = read_antennas(set, !convention.x_points_east);
   header.record = read_record(data, header.history);
   description.history = fmt::format("{}", fmt::join(header.record, "\n"));
   description.convention = at_place("pyuvdata_polconv", [&] {

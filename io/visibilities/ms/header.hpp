@@ -71,15 +71,15 @@ void in_runs(std::span<const std::size_t> rows, Test test, Visit visit) {
 Field read_field(const Table& fields, std::size_t row);
 
 /// How the set differs from WSClean's convention, as only those that pyuvdata wrote do.
-struct Departures {
+struct SetConvention {
   bool x_points_east = false;
   bool unconjugated = false;  ///< As in UVH5, so that the cross-hands and antennas change places.
 };
 
 /// Says what the setups' correlations hold, and what is doubtful about that. A keyword or
 /// `pyuvdata_in_history` shows that pyuvdata wrote the set.
-Departures interpret_correlations(const Table& set, bool pyuvdata_in_history,
-                                  Description& description);
+SetConvention interpret_correlations(const Table& set, bool pyuvdata_in_history,
+                                     Description& description);
 
 /// One for each row of the ANTENNA table. If `with_feed_angles`, each has those of its first row in
 /// the FEED table.

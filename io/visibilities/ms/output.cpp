@@ -99,7 +99,7 @@ Output::Output(const Table& set, const Header& header, Locks locks, const Destin
         fail(ErrorKind::system, "cannot replace {}: its file {} is read-only", destination.column,
              file.filename().string());
       }
-      if (!survivors().empty()) bytes += file_size(file);
+      if (!other_columns().empty()) bytes += file_size(file);
     }
   }
   require_room(bytes);
@@ -120,7 +120,7 @@ void Output::require_room(std::size_t bytes) const {
   }
 }
 
-std::vector<std::string> Output::survivors() const {
+std::vector<std::string> Output::other_columns() const {
   std::vector<std::string> columns = replaced_->columns;
   std::erase(columns, destination_.column);
   return columns;
@@ -129,7 +129,8 @@ std::vector<std::string> Output::survivors() const {
 void Output::draft_history(const std::vector<std::string>& entries) {
   Table& table = history_->draft();
   // A row cannot be added to old files safely.
-  for (const Manager& manager : table.managers()) history_->retire(manager, manager.columns);
+  for (const Manager& manager : table.managers())
+    history_->remove_manager(manager, manager.columns);
   const std::size_t row = table.add_row();
   const auto put = [&](const std::string& column, const auto& value) {
     if (table.has(column)) table[column].put(row, value);
@@ -230,7 +231,7 @@ void Output::finish() {
     write_record(*result_, record_);
     source_ = old_ = result_ = std::nullopt;
     if (replaced_) {
-      set_.retire(*replaced_, survivors());
+      set_.remove_manager(*replaced_, other_columns());
       set_.draft().rename_column(unfinished_name, destination_.column);
     }
     set_.seal();

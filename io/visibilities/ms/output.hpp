@@ -29,7 +29,7 @@ class Output : public BlockSink {
   void draft_history(const std::vector<std::string>& entries);
   void require_data(const Block& block) const;
   void write_rows(const Block& block);
-  std::vector<std::string> survivors() const;
+  std::vector<std::string> other_columns() const;
 
   const Header& header_;
   Destination destination_;

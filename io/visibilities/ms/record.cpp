@@ -51,14 +51,14 @@ void write_record(const Column& column, const Record& record) {
 
 Record with_kept_rows(Record written, const Record& kept) {
   // No later entry undoes these, so they need not be repeated.
-  Record standing;
+  Record in_effect;
   for (const std::string& entry : written) {
-    is_subtraction(entry) ? standing.push_back(entry) : standing.clear();
+    is_subtraction(entry) ? in_effect.push_back(entry) : in_effect.clear();
   }
   // The kept rows' other entries are left out: they would seem to undo what the new rows had done.
   for (const std::string& entry : kept) {
-    if (const auto same = std::ranges::find(standing, entry); same != standing.end()) {
-      standing.erase(same);
+    if (const auto same = std::ranges::find(in_effect, entry); same != in_effect.end()) {
+      in_effect.erase(same);
     } else if (is_subtraction(entry)) {
       written.push_back(entry);
     }

@@ -65,7 +65,7 @@ std::set<unsigned> manager_numbers(const Table& table) {
 }
 
 /// A work folder has an empty file for each manager that comes or goes. Whichever table.dat won,
-/// the table's files of those that are not `in_use` are rubbish.
+/// the table's files of those that are not `in_use` can be removed.
 void clear_work(const fs::path& work, const std::set<unsigned>& in_use) {
   std::set<unsigned> unused;
   for (const auto& entry : fs::directory_iterator(work)) {
@@ -104,9 +104,10 @@ std::vector<fs::path> Revision::files(const Manager& manager) const {
   return files_of(table_, {manager.number});
 }
 
-void Revision::retire(const Manager& manager, const std::vector<std::string>& survivors) {
+void Revision::remove_manager(const Manager& manager,
+                              const std::vector<std::string>& other_columns) {
   // casacore deletes what a link points to, so it is given empty files to delete.
-  draft_->retire(manager, survivors, [&] {
+  draft_->remove_manager(manager, other_columns, [&] {
     for (const fs::path& link : files_of(draft_folder_, {manager.number})) {
       fs::remove(link);
       create_empty(link);
@@ -174,8 +175,8 @@ void Revision::commit() {
   sync_to_disk(table_);
   lock_.set_state(state);
   // A program that opened the table without waiting for the lock still counts on the old files.
-  const bool retired = !std::ranges::includes(after_, before_);
-  if (!retired || !lock_.is_shared()) clear_work(work_.path(), after_);
+  const bool removed = !std::ranges::includes(after_, before_);
+  if (!removed || !lock_.is_shared()) clear_work(work_.path(), after_);
 }
 
 void Revision::clear_leftovers(const Table& table) {

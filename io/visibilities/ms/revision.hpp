@@ -12,7 +12,7 @@ namespace skymodel::io::ms {
 ///
 /// casacore changes a table's files in place and in no safe order, so it is given a draft: a hidden
 /// table with its own table.dat, and links to the storage files. There it may add managers and
-/// retire them, but never write to an old one. commit() moves the new files in, and renames the
+/// remove them, but never write to an old one. commit() moves the new files in, and renames the
 /// draft's table.dat over the real one.
 class Revision {
  public:
@@ -24,8 +24,8 @@ class Revision {
   /// The table's own, not the draft's.
   std::vector<std::filesystem::path> files(const Manager& manager) const;
 
-  /// Removes a manager from the draft. Of its columns, `survivors` move to a new one.
-  void retire(const Manager& manager, const std::vector<std::string>& survivors);
+  /// Removes a manager from the draft. Of its columns, `other_columns` move to a new one.
+  void remove_manager(const Manager& manager, const std::vector<std::string>& other_columns);
 
   /// Sends what has been written on its way to the disk, so that seal() has little to wait for.
   void start_flush();

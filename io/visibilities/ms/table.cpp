@@ -132,8 +132,8 @@ Column Table::add_column(const std::string& name, const std::string& pattern,
   return (*this)[name];
 }
 
-void Table::retire(const Manager& old, const std::vector<std::string>& columns,
-                   const std::function<void()>& before_removal) {
+void Table::remove_manager(const Manager& old, const std::vector<std::string>& columns,
+                           const std::function<void()>& before_removal) {
   const std::string prefix = "SKYMODEL_MOVED_";
   if (!columns.empty()) {
     const casa::TableDesc actual = table_->actualTableDesc();

@@ -103,8 +103,8 @@ class Table {
   /// Adds a column of visibilities with a manager of its own, and the keywords of `pattern`.
   Column add_column(const std::string& name, const std::string& pattern, const Storage& storage);
   /// Copies `columns` to one new manager, and removes the manager `old` with all its columns.
-  void retire(const Manager& old, const std::vector<std::string>& columns,
-              const std::function<void()>& before_removal);
+  void remove_manager(const Manager& old, const std::vector<std::string>& columns,
+                      const std::function<void()>& before_removal);
   void rename_column(const std::string& old_name, const std::string& new_name);
   std::size_t add_row();
   /// Writes table.dat even if nothing has changed.
