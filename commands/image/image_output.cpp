@@ -24,9 +24,8 @@ class FitsImage {
     file.write(
         0, fmt::format("{:80}{:80}{:80}{:2640}", "SIMPLE  =                    T",
                        "BITPIX  =                  -32", "NAXIS   =                    0", "END"));
-    errno = ENAMETOOLONG;  // CFITSIO has a limit of its own.
     fitsfile* opened = nullptr;
-    fits_open_diskfile(&opened, file.path().c_str(), READWRITE, &status_);
+    fits_open_diskfile(&opened, file.short_path().c_str(), READWRITE, &status_);
     check();
     fits_.reset(opened);
     std::array shape = {width_, width_, 1LL, 1LL};

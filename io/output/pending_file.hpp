@@ -27,6 +27,8 @@ class PendingFile {
   ~PendingFile();
 
   const std::filesystem::path& path() const { return path_; }
+  /// Another name for it, for a library that cannot take a long one.
+  std::string short_path() const { return "/proc/self/fd/" + std::to_string(descriptor_); }
 
   void write(std::size_t offset, std::span<const char> bytes) const;
 

@@ -276,6 +276,9 @@ struct OpenOptions {
   std::string column = {};     ///< Empty: CORRECTED_DATA if there is one, else DATA.
   bool to_write = false;       ///< start_copy() needs this. It locks other programs out.
   bool locked_for_us = false;  ///< Another process of this job holds the lock.
+  /// Reads Description::antennas and Field::pointing. casacore can crash on a damaged table, so
+  /// only ask if they are needed. Blocks have the rows' own antenna numbers either way.
+  bool with_antennas = false;
 };
 
 std::unique_ptr<VisibilityFile> open_visibility_file(const std::filesystem::path& path,

@@ -32,6 +32,14 @@ def test_the_sum_convention_doubles_the_image(skymodel):
     assert skymodel("image", "vis.h5", *SMALL)["peak"] == pytest.approx(1, abs=1e-5)
 
 
+def test_a_path_may_be_longer_than_cfitsio_allows(skymodel):
+    write(data=np.full((40, 6, 2), 0.5, "c8"))
+    path = Path(*["d" * 200] * 6, "d.fits")
+    path.parent.mkdir(parents=True)
+    skymodel("image", "vis.h5", *(path if it == "d.fits" else it for it in SMALL))
+    assert read_pixels(path, 31).max() == pytest.approx(0.5, abs=1e-5)
+
+
 def test_windows_of_a_measurement_set_add_up(skymodel):
     bands = [(FREQUENCIES, [ms.XX]), (FREQUENCIES[:2] / 2, [ms.RR])]
     skymodel("image", ms.write(bands=bands), *SMALL)

@@ -147,7 +147,7 @@ TEST_F(Emulated, DelayIsRefusedWhenALaneCannotHoldOneGrid) {
               HasSubstr("too little memory is free"));
 }
 
-TEST(Chunking, KeepsIndivisibleRangesWholeWhereALaneHoldsThem) {
+TEST(Chunking, KeepsIndivisibleRangesWholeWhereAStreamHoldsThem) {
   const std::vector<IndexRange> runs = {{0, 700}, {700, 30}, {900, 400}, {1300, 2700}};
   const cuda::Chunking chunking(1000, {100, 3800}, runs, {1000, 2048, 1 << 16}, 1);
   std::vector<std::size_t> widths;

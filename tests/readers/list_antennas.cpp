@@ -7,7 +7,7 @@
 
 int main(int argc, char** argv) try {
   if (argc != 2) return 2;
-  const auto file = skymodel::io::open_visibility_file(argv[1]);
+  const auto file = skymodel::io::open_visibility_file(argv[1], {.with_antennas = true});
   for (const skymodel::Antenna& it : file->description().antennas) {
     const auto [x, y, r, l] = it.feed_angles;
     fmt::print("antenna\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\n", it.name, fmt::join(it.position, "\t"),

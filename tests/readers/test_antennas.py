@@ -314,6 +314,29 @@ def test_a_set_works_with_a_damaged_antenna_table(skymodel, damage):
     assert_close(ms.read(name, "MODEL_DATA"), np.array(ms.model_cells(name)))
 
 
+@pytest.mark.parametrize("part", ["table.f0", "table.dat"])
+@pytest.mark.parametrize("padded", [False, True])
+def test_a_job_never_opens_a_sets_antenna_table(skymodel, real, part, padded):
+    """casacore crashes on some of these."""
+    name = ms.unpack(real / "ms/lofar_3c48.ms.tar.gz", "obs.ms")
+    whole = skymodel("info", name)
+    path = Path(name, "ANTENNA", part)
+    half = path.read_bytes()[: path.stat().st_size // 2]
+    path.write_bytes(half + bytes(len(half) * padded))
+    assert skymodel("info", name) == whole
+
+
+def test_uvfits_works_with_a_damaged_subarray_parameter(skymodel, pyuvdata):
+    observation(pyuvdata).write_uvfits("whole.uvfits")
+    with fits.open("whole.uvfits") as file:
+        keyword = f"PSCAL{file[0].data.parnames.index('SUBARRAY') + 1}".ljust(8).encode()
+    stored = bytearray(Path("whole.uvfits").read_bytes())
+    start = stored.index(keyword)
+    stored[start : start + 80] = (keyword + b"= 'junk'").ljust(80)
+    Path("vis.uvfits").write_bytes(stored)
+    assert listed("vis.uvfits").pairs.tolist() == listed("whole.uvfits").pairs.tolist()
+
+
 @pytest.mark.parametrize("lost", ["AIPS AN", "NOSTA", "STABXYZ", "ARRAYX"])
 def test_uvfits_works_with_a_damaged_antenna_table(skymodel, pyuvdata, lost):
     uvdata = observation(pyuvdata)

@@ -45,7 +45,8 @@ void warn_of_further_images(FitsFile& fits, ImageFile& image) {
     fits.select(hdu);
     if (!has_pixels(fits)) continue;
     const auto name = fits.text("EXTNAME");
-    further.push_back(fmt::format("HDU {}{}", hdu, name ? " " + quote(*name) : ""));
+    further.push_back(name ? fmt::format("HDU {} {}", hdu, quote(*name))
+                           : fmt::format("HDU {}", hdu));
   }
   fits.select(image.hdu);
   if (further.empty()) return;

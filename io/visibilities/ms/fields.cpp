@@ -79,13 +79,15 @@ Field field_at(const Table& fields, const std::string& column, std::size_t row) 
 }  // namespace
 
 Field read_field(const Table& fields, std::size_t row) {
-  Field field = field_at(fields, "PHASE_DIR", row);
-  // The POINTING table is often empty, and rephasing leaves the delay centre where it was.
+  return field_at(fields, "PHASE_DIR", row);
+}
+
+/// The POINTING table is often empty, and rephasing leaves the delay centre where it was.
+void read_pointing(const Table& fields, Field& field) {
   if_readable([&] {
-    const std::optional<Direction> delay_centre = field_at(fields, "DELAY_DIR", row).centre;
+    const std::optional<Direction> delay_centre = field_at(fields, "DELAY_DIR", field.id).centre;
     if (delay_centre) field.pointing = stated_pointing(*delay_centre);
   });
-  return field;
 }
 
 }  // namespace skymodel::io::ms

@@ -58,7 +58,7 @@ class MeasurementSet : public VisibilityFile {
  public:
   MeasurementSet(const std::filesystem::path& path, const OpenOptions& options)
       : set_(path, options.to_write, options.locked_for_us),
-        header_(read_header(set_.table, options.column)),
+        header_(read_header(set_.table, options)),
         reader_(set_.table, header_) {
     header_.description.path = path;
     const auto history = set_.table.subtable("HISTORY");

@@ -153,7 +153,7 @@ std::string first_of(const std::vector<std::string>& values) {
 
 }  // namespace
 
-Header read_header(const Table& set, const std::string& column) {
+Header read_header(const Table& set, const OpenOptions& options) {
   const DataDescriptions tables = {required_subtable(set, "DATA_DESCRIPTION"),
                                    required_subtable(set, "SPECTRAL_WINDOW"),
                                    required_subtable(set, "POLARIZATION")};
@@ -171,7 +171,7 @@ Header read_header(const Table& set, const std::string& column) {
   description.uvw_name = "UVW";
   description.names = {"TIME", "INTERVAL", "CHAN_WIDTH", "SPECTRAL_WINDOW_ID"};
   description.rows = set.rows();
-  choose_column(set, column, description);
+  choose_column(set, options.column, description);
   count_rows(set, tables, fields, header);
 
   const Column data = set[description.column];
@@ -184,7 +184,10 @@ Header read_header(const Table& set, const std::string& column) {
   const SetConvention convention =
       interpret_correlations(set, header.history.names_pyuvdata, description);
   header.antennas_swapped = convention.unconjugated;
-  description.antennas = read_antennas(set, !convention.x_points_east);
+  if (options.with_antennas) {
+    description.antennas = read_antennas(set, !convention.x_points_east);
+    for (Field& field : description.fields) read_pointing(fields, field);
+  }
   header.record = read_record(data, header.history);
   description.history = fmt::format("{}", fmt::join(header.record, "\n"));
   description.convention = at_place("pyuvdata_polconv", [&] {

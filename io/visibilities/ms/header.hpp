@@ -34,8 +34,7 @@ struct Header {
   bool antennas_swapped = false;  ///< Block::antenna1 is ANTENNA2.
 };
 
-/// An empty `column` is CORRECTED_DATA if there is one, else DATA.
-Header read_header(const Table& set, const std::string& column);
+Header read_header(const Table& set, const OpenOptions& options);
 
 /// Calls `visit` with ranges that together cover the table.
 void in_ranges(const Table& table, const std::function<void(IndexRange)>& visit);
@@ -69,6 +68,7 @@ void in_runs(std::span<const std::size_t> rows, Test test, Visit visit) {
 
 /// One row of the FIELD table, without the counts.
 Field read_field(const Table& fields, std::size_t row);
+void read_pointing(const Table& fields, Field& field);
 
 /// How the set differs from WSClean's convention, as only those that pyuvdata wrote do.
 struct SetConvention {

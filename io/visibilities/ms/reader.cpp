@@ -68,7 +68,9 @@ std::vector<RowLabel> Reader::labels_of(IndexRange rows) const {
   const auto time = scalars<double>(times_, rows);
   const std::vector<double> uvw = uvw_of(rows);
   const auto antennas = static_cast<std::int32_t>(header_.description.antennas.size());
-  const auto index_of = [&](int id) { return id >= 0 && id < antennas ? id : antennas; };
+  const auto index_of = [&](int id) {
+    return antennas == 0 || (id >= 0 && id < antennas) ? id : antennas;
+  };
   std::vector<RowLabel> labels(rows.count);
   for (std::size_t index = 0; index < rows.count; ++index) {
     labels[index] = {.field = header_.field_of.at(field[index]),

@@ -97,8 +97,11 @@ void read_parameters(const FitsFile& fits, std::size_t count, Layout& layout) {
       fail(ErrorKind::unsupported, "{} is {}; skymodel knows only uvw in the SIN projection",
            key("PTYPE"), quote(name));
     }
-    found->second->parts.push_back(
-        {index, fits.number(key("PSCAL")).value_or(1), fits.number(key("PZERO")).value_or(0)});
+    const auto add_part = [&] {
+      found->second->parts.push_back(
+          {index, fits.number(key("PSCAL")).value_or(1), fits.number(key("PZERO")).value_or(0)});
+    };
+    found->second == &layout.subarray ? if_readable(add_part) : add_part();
   }
   if (!layout.u || !layout.v || !layout.w ||
       !(layout.baseline || (layout.first_antenna && layout.second_antenna))) {
