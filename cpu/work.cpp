@@ -10,6 +10,23 @@ Work::Work(const VisibilityBlock& of, Operation what, Progress& reported_to)
   std::iota(rows.begin(), rows.end(), 0);
 }
 
+void store_rows(const std::complex<double>* values, std::span<const std::size_t> rows,
+                const VisibilityBlock& block, Operation operation, int threads) {
+  std::visit(
+      [&](const auto& data) {
+#pragma omp parallel for num_threads(threads)
+        for (std::size_t index = 0; index < rows.size(); ++index) {
+          const std::complex<double>* value = values + index * data.shape[1] * data.shape[2];
+          for (std::size_t channel = 0; channel < data.shape[1]; ++channel) {
+            for (std::size_t correlation = 0; correlation < data.shape[2]; ++correlation) {
+              store(data(rows[index], channel, correlation), *value++, operation);
+            }
+          }
+        }
+      },
+      block.data);
+}
+
 void sum_in_double(const Work& work, int threads,
                    const std::function<void(const VisibilityBlock&)>& predict) {
   const auto shape = shape_of(work.block);
@@ -30,19 +47,7 @@ void sum_in_double(const Work& work, int threads,
     const View<std::complex<double>, 3> sums(buffer.data(), {rows.size(), shape[1], shape[2]});
     predict(with_baselines({.data = sums, .first_channel = work.block.first_channel}, baselines));
     if (!work.progress.advance(0)) return;
-    std::visit(
-        [&](const auto& data) {
-#pragma omp parallel for num_threads(threads)
-          for (std::size_t index = 0; index < rows.size(); ++index) {
-            const std::complex<double>* sum = &sums(index, 0, 0);
-            for (std::size_t channel = 0; channel < shape[1]; ++channel) {
-              for (std::size_t correlation = 0; correlation < shape[2]; ++correlation) {
-                store(data(rows[index], channel, correlation), *sum++, work.operation);
-              }
-            }
-          }
-        },
-        work.block.data);
+    store_rows(buffer.data(), rows, work.block, work.operation, threads);
   }
 }
 

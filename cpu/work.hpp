@@ -33,6 +33,10 @@ class RowSum {
   }
 };
 
+/// Puts `values`, which are [row][channel][correlation], into those rows of a block.
+void store_rows(const std::complex<double>* values, std::span<const std::size_t> rows,
+                const VisibilityBlock& block, Operation operation, int threads = 1);
+
 /// For a sum of several terms that is to be rounded once. `predict` fills in the work's rows, some
 /// at a time, in a block of doubles.
 void sum_in_double(const Work& work, int threads,

@@ -56,8 +56,7 @@ void require_known_answer(int gpu, Trial trial) {
   }
   std::vector<std::complex<double>> samples(rows * channels);
   const View<std::complex<double>, 3> data(samples.data(), {rows, channels, 1});
-  const Progress::Callback silent;
-  Progress progress(silent, 0);
+  Progress progress;
   const Sources sources(model, observation);
   make_executor(sources, plan_for(sources, trial, accuracy, {230}), accuracy, {gpu})
       ->apply({.uvw = View<const double, 2>(uvw.data(), {rows, 3}), .data = data},
@@ -124,8 +123,7 @@ void require_known_image(int gpu) {
       std::span(&response, 1),
       false};
   std::array<double, side* side> pixels = {};
-  const Progress::Callback silent;
-  Progress progress(silent, 0);
+  Progress progress;
   const AdjointJob job = {geometry, frame,          prepared.channels,
                           design,   design.pairs(), {pixels.data(), {side, side}}};
   add_adjoint(

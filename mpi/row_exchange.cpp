@@ -50,21 +50,6 @@ VisibilityBlock block_of(std::span<const Baseline> rows, std::span<Value> values
       {.data = View<Value, 3>(values.data(), shape), .first_channel = first_channel}, rows);
 }
 
-void add_rows(const Value* values, const std::vector<std::size_t>& rows,
-              const VisibilityBlock& block) {
-  std::visit(
-      [&](const auto& data) {
-        for (const std::size_t row : rows) {
-          for (std::size_t channel = 0; channel < data.shape[1]; ++channel) {
-            for (std::size_t correlation = 0; correlation < data.shape[2]; ++correlation) {
-              store(data(row, channel, correlation), *values++, Operation::add);
-            }
-          }
-        }
-      },
-      block.data);
-}
-
 }  // namespace
 
 RowExchange::RowExchange(const Communicator& comm, const GridDesign& design,
@@ -106,8 +91,7 @@ bool RowExchange::any_rank(bool own) {
 void RowExchange::degrid(const cpu::RowSum& degridder, const VisibilityBlock& block,
                          std::size_t terms_a_sample, Progress& progress) {
   const auto [all, channels, correlations] = shape_of(block);
-  const Progress::Callback silent;
-  Progress unreported(silent, 0);
+  Progress unreported;
   for (std::size_t first = 0, end = 0; any_rank(first < all); first = end) {
     end = std::min(all, first + rows_a_message(block));
     for (int step = 0; step < comm_.size(); ++step) {
@@ -120,7 +104,8 @@ void RowExchange::degrid(const cpu::RowSum& degridder, const VisibilityBlock& bl
         degridder.apply(block_of(baselines, values, block.first_channel, correlations),
                         Operation::predict, unreported);
       }
-      add_rows(exchange(comm_, from, std::move(values), to).data(), rows, block);
+      cpu::store_rows(exchange(comm_, from, std::move(values), to).data(), rows, block,
+                      Operation::add);
     }
     std::ignore = progress.advance((end - first) * channels * terms_a_sample);
   }

@@ -4,6 +4,7 @@
 
 #include "core/base/fail.hpp"
 #include "core/base/stopwatch.hpp"
+#include "core/methods/blocks.hpp"
 #include "core/sky/polarisation.hpp"
 #include "engine/options.hpp"
 
@@ -32,14 +33,6 @@ Sample* room_for(std::size_t count, Samples& buffer) {
   auto& samples = std::get<std::vector<Sample>>(buffer);
   samples.resize(std::max(samples.size(), count));
   return samples.data();
-}
-
-template <typename T>
-View<const T, 1> rows_of_column(const std::vector<T>& column, std::span<const std::size_t> rows,
-                                std::vector<T>& buffer) {
-  buffer.resize(rows.size());
-  std::ranges::transform(rows, buffer.begin(), [&](std::size_t row) { return column[row]; });
-  return {buffer.data(), {rows.size()}};
 }
 
 }  // namespace
@@ -81,25 +74,23 @@ void BlockProcessor::process(Block& block) {
 template <typename Sample>
 const Sample* BlockProcessor::predict(const Block& block, const BlockChannels& channels,
                                       const RowGroup& group) {
-  uvw_.clear();
-  intervals_.clear();
+  baselines_.clear();
+  times_.clear();
   for (const std::size_t row : group.rows) {
-    const Baseline baseline = baseline_in(block, row);
-    uvw_.insert(uvw_.end(), {baseline.u, baseline.v, baseline.w});
-    if (selection_.smearing.time) intervals_.push_back(interval_in(block, row));
+    const Baseline read = baseline_in(block, row);
+    const double interval = selection_.smearing.time ? interval_in(block, row) : 0;
+    baselines_.push_back(
+        {read.u, read.v, read.w, interval, block.antenna1[row], block.antenna2[row]});
+    times_.push_back(block.time[row]);
   }
   const std::size_t rows = group.rows.size();
   const std::size_t correlations = selection_.description.setups[block.extent.setup].labels.size();
   auto* const predicted = room_for<Sample>(rows * channels.count * correlations, predicted_);
-  VisibilityBlock request = {
-      .uvw = View<const double, 2>(uvw_.data(), {rows, 3}),
-      .data = View<Sample, 3>(predicted, {rows, channels.count, correlations}),
-      .first_channel = channels.first,
-      .times = rows_of_column(block.time, group.rows, times_),
-      .antenna1 = rows_of_column(block.antenna1, group.rows, antenna1_),
-      .antenna2 = rows_of_column(block.antenna2, group.rows, antenna2_)};
-  if (selection_.smearing.time)
-    request.intervals = View<const double, 1>(intervals_.data(), {rows});
+  const VisibilityBlock request =
+      with_baselines({.data = View<Sample, 3>(predicted, {rows, channels.count, correlations}),
+                      .first_channel = channels.first,
+                      .times = View<const double, 1>(times_.data(), {rows})},
+                     baselines_);
 
   // Always predict: the statistics need the model itself, and a GPU is spared the upload.
   const Stopwatch computing;

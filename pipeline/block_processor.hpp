@@ -39,8 +39,8 @@ class BlockProcessor {
   std::optional<PredictionCache> cache_;
   std::optional<Verifier> verifier_;
 
-  std::vector<double> uvw_, intervals_, times_;
-  std::vector<std::int32_t> antenna1_, antenna2_;
+  std::vector<Baseline> baselines_;
+  std::vector<double> times_;
   Samples predicted_;
   std::vector<Statistics> row_statistics_;
 

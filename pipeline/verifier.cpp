@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/base/units.hpp"
+#include "core/methods/blocks.hpp"
 #include "engine/options.hpp"
 
 namespace skymodel::io {
@@ -87,17 +88,12 @@ void Verifier::turn_to(const PlanKey& key) {
 }
 
 Verifier::Powers Verifier::compare(const Sample& sample) const {
-  const std::array uvw = {sample.baseline.u, sample.baseline.v, sample.baseline.w};
   std::vector<std::complex<double>> exact(sample.values.size());
-  const Progress::Callback silent;
-  Progress progress(silent, 0);
-  reference_->apply({.uvw = View<const double, 2>(uvw.data(), {1, 3}),
-                     .data = View<std::complex<double>, 3>(exact.data(), {1, 1, exact.size()}),
-                     .first_channel = sample.channel,
-                     .intervals = View<const double, 1>(&sample.baseline.interval, {1}),
-                     .antenna1 = View<const std::int32_t, 1>(&sample.baseline.antenna1, {1}),
-                     .antenna2 = View<const std::int32_t, 1>(&sample.baseline.antenna2, {1})},
-                    Operation::predict, progress);
+  const VisibilityBlock block = {
+      .data = View<std::complex<double>, 3>(exact.data(), {1, 1, exact.size()}),
+      .first_channel = sample.channel};
+  Progress progress;
+  reference_->apply(with_baselines(block, {&sample.baseline, 1}), Operation::predict, progress);
 
   const double flux = reference_->flux_power(frequencies_[sample.channel]);
   Powers powers;

@@ -3,11 +3,11 @@
 namespace skymodel {
 
 bool Progress::advance(std::uint64_t terms) noexcept {
-  if (!callback_) return true;
+  if (callback_ == nullptr) return true;
   const std::uint64_t done = done_ += terms;
   if (std::this_thread::get_id() == owner_ && !cancelled_ && Clock::now() >= next_report_) {
     try {
-      callback_(static_cast<double>(done), total_);
+      (*callback_)(static_cast<double>(done), total_);
     } catch (...) {
       cause_ = std::current_exception();
       cancelled_ = true;

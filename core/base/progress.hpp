@@ -15,8 +15,10 @@ class Progress {
  public:
   using Callback = std::function<void(double done, double total)>;
 
+  /// Tells nobody.
+  Progress() = default;
   Progress(const Callback& callback, double total_terms)
-      : callback_(callback), total_(total_terms) {}
+      : callback_(callback ? &callback : nullptr), total_(total_terms) {}
 
   /// False once the work should stop.
   [[nodiscard]] bool advance(std::uint64_t terms) noexcept;
@@ -26,8 +28,8 @@ class Progress {
  private:
   using Clock = std::chrono::steady_clock;
 
-  const Callback& callback_;
-  double total_;
+  const Callback* callback_ = nullptr;
+  double total_ = 0;
   std::thread::id owner_ = std::this_thread::get_id();
   Clock::time_point next_report_ = {};
   std::atomic<std::uint64_t> done_ = 0;

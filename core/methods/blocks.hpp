@@ -16,7 +16,7 @@ inline IndexRange channels_of(const VisibilityBlock& block) {
 
 VisibilityBlock with_channels(VisibilityBlock block, IndexRange channels);
 
-/// There must be some rows, and they must outlive the result.
+/// There must be some rows, and they must outlive the result. They are not read here.
 VisibilityBlock with_baselines(VisibilityBlock block, std::span<const Baseline> rows);
 
 void zero_usable_rows(const VisibilityBlock& block, int threads);

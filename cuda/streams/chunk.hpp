@@ -48,17 +48,6 @@ struct BaselineView {
   ColumnView<std::int32_t> antenna2 = {};
 };
 
-inline BaselineView view_of(const Baseline* rows) {
-  constexpr std::ptrdiff_t stride = sizeof(Baseline);
-  return {reinterpret_cast<const std::byte*>(rows),
-          {stride, sizeof(double)},
-          true,
-          1,
-          {&rows->interval, stride},
-          {&rows->antenna1, stride},
-          {&rows->antenna2, stride}};
-}
-
 /// A VisibilityBlock's data, likewise.
 struct SampleView {
   SKYMODEL_HOST_DEVICE std::byte* at(std::size_t row, std::size_t channel,

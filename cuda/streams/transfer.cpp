@@ -3,6 +3,8 @@
 #include <cstring>
 #include <limits>
 
+#include "core/methods/blocks.hpp"
+
 namespace skymodel::cuda {
 
 BaselineView baselines_of(const VisibilityBlock& block, std::size_t first_row) {
@@ -78,7 +80,7 @@ Transfer::Transfer(const VisibilityBlock& block, Operation operation, const Exte
 }
 
 BaselineView Transfer::baselines() const {
-  return view_of(stream_.baselines.data<Baseline>());
+  return baselines_of(with_baselines({}, {stream_.baselines.data<Baseline>(), extent_.rows}));
 }
 
 SampleView Transfer::samples() const {

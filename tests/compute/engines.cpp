@@ -60,8 +60,7 @@ void PrintTo(const Variant& variant, std::ostream* out) {
 }
 
 void run(const Engine& engine, const VisibilityBlock& block, Operation operation) {
-  const Progress::Callback silent;
-  Progress progress(silent, 0);
+  Progress progress;
   engine.apply(block, operation, progress);
 }
 
