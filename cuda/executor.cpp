@@ -2,6 +2,7 @@
 
 #include "core/methods/executor.hpp"
 #include "cuda/delay/delay.hpp"
+#include "cuda/direct/direct.hpp"
 #include "cuda/factored/kernel.hpp"
 #include "cuda/grid/grid.hpp"
 #include "cuda/streams/streamed_engine.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/methods/plan.hpp"
-#include "cuda/direct/direct.hpp"
+#include "cuda/streams/workspace.hpp"
 
 namespace skymodel::cuda {
 

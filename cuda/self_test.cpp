@@ -5,6 +5,7 @@
 #include "core/base/fail.hpp"
 #include "core/base/units.hpp"
 #include "cuda/cuda.hpp"
+#include "cuda/direct/direct.hpp"
 #include "cuda/executor.hpp"
 #include "cuda/grid/grid.hpp"
 #include "cuda/streams/streamed_engine.hpp"

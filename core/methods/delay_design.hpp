@@ -16,6 +16,12 @@ struct DelayDesign {
   /// The channel whose phase is exact, and from which the others are counted.
   static std::size_t carrier(const ChannelRun& run) { return run.count / 2; }
 
+  /// What the FFT's output is multiplied by, at one of the run's channels.
+  double correction(const ChannelRun& run, std::size_t channel) const {
+    const double offset = static_cast<double>(channel) - static_cast<double>(carrier(run));
+    return kernel.correction(offset / static_cast<double>(cells));
+  }
+
   std::size_t cells;
   SpreadingKernel kernel;  ///< Of odd width, with 8 terms, or 12 in double.
 };

@@ -44,9 +44,7 @@ class Delay : public LayeredSum<Real> {
              &dither_};
 
     for (std::size_t channel = 0; channel < run.count; ++channel) {
-      const double correction =
-          kernel.correction((static_cast<double>(channel) - static_cast<double>(carrier_)) /
-                            static_cast<double>(design.cells));
+      const double correction = design.correction(run, channel);
       for (std::size_t at = 2 * channel; at < this->weights_.size(); at += 2 * run.count) {
         this->weights_[at] = this->weights_[at + 1] =
             static_cast<Real>(this->weights_[at] * correction);

@@ -22,22 +22,7 @@ DelayView axis_of(const Sources& sources, const Expansion& expansion, const Dela
     axis.half_size.*cosine = (of(most) - of(least)) / 2;
   }
   axis.wing = design.kernel.width() / 2;
-  for (int tap = 0; tap <= axis.wing; ++tap) {
-    for (int power = 0; power < design.kernel.terms(); ++power) {
-      axis.taps.at(tap).at(power) = design.kernel.coefficient(axis.wing + tap, power);
-    }
-  }
   return axis;
-}
-
-std::vector<double> corrections_of(const ChannelRun& run, const DelayDesign& design) {
-  std::vector<double> corrections(run.count);
-  for (std::size_t channel = 0; channel < run.count; ++channel) {
-    const double offset =
-        static_cast<double>(channel) - static_cast<double>(DelayDesign::carrier(run));
-    corrections[channel] = design.kernel.correction(offset / static_cast<double>(design.cells));
-  }
-  return corrections;
 }
 
 /// Puts a batch's fluxes into the finest unit in which no cell can overflow, and returns that unit.
@@ -55,7 +40,7 @@ double quantise(std::span<double> batch, double peak_weight, bool in_float) {
 
 Delay::Delay(const Sources& sources, const Expansion& expansion, const DelayDesign& design,
              bool in_float, int gpu, Ffts& ffts)
-    : gpu_(gpu), ffts_(ffts), axis_(axis_of(sources, expansion, design)) {
+    : gpu_(gpu), ffts_(ffts), kernel_(design.kernel), axis_(axis_of(sources, expansion, design)) {
   ScaledFluxes fluxes(sources, expansion);
   const std::size_t count = expansion.members.size();
   std::vector<double> quanta;
@@ -64,13 +49,17 @@ Delay::Delay(const Sources& sources, const Expansion& expansion, const DelayDesi
     for (std::size_t first = 0; first < count; first += sources_per_delay_batch) {
       const auto batch =
           layer.subspan(first, std::min<std::size_t>(sources_per_delay_batch, count - first));
-      quanta.push_back(quantise(batch, axis_.taps[0][0], in_float));
+      quanta.push_back(quantise(batch, kernel_.coefficient(axis_.wing, 0), in_float));
     }
+  }
+  std::vector<double> corrections(expansion.run.count);
+  for (std::size_t channel = 0; channel < corrections.size(); ++channel) {
+    corrections[channel] = design.correction(expansion.run, channel);
   }
   Tables tables;
   tables.add(axis_.totals, fluxes.totals);
   tables.add(axis_.quanta, quanta);
-  tables.add(axis_.corrections, corrections_of(expansion.run, design));
+  tables.add(axis_.corrections, corrections);
   describe_layers(sources, expansion, fluxes, in_float, layers_, tables);
   tables_ = tables.upload(gpu);
 }
@@ -85,7 +74,7 @@ void Delay::enqueue(const Chunk& chunk, const Stream& stream) const {
   const int grids = chunk.rows * chunk.planes * layers_.rank;
   for (int first = 0; first < grids; first += fft_->capacity()) {
     const DelayJob job = {chunk, layers_, first, std::min(fft_->capacity(), grids - first)};
-    enqueue_spreading(job, axis_, stream);
+    enqueue_spreading(job, axis_, kernel_, stream);
     fft_->enqueue(chunk.work, job.grid_count, stream);
     enqueue_weighing(job, axis_, stream);
   }

@@ -25,6 +25,7 @@ class Delay : public ChunkSum {
   int gpu_;
   Ffts& ffts_;
   const Fft* fft_ = nullptr;
+  SpreadingKernel kernel_;
   DelayView axis_;
   LayerView layers_ = {};
   std::optional<Buffer> tables_;

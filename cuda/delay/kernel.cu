@@ -22,26 +22,20 @@ constexpr int warp_threads = 32;
 constexpr int most_taps = SpreadingKernel::widest / 2 + 1;
 
 template <typename Real>
-struct Spreading {
+struct Spreading : DelayView {
   /// Signed values in two's complement, in the types that atomicAdd takes.
   using Word = std::conditional_t<sizeof(Real) == 4, unsigned, unsigned long long>;
-  static constexpr int terms = sizeof(Real) == 4 ? 8 : DelayView::most_terms;
+  static constexpr int terms = sizeof(Real) == 4 ? 8 : 12;
   /// With the margins, so that a grid of a power of two fits whole.
   static constexpr int most_slots = (32 << 10) / int{sizeof(Complex<Real>)} + 2 * most_taps;
 
   DelayJob job;
-  int cells;
-  int wing;
-  double carrier;
-  double step;
-  Cosines centre;
-  Cosines half_size;
-  std::array<std::array<Real, terms>, most_taps> taps;
-  const double* quanta;
   int slots;  ///< In shared memory, for real parts. As many again follow for imaginary parts.
   int most_copies;
-  int first_source;
-  int last_source;
+  /// The polynomials of the middle tap and of those above it, which those below mirror.
+  std::array<std::array<Real, terms>, most_taps> taps = {};
+  int first_source = 0;
+  int last_source = 0;
 };
 
 __device__ inline unsigned to_word(float value) {
@@ -212,29 +206,18 @@ __global__ void __launch_bounds__(delay_threads, 2) spread_rows(const Spreading<
 }
 
 template <typename Real>
-void enqueue_spreading_in(const DelayJob& job, const DelayView& axis, const Stream& stream) {
+void enqueue_spreading_in(const DelayJob& job, const DelayView& axis, const SpreadingKernel& kernel,
+                          const Stream& stream) {
   const int sources = job.layers.sources;
   // Every copy has to be cleared and read, which a few sources would not repay.
   const int most_copies =
       std::min(static_cast<int>(std::bit_floor(1U + sources / 16)), warp_threads);
   const int slots =
       std::min((axis.cells + 2 * axis.wing) * most_copies, int{Spreading<Real>::most_slots});
-  Spreading<Real> plan = {job,
-                          axis.cells,
-                          axis.wing,
-                          axis.carrier,
-                          axis.step,
-                          axis.centre,
-                          axis.half_size,
-                          {},
-                          axis.quanta,
-                          slots,
-                          most_copies,
-                          0,
-                          0};
-  for (int tap = 0; tap < most_taps; ++tap) {
-    for (int power = 0; power < plan.terms; ++power) {
-      plan.taps[tap][power] = static_cast<Real>(axis.taps[tap][power]);
+  Spreading<Real> plan = {axis, job, slots, most_copies};
+  for (int tap = 0; tap <= axis.wing; ++tap) {
+    for (int power = 0; power < kernel.terms(); ++power) {
+      plan.taps.at(tap).at(power) = static_cast<Real>(kernel.coefficient(axis.wing + tap, power));
     }
   }
   const unsigned warps = blocks_for(std::max(sources, axis.cells / 8), warp_threads);
@@ -247,13 +230,7 @@ void enqueue_spreading_in(const DelayJob& job, const DelayView& axis, const Stre
   }
 }
 
-struct Weighing : DelayJob {
-  int cells;
-  int carrier_channel;
-  int channels_before;  ///< The run's, before the chunk's first.
-  const double* totals;
-  const double* corrections;
-};
+struct Weighing : DelayJob, DelayView {};
 
 /// A thread takes one channel of one plane of one row, and those of its nodes that are in the job.
 __global__ void __launch_bounds__(delay_threads) weigh_grids(const Weighing job) {
@@ -268,7 +245,7 @@ __global__ void __launch_bounds__(delay_threads) weigh_grids(const Weighing job)
   if (!chunk.wants(row, baseline)) return;
 
   const int channel = global_thread() % chunk.channels;
-  const int in_run = job.channels_before + channel;
+  const int in_run = static_cast<int>(chunk.first_channel - job.first_channel) + channel;
   const int cell = in_run - job.carrier_channel + (in_run < job.carrier_channel ? job.cells : 0);
   Complex<double> sum = {};
   for (int node = std::max(-own_grid, 0); node < std::min(job.grid_count - own_grid, layers.rank);
@@ -293,23 +270,18 @@ __global__ void __launch_bounds__(delay_threads) weigh_grids(const Weighing job)
 
 }  // namespace
 
-void enqueue_spreading(const DelayJob& job, const DelayView& axis, const Stream& stream) {
-  if (job.layers.in_float) return enqueue_spreading_in<float>(job, axis, stream);
-  enqueue_spreading_in<double>(job, axis, stream);
+void enqueue_spreading(const DelayJob& job, const DelayView& axis, const SpreadingKernel& kernel,
+                       const Stream& stream) {
+  if (job.layers.in_float) return enqueue_spreading_in<float>(job, axis, kernel, stream);
+  enqueue_spreading_in<double>(job, axis, kernel, stream);
 }
 
 void enqueue_weighing(const DelayJob& job, const DelayView& axis, const Stream& stream) {
   const int rank = job.layers.rank;
   const int spectra = (job.first_grid + job.grid_count - 1) / rank - job.first_grid / rank + 1;
-  const Weighing weighing = {job,
-                             axis.cells,
-                             axis.carrier_channel,
-                             static_cast<int>(job.chunk.first_channel - axis.first_channel),
-                             axis.totals,
-                             axis.corrections};
   launch("the launch of weigh_grids", weigh_grids,
-         {blocks_for(spectra * job.chunk.channels, delay_threads), delay_threads}, weighing,
-         stream);
+         {blocks_for(spectra * job.chunk.channels, delay_threads), delay_threads},
+         Weighing{job, axis}, stream);
 }
 
 }  // namespace skymodel::cuda

@@ -10,10 +10,8 @@ namespace skymodel::cuda {
 inline constexpr int sources_per_delay_batch = 1024;
 static_assert(sources_per_launch % sources_per_delay_batch == 0);
 
-/// The periodic axis of delay, and how to spread on to it. Pointers are to the GPU's memory.
+/// The periodic axis of delay. Pointers are to the GPU's memory.
 struct DelayView {
-  static constexpr int most_terms = 12;
-
   std::size_t first_channel;  ///< The run's, in the observation.
   int carrier_channel;        ///< Of the run.
   int cells;
@@ -21,9 +19,7 @@ struct DelayView {
   double step;
   Cosines centre;  ///< Of a box that holds the sources' directions.
   Cosines half_size;
-  int wing;  ///< The taps on each side of the middle one.
-  /// The polynomials of the middle tap and of those above it, which those below mirror.
-  std::array<std::array<double, most_terms>, SpreadingKernel::widest / 2 + 1> taps;
+  int wing;                   ///< The taps on each side of the middle one.
   const double* quanta;       ///< [layer][batch], in the layers' unit.
   const double* totals;       ///< Each layer's flux.
   const double* corrections;  ///< For each channel of the run.
@@ -38,7 +34,8 @@ struct DelayJob {
 };
 
 /// Sets the grids.
-void enqueue_spreading(const DelayJob& job, const DelayView& axis, const Stream& stream);
+void enqueue_spreading(const DelayJob& job, const DelayView& axis, const SpreadingKernel& kernel,
+                       const Stream& stream);
 
 /// Turns the transformed grids into the chunk's sums.
 void enqueue_weighing(const DelayJob& job, const DelayView& axis, const Stream& stream);

@@ -3,7 +3,6 @@
 #include <span>
 
 #include "cuda/direct/kernel.hpp"
-#include "cuda/streams/streamed_engine.hpp"
 
 namespace skymodel::cuda {
 namespace {
@@ -23,16 +22,18 @@ bool evenly_spaced(std::span<const Channel> channels) {
 class Direct : public ChunkSum {
  public:
   Direct(const Sources& sources, bool in_float, int gpu)
-      : in_float_(in_float),
-        stokes_(sources.planes.stokes),
-        earth_(sources.earth),
-        host_channels_(sources.channels),
-        channels_(Buffer::upload(gpu, sources.channels)),
-        sources_(Buffer::upload(gpu, sources.sources)),
-        brightness_(Buffer::upload(gpu, sources.brightness)),
-        terms_(Buffer::upload(gpu, sources.terms)),
-        batches_(Buffer::upload(gpu, sources.batches)) {
-    const Batch* on_gpu = batches_.data<Batch>();
+      : in_float_(in_float), host_channels_(sources.channels) {
+    const auto upload = [&]<typename T>(const std::vector<T>& values) {
+      return buffers_.emplace_back(Buffer::upload(gpu, values)).template data<T>();
+    };
+    job_ = {.chunk = {},
+            .channels = upload(sources.channels),
+            .sources = upload(sources.sources),
+            .brightness = upload(sources.brightness),
+            .terms = upload(sources.terms),
+            .stokes = sources.planes.stokes,
+            .earth = sources.earth};
+    const Batch* on_gpu = upload(sources.batches);
     for (const Batch& batch : sources.batches) {
       if (runs_.empty() || runs_.back().taper != batch.taper || runs_.back().flat != batch.flat) {
         runs_.push_back({.batches = on_gpu, .taper = batch.taper, .flat = batch.flat});
@@ -43,13 +44,9 @@ class Direct : public ChunkSum {
   }
 
   void enqueue(const Chunk& chunk, const Stream& stream) const override {
-    DirectJob job = {.chunk = chunk,
-                     .channels = channels_.data<Channel>() + chunk.first_channel,
-                     .sources = sources_.data<Source>(),
-                     .brightness = brightness_.data<Brightness>(),
-                     .terms = terms_.data<double>(),
-                     .stokes = stokes_,
-                     .earth = earth_};
+    DirectJob job = job_;
+    job.chunk = chunk;
+    job.channels += chunk.first_channel;
     const Arithmetic arithmetic = arithmetic_for(chunk);
     for (const BatchRun& run : runs_) {
       job.run = run;
@@ -70,14 +67,9 @@ class Direct : public ChunkSum {
   }
 
   bool in_float_;
-  std::array<StokesParameter, max_planes> stokes_;
-  EarthRotation earth_;
   std::vector<Channel> host_channels_;
-  Buffer channels_;
-  Buffer sources_;
-  Buffer brightness_;
-  Buffer terms_;
-  Buffer batches_;
+  std::vector<Buffer> buffers_;
+  DirectJob job_;  ///< What every chunk's has in common.
   std::vector<BatchRun> runs_;
 };
 
@@ -85,13 +77,6 @@ class Direct : public ChunkSum {
 
 std::unique_ptr<ChunkSum> plan_direct(const Sources& sources, double accuracy, int gpu) {
   return std::make_unique<Direct>(sources, direct_in_float(sources, accuracy), gpu);
-}
-
-std::unique_ptr<Engine> make_direct(const Sources& sources, double accuracy,
-                                    const std::vector<int>& gpus, const StreamOptions& options) {
-  const auto plan = [&](int gpu) { return plan_direct(sources, accuracy, gpu); };
-  return std::make_unique<StreamedEngine>(sources.planes, sources.sources.size(), gpus, plan,
-                                          options);
 }
 
 }  // namespace skymodel::cuda

@@ -1,12 +1,9 @@
 #pragma once
 
 #include <memory>
-#include <vector>
 
-#include "core/methods/engine.hpp"
 #include "core/sky/sources.hpp"
 #include "cuda/streams/chunk.hpp"
-#include "cuda/streams/workspace.hpp"
 
 namespace skymodel::cuda {
 
@@ -18,10 +15,5 @@ inline bool direct_in_float(const Sources& sources, double accuracy) {
 }
 
 std::unique_ptr<ChunkSum> plan_direct(const Sources& sources, double accuracy, int gpu);
-
-/// The direct method on some GPUs, in ascending order.
-std::unique_ptr<Engine> make_direct(const Sources& sources, double accuracy,
-                                    const std::vector<int>& gpus,
-                                    const StreamOptions& options = {});
 
 }  // namespace skymodel::cuda

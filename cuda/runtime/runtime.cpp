@@ -1,5 +1,7 @@
 #include "cuda/runtime/runtime.hpp"
 
+#include <type_traits>
+
 #include "core/base/fail.hpp"
 #include "cuda/cuda.hpp"
 #include "cuda/runtime/calls.hpp"
@@ -10,6 +12,14 @@ namespace {
 template <typename T>
 Owned<T> own(int gpu, T* resource, cudaError_t (*release)(T*)) {
   return {resource, [=](T* owned) { tidy_up(gpu, [&] { return release(owned) == cudaSuccess; }); }};
+}
+
+/// Makes a checked call, with `gpu` as the current one.
+template <typename... Parameters>
+void call_on(int gpu, std::string_view name, cudaError_t (*function)(Parameters...),
+             std::type_identity_t<Parameters>... arguments) {
+  const GpuGuard current(gpu);
+  check(function(arguments...), name, gpu);
 }
 
 std::string version_name(int version) {
@@ -82,23 +92,20 @@ Buffer Buffer::upload(int gpu, const void* source, std::size_t bytes) {
 }
 
 Event::Event(int gpu) : gpu_(gpu) {
-  const GpuGuard current(gpu);
   cudaEvent_t event = nullptr;
-  check(cudaEventCreateWithFlags(&event, cudaEventBlockingSync | cudaEventDisableTiming),
-        "cudaEventCreateWithFlags", gpu);
+  call_on(gpu, "cudaEventCreateWithFlags", cudaEventCreateWithFlags, &event,
+          cudaEventBlockingSync | cudaEventDisableTiming);
   handle_ = own(gpu, event, cudaEventDestroy);
 }
 
 void Event::wait() const {
-  const GpuGuard current(gpu_);
-  check(cudaEventSynchronize(handle_.get()), "cudaEventSynchronize", gpu_);
+  call_on(gpu_, "cudaEventSynchronize", cudaEventSynchronize, handle_.get());
 }
 
 Stream::Stream(int gpu) : gpu_(gpu) {
-  const GpuGuard current(gpu);
   cudaStream_t stream = nullptr;
-  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cudaStreamCreateWithFlags",
-        gpu);
+  call_on(gpu, "cudaStreamCreateWithFlags", cudaStreamCreateWithFlags, &stream,
+          cudaStreamNonBlocking);
   handle_ = own(gpu, stream, cudaStreamDestroy);
 }
 
@@ -107,37 +114,30 @@ Stream Stream::borrow(int gpu, void* handle) {
 }
 
 void Stream::copy(void* to, const void* from, std::size_t bytes) const {
-  const GpuGuard current(gpu_);
-  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, handle()), "cudaMemcpyAsync", gpu_);
+  call_on(gpu_, "cudaMemcpyAsync", cudaMemcpyAsync, to, from, bytes, cudaMemcpyDefault, handle());
 }
 
 void Stream::copy(Pitched<std::byte> to, Pitched<const std::byte> from, std::size_t width,
                   std::size_t rows) const {
   if (to.pitch == width && from.pitch == width) return copy(to.first, from.first, width * rows);
-  const GpuGuard current(gpu_);
-  check(cudaMemcpy2DAsync(to.first, to.pitch, from.first, from.pitch, width, rows,
-                          cudaMemcpyDefault, handle()),
-        "cudaMemcpy2DAsync", gpu_);
+  call_on(gpu_, "cudaMemcpy2DAsync", cudaMemcpy2DAsync, to.first, to.pitch, from.first, from.pitch,
+          width, rows, cudaMemcpyDefault, handle());
 }
 
 void Stream::clear(const Buffer& buffer) const {
-  const GpuGuard current(gpu_);
-  check(cudaMemsetAsync(buffer.data(), 0, buffer.bytes(), handle()), "cudaMemsetAsync", gpu_);
+  call_on(gpu_, "cudaMemsetAsync", cudaMemsetAsync, buffer.data(), 0, buffer.bytes(), handle());
 }
 
 void Stream::mark(const Event& event) const {
-  const GpuGuard current(gpu_);
-  check(cudaEventRecord(event.handle_.get(), handle()), "cudaEventRecord", gpu_);
+  call_on(gpu_, "cudaEventRecord", cudaEventRecord, event.handle_.get(), handle());
 }
 
 void Stream::follow(const Event& event) const {
-  const GpuGuard current(gpu_);
-  check(cudaStreamWaitEvent(handle(), event.handle_.get(), 0), "cudaStreamWaitEvent", gpu_);
+  call_on(gpu_, "cudaStreamWaitEvent", cudaStreamWaitEvent, handle(), event.handle_.get(), 0);
 }
 
 void Stream::synchronize() const {
-  const GpuGuard current(gpu_);
-  check(cudaStreamSynchronize(handle()), "cudaStreamSynchronize", gpu_);
+  call_on(gpu_, "cudaStreamSynchronize", cudaStreamSynchronize, handle());
 }
 
 void Stream::drain() const noexcept {
@@ -145,9 +145,8 @@ void Stream::drain() const noexcept {
 }
 
 Location locate(int gpu, const void* address) {
-  const GpuGuard current(gpu);
   cudaPointerAttributes attributes = {};
-  check(cudaPointerGetAttributes(&attributes, address), "cudaPointerGetAttributes", gpu);
+  call_on(gpu, "cudaPointerGetAttributes", cudaPointerGetAttributes, &attributes, address);
   if (attributes.type == cudaMemoryTypeDevice || attributes.type == cudaMemoryTypeManaged) {
     return {.gpu = attributes.device};
   }
@@ -155,10 +154,9 @@ Location locate(int gpu, const void* address) {
 }
 
 std::size_t free_bytes(int gpu) {
-  const GpuGuard current(gpu);
   std::size_t free = 0;
   std::size_t total = 0;
-  check(cudaMemGetInfo(&free, &total), "cudaMemGetInfo", gpu);
+  call_on(gpu, "cudaMemGetInfo", cudaMemGetInfo, &free, &total);
   return free;
 }
 

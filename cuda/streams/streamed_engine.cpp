@@ -67,18 +67,6 @@ StreamedEngine::~StreamedEngine() {
 void StreamedEngine::apply(const VisibilityBlock& block, Operation operation,
                            Progress& progress) const {
   if (block.cuda_stream) return apply_on_gpu(block, operation, *block.cuda_stream);
-  apply_on_host(block, operation, progress);
-}
-
-std::string StreamedEngine::device() const {
-  std::string name;
-  for (const Gpu& gpu : gpus_)
-    name += fmt::format("{}{}", name.empty() ? "cuda:" : ",", gpu.number);
-  return name;
-}
-
-void StreamedEngine::apply_on_host(const VisibilityBlock& block, Operation operation,
-                                   Progress& progress) const {
   std::deque<WorkspaceLock> locks;  // Taken in ascending order, so callers cannot deadlock.
   for (const Gpu& gpu : gpus_) locks.emplace_back(*gpu.workspace);
 
@@ -103,6 +91,13 @@ void StreamedEngine::apply_on_host(const VisibilityBlock& block, Operation opera
   }
   while (!in_flight.empty() && finish_oldest()) {
   }
+}
+
+std::string StreamedEngine::device() const {
+  std::string name;
+  for (const Gpu& gpu : gpus_)
+    name += fmt::format("{}{}", name.empty() ? "cuda:" : ",", gpu.number);
+  return name;
 }
 
 /// The streams fork from the caller's stream and join it again, so the host never waits.

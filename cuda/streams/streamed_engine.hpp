@@ -35,7 +35,6 @@ class StreamedEngine : public Engine {
     std::shared_ptr<Workspace> workspace;
   };
 
-  void apply_on_host(const VisibilityBlock& block, Operation operation, Progress& progress) const;
   void apply_on_gpu(const VisibilityBlock& block, Operation operation, void* stream) const;
   const Gpu& gpu_holding(const VisibilityBlock& block) const;
   /// For one channel of one row.

@@ -63,9 +63,7 @@ class GpuCosts : public CostModel {
     double shared = 4e-7;
     if (method == Method::delay) {
       // The correction magnifies rounding, but one channel may have three times the error.
-      const auto edge = static_cast<double>(DelayDesign::carrier(group.run));
-      const double gain =
-          design ? design->kernel.correction(edge / static_cast<double>(design->cells)) / 3 : 1;
+      const double gain = design ? design->correction(group.run, 0) / 3 : 1;
       independent = gain * (2.5e-6 + 5e-8 * std::sqrt(delay_batches(group)));
       shared = gain * 5e-8;
     }

@@ -17,7 +17,7 @@ auto as_users_get(Method method) {
 std::unique_ptr<Engine> on_every_gpu(const Problem& problem, double accuracy) {
   std::vector<int> gpus(cuda::inventory().gpus);
   std::iota(gpus.begin(), gpus.end(), 0);
-  return cuda::make_direct(problem.sources(), accuracy, gpus, small_chunks);
+  return on_gpus(problem, Method::direct, accuracy, gpus, small_chunks);
 }
 
 }  // namespace
