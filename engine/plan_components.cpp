@@ -22,8 +22,9 @@ bool names_a_fast_method(const Options& options) {
   return options.method != Method::automatic && options.method != Method::direct;
 }
 
-void require_use_of(Method method, const Plan& plan) {
-  if (uses(plan, method)) return;
+void require_named_method(const Sources& sources, const Options& options, const Plan& plan) {
+  const Method method = options.method;
+  if (!names_a_fast_method(options) || sources.sources.empty() || uses(plan, method)) return;
   if (method == Method::grid) {
     fail(ErrorKind::unsupported,
          "the grid method can take none of this model: it needs points, or Gaussians of a few "
@@ -56,8 +57,7 @@ PlannedModel on_named_gpus(const Sources& sources, const Options& options) {
   if (options.method == Method::delay || options.method == Method::grid)
     require_cufft(options.method);
   const Plan plan = plan_for_gpus(sources, options);
-  if (names_a_fast_method(options) && !sources.sources.empty())
-    require_use_of(options.method, plan);
+  require_named_method(sources, options, plan);
   return on_gpus(sources, plan, options, gpus);
 }
 
@@ -91,9 +91,7 @@ PlannedModel plan_components(const SkyModel& model, const Observation& observati
   const bool gridded_later =
       options.method == Method::grid && options.typical_uvw.empty() &&
       std::ranges::any_of(sources->batches, std::not_fn(is_round), &Batch::shape);
-  if (names_a_fast_method(options) && !sources->sources.empty() && !gridded_later) {
-    require_use_of(options.method, on_cpu->plan());
-  }
+  if (!gridded_later) require_named_method(*sources, options, on_cpu->plan());
 
   std::vector<std::string> warnings;
   auto planned = on_first_working_gpu(*sources, on_cpu->plan(), options, warnings);

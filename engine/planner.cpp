@@ -76,7 +76,7 @@ class SegmentPlanner {
     if (!rest.empty()) {
       std::ranges::sort(rest);
       std::map<ShapeKind, std::size_t> shapes;
-      for (const std::uint32_t index : rest) shapes[sources_.shape_of(index)] += 1;
+      for (const std::uint32_t index : rest) shapes[sources_.batch_of(index).shape] += 1;
       segment.parts.push_back(direct_part(shapes, run.count));
       segment.parts.back().expansion.members = std::move(rest);
     }

@@ -36,45 +36,8 @@ void validate_baselines(const VisibilityBlock& block, std::size_t antennas) {
 }  // namespace
 
 struct Predictor::Plan {
-  void apply(VisibilityBlock block, Operation operation) const {
-    validate_shapes(block, channels, correlations);
-    const auto shape = shape_of(block);
-    if (time_smearing && (!block.intervals || block.intervals->shape[0] != shape[0])) {
-      fail(ErrorKind::usage, "time smearing needs the intervals of all {} rows, and has {}",
-           shape[0], block.intervals ? block.intervals->shape[0] : 0);
-    }
-    if (!time_smearing) block.intervals.reset();
-    if (antennas > 0 && !(block.antenna1 && block.antenna2)) {
-      fail(ErrorKind::usage,
-           "the observation has antennas, so the block needs antenna1 and antenna2");
-    }
-    if (antennas == 0) block.antenna1 = block.antenna2 = std::nullopt;
-    if (shape[0] == 0 || shape[1] == 0) return;
-    validate_memory(block);
-    std::visit([](const auto& data) { validate_as_writable(data, "data"); }, block.data);
-    if (!block.cuda_stream) {
-      validate_baselines(block, antennas);
-    } else if (model.device == "cpu") {
-      fail(ErrorKind::usage,
-           "the block has a CUDA stream, but the plan is for the CPU; plan with the device "
-           "\"cuda\"");
-    }
-    // Shapes and smearing are even in uvw, so this changes the phase alone.
-    if (sign == PhaseSign::minus) block.uvw_to_metres = -block.uvw_to_metres;
-    Progress progress(on_progress,
-                      static_cast<double>(shape[0] * shape[1]) * static_cast<double>(components));
-    model.run(block, operation, progress);
-    progress.rethrow_if_cancelled();
-  }
-
   PlannedModel model;
   std::size_t components;
-  std::size_t channels;
-  std::size_t correlations;
-  std::size_t antennas;
-  bool time_smearing;
-  Progress::Callback on_progress;
-  PhaseSign sign;
 };
 
 /// What outlasts a model. Each call holds the plan that it began with.
@@ -90,10 +53,7 @@ class Predictor::Planning {
     validate(model, observation_);
     // Made before the old one goes, since a GPU's buffers go with its last plan.
     auto plan = std::make_shared<const Plan>(
-        Plan{plan_model(model, observation_, options_), count_points(model),
-             observation_.frequencies.size(), observation_.correlations.size(),
-             observation_.antennas.size(), options_.time_smearing, options_.progress,
-             observation_.sign});
+        Plan{plan_model(model, observation_, options_), count_points(model)});
     const std::scoped_lock lock(mutex_);
     plan_.swap(plan);
   }
@@ -101,6 +61,39 @@ class Predictor::Planning {
   std::shared_ptr<const Plan> plan() const {
     const std::scoped_lock lock(mutex_);
     return plan_;
+  }
+
+  void apply(VisibilityBlock block, Operation operation) const {
+    const std::shared_ptr<const Plan> plan = this->plan();
+    validate_shapes(block, observation_.frequencies.size(), observation_.correlations.size());
+    const auto shape = shape_of(block);
+    if (options_.time_smearing && (!block.intervals || block.intervals->shape[0] != shape[0])) {
+      fail(ErrorKind::usage, "time smearing needs the intervals of all {} rows, and has {}",
+           shape[0], block.intervals ? block.intervals->shape[0] : 0);
+    }
+    if (!options_.time_smearing) block.intervals.reset();
+    const std::size_t antennas = observation_.antennas.size();
+    if (antennas > 0 && !(block.antenna1 && block.antenna2)) {
+      fail(ErrorKind::usage,
+           "the observation has antennas, so the block needs antenna1 and antenna2");
+    }
+    if (antennas == 0) block.antenna1 = block.antenna2 = std::nullopt;
+    if (shape[0] == 0 || shape[1] == 0) return;
+    validate_memory(block);
+    std::visit([](const auto& data) { validate_as_writable(data, "data"); }, block.data);
+    if (!block.cuda_stream) {
+      validate_baselines(block, antennas);
+    } else if (plan->model.device == "cpu") {
+      fail(ErrorKind::usage,
+           "the block has a CUDA stream, but the plan is for the CPU; plan with the device "
+           "\"cuda\"");
+    }
+    // Shapes and smearing are even in uvw, so this changes the phase alone.
+    if (observation_.sign == PhaseSign::minus) block.uvw_to_metres = -block.uvw_to_metres;
+    Progress progress(options_.progress, static_cast<double>(shape[0] * shape[1]) *
+                                             static_cast<double>(plan->components));
+    plan->model.run(block, operation, progress);
+    progress.rethrow_if_cancelled();
   }
 
  private:
@@ -124,15 +117,15 @@ Predictor& Predictor::operator=(Predictor&& other) noexcept = default;
 Predictor::~Predictor() = default;
 
 void Predictor::predict(const VisibilityBlock& block) const {
-  planning_->plan()->apply(block, Operation::predict);
+  planning_->apply(block, Operation::predict);
 }
 
 void Predictor::subtract(const VisibilityBlock& block) const {
-  planning_->plan()->apply(block, Operation::subtract);
+  planning_->apply(block, Operation::subtract);
 }
 
 void Predictor::add(const VisibilityBlock& block) const {
-  planning_->plan()->apply(block, Operation::add);
+  planning_->apply(block, Operation::add);
 }
 
 void Predictor::set_model(const SkyModel& model) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <span>
 
 #include "core/base/arithmetic.hpp"
 #include "core/methods/chebyshev.hpp"
@@ -82,17 +81,11 @@ int rank_for(const std::vector<double>& sizes, double middle, double half, doubl
   return half == 0 ? 1 : points_within(decay, error);
 }
 
-std::array<bool, 4> parameters_in(const Image& image) {
-  std::array<bool, 4> present;
-  std::ranges::transform(image.coefficients, present.begin(),
-                         [](const auto& terms) { return !terms.empty(); });
-  return present;
-}
-
 }  // namespace
 
 ImageSky::ImageSky(Image pixels, const Observation& observation, Smearing smearing, double accuracy)
-    : PreparedObservation(StokesPlanes(parameters_in(pixels), observation), observation, smearing),
+    : PreparedObservation(StokesPlanes(parameters_of({.images = {pixels}}), observation),
+                          observation, smearing),
       image(std::move(pixels)),
       points(count_points(image)) {
   if (planes.count == 0 || points == 0) return;

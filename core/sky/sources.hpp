@@ -154,7 +154,7 @@ struct Sources : PreparedObservation {
     }
   }
 
-  ShapeKind shape_of(std::size_t source) const { return batch_of(source).shape; }
+  const Batch& batch_of(std::size_t source) const;
 
   /// Whether sums in float keep the accuracy contract at `accuracy`.
   bool float_suffices(double accuracy) const;
@@ -166,7 +166,6 @@ struct Sources : PreparedObservation {
 
  private:
   explicit Sources(PreparedObservation known) : PreparedObservation(std::move(known)) {}
-  const Batch& batch_of(std::size_t source) const;
   void append(const Source& source, const Brightness& flux, ShapeKind shape, Taper taper);
 };
 

@@ -156,11 +156,6 @@ std::optional<std::string> polarisation_doubt(const ModelFile& model, const Sele
   return {};
 }
 
-/// `letter` is Q, U or V.
-bool has_parameter(const SkyModel& sky, char letter) {
-  return parameters_of(sky).at(std::string_view("IQUV").find(letter));
-}
-
 }  // namespace
 
 Warnings warnings_about(const Selection& selection, Operation operation) {
@@ -197,8 +192,11 @@ Warnings warnings_about(const ModelFile& model, const Selection& selection) {
       warnings.push_back(fmt::format("{}: {}", model.path.string(), *doubt));
     }
   }
+  const auto in_model = [&](char letter) {
+    return parameters_of(model.sky).at(std::string_view("IQUV").find(letter));
+  };
   for (const auto& [parameters, text] : selection.description.polarisation_doubts) {
-    if (std::ranges::any_of(parameters, [&](char it) { return has_parameter(model.sky, it); })) {
+    if (std::ranges::any_of(parameters, in_model)) {
       warnings.push_back(fmt::format("{}: {}", selection.description.path.string(), text));
     }
   }

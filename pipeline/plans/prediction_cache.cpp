@@ -27,7 +27,7 @@ struct UvwHash {
 
 IndexRange hull_of(const IndexRange& a, const IndexRange& b) {
   const std::size_t first = std::min(a.first, b.first);
-  return {first, std::max(a.first + a.count, b.first + b.count) - first};
+  return {first, std::max(a.end(), b.end()) - first};
 }
 
 /// Each plane's channels are adjacent, as the correlation stage takes them.

@@ -27,10 +27,9 @@ BlockChannels::BlockChannels(const Extent& extent, const Selection& selection) {
   const std::size_t start = extent.first_channel;
   const std::size_t end = start + extent.channels;
   for (const IndexRange& run : selection.setups[extent.setup].runs) {
-    const std::size_t run_end = run.first + run.count;
-    first += std::min(run_end, start) - std::min(run.first, start);
+    first += std::min(run.end(), start) - std::min(run.first, start);
     const std::size_t from = std::clamp(run.first, start, end);
-    const std::size_t to = std::clamp(run_end, start, end);
+    const std::size_t to = std::clamp(run.end(), start, end);
     if (from < to) runs.push_back({from - start, to - from});
     count += to - from;
   }

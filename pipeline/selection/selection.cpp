@@ -100,8 +100,7 @@ void Selection::choose_channels() {
         present.insert(setup.windows[channel]);
         if (!wanted.contains(setup.windows[channel])) continue;
       }
-      if (runs.empty() || runs.back().first + runs.back().count < channel)
-        runs.push_back({channel});
+      if (runs.empty() || runs.back().end() < channel) runs.push_back({channel});
       runs.back().count += 1;
       setups[index].channels += 1;
     }
