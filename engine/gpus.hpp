@@ -3,7 +3,6 @@
 #include <functional>
 #include <string_view>
 
-#include "core/sky/sources.hpp"
 #include "skymodel/predictor.hpp"
 
 // Which GPUs a device's name stands for.

@@ -1,7 +1,6 @@
 #include "engine/imaging_plan.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include <omp.h>
 
@@ -9,8 +8,8 @@
 #include "core/sky/validate.hpp"
 #include "cpu/grid/adjoint.hpp"
 #include "cuda/cuda.hpp"
+#include "engine/costs/cost_model.hpp"
 #include "engine/gpus.hpp"
-#include "engine/grid_planner.hpp"
 #include "engine/options.hpp"
 
 namespace skymodel {

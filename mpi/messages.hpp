@@ -4,7 +4,6 @@
 #include <istream>
 #include <ostream>
 #include <ranges>
-#include <vector>
 
 #include <cereal/archives/binary.hpp>
 #include <cereal/types/array.hpp>

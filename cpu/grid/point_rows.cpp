@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "cpu/grid/sky_rows.hpp"
-#include "cpu/grid/tap_tables.hpp"
 
 namespace skymodel::cpu {
 namespace {

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "core/methods/slab.hpp"
-#include "cpu/grid/tap_tables.hpp"
+#include "cpu/grid/kernels.hpp"
 
 namespace skymodel::cpu {
 

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "core/methods/correlations.hpp"
-#include "core/sky/sources.hpp"
 #include "cuda/streams/chunking.hpp"
 #include "cuda/streams/workspace.hpp"
 

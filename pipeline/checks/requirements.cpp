@@ -1,6 +1,5 @@
 #include "pipeline/checks/requirements.hpp"
 
-#include <algorithm>
 #include <set>
 
 #include "core/base/fail.hpp"
