@@ -8,11 +8,6 @@
 namespace skymodel::cuda {
 namespace {
 
-std::vector<Channel> channels_in(const Sources& sources, const Layering& layering) {
-  const auto own = std::span(sources.channels).subspan(layering.first_channel, layering.channels);
-  return {own.begin(), own.end()};
-}
-
 std::vector<Channel> zero_outside_band(const ImageSky& sky) {
   std::vector<Channel> channels = sky.channels;
   std::ranges::replace_if(
@@ -23,15 +18,13 @@ std::vector<Channel> zero_outside_band(const ImageSky& sky) {
 class ImageSum : public ChunkSum {
  public:
   ImageSum(const ImageSky& sky, const GridPlan& plan, int gpu)
-      : sky_rows_(static_cast<int>(plan.design.sky_side(1))),
-        reference_frequency_(sky.image.reference_frequency),
-        per_hertz_(sky.image.frequency_scale == 0 ? 0 : 1 / sky.image.frequency_scale) {
+      : sky_rows_(static_cast<int>(plan.design.sky_side(1))) {
     FrameView frame = {};
     Tables tables;
     describe_frame(sky.image, sky.frame.value(), plan.design, frame, tables);
     buffers_.push_back(tables.upload(gpu));
     for (int plane = 0; plane < sky.planes.count; ++plane) {
-      upload(sky.coefficients_of(plane * sky.rank()), frame, gpu);
+      upload(sky.image, sky.coefficients_of(plane * sky.rank()), frame, gpu);
     }
     grid_ = std::make_unique<GridSum>(sky, planes_, plan, gpu);
   }
@@ -42,15 +35,7 @@ class ImageSum : public ChunkSum {
     // Keeps a launch short enough for a slow GPU that also drives a display.
     const auto height = static_cast<int>(divide_up(1 << 15, planes_.front().frame.width));
     for (int plane = 0; plane < chunk.planes; ++plane) {
-      PixelSum job = {*rest,
-                      plane,
-                      planes_[plane],
-                      0,
-                      0,
-                      reference_frequency_,
-                      per_hertz_,
-                      grid_->grid().reach,
-                      grid_->channels()};
+      PixelSum job = {*rest, plane, planes_[plane], grid_->grid().reach, grid_->channels()};
       for (; job.first_row < sky_rows_; job.first_row += height, job.chunk.adds = true) {
         job.last_row = std::min(job.first_row + height, sky_rows_);
         enqueue_pixel_sum(job, stream);
@@ -59,12 +44,15 @@ class ImageSum : public ChunkSum {
   }
 
  private:
-  void upload(const std::vector<Image::Pixels>& coefficients, const FrameView& frame, int gpu) {
+  void upload(const Image& image, const std::vector<Image::Pixels>& coefficients,
+              const FrameView& frame, int gpu) {
     const std::size_t size = coefficients.front()->size();
     auto* next =
         buffers_.emplace_back(Buffer::on_gpu(gpu, coefficients.size() * size * sizeof(float)))
             .data<float>();
-    planes_.push_back({frame, next, size, static_cast<int>(coefficients.size())});
+    planes_.push_back({frame, next, size, static_cast<int>(coefficients.size()),
+                       image.reference_frequency,
+                       image.frequency_scale == 0 ? 0 : 1 / image.frequency_scale});
     const Stream stream(gpu);
     for (const Image::Pixels& plane : coefficients) {
       stream.copy(std::exchange(next, next + size), plane->data(), size * sizeof(float));
@@ -73,8 +61,6 @@ class ImageSum : public ChunkSum {
   }
 
   int sky_rows_;
-  double reference_frequency_;
-  double per_hertz_;
   std::vector<Buffer> buffers_;
   std::vector<PixelsView> planes_;
   std::unique_ptr<GridSum> grid_;
@@ -82,14 +68,14 @@ class ImageSum : public ChunkSum {
 
 }  // namespace
 
-GridSum::GridSum(const GridPlan& plan, const Layering& layering,
-                 const std::vector<Channel>& channels, const Ellipse& envelope, int gpu)
+GridSum::GridSum(const GridPlan& plan, const Layering& layering, std::span<const Channel> channels,
+                 const Ellipse& envelope, int gpu)
     : reach_(plan.design.reach),
       grid_(plan.design, static_cast<int>(layering.totals.size()), plan.room, plan.in_float, gpu),
       spectra_{layering.first_channel, static_cast<int>(layering.channels), layering.rank,
                envelope} {
   Tables tables;
-  tables.add(spectra_.channels, channels);
+  tables.add(spectra_.channels, channels.subspan(layering.first_channel, layering.channels));
   tables.add(spectra_.curves, layering.curves);
   tables.add(spectra_.totals, layering.totals);
   tables_ = tables.upload(gpu);
@@ -99,7 +85,7 @@ GridSum::GridSum(const Sources& sources, const Part& part, int gpu)
     : GridSum(sources, PointSky(sources, part, true), part.grid.value(), gpu) {}
 
 GridSum::GridSum(const Sources& sources, const PointSky& sky, const GridPlan& plan, int gpu)
-    : GridSum(plan, sky.layering, channels_in(sources, sky.layering), sky.envelope, gpu) {
+    : GridSum(plan, sky.layering, sources.channels, sky.envelope, gpu) {
   const SpreadingKernel& kernel = plan.design.sky_kernel.value();
   PointsView points = {{kernel.width(), kernel.terms()}};
   std::vector<const double*> amplitudes(sky.amplitudes.size());

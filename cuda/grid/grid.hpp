@@ -24,7 +24,8 @@ class GridSum {
 
  private:
   GridSum(const Sources& sources, const PointSky& sky, const GridPlan& plan, int gpu);
-  GridSum(const GridPlan& plan, const Layering& layering, const std::vector<Channel>& channels,
+  /// `channels` are all of the observation's.
+  GridSum(const GridPlan& plan, const Layering& layering, std::span<const Channel> channels,
           const Ellipse& envelope, int gpu);
 
   GridReach reach_;

@@ -18,7 +18,7 @@ __global__ void __launch_bounds__(pixel_threads, 1) sum_pixels(const PixelSum jo
 
   const int own = global_thread() % chunk.channels;
   const Channel channel = job.channels[chunk.first_channel + own];
-  const double t = (channel.frequency - job.reference_frequency) * job.per_hertz;
+  const double t = (channel.frequency - job.pixels.reference_frequency) * job.pixels.per_hertz;
   const SkyBox& box = job.reach->box;
   const Drift drift = job.reach->drift_of(baseline);
   const Triple at = box.sheared(baseline);

@@ -44,6 +44,8 @@ struct PixelsView {
   const float* coefficients;  ///< [power of t][y][x]
   std::size_t plane_size;
   int terms;
+  double reference_frequency;
+  double per_hertz;  ///< Of t.
 };
 
 /// One axis of a transform. Its waves run from minus to plus the grid's highest.
@@ -93,12 +95,10 @@ struct PixelSum {
   Chunk chunk;
   int plane;
   PixelsView pixels;
-  int first_row;
-  int last_row;
-  double reference_frequency;
-  double per_hertz;  ///< Of t.
   const GridReach* reach;
   const Channel* channels;  ///< The observation's. Those in which the image is dark are all zero.
+  int first_row = 0;
+  int last_row = 0;
 };
 
 void enqueue_pixel_sum(const PixelSum& job, const Stream& stream);

@@ -18,12 +18,12 @@ struct ScaledFluxes : LayerFluxes {
 class Tables {
  public:
   /// `upload` will set `pointer` to the copy. No values leave it as it is.
-  template <typename Pointee, typename T>
-  void add(const Pointee*& pointer, const std::vector<T>& values) {
+  template <typename Pointee, typename Array>
+  void add(const Pointee*& pointer, const Array& values) {
     if (values.empty()) return;
     const std::size_t offset = append(std::as_bytes(std::span(values)));
     setters_.emplace_back([&pointer, offset](const std::byte* first) {
-      pointer = reinterpret_cast<const T*>(first + offset);
+      pointer = reinterpret_cast<const Array::value_type*>(first + offset);
     });
   }
 
