@@ -81,7 +81,7 @@ void deposit(const Phasor<Real>& sum, const Batch& batch, double* running) {
   }
 }
 
-template <typename Real, bool Tapered, int StokesPlanes>
+template <typename Real, bool Tapered, int Planes>
 void sum_channel(const Projection<Real>& projection, const Batch& batch, const Channel& channel,
                  bool turning, const Real* fluxes, double* running) {
   const Doubles scale = splat(channel.per_metre);
@@ -111,24 +111,24 @@ void sum_channel(const Projection<Real>& projection, const Batch& batch, const C
     }
   }
 
-  std::array<Phasor<Real>, StokesPlanes> sums = {};
+  std::array<Phasor<Real>, Planes> sums = {};
   for (int index = 0; index < count; ++index) {
     const Phasor<Real> term = phasor<Real>(turns[index]);
-    for (int plane = 0; plane < StokesPlanes; ++plane) {
-      Vector<Real> flux = splat(fluxes[index * StokesPlanes + plane]);
+    for (int plane = 0; plane < Planes; ++plane) {
+      Vector<Real> flux = splat(fluxes[index * Planes + plane]);
       if constexpr (Tapered) flux *= envelope[index];
       sums[plane].cos = fma(flux, term.cos, sums[plane].cos);
       sums[plane].sin = fma(flux, term.sin, sums[plane].sin);
     }
   }
-  for (int plane = 0; plane < StokesPlanes; ++plane) {
+  for (int plane = 0; plane < Planes; ++plane) {
     deposit(sums[plane], batch, running + 2 * strip_rows * plane);
   }
 }
 
-template <typename Real, bool Tapered, int StokesPlanes>
+template <typename Real, bool Tapered, int Planes>
 void sum_tile(const Tile& tile, const Batch& batch, const Source* sources, Fluxes<Real> fluxes) {
-  constexpr std::size_t sums_per_channel = 2 * strip_rows * StokesPlanes;
+  constexpr std::size_t sums_per_channel = 2 * strip_rows * Planes;
   const bool turning = tile.earth.turning();
   Projection<Real> projection;
   for (std::size_t strip = 0; strip < tile.strips; ++strip) {
@@ -137,23 +137,22 @@ void sum_tile(const Tile& tile, const Batch& batch, const Source* sources, Fluxe
               projection);
       double* running = tile.sums + strip * tile.channel_count * sums_per_channel + row;
       for (std::size_t channel = 0; channel < tile.channel_count; ++channel) {
-        sum_channel<Real, Tapered, StokesPlanes>(projection, batch, tile.channels[channel], turning,
-                                                 fluxes.values + channel * fluxes.channel_stride,
-                                                 running + channel * sums_per_channel);
+        sum_channel<Real, Tapered, Planes>(projection, batch, tile.channels[channel], turning,
+                                           fluxes.values + channel * fluxes.channel_stride,
+                                           running + channel * sums_per_channel);
       }
     }
   }
 }
 
-template <typename Real, int StokesPlanes = max_planes>
+template <typename Real, int Planes = max_planes>
 void dispatch(const Tile& tile, const Batch& batch, const Source* sources, Fluxes<Real> fluxes) {
-  if constexpr (StokesPlanes > 1) {
-    if (tile.planes < StokesPlanes)
-      return dispatch<Real, StokesPlanes - 1>(tile, batch, sources, fluxes);
+  if constexpr (Planes > 1) {
+    if (tile.planes < Planes) return dispatch<Real, Planes - 1>(tile, batch, sources, fluxes);
   }
   if (batch.taper == Taper::none)
-    return sum_tile<Real, false, StokesPlanes>(tile, batch, sources, fluxes);
-  sum_tile<Real, true, StokesPlanes>(tile, batch, sources, fluxes);
+    return sum_tile<Real, false, Planes>(tile, batch, sources, fluxes);
+  sum_tile<Real, true, Planes>(tile, batch, sources, fluxes);
 }
 
 }  // namespace

@@ -130,14 +130,14 @@ template <typename Real>
   std::array<std::array<Real, 2 * lanes<Real>>, 2> factors;
   store_pairs(factors[0].data(), cos, sign * cos);
   store_pairs(factors[1].data(), -sign * sin, sin);
-  std::array<Vector<Real>, 2> correlations;
+  std::array<Vector<Real>, 2> products;
   for (int half = 0; half < 2; ++half) {
     const Vector<Real> value = load(values + half * lanes<Real>);
     const Vector<Real> swapped = shuffled<[](int lane) { return lane ^ 1; }>(value, value);
-    correlations[half] = fma(value, load(&factors[0][half * lanes<Real>]),
-                             swapped * load(&factors[1][half * lanes<Real>]));
+    products[half] = fma(value, load(&factors[0][half * lanes<Real>]),
+                         swapped * load(&factors[1][half * lanes<Real>]));
   }
-  return correlations;
+  return products;
 }
 
 template <typename Real, int Width>
@@ -202,10 +202,10 @@ void write_grid(const GridWalk<double>& walk, const double* values, Stripes stri
     if (!any || !at.touch_a_w_plane(walk)) continue;
     at.find_weights(walk);
     const auto [cos, sin] = phasor<double>(at.turns);
-    const auto correlations = turned(values, -1.0, walk.line.weight * cos, walk.line.weight * sin);
+    const auto products = turned(values, -1.0, walk.line.weight * cos, walk.line.weight * sin);
     for (int lane = 0; lane < at.count; ++lane) {
       if (rows[lane][0] == rows[lane][1]) continue;
-      const Doubles& half = correlations[2 * lane / size];
+      const Doubles& half = products[2 * lane / size];
       const double imag = half[2 * lane % size + 1];
       const std::array value = {half[2 * lane % size], walk.line.mirrored ? -imag : imag};
       spread_sample<Width>(walk, at, lane, value.data(), rows[lane]);
