@@ -11,6 +11,7 @@ add_library(skymodel_io STATIC
   plans/apparent_sky.cpp
   plans/plans.cpp
   plans/prediction_cache.cpp
+  plans/scratch_file.cpp
   plans/strategy.cpp
   prepare.cpp
   selection/row_choice.cpp
