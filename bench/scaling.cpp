@@ -82,9 +82,9 @@ bool run(const Settings& settings) {
   const std::vector<Contender> all = contenders();
   const std::string machine = available_devices().front().description;
   const std::string title = fmt::format("Workload {} (CPU: {})", settings.workload, machine);
-  pictures::Plot times = {title, {"components", 4}, {"seconds", 10}};
+  commands::Plot times = {title, {"components", 4}, {"seconds", 10}};
   for (const Contender& contender : all) times.series.push_back({contender.label, {}});
-  pictures::Plot ratios = {title, times.x, {"times as fast as the reference", 10}, times.series};
+  commands::Plot ratios = {title, times.x, {"times as fast as the reference", 10}, times.series};
 
   fmt::print("{}\n{:>10}  {:<26}{:>11}{:>10}{:>9}{:>9}{:>12}\n", title, "components", "method",
              "seconds", "terms/s", "ratio", "error", "rows timed");

@@ -18,7 +18,7 @@ struct Arguments {
   io::FileOptions options;
   io::Simulation simulation;
   io::Conversion conversion;
-  pictures::ImageRequest image;
+  commands::ImageRequest image;
   std::filesystem::path report;
   std::vector<std::string> words;  ///< As they were typed.
   bool json = false;

@@ -46,10 +46,10 @@ void check_page(const Arguments& arguments, std::size_t inputs) {
   const io::PendingFile trial({page, options.force}, 0);
 }
 
-void write_page(const Arguments& arguments, const pictures::ReportData& report_data,
+void write_page(const Arguments& arguments, const commands::ReportData& report_data,
                 const std::vector<std::string>& warnings, Report& report) {
   const std::string html =
-      pictures::page_of({"Subtraction from " + arguments.input.string(),
+      commands::page_of({"Subtraction from " + arguments.input.string(),
                          command_line(arguments.words), report.text(), warnings},
                         report_data);
   at_place("the subtraction is complete, but not its report", [&] {

@@ -12,7 +12,7 @@ namespace skymodel::cli {
 void check_page(const Arguments& arguments, std::size_t inputs);
 
 /// Adds the page's name to the report.
-void write_page(const Arguments& arguments, const pictures::ReportData& report_data,
+void write_page(const Arguments& arguments, const commands::ReportData& report_data,
                 const std::vector<std::string>& warnings, Report& report);
 
 }  // namespace skymodel::cli

@@ -96,7 +96,7 @@ Report run_operation(Operation operation, Arguments& arguments, Console& console
   ranks.broadcast(&inputs);
   ranks.broadcast(&arguments.models);
   if (inputs.size() == 1) {
-    pictures::ReportData report_data(arguments.options);
+    commands::ReportData report_data(arguments.options);
     const io::Summary summary =
         io::apply(operation, arguments.input, arguments.models, arguments.options, ranks,
                   with_page ? &report_data : nullptr)
@@ -169,7 +169,7 @@ Report run(Arguments arguments, Console& console, io::Ranks& ranks) {
       return run_operation(Operation::predict, arguments, console, ranks);
     case Command::image:
       return report_image(
-          pictures::write_dirty_image(arguments.input, arguments.image, arguments.options, ranks),
+          commands::write_dirty_image(arguments.input, arguments.image, arguments.options, ranks),
           arguments);
     default:
       return ranks.is_root() ? run_alone(arguments) : Report();

@@ -144,8 +144,8 @@ std::string output_text(const io::Summary& summary) {
          (summary.output_column.empty() ? "" : ", column " + summary.output_column);
 }
 
-Report report_image(const pictures::ImageSummary& summary, const Arguments& arguments) {
-  const pictures::Framing& framing = summary.framing;
+Report report_image(const commands::ImageSummary& summary, const Arguments& arguments) {
+  const commands::Framing& framing = summary.framing;
   Report report;
   report.set("output", arguments.options.output.string());
   report.set_if_any("data_column", summary.data_column);
@@ -158,7 +158,7 @@ Report report_image(const pictures::ImageSummary& summary, const Arguments& argu
   report.set("seconds_total", summary.seconds_total);
   report.set("warnings", summary.warnings);
 
-  const auto angle = [unit = pictures::unit_for_angle(10 * framing.scale)](double radians) {
+  const auto angle = [unit = commands::unit_for_angle(10 * framing.scale)](double radians) {
     return fmt::format("{:.5g} {}", std::round(radians / unit.size * 1e9) / 1e9 + 0, unit.name);
   };
   report.line("data", "{} rows{}", summary.rows,

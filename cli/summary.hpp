@@ -18,7 +18,7 @@ Report report_list(const io::Paths& inputs, const io::ListSummary& list,
 /// "vis.residual.h5", or "obs.ms, column RESIDUAL_DATA"
 std::string output_text(const io::Summary& summary);
 
-Report report_image(const pictures::ImageSummary& summary, const Arguments& arguments);
+Report report_image(const commands::ImageSummary& summary, const Arguments& arguments);
 Report report_conversion(const io::Summary& summary, const Arguments& arguments);
 Report report_devices();
 

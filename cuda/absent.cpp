@@ -30,7 +30,7 @@ void require_known_image(int gpu) {
   describe(gpu);
 }
 
-void add_adjoint(const AdjointJob&, const RowFeed&, int gpu, int, Progress&) {
+void add_adjoint(const AdjointJob&, const RowSource&, int gpu, int, Progress&) {
   describe(gpu);
 }
 

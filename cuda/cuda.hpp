@@ -43,7 +43,7 @@ std::unique_ptr<Engine> checked_engine(const ImageSky& sky, const GridPlan& plan
 void require_known_image(int gpu);
 
 /// `threads` weigh the samples on the host.
-void add_adjoint(const AdjointJob& job, const RowFeed& feed, int gpu, int threads,
+void add_adjoint(const AdjointJob& job, const RowSource& source, int gpu, int threads,
                  Progress& progress);
 
 /// Gives `work` a new cudaStream_t, and waits for what it queues there.

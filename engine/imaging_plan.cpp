@@ -114,17 +114,17 @@ AdjointJob ImagingPlan::job_for(const GridDesign& design, std::size_t memory,
   return {geometry_, frame_, prepared_.channels, design, room, pixels};
 }
 
-std::string ImagingPlan::run(const AdjointJob& job, const RowFeed& feed,
+std::string ImagingPlan::run(const AdjointJob& job, const RowSource& source,
                              std::size_t samples) const {
   Progress progress(options_.progress, static_cast<double>(samples) *
                                            static_cast<double>(geometry_.width * geometry_.height));
   const std::optional<int> gpu = gpu_for(job.design, samples);
   if (gpu) {
-    cuda::add_adjoint(job, feed, *gpu, thread_count(options_), progress);
+    cuda::add_adjoint(job, source, *gpu, thread_count(options_), progress);
   } else {
     cpu::Adjoint adjoint(job, {thread_count(options_)});
     do {
-      feed([&](const WeightedRows& rows) { adjoint.add(rows, progress); });
+      source([&](const WeightedRows& rows) { adjoint.add(rows, progress); });
     } while (adjoint.finish_sweep(progress));
   }
   progress.rethrow_if_cancelled();

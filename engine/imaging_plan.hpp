@@ -23,8 +23,8 @@ class ImagingPlan {
   AdjointJob job_for(const GridDesign& design, std::size_t memory,
                      const View<double, 2>& pixels) const;
 
-  /// `samples` is about how many the feed has. Returns the device that did the work.
-  std::string run(const AdjointJob& job, const RowFeed& feed, std::size_t samples) const;
+  /// `samples` is about how many the source has. Returns the device that did the work.
+  std::string run(const AdjointJob& job, const RowSource& source, std::size_t samples) const;
 
  private:
   /// The sum of the weights, and the grid that the rows with any need.

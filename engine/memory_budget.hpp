@@ -2,7 +2,8 @@
 
 #include <cstddef>
 
-// Every division of --memory and of Options::memory is made here.
+// Every division of --memory and of Options::memory is made here. A reader or writer gets its
+// share as a number of bytes, and spends it on blocks and its library's caches as its format needs.
 
 namespace skymodel {
 

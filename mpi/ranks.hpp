@@ -31,10 +31,10 @@ class Ranks : public io::Ranks, io::SlabImager {
                                             std::size_t memory) override;
 
   // In slab_predictor.cpp and slab_imager.cpp.
-  io::MakePlan slab_planner(const std::vector<io::Problem>& problems) override;
+  io::MakeJobPredictor slab_planner(const std::vector<io::Problem>& problems) override;
   io::SlabImager* slab_imager() override { return this; }
   Strip image(const ImagingPlan& plan, const GridDesign& design, std::size_t memory,
-              const RowFeed& feed, int threads, Progress& progress) override;
+              const RowSource& source, int threads, Progress& progress) override;
   void gather_strips(Strip strip, const std::function<void(Strip&)>& take) override;
 
  private:

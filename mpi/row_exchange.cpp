@@ -131,9 +131,9 @@ void RowExchange::deliver_some(const WeightedRows& own, std::size_t first, std::
   }
 }
 
-void RowExchange::deliver(const RowFeed& feed,
+void RowExchange::deliver(const RowSource& source,
                           const std::function<void(const WeightedRows&)>& take) {
-  feed([&](const WeightedRows& rows) {
+  source([&](const WeightedRows& rows) {
     const std::size_t all = shape_of(rows.block)[0];
     for (std::size_t first = 0; first < all; first += rows_a_message(rows.block)) {
       any_rank(true);

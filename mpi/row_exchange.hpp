@@ -20,8 +20,8 @@ class RowExchange {
   void degrid(const cpu::RowSum& degridder, const VisibilityBlock& block,
               std::size_t terms_a_sample, Progress& progress);
 
-  /// Gives `take` the rows, from everyone's feed, that cross this rank's slab.
-  void deliver(const RowFeed& feed, const std::function<void(const WeightedRows&)>& take);
+  /// Gives `take` the rows, from everyone's source, that cross this rank's slab.
+  void deliver(const RowSource& source, const std::function<void(const WeightedRows&)>& take);
 
  private:
   /// The nearest and furthest of a slab's columns from u = 0, with the width of a sample's taps.

@@ -34,15 +34,15 @@ struct BlockResult {
 class SharedFileSink : public BlockSink {
  public:
   SharedFileSink(const Communicator& comm, io::VisibilityFile& file,
-                 std::unique_ptr<BlockSink> whole, const io::Draft& draft,
+                 std::unique_ptr<BlockSink> whole, const io::PendingOutput& pending,
                  const io::Destination& destination)
-      : comm_(comm), file_(file), whole_(std::move(whole)), part_(draft, destination.path) {}
+      : comm_(comm), file_(file), whole_(std::move(whole)), part_(pending, destination.path) {}
 
   void write(const Block& block) override { file_.write_rows(block, part_); }
 
   void flush() override {
     std::vector<io::Boundary> boundaries = gather(comm_, part_.close());
-    if (whole_) whole_->draft().file->expect(std::move(boundaries));
+    if (whole_) whole_->pending().file->expect(std::move(boundaries));
   }
 
   void finish() override { whole_->finish(); }
@@ -188,13 +188,13 @@ std::unique_ptr<BlockSink> Ranks::start_copy(io::VisibilityFile& file,
                                              const io::OutputRequest& job, std::size_t memory) {
   const io::RowGranularity granularity = file.share(memory);
   std::unique_ptr<BlockSink> whole;
-  io::Draft draft;
+  io::PendingOutput pending;
   if (is_root()) {
     whole = file.start_copy(destination, job.history, memory);
-    draft = whole->draft();
+    pending = whole->pending();
   }
-  mpi::broadcast(comm_, draft.path, draft.offset);
-  if (!exists(draft.path)) {
+  mpi::broadcast(comm_, pending.path, pending.offset);
+  if (!exists(pending.path)) {
     fail_as_unshared(comm_, destination.path, "cannot find what rank 0 has begun to write");
   }
 
@@ -203,7 +203,7 @@ std::unique_ptr<BlockSink> Ranks::start_copy(io::VisibilityFile& file,
   std::vector<IndexRange> own = rows_of(rank(), assignments);
   file.read_only(own);
   if (!granularity.one_writer) {
-    return std::make_unique<SharedFileSink>(comm_, file, std::move(whole), draft, destination);
+    return std::make_unique<SharedFileSink>(comm_, file, std::move(whole), pending, destination);
   }
   if (is_root())
     return std::make_unique<GatheringSink>(comm_, std::move(assignments), std::move(whole));

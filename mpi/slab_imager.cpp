@@ -7,7 +7,7 @@
 namespace skymodel::mpi {
 
 io::SlabImager::Strip Ranks::image(const ImagingPlan& plan, const GridDesign& design,
-                                   std::size_t memory, const RowFeed& feed, int threads,
+                                   std::size_t memory, const RowSource& source, int threads,
                                    Progress& progress) {
   AdjointJob job = plan.job_for(design, SIZE_MAX, {});
   const auto first_row_of = [&](int rank) -> std::size_t {
@@ -27,7 +27,7 @@ io::SlabImager::Strip Ranks::image(const ImagingPlan& plan, const GridDesign& de
   RowExchange exchange(comm_, design, job.channels);
   try {
     do {
-      exchange.deliver(feed, [&](const WeightedRows& rows) { adjoint.add(rows, progress); });
+      exchange.deliver(source, [&](const WeightedRows& rows) { adjoint.add(rows, progress); });
     } while (adjoint.finish_sweep(progress));
     progress.rethrow_if_cancelled();
   } catch (...) {

@@ -3,9 +3,10 @@
 #include <fmt/format.h>
 
 #include "core/methods/blocks.hpp"
+#include "core/sky/validate.hpp"
 #include "cpu/grid/grid.hpp"
 #include "engine/gpus.hpp"
-#include "engine/options.hpp"
+#include "engine/plan_model.hpp"
 #include "mpi/collectives.hpp"
 #include "mpi/ranks.hpp"
 #include "mpi/row_exchange.hpp"
@@ -89,21 +90,24 @@ Options options_of_a_part(const io::Problem& problem) {
   return share;
 }
 
-Predictor plan_components(const io::Problem& problem) {
+PlannedModel planned_components(const io::Problem& problem) {
   Options options = options_of_a_part(problem);
   // The images are reason enough to name the grid, whether or not it suits the components.
   if (options.method == Method::grid) options.method = Method::automatic;
-  return {{problem.model.components}, problem.observation, options};
+  return plan_model({problem.model.components}, problem.observation, options);
 }
 
 /// Every rank calls this at once, with the same channels and at least one row. The model's parts
 /// take turns, so each has all the memory.
-void predict_in_slabs(const Communicator& comm, const io::Problem& problem, VisibilityBlock block) {
+void predict_in_slabs(const Communicator& comm, const io::Problem& problem,
+                      const VisibilityBlock& block) {
+  const auto run = [&](const PlannedModel& part, const VisibilityBlock& rows, Operation operation) {
+    Progress progress(problem.options.progress, 0);
+    part.run(rows, operation, progress);
+    progress.rethrow_if_cancelled();
+  };
   problem.model.components.empty() ? zero_usable_rows(block, thread_count(problem.options))
-                                   : plan_components(problem).predict(block);
-  // A Predictor skips unusable rows only if they are flagged.
-  constexpr std::uint8_t flagged = 1;
-  block.flags.emplace(&flagged, shape_of(block), View<const std::uint8_t, 3>::Strides{});
+                                   : run(planned_components(problem), block, Operation::predict);
   for (const Image& pixels : problem.model.images) {
     Options options = options_of_a_part(problem);
     const ImagePlan image(pixels, problem.observation, options);
@@ -111,8 +115,8 @@ void predict_in_slabs(const Communicator& comm, const io::Problem& problem, Visi
     const std::vector<Baseline> too_long = add_from_slabs(comm, image, block, options);
     if (std::ranges::none_of(too_long, &Baseline::usable)) continue;
     options.typical_uvw.clear();
-    Predictor({.images = {pixels}}, problem.observation, options)
-        .add(with_baselines(block, too_long));
+    run(plan_model({.images = {pixels}}, problem.observation, options),
+        with_baselines(block, too_long), Operation::add);
   }
 }
 
@@ -129,17 +133,18 @@ bool needs_slabs(const io::Problem& problem) {
   });
 }
 
-io::Plan plan_in_slabs(const Communicator& comm, const io::Problem& problem) {
-  io::Plan plan = {
+io::JobPredictor plan_in_slabs(const Communicator& comm, const io::Problem& problem) {
+  validate(problem.model, problem.observation);
+  io::JobPredictor plan = {
       .predict = std::bind_front(predict_in_slabs, std::cref(comm), problem),
       .device = "cpu",
       .method = Method::grid,
       // The ranks must predict in step, which they could not while waiting for a writer.
       .all_at_once = true};
   if (!problem.model.components.empty()) {
-    const Predictor components = plan_components(problem);
-    plan.explanation = components.explain();
-    plan.warnings = components.warnings();
+    const PlannedModel components = planned_components(problem);
+    plan.explanation = components.explanation;
+    plan.warnings = components.warnings;
   }
   for (const Image& image : problem.model.images) {
     const auto grid = grid_without_limit(problem, image);
@@ -160,7 +165,7 @@ io::Plan plan_in_slabs(const Communicator& comm, const io::Problem& problem) {
 
 }  // namespace
 
-io::MakePlan Ranks::slab_planner(const std::vector<io::Problem>& problems) {
+io::MakeJobPredictor Ranks::slab_planner(const std::vector<io::Problem>& problems) {
   if (std::ranges::none_of(problems, needs_slabs)) return {};
   return std::bind_front(plan_in_slabs, std::cref(comm_));
 }

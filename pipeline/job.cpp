@@ -45,7 +45,8 @@ class Job {
     if (strategy.may_grid) options.typical_uvw = sample_uvw(strategy.large_grid);
 
     Plans& plans = plans_.emplace(model_.sky, selection_, std::move(options), warn_, strategy);
-    plans.start(strategy.predicts_ahead ? ranks_.slab_planner(plans.problems()) : MakePlan());
+    plans.start(strategy.predicts_ahead ? ranks_.slab_planner(plans.problems())
+                                        : MakeJobPredictor());
     findings_.devices = {plans.first().device};
     findings_.seconds_compute = planning.seconds();
     summary_.method = plans.first().method;
@@ -60,8 +61,9 @@ class Job {
   /// Reads every block, applies the model, and writes it to an output that is not yet visible.
   void stream(const StartOutput& start_output, BlockObserver* observer) {
     Plans& plans = plans_.value();
-    const Plan& first = plans.first();
-    if (first.method >= Method::delay) source_.keep_channels_together();
+    const JobPredictor& first = plans.first();
+    if (first.method == Method::delay || first.method == Method::grid)
+      source_.keep_channels_together();
     source_.prefer_blocks_of(plans.strategy().block_memory(options_.memory, first));
     if (observer != nullptr) observer->start(selection_, model_.sky, sample_uvw(true));
     const double seconds_per_cell =

@@ -6,7 +6,7 @@
 #include "core/methods/imaging.hpp"
 #include "io/sky/model_file.hpp"
 #include "pipeline/findings.hpp"
-#include "pipeline/plans/plan.hpp"
+#include "pipeline/plans/job_predictor.hpp"
 #include "pipeline/selection/selection.hpp"
 
 // The pipeline's seam for mpi/: all that a command does differently on several ranks.
@@ -37,7 +37,7 @@ class SlabImager {
 
   /// Grids every rank's rows, with `memory` for each slab, and returns this rank's strip.
   virtual Strip image(const ImagingPlan& plan, const GridDesign& design, std::size_t memory,
-                      const RowFeed& feed, int threads, Progress& progress) = 0;
+                      const RowSource& source, int threads, Progress& progress) = 0;
 
   /// The root's `take` gets every rank's strip, one at a time and in order.
   virtual void gather_strips(Strip strip, const std::function<void(Strip&)>& take) = 0;
@@ -94,7 +94,7 @@ class Ranks {
 
   /// Plans that cut a model image's grid into a slab for each rank. Empty if one rank can hold the
   /// grid for each of these.
-  virtual MakePlan slab_planner(const std::vector<Problem>& /*problems*/) { return {}; }
+  virtual MakeJobPredictor slab_planner(const std::vector<Problem>& /*problems*/) { return {}; }
 
   /// Null if there is one rank.
   virtual SlabImager* slab_imager() { return nullptr; }

@@ -9,7 +9,7 @@
 #include "core/base/fail.hpp"
 #include "core/base/units.hpp"
 
-namespace skymodel::pictures {
+namespace skymodel::commands {
 namespace {
 
 /// The palette goes from white to black, and then has the colour scale.
@@ -86,4 +86,4 @@ std::string Canvas::to_png() const {
   return bytes;
 }
 
-}  // namespace skymodel::pictures
+}  // namespace skymodel::commands

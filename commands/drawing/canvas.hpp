@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace skymodel::pictures {
+namespace skymodel::commands {
 
 /// x + iy
 using Point = std::complex<double>;
@@ -35,4 +35,4 @@ class Canvas {
   std::vector<std::uint8_t> pixels_;  ///< Indices into the palette.
 };
 
-}  // namespace skymodel::pictures
+}  // namespace skymodel::commands

@@ -18,7 +18,7 @@ asm(".pushsection .rodata\n"
 // NOLINTNEXTLINE(modernize-avoid-c-arrays): only the assembler knows the length.
 extern "C" [[gnu::visibility("hidden")]] const FT_Byte embedded_font[], embedded_font_end[];
 
-namespace skymodel::pictures {
+namespace skymodel::commands {
 namespace {
 
 constexpr int font_pixels = 15;
@@ -58,4 +58,4 @@ RenderedText::RenderedText(std::string_view text) {
   }
 }
 
-}  // namespace skymodel::pictures
+}  // namespace skymodel::commands

@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-namespace skymodel::pictures {
+namespace skymodel::commands {
 
 /// One line of UTF-8 text, drawn in the font that the build embeds.
 struct RenderedText {
@@ -20,4 +20,4 @@ struct RenderedText {
   int width = 0;
 };
 
-}  // namespace skymodel::pictures
+}  // namespace skymodel::commands

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-namespace skymodel::pictures {
+namespace skymodel::commands {
 
 std::string escaped(std::string_view text) {
   std::string result;
@@ -35,4 +35,4 @@ std::string png_url(std::string_view png) {
   return url;
 }
 
-}  // namespace skymodel::pictures
+}  // namespace skymodel::commands

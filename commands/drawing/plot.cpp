@@ -9,7 +9,7 @@
 #include "commands/drawing/markup.hpp"
 #include "commands/drawing/ticks.hpp"
 
-namespace skymodel::pictures {
+namespace skymodel::commands {
 namespace {
 
 /// A logarithmic one spans whole powers of its base.
@@ -134,4 +134,4 @@ std::string to_svg(const Plot& plot) {
   return svg + "</svg>\n";
 }
 
-}  // namespace skymodel::pictures
+}  // namespace skymodel::commands

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-namespace skymodel::pictures {
+namespace skymodel::commands {
 
 struct Series {
   struct Point {
@@ -29,4 +29,4 @@ struct Plot {
 
 std::string to_svg(const Plot& plot);
 
-}  // namespace skymodel::pictures
+}  // namespace skymodel::commands

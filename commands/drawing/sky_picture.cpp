@@ -7,7 +7,7 @@
 #include "commands/drawing/ticks.hpp"
 #include "core/base/text.hpp"
 
-namespace skymodel::pictures {
+namespace skymodel::commands {
 namespace {
 
 constexpr int left_margin = 84;
@@ -128,4 +128,4 @@ std::string SkyPicture::to_png(Range colours) const {
   return canvas.to_png();
 }
 
-}  // namespace skymodel::pictures
+}  // namespace skymodel::commands

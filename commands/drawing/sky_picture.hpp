@@ -5,7 +5,7 @@
 #include "commands/drawing/canvas.hpp"
 #include "commands/image/framing.hpp"
 
-namespace skymodel::pictures {
+namespace skymodel::commands {
 
 /// An image with axes and a colour bar. A large one is binned, keeping the strongest pixel of each
 /// bin, so that no source is lost.
@@ -45,4 +45,4 @@ class SkyPicture {
   Range range_;
 };
 
-}  // namespace skymodel::pictures
+}  // namespace skymodel::commands

@@ -4,7 +4,7 @@
 
 #include "core/base/units.hpp"
 
-namespace skymodel::pictures {
+namespace skymodel::commands {
 
 std::vector<double> round_ticks(double low, double high) {
   const double least_step = (high - low) / 7.5;
@@ -26,4 +26,4 @@ Unit unit_for_angle(double radians) {
   return radians >= arcsecond / 2 ? Unit{"arcsec", arcsecond} : Unit{"mas", milliarcsecond};
 }
 
-}  // namespace skymodel::pictures
+}  // namespace skymodel::commands

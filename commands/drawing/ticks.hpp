@@ -2,7 +2,7 @@
 
 #include <vector>
 
-namespace skymodel::pictures {
+namespace skymodel::commands {
 
 /// Three to eight round numbers from `low` to `high`, evenly spaced.
 std::vector<double> round_ticks(double low, double high);
@@ -15,4 +15,4 @@ struct Unit {
 /// The one in which people would give an angle of about so many radians.
 Unit unit_for_angle(double radians);
 
-}  // namespace skymodel::pictures
+}  // namespace skymodel::commands

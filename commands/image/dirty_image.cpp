@@ -15,7 +15,7 @@
 #include "pipeline/files.hpp"
 #include "pipeline/stream.hpp"
 
-namespace skymodel::pictures {
+namespace skymodel::commands {
 namespace {
 
 class NoSink : public io::BlockSink {
@@ -206,7 +206,7 @@ ImageSummary make_image(io::VisibilityFile& file, const io::Selection& selection
   if (ranks.is_root()) output.emplace(options, framing, selection);
 
   Intensities::Weight weight;
-  const RowFeed rows = [&](const auto& take) {
+  const RowSource rows = [&](const auto& take) {
     weight = {};
     source.read([&](Intensities& some) {
       weight += some.keep_within(design.reach);
@@ -261,4 +261,4 @@ ImageSummary write_dirty_image(const std::filesystem::path& input, const ImageRe
   return summary;
 }
 
-}  // namespace skymodel::pictures
+}  // namespace skymodel::commands

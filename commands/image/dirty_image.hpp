@@ -3,7 +3,7 @@
 #include "commands/image/framing.hpp"
 #include "pipeline/ranks.hpp"
 
-namespace skymodel::pictures {
+namespace skymodel::commands {
 
 /// Whatever is 0 is chosen from the data.
 struct ImageRequest {
@@ -30,4 +30,4 @@ struct ImageSummary {
 ImageSummary write_dirty_image(const std::filesystem::path& input, const ImageRequest& request,
                                const io::FileOptions& options, io::Ranks& ranks);
 
-}  // namespace skymodel::pictures
+}  // namespace skymodel::commands

@@ -6,7 +6,7 @@
 #include "core/base/units.hpp"
 #include "core/sky/image.hpp"
 
-namespace skymodel::pictures {
+namespace skymodel::commands {
 
 Image Framing::image() const {
   const std::size_t middle = size / 2;
@@ -71,4 +71,4 @@ GridDesign Coverage::design_for(const ImagingPlan& plan) const {
   return plan.design_for(wavelengths);
 }
 
-}  // namespace skymodel::pictures
+}  // namespace skymodel::commands

@@ -3,7 +3,7 @@
 #include "engine/imaging_plan.hpp"
 #include "pipeline/selection/typical_uvw.hpp"
 
-namespace skymodel::pictures {
+namespace skymodel::commands {
 
 /// A square of pixels, as in FITS: x runs west and y north, and (l, m) is at pixel size / 2.
 struct Framing {
@@ -50,4 +50,4 @@ class Coverage {
   double band_ratio_;
 };
 
-}  // namespace skymodel::pictures
+}  // namespace skymodel::commands

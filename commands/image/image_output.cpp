@@ -10,7 +10,7 @@
 #include "core/base/units.hpp"
 #include "core/sky/image.hpp"
 
-namespace skymodel::pictures {
+namespace skymodel::commands {
 
 /// A Stokes I image about a field's phase centre, written a few rows at a time.
 class FitsImage {
@@ -160,4 +160,4 @@ void ImageOutput::finish(ImageSummary& summary) {
   summary.rms = std::sqrt(squares_ / count_);
 }
 
-}  // namespace skymodel::pictures
+}  // namespace skymodel::commands

@@ -4,7 +4,7 @@
 #include "commands/image/dirty_image.hpp"
 #include "io/output/pending_file.hpp"
 
-namespace skymodel::pictures {
+namespace skymodel::commands {
 
 class FitsImage;
 
@@ -34,4 +34,4 @@ class ImageOutput {
   double count_ = 0;
 };
 
-}  // namespace skymodel::pictures
+}  // namespace skymodel::commands

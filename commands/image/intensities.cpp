@@ -6,7 +6,7 @@
 #include "core/methods/blocks.hpp"
 #include "core/sky/polarisation.hpp"
 
-namespace skymodel::pictures {
+namespace skymodel::commands {
 
 Intensities::Intensities(const io::Selection& selection) {
   for (std::size_t setup = 0; setup < selection.setups.size(); ++setup) {
@@ -109,4 +109,4 @@ Intensities::Weight Intensities::keep_within(const GridReach& reach) {
   return weight;
 }
 
-}  // namespace skymodel::pictures
+}  // namespace skymodel::commands

@@ -4,7 +4,7 @@
 #include "pipeline/block_observer.hpp"
 #include "pipeline/selection/typical_uvw.hpp"
 
-namespace skymodel::pictures {
+namespace skymodel::commands {
 
 /// Stokes I of a block's cross-correlations, as the mean of their parallel hands. Arrays
 /// are [row][channel], and a sample that does not count has a weight of 0.
@@ -55,4 +55,4 @@ class Intensities {
   std::vector<std::vector<double>> shares_;  ///< [setup][correlation]
 };
 
-}  // namespace skymodel::pictures
+}  // namespace skymodel::commands

@@ -6,7 +6,7 @@
 #include "core/sky/geometry.hpp"
 #include "core/sky/image.hpp"
 
-namespace skymodel::pictures {
+namespace skymodel::commands {
 namespace {
 
 /// Each picture errs by this share of its own rms, which no eye can see.
@@ -119,4 +119,4 @@ std::vector<SkyPicture> Comparison::finish(const std::optional<Direction>& centr
   return pictures;
 }
 
-}  // namespace skymodel::pictures
+}  // namespace skymodel::commands

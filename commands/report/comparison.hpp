@@ -4,7 +4,7 @@
 #include "commands/image/intensities.hpp"
 #include "cpu/grid/adjoint.hpp"
 
-namespace skymodel::pictures {
+namespace skymodel::commands {
 
 /// A component, or a pixel of a model image.
 struct Marker {
@@ -46,4 +46,4 @@ class Comparison {
   Progress progress_ = {no_callback_, 0};
 };
 
-}  // namespace skymodel::pictures
+}  // namespace skymodel::commands

@@ -7,7 +7,7 @@
 #include "commands/drawing/ticks.hpp"
 #include "core/base/units.hpp"
 
-namespace skymodel::pictures {
+namespace skymodel::commands {
 
 Curves::Curves(const Coverage& coverage, const Observation& observation)
     : frequencies_(observation.frequencies),
@@ -99,4 +99,4 @@ Plot Curves::by_channel() const {
   return plot;
 }
 
-}  // namespace skymodel::pictures
+}  // namespace skymodel::commands

@@ -4,7 +4,7 @@
 #include "commands/image/framing.hpp"
 #include "commands/image/intensities.hpp"
 
-namespace skymodel::pictures {
+namespace skymodel::commands {
 
 /// Amplitudes by baseline length and by channel, gathered as the rows go by.
 class Curves {
@@ -37,4 +37,4 @@ class Curves {
   std::vector<Sums> channels_;  ///< Of their squares.
 };
 
-}  // namespace skymodel::pictures
+}  // namespace skymodel::commands

@@ -4,7 +4,7 @@
 
 #include "commands/drawing/markup.hpp"
 
-namespace skymodel::pictures {
+namespace skymodel::commands {
 namespace {
 
 constexpr std::string_view page_start = R"(<!DOCTYPE html>
@@ -78,4 +78,4 @@ std::string page_of(const RunDetails& details, const ReportData& report_data) {
   return html + "</div>\n<p>Made by skymodel " SKYMODEL_VERSION ".</p>\n</html>\n";
 }
 
-}  // namespace skymodel::pictures
+}  // namespace skymodel::commands

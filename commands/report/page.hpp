@@ -2,7 +2,7 @@
 
 #include "commands/report/report_data.hpp"
 
-namespace skymodel::pictures {
+namespace skymodel::commands {
 
 /// Each is plain text, from anywhere.
 struct RunDetails {
@@ -15,4 +15,4 @@ struct RunDetails {
 /// One page of HTML, which runs no script and fetches nothing.
 std::string page_of(const RunDetails& details, const ReportData& report_data);
 
-}  // namespace skymodel::pictures
+}  // namespace skymodel::commands

@@ -7,7 +7,7 @@
 #include "engine/memory_budget.hpp"
 #include "engine/options.hpp"
 
-namespace skymodel::pictures {
+namespace skymodel::commands {
 
 ReportData::ReportData(const io::FileOptions& options)
     : memory_(JobMemory{options.memory}.report()), threads_(thread_count(options.compute)) {}
@@ -85,4 +85,4 @@ void ReportData::finish() {
   comparison_.reset();
 }
 
-}  // namespace skymodel::pictures
+}  // namespace skymodel::commands

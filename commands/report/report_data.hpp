@@ -3,7 +3,7 @@
 #include "commands/report/comparison.hpp"
 #include "commands/report/curves.hpp"
 
-namespace skymodel::pictures {
+namespace skymodel::commands {
 
 /// Gathers the pictures of a subtraction while it runs.
 class ReportData : public io::BlockObserver {
@@ -32,4 +32,4 @@ class ReportData : public io::BlockObserver {
   std::optional<Comparison> comparison_;
 };
 
-}  // namespace skymodel::pictures
+}  // namespace skymodel::commands

@@ -25,7 +25,7 @@ struct WeightedRows {
 };
 
 /// Passes some blocks to its argument, and the same ones each time that it is called.
-using RowFeed = std::function<void(const std::function<void(const WeightedRows&)>&)>;
+using RowSource = std::function<void(const std::function<void(const WeightedRows&)>&)>;
 
 GridDesigner imaging_designer(const PixelFrame& frame, std::span<const Channel> channels,
                               double accuracy);

@@ -73,7 +73,7 @@ class SampleUploader {
 
 }  // namespace
 
-void add_adjoint(const AdjointJob& job, const RowFeed& feed, int gpu, int threads,
+void add_adjoint(const AdjointJob& job, const RowSource& source, int gpu, int threads,
                  Progress& progress) {
   std::vector<double> sums(job.geometry.width * job.geometry.height);
   const Buffer pixels = Buffer::upload(gpu, sums);
@@ -88,7 +88,7 @@ void add_adjoint(const AdjointJob& job, const RowFeed& feed, int gpu, int thread
 
   for (std::size_t first = 0; first < job.design.pairs(); first += job.room) {
     grid.hold(first, stream);
-    feed([&](const WeightedRows& rows) {
+    source([&](const WeightedRows& rows) {
       uploader.add(rows, grid.view(), job.terms_a_sample(), progress);
     });
     if (!progress.advance(0)) return;

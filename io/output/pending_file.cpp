@@ -170,10 +170,10 @@ void PendingFile::discard_current() noexcept {
 }
 
 // Opened to write only, or NFS would read whole pages to fill, and write the others' bytes back.
-PendingPart::PendingPart(const Draft& draft, fs::path name)
-    : path_(draft.path),
+PendingPart::PendingPart(const PendingOutput& pending, fs::path name)
+    : path_(pending.path),
       name_(std::move(name)),
-      start_(draft.offset),
+      start_(pending.offset),
       descriptor_(path_, O_WRONLY) {
   if (descriptor_ < 0) fail_to("write it", name_);
   former_current_ = current_path.exchange(path_.c_str());

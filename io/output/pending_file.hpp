@@ -68,7 +68,7 @@ class PendingFile {
 class PendingPart {
  public:
   /// `name` is for messages.
-  PendingPart(const Draft& draft, std::filesystem::path name);
+  PendingPart(const PendingOutput& pending, std::filesystem::path name);
   ~PendingPart();
 
   /// `offset` is from the first row.

@@ -205,7 +205,7 @@ class PendingFile;
 class PendingPart;
 
 /// An unfinished output, as the other processes that share in it need to know it.
-struct Draft {
+struct PendingOutput {
   std::filesystem::path path = {};
   std::size_t offset = 0;       ///< Of the first row, in bytes.
   PendingFile* file = nullptr;  ///< Null for a Measurement Set, and in the other processes.
@@ -220,7 +220,7 @@ class BlockSink {
   virtual void flush() {}
   virtual void finish() = 0;
   /// Of a copy of a file that is shared.
-  virtual Draft draft() { return {}; }
+  virtual PendingOutput pending() { return {}; }
 };
 
 struct Destination {

@@ -27,7 +27,7 @@ std::size_t cache_capacity(const Selection& selection, std::size_t memory) {
   return JobMemory{drifts ? std::min(memory, preferred_memory) : memory}.plan_cache();
 }
 
-Plan predictor_plan(const Problem& problem) {
+JobPredictor plain_predictor(const Problem& problem) {
   const auto it =
       std::make_shared<const Predictor>(problem.model, problem.observation, problem.options);
   return {std::bind_front(&Predictor::predict, it), it->device(), it->method(), it->explain(),
@@ -153,18 +153,18 @@ std::vector<Problem> Plans::problems() {
   return all;
 }
 
-void Plans::start(MakePlan make) {
-  make_ = make ? std::move(make) : predictor_plan;
+void Plans::start(MakeJobPredictor make) {
+  make_ = make ? std::move(make) : plain_predictor;
   first_ = *plan_for(first_key(groups_.front()));
   first_.predict = {};  // The cache decides how long its grid lives.
 }
 
-std::shared_ptr<const Plan> Plans::plan_for(PlanKey key, std::size_t rows) {
+std::shared_ptr<const JobPredictor> Plans::plan_for(PlanKey key, std::size_t rows) {
   key.setup = group_of(key).setups.front();
   if (strategy_.large_grid && !cache_.holds(key.key())) cache_.clear();
   return cache_.get(key.key(), [&]() -> decltype(cache_)::Entry {
     const Problem problem = problem_for(key, rows);
-    const auto plan = std::make_shared<const Plan>(make_(problem));
+    const auto plan = std::make_shared<const JobPredictor>(make_(problem));
     std::ranges::for_each(plan->warnings, warn_);
     constexpr std::size_t overhead = 16 << 10;
     return {plan, overhead + 256 * problem.model.components.size() +

@@ -45,12 +45,12 @@ class Plans {
   std::vector<Problem> problems();
 
   /// Makes the first plan, which chooses the device for all. Without `make`, plans are Predictors.
-  void start(MakePlan make = {});
+  void start(MakeJobPredictor make = {});
   /// What the first plan says of itself. It cannot predict.
-  const Plan& first() const { return first_; }
+  const JobPredictor& first() const { return first_; }
 
   /// `rows` are those of the block, which are all that an instant can expect.
-  std::shared_ptr<const Plan> plan_for(PlanKey key, std::size_t rows = 0);
+  std::shared_ptr<const JobPredictor> plan_for(PlanKey key, std::size_t rows = 0);
   /// Over the selected channels of the key's setup alone, in the setup's correlations.
   cpu::Reference reference_for(const PlanKey& key);
 
@@ -87,9 +87,9 @@ class Plans {
   std::vector<SetupGroup> groups_;
   std::vector<SetupPlace> places_;  ///< For each setup.
   std::optional<ApparentSky> apparent_;
-  MakePlan make_;
-  PlanCache<PlanKey::Key, Plan> cache_;
-  Plan first_ = {};
+  MakeJobPredictor make_;
+  PlanCache<PlanKey::Key, JobPredictor> cache_;
+  JobPredictor first_ = {};
 };
 
 }  // namespace skymodel::io

@@ -23,7 +23,7 @@ Strategy Strategy::choose(const SkyModel& model, const Selection& selection, con
           .predicts_ahead = has_images && may_grid && listable && !selection.smearing.time};
 }
 
-std::size_t Strategy::block_memory(std::size_t memory, const Plan& plan) const {
+std::size_t Strategy::block_memory(std::size_t memory, const JobPredictor& plan) const {
   const std::size_t available = JobMemory{memory}.blocks(predicts_ahead);
   if (predicts_ahead) return std::min(preferred_memory, available);
   // The pixels may have to be transformed afresh for each block.

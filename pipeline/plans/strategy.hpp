@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/plans/plan.hpp"
+#include "pipeline/plans/job_predictor.hpp"
 #include "pipeline/selection/selection.hpp"
 
 namespace skymodel::io {
@@ -12,7 +12,7 @@ struct Strategy {
                          double share_of_rows);
 
   /// What the blocks in flight should have, given --memory and the job's first plan.
-  std::size_t block_memory(std::size_t memory, const Plan& plan) const;
+  std::size_t block_memory(std::size_t memory, const JobPredictor& plan) const;
 
   /// Of the job's rows, about how many this process will get.
   double share_of_rows = 1;

@@ -67,6 +67,15 @@ def test_a_model_image_too_big_for_one_rank_is_predicted_in_slabs(ranks, count, 
     assert_close(got, model_of(random_uvw(200), sources=sources), 5e-5)
 
 
+def test_slabs_and_components_share_the_tightest_accuracy(ranks):
+    sources, uvw = write_sky(), random_uvw(20)
+    write(uvw_array=uvw, data=noise((20, 6, 2)).astype("c16"))
+    words = ["predict", "vis.h5", "m.fits", write_model(), "--memory=4M", "--accuracy=1e-11"]
+    assert "in slabs" in " ".join(ranks(3)(*words, "--method=grid", "--explain")["plan"])
+    ranks(3)(*words, "--method=grid")
+    assert_close(read("vis.model.h5"), model_of(uvw, sources=sources) + model_of(uvw), 1e-8)
+
+
 def test_a_row_too_long_for_the_slabs_is_summed_and_a_rank_may_have_none(ranks):
     sources, uvw = write_sky(), random_uvw(3)
     uvw[1] *= 6

@@ -32,7 +32,12 @@ void expect_new_amplitudes_to_hold(Method method, const CostModel& costs, double
 
   const auto plan = std::make_shared<const Plan>(make_plan(problem.sources(), options, costs));
   ASSERT_EQ(main_method(*plan), method);
-  const auto make = [&](const Problem& each, double) { return execute(each.sources(), plan); };
+  const auto make = [&, sources = problem.sources()](const Problem& each, double) {
+    Sources replaced = sources;
+    replaced.brightness = each.sources().brightness;
+    replaced.terms = each.sources().terms;
+    return execute(replaced, plan);
+  };
   expect_contract({"planned", make}, problem, accuracy);
   for (const double scale : {1e6, 1e-6}) {
     for (Component& component : components) {

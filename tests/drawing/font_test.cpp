@@ -14,7 +14,7 @@ namespace {
 /// The x and y of the pixels that are mostly black.
 std::set<std::pair<int, int>> shape_of(std::string_view text) {
   std::set<std::pair<int, int>> shape;
-  for (const auto& [x, y, opacity] : pictures::RenderedText(text).pixels) {
+  for (const auto& [x, y, opacity] : commands::RenderedText(text).pixels) {
     if (opacity > 0.5) shape.emplace(x, y);
   }
   return shape;
@@ -39,7 +39,7 @@ TEST(Font, DrawsRightAndDownFromTheMiddleOfACapital) {
   EXPECT_EQ(top, -bottom);
   EXPECT_TRUE(shape.contains({left, bottom}));
   EXPECT_FALSE(shape.contains({right, top}));
-  EXPECT_EQ(shape_of("LL").rbegin()->first, right + pictures::RenderedText("L").width);
+  EXPECT_EQ(shape_of("LL").rbegin()->first, right + commands::RenderedText("L").width);
 }
 
 TEST(Font, ShowsInvalidUtf8Escaped) {
@@ -47,13 +47,13 @@ TEST(Font, ShowsInvalidUtf8Escaped) {
 }
 
 TEST(Canvas, LeavesOutTextBeyondItsEdges) {
-  pictures::Canvas canvas(20, 20);
+  commands::Canvas canvas(20, 20);
   for (const double y : {-20, 40}) canvas.text("above and below", {10, y}, 0.5);
   canvas.text("left", {-2, 10}, 1);
   canvas.text("right", {21, 10}, 0);
-  EXPECT_EQ(canvas.to_png(), pictures::Canvas(20, 20).to_png());
+  EXPECT_EQ(canvas.to_png(), commands::Canvas(20, 20).to_png());
   canvas.text("across the whole width", {10, 10}, 0.5);
-  EXPECT_NE(canvas.to_png(), pictures::Canvas(20, 20).to_png());
+  EXPECT_NE(canvas.to_png(), commands::Canvas(20, 20).to_png());
 }
 
 }  // namespace

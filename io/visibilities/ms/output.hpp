@@ -21,7 +21,7 @@ class Output : public BlockSink {
 
   void write(const Block& block) override;
   void finish() override;
-  Draft draft() override { return {set_.draft().folder()}; }
+  PendingOutput pending() override { return {set_.draft().folder()}; }
 
  private:
   void require_room(std::size_t bytes) const;

@@ -82,7 +82,7 @@ void Output::write(const Block& block) {
   pending_.start_flush();
 }
 
-Draft Output::draft() {
+PendingOutput Output::pending() {
   pending_.extend_to(header_.size() + input_size_ - input_start_);
   return {pending_.path(), header_.size(), &pending_};
 }

@@ -29,7 +29,7 @@ class Output : public BlockSink {
 
   void write(const Block& block) override;
   void finish() override;
-  Draft draft() override;
+  PendingOutput pending() override;
 
  private:
   std::size_t input_start_;

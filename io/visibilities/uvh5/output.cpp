@@ -72,7 +72,7 @@ void Output::write(const Block& block) {
   pending_.start_flush();
 }
 
-Draft Output::draft() {
+PendingOutput Output::pending() {
   const hdf5::Lock lock;
   const hdf5::Dataset& visdata = visdata_->dataset();
   const haddr_t offset = H5Dget_offset(visdata.id());

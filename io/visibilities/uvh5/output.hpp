@@ -34,7 +34,7 @@ class Output : public BlockSink {
   void write(const Block& block) override;
   void finish() override;
   /// The visibilities must have been created with shared_creation().
-  Draft draft() override;
+  PendingOutput pending() override;
 
  private:
   void read_back();

@@ -11,8 +11,8 @@ struct Problem {
   Options options;
 };
 
-/// A Predictor, or whatever takes its place, as the pipeline uses it.
-struct Plan {
+/// A Predictor, or the slabs that take its place, as a job uses it.
+struct JobPredictor {
   std::function<void(const VisibilityBlock&)> predict;
   std::string device;
   Method method;
@@ -22,6 +22,6 @@ struct Plan {
   bool all_at_once = false;
 };
 
-using MakePlan = std::function<Plan(const Problem&)>;
+using MakeJobPredictor = std::function<JobPredictor(const Problem&)>;
 
 }  // namespace skymodel::io
