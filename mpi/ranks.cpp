@@ -35,7 +35,7 @@ void Ranks::reduce(Reduced value) {
   if (const auto* numbers = std::get_if<std::span<double>>(&value)) {
     reduce_each(comm_, *numbers, std::plus());
   } else if (const auto* bits = std::get_if<std::span<std::uint8_t>>(&value)) {
-    reduce_each(comm_, *bits, std::bit_or<std::uint8_t>());
+    reduce_each(comm_, *bits, std::bit_or());
   } else {
     mpi::reduce(comm_, *std::get<io::Findings*>(value), &io::Findings::merge);
   }

@@ -13,10 +13,12 @@
 asm(".pushsection .rodata\n"
     "embedded_font: .incbin \"" SKYMODEL_FONT
     "\"\n"
-    "embedded_font_end:\n"
+    "0: .balign 4\n"
+    "embedded_font_bytes: .long 0b - embedded_font\n"
     ".popsection");
 // NOLINTNEXTLINE(modernize-avoid-c-arrays): only the assembler knows the length.
-extern "C" [[gnu::visibility("hidden")]] const FT_Byte embedded_font[], embedded_font_end[];
+extern "C" [[gnu::visibility("hidden")]] const FT_Byte embedded_font[];
+extern "C" [[gnu::visibility("hidden")]] const int embedded_font_bytes;
 
 namespace skymodel::commands {
 namespace {
@@ -42,8 +44,7 @@ RenderedText::RenderedText(std::string_view text) {
   check_freetype(FT_Init_FreeType(&library));
   const std::unique_ptr<FT_LibraryRec_, FT_Error (*)(FT_Library)> owner(library, FT_Done_FreeType);
   FT_Face face = nullptr;
-  check_freetype(
-      FT_New_Memory_Face(library, embedded_font, embedded_font_end - embedded_font, 0, &face));
+  check_freetype(FT_New_Memory_Face(library, embedded_font, embedded_font_bytes, 0, &face));
   check_freetype(FT_Set_Pixel_Sizes(face, 0, font_pixels));
   for (const char32_t character : code_points(text)) {
     check_freetype(FT_Load_Char(face, character, FT_LOAD_RENDER | FT_LOAD_NO_BITMAP));

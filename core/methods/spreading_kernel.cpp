@@ -53,7 +53,8 @@ SpreadingKernel::SpreadingKernel(double oversampling, int width, int terms)
 }
 
 double SpreadingKernel::weight(int tap, double t) const {
-  return polynomial_value(std::span(coefficients_).subspan(tap * terms_, terms_), t);
+  const std::size_t terms = terms_;
+  return polynomial_value(std::span(coefficients_).subspan(tap * terms, terms), t);
 }
 
 double SpreadingKernel::correction(double f) const {

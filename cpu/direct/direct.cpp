@@ -92,9 +92,9 @@ class TileWorker {
   template <typename Sample>
   void prefetch(const View<Sample, 3>& data) const {
     const std::size_t step = std::max<std::size_t>(64 / (sizeof(Sample) * data.shape[2]), 1);
-    for (std::size_t row = 0; row < rows_.size(); ++row) {
+    for (const std::size_t row : rows_) {
       for (std::size_t channel = 0; channel < channels_.count; channel += step) {
-        __builtin_prefetch(&data(rows_[row], channels_.first + channel, 0), 1, 2);
+        __builtin_prefetch(&data(row, channels_.first + channel, 0), 1, 2);
       }
     }
   }

@@ -34,7 +34,7 @@ class StreamedEngine : public Engine {
     std::shared_ptr<Workspace> workspace;
   };
 
-  void apply_on_gpu(const VisibilityBlock& block, Operation operation, void* stream) const;
+  void apply_on_gpu(const VisibilityBlock& block, Operation operation, void* handle) const;
   const Gpu& gpu_holding(const VisibilityBlock& block) const;
   /// For one channel of one row.
   std::size_t sum_bytes() const { return std::max(planes_, 1) * sizeof(Complex<double>); }

@@ -52,7 +52,7 @@ std::string to_string(const Shape& shape) {
 
 double bytes_in(const Shape& shape, std::size_t element_bytes) {
   return std::accumulate(shape.begin(), shape.end(), static_cast<double>(element_bytes),
-                         std::multiplies<double>());
+                         std::multiplies());
 }
 
 // clang-format off
