@@ -142,7 +142,9 @@ def test_running_out_of_room_loses_nothing(skymodel, storage, room):
     def limit_file_size():
         resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
 
-    done = skymodel.run(*words, "--in-place", preexec_fn=limit_file_size)
+    # Given a folder, ThreadSanitizer maps a file of its own, which the limit would cut short.
+    env = os.environ | {"TMPDIR": "/nonexistent"}
+    done = skymodel.run(*words, "--in-place", preexec_fn=limit_file_size, env=env)
     assert done.returncode == 1
     assert "File too large" in done.stderr.splitlines()[-1]
     assert sorted(os.listdir()) == ["model.cc", "vis.h5", "vis.residual.h5"]
