@@ -33,19 +33,20 @@ class SampleUploader {
       const std::size_t count = std::min(batch, all - first);
       const Half& half = halves_[turn_++ % 2];
       half.copied.wait();
-      auto* const values =
-          reinterpret_cast<std::complex<double>*>(half.host.data<Baseline>() + count);
+      // The values go first, since they need the stricter alignment.
+      auto* const values = half.host.data<std::complex<double>>();
+      auto* const baselines = reinterpret_cast<Baseline*>(values + count * channels);
 #pragma omp parallel for num_threads(threads_)
       for (std::size_t row = 0; row < count; ++row) {
-        half.host.data<Baseline>()[row] = baseline_of(rows.block, first + row);
+        baselines[row] = baseline_of(rows.block, first + row);
         rows.weigh(first + row, values + row * channels);
       }
       stream_.copy(half.gpu.data(), half.host.data(), count * row_bytes(channels));
       stream_.mark(half.copied);
-      const Baseline* const baselines = half.gpu.data<Baseline>();
-      enqueue_gridding({static_cast<int>(count), static_cast<int>(channels), baselines,
-                        channels_.data<Channel>() + rows.block.first_channel,
-                        reinterpret_cast<const Complex<double>*>(baselines + count)},
+      const auto* const uploaded = half.gpu.data<Complex<double>>();
+      enqueue_gridding({static_cast<int>(count), static_cast<int>(channels),
+                        reinterpret_cast<const Baseline*>(uploaded + count * channels),
+                        channels_.data<Channel>() + rows.block.first_channel, uploaded},
                        grid, stream_);
       if (!progress.advance(count * channels * terms_a_sample)) return;
     }
