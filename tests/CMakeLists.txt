@@ -6,15 +6,15 @@ add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
 add_library(skymodel_test_support STATIC support/files.cpp)
 target_link_libraries(skymodel_test_support PUBLIC skymodel_core GTest::gmock GTest::gtest)
 
-# skymodel_add_test(NAME SOURCES file... LIBRARIES target... [SLOW] [THREADS filter]
+# skymodel_add_test(NAME SOURCES file... LIBRARIES target... [SLOW filter] [THREADS filter]
 #                   [TOGETHER filter] [EXCEPT filter])
 # builds and registers test-NAME. The labels are what scripts/test calls markers.
-#   SLOW      labels the tests "slow", apart from those in THREADS and TOGETHER.
+#   SLOW      labels these "slow", apart from those in THREADS and TOGETHER.
 #   THREADS   labels these "threads", so that they run under ThreadSanitizer too.
 #   TOGETHER  runs these as one, since each takes less time than starting a process.
 #   EXCEPT    leaves these out.
 function(skymodel_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "SLOW" "EXCEPT;THREADS;TOGETHER" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXCEPT;SLOW;THREADS;TOGETHER" "SOURCES;LIBRARIES")
   add_executable(test-${name} ${arg_SOURCES})
   target_link_libraries(test-${name} PRIVATE ${arg_LIBRARIES} skymodel_test_support
                                              GTest::gtest_main)
@@ -25,15 +25,15 @@ function(skymodel_add_test name)
 
   set(common DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
   set(except "${arg_EXCEPT}:${arg_TOGETHER}")
-  set(label "")
-  if(arg_SLOW)
-    set(label LABELS slow)
-  endif()
-  gtest_discover_tests(test-${name} TEST_FILTER "-${except}:${arg_THREADS}" ${common} ${label})
-  if(arg_THREADS)
-    gtest_discover_tests(test-${name} TEST_FILTER "${arg_THREADS}-${except}" ${common}
-                         LABELS threads)
-  endif()
+  foreach(label threads slow)
+    string(TOUPPER ${label} keyword)
+    if(arg_${keyword})
+      gtest_discover_tests(test-${name} TEST_FILTER "${arg_${keyword}}-${except}" ${common}
+                           LABELS ${label})
+      string(APPEND except ":${arg_${keyword}}")
+    endif()
+  endforeach()
+  gtest_discover_tests(test-${name} TEST_FILTER "-${except}" ${common})
   if(arg_TOGETHER)
     add_test(NAME "${name}:${arg_TOGETHER}" COMMAND test-${name} --gtest_filter=${arg_TOGETHER})
   endif()

@@ -9,5 +9,6 @@ set(filter "*AMillionComponents/factored*:*AMillionComponents/delay*:*AMillionCo
 
 skymodel_add_test(compute SOURCES c_test.cpp cpu_variants.cpp planner_test.cpp
                                   pixels_test.cpp predictor_test.cpp simd_test.cpp
-                  SLOW THREADS "*Thread*" EXCEPT "${filter}" TOGETHER "*/Equation.*:InC.*"
+                  SLOW "*/Accuracy.*:*/Rounding.*" THREADS "*Thread*" EXCEPT "${filter}"
+                  TOGETHER "*/Equation.*:InC.*"
                   LIBRARIES skymodel_engine_tests skymodel OpenMP::OpenMP_CXX)

@@ -27,13 +27,13 @@ endif()
 
 # Objects come before libraries, so the planner in skymodel::io finds the emulated GPUs.
 skymodel_add_test(emulated-cuda SOURCES emulated_methods_test.cpp emulated_test.cpp
-                  SLOW EXCEPT "${filter}" TOGETHER "*/Equation.*"
+                  SLOW "*" EXCEPT "${filter}" TOGETHER "*/Equation.*"
                   LIBRARIES skymodel_cuda_tests skymodel_engine_tests skymodel_emulation
                             skymodel_cuda_host skymodel_commands)
 
 add_library(skymodel_gpu_variants OBJECT EXCLUDE_FROM_ALL gpu_variants.cpp)
 target_link_libraries(skymodel_gpu_variants PUBLIC skymodel_test_support skymodel_cuda)
 if(SKYMODEL_HAVE_CUDA)
-  skymodel_add_test(gpu SLOW LIBRARIES skymodel_gpu_variants skymodel_cuda_tests
-                                       skymodel_engine_tests skymodel)
+  skymodel_add_test(gpu SLOW "*" LIBRARIES skymodel_gpu_variants skymodel_cuda_tests
+                                           skymodel_engine_tests skymodel)
 endif()
