@@ -12,17 +12,23 @@ namespace {
 
 // Enough rows to pay for evaluating the spectra, and few enough sums to stay in the L2 cache.
 constexpr std::size_t most_strips = 16;
-constexpr std::size_t most_channels = 32;
+constexpr std::size_t usual_channels = 32;
+// With few sources, storing is most of the work, and it is fastest along a few rows at a time.
+constexpr std::size_t wide_strips = 2;
+constexpr std::size_t most_channels = 128;
+static_assert(wide_strips * most_channels <= most_strips * usual_channels);
 
 /// Cuts a block into tiles, smaller ones if some thread would otherwise go short.
 class Tiling {
  public:
   Tiling(std::size_t rows, std::size_t channels, std::size_t sources, int threads)
-      : rows_(rows), channels_(channels), columns_(divide_up(channels, most_channels)) {
+      : rows_(rows),
+        channels_(channels),
+        tile_channels_(sources <= batch_size ? most_channels : usual_channels),
+        columns_(divide_up(channels, tile_channels_)) {
     const std::size_t wanted = threads == 1 ? 1 : std::size_t{8} * threads;
     const std::size_t strips = divide_up(rows, strip_rows);
-    // With few sources, storing is most of the work, and it is fastest along a few rows at a time.
-    const std::size_t most = sources <= batch_size ? 2 : most_strips;
+    const std::size_t most = sources <= batch_size ? wide_strips : most_strips;
     tile_rows_ = strip_rows * std::clamp<std::size_t>(strips * columns_ / wanted, 1, most);
   }
 
@@ -34,13 +40,14 @@ class Tiling {
   }
 
   IndexRange channels(std::size_t tile) const {
-    const std::size_t first = tile % columns_ * most_channels;
-    return {first, std::min(most_channels, channels_ - first)};
+    const std::size_t first = tile % columns_ * tile_channels_;
+    return {first, std::min(tile_channels_, channels_ - first)};
   }
 
  private:
   std::size_t rows_;
   std::size_t channels_;
+  std::size_t tile_channels_;
   std::size_t columns_;
   std::size_t tile_rows_;
 };
@@ -136,7 +143,7 @@ class TileWorker {
   std::array<Baseline, most_rows> baselines_;
   std::array<Real, most_channels * batch_size * max_planes> fluxes_;
   alignas(64) std::array<double, row_values * most_rows> uvw_;
-  alignas(64) std::array<double, most_rows * most_channels * max_planes * 2> sums_;
+  alignas(64) std::array<double, most_rows * usual_channels * max_planes * 2> sums_;
 };
 
 template <typename Real>
