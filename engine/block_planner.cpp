@@ -1,9 +1,9 @@
 #include "engine/block_planner.hpp"
 
+#include "core/base/memory_budget.hpp"
 #include "core/methods/blocks.hpp"
 #include "cpu/executor.hpp"
 #include "engine/grid_planner.hpp"
-#include "engine/memory_budget.hpp"
 #include "engine/planner.hpp"
 
 namespace skymodel {

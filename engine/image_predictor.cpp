@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "core/base/memory_budget.hpp"
 #include "engine/distributed.hpp"
-#include "engine/memory_budget.hpp"
 #include "engine/options.hpp"
 
 namespace skymodel {

@@ -5,13 +5,13 @@
 #include <algorithm>
 
 #include "core/base/fail.hpp"
+#include "core/base/memory_budget.hpp"
 #include "core/sky/image.hpp"
 #include "cpu/reference.hpp"
 #include "cuda/cuda.hpp"
 #include "engine/distributed.hpp"
 #include "engine/gpus.hpp"
 #include "engine/image_predictor.hpp"
-#include "engine/memory_budget.hpp"
 #include "engine/planner.hpp"
 
 namespace skymodel {

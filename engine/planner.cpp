@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "core/base/memory_budget.hpp"
 #include "engine/grid_planner.hpp"
-#include "engine/memory_budget.hpp"
 
 namespace skymodel {
 namespace {

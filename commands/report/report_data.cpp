@@ -3,8 +3,8 @@
 #include <numbers>
 
 #include "core/base/fail.hpp"
+#include "core/base/memory_budget.hpp"
 #include "core/sky/image.hpp"
-#include "engine/memory_budget.hpp"
 #include "engine/options.hpp"
 
 namespace skymodel::commands {

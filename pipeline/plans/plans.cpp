@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "engine/memory_budget.hpp"
+#include "core/base/memory_budget.hpp"
 
 namespace skymodel::io {
 namespace {

@@ -4,9 +4,9 @@
 #include <unordered_map>
 
 #include "core/base/fail.hpp"
+#include "core/base/memory_budget.hpp"
 #include "cpu/correlations.hpp"
 #include "cpu/grid/uvw_grid.hpp"
-#include "engine/memory_budget.hpp"
 #include "engine/options.hpp"
 #include "io/hash.hpp"
 #include "pipeline/plans/scratch_file.hpp"

@@ -1,6 +1,6 @@
 #include "pipeline/plans/strategy.hpp"
 
-#include "engine/memory_budget.hpp"
+#include "core/base/memory_budget.hpp"
 #include "pipeline/plans/prediction_cache.hpp"
 
 namespace skymodel::io {

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <utility>
 
+#include "core/base/memory_budget.hpp"
 #include "io/visibilities/ms/header.hpp"
 
 namespace skymodel::io::ms {
@@ -15,9 +16,6 @@ using Sample = std::complex<float>;
 
 /// The pipeline's bytes, and the sink's copy of the rows that it keeps.
 constexpr std::size_t sample_cost = bytes_per_sample(sizeof(Sample)) + sizeof(Sample);
-
-/// The data, the weights and the flags, and the sink's new and old columns.
-constexpr std::size_t cached_columns = 5;
 
 /// casacore's bool is a byte that is 0 or 1.
 bool* as_bools(std::uint8_t* bytes) {
@@ -89,19 +87,21 @@ void Reader::survey(const std::function<void(const RowLabel&)>& visit) const {
 }
 
 CachePlan Reader::plan(std::size_t memory, std::size_t preferred) {
+  const ReaderMemory shares = {memory};
   preferred_samples_ = preferred / sample_cost;
   most_rows_.clear();
   std::size_t samples_of_each = 0;
   for (std::size_t setup = 0; setup < stretch_.size(); ++setup) {
     const std::size_t row_cost = header_.samples(setup) * sample_cost + bytes_per_row;
-    most_rows_.push_back(std::max<std::size_t>(rows_within(memory / 2, row_cost, preferred), 1));
+    most_rows_.push_back(
+        std::max<std::size_t>(rows_within(shares.ms_blocks(), row_cost, preferred), 1));
     if (preferred > preferred_memory) page_rows_ = std::max(page_rows_, most_rows_.back());
     samples_of_each += header_.samples(setup) * std::min(most_rows_.back(), rows_worth_computing);
   }
   // Alternating setups pass over the same tiles once each.
   const bool alternating = header_.setup_changes >= stretch_.size();
   const CachePlan plan = {alternating ? std::max(preferred_samples_, samples_of_each) : 0,
-                          memory / 2 / cached_columns};
+                          shares.ms_column_cache()};
   data_.cache(plan.samples, plan.most_bytes);
   flags_.cache(plan.samples, plan.most_bytes);
   if (weight_spectra_) weight_spectra_->cache(plan.samples, plan.most_bytes);
@@ -113,7 +113,7 @@ std::size_t Reader::usual_rows(std::size_t memory) const {
   const std::size_t row_cost = header_.all_samples / set_.rows() * sample_cost + bytes_per_row;
   const std::size_t rows =
       std::max(std::ranges::min(most_rows_), stretch_.size() * rows_worth_computing);
-  return std::max<std::size_t>(std::min(rows, memory / 2 / row_cost), 1);
+  return std::max<std::size_t>(std::min(rows, ReaderMemory{memory}.ms_blocks() / row_cost), 1);
 }
 
 void Reader::next_page() {

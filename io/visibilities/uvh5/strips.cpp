@@ -4,6 +4,7 @@
 
 #include "core/base/arithmetic.hpp"
 #include "core/base/fail.hpp"
+#include "core/base/memory_budget.hpp"
 #include "io/visibilities/visibility_file.hpp"
 
 namespace skymodel::io::uvh5 {
@@ -24,9 +25,9 @@ Strips plan_strips(const std::vector<Storage>& datasets, std::size_t rows, std::
     return bytes;
   };
   const auto row_bytes = [&](std::size_t width) { return width * cell_bytes + bytes_per_row; };
+  const auto least_blocks = ReaderMemory{std::min(memory, preferred_memory)}.least_uvh5_blocks();
   const auto block_bytes = [&](std::size_t width) {
-    return std::max(std::min(rows, rows_worth_computing) * row_bytes(width),
-                    std::min(memory, preferred_memory) / 4);
+    return std::max(std::min(rows, rows_worth_computing) * row_bytes(width), least_blocks);
   };
 
   // Narrow strips cost little in chunks, but a system call for every row without them.
@@ -54,8 +55,7 @@ Strips plan_strips(const std::vector<Storage>& datasets, std::size_t rows, std::
          divide_up(cache, 1 << 20), divide_up(cache + block_bytes(width), 1 << 20));
   }
   const std::size_t total = std::min(memory, std::max(preferred, cache + block_bytes(width)));
-  const std::size_t for_blocks =
-      std::max(total - std::min(total, cache), std::min(memory, preferred_memory) / 4);
+  const std::size_t for_blocks = std::max(total - std::min(total, cache), least_blocks);
 
   Strips strips = {width, std::clamp<std::size_t>(for_blocks / row_bytes(width), 1, rows), {}};
   for (const Storage& dataset : datasets) {

@@ -2,8 +2,7 @@
 
 #include <cstddef>
 
-// Every division of --memory and of Options::memory is made here. A reader or writer gets its
-// share as a number of bytes, and spends it on blocks and its library's caches as its format needs.
+// Every division of --memory and of Options::memory is made here.
 
 namespace skymodel {
 
@@ -25,6 +24,18 @@ struct JobMemory {
   std::size_t report() const { return total / 4; }
   /// The least total that gives one plan so many bytes.
   static std::size_t needed_for_plan(std::size_t bytes) { return (bytes + 2) / 3 * 4; }
+
+  std::size_t total;
+};
+
+/// The shares of what a file is given for its blocks.
+struct ReaderMemory {
+  /// For a Measurement Set's blocks. casacore's caches have the rest.
+  std::size_t ms_blocks() const { return total / 2; }
+  /// For each of those: the data, the weights and the flags, and the sink's new and old columns.
+  std::size_t ms_column_cache() const { return total / 2 / 5; }
+  /// The least for a UVH5 file's blocks, however much HDF5's cache of chunks takes.
+  std::size_t least_uvh5_blocks() const { return total / 4; }
 
   std::size_t total;
 };
