@@ -62,10 +62,14 @@ void LayeredSum<Real>::take(Work& work) const {
   const std::size_t tiles = divide_up(rows.size(), tile_rows);
   const std::size_t plane_size = 2 * padded_channels_;
   const CorrelationStage stage(planes_);
+  const auto put = [&](std::size_t row, const Baseline& baseline, const Real* planes) {
+    store_correlations<Real>(stage, {row, baseline, {0, channels_}, planes, plane_size}, block,
+                             work.operation);
+  };
 
   // Allocated here, because an exception may not leave the parallel region.
   struct Thread {
-    std::unique_ptr<Worker> worker;
+    Worker worker;
     AlignedArray<Real> planes;
     std::vector<Baseline> baselines;
   };
@@ -81,17 +85,18 @@ void LayeredSum<Real>::take(Work& work) const {
     Thread& own = threads[omp_get_thread_num()];
     const std::size_t first = tile * tile_rows;
     const std::size_t count = std::min(tile_rows, rows.size() - first);
-    for (std::size_t index = 0; index < count; ++index) {
-      own.baselines[index] = baseline_of(block, rows[first + index]);
+    std::size_t left = 0;
+    for (const std::size_t row : std::span(rows).subspan(first, count)) {
+      const Baseline& baseline = own.baselines[left] = baseline_of(block, row);
+      if (baseline.zero()) {
+        put(row, baseline, at_origin_.data());
+      } else {
+        rows[first + left++] = row;
+      }
     }
-    own.worker->start(std::span(own.baselines).first(count));
-    for (std::size_t index = 0; index < count; ++index) {
-      const bool zero = own.baselines[index].zero();
-      if (!zero) own.worker->finish(index, own.baselines[index], own.planes.data());
-      const Real* const planes = zero ? at_origin_.data() : own.planes.data();
-      store_correlations<Real>(
-          stage, {rows[first + index], own.baselines[index], {0, channels_}, planes, plane_size},
-          block, work.operation);
+    for (std::size_t index = 0; index < left; ++index) {
+      own.worker(std::span(own.baselines).first(left), index, own.planes.data());
+      put(rows[first + index], own.baselines[index], own.planes.data());
     }
     std::ignore = work.progress.advance(count * channels_ * sources_);
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <memory>
+#include <functional>
 #include <span>
 
 #include "cpu/isa.hpp"
@@ -16,20 +16,15 @@ class LayeredSum : public RowSum {
   void take(Work& work) const override;
 
  protected:
-  /// One thread's memory.
-  class Worker {
-   public:
-    virtual ~Worker() = default;
-    /// At most `tile_rows_` of them.
-    virtual void start(std::span<const Baseline> /*rows*/) {}
-    /// Writes one of those rows as [plane][padded channel].
-    virtual void finish(std::size_t index, const Baseline& row, Real* planes) = 0;
-  };
+  /// Writes one row of a tile as [plane][padded channel], with one thread's memory. It is given
+  /// each row in turn. A tile has at most `tile_rows_`, and none without a length.
+  using Worker =
+      std::function<void(std::span<const Baseline> tile, std::size_t index, Real* planes)>;
 
   LayeredSum(const StokesPlanes& planes, const Layering& layering, const Cores& cores,
              const RowLimits& limits = {});
 
-  virtual std::unique_ptr<Worker> make_worker() const = 0;
+  virtual Worker make_worker() const = 0;
 
   virtual bool accepts(const Baseline& row) const { return limits_.admit(row); }
 

@@ -69,57 +69,33 @@ class Delay : public LayeredSum<Real> {
            repeated_cell_bytes;
   }
 
-  class Worker : public Base::Worker {
-   public:
-    explicit Worker(const Delay& plan)
-        : plan_(plan),
-          sources_(plan.packed_.view()),
-          axis_(plan.axis_),
-          by_tile_(plan.by_tile()),
-          amplitudes_(stage_size * sources_.layers),
-          moments_(plan.moments_size()),
-          grids_(plan.grids_size()),
-          spectrum_(2 * axis_.cells) {}
-
-    void start(std::span<const Baseline> rows) override {
-      if (by_tile_) spread(rows);
-    }
-
-    void finish(std::size_t index, const Baseline& row, Real* planes) override {
-      if (!by_tile_) spread({&row, 1});
-      const std::size_t below = plan_.carrier_;
-      Real* grid = &grids_[by_tile_ ? index * plan_.grid_size() : 0];
-      for (int layer = 0; layer < sources_.layers; ++layer, grid += 2 * axis_.cells) {
-        plan_.fft_(grid, spectrum_.data());
-        plan_.weigh(layer, 0, below, spectrum_.data() + 2 * (axis_.cells - below), planes);
-        plan_.weigh(layer, below, plan_.channels_ - below, spectrum_.data(), planes);
+  void spread(std::span<const Baseline> rows, const DelayRow<Real>& job) const {
+    std::fill_n(job.grids, rows.size() * grid_size(), 0);
+    for (const Cluster& cluster : clusters_) {
+      for (std::size_t index = 0; index < rows.size(); ++index) {
+        this->kernels_.delay(packed_.view(), rows[index], cluster, axis_,
+                             {job.amplitudes, job.moments, job.grids + index * grid_size()});
       }
     }
+  }
 
-   private:
-    void spread(std::span<const Baseline> rows) {
-      std::fill_n(grids_.data(), rows.size() * plan_.grid_size(), 0);
-      for (const Cluster& cluster : plan_.clusters_) {
-        for (std::size_t index = 0; index < rows.size(); ++index) {
-          plan_.kernels_.delay(
-              sources_, rows[index], cluster, axis_,
-              {amplitudes_.data(), moments_.data(), &grids_[index * plan_.grid_size()]});
-        }
-      }
+  void transform(Real* grid, Real* spectrum, Real* planes) const {
+    for (int layer = 0; layer < this->layers_; ++layer, grid += 2 * axis_.cells) {
+      fft_(grid, spectrum);
+      this->weigh(layer, 0, carrier_, spectrum + 2 * (axis_.cells - carrier_), planes);
+      this->weigh(layer, carrier_, this->channels_ - carrier_, spectrum, planes);
     }
+  }
 
-    const Delay& plan_;
-    const PackedView<Real>& sources_;
-    const DelayAxis<Real>& axis_;
-    bool by_tile_;
-    AlignedArray<Real> amplitudes_;
-    AlignedArray<Real> moments_;
-    AlignedArray<Real> grids_;
-    AlignedArray<Real> spectrum_;
-  };
-
-  std::unique_ptr<typename Base::Worker> make_worker() const override {
-    return std::make_unique<Worker>(*this);
+  Base::Worker make_worker() const override {
+    return [this, amplitudes = AlignedArray<Real>(stage_size * this->layers_),
+            moments = AlignedArray<Real>(moments_size()), grids = AlignedArray<Real>(grids_size()),
+            spectrum = AlignedArray<Real>(2 * axis_.cells)](
+               std::span<const Baseline> tile, std::size_t index, Real* planes) mutable {
+      const DelayRow<Real> job = {amplitudes.data(), moments.data(), grids.data()};
+      if (index == 0 || !by_tile()) spread(by_tile() ? tile : tile.subspan(index, 1), job);
+      transform(&grids[by_tile() ? index * grid_size() : 0], spectrum.data(), planes);
+    };
   }
 
   PackedSources<Real> packed_;

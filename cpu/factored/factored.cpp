@@ -16,37 +16,20 @@ class Factored : public LayeredSum<Real> {
         packed_(sources, expansion, fluxes) {}
 
  private:
-  class Worker : public Base::Worker {
-   public:
-    explicit Worker(const Factored& plan)
-        : plan_(plan),
-          sources_(plan.packed_.view()),
-          amplitudes_(stage_size * sources_.layers),
-          sums_(2 * plan.padded_channels_ * sources_.layers),
-          layers_(sums_) {}
-
-    void finish(std::size_t /*index*/, const Baseline& row, Real* planes) override {
-      const ChannelRun& run = plan_.run_;
-      const std::size_t padded = plan_.padded_channels_;
-      const bool flat = sources_.rank == 1;  // Then the layers are the planes.
-      plan_.kernels_.factored(
-          sources_, row,
-          {run, amplitudes_.data(), sums_.data(), flat ? planes : layers_.data(), padded});
-      for (int layer = 0; !flat && layer < sources_.layers; ++layer) {
-        plan_.weigh(layer, 0, run.count, &layers_[2 * padded * layer], planes);
+  Base::Worker make_worker() const override {
+    const std::size_t size = 2 * this->padded_channels_ * this->layers_;
+    return [this, amplitudes = AlignedArray<Real>(stage_size * this->layers_),
+            sums = AlignedArray<Real>(size), layers = AlignedArray<Real>(size)](
+               std::span<const Baseline> tile, std::size_t index, Real* planes) mutable {
+      const std::size_t padded = this->padded_channels_;
+      const bool flat = this->rank_ == 1;  // Then the layers are the planes.
+      this->kernels_.factored(
+          packed_.view(), tile[index],
+          {run_, amplitudes.data(), sums.data(), flat ? planes : layers.data(), padded});
+      for (int layer = 0; !flat && layer < this->layers_; ++layer) {
+        this->weigh(layer, 0, run_.count, &layers[2 * padded * layer], planes);
       }
-    }
-
-   private:
-    const Factored& plan_;
-    const PackedView<Real>& sources_;
-    AlignedArray<Real> amplitudes_;
-    AlignedArray<Real> sums_;
-    AlignedArray<Real> layers_;
-  };
-
-  std::unique_ptr<typename Base::Worker> make_worker() const override {
-    return std::make_unique<Worker>(*this);
+    };
   }
 
   ChannelRun run_;

@@ -24,89 +24,82 @@ class Degridder : public LayeredSum<Real> {
   using Rule = Thinning<Real>::Rule;
 
  public:
-  Degridder(const UvwGrid<Real>& grid, const PreparedObservation& observation,
+  Degridder(std::shared_ptr<const UvwGrid<Real>> grid, const PreparedObservation& observation,
             const Layering& layering, const Ellipse& envelope, const Cores& cores)
       : Base(observation.planes, layering, cores),
-        grid_(grid),
-        reach_(grid.design.reach),
+        grid_(std::move(grid)),
+        reach_(grid_->design.reach),
         envelope_(envelope),
         width_(observation.channels[layering.first_channel].width),
         per_metre_(per_metre_of(observation, layering)),
-        thinning_(std::span(per_metre_).first(layering.channels), grid.design.thinning_tolerance) {}
+        thinning_(std::span(per_metre_).first(layering.channels),
+                  grid_->design.thinning_tolerance) {}
 
   bool accepts(const Baseline& row) const override { return reach_.admit(row); }
 
  private:
-  class Worker : public Base::Worker {
-   public:
-    explicit Worker(const Degridder& plan)
-        : plan_(plan),
-          nodes_(plan.per_metre_.size()),
-          at_nodes_(2 * nodes_.size()),
-          spectrum_(2 * nodes_.size()) {
-      rules_.reserve(plan.channels_);
-    }
-
-    void finish(std::size_t /*index*/, const Baseline& row, Real* planes) override {
-      const std::size_t count = choose_nodes(row);
-      for (int layer = 0; layer < plan_.layers_; ++layer) {
-        std::fill_n(at_nodes_.data(), 2 * (count + pack_size), 0);
-        plan_.reach_.visit_lines(row, plan_.width_, [&](const GridLine& line) {
-          plan_.grid_.visit_walks(layer, line, {nodes_.data(), count}, [&](const auto& walk) {
-            plan_.kernels_.degrid(walk, at_nodes_.data());
-          });
-        });
-        fill_in(layer, planes);
-      }
-      const double fading = std::pow(SkyBox::along(plan_.envelope_.major, row), 2) +
-                            std::pow(SkyBox::along(plan_.envelope_.minor, row), 2);
-      for (int layer = 0; layer < plan_.layers_;
-           layer += plan_.rank_, planes += 2 * plan_.padded_channels_) {
-        plan_.kernels_.turn(planes, plan_.per_metre_.data(), plan_.channels_,
-                            plan_.reach_.box.centre_path(row), fading);
-      }
-    }
-
-   private:
-    std::size_t choose_nodes(const Baseline& row) {
-      rules_.clear();
-      double* end = nodes_.data();
-      plan_.thinning_.visit_rules(plan_.reach_.spread_of_lines(row), [&](const Rule& rule) {
-        rules_.push_back(&rule);
-        end = std::ranges::copy(rule.nodes, end).out;
-      });
-      return end - nodes_.data();
-    }
-
-    void fill_in(int layer, Real* planes) {
-      const Real* values = at_nodes_.data();
-      for (const Rule* const rule : rules_) {
-        if (rule->thins()) {
-          plan_.kernels_.fill({rule->nodes.size(), rule->channels, rule->curves.data()}, values,
-                              spectrum_.data());
-        }
-        plan_.weigh(layer, rule->first, rule->channels, rule->thins() ? spectrum_.data() : values,
-                    planes);
-        values += 2 * rule->nodes.size();
-      }
-    }
-
-    const Degridder& plan_;
-    std::vector<const Rule*> rules_;
-    std::vector<double> nodes_;
-    AlignedArray<Real> at_nodes_;
-    AlignedArray<Real> spectrum_;
+  /// One thread's memory.
+  struct Scratch {
+    std::vector<const Rule*> rules;
+    std::vector<double> nodes;
+    AlignedArray<Real> at_nodes;
+    AlignedArray<Real> spectrum;
   };
 
-  std::unique_ptr<typename Base::Worker> make_worker() const override {
-    return std::make_unique<Worker>(*this);
+  Base::Worker make_worker() const override {
+    const std::size_t size = per_metre_.size();
+    Scratch own = {
+        {}, std::vector<double>(size), AlignedArray<Real>(2 * size), AlignedArray<Real>(2 * size)};
+    own.rules.reserve(this->channels_);
+    return [this, own = std::move(own)](auto tile, std::size_t index, Real* planes) mutable {
+      degrid(tile[index], own, planes);
+    };
+  }
+
+  void degrid(const Baseline& row, Scratch& own, Real* planes) const {
+    own.rules.clear();
+    double* end = own.nodes.data();
+    thinning_.visit_rules(reach_.spread_of_lines(row), [&](const Rule& rule) {
+      own.rules.push_back(&rule);
+      end = std::ranges::copy(rule.nodes, end).out;
+    });
+    const std::span nodes(own.nodes.data(), end);
+    for (int layer = 0; layer < this->layers_; ++layer) {
+      std::fill_n(own.at_nodes.data(), 2 * (nodes.size() + pack_size), 0);
+      reach_.visit_lines(row, width_, [&](const GridLine& line) {
+        grid_->visit_walks(layer, line, nodes, [&](const auto& walk) {
+          this->kernels_.degrid(walk, own.at_nodes.data());
+        });
+      });
+      fill_in(layer, own, planes);
+    }
+    const double fading = std::pow(SkyBox::along(envelope_.major, row), 2) +
+                          std::pow(SkyBox::along(envelope_.minor, row), 2);
+    for (int layer = 0; layer < this->layers_;
+         layer += this->rank_, planes += 2 * this->padded_channels_) {
+      this->kernels_.turn(planes, per_metre_.data(), this->channels_, reach_.box.centre_path(row),
+                          fading);
+    }
+  }
+
+  void fill_in(int layer, Scratch& own, Real* planes) const {
+    const Real* values = own.at_nodes.data();
+    Real* const spectrum = own.spectrum.data();
+    for (const Rule* const rule : own.rules) {
+      if (rule->thins()) {
+        this->kernels_.fill({rule->nodes.size(), rule->channels, rule->curves.data()}, values,
+                            spectrum);
+      }
+      this->weigh(layer, rule->first, rule->channels, rule->thins() ? spectrum : values, planes);
+      values += 2 * rule->nodes.size();
+    }
   }
 
   void sort(const VisibilityBlock& block, std::span<std::size_t> rows) const override {
-    grid_.sort(block, rows);
+    grid_->sort(block, rows);
   }
 
-  const UvwGrid<Real>& grid_;
+  std::shared_ptr<const UvwGrid<Real>> grid_;
   const GridReach& reach_;
   Ellipse envelope_;
   double width_;
@@ -119,18 +112,18 @@ class GridIn : public Grid {
  public:
   GridIn(const GridDesign& design, int layers, std::size_t room, const Cores& cores,
          const Decomposition& slabs)
-      : grid_(design, layers, room, slabs.slab_of(design)),
+      : grid_(std::make_shared<UvwGrid<Real>>(design, layers, room, slabs.slab_of(design))),
         room_(room),
         cores_(cores),
         slabs_(slabs) {}
 
   bool transform_sky(const SkyRows& sky, std::size_t first_pair, Progress& progress) override {
-    if (!transform_) transform_.emplace(grid_, sky.scratch_size(), cores_, slabs_);
-    for (const WPlanePair<Real>& pair : grid_.hold(first_pair)) {
+    if (!transform_) transform_.emplace(*grid_, sky.scratch_size(), cores_, slabs_);
+    for (const WPlanePair<Real>& pair : grid_->hold(first_pair)) {
       if (!progress.advance(0)) return false;
-      sky.is_zero(pair.layer) ? grid_.drop(pair.layer) : transform_->transform_sky(sky, pair);
+      sky.is_zero(pair.layer) ? grid_->drop(pair.layer) : transform_->transform_sky(sky, pair);
     }
-    if (first_pair + room_ >= grid_.pairs()) transform_.reset();
+    if (first_pair + room_ >= grid_->pairs()) transform_.reset();
     return true;
   }
 
@@ -141,19 +134,11 @@ class GridIn : public Grid {
   }
 
  private:
-  UvwGrid<Real> grid_;
+  std::shared_ptr<UvwGrid<Real>> grid_;  ///< A degridder may outlive this.
   std::size_t room_;
   Cores cores_;
   Decomposition slabs_;
   std::optional<PairTransform<Real>> transform_;  ///< Kept until the last sweep.
-};
-
-/// A grid, with the one degridder that it needs.
-struct PointGrid : RowSum {
-  void take(Work& work) const override { degridder->take(work); }
-
-  std::unique_ptr<Grid> grid;
-  std::unique_ptr<RowSum> degridder;
 };
 
 }  // namespace
@@ -168,13 +153,10 @@ std::unique_ptr<RowSum> make_grid(const Sources& sources, const Part& part, cons
                                   Progress& progress) {
   const GridPlan& plan = part.grid.value();
   const PointSky sky(sources, part, false, pack_size, cores.threads);
-  auto sum = std::make_unique<PointGrid>();
-  sum->grid = Grid::make(plan.design, static_cast<int>(sky.amplitudes.size()), plan.room,
-                         plan.in_float, cores);
-  if (!sum->grid->transform_sky(*point_rows(sky, plan.design, cores.isa), 0, progress))
-    return nullptr;
-  sum->degridder = sum->grid->degridder(sources, sky.layering, sky.envelope);
-  return sum;
+  const auto grid = Grid::make(plan.design, static_cast<int>(sky.amplitudes.size()), plan.room,
+                               plan.in_float, cores);
+  if (!grid->transform_sky(*point_rows(sky, plan.design, cores.isa), 0, progress)) return nullptr;
+  return grid->degridder(sources, sky.layering, sky.envelope);
 }
 
 }  // namespace skymodel::cpu
