@@ -4,7 +4,6 @@ find_library(FFTWF_THREADS_LIBRARY fftw3f_threads HINTS ${FFTW_LIBRARY_DIRS} REQ
 
 add_library(skymodel_cpu STATIC
   correlations.cpp
-  delay/clusters.cpp
   delay/delay.cpp
   direct/direct.cpp
   executor.cpp
