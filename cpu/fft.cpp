@@ -20,30 +20,19 @@ std::mutex fftw_planner;
   return true;
 }();
 
+/// FFTW has a function for each precision.
 template <typename Real>
-struct Fftw;
+constexpr auto in_precision(auto in_float, auto in_double) {
+  return std::get < std::is_same_v<Real, float> ? 0 : 1 > (std::pair(in_float, in_double));
+}
 
-template <>
-struct Fftw<float> {
-  using Plan = fftwf_plan;
-  using Complex = fftwf_complex;
-  static constexpr auto make = fftwf_plan_dft_1d;
-  static constexpr auto execute = fftwf_execute_dft;
-  static constexpr auto destroy = fftwf_destroy_plan;
-};
-
-template <>
-struct Fftw<double> {
-  using Plan = fftw_plan;
-  using Complex = fftw_complex;
-  static constexpr auto make = fftw_plan_dft_1d;
-  static constexpr auto execute = fftw_execute_dft;
-  static constexpr auto destroy = fftw_destroy_plan;
-};
+template <typename Real>
+using FftwPlan = decltype(in_precision<Real>(fftwf_plan(), fftw_plan()));
 
 template <typename Real>
 auto* as_complex(Real* parts) {
-  return reinterpret_cast<Fftw<Real>::Complex*>(parts);
+  using Complex = std::conditional_t<std::is_same_v<Real, float>, fftwf_complex, fftw_complex>;
+  return reinterpret_cast<Complex*>(parts);
 }
 
 }  // namespace
@@ -53,18 +42,20 @@ Fft<Real>::Fft(std::size_t size) {
   AlignedArray<Real> in(2 * size);
   AlignedArray<Real> out(2 * size);
   std::unique_lock lock(fftw_planner);
-  const auto plan = Fftw<Real>::make(static_cast<int>(size), as_complex(in.data()),
-                                     as_complex(out.data()), FFTW_BACKWARD, FFTW_ESTIMATE);
+  const auto plan = in_precision<Real>(fftwf_plan_dft_1d, fftw_plan_dft_1d)(
+      static_cast<int>(size), as_complex(in.data()), as_complex(out.data()), FFTW_BACKWARD,
+      FFTW_ESTIMATE);
   lock.unlock();
-  plan_.reset(plan, [](Fftw<Real>::Plan old) {
+  plan_.reset(plan, [](FftwPlan<Real> old) {
     const std::scoped_lock destroying(fftw_planner);
-    Fftw<Real>::destroy(old);
+    in_precision<Real>(fftwf_destroy_plan, fftw_destroy_plan)(old);
   });
 }
 
 template <typename Real>
 void Fft<Real>::operator()(Real* in, Real* out) const {
-  Fftw<Real>::execute(static_cast<Fftw<Real>::Plan>(plan_.get()), as_complex(in), as_complex(out));
+  in_precision<Real>(fftwf_execute_dft, fftw_execute_dft)(static_cast<FftwPlan<Real>>(plan_.get()),
+                                                          as_complex(in), as_complex(out));
 }
 
 template class Fft<float>;

@@ -18,39 +18,24 @@ constexpr std::size_t wide_strips = 2;
 constexpr std::size_t most_channels = 128;
 static_assert(wide_strips * most_channels <= most_strips * usual_channels);
 
-/// Cuts a block into tiles, smaller ones if some thread would otherwise go short.
-class Tiling {
- public:
-  Tiling(std::size_t rows, std::size_t channels, std::size_t sources, int threads)
-      : rows_(rows),
-        channels_(channels),
-        tile_channels_(sources <= batch_size ? most_channels : usual_channels),
-        columns_(divide_up(channels, tile_channels_)) {
-    const std::size_t wanted = threads == 1 ? 1 : std::size_t{8} * threads;
-    const std::size_t strips = divide_up(rows, strip_rows);
-    const std::size_t most = sources <= batch_size ? wide_strips : most_strips;
-    tile_rows_ = strip_rows * std::clamp<std::size_t>(strips * columns_ / wanted, 1, most);
+/// Cuts a block into tiles of rows and channels, smaller ones if some thread would otherwise go
+/// short.
+std::vector<std::pair<IndexRange, IndexRange>> tiles_of(std::size_t rows, std::size_t channels,
+                                                        std::size_t sources, int threads) {
+  const std::size_t width = sources <= batch_size ? most_channels : usual_channels;
+  const std::size_t most = sources <= batch_size ? wide_strips : most_strips;
+  const std::size_t wanted = threads == 1 ? 1 : std::size_t{8} * threads;
+  const std::size_t strips = divide_up(rows, strip_rows) * divide_up(channels, width);
+  const std::size_t height = strip_rows * std::clamp<std::size_t>(strips / wanted, 1, most);
+  std::vector<std::pair<IndexRange, IndexRange>> tiles;
+  for (std::size_t row = 0; row < rows; row += height) {
+    for (std::size_t channel = 0; channel < channels; channel += width) {
+      tiles.emplace_back(IndexRange{row, std::min(height, rows - row)},
+                         IndexRange{channel, std::min(width, channels - channel)});
+    }
   }
-
-  std::size_t count() const { return divide_up(rows_, tile_rows_) * columns_; }
-
-  IndexRange rows(std::size_t tile) const {
-    const std::size_t first = tile / columns_ * tile_rows_;
-    return {first, std::min(tile_rows_, rows_ - first)};
-  }
-
-  IndexRange channels(std::size_t tile) const {
-    const std::size_t first = tile % columns_ * tile_channels_;
-    return {first, std::min(tile_channels_, channels_ - first)};
-  }
-
- private:
-  std::size_t rows_;
-  std::size_t channels_;
-  std::size_t tile_channels_;
-  std::size_t columns_;
-  std::size_t tile_rows_;
-};
+  return tiles;
+}
 
 /// One thread's work on one tile after another.
 template <typename Real>
@@ -156,21 +141,20 @@ class Direct : public RowSum {
 
   void take(Work& work) const override {
     if (work.rows.empty()) return;
-    const Tiling tiling(work.rows.size(), shape_of(work.block)[1], sources_->sources.size(),
-                        threads_);
-    const std::size_t tiles = tiling.count();
+    const auto tiles =
+        tiles_of(work.rows.size(), shape_of(work.block)[1], sources_->sources.size(), threads_);
 
     // Allocated here, because an exception may not leave the parallel region.
-    std::vector<std::unique_ptr<TileWorker<Real>>> workers(std::min<std::size_t>(threads_, tiles));
+    std::vector<std::unique_ptr<TileWorker<Real>>> workers(
+        std::min<std::size_t>(threads_, tiles.size()));
     for (auto& worker : workers) worker = std::make_unique<TileWorker<Real>>(*sources_, work.block);
 
 #pragma omp parallel for schedule(dynamic) num_threads(static_cast <int>(workers.size()))
-    for (std::size_t tile = 0; tile < tiles; ++tile) {
+    for (std::size_t tile = 0; tile < tiles.size(); ++tile) {
       bool wanted = work.progress.advance(0);
       if (!wanted) continue;
       TileWorker<Real>& worker = *workers[omp_get_thread_num()];
-      const IndexRange rows = tiling.rows(tile);
-      const IndexRange channels = tiling.channels(tile);
+      const auto [rows, channels] = tiles[tile];
       worker.start(std::span(work.rows).subspan(rows.first, rows.count), channels);
       std::visit([&](const auto& data) { worker.prefetch(data); }, work.block.data);
       const std::vector<Batch>& batches = sources_->batches;
