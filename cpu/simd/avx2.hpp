@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include <immintrin.h>
 
 namespace skymodel::cpu::avx2 {
@@ -20,20 +22,16 @@ inline Doubles fraction(Doubles x) {
   return x - _mm256_round_pd(x, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC);
 }
 
-inline Floats narrow(Doubles low, Doubles high) {
-  return _mm256_set_m128(_mm256_cvtpd_ps(high), _mm256_cvtpd_ps(low));
+inline Floats narrow(const std::array<Doubles, 2>& x) {
+  return _mm256_set_m128(_mm256_cvtpd_ps(x[1]), _mm256_cvtpd_ps(x[0]));
 }
 
 inline Doubles sqrt(Doubles x) {
   return _mm256_sqrt_pd(x);
 }
 
-inline Doubles widen_low(Floats x) {
-  return _mm256_cvtps_pd(_mm256_castps256_ps128(x));
-}
-
-inline Doubles widen_high(Floats x) {
-  return _mm256_cvtps_pd(_mm256_extractf128_ps(x, 1));
+inline std::array<Doubles, 2> widen(Floats x) {
+  return {_mm256_cvtps_pd(_mm256_castps256_ps128(x)), _mm256_cvtps_pd(_mm256_extractf128_ps(x, 1))};
 }
 
 }  // namespace skymodel::cpu::avx2

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include <immintrin.h>
 
 namespace skymodel::cpu::avx512 {
@@ -23,21 +25,18 @@ inline Doubles fraction(Doubles x) {
 // The masked forms below, with every lane on, are the plain instructions. GCC 12 wrongly warns of
 // an uninitialised value inside the unmasked ones.
 
-inline Floats narrow(Doubles low, Doubles high) {
-  return _mm512_insertf32x8(_mm512_castps256_ps512(_mm512_maskz_cvtpd_ps(0xff, low)),
-                            _mm512_maskz_cvtpd_ps(0xff, high), 1);
+inline Floats narrow(const std::array<Doubles, 2>& x) {
+  return _mm512_insertf32x8(_mm512_castps256_ps512(_mm512_maskz_cvtpd_ps(0xff, x[0])),
+                            _mm512_maskz_cvtpd_ps(0xff, x[1]), 1);
 }
 
 inline Doubles sqrt(Doubles x) {
   return _mm512_maskz_sqrt_pd(0xff, x);
 }
 
-inline Doubles widen_low(Floats x) {
-  return _mm512_maskz_cvtps_pd(0xff, _mm512_extractf32x8_ps(x, 0));
-}
-
-inline Doubles widen_high(Floats x) {
-  return _mm512_maskz_cvtps_pd(0xff, _mm512_extractf32x8_ps(x, 1));
+inline std::array<Doubles, 2> widen(Floats x) {
+  return {_mm512_maskz_cvtps_pd(0xff, _mm512_extractf32x8_ps(x, 0)),
+          _mm512_maskz_cvtps_pd(0xff, _mm512_extractf32x8_ps(x, 1))};
 }
 
 }  // namespace skymodel::cpu::avx512

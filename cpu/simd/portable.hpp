@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 // Only the compiler's own vectors, which become SSE2, NEON or scalar code.
 
 namespace skymodel::cpu::portable {
@@ -18,20 +20,16 @@ inline Doubles fraction(Doubles x) {
   return x - ((x + no_room_for_a_fraction) - no_room_for_a_fraction);
 }
 
-inline Floats narrow(Doubles low, Doubles high) {
-  return __builtin_convertvector(__builtin_shufflevector(low, high, 0, 1, 2, 3), Floats);
+inline Floats narrow(const std::array<Doubles, 2>& x) {
+  return __builtin_convertvector(__builtin_shufflevector(x[0], x[1], 0, 1, 2, 3), Floats);
 }
 
 inline Doubles sqrt(Doubles x) {
   return Doubles{__builtin_sqrt(x[0]), __builtin_sqrt(x[1])};
 }
 
-inline Doubles widen_low(Floats x) {
-  return Doubles{x[0], x[1]};
-}
-
-inline Doubles widen_high(Floats x) {
-  return Doubles{x[2], x[3]};
+inline std::array<Doubles, 2> widen(Floats x) {
+  return {Doubles{x[0], x[1]}, Doubles{x[2], x[3]}};
 }
 
 }  // namespace skymodel::cpu::portable

@@ -47,16 +47,8 @@ void store(Real* to, Vector<Real> value) {
   *reinterpret_cast<Unaligned*>(to) = value;
 }
 
-inline Floats narrow(const Wide<float>& x) {
-  return narrow(x[0], x[1]);
-}
-
 inline Doubles narrow(const Wide<double>& x) {
   return x[0];
-}
-
-inline Wide<float> widen(Floats x) {
-  return {widen_low(x), widen_high(x)};
 }
 
 inline Wide<double> widen(Doubles x) {
