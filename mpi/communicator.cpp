@@ -2,22 +2,11 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <thread>
 
 #include <fftw3-mpi.h>
 #include <sched.h>
 
 namespace skymodel::mpi {
-
-void wait_asleep(MPI_Request& request) {
-  using std::chrono::microseconds;
-  for (microseconds pause(10);; pause = std::min(2 * pause, microseconds(1000))) {
-    int done = 0;
-    MPI_Test(&request, &done, MPI_STATUS_IGNORE);
-    if (done != 0) return;
-    std::this_thread::sleep_for(pause);
-  }
-}
 
 Communicator::Communicator() {
   int support = 0;
@@ -61,35 +50,27 @@ void Communicator::divide_node() {
 
 void Communicator::broadcast(Bytes& bytes) const {
   int length = static_cast<int>(bytes.size());
-  MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Ibcast(&length, 1, MPI_INT, 0, handle_, &request);
-  wait_asleep(request);
+  call_asleep(MPI_Ibcast, &length, 1, MPI_INT, 0, handle_);
   bytes.resize(length);
   MPI_Bcast(bytes.data(), length, MPI_BYTE, 0, handle_);
 }
 
 void Communicator::send(int to, const Bytes& bytes) const {
   const int length = static_cast<int>(bytes.size());
-  MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Issend(&length, 1, MPI_INT, to, 0, handle_, &request);
-  wait_asleep(request);
+  call_asleep(MPI_Issend, &length, 1, MPI_INT, to, 0, handle_);
   MPI_Send(bytes.data(), length, MPI_BYTE, to, 0, handle_);
 }
 
 Bytes Communicator::receive(int from) const {
   int length = 0;
-  MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Irecv(&length, 1, MPI_INT, from, 0, handle_, &request);
-  wait_asleep(request);
+  call_asleep(MPI_Irecv, &length, 1, MPI_INT, from, 0, handle_);
   Bytes bytes(length);
   MPI_Recv(bytes.data(), length, MPI_BYTE, from, 0, handle_, MPI_STATUS_IGNORE);
   return bytes;
 }
 
 void Communicator::barrier() const {
-  MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Ibarrier(handle_, &request);
-  wait_asleep(request);
+  call_asleep(MPI_Ibarrier, handle_);
 }
 
 }  // namespace skymodel::mpi

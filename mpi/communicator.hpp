@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <thread>
 #include <vector>
 
 #include <mpi.h>
@@ -49,7 +50,18 @@ class Communicator {
   int own_cores_ = 1;
 };
 
-/// As MPI_Wait, but asleep. MPI would spin, on a core that the rank's other threads need.
-void wait_asleep(MPI_Request& request);
+/// Makes one of MPI's non-blocking calls, and waits for it asleep. MPI_Wait would spin, on a core
+/// that the rank's other threads need.
+void call_asleep(auto call, auto... arguments) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  call(arguments..., &request);
+  using std::chrono::microseconds;
+  for (microseconds pause(10);; pause = std::min(2 * pause, microseconds(1000))) {
+    int done = 0;
+    MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    if (done != 0) return;
+    std::this_thread::sleep_for(pause);
+  }
+}
 
 }  // namespace skymodel::mpi

@@ -41,9 +41,7 @@ void Monitor::send_progress(const std::stop_token& stop) {
     const std::array<double, 2> terms = {done_, total_};
     if (terms[0] == std::exchange(sent, terms[0])) continue;
     // Synchronous, so that none is on its way when the root stops listening.
-    MPI_Request request = MPI_REQUEST_NULL;
-    MPI_Issend(terms.data(), 2, MPI_DOUBLE, 0, progress_tag, notices_, &request);
-    wait_asleep(request);
+    call_asleep(MPI_Issend, terms.data(), 2, MPI_DOUBLE, 0, progress_tag, notices_);
   }
 }
 

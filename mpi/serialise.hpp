@@ -8,7 +8,7 @@
 
 #include "io/sky/model_file.hpp"
 #include "io/visibilities/visibility_file.hpp"
-#include "mpi/messages.hpp"
+#include "mpi/collectives.hpp"
 #include "pipeline/findings.hpp"
 
 // How the pipeline's types travel between ranks.
