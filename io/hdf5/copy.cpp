@@ -25,16 +25,6 @@ void refuse_references(hid_t type) {
   }
 }
 
-std::vector<std::string> attribute_names(hid_t object) {
-  std::vector<std::string> names;
-  const auto keep = [](hid_t /*object*/, const char* name, const H5A_info_t* /*info*/, void* kept) {
-    static_cast<std::vector<std::string>*>(kept)->emplace_back(name);
-    return herr_t{0};
-  };
-  check(H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_INC, nullptr, keep, &names), "list attributes");
-  return names;
-}
-
 void copy_attribute(hid_t from, hid_t to, const std::string& name) {
   const std::string action = "copy the attribute " + quote(name);
   const Handle source(H5Aopen(from, name.c_str(), H5P_DEFAULT), action);
@@ -194,7 +184,8 @@ Handle creation_like(hid_t dataset) {
 }
 
 void copy_attributes(hid_t from, hid_t to) {
-  for (const std::string& name : attribute_names(from)) copy_attribute(from, to, name);
+  for (const std::string& name : names_in(from, H5Aiterate2, "list attributes"))
+    copy_attribute(from, to, name);
 }
 
 void copy_file(hid_t from, hid_t to, const std::set<std::string>& left_out) {

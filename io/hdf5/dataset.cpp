@@ -13,11 +13,14 @@ namespace {
 
 constexpr std::size_t most_text_bytes = std::size_t{256} << 20;
 
-hid_t make_complex_type(hid_t part) {
-  const std::size_t size = H5Tget_size(part);
-  const hid_t type = H5Tcreate(H5T_COMPOUND, 2 * size);
-  H5Tinsert(type, "r", 0, part);
-  H5Tinsert(type, "i", size, part);
+template <typename Real>
+hid_t complex_type() {
+  static const hid_t type = [] {
+    const hid_t pair = H5Tcreate(H5T_COMPOUND, 2 * sizeof(Real));
+    H5Tinsert(pair, "r", 0, memory_type<Real>());
+    H5Tinsert(pair, "i", sizeof(Real), memory_type<Real>());
+    return pair;
+  }();
   return type;
 }
 
@@ -59,19 +62,9 @@ double bytes_in(const Shape& shape, std::size_t element_bytes) {
 template <> hid_t memory_type<double>() { return H5T_NATIVE_DOUBLE; }
 template <> hid_t memory_type<float>() { return H5T_NATIVE_FLOAT; }
 template <> hid_t memory_type<std::int64_t>() { return H5T_NATIVE_INT64; }
+template <> hid_t memory_type<std::complex<float>>() { return complex_type<float>(); }
+template <> hid_t memory_type<std::complex<double>>() { return complex_type<double>(); }
 // clang-format on
-
-template <>
-hid_t memory_type<std::complex<float>>() {
-  static const hid_t type = make_complex_type(H5T_NATIVE_FLOAT);
-  return type;
-}
-
-template <>
-hid_t memory_type<std::complex<double>>() {
-  static const hid_t type = make_complex_type(H5T_NATIVE_DOUBLE);
-  return type;
-}
 
 bool exists(hid_t parent, const std::string& path) {
   if (H5Lexists(parent, path.c_str(), H5P_DEFAULT) <= 0) return false;
@@ -94,13 +87,7 @@ std::filesystem::path file_of(hid_t object) {
 }
 
 std::vector<std::string> members(hid_t group) {
-  std::vector<std::string> names;
-  const auto keep = [](hid_t /*group*/, const char* name, const H5L_info_t* /*link*/, void* kept) {
-    static_cast<std::vector<std::string>*>(kept)->emplace_back(name);
-    return herr_t{0};
-  };
-  check(H5Literate(group, H5_INDEX_NAME, H5_ITER_INC, nullptr, keep, &names), "list a group");
-  return names;
+  return names_in(group, H5Literate, "list a group");
 }
 
 Dataset::Dataset(hid_t file, const std::string& path, std::size_t cached_chunks) : path_(path) {

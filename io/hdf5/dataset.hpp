@@ -31,6 +31,17 @@ void require_stored_here(hid_t creation);
 /// The file that holds an object, which an external link may have led to.
 std::filesystem::path file_of(hid_t object);
 
+/// The names that H5Literate or H5Aiterate2 finds in an object.
+std::vector<std::string> names_in(hid_t object, auto iterate, std::string_view action) {
+  std::vector<std::string> names;
+  const auto keep = [](hid_t /*object*/, const char* name, const auto* /*info*/, void* kept) {
+    static_cast<std::vector<std::string>*>(kept)->emplace_back(name);
+    return herr_t{0};
+  };
+  check(iterate(object, H5_INDEX_NAME, H5_ITER_INC, nullptr, keep, &names), action);
+  return names;
+}
+
 /// The names in a group.
 std::vector<std::string> members(hid_t group);
 

@@ -8,10 +8,7 @@
 namespace skymodel::io::hdf5 {
 namespace {
 
-std::recursive_mutex& library_mutex() {
-  static std::recursive_mutex mutex;
-  return mutex;
-}
+std::recursive_mutex library_mutex;
 
 std::string innermost_error() {
   std::string text;
@@ -42,7 +39,7 @@ Handle access_properties() {
 
 }  // namespace
 
-Lock::Lock() : guard_(library_mutex()) {
+Lock::Lock() : guard_(library_mutex) {
   [[maybe_unused]] static const bool ready = [] {
     // After a full disk, HDF5's exit handler closes the failed file again, and crashes.
     H5dont_atexit();
