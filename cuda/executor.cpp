@@ -1,10 +1,9 @@
 #include "cuda/executor.hpp"
 
 #include "core/methods/executor.hpp"
-#include "cuda/delay/delay.hpp"
-#include "cuda/direct/direct.hpp"
 #include "cuda/factored/kernel.hpp"
 #include "cuda/grid/grid.hpp"
+#include "cuda/methods.hpp"
 #include "cuda/streams/streamed_engine.hpp"
 
 namespace skymodel::cuda {
@@ -77,8 +76,7 @@ class PlanSum : public ChunkSum, DeviceMethods<ChunkWork> {
   Step<ChunkWork> delay(const Part& part) {
     const ChannelRun& run = part.expansion.run;
     if (transformed_.empty() || transformed_.back().first != run.first) transformed_.push_back(run);
-    return within_limits(part, std::make_unique<Delay>(sources_, part.expansion, part.delay.value(),
-                                                       part.in_float, gpu_, ffts_));
+    return within_limits(part, plan_delay(sources_, part, gpu_, ffts_));
   }
 
   Step<ChunkWork> direct(const Part& part) {

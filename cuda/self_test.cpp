@@ -5,9 +5,9 @@
 #include "core/base/fail.hpp"
 #include "core/base/units.hpp"
 #include "cuda/cuda.hpp"
-#include "cuda/direct/direct.hpp"
 #include "cuda/executor.hpp"
 #include "cuda/grid/grid.hpp"
+#include "cuda/methods.hpp"
 #include "cuda/streams/streamed_engine.hpp"
 
 namespace skymodel::cuda {

@@ -1,7 +1,9 @@
-#include "cuda/delay/delay.hpp"
-
 #include <algorithm>
 #include <span>
+
+#include "cuda/delay/kernel.hpp"
+#include "cuda/methods.hpp"
+#include "cuda/terms/layer_tables.hpp"
 
 namespace skymodel::cuda {
 namespace {
@@ -36,48 +38,67 @@ double quantise(std::span<double> batch, double peak_weight, bool in_float) {
   return quantum;
 }
 
-}  // namespace
+/// Chunks must lie within the expansion's run.
+class Delay : public ChunkSum {
+ public:
+  Delay(const Sources& sources, const Expansion& expansion, const DelayDesign& design,
+        bool in_float, int gpu, Ffts& ffts)
+      : gpu_(gpu), ffts_(ffts), kernel_(design.kernel), axis_(axis_of(sources, expansion, design)) {
+    ScaledFluxes fluxes(sources, expansion);
+    const std::size_t count = expansion.members.size();
+    std::vector<double> quanta;
+    for (std::size_t start = 0; start < fluxes.values.size(); start += count) {
+      const auto layer = std::span(fluxes.values).subspan(start, count);
+      for (std::size_t first = 0; first < count; first += sources_per_delay_batch) {
+        const auto batch =
+            layer.subspan(first, std::min<std::size_t>(sources_per_delay_batch, count - first));
+        quanta.push_back(quantise(batch, kernel_.coefficient(axis_.wing, 0), in_float));
+      }
+    }
+    std::vector<double> corrections(expansion.run.count);
+    for (std::size_t channel = 0; channel < corrections.size(); ++channel) {
+      corrections[channel] = design.correction(expansion.run, channel);
+    }
+    Tables tables;
+    tables.add(axis_.totals, fluxes.totals);
+    tables.add(axis_.quanta, quanta);
+    tables.add(axis_.corrections, corrections);
+    describe_layers(sources, expansion, fluxes, in_float, layers_, tables);
+    tables_ = tables.upload(gpu);
+  }
 
-Delay::Delay(const Sources& sources, const Expansion& expansion, const DelayDesign& design,
-             bool in_float, int gpu, Ffts& ffts)
-    : gpu_(gpu), ffts_(ffts), kernel_(design.kernel), axis_(axis_of(sources, expansion, design)) {
-  ScaledFluxes fluxes(sources, expansion);
-  const std::size_t count = expansion.members.size();
-  std::vector<double> quanta;
-  for (std::size_t start = 0; start < fluxes.values.size(); start += count) {
-    const auto layer = std::span(fluxes.values).subspan(start, count);
-    for (std::size_t first = 0; first < count; first += sources_per_delay_batch) {
-      const auto batch =
-          layer.subspan(first, std::min<std::size_t>(sources_per_delay_batch, count - first));
-      quanta.push_back(quantise(batch, kernel_.coefficient(axis_.wing, 0), in_float));
+  void fit(std::size_t work_bytes) override {
+    const bool in_float = layers_.in_float;
+    fft_ = &ffts_.try_emplace({axis_.cells, in_float}, gpu_, axis_.cells, in_float, work_bytes)
+                .first->second;
+  }
+
+  void enqueue(const Chunk& chunk, const Stream& stream) const override {
+    const int grids = chunk.rows * chunk.planes * layers_.rank;
+    for (int first = 0; first < grids; first += fft_->capacity()) {
+      const DelayJob job = {chunk, layers_, first, std::min(fft_->capacity(), grids - first)};
+      enqueue_spreading(job, axis_, kernel_, stream);
+      fft_->enqueue(chunk.work, job.grid_count, stream);
+      enqueue_weighing(job, axis_, stream);
     }
   }
-  std::vector<double> corrections(expansion.run.count);
-  for (std::size_t channel = 0; channel < corrections.size(); ++channel) {
-    corrections[channel] = design.correction(expansion.run, channel);
-  }
-  Tables tables;
-  tables.add(axis_.totals, fluxes.totals);
-  tables.add(axis_.quanta, quanta);
-  tables.add(axis_.corrections, corrections);
-  describe_layers(sources, expansion, fluxes, in_float, layers_, tables);
-  tables_ = tables.upload(gpu);
-}
 
-void Delay::fit(std::size_t work_bytes) {
-  const bool in_float = layers_.in_float;
-  fft_ = &ffts_.try_emplace({axis_.cells, in_float}, gpu_, axis_.cells, in_float, work_bytes)
-              .first->second;
-}
+ private:
+  int gpu_;
+  Ffts& ffts_;
+  const Fft* fft_ = nullptr;
+  SpreadingKernel kernel_;
+  DelayView axis_;
+  LayerView layers_ = {};
+  std::optional<Buffer> tables_;
+};
 
-void Delay::enqueue(const Chunk& chunk, const Stream& stream) const {
-  const int grids = chunk.rows * chunk.planes * layers_.rank;
-  for (int first = 0; first < grids; first += fft_->capacity()) {
-    const DelayJob job = {chunk, layers_, first, std::min(fft_->capacity(), grids - first)};
-    enqueue_spreading(job, axis_, kernel_, stream);
-    fft_->enqueue(chunk.work, job.grid_count, stream);
-    enqueue_weighing(job, axis_, stream);
-  }
+}  // namespace
+
+std::unique_ptr<ChunkSum> plan_delay(const Sources& sources, const Part& part, int gpu,
+                                     Ffts& ffts) {
+  return std::make_unique<Delay>(sources, part.expansion, part.delay.value(), part.in_float, gpu,
+                                 ffts);
 }
 
 }  // namespace skymodel::cuda

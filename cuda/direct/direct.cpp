@@ -1,8 +1,7 @@
-#include "cuda/direct/direct.hpp"
-
 #include <span>
 
 #include "cuda/direct/kernel.hpp"
+#include "cuda/methods.hpp"
 
 namespace skymodel::cuda {
 namespace {

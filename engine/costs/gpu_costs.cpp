@@ -5,7 +5,7 @@
 
 #include "core/base/arithmetic.hpp"
 #include "cuda/delay/kernel.hpp"
-#include "cuda/direct/direct.hpp"
+#include "cuda/methods.hpp"
 #include "engine/costs/cost_model.hpp"
 
 namespace skymodel {

@@ -6,7 +6,7 @@
 #include <gmock/gmock.h>
 
 #include "cuda/cuda.hpp"
-#include "cuda/direct/direct.hpp"
+#include "cuda/methods.hpp"
 #include "skymodel/predictor.hpp"
 #include "tests/cuda/problems.hpp"
 #include "tests/support/files.hpp"

@@ -2,7 +2,8 @@
 
 #include <memory>
 
-#include "core/sky/sources.hpp"
+#include "core/methods/plan.hpp"
+#include "cuda/runtime/fft.hpp"
 #include "cuda/streams/chunk.hpp"
 
 namespace skymodel::cuda {
@@ -15,5 +16,10 @@ inline bool direct_in_float(const Sources& sources, double accuracy) {
 }
 
 std::unique_ptr<ChunkSum> plan_direct(const Sources& sources, double accuracy, int gpu);
+
+/// A plan's transforms on one GPU, by size and by whether they are in float.
+using Ffts = std::map<std::pair<int, bool>, Fft>;
+
+std::unique_ptr<ChunkSum> plan_delay(const Sources& sources, const Part& part, int gpu, Ffts& ffts);
 
 }  // namespace skymodel::cuda
