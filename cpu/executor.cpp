@@ -6,13 +6,30 @@
 namespace skymodel::cpu {
 namespace {
 
-class CpuMethods : public DeviceMethods<Work> {
+class CpuExecutor : public Engine {
  public:
-  CpuMethods(std::shared_ptr<const Sources> sources, double accuracy, const Cores& cores)
-      : sources_(std::move(sources)), accuracy_(accuracy), cores_(cores) {}
+  CpuExecutor(std::shared_ptr<const Sources> sources, std::shared_ptr<const Plan> plan,
+              double accuracy, const Cores& cores, bool keep_tables)
+      : sources_(std::move(sources)), plan_(std::move(plan)), accuracy_(accuracy), cores_(cores) {
+    if (keep_tables) kept_ = executor_of(*plan_);
+  }
+
+  void apply(const VisibilityBlock& block, Operation operation, Progress& progress) const override {
+    const Work work(block, operation, progress);
+    if (kept_) return kept_->run(work, channels_of(block));
+    for (const Segment& segment : *plan_) executor_of({&segment, 1}).run(work, segment.channels);
+  }
+
+  std::string device() const override { return "cpu"; }
+
+ private:
+  PlanExecutor<Work> executor_of(std::span<const Segment> segments) const {
+    return {segments, std::bind_front(&CpuExecutor::step, this),
+            std::bind_front(&CpuExecutor::add_parts, this)};
+  }
 
   /// Its tables are filled when some rows first reach it.
-  Step<Work> step(Method method, const Part& part) override {
+  Step<Work> step(Method method, const Part& part) const {
     return [this, method, &part, lazy = std::make_shared<Lazy<RowSum>>()](Work& work) {
       const RowSum* const sum = lazy->get([&] { return make(method, part, work.progress); });
       if (sum != nullptr) sum->take(work);
@@ -20,8 +37,7 @@ class CpuMethods : public DeviceMethods<Work> {
     };
   }
 
-  void add_parts(const Work& work, IndexRange channels,
-                 std::span<const Step<Work>> parts) const override {
+  void add_parts(const Work& work, IndexRange channels, std::span<const Step<Work>> parts) const {
     if (!work.progress.advance(0)) return;
     Work narrowed = work;
     narrowed.block = with_channels(work.block, channels);
@@ -37,7 +53,6 @@ class CpuMethods : public DeviceMethods<Work> {
     });
   }
 
- private:
   std::unique_ptr<RowSum> make(Method method, const Part& part, Progress& progress) const {
     if (method == Method::grid) return make_grid(*sources_, part, cores_, progress);
     if (method == Method::factored) return make_factored(*sources_, part, cores_);
@@ -49,31 +64,9 @@ class CpuMethods : public DeviceMethods<Work> {
   }
 
   std::shared_ptr<const Sources> sources_;
+  std::shared_ptr<const Plan> plan_;
   double accuracy_;
   Cores cores_;
-};
-
-class CpuExecutor : public Engine {
- public:
-  CpuExecutor(std::shared_ptr<const Plan> plan, CpuMethods methods, bool keep_tables)
-      : plan_(std::move(plan)), methods_(std::move(methods)) {
-    if (keep_tables) kept_.emplace(*plan_, methods_);
-  }
-
-  void apply(const VisibilityBlock& block, Operation operation, Progress& progress) const override {
-    const Work work(block, operation, progress);
-    if (kept_) return kept_->run(work, channels_of(block));
-    CpuMethods methods = methods_;
-    for (const Segment& segment : *plan_) {
-      PlanExecutor<Work>({&segment, 1}, methods).run(work, segment.channels);
-    }
-  }
-
-  std::string device() const override { return "cpu"; }
-
- private:
-  std::shared_ptr<const Plan> plan_;
-  CpuMethods methods_;
   std::optional<PlanExecutor<Work>> kept_;
 };
 
@@ -82,8 +75,8 @@ class CpuExecutor : public Engine {
 std::unique_ptr<Engine> make_executor(std::shared_ptr<const Sources> sources,
                                       std::shared_ptr<const Plan> plan, double accuracy,
                                       const Cores& cores, bool keep_tables) {
-  return std::make_unique<CpuExecutor>(
-      std::move(plan), CpuMethods(std::move(sources), accuracy, cores), keep_tables);
+  return std::make_unique<CpuExecutor>(std::move(sources), std::move(plan), accuracy, cores,
+                                       keep_tables);
 }
 
 }  // namespace skymodel::cpu

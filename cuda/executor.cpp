@@ -11,11 +11,9 @@ namespace {
 
 class Factored : public ChunkSum {
  public:
-  Factored(const Sources& sources, const Expansion& expansion, bool in_float, int gpu)
-      : run_(expansion.run) {
+  Factored(const Sources& sources, const Part& part, int gpu) : run_(part.expansion.run) {
     Tables tables;
-    describe_layers(sources, expansion, ScaledFluxes(sources, expansion), in_float, layers_,
-                    tables);
+    describe_layers(sources, part, ScaledFluxes(sources, part.expansion), layers_, tables);
     tables_ = tables.upload(gpu);
   }
 
@@ -39,15 +37,38 @@ struct ChunkWork {
   const Stream& stream;
 };
 
+void add_chunk_parts(const ChunkWork& work, IndexRange channels,
+                     std::span<const Step<ChunkWork>> parts) {
+  for (const Step<ChunkWork>& part : parts) {
+    ChunkWork own = work;
+    own.chunk.first_channel = channels.first;
+    own.chunk.channels = static_cast<int>(channels.count);
+    own.chunk.sums += (channels.first - work.chunk.first_channel) * work.chunk.planes;
+    own.chunk.adds = &part != parts.data();
+    part(own);
+  }
+}
+
+Step<ChunkWork> within_limits(const Part& part, std::shared_ptr<const ChunkSum> sum) {
+  return [sum = std::move(sum), limits = part.expansion.limits](ChunkWork& work) {
+    work.chunk.filter.limits = limits;
+    if (work.may_have_rows()) sum->enqueue(work.chunk, work.stream);
+    work.chunk.filter.beyond = true;
+    return true;
+  };
+}
+
 /// A plan's tables on one GPU. They are all made at once, so that no block fails for want of
 /// memory.
-class PlanSum : public ChunkSum, DeviceMethods<ChunkWork> {
+class PlanSum : public ChunkSum {
  public:
   PlanSum(const Sources& sources, const Plan& plan, double accuracy, int gpu)
-      : sources_(sources), accuracy_(accuracy), gpu_(gpu), executor_(plan, *this) {}
+      : gpu_(gpu),
+        executor_(plan, std::bind_front(&PlanSum::step, this, std::cref(sources), accuracy),
+                  add_chunk_parts) {}
 
   void fit(std::size_t work_bytes) override {
-    for (const auto& sum : layered_) sum->fit(work_bytes);
+    for (auto& [kind, fft] : ffts_) fft.emplace(gpu_, kind.first, kind.second, work_bytes);
   }
 
   std::vector<IndexRange> indivisible() const override { return transformed_; }
@@ -57,34 +78,33 @@ class PlanSum : public ChunkSum, DeviceMethods<ChunkWork> {
   }
 
  private:
-  Step<ChunkWork> step(Method method, const Part& part) override {
-    if (method == Method::grid) return grid(part);
-    if (method == Method::direct) return direct(part);
-    if (method == Method::delay) return delay(part);
-    return within_limits(part,
-                         std::make_unique<Factored>(sources_, part.expansion, part.in_float, gpu_));
+  Step<ChunkWork> step(const Sources& sources, double accuracy, Method method, const Part& part) {
+    if (method == Method::grid) return grid(sources, part);
+    if (method == Method::direct) return direct(sources, accuracy, part);
+    if (method == Method::delay) return delay(sources, part);
+    return within_limits(part, std::make_shared<Factored>(sources, part, gpu_));
   }
 
-  Step<ChunkWork> grid(const Part& part) const {
-    return [sum = std::make_shared<GridSum>(sources_, part, gpu_)](ChunkWork& work) {
+  Step<ChunkWork> grid(const Sources& sources, const Part& part) const {
+    return [sum = std::make_shared<GridSum>(sources, part, gpu_)](ChunkWork& work) {
       const std::optional<Chunk> rest = sum->enqueue(work.chunk, work.stream);
       if (rest) work.chunk = *rest;
       return rest.has_value();
     };
   }
 
-  Step<ChunkWork> delay(const Part& part) {
+  Step<ChunkWork> delay(const Sources& sources, const Part& part) {
     const ChannelRun& run = part.expansion.run;
     if (transformed_.empty() || transformed_.back().first != run.first) transformed_.push_back(run);
-    return within_limits(part, plan_delay(sources_, part, gpu_, ffts_));
+    return within_limits(part, plan_delay(sources, part, gpu_, ffts_));
   }
 
-  Step<ChunkWork> direct(const Part& part) {
-    const bool all = part.sources == sources_.sources.size();
+  Step<ChunkWork> direct(const Sources& sources, double accuracy, const Part& part) {
+    const bool all = part.sources == sources.sources.size();
     std::unique_ptr<ChunkSum>& shared = directs_[all ? SourceIndices() : part.expansion.members];
     if (!shared) {
-      shared = all ? plan_direct(sources_, accuracy_, gpu_)
-                   : plan_direct(sources_.subset(part.expansion.members), accuracy_, gpu_);
+      shared = all ? plan_direct(sources, accuracy, gpu_)
+                   : plan_direct(sources.subset(part.expansion.members), accuracy, gpu_);
     }
     return [sum = shared.get()](ChunkWork& work) {
       if (work.may_have_rows()) sum->enqueue(work.chunk, work.stream);
@@ -92,34 +112,9 @@ class PlanSum : public ChunkSum, DeviceMethods<ChunkWork> {
     };
   }
 
-  Step<ChunkWork> within_limits(const Part& part, std::unique_ptr<ChunkSum> made) {
-    layered_.push_back(std::move(made));
-    return [sum = layered_.back().get(), limits = part.expansion.limits](ChunkWork& work) {
-      work.chunk.filter.limits = limits;
-      if (work.may_have_rows()) sum->enqueue(work.chunk, work.stream);
-      work.chunk.filter.beyond = true;
-      return true;
-    };
-  }
-
-  void add_parts(const ChunkWork& work, IndexRange channels,
-                 std::span<const Step<ChunkWork>> parts) const override {
-    for (const Step<ChunkWork>& part : parts) {
-      ChunkWork own = work;
-      own.chunk.first_channel = channels.first;
-      own.chunk.channels = static_cast<int>(channels.count);
-      own.chunk.sums += (channels.first - work.chunk.first_channel) * work.chunk.planes;
-      own.chunk.adds = &part != parts.data();
-      part(own);
-    }
-  }
-
-  const Sources& sources_;  ///< Valid only while the executor is made.
-  double accuracy_;
   int gpu_;
   Ffts ffts_;
   std::map<SourceIndices, std::unique_ptr<ChunkSum>> directs_;  ///< Segments share them.
-  std::vector<std::unique_ptr<ChunkSum>> layered_;
   std::vector<IndexRange> transformed_;
   PlanExecutor<ChunkWork> executor_;  ///< Last, since making it fills the others.
 };

@@ -15,27 +15,20 @@ namespace skymodel {
 template <typename Work>
 using Step = std::function<bool(Work&)>;
 
-/// A device's methods. cpu/executor.cpp and cuda/executor.cpp implement them.
-template <typename Work>
-class DeviceMethods {
- public:
-  virtual ~DeviceMethods() = default;
-
-  virtual Step<Work> step(Method method, const Part& part) = 0;
-
-  /// Gives some of the work's channels to each part, and adds up their results.
-  virtual void add_parts(const Work& work, IndexRange channels,
-                         std::span<const Step<Work>> parts) const = 0;
-};
-
+/// cpu/executor.cpp and cuda/executor.cpp each give it their two functions.
 template <typename Work>
 class PlanExecutor {
  public:
-  /// `device` must outlive this.
-  PlanExecutor(std::span<const Segment> plan, DeviceMethods<Work>& device) : device_(device) {
+  /// Prepares one of the device's methods for a part.
+  using MakeStep = std::function<Step<Work>(Method, const Part&)>;
+  /// Gives some of the work's channels to each part, and adds up their results.
+  using AddParts = std::function<void(const Work&, IndexRange, std::span<const Step<Work>>)>;
+
+  PlanExecutor(std::span<const Segment> plan, const MakeStep& make_step, AddParts add_parts)
+      : add_parts_(std::move(add_parts)) {
     for (const Segment& segment : plan) {
       SegmentSteps& own = segments_.emplace_back(SegmentSteps{segment.channels, {}});
-      for (const Part& part : segment.parts) own.parts.push_back(step_for(part, device));
+      for (const Part& part : segment.parts) own.parts.push_back(step_for(part, make_step));
     }
   }
 
@@ -46,7 +39,7 @@ class PlanExecutor {
          segment != segments_.end() && segment->channels.first < channels.end(); ++segment) {
       const std::size_t first = std::max(channels.first, segment->channels.first);
       const std::size_t end = std::min(channels.end(), segment->channels.end());
-      device_.add_parts(work, {first, end - first}, segment->parts);
+      add_parts_(work, {first, end - first}, segment->parts);
     }
   }
 
@@ -57,19 +50,19 @@ class PlanExecutor {
   };
 
   /// Each of a part's methods takes the rows that those before it leave.
-  static Step<Work> step_for(const Part& part, DeviceMethods<Work>& device) {
+  static Step<Work> step_for(const Part& part, const MakeStep& make_step) {
     std::vector<Step<Work>> steps;
-    if (part.grid) steps.push_back(device.step(Method::grid, part));
-    steps.push_back(device.step(part.method, part));
+    if (part.grid) steps.push_back(make_step(Method::grid, part));
+    steps.push_back(make_step(part.method, part));
     if (part.method != Method::direct && !part.expansion.limits.admit_all()) {
-      steps.push_back(device.step(Method::direct, part));
+      steps.push_back(make_step(Method::direct, part));
     }
     return [steps = std::move(steps)](Work& work) {
       return std::ranges::all_of(steps, [&](const Step<Work>& step) { return step(work); });
     };
   }
 
-  const DeviceMethods<Work>& device_;
+  AddParts add_parts_;
   std::vector<SegmentSteps> segments_;
 };
 

@@ -41,9 +41,11 @@ double quantise(std::span<double> batch, double peak_weight, bool in_float) {
 /// Chunks must lie within the expansion's run.
 class Delay : public ChunkSum {
  public:
-  Delay(const Sources& sources, const Expansion& expansion, const DelayDesign& design,
-        bool in_float, int gpu, Ffts& ffts)
-      : gpu_(gpu), ffts_(ffts), kernel_(design.kernel), axis_(axis_of(sources, expansion, design)) {
+  Delay(const Sources& sources, const Part& part, const DelayDesign& design, int gpu, Ffts& ffts)
+      : kernel_(design.kernel),
+        axis_(axis_of(sources, part.expansion, design)),
+        fft_(ffts[{axis_.cells, part.in_float}]) {
+    const Expansion& expansion = part.expansion;
     ScaledFluxes fluxes(sources, expansion);
     const std::size_t count = expansion.members.size();
     std::vector<double> quanta;
@@ -52,7 +54,7 @@ class Delay : public ChunkSum {
       for (std::size_t first = 0; first < count; first += sources_per_delay_batch) {
         const auto batch =
             layer.subspan(first, std::min<std::size_t>(sources_per_delay_batch, count - first));
-        quanta.push_back(quantise(batch, kernel_.coefficient(axis_.wing, 0), in_float));
+        quanta.push_back(quantise(batch, kernel_.coefficient(axis_.wing, 0), part.in_float));
       }
     }
     std::vector<double> corrections(expansion.run.count);
@@ -63,32 +65,25 @@ class Delay : public ChunkSum {
     tables.add(axis_.totals, fluxes.totals);
     tables.add(axis_.quanta, quanta);
     tables.add(axis_.corrections, corrections);
-    describe_layers(sources, expansion, fluxes, in_float, layers_, tables);
+    describe_layers(sources, part, fluxes, layers_, tables);
     tables_ = tables.upload(gpu);
   }
 
-  void fit(std::size_t work_bytes) override {
-    const bool in_float = layers_.in_float;
-    fft_ = &ffts_.try_emplace({axis_.cells, in_float}, gpu_, axis_.cells, in_float, work_bytes)
-                .first->second;
-  }
-
   void enqueue(const Chunk& chunk, const Stream& stream) const override {
+    const Fft& fft = fft_.value();
     const int grids = chunk.rows * chunk.planes * layers_.rank;
-    for (int first = 0; first < grids; first += fft_->capacity()) {
-      const DelayJob job = {chunk, layers_, first, std::min(fft_->capacity(), grids - first)};
+    for (int first = 0; first < grids; first += fft.capacity()) {
+      const DelayJob job = {chunk, layers_, first, std::min(fft.capacity(), grids - first)};
       enqueue_spreading(job, axis_, kernel_, stream);
-      fft_->enqueue(chunk.work, job.grid_count, stream);
+      fft.enqueue(chunk.work, job.grid_count, stream);
       enqueue_weighing(job, axis_, stream);
     }
   }
 
  private:
-  int gpu_;
-  Ffts& ffts_;
-  const Fft* fft_ = nullptr;
   SpreadingKernel kernel_;
   DelayView axis_;
+  const std::optional<Fft>& fft_;
   LayerView layers_ = {};
   std::optional<Buffer> tables_;
 };
@@ -97,8 +92,7 @@ class Delay : public ChunkSum {
 
 std::unique_ptr<ChunkSum> plan_delay(const Sources& sources, const Part& part, int gpu,
                                      Ffts& ffts) {
-  return std::make_unique<Delay>(sources, part.expansion, part.delay.value(), part.in_float, gpu,
-                                 ffts);
+  return std::make_unique<Delay>(sources, part, part.delay.value(), gpu, ffts);
 }
 
 }  // namespace skymodel::cuda

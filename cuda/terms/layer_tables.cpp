@@ -47,22 +47,23 @@ Buffer Tables::upload(int gpu) const {
   return buffer;
 }
 
-void describe_layers(const Sources& sources, const Expansion& expansion, const ScaledFluxes& fluxes,
-                     bool in_float, LayerView& view, Tables& tables) {
+void describe_layers(const Sources& sources, const Part& part, const ScaledFluxes& fluxes,
+                     LayerView& view, Tables& tables) {
+  const Expansion& expansion = part.expansion;
   const bool gaussian = expansion.shape == ShapeKind::gaussian;
   std::vector<LayerSource> members;
   std::vector<Ellipse> ellipses;
   std::mt19937 random;  // The default seed, so that results repeat.
   for (const std::uint32_t member : expansion.members) {
     const auto& [direction, ellipse] = sources.sources[member];
-    const bool dithered = in_float && !members.empty();  // One alone needs none.
+    const bool dithered = part.in_float && !members.empty();  // One alone needs none.
     members.push_back({direction, dithered ? static_cast<std::uint32_t>(random()) : 0});
     if (gaussian) ellipses.push_back(ellipse);
   }
   view = {.sources = static_cast<int>(members.size()),
           .rank = expansion.rank(),
           .run_channels = static_cast<int>(expansion.run.count),
-          .in_float = in_float,
+          .in_float = part.in_float,
           .smeared = sources.earth.turning() || expansion.nodes.front().width != 0,
           .earth = sources.earth,
           .unit = fluxes.unit};
@@ -70,7 +71,7 @@ void describe_layers(const Sources& sources, const Expansion& expansion, const S
   tables.add(view.ellipses, ellipses);
   tables.add(view.nodes, expansion.nodes);
   tables.add(view.curves, expansion.curves(sources));
-  if (in_float) {
+  if (part.in_float) {
     tables.add(view.amplitudes, amplitudes_undoing<float>(members, gaussian, fluxes.values));
   } else {
     tables.add(view.amplitudes, amplitudes_undoing<double>(members, gaussian, fluxes.values));

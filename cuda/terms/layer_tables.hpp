@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "core/methods/expansion.hpp"
+#include "core/methods/plan.hpp"
 #include "cuda/terms/layers.hpp"
 
 namespace skymodel::cuda {
@@ -37,7 +37,7 @@ class Tables {
 };
 
 /// Fills in `view`, whose pointers hold once `tables` are uploaded.
-void describe_layers(const Sources& sources, const Expansion& expansion, const ScaledFluxes& fluxes,
-                     bool in_float, LayerView& view, Tables& tables);
+void describe_layers(const Sources& sources, const Part& part, const ScaledFluxes& fluxes,
+                     LayerView& view, Tables& tables);
 
 }  // namespace skymodel::cuda
