@@ -12,9 +12,8 @@ namespace {
 class Factored : public ChunkSum {
  public:
   Factored(const Sources& sources, const Part& part, int gpu) : run_(part.expansion.run) {
-    Tables tables;
-    describe_layers(sources, part, ScaledFluxes(sources, part.expansion), layers_, tables);
-    tables_ = tables.upload(gpu);
+    describe_layers(sources, part, ScaledFluxes(sources, part.expansion), layers_, tables_);
+    tables_.upload(gpu);
   }
 
   void enqueue(const Chunk& chunk, const Stream& stream) const override {
@@ -24,7 +23,7 @@ class Factored : public ChunkSum {
  private:
   ChannelRun run_;
   LayerView layers_ = {};
-  std::optional<Buffer> tables_;
+  Tables tables_;
 };
 
 /// The chunk's filter says which rows are still to be done.
@@ -86,7 +85,7 @@ class PlanSum : public ChunkSum {
   }
 
   Step<ChunkWork> grid(const Sources& sources, const Part& part) const {
-    return [sum = std::make_shared<GridSum>(sources, part, gpu_)](ChunkWork& work) {
+    return [sum = std::shared_ptr(plan_points(sources, part, gpu_))](ChunkWork& work) {
       const std::optional<Chunk> rest = sum->enqueue(work.chunk, work.stream);
       if (rest) work.chunk = *rest;
       return rest.has_value();

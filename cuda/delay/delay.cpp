@@ -61,12 +61,11 @@ class Delay : public ChunkSum {
     for (std::size_t channel = 0; channel < corrections.size(); ++channel) {
       corrections[channel] = design.correction(expansion.run, channel);
     }
-    Tables tables;
-    tables.add(axis_.totals, fluxes.totals);
-    tables.add(axis_.quanta, quanta);
-    tables.add(axis_.corrections, corrections);
-    describe_layers(sources, part, fluxes, layers_, tables);
-    tables_ = tables.upload(gpu);
+    tables_.add(axis_.totals, fluxes.totals);
+    tables_.add(axis_.quanta, quanta);
+    tables_.add(axis_.corrections, corrections);
+    describe_layers(sources, part, fluxes, layers_, tables_);
+    tables_.upload(gpu);
   }
 
   void enqueue(const Chunk& chunk, const Stream& stream) const override {
@@ -85,7 +84,7 @@ class Delay : public ChunkSum {
   DelayView axis_;
   const std::optional<Fft>& fft_;
   LayerView layers_ = {};
-  std::optional<Buffer> tables_;
+  Tables tables_;
 };
 
 }  // namespace

@@ -11,9 +11,7 @@ namespace {
 class SampleUploader {
  public:
   SampleUploader(const AdjointJob& job, const Stream& stream, int threads)
-      : stream_(stream),
-        threads_(threads),
-        channels_(Buffer::upload(stream.gpu(), job.channels.data(), job.channels.size_bytes())) {
+      : stream_(stream), threads_(threads), channels_(Buffer::upload(stream.gpu(), job.channels)) {
     const std::size_t bytes = batch_bytes + row_bytes(job.channels.size());
     const int gpu = stream.gpu();
     for (int half = 0; half < 2; ++half) {
@@ -81,7 +79,7 @@ void add_adjoint(const AdjointJob& job, const RowSource& source, int gpu, int th
   FrameView frame = {};
   Tables tables;
   describe_frame(job.geometry, job.frame, job.design, frame, tables);
-  const Buffer uploaded = tables.upload(gpu);
+  tables.upload(gpu);
   UvwGrid grid(job.design, 1, job.room, false, gpu);
   const PairTransform transform(job.design, false, gpu);
   const Stream& stream = transform.stream();

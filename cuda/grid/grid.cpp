@@ -20,13 +20,17 @@ class ImageSum : public ChunkSum {
   ImageSum(const ImageSky& sky, const GridPlan& plan, int gpu)
       : sky_rows_(static_cast<int>(plan.design.sky_side(1))) {
     FrameView frame = {};
-    Tables tables;
-    describe_frame(sky.image, sky.frame.value(), plan.design, frame, tables);
-    buffers_.push_back(tables.upload(gpu));
+    describe_frame(sky.image, sky.frame.value(), plan.design, frame, tables_);
+    tables_.upload(gpu);
     for (int plane = 0; plane < sky.planes.count; ++plane) {
       upload(sky.image, sky.coefficients_of(plane * sky.rank()), frame, gpu);
     }
-    grid_ = std::make_unique<GridSum>(sky, planes_, plan, gpu);
+    const auto pixels = [&](int layer, double w, const Lines& rows, const Stream& stream) {
+      const auto [plane, node] = std::div(layer, sky.rank());
+      enqueue_rows_from(planes_[plane], sky.nodes[node], w, rows, stream);
+    };
+    grid_ = std::make_unique<GridSum>(plan, sky.layering(0, sky.channels.size()),
+                                      zero_outside_band(sky), Ellipse(), gpu, pixels);
   }
 
   void enqueue(const Chunk& chunk, const Stream& stream) const override {
@@ -61,6 +65,7 @@ class ImageSum : public ChunkSum {
   }
 
   int sky_rows_;
+  Tables tables_;
   std::vector<Buffer> buffers_;
   std::vector<PixelsView> planes_;
   std::unique_ptr<GridSum> grid_;
@@ -69,23 +74,29 @@ class ImageSum : public ChunkSum {
 }  // namespace
 
 GridSum::GridSum(const GridPlan& plan, const Layering& layering, std::span<const Channel> channels,
-                 const Ellipse& envelope, int gpu)
+                 const Ellipse& envelope, int gpu, const EnqueueRows& enqueue_rows)
     : reach_(plan.design.reach),
       grid_(plan.design, static_cast<int>(layering.totals.size()), plan.room, plan.in_float, gpu),
       spectra_{layering.first_channel, static_cast<int>(layering.channels), layering.rank,
                envelope} {
-  Tables tables;
-  tables.add(spectra_.channels, channels.subspan(layering.first_channel, layering.channels));
-  tables.add(spectra_.curves, layering.curves);
-  tables.add(spectra_.totals, layering.totals);
-  tables_ = tables.upload(gpu);
+  tables_.add(spectra_.channels, channels.subspan(layering.first_channel, layering.channels));
+  tables_.add(spectra_.curves, layering.curves);
+  tables_.add(spectra_.totals, layering.totals);
+  tables_.upload(gpu);
+
+  const PairTransform transform(plan.design, plan.in_float, gpu);
+  for (int layer = 0; layer < std::ssize(layering.totals); ++layer) {
+    for (const PairView& pair : grid_.pairs_of(layer)) {
+      transform.transform_sky(
+          [&](const Lines& rows) { enqueue_rows(layer, pair.w, rows, transform.stream()); }, pair);
+    }
+  }
+  transform.stream().synchronize();
 }
 
-GridSum::GridSum(const Sources& sources, const Part& part, int gpu)
-    : GridSum(sources, PointSky(sources, part, true), part.grid.value(), gpu) {}
-
-GridSum::GridSum(const Sources& sources, const PointSky& sky, const GridPlan& plan, int gpu)
-    : GridSum(plan, sky.layering, sources.channels, sky.envelope, gpu) {
+std::unique_ptr<GridSum> plan_points(const Sources& sources, const Part& part, int gpu) {
+  const PointSky sky(sources, part, true);
+  const GridPlan& plan = part.grid.value();
   const SpreadingKernel& kernel = plan.design.sky_kernel.value();
   PointsView points = {{kernel.width(), kernel.terms()}};
   std::vector<const double*> amplitudes(sky.amplitudes.size());
@@ -98,35 +109,12 @@ GridSum::GridSum(const Sources& sources, const PointSky& sky, const GridPlan& pl
   for (std::size_t layer = 0; layer < amplitudes.size(); ++layer) {
     tables.add(amplitudes[layer], sky.amplitudes[layer]);
   }
-  const Buffer uploaded = tables.upload(gpu);
-
-  const PairTransform transform(plan.design, plan.in_float, gpu);
-  for (int layer = 0; layer < std::ssize(amplitudes); ++layer) {
+  tables.upload(gpu);
+  const auto spread = [&](int layer, double w, const Lines& rows, const Stream& stream) {
     points.amplitudes = amplitudes[layer];
-    for (const PairView& pair : grid_.pairs_of(layer)) {
-      transform.transform_sky(
-          [&](const Lines& rows) { enqueue_rows_from(points, pair.w, rows, transform.stream()); },
-          pair);
-    }
-  }
-  transform.stream().synchronize();
-}
-
-GridSum::GridSum(const ImageSky& sky, const std::vector<PixelsView>& pixels, const GridPlan& plan,
-                 int gpu)
-    : GridSum(plan, sky.layering(0, sky.channels.size()), zero_outside_band(sky), {}, gpu) {
-  const PairTransform transform(plan.design, plan.in_float, gpu);
-  for (int layer = 0; layer < sky.rank() * sky.planes.count; ++layer) {
-    for (const PairView& pair : grid_.pairs_of(layer)) {
-      transform.transform_sky(
-          [&](const Lines& rows) {
-            enqueue_rows_from(pixels[layer / sky.rank()], sky.nodes[layer % sky.rank()], pair.w,
-                              rows, transform.stream());
-          },
-          pair);
-    }
-  }
-  transform.stream().synchronize();
+    enqueue_rows_from(points, w, rows, stream);
+  };
+  return std::make_unique<GridSum>(plan, sky.layering, sources.channels, sky.envelope, gpu, spread);
 }
 
 std::optional<Chunk> GridSum::enqueue(const Chunk& chunk, const Stream& stream) const {

@@ -9,11 +9,12 @@ namespace skymodel::cuda {
 /// A grid that is transformed at planning, and degridded in the streams.
 class GridSum {
  public:
-  /// For a part that has a grid.
-  GridSum(const Sources& sources, const Part& part, int gpu);
-  /// `pixels` has each plane of the sky.
-  GridSum(const ImageSky& sky, const std::vector<PixelsView>& pixels, const GridPlan& plan,
-          int gpu);
+  /// Queues the setting of some rows of the sky, for one layer and w-plane.
+  using EnqueueRows = std::function<void(int layer, double w, const Lines& rows, const Stream&)>;
+
+  /// `channels` are all of the observation's.
+  GridSum(const GridPlan& plan, const Layering& layering, std::span<const Channel> channels,
+          const Ellipse& envelope, int gpu, const EnqueueRows& enqueue_rows);
 
   /// Takes the rows that it reaches. Returns the chunk with those filtered out, or nothing if it
   /// is known to have no others.
@@ -23,16 +24,14 @@ class GridSum {
   const Channel* channels() const { return spectra_.channels; }
 
  private:
-  GridSum(const Sources& sources, const PointSky& sky, const GridPlan& plan, int gpu);
-  /// `channels` are all of the observation's.
-  GridSum(const GridPlan& plan, const Layering& layering, std::span<const Channel> channels,
-          const Ellipse& envelope, int gpu);
-
   GridReach reach_;
   UvwGrid grid_;
   SpectraView spectra_;
-  std::optional<Buffer> tables_;
+  Tables tables_;
 };
+
+/// For a part that has a grid.
+std::unique_ptr<GridSum> plan_points(const Sources& sources, const Part& part, int gpu);
 
 /// An image, from a grid that is held whole. Any rows beyond it are summed pixel by pixel.
 std::unique_ptr<ChunkSum> plan_image(const ImageSky& sky, const GridPlan& plan, int gpu);

@@ -34,8 +34,8 @@ struct FrameView {
   const double* depth_powers = nullptr;
   const double* along_x = nullptr;  ///< For each cell of a row of the sky.
   const double* along_y = nullptr;
-  const PixelSpan* rows =
-      nullptr;  ///< For each row of the sky. An empty one ends before it starts.
+  /// For each row of the sky. An empty one ends before it starts.
+  const PixelSpan* rows = nullptr;
 };
 
 /// One Stokes parameter of an image.

@@ -41,12 +41,11 @@ UvwGrid::UvwGrid(const GridDesign& design, int layers, std::size_t room, bool in
       cells_(Buffer::on_gpu(gpu, std::min(2 * room, layers * design.w_planes()) *
                                      design.w_plane_cells() * cell_bytes(in_float))) {
   view_.cells = cells_.data();
-  Tables tables;
-  describe_axis(design.axes[0], in_float, view_.u, tables);
-  describe_axis(design.axes[1], in_float, view_.v, tables);
-  describe_axis(design.axes[2], in_float, view_.w, tables);
-  tables.add(view_.reach, std::vector{design.reach});
-  tables_ = tables.upload(gpu);
+  describe_axis(design.axes[0], in_float, view_.u, tables_);
+  describe_axis(design.axes[1], in_float, view_.v, tables_);
+  describe_axis(design.axes[2], in_float, view_.w, tables_);
+  tables_.add(view_.reach, std::vector{design.reach});
+  tables_.upload(gpu);
 }
 
 void UvwGrid::hold(std::size_t first, const Stream& stream) {
@@ -75,19 +74,19 @@ PairTransform::PairTransform(const GridDesign& design, bool in_float, int gpu)
       along_u_(gpu, static_cast<int>(design.fft_sizes[0]), in_float, work_.bytes()),
       along_v_(gpu, static_cast<int>(design.fft_sizes[1]), in_float, work_.bytes()),
       lines_{in_float, {}, {}, between_.data(), work_.data()} {
-  Tables tables;
   for (const int axis : {0, 1}) {
     const std::vector<double> corrections = design.fft_corrections(axis);
     WavesView& waves = axis == 0 ? lines_.u : lines_.v;
     waves = {static_cast<int>(design.fft_sizes[axis]), static_cast<int>(design.sky_half[axis]),
              static_cast<int>(corrections.size() - 1)};
-    tables.add(waves.corrections, corrections);
+    tables_.add(waves.corrections, corrections);
   }
-  tables_ = tables.upload(gpu);
+  tables_.upload(gpu);
 }
 
-void PairTransform::transform(const Fft& fft, int count, const Step& before,
-                              const Step& after) const {
+void PairTransform::transform(Of of, const Step& before, const Step& after) const {
+  const Fft& fft = of == Of::rows ? along_u_ : along_v_;
+  const int count = 2 * (of == Of::rows ? lines_.v.sky_half : lines_.u.highest) + 1;
   // Few enough for an int to count their cells, however many times the waves repeat.
   const int most =
       std::min(fft.capacity(), (1 << 29) / std::max({lines_.u.highest, lines_.v.highest, 1}));
@@ -99,24 +98,19 @@ void PairTransform::transform(const Fft& fft, int count, const Step& before,
   }
 }
 
-void PairTransform::transform_rows(const Step& before, const Step& after) const {
-  transform(along_u_, 2 * lines_.v.sky_half + 1, before, after);
-}
-
-void PairTransform::transform_columns(const Step& before, const Step& after) const {
-  transform(along_v_, 2 * lines_.u.highest + 1, before, after);
-}
-
 void PairTransform::transform_sky(const Step& give, const PairView& pair) const {
-  transform_rows(give, [&](const Lines& rows) { enqueue_rows_to_between(rows, stream_); });
-  transform_columns([&](const Lines& columns) { enqueue_columns_from_between(columns, stream_); },
-                    [&](const Lines& columns) { enqueue_columns_to(pair, columns, stream_); });
+  transform(Of::rows, give, [&](const Lines& rows) { enqueue_rows_to_between(rows, stream_); });
+  transform(
+      Of::columns, [&](const Lines& some) { enqueue_columns_from_between(some, stream_); },
+      [&](const Lines& some) { enqueue_columns_to(pair, some, stream_); });
 }
 
 void PairTransform::gather(const PairView& pair, const Step& take) const {
-  transform_columns([&](const Lines& columns) { enqueue_columns_from(pair, columns, stream_); },
-                    [&](const Lines& columns) { enqueue_columns_to_between(columns, stream_); });
-  transform_rows([&](const Lines& rows) { enqueue_rows_from_between(rows, stream_); }, take);
+  transform(
+      Of::columns, [&](const Lines& some) { enqueue_columns_from(pair, some, stream_); },
+      [&](const Lines& some) { enqueue_columns_to_between(some, stream_); });
+  transform(
+      Of::rows, [&](const Lines& rows) { enqueue_rows_from_between(rows, stream_); }, take);
 }
 
 void describe_frame(const Image& image, const PixelFrame& frame, const GridDesign& design,

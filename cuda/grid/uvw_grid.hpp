@@ -25,7 +25,7 @@ class UvwGrid {
   int rows_;
   UvwGridView view_;
   Buffer cells_;
-  std::optional<Buffer> tables_;
+  Tables tables_;
 };
 
 /// The two-dimensional FFT between a sky and a pair of planes, as on the CPU, in a stream of its
@@ -47,9 +47,8 @@ class PairTransform {
   const Stream& stream() const { return stream_; }
 
  private:
-  void transform_rows(const Step& before, const Step& after) const;
-  void transform_columns(const Step& before, const Step& after) const;
-  void transform(const Fft& fft, int count, const Step& before, const Step& after) const;
+  enum class Of { rows, columns };
+  void transform(Of of, const Step& before, const Step& after) const;
 
   Stream stream_;
   Buffer between_;
@@ -57,7 +56,7 @@ class PairTransform {
   Fft along_u_;
   Fft along_v_;
   Lines lines_;
-  std::optional<Buffer> tables_;
+  Tables tables_;
 };
 
 /// Fills in `view`, whose pointers hold once `tables` are uploaded.

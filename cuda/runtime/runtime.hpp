@@ -26,9 +26,8 @@ class Buffer {
 
   /// Returns when the copy is on the GPU.
   static Buffer upload(int gpu, const void* source, std::size_t bytes);
-  template <typename T>
-  static Buffer upload(int gpu, const std::vector<T>& values) {
-    return upload(gpu, values.data(), values.size() * sizeof(T));
+  static Buffer upload(int gpu, const auto& values) {
+    return upload(gpu, values.data(), values.size() * sizeof *values.data());
   }
 
   template <typename T = std::byte>

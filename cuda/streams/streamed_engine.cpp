@@ -7,7 +7,6 @@
 #include "core/base/fail.hpp"
 #include "cuda/correlations.hpp"
 #include "cuda/streams/transfer.hpp"
-#include "cuda/terms/layer_tables.hpp"
 
 namespace skymodel::cuda {
 namespace {
@@ -51,10 +50,10 @@ StreamedEngine::StreamedEngine(const StokesPlanes& planes, std::size_t sources,
     Tables tables;
     tables.add(stage.mixes, planes.mixes);
     tables.add(stage.feeds, planes.feeds);
-    Buffer stage_tables = tables.upload(gpu);
+    tables.upload(gpu);
     std::shared_ptr<Workspace> workspace = Workspace::of(gpu, options);
     sum->fit(workspace->streams.front().work.bytes());
-    gpus_.push_back({gpu, std::move(sum), stage, std::move(stage_tables), std::move(workspace)});
+    gpus_.push_back({gpu, std::move(sum), stage, std::move(tables), std::move(workspace)});
   }
   indivisible_ = gpus_.front().sum->indivisible();
 }

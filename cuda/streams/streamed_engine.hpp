@@ -7,6 +7,7 @@
 #include "core/methods/correlations.hpp"
 #include "cuda/streams/chunking.hpp"
 #include "cuda/streams/workspace.hpp"
+#include "cuda/terms/layer_tables.hpp"
 
 namespace skymodel::cuda {
 
@@ -30,7 +31,7 @@ class StreamedEngine : public Engine {
     int number;
     std::unique_ptr<ChunkSum> sum;
     CorrelationStage stage;
-    Buffer stage_tables;
+    Tables stage_tables;
     std::shared_ptr<Workspace> workspace;
   };
 

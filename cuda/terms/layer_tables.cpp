@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <complex>
 #include <random>
+#include <utility>
 
 #include "core/base/arithmetic.hpp"
 
@@ -41,10 +42,9 @@ std::size_t Tables::append(std::span<const std::byte> bytes) {
   return offset;
 }
 
-Buffer Tables::upload(int gpu) const {
-  Buffer buffer = Buffer::upload(gpu, bytes_);
-  for (const auto& set : setters_) set(buffer.data());
-  return buffer;
+void Tables::upload(int gpu) {
+  on_gpu_ = Buffer::upload(gpu, std::exchange(bytes_, {}));
+  for (const auto& set : std::exchange(setters_, {})) set(on_gpu_->data());
 }
 
 void describe_layers(const Sources& sources, const Part& part, const ScaledFluxes& fluxes,

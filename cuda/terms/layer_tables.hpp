@@ -27,13 +27,15 @@ class Tables {
     });
   }
 
-  Buffer upload(int gpu) const;
+  /// Call this once. The copies last as long as this does.
+  void upload(int gpu);
 
  private:
   std::size_t append(std::span<const std::byte> bytes);
 
   std::vector<std::byte> bytes_;
   std::vector<std::function<void(const std::byte*)>> setters_;
+  std::optional<Buffer> on_gpu_;
 };
 
 /// Fills in `view`, whose pointers hold once `tables` are uploaded.
