@@ -6,9 +6,9 @@
 
 namespace skymodel::cuda {
 
-Chunking::Chunking(std::size_t rows, IndexRange channels, std::span<const IndexRange> indivisible,
-                   const Capacity& most, std::size_t gpus)
-    : rows_(rows) {
+std::vector<Extent> chunks_of(std::size_t rows, IndexRange channels,
+                              std::span<const IndexRange> indivisible, const Capacity& most,
+                              std::size_t gpus) {
   constexpr std::size_t chunks_per_gpu = 8;
   // Spectra are evaluated once for each chunk, so a chunk gives up channels before rows.
   constexpr std::size_t enough_rows = 512;
@@ -19,6 +19,7 @@ Chunking::Chunking(std::size_t rows, IndexRange channels, std::span<const IndexR
   const std::size_t limit = std::min(most.channels, most.cells);
   const std::size_t usual = std::min(std::max<std::size_t>(granules, 1) * channel_granule, limit);
 
+  std::vector<IndexRange> columns;
   std::size_t widest = 1;
   for (std::size_t first = channels.first; first < channels.end();) {
     std::size_t last = std::min(first + usual, channels.end());
@@ -27,23 +28,19 @@ Chunking::Chunking(std::size_t rows, IndexRange channels, std::span<const IndexR
       last = range->first > first ? range->first
                                   : std::min({range->end(), channels.end(), first + limit});
     }
-    edges_.push_back(last - channels.first);
+    columns.push_back({first - channels.first, last - first});
     widest = std::max(widest, last - first);
     first = last;
   }
-  chunk_rows_ =
+  const std::size_t height =
       std::min({round_up(divide_up(cells, widest), row_granule), most.cells / widest, most.rows});
-}
-
-std::size_t Chunking::count() const {
-  return divide_up(rows_, chunk_rows_) * columns();
-}
-
-Extent Chunking::operator[](std::size_t chunk) const {
-  const std::size_t row = chunk / columns() * chunk_rows_;
-  const std::size_t column = chunk % columns();
-  return {row, std::min(chunk_rows_, rows_ - row), edges_[column],
-          edges_[column + 1] - edges_[column]};
+  std::vector<Extent> chunks;
+  for (std::size_t row = 0; row < rows; row += height) {
+    for (const auto& [first, count] : columns) {
+      chunks.push_back({row, std::min(height, rows - row), first, count});
+    }
+  }
+  return chunks;
 }
 
 }  // namespace skymodel::cuda

@@ -69,7 +69,7 @@ void StreamedEngine::apply(const VisibilityBlock& block, Operation operation,
   std::deque<WorkspaceLock> locks;  // Taken in ascending order, so callers cannot deadlock.
   for (const Gpu& gpu : gpus_) locks.emplace_back(*gpu.workspace);
 
-  const Chunking chunking = cut(block, gpus_.size());
+  const std::vector<Extent> chunks = cut(block, gpus_.size());
   const std::size_t used = gpus_.front().workspace->streams.size();
   std::deque<Transfer> in_flight;
   const auto finish_oldest = [&] {
@@ -78,14 +78,13 @@ void StreamedEngine::apply(const VisibilityBlock& block, Operation operation,
     in_flight.pop_front();
     return progress.advance(terms);
   };
-  for (std::size_t index = 0; index < chunking.count(); ++index) {
+  for (std::size_t index = 0; index < chunks.size(); ++index) {
     // Streams are used in rotation, so the oldest chunk is the one that holds the next stream.
     if (in_flight.size() == used * gpus_.size() && !finish_oldest()) return;
     const Gpu& gpu = gpus_[index % gpus_.size()];
     const ChunkStream& stream = gpu.workspace->streams[index / gpus_.size() % used];
-    const Transfer& transfer = in_flight.emplace_back(block, operation, chunking[index], stream);
-    compute(gpu, stream, block, operation, chunking[index], transfer.baselines(),
-            transfer.samples());
+    const Transfer& transfer = in_flight.emplace_back(block, operation, chunks[index], stream);
+    compute(gpu, stream, block, operation, chunks[index], transfer.baselines(), transfer.samples());
     transfer.queue_download();
   }
   while (!in_flight.empty() && finish_oldest()) {
@@ -117,20 +116,20 @@ void StreamedEngine::apply_on_gpu(const VisibilityBlock& block, Operation operat
   require_beside_data(block.antenna1, "first antennas");
   require_beside_data(block.antenna2, "second antennas");
   const Stream callers = Stream::borrow(gpu.number, handle);
-  const Chunking chunking = cut(block, 1);
+  const std::vector<Extent> chunks = cut(block, 1);
   Workspace& workspace = *gpu.workspace;
-  const std::size_t used = std::min(workspace.streams.size(), chunking.count());
+  const std::size_t used = std::min(workspace.streams.size(), chunks.size());
 
   const std::scoped_lock lock(workspace.mutex);
   try {
     callers.mark(workspace.caller_ready);
-    for (std::size_t index = 0; index < chunking.count(); ++index) {
+    for (std::size_t index = 0; index < chunks.size(); ++index) {
       const ChunkStream& stream = workspace.streams[index % used];
-      const Extent extent = chunking[index];
+      const Extent extent = chunks[index];
       if (index < used) stream.follow(workspace.caller_ready);
       compute(gpu, stream, block, operation, extent, baselines_of(block, extent.first_row),
               samples_of(block, extent.first_row, extent.first_channel));
-      if (index + used < chunking.count()) continue;
+      if (index + used < chunks.size()) continue;
       stream.mark(stream.done);
       callers.follow(stream.done);
     }
@@ -152,7 +151,7 @@ const StreamedEngine::Gpu& StreamedEngine::gpu_holding(const VisibilityBlock& bl
        device(), name_of(uvw), name_of(data));
 }
 
-Chunking StreamedEngine::cut(const VisibilityBlock& block, std::size_t gpus) const {
+std::vector<Extent> StreamedEngine::cut(const VisibilityBlock& block, std::size_t gpus) const {
   const auto [rows, channels, correlations] = shape_of(block);
   const std::size_t sample_bytes = correlations * samples_of(block).sample_bytes();
   Capacity most = {SIZE_MAX, SIZE_MAX, SIZE_MAX};
@@ -163,7 +162,7 @@ Chunking StreamedEngine::cut(const VisibilityBlock& block, std::size_t gpus) con
     most.cells = std::min(
         {most.cells, stream.samples.bytes() / sample_bytes, stream.sums.bytes() / sum_bytes()});
   }
-  return {rows, {block.first_channel, channels}, indivisible_, most, gpus};
+  return chunks_of(rows, {block.first_channel, channels}, indivisible_, most, gpus);
 }
 
 void StreamedEngine::compute(const Gpu& gpu, const ChunkStream& stream,

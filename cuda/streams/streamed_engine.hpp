@@ -39,7 +39,7 @@ class StreamedEngine : public Engine {
   const Gpu& gpu_holding(const VisibilityBlock& block) const;
   /// For one channel of one row.
   std::size_t sum_bytes() const { return std::max(planes_, 1) * sizeof(Complex<double>); }
-  Chunking cut(const VisibilityBlock& block, std::size_t gpus) const;
+  std::vector<Extent> cut(const VisibilityBlock& block, std::size_t gpus) const;
   void compute(const Gpu& gpu, const ChunkStream& stream, const VisibilityBlock& block,
                Operation operation, const Extent& extent, const BaselineView& baselines,
                const SampleView& samples) const;

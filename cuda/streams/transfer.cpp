@@ -33,8 +33,11 @@ SampleView samples_of(const VisibilityBlock& block, std::size_t first_row,
       block.data);
 }
 
-template <typename Copy>
-void Transfer::for_each_run(Copy&& copy) const {
+void Transfer::copy_rows(Direction direction) const {
+  const auto copy = [=](std::byte* in_block, std::byte* packed, std::size_t bytes) {
+    direction == Direction::pack ? std::memcpy(packed, in_block, bytes)
+                                 : std::memcpy(in_block, packed, bytes);
+  };
   const bool dense = rows_are_dense();
   const std::size_t sample_bytes = block_.sample_bytes();
   for (std::size_t row = 0; row < extent_.rows; ++row) {
@@ -70,11 +73,7 @@ Transfer::Transfer(const VisibilityBlock& block, Operation operation, const Exte
   stream.copy(stream.baselines.data(), baselines, extent.rows * sizeof(Baseline));
   if (operation == Operation::predict) return;
 
-  if (packed_) {
-    for_each_run([](const std::byte* in_block, std::byte* packed, std::size_t bytes) {
-      std::memcpy(packed, in_block, bytes);
-    });
-  }
+  if (packed_) copy_rows(Direction::pack);
   const auto [first, pitch] = host_rows();
   stream.copy({stream.samples.data(), row_bytes_}, {first, pitch}, row_bytes_, extent.rows);
 }
@@ -98,10 +97,7 @@ void Transfer::queue_download() const {
 
 void Transfer::finish() const {
   stream_.done.wait();
-  if (!packed_) return;
-  for_each_run([](std::byte* in_block, const std::byte* packed, std::size_t bytes) {
-    std::memcpy(in_block, packed, bytes);
-  });
+  if (packed_) copy_rows(Direction::unpack);
 }
 
 bool Transfer::rows_are_dense() const {

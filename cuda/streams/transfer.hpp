@@ -33,9 +33,9 @@ class Transfer {
   bool rows_are_pinned() const;
   /// Where the GPU reads and writes this chunk on the host.
   Pitched<std::byte> host_rows() const;
-  /// Calls `copy(in_block, packed, bytes)` for each unbroken run in the usable rows.
-  template <typename Copy>
-  void for_each_run(Copy&& copy) const;
+  /// Between the block's usable rows and the stream's pinned buffer.
+  enum class Direction { pack, unpack };
+  void copy_rows(Direction direction) const;
 
   const ChunkStream& stream_;
   Extent extent_;

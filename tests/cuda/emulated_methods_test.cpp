@@ -149,11 +149,10 @@ TEST_F(Emulated, DelayIsRefusedWhenALaneCannotHoldOneGrid) {
 
 TEST(Chunking, KeepsIndivisibleRangesWholeWhereAStreamHoldsThem) {
   const std::vector<IndexRange> runs = {{0, 700}, {700, 30}, {900, 400}, {1300, 2700}};
-  const cuda::Chunking chunking(1000, {100, 3800}, runs, {1000, 2048, 1 << 16}, 1);
+  const auto chunks = cuda::chunks_of(1000, {100, 3800}, runs, {1000, 2048, 1 << 16}, 1);
   std::vector<std::size_t> widths;
   std::size_t cells = 0;
-  for (std::size_t index = 0; index < chunking.count(); ++index) {
-    const cuda::Extent extent = chunking[index];
+  for (const cuda::Extent& extent : chunks) {
     if (extent.first_row == 0) widths.push_back(extent.channels);
     EXPECT_LE(extent.rows * extent.channels, 1 << 16);
     cells += extent.rows * extent.channels;
