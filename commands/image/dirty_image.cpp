@@ -101,14 +101,6 @@ io::RowFilter rows_with_weight(FileRows& source, const io::Description& file, io
   return [bits = std::move(bits)](std::size_t row) { return (bits[row / 8] >> row % 8 & 1) != 0; };
 }
 
-Coverage coverage_of(const io::Selection& selection, const io::RowFilter& wanted,
-                     io::Ranks& ranks) {
-  std::vector<Triple> uvw;
-  if (ranks.is_root()) uvw = io::typical_uvw(selection, true, wanted);
-  ranks.broadcast(&uvw);
-  return {selection, std::move(uvw)};
-}
-
 GridDesign design_for_every_row(const ImagingPlan& plan, const io::Selection& selection,
                                 const io::RowFilter& wanted, io::Ranks& ranks) {
   std::vector<Triple> wavelengths(1);
@@ -122,39 +114,26 @@ GridDesign design_for_every_row(const ImagingPlan& plan, const io::Selection& se
   return plan.design_for(wavelengths[0]);
 }
 
-/// The pixels and the grid share a plan's part of the memory.
-class ImageMemory {
- public:
-  ImageMemory(std::size_t memory, const Framing& framing, const GridDesign& design)
-      : memory_(memory), size_(framing.size), design_(design) {}
+/// On each rank. The pixels and the grid share a plan's part of the memory.
+std::size_t pixel_bytes(const Framing& framing, int ranks) {
+  return sizeof(double) * framing.size * divide_up(framing.size + 1, ranks);
+}
 
-  bool suffices(int ranks) const { return least(ranks) <= memory_; }
-  std::size_t for_grid(int ranks) const {
-    return JobMemory{memory_}.for_each_plan() - pixel_bytes(ranks);
-  }
+std::size_t least_memory(const Framing& framing, const GridDesign& design, int ranks) {
+  return JobMemory::needed_for_plan(pixel_bytes(framing, ranks) +
+                                    Slab(design, 0, ranks).bytes_for(2, false));
+}
 
-  void require_enough(int ranks) const {
-    if (suffices(ranks)) return;
-    fail(ErrorKind::usage,
-         "an image of {0} x {0} pixels from these baselines needs --memory {1}M{2}; allow that, "
-         "make the image smaller, or run skymodel-mpi on more ranks",
-         size_, (least(ranks) >> 20) + 1,
-         ranks > 1 ? fmt::format(" on each of {} ranks", ranks) : "");
-  }
-
- private:
-  std::size_t pixel_bytes(int ranks) const {
-    return sizeof(double) * size_ * divide_up(size_ + 1, ranks);
-  }
-  std::size_t least(int ranks) const {
-    return JobMemory::needed_for_plan(pixel_bytes(ranks) +
-                                      Slab(design_, 0, ranks).bytes_for(2, false));
-  }
-
-  std::size_t memory_;
-  std::size_t size_;
-  const GridDesign& design_;
-};
+std::size_t grid_memory(std::size_t memory, const Framing& framing, const GridDesign& design,
+                        int ranks) {
+  const std::size_t least = least_memory(framing, design, ranks);
+  if (least <= memory) return JobMemory{memory}.for_each_plan() - pixel_bytes(framing, ranks);
+  fail(ErrorKind::usage,
+       "an image of {0} x {0} pixels from these baselines needs --memory {1}M{2}; allow that, "
+       "make the image smaller, or run skymodel-mpi on more ranks",
+       framing.size, (least >> 20) + 1,
+       ranks > 1 ? fmt::format(" on each of {} ranks", ranks) : "");
+}
 
 io::Warnings warnings_about(const io::Description& file, const Intensities::Weight& weight) {
   io::Warnings warnings;
@@ -191,17 +170,21 @@ ImageSummary make_image(io::VisibilityFile& file, const io::Selection& selection
   FileRows source = {file, selection, ranks.own_rows(selection, granularity, seconds_a_cell)};
   const Observation& observation = source.rows.observation();
   const io::RowFilter has_weight = rows_with_weight(source, selection.description, ranks);
-  const Coverage coverage = coverage_of(selection, has_weight, ranks);
+  std::vector<Triple> uvw;
+  if (ranks.is_root()) uvw = io::typical_uvw(selection, true, has_weight);
+  ranks.broadcast(&uvw);
+  const Coverage coverage(selection, std::move(uvw));
   const Framing framing =
       at_place(place, [&] { return framing_for(request, coverage, observation); });
   const ImagingPlan plan(framing.image(), observation, options.compute);
   const GridDesign design = design_for_every_row(plan, selection, has_weight, ranks);
 
   // While a pair of planes fits on each rank, they make whole images of their own rows.
-  const ImageMemory memory(options.memory, framing, design);
-  io::SlabImager* const slabs =
-      memory.suffices(1) || names_gpus(options.compute) ? nullptr : ranks.slab_imager();
-  memory.require_enough(slabs != nullptr ? ranks.size() : 1);
+  const bool whole =
+      least_memory(framing, design, 1) <= options.memory || names_gpus(options.compute);
+  io::SlabImager* const slabs = whole ? nullptr : ranks.slab_imager();
+  const std::size_t memory =
+      grid_memory(options.memory, framing, design, slabs != nullptr ? ranks.size() : 1);
   std::optional<ImageOutput> output;
   if (ranks.is_root()) output.emplace(options, framing, selection);
 
@@ -218,12 +201,11 @@ ImageSummary make_image(io::VisibilityFile& file, const io::Selection& selection
   if (slabs != nullptr) {
     Progress progress(options.compute.progress,
                       static_cast<double>(selection.cells) * std::pow(framing.size, 2));
-    strip = slabs->image(plan, design, memory.for_grid(ranks.size()), rows,
-                         thread_count(options.compute), progress);
+    strip = slabs->image(plan, design, memory, rows, thread_count(options.compute), progress);
   } else {
     strip.pixels.resize(framing.size * framing.size);
     const View<double, 2> pixels(strip.pixels.data(), {framing.size, framing.size});
-    devices = {plan.run(plan.job_for(design, memory.for_grid(1), pixels), rows, selection.cells)};
+    devices = {plan.run(plan.job_for(design, memory, pixels), rows, selection.cells)};
     ranks.reduce(std::span(strip.pixels));
   }
   for (const std::span<double> sum : weight.sums()) ranks.reduce(sum);

@@ -1,7 +1,5 @@
 #include "commands/image/image_output.hpp"
 
-#include <cerrno>
-
 #include <fitsio.h>
 #include <fmt/core.h>
 

@@ -42,8 +42,7 @@ class Comparison {
   std::array<std::vector<double>, 2> pixels_;
   std::array<std::unique_ptr<cpu::Adjoint>, 2> adjoints_;
   Intensities::Weight weight_;
-  Progress::Callback no_callback_;
-  Progress progress_ = {no_callback_, 0};
+  Progress progress_;
 };
 
 }  // namespace skymodel::commands
