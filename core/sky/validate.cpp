@@ -16,11 +16,20 @@
 namespace skymodel {
 namespace {
 
+template <typename... Args>
+void require(bool valid, fmt::format_string<Args...> message, Args&&... args) {
+  if (!valid) fail(ErrorKind::input, message, std::forward<Args>(args)...);
+}
+
+void validate_count(std::size_t count, std::string_view what, std::size_t most) {
+  require(count > 0 && count <= most, "there are {} {}; there must be from 1 to {}", count, what,
+          most);
+}
+
 void validate_frequency(double frequency, std::string_view what) {
-  if (!(frequency > 0 && frequency <= limits::frequency_hz)) {
-    fail(ErrorKind::input, "{} is {} Hz; it must be above 0 and at most {:g} Hz", what, frequency,
-         limits::frequency_hz);
-  }
+  require(frequency > 0 && frequency <= limits::frequency_hz,
+          "{} is {} Hz; it must be above 0 and at most {:g} Hz", what, frequency,
+          limits::frequency_hz);
 }
 
 bool is_on_sky(const Position& position) {
@@ -29,39 +38,33 @@ bool is_on_sky(const Position& position) {
 
 void validate_position(const Position& position) {
   if (position.origin) validate(*position.origin);
-  if (!is_on_sky(position)) {
-    fail(ErrorKind::input,
-         "the component is off the sky: its direction cosines are ({:g}, {:g}), and their squares "
-         "may sum to at most 1; check the offsets and their unit",
-         position.l, position.m);
-  }
+  require(is_on_sky(position),
+          "the component is off the sky: its direction cosines are ({:g}, {:g}), and their squares "
+          "may sum to at most 1; check the offsets and their unit",
+          position.l, position.m);
 }
 
 void validate_flux(const Stokes& flux) {
   for (const double value : {flux.i, flux.q, flux.u, flux.v}) {
-    if (!(std::abs(value) <= limits::flux_jy)) {
-      fail(ErrorKind::input, "the flux is {} Jy; it must be a finite number within {:g} Jy", value,
-           limits::flux_jy);
-    }
+    require(std::abs(value) <= limits::flux_jy,
+            "the flux is {} Jy; it must be a finite number within {:g} Jy", value, limits::flux_jy);
   }
 }
 
 void validate_spectrum(const Spectrum& spectrum, const Stokes& flux) {
-  if (!(std::abs(spectrum.rotation_measure) <= limits::rotation_measure)) {
-    fail(ErrorKind::input, "the rotation measure is {} rad/m^2; it must be finite and within {:g}",
-         spectrum.rotation_measure, limits::rotation_measure);
-  }
-  if (!(spectrum.band_start < spectrum.band_end)) {
-    fail(ErrorKind::input, "the spectrum's band starts at {} Hz, which is not below its end, {} Hz",
-         spectrum.band_start, spectrum.band_end);
-  }
+  require(std::abs(spectrum.rotation_measure) <= limits::rotation_measure,
+          "the rotation measure is {} rad/m^2; it must be finite and within {:g}",
+          spectrum.rotation_measure, limits::rotation_measure);
+  require(spectrum.band_start < spectrum.band_end,
+          "the spectrum's band starts at {} Hz, which is not below its end, {} Hz",
+          spectrum.band_start, spectrum.band_end);
   if (spectrum.terms.empty()) return;
   if (spectrum.terms.size() > limits::spectral_terms) {
     fail(ErrorKind::unsupported, "the spectrum has {} terms; the limit is {}",
          spectrum.terms.size(), limits::spectral_terms);
   }
   for (const double term : spectrum.terms) {
-    if (!std::isfinite(term)) fail(ErrorKind::input, "a spectral term is {}, not finite", term);
+    require(std::isfinite(term), "a spectral term is {}, not finite", term);
   }
   validate_frequency(spectrum.reference_frequency, "the spectrum's reference frequency");
   if (spectrum.law == SpectralLaw::polynomial && value_of(flux, spectrum.parameter) == 0 &&
@@ -76,13 +79,11 @@ void validate_spectrum(const Spectrum& spectrum, const Stokes& flux) {
 void validate_shape(const Shape& shape) {
   if (shape.kind == ShapeKind::point) return;
   for (const double axis : {shape.major, shape.minor}) {
-    if (!(axis >= 0 && axis <= 2 * pi)) {
-      fail(ErrorKind::input, "an axis is {:g} degrees; it must be from 0 to 360", axis / degree);
-    }
+    require(axis >= 0 && axis <= 2 * pi, "an axis is {:g} degrees; it must be from 0 to 360",
+            axis / degree);
   }
-  if (!std::isfinite(shape.position_angle)) {
-    fail(ErrorKind::input, "the position angle is {}, not finite", shape.position_angle);
-  }
+  require(std::isfinite(shape.position_angle), "the position angle is {}, not finite",
+          shape.position_angle);
 }
 
 /// A spectrum that was fitted at some frequencies can overflow at others.
@@ -99,12 +100,10 @@ void validate_flux_at(const Component& component, double frequency) {
   const double largest = std::max({std::abs(i), std::abs(q), std::abs(u), std::abs(v)});
   const double flux = logarithmic ? largest * std::exp(series)
                                   : value_of(component.flux, spectrum.parameter) + series;
-  if (!(std::abs(flux) <= limits::flux_jy)) {
-    fail(ErrorKind::input,
-         "its spectrum, given about {:g} Hz, reaches {:g} Jy at {:g} Hz; check the reference "
-         "frequency and the terms",
-         spectrum.reference_frequency, flux, frequency);
-  }
+  require(std::abs(flux) <= limits::flux_jy,
+          "its spectrum, given about {:g} Hz, reaches {:g} Jy at {:g} Hz; check the reference "
+          "frequency and the terms",
+          spectrum.reference_frequency, flux, frequency);
 }
 
 void validate_origin(const Direction& origin, const Observation& observation) {
@@ -120,20 +119,16 @@ void validate_origin(const Direction& origin, const Observation& observation) {
 }
 
 void validate_geometry(const Image& image) {
-  if (image.width == 0 || image.height == 0 || image.width > limits::pixels / image.height) {
-    fail(ErrorKind::input, "it is {} x {} pixels; there must be from 1 to {}", image.width,
-         image.height, limits::pixels);
-  }
+  require(image.width > 0 && image.height > 0 && image.width <= limits::pixels / image.height,
+          "it is {} x {} pixels; there must be from 1 to {}", image.width, image.height,
+          limits::pixels);
   if (image.corner.origin) validate(*image.corner.origin);
-  if (!std::isfinite(image.corner.l) || !std::isfinite(image.corner.m)) {
-    fail(ErrorKind::input, "its corner is at ({}, {}), not finite", image.corner.l, image.corner.m);
-  }
+  require(std::isfinite(image.corner.l) && std::isfinite(image.corner.m),
+          "its corner is at ({}, {}), not finite", image.corner.l, image.corner.m);
   const auto& [x, y] = std::tie(image.step_x, image.step_y);
-  if (!std::isnormal(x[0] * y[1] - x[1] * y[0])) {
-    fail(ErrorKind::input,
-         "its steps are ({:g}, {:g}) and ({:g}, {:g}); they must be finite, and span an area", x[0],
-         x[1], y[0], y[1]);
-  }
+  require(std::isnormal(x[0] * y[1] - x[1] * y[0]),
+          "its steps are ({:g}, {:g}) and ({:g}, {:g}); they must be finite, and span an area",
+          x[0], x[1], y[0], y[1]);
 }
 
 void validate_coefficients(const Image& image) {
@@ -226,16 +221,12 @@ std::vector<bool> faulty_pixels(const Image& image, double largest_t) {
 }
 
 void validate(const Direction& direction) {
-  if (!(std::abs(direction.ra) <= 4 * pi)) {
-    fail(ErrorKind::input, "the right ascension is {:g} degrees; it must be within 720 of 0",
-         direction.ra / degree);
-  }
+  require(std::abs(direction.ra) <= 4 * pi,
+          "the right ascension is {:g} degrees; it must be within 720 of 0", direction.ra / degree);
   // A pole that was stored in float lies just past pi / 2.
-  if (!(std::abs(direction.dec) <= pi / 2 + 1e-7)) {
-    fail(ErrorKind::input,
-         "the declination is {:g} degrees, off the sky; it must be from -90 to 90",
-         direction.dec / degree);
-  }
+  require(std::abs(direction.dec) <= pi / 2 + 1e-7,
+          "the declination is {:g} degrees, off the sky; it must be from -90 to 90",
+          direction.dec / degree);
 }
 
 void validate(const Component& component) {
@@ -249,33 +240,24 @@ void validate(const Observation& observation) {
   if (observation.phase_centre) {
     at_place("the phase centre", [&] { validate(*observation.phase_centre); });
   }
-  if (observation.frequencies.empty() || observation.frequencies.size() > limits::channels) {
-    fail(ErrorKind::input, "there are {} channels; there must be from 1 to {}",
-         observation.frequencies.size(), limits::channels);
-  }
+  validate_count(observation.frequencies.size(), "channels", limits::channels);
   for (const double frequency : observation.frequencies) {
     validate_frequency(frequency, "a channel's frequency");
   }
-  if (observation.correlations.empty() || observation.correlations.size() > limits::correlations) {
-    fail(ErrorKind::input, "there are {} correlations; there must be from 1 to {}",
-         observation.correlations.size(), limits::correlations);
-  }
+  validate_count(observation.correlations.size(), "correlations", limits::correlations);
   for (std::size_t index = 0; index < observation.antennas.size(); ++index) {
     const auto [x, y, r, l] = observation.antennas[index].feed_angles;
-    if (std::isfinite(x + y + r + l)) continue;
-    fail(ErrorKind::input, "antenna {} has a feed angle that is not finite", index);
+    require(std::isfinite(x + y + r + l), "antenna {} has a feed angle that is not finite", index);
   }
 }
 
 void validate(Smearing smearing, const Observation& observation) {
-  if (smearing.time && !observation.phase_centre) {
-    fail(ErrorKind::input, "time smearing needs the declination of a fixed phase centre");
-  }
+  require(!smearing.time || observation.phase_centre,
+          "time smearing needs the declination of a fixed phase centre");
   if (!smearing.bandwidth) return;
-  if (observation.channel_widths.size() != observation.frequencies.size()) {
-    fail(ErrorKind::input, "bandwidth smearing needs the widths of all {} channels, and has {}",
-         observation.frequencies.size(), observation.channel_widths.size());
-  }
+  require(observation.channel_widths.size() == observation.frequencies.size(),
+          "bandwidth smearing needs the widths of all {} channels, and has {}",
+          observation.frequencies.size(), observation.channel_widths.size());
   for (const double width : observation.channel_widths) {
     validate_frequency(width, "a channel's width");
   }
@@ -294,9 +276,8 @@ void validate(const SkyModel& model, const Observation& observation) {
       validate_flux_at(component, lowest);
       validate_flux_at(component, highest);
       if (component.position.origin) validate_origin(*component.position.origin, observation);
-      if (component.shape.absolute && !observation.phase_centre) {
-        fail(ErrorKind::input, "an absolute orientation needs the observation's phase centre");
-      }
+      require(!component.shape.absolute || observation.phase_centre,
+              "an absolute orientation needs the observation's phase centre");
     } catch (const Error& error) {
       fail(error.kind(), "component {}{}: {}", index + 1,
            component.name.empty() ? "" : " " + quote(component.name), error.what());
