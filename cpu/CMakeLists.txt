@@ -11,11 +11,9 @@ add_library(skymodel_cpu STATIC
   fft.cpp
   grid/adjoint.cpp
   grid/grid.cpp
-  grid/long_fft.cpp
   grid/pair_transform.cpp
   grid/pixel_rows.cpp
   grid/point_rows.cpp
-  grid/thinning.cpp
   grid/uvw_grid.cpp
   isa.cpp
   layered_sum.cpp

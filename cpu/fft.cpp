@@ -23,7 +23,7 @@ std::mutex fftw_planner;
 /// FFTW has a function for each precision.
 template <typename Real>
 constexpr auto in_precision(auto in_float, auto in_double) {
-  return std::get < std::is_same_v<Real, float> ? 0 : 1 > (std::pair(in_float, in_double));
+  return std::get<(std::is_same_v<Real, float> ? 0 : 1)>(std::pair(in_float, in_double));
 }
 
 template <typename Real>
