@@ -37,12 +37,11 @@ struct Slab {
 
 /// A matrix whose rows, or else whose columns, are divided among the slabs in equal runs, the last
 /// of which may be short or empty. Either way, a slab's part is [column][row].
-class DistributedMatrix {
- public:
-  virtual ~DistributedMatrix() = default;
-  virtual void* data() = 0;
-  virtual void to_columns() = 0;
-  virtual void to_rows() = 0;
+struct DistributedMatrix {
+  std::shared_ptr<void> cells;
+  /// A single slab has all of both, and so nothing to do.
+  std::function<void()> to_columns = [] {};
+  std::function<void()> to_rows = [] {};
 };
 
 /// Which slab to hold, and the way to transpose between them all. By default a grid is whole.
@@ -52,8 +51,7 @@ struct Decomposition {
   int index = 0;
   int count = 1;
   /// Takes the rows, the columns and the bytes of an element, which are a multiple of 8.
-  std::function<std::unique_ptr<DistributedMatrix>(std::size_t, std::size_t, std::size_t)>
-      make_matrix = {};
+  std::function<DistributedMatrix(std::size_t, std::size_t, std::size_t)> make_matrix = {};
 };
 
 }  // namespace skymodel

@@ -40,11 +40,9 @@ PairTransform<Real>::PairTransform(const UvwGrid<Real>& grid, std::size_t sky_sc
       slab_(grid.slab),
       u_(design_, 0, cores.isa),
       v_(design_, 1, cores.isa),
-      distributed_(slab_.whole()
-                       ? nullptr
-                       : slabs.make_matrix(v_.sky, slab_.all_groups, group * sizeof(Complex))),
-      local_(distributed_ ? nullptr : zeroed_pages(slab_.scratch_cells * sizeof(Complex))),
-      between_(static_cast<Complex*>(distributed_ ? distributed_->data() : local_.get())),
+      matrix_(slab_.whole() ? DistributedMatrix{zeroed_pages(slab_.scratch_cells * sizeof(Complex))}
+                            : slabs.make_matrix(v_.sky, slab_.all_groups, group * sizeof(Complex))),
+      between_(static_cast<Complex*>(matrix_.cells.get())),
       threads_(std::min<std::size_t>(cores.threads, divide_up(v_.sky, 32)),
                {AlignedArray<double>(sky_scratch), AlignedArray<Real>(2 * u_.size),
                 AlignedArray<Real>(2 * group * v_.stride),
@@ -133,7 +131,7 @@ void PairTransform<Real>::transform_sky(const SkyRows& sky, const WPlanePair<Rea
         pair.layer, pair.w, start_of(strip), start_of(strip + 1), own.sky.data(),
         [&](std::size_t row, const std::complex<double>* cells) { forward_row(row, cells, own); });
   });
-  if (distributed_) distributed_->to_columns();
+  matrix_.to_columns();
   in_parallel(divide_up(slab_.columns, group), 4,
               [&](std::size_t index, Thread& own) { forward_columns(index * group, pair, own); });
 }
@@ -175,7 +173,7 @@ template <typename Real>
 void PairTransform<Real>::gather(const WPlanePair<Real>& pair, const Take& take) {
   in_parallel(divide_up(slab_.columns, group), 4,
               [&](std::size_t index, Thread& own) { adjoint_columns(index * group, pair, own); });
-  if (distributed_) distributed_->to_rows();
+  matrix_.to_rows();
   in_parallel(slab_.rows, 16,
               [&](std::size_t row, Thread& own) { adjoint_row(slab_.first_row + row, take, own); });
 }

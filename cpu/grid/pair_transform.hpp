@@ -80,8 +80,7 @@ class PairTransform {
   const Slab& slab_;
   Axis u_;
   Axis v_;
-  std::unique_ptr<DistributedMatrix> distributed_;
-  std::shared_ptr<void> local_;
+  DistributedMatrix matrix_;
   Complex* between_;  ///< [group][row of the sky][column]
   std::vector<Thread> threads_;
 };
