@@ -61,7 +61,7 @@ void ImagePredictor::from_kept_grid(const GridPlan& plan, cpu::Work& work) const
   const cpu::Grid* const grid = kept_.get([&] {
     auto made = cpu::Grid::make(plan.design, plan_.layers(), plan.room, plan.in_float, cores_);
     const auto sky = cpu::pixel_rows(plan_.sky, plan.design, cores_.isa);
-    if (!made->transform_sky(*sky, 0, work.progress)) made.reset();
+    if (!made->transform_sky(sky, 0, work.progress)) made.reset();
     return made;
   });
   if (grid != nullptr) degrid(*grid, 1, work);
@@ -80,7 +80,7 @@ void ImagePredictor::from_own_grid(cpu::Work& work) const {
   const auto sky = cpu::pixel_rows(plan_.sky, plan.design, cores_.isa);
   cpu::Work next = work;
   for (std::size_t sweep = 0; sweep < plan.sweeps; ++sweep) {
-    if (!grid->transform_sky(*sky, sweep * plan.room, work.progress)) return;
+    if (!grid->transform_sky(sky, sweep * plan.room, work.progress)) return;
     cpu::Work own = next;
     degrid(*grid, plan.sweeps, own);
     work.rows = std::move(own.rows);

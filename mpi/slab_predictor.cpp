@@ -70,7 +70,7 @@ std::vector<Baseline> add_from_slabs(const Communicator& comm, const ImagePlan& 
   const auto pixels = cpu::pixel_rows(sky, *design, cores.isa);
   RowExchange exchange(comm, *design, sky.channels);
   Progress progress(options.progress, 0);
-  for (std::size_t first = 0; first < pairs && grid->transform_sky(*pixels, first, progress);
+  for (std::size_t first = 0; first < pairs && grid->transform_sky(pixels, first, progress);
        first += room) {
     for (const VisibilityBlock& stretch : stretches) {
       const Layering layering = sky.layering(stretch.first_channel, shape_of(stretch)[1]);

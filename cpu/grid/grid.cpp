@@ -118,7 +118,7 @@ class GridIn : public Grid {
         slabs_(slabs) {}
 
   bool transform_sky(const SkyRows& sky, std::size_t first_pair, Progress& progress) override {
-    if (!transform_) transform_.emplace(*grid_, sky.scratch_size(), cores_, slabs_);
+    if (!transform_) transform_.emplace(*grid_, sky.scratch_size, cores_, slabs_);
     for (const WPlanePair<Real>& pair : grid_->hold(first_pair)) {
       if (!progress.advance(0)) return false;
       sky.is_zero(pair.layer) ? grid_->drop(pair.layer) : transform_->transform_sky(sky, pair);
@@ -155,7 +155,7 @@ std::unique_ptr<RowSum> make_grid(const Sources& sources, const Part& part, cons
   const PointSky sky(sources, part, false, pack_size, cores.threads);
   const auto grid = Grid::make(plan.design, static_cast<int>(sky.amplitudes.size()), plan.room,
                                plan.in_float, cores);
-  if (!grid->transform_sky(*point_rows(sky, plan.design, cores.isa), 0, progress)) return nullptr;
+  if (!grid->transform_sky(point_rows(sky, plan.design, cores.isa), 0, progress)) return nullptr;
   return grid->degridder(sources, sky.layering, sky.envelope);
 }
 

@@ -127,9 +127,10 @@ void PairTransform<Real>::transform_sky(const SkyRows& sky, const WPlanePair<Rea
     return slab_.first_row + slab_.rows * strip / strips;
   };
   in_parallel(strips, 1, [&](std::size_t strip, Thread& own) {
-    sky.give(
-        pair.layer, pair.w, start_of(strip), start_of(strip + 1), own.sky.data(),
-        [&](std::size_t row, const std::complex<double>* cells) { forward_row(row, cells, own); });
+    sky.give(pair.layer, pair.w, {start_of(strip), start_of(strip + 1) - start_of(strip)},
+             own.sky.data(), [&](std::size_t row, const std::complex<double>* cells) {
+               forward_row(row, cells, own);
+             });
   });
   matrix_.to_columns();
   in_parallel(divide_up(slab_.columns, group), 4,

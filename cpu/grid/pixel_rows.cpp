@@ -6,24 +6,32 @@
 namespace skymodel::cpu {
 namespace {
 
-class PixelRows : public SkyRows {
- public:
-  PixelRows(const ImageSky& sky, const GridDesign& design, const Isa& isa)
-      : sky_(sky), factors_(sky.image, sky.frame.value(), design, isa) {}
+void evaluate_layer(const ImageSky& sky, int layer, const PixelSpan& row, double* amplitudes) {
+  const std::vector<Image::Pixels>& coefficients = sky.coefficients_of(layer);
+  const double t = sky.nodes[layer % sky.rank()];
+  const std::size_t count = row.last + 1 - row.first;
+  const std::size_t start = row.y * sky.image.width + row.first;
+  std::copy_n(coefficients.back()->data() + start, count, amplitudes);
+  for (std::size_t power = coefficients.size() - 1; power-- > 0;) {
+    const float* const pixels = coefficients[power]->data() + start;
+    for (std::size_t x = 0; x < count; ++x) amplitudes[x] = amplitudes[x] * t + pixels[x];
+  }
+}
 
-  bool is_zero(int /*layer*/) const override { return false; }
-  std::size_t scratch_size() const override { return 3 * factors_.row_size(); }
+}  // namespace
 
-  void give(int layer, double w, std::size_t first, std::size_t last, double* scratch,
-            const Take& take) const override {
+SkyRows pixel_rows(const ImageSky& sky, const GridDesign& design, const Isa& isa) {
+  const PixelFactors factors(sky.image, sky.frame.value(), design, isa);
+  const auto give = [factors, &sky](int layer, double w, IndexRange rows, double* scratch,
+                                    const SkyRows::Take& take) {
     double* const amplitudes = scratch;
-    double* const cells = scratch + factors_.row_size();
-    double* const end = cells + 2 * factors_.row_size();
-    for (std::size_t row = first; row < last; ++row) {
-      if (const PixelSpan* const span = factors_.span_of(row)) {
-        double* const values = cells + 2 * factors_.cell_of(span->first);
-        evaluate(layer, *span, amplitudes);
-        factors_.apply(*span, w, amplitudes, values);
+    double* const cells = scratch + factors.row_size();
+    double* const end = cells + 2 * factors.row_size();
+    for (std::size_t row = rows.first; row < rows.end(); ++row) {
+      if (const PixelSpan* const span = factors.span_of(row)) {
+        double* const values = cells + 2 * factors.cell_of(span->first);
+        evaluate_layer(sky, layer, *span, amplitudes);
+        factors.apply(*span, w, amplitudes, values);
         std::fill(cells, values, 0);
         std::fill(values + 2 * (span->last + 1 - span->first), end, 0);
       } else {
@@ -31,29 +39,8 @@ class PixelRows : public SkyRows {
       }
       take(row, reinterpret_cast<const std::complex<double>*>(cells));
     }
-  }
-
- private:
-  void evaluate(int layer, const PixelSpan& row, double* amplitudes) const {
-    const std::vector<Image::Pixels>& coefficients = sky_.coefficients_of(layer);
-    const double t = sky_.nodes[layer % sky_.rank()];
-    const std::size_t count = row.last + 1 - row.first;
-    const std::size_t start = row.y * sky_.image.width + row.first;
-    std::copy_n(coefficients.back()->data() + start, count, amplitudes);
-    for (std::size_t power = coefficients.size() - 1; power-- > 0;) {
-      const float* const pixels = coefficients[power]->data() + start;
-      for (std::size_t x = 0; x < count; ++x) amplitudes[x] = amplitudes[x] * t + pixels[x];
-    }
-  }
-
-  const ImageSky& sky_;
-  PixelFactors factors_;
-};
-
-}  // namespace
-
-std::unique_ptr<SkyRows> pixel_rows(const ImageSky& sky, const GridDesign& design, const Isa& isa) {
-  return std::make_unique<PixelRows>(sky, design, isa);
+  };
+  return {3 * factors.row_size(), give};
 }
 
 PixelFactors::PixelFactors(const Image& image, const PixelFrame& frame, const GridDesign& design,

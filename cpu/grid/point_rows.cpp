@@ -6,55 +6,35 @@
 #include "cpu/grid/sky_rows.hpp"
 
 namespace skymodel::cpu {
-namespace {
 
-class PointRows : public SkyRows {
- public:
-  PointRows(const PointSky& sky, const GridDesign& design, const Isa& isa)
-      : isa_(isa),
-        width_(design.sky_kernel.value().width()),
-        ring_row_((2 * design.sky_side(0) / pack_size + 3) * pack_size),
-        u_taps_(width_, design.sky_kernel.value().coefficients(), 2),
-        v_taps_(width_, design.sky_kernel.value().coefficients(), 1),
-        sky_(sky) {}
+SkyRows point_rows(const PointSky& sky, const GridDesign& design, const Isa& isa) {
+  const SpreadingKernel& kernel = design.sky_kernel.value();
+  const int width = kernel.width();
+  const std::size_t ring_row = (2 * design.sky_side(0) / pack_size + 3) * pack_size;
+  const Taps<double> u_taps(width, kernel.coefficients(), 2);
+  const Taps<double> v_taps(width, kernel.coefficients(), 1);
 
-  bool is_zero(int layer) const override {
-    return std::ranges::all_of(sky_.amplitudes[layer], [](double each) { return each == 0; });
-  }
-
-  std::size_t scratch_size() const override { return width_ * ring_row_; }
-
-  void give(int layer, double w, std::size_t first, std::size_t last, double* scratch,
-            const Take& take) const override {
-    std::fill_n(scratch, scratch_size(), 0);
+  const auto give = [=, &sky](int layer, double w, IndexRange rows, double* scratch,
+                              const SkyRows::Take& take) {
+    std::fill_n(scratch, width * ring_row, 0);
     std::array<double*, tap_lanes> ring = {};
-    for (int tap = 0; tap < width_; ++tap) ring[tap] = scratch + tap * ring_row_;
-    for (std::size_t row = first - std::min<std::size_t>(first, width_ - 1); row < last; ++row) {
-      for (std::size_t at = sky_.row_starts[row]; at < sky_.row_starts[row + 1]; at += stage_size) {
-        isa_.table->spread_sky_row({std::min(stage_size, sky_.row_starts[row + 1] - at),
-                                    &sky_.amplitudes[layer][at], &sky_.depth[at], w,
-                                    &sky_.across[at], &sky_.down[at], u_taps_.table(),
-                                    v_taps_.table(), ring.data()});
+    for (int tap = 0; tap < width; ++tap) ring[tap] = scratch + tap * ring_row;
+    const std::size_t above = std::min<std::size_t>(rows.first, width - 1);
+    for (std::size_t row = rows.first - above; row < rows.end(); ++row) {
+      for (std::size_t at = sky.row_starts[row]; at < sky.row_starts[row + 1]; at += stage_size) {
+        isa.table->spread_sky_row({std::min(stage_size, sky.row_starts[row + 1] - at),
+                                   &sky.amplitudes[layer][at], &sky.depth[at], w, &sky.across[at],
+                                   &sky.down[at], u_taps.table(), v_taps.table(), ring.data()});
       }
-      if (row >= first) take(row, reinterpret_cast<const std::complex<double>*>(ring[0]));
-      std::fill_n(ring[0], ring_row_, 0);
-      std::rotate(ring.begin(), ring.begin() + 1, ring.begin() + width_);
+      if (row >= rows.first) take(row, reinterpret_cast<const std::complex<double>*>(ring[0]));
+      std::fill_n(ring[0], ring_row, 0);
+      std::rotate(ring.begin(), ring.begin() + 1, ring.begin() + width);
     }
-  }
-
- private:
-  Isa isa_;
-  int width_;
-  std::size_t ring_row_;
-  Taps<double> u_taps_;
-  Taps<double> v_taps_;
-  const PointSky& sky_;
-};
-
-}  // namespace
-
-std::unique_ptr<SkyRows> point_rows(const PointSky& sky, const GridDesign& design, const Isa& isa) {
-  return std::make_unique<PointRows>(sky, design, isa);
+  };
+  const auto is_zero = [&sky](int layer) {
+    return std::ranges::all_of(sky.amplitudes[layer], [](double each) { return each == 0; });
+  };
+  return {width * ring_row, give, is_zero};
 }
 
 }  // namespace skymodel::cpu

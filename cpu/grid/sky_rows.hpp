@@ -2,7 +2,6 @@
 
 #include <complex>
 #include <functional>
-#include <memory>
 
 #include "core/methods/point_sky.hpp"
 #include "core/sky/image_sky.hpp"
@@ -11,28 +10,22 @@
 namespace skymodel::cpu {
 
 /// A sky on the grid of a design's FFT, with the phases of one w-plane and every correction.
-class SkyRows {
- public:
+struct SkyRows {
   /// Gets a row's number and its sky_side(0) cells.
   using Take = std::function<void(std::size_t, const std::complex<double>*)>;
 
-  virtual ~SkyRows() = default;
-
-  virtual bool is_zero(int layer) const = 0;
-
   /// The numbers that a thread needs to work in.
-  virtual std::size_t scratch_size() const = 0;
-
-  /// Gives the rows from `first` up to `last`, whose values don't depend on that range.
-  virtual void give(int layer, double w, std::size_t first, std::size_t last, double* scratch,
-                    const Take& take) const = 0;
+  std::size_t scratch_size;
+  /// Gives some rows, whose values don't depend on that range.
+  std::function<void(int layer, double w, IndexRange rows, double* scratch, const Take&)> give;
+  std::function<bool(int layer)> is_zero = [](int) { return false; };
 };
 
 /// `sky` must outlive them, and have a pack of padding.
-std::unique_ptr<SkyRows> point_rows(const PointSky& sky, const GridDesign& design, const Isa& isa);
+SkyRows point_rows(const PointSky& sky, const GridDesign& design, const Isa& isa);
 
 /// `sky` must outlive them.
-std::unique_ptr<SkyRows> pixel_rows(const ImageSky& sky, const GridDesign& design, const Isa& isa);
+SkyRows pixel_rows(const ImageSky& sky, const GridDesign& design, const Isa& isa);
 
 /// What each pixel of a frame is multiplied by on its way to the FFT. It keeps references.
 class PixelFactors {
