@@ -48,6 +48,14 @@ void add_chunk_parts(const ChunkWork& work, IndexRange channels,
   }
 }
 
+Step<ChunkWork> within_reach(std::shared_ptr<const GridSum> grid) {
+  return [grid = std::move(grid)](ChunkWork& work) {
+    const std::optional<Chunk> rest = grid->enqueue(work.chunk, work.stream);
+    if (rest) work.chunk = *rest;
+    return rest.has_value();
+  };
+}
+
 Step<ChunkWork> within_limits(const Part& part, std::shared_ptr<const ChunkSum> sum) {
   return [sum = std::move(sum), limits = part.expansion.limits](ChunkWork& work) {
     work.chunk.filter.limits = limits;
@@ -78,18 +86,10 @@ class PlanSum : public ChunkSum {
 
  private:
   Step<ChunkWork> step(const Sources& sources, double accuracy, Method method, const Part& part) {
-    if (method == Method::grid) return grid(sources, part);
+    if (method == Method::grid) return within_reach(plan_points(sources, part, gpu_));
     if (method == Method::direct) return direct(sources, accuracy, part);
     if (method == Method::delay) return delay(sources, part);
     return within_limits(part, std::make_shared<Factored>(sources, part, gpu_));
-  }
-
-  Step<ChunkWork> grid(const Sources& sources, const Part& part) const {
-    return [sum = std::shared_ptr(plan_points(sources, part, gpu_))](ChunkWork& work) {
-      const std::optional<Chunk> rest = sum->enqueue(work.chunk, work.stream);
-      if (rest) work.chunk = *rest;
-      return rest.has_value();
-    };
   }
 
   Step<ChunkWork> delay(const Sources& sources, const Part& part) {

@@ -48,11 +48,10 @@ std::optional<Framing> framing_around(std::span<const Marker> marks, const Cover
 Framing framing_of(std::span<const Marker> marks, const Coverage& coverage,
                    const Observation& observation, std::size_t memory) {
   if (coverage.empty()) fail(ErrorKind::input, "no selected baseline has a length");
+  if (const auto framing = framing_around(marks, coverage, observation, memory)) return *framing;
   // Far from the centre, the w term may be too much.
   const std::array centre = {Marker{0, 0, 0, {}}};
-  for (const std::span<const Marker> some : {marks, std::span<const Marker>(centre)}) {
-    if (const auto framing = framing_around(some, coverage, observation, memory)) return *framing;
-  }
+  if (const auto framing = framing_around(centre, coverage, observation, memory)) return *framing;
   fail(ErrorKind::usage, "their grids do not fit in a quarter of --memory");
 }
 

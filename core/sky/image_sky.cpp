@@ -121,8 +121,7 @@ double ImageSky::t_of(const Channel& channel) const {
 }
 
 double ImageSky::intensity_at(double frequency) const {
-  Channel channel = {};
-  channel.frequency = frequency;
+  const Channel channel = {.frequency = frequency};
   return in_band(channel) ? polynomial_value(totals_[0], t_of(channel)) : 0;
 }
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <tuple>
 
-#include "core/base/fail.hpp"
+#include "core/base/arithmetic.hpp"
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
@@ -94,8 +94,7 @@ void validate_flux_at(const Component& component, double frequency) {
   const bool logarithmic = spectrum.law == SpectralLaw::logarithmic;
   const double ratio = frequency / spectrum.reference_frequency;
   const double x = logarithmic ? std::log(ratio) : ratio - 1;
-  double series = 0;
-  for (std::size_t term = terms.size(); term-- > 0;) series = (series + terms[term]) * x;
+  const double series = polynomial_value(terms, x) * x;
   const auto [i, q, u, v] = component.flux;
   const double largest = std::max({std::abs(i), std::abs(q), std::abs(u), std::abs(v)});
   const double flux = logarithmic ? largest * std::exp(series)
