@@ -1,10 +1,14 @@
 #include "cli/arguments.hpp"
 
+#include <algorithm>
+#include <span>
+
 #include "cli/parser.hpp"
 #include "cli/values.hpp"
 #include "engine/options.hpp"
 #include "io/sky/model_file.hpp"
 #include "io/sky/selection/criterion.hpp"
+#include "io/text/parse.hpp"
 
 namespace skymodel::cli {
 namespace {
@@ -17,14 +21,16 @@ void add_output_options(const Group& command, io::FileOptions& options, Text hel
   group.flag("--force", "Overwrite an existing output", options.force);
 }
 
-void add_data_column_option(const Group& command, io::FileOptions& options) {
-  command.under("Data").value("--data-column", "NAME",
-                              "Of a Measurement Set. Default: CORRECTED_DATA, else DATA",
-                              [&](Text text) { options.data_column = parse_name(text); });
+void add_opening_options(const Group& command, io::FileOptions& options) {
+  const Group group = command.under("Data");
+  group.value("--data-column", "NAME", "Of a Measurement Set. Default: CORRECTED_DATA, else DATA",
+              [&](Text text) { options.data_column = parse_name(text); });
+  group.value("--wait", "SECONDS", "How long to wait for another program's lock. Default: 0",
+              [&](Text text) { options.wait = parse_real(text); });
 }
 
 void add_data_options(const Group& command, io::FileOptions& options, Text fields) {
-  add_data_column_option(command, options);
+  add_opening_options(command, options);
   const Group group = command.under("Data");
   group.value("--field", fields, "The field to use. Required if there are several",
               [&](Text text) { options.field = text; });
@@ -48,6 +54,7 @@ void add_model_options(const Group& command, io::ModelOptions& options) {
              options.image_steps);
   group.value("--image-order", "N", "Of the polynomial in frequency through the model images",
               [&](Text text) { options.image_order = parse_count(text, 0); });
+  group.flag("--allow-empty", "Take a model with no components as zero", options.allow_empty);
 }
 
 void add_selector_options(const Group& command, std::vector<io::Selector>& selectors) {
@@ -144,6 +151,22 @@ void add_observation_options(const Group& command, io::Simulation& plan) {
               [&](Text text) { plan.seed = parse_count(text, 0); });
 }
 
+/// As a shell would take it back.
+std::string command_line(std::span<const char* const> words) {
+  std::string line;
+  for (const std::string_view word : words) {
+    const bool plain = !word.empty() && std::ranges::all_of(word, [](unsigned char it) {
+      return std::isalnum(it) != 0 ||
+             std::string_view("_-+=/.,:@%").find(static_cast<char>(it)) != std::string_view::npos;
+    });
+    const char* const quotes = plain ? "" : "'";
+    line.append(line.empty() ? "" : " ").append(quotes);
+    for (const char letter : word) line += letter == '\'' ? R"('\'')" : std::string(1, letter);
+    line += quotes;
+  }
+  return line;
+}
+
 class Commands {
  public:
   Commands(Parser& parser, Arguments& arguments)
@@ -153,6 +176,15 @@ class Commands {
     Group command =
         parser_.add_command(name, purpose, example, [this, which] { arguments_.command = which; });
     command.flag("--json", "Print one JSON object in place of the summary", arguments_.json);
+    command.flag("--strict", "Keep no output after a warning, and end with status 4",
+                 options_.strict);
+    command.repeated_value("--allow", "CODE[,CODE...]", "Warnings that --strict is to accept",
+                           [this](Text text) {
+                             for (const std::string_view code : io::split_words(text, ", ")) {
+                               options_.allow.emplace_back(code);
+                             }
+                           });
+    command.flag("--quiet", "Print no progress and no summary", arguments_.quiet);
     return command;
   }
 
@@ -175,7 +207,17 @@ class Commands {
       output.value("--report", "FILE.html", "Write a page with pictures of the result",
                    [this](Text text) { arguments_.report = parse_name(text); });
     }
+    if (which == Command::predict) {
+      output.value("--fill", "JY", "For rows that are not selected, in a new column. Default: 0",
+                   [this](Text text) { options_.fill = parse_real(text); });
+    }
     add_data_options(command, options_, "NAME|ID|all");
+    command.under("Data").value("--x-feed", "north|east",
+                                "Where the X feed points. Default: as the file says",
+                                [this](Text text) {
+                                  const bool east = parse_choice(text, {"north", "east"}) == "east";
+                                  options_.x_feed = east ? io::XFeed::east : io::XFeed::north;
+                                });
     command.under("Data").flag("--skip-autos", "Give autocorrelations no model",
                                options_.skip_autos);
     add_model_options(command, options_.model);
@@ -225,7 +267,7 @@ class Commands {
     command.paths("FILE", "", "Visibilities, a model, or the images of one model",
                   arguments_.models);
     command.require("FILE");
-    add_data_column_option(command, options_);
+    add_opening_options(command, options_);
     add_model_options(command, options_.model);
   }
 
@@ -281,7 +323,7 @@ std::optional<Arguments> parse_arguments(int argc, const char* const* argv) {
   commands.add_convert();
   commands.add(Command::devices, "devices", "List the devices and methods that work here", "");
   if (!parser.parse(argc, argv)) return {};
-  arguments.words.assign(argv, argv + argc);
+  arguments.options.command_line = command_line({argv, argv + argc});
   return arguments;
 }
 

@@ -20,8 +20,8 @@ struct Arguments {
   io::Conversion conversion;
   commands::ImageRequest image;
   std::filesystem::path report;
-  std::vector<std::string> words;  ///< As they were typed.
   bool json = false;
+  bool quiet = false;
 };
 
 /// Empty if help or the version was asked for, and has been printed. Throws a usage Error.

@@ -69,6 +69,11 @@ void Console::clear_bar() {
   bar_showing_ = false;
 }
 
+void Console::hide_progress() {
+  const std::scoped_lock lock(mutex_);
+  next_report_ = INFINITY;
+}
+
 std::string duration_text(double seconds) {
   if (seconds < 59.5) return fmt::format("{:.2g} s", seconds);
   const long whole = std::lround(seconds);

@@ -17,6 +17,7 @@ class Console {
   void progress(double terms_done, double terms);
   void message(std::string_view severity, std::string_view text);
   void clear_bar();
+  void hide_progress();
 
  private:
   std::recursive_mutex mutex_;

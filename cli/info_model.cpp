@@ -116,7 +116,6 @@ Report describe_model(const io::ModelFile& model) {
   const std::string fingerprint = io::fingerprint(model);
   report.set("fingerprint", fingerprint);
   report.line("fingerprint", "{}", fingerprint);
-  report.set("warnings", model.warnings);
   return report;
 }
 

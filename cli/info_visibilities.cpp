@@ -139,9 +139,6 @@ Report describe_visibilities(io::VisibilityFile& file) {
   describe_windows(description, report);
   describe_fields(description, report);
   describe_contents(description, report);
-  std::vector<std::string> warnings = description.warnings;
-  for (std::string& warning : warnings) warning.insert(0, description.path.string() + ": ");
-  report.set("warnings", warnings);
   return report;
 }
 

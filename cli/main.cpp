@@ -1,8 +1,11 @@
+#include "cli/ending.hpp"
 #include "cli/program.hpp"
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only if reporting fails.
   using namespace skymodel::cli;
-  handle_signals();
+  const Words words(argv, argc);
+  reserve_standard_streams();
+  handle_signals(words);
   Console console;
   try {
     auto arguments = parse_arguments(argc, argv);
@@ -10,11 +13,11 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only if
     arguments->options.compute.progress = std::bind_front(&Console::progress, &console);
     const Report report = run(*arguments, console);
     console.clear_bar();
-    print(report, arguments->json);
+    print(report, *arguments);
     return 0;
   } catch (...) {
     const Failure failure = Failure::current();
-    failure.report(console, {argv, static_cast<std::size_t>(argc)});
+    failure.report(console, words);
     return failure.status;
   }
 }

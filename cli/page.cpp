@@ -7,25 +7,6 @@
 #include "pipeline/files.hpp"
 
 namespace skymodel::cli {
-namespace {
-
-/// As a shell would take it back.
-std::string command_line(const std::vector<std::string>& words) {
-  std::string line;
-  for (const std::string& word : words) {
-    const bool plain = !word.empty() && std::ranges::all_of(word, [](unsigned char it) {
-      return std::isalnum(it) != 0 ||
-             std::string_view("_-+=/.,:@%").find(static_cast<char>(it)) != std::string_view::npos;
-    });
-    const char* const quotes = plain ? "" : "'";
-    line.append(line.empty() ? "" : " ").append(quotes);
-    for (const char letter : word) line += letter == '\'' ? R"('\'')" : std::string(1, letter);
-    line += quotes;
-  }
-  return line;
-}
-
-}  // namespace
 
 void check_page(const Arguments& arguments, std::size_t inputs) {
   const std::filesystem::path& page = arguments.report;
@@ -50,7 +31,7 @@ void write_page(const Arguments& arguments, const commands::ReportData& report_d
                 const std::vector<std::string>& warnings, Report& report) {
   const std::string html =
       commands::page_of({"Subtraction from " + arguments.input.string(),
-                         command_line(arguments.words), report.text(), warnings},
+                         arguments.options.command_line, report.text(), warnings},
                         report_data);
   at_place("the subtraction is complete, but not its report", [&] {
     io::PendingFile file({arguments.report, arguments.options.force}, html.size());

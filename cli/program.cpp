@@ -1,61 +1,21 @@
 #include "cli/program.hpp"
 
 #include <algorithm>
-#include <csignal>
-#include <cstdio>
-#include <cstdlib>
-#include <exception>
-
-#include <poll.h>
-#include <unistd.h>
 
 #include "cli/page.hpp"
 #include "cli/summary.hpp"
 #include "core/base/fail.hpp"
-#include "io/output/pending_file.hpp"
-#include "io/output/pending_folder.hpp"
+#include "pipeline/checks/warning_log.hpp"
 
 namespace skymodel::cli {
 namespace {
-
-void die_of(int signal) {
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
-}
-
-/// mpirun kills the rest once a rank is gone, so this one leaves the root time to tidy up.
-void stop_quietly(int signal) {
-  constexpr int milliseconds = 500;
-  discard_unfinished();
-  poll(nullptr, 0, milliseconds);
-  die_of(signal);
-}
-
-void stop_aloud(int signal) {
-  constexpr std::string_view text = "\nskymodel: interrupted\n";
-  discard_unfinished();
-  std::ignore = write(STDERR_FILENO, text.data(), text.size());
-  die_of(signal);
-}
-
-/// casacore writes some small files in destructors, where a full disk ends the program.
-[[noreturn]] void end_cleanly() {
-  discard_unfinished();
-  try {
-    if (std::current_exception()) throw;
-  } catch (const std::exception& error) {
-    Console().message("error", error.what());
-    std::_Exit(1);
-  }
-  std::abort();
-}
 
 /// pyradiosky's models are HDF5 too.
 bool holds_visibilities(const std::filesystem::path& path) {
   return path.extension() != ".skyh5" && io::is_visibility_file(path);
 }
 
-Report report_files(const io::Paths& paths, const io::FileOptions& options) {
+Report describe(const io::Paths& paths, const io::FileOptions& options, io::WarningLog& log) {
   const auto require_one = [](std::size_t count) {
     if (count == 1) return;
     fail(ErrorKind::usage,
@@ -64,16 +24,23 @@ Report report_files(const io::Paths& paths, const io::FileOptions& options) {
   };
   if (options.model.format.empty() && std::ranges::any_of(paths, holds_visibilities)) {
     require_one(paths.size());
-    const auto file = io::open_visibility_file(paths.front(), {options.data_column});
-    for (const std::string& warning : file->description().warnings) {
-      options.on_warning(paths.front().string() + ": " + warning);
-    }
+    const auto file = io::open_visibility_file(
+        paths.front(), {.column = options.data_column, .wait = options.wait});
+    for (const Warning& it : file->description().warnings) log.warn(it.at(paths.front().string()));
     return describe_visibilities(*file);
   }
   const std::vector<io::ModelFile> models = io::read_model_files(paths, options.model);
   require_one(models.size());
-  std::ranges::for_each(models.front().warnings, options.on_warning);
+  log.warn(models.front().warnings);
   return describe_model(models.front());
+}
+
+Report report_files(const io::Paths& paths, const io::FileOptions& options) {
+  io::WarningLog log(options);
+  Report report = describe(paths, options, log);
+  log.check();
+  report.warnings(list_of(log.all(), &Warning::text), list_of(log.all(), &Warning::code));
+  return report;
 }
 
 /// The models begin after the last visibilities, and there is at least one.
@@ -106,8 +73,10 @@ Report run_operation(Operation operation, Arguments& arguments, Console& console
     return report;
   }
   const io::ListSummary list = io::apply_to_list(
-      operation, inputs, arguments.models, arguments.options, ranks,
-      [&](const io::Summary& file) { console.message("written", output_text(file)); });
+      operation, inputs, arguments.models, arguments.options, ranks, [&](const io::Summary& file) {
+        if (!arguments.quiet)
+          console.message(file.skipped ? "skipped" : "written", output_text(file));
+      });
   return report_list(inputs, list, arguments);
 }
 
@@ -127,38 +96,14 @@ Report run_alone(const Arguments& arguments) {
   }
 }
 
-bool try_to_print(const Report& report, bool json) {
-  const std::string text = json ? report.json() : report.text();
-  return std::fputs(text.c_str(), stdout) >= 0 && std::fflush(stdout) == 0;
-}
-
-int exit_status(ErrorKind kind) {
-  if (kind == ErrorKind::usage) return 2;
-  return kind == ErrorKind::accuracy ? 3 : 1;
-}
-
 }  // namespace
 
-void discard_unfinished() noexcept {
-  io::PendingFile::discard_current();
-  io::PendingFolder::discard_all();
-}
-
-void handle_signals(bool aloud) {
-  std::set_terminate(end_cleanly);
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    // nohup has already chosen to ignore some.
-    if (std::signal(signal, aloud ? stop_aloud : stop_quietly) == SIG_IGN)
-      std::signal(signal, SIG_IGN);
-  }
-  // These become failed writes, which are reported and cleaned up after.
-  std::signal(SIGXFSZ, SIG_IGN);
-  std::signal(SIGPIPE, SIG_IGN);
-}
-
 Report run(Arguments arguments, Console& console, io::Ranks& ranks) {
+  if (arguments.quiet) console.hide_progress();
   if (ranks.is_root()) {
     arguments.options.on_warning = std::bind_front(&Console::message, &console, "warning");
+  } else {
+    arguments.options.strict = false;  // The root hears every rank's warnings, and judges them.
   }
   switch (arguments.command) {
     case Command::subtract:
@@ -174,29 +119,6 @@ Report run(Arguments arguments, Console& console, io::Ranks& ranks) {
     default:
       return ranks.is_root() ? run_alone(arguments) : Report();
   }
-}
-
-void print(const Report& report, bool json) {
-  if (!try_to_print(report, json)) fail(ErrorKind::system, "cannot write to standard output");
-}
-
-Failure Failure::current() {
-  try {
-    throw;
-  } catch (const Error& error) {
-    return {error.what(), exit_status(error.kind())};
-  } catch (const std::bad_alloc&) {
-    return {"out of memory; lower --memory, or use a smaller model"};
-  } catch (const std::exception& error) {
-    return {error.what()};
-  }
-}
-
-void Failure::report(Console& console, Words words) const {
-  console.message("error", reason);
-  Report report;
-  report.set("error", reason);
-  try_to_print(report, std::ranges::count(words, std::string_view("--json")) > 0);
 }
 
 }  // namespace skymodel::cli

@@ -12,7 +12,7 @@ void Report::left_out(std::size_t components, double flux) {
 
 std::string Report::json() const {
   using Json = nlohmann::ordered_json;
-  Json object = Json::object();
+  Json object = {{"version", SKYMODEL_VERSION}};
   for (const auto& [key, value] : values_) {
     object[Json::json_pointer("/" + key)] =
         std::visit([](const auto& it) { return Json(it); }, value);

@@ -39,6 +39,11 @@ class Report {
     set(std::move(key), text.empty() ? Value() : Value(text));
   }
 
+  void warnings(const std::vector<std::string>& texts, const std::vector<std::string>& codes) {
+    set("warnings", texts);
+    set("warning_codes", codes);
+  }
+
   /// What selectors or --drop-invalid left out. The line is shown only if there is any.
   void left_out(std::size_t components, double flux);
 

@@ -97,7 +97,7 @@ Report report_operation(const io::Summary& summary, const Arguments& arguments) 
   report_components(summary, report);
   report_data(summary, report);
   report_work(summary, arguments.options.compute, report);
-  report.set("warnings", summary.warnings);
+  report.warnings(summary.warnings, summary.warning_codes);
   if (arguments.options.explain) {
     report_plan(summary, report);
     return report;
@@ -156,7 +156,7 @@ Report report_image(const commands::ImageSummary& summary, const Arguments& argu
   report.set("rms", summary.rms);
   report.set("device", summary.device);
   report.set("seconds_total", summary.seconds_total);
-  report.set("warnings", summary.warnings);
+  report.warnings(summary.warnings, summary.warning_codes);
 
   const auto angle = [unit = commands::unit_for_angle(10 * framing.scale)](double radians) {
     return fmt::format("{:.5g} {}", std::round(radians / unit.size * 1e9) / 1e9 + 0, unit.name);
@@ -179,7 +179,7 @@ Report report_conversion(const io::Summary& summary, const Arguments& arguments)
   report_components(summary, report);
   report.set("format", format);
   report.set("seconds_total", summary.seconds_total);
-  report.set("warnings", summary.warnings);
+  report.warnings(summary.warnings, summary.warning_codes);
   report.line("written", "{}, as a {}", summary.output.string(), format);
   return report;
 }

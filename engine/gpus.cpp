@@ -71,14 +71,16 @@ void require_cufft(Method method) {
        to_string(method), cuda::why_no_cufft());
 }
 
-void try_each_gpu(const std::function<void(int)>& use, std::vector<std::string>& warnings) {
+void try_each_gpu(const std::function<void(int)>& use, Warnings& warnings) {
   const cuda::Inventory inventory = cuda::inventory();
-  if (inventory.broken) warnings.push_back(inventory.why_unavailable + "; no GPU is used");
+  if (inventory.broken) {
+    warnings.push_back(warning("gpu-unused", "{}; no GPU is used", inventory.why_unavailable));
+  }
   for (int tried = 0; tried < inventory.gpus; ++tried) {
     try {
       return use((own_rank.index + tried) % inventory.gpus);
     } catch (const Error& error) {
-      warnings.push_back(fmt::format("{}; that GPU is not used", error.what()));
+      warnings.push_back(warning("gpu-unused", "{}; that GPU is not used", error.what()));
     }
   }
 }

@@ -3,6 +3,7 @@
 #include <functional>
 #include <string_view>
 
+#include "core/base/warning.hpp"
 #include "skymodel/predictor.hpp"
 
 // Which GPUs a device's name stands for.
@@ -24,6 +25,6 @@ void require_cufft(Method method);
 
 /// Calls `use` with each GPU in turn, until it does not throw an Error. A machine that simply has
 /// no GPU earns no warning.
-void try_each_gpu(const std::function<void(int)>& use, std::vector<std::string>& warnings);
+void try_each_gpu(const std::function<void(int)>& use, Warnings& warnings);
 
 }  // namespace skymodel

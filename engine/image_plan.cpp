@@ -131,7 +131,8 @@ ImagePlan::CostEstimate ImagePlan::estimate(std::size_t spare_memory) const {
   const std::size_t data_bytes =
       8 * options.expected_rows * sky.used_channels.size() * sky.planes.mixes.size();
   if (data_bytes > 2 * options.memory || seconds > 4 * unlimited->seconds_per_row) {
-    estimate.warnings.push_back(fmt::format(
+    estimate.warnings.push_back(warning(
+        "slow",
         "the grid for an image of {} needs {} MiB and has {} MiB, so this will be slow; allow more "
         "memory",
         name(), (unlimited->bytes >> 20) + 1, options.memory >> 20));

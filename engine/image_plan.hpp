@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/warning.hpp"
 #include "core/sky/image_sky.hpp"
 #include "engine/costs/cost_model.hpp"
 
@@ -41,7 +42,7 @@ struct ImagePlan {
   /// What the user may want to know, if `spare_memory` is left for the blocks' own grids.
   struct CostEstimate {
     Explanation explanation = {};
-    std::vector<std::string> warnings = {};
+    Warnings warnings = {};
     double grid_share = 0;  ///< Of the rows.
   };
   CostEstimate estimate(std::size_t spare_memory) const;

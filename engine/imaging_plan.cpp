@@ -68,7 +68,7 @@ std::optional<int> ImagingPlan::gpu_for(const GridDesign& design, std::size_t sa
     cuda::require_known_image(gpu);
     working = gpu;
   };
-  std::vector<std::string> ignored;
+  Warnings ignored;
   try_each_gpu(use, ignored);
   return working;
 }

@@ -63,8 +63,7 @@ PlannedModel on_named_gpus(const Sources& sources, const Options& options) {
 
 /// Empty if no GPU pays or none works.
 std::optional<PlannedModel> on_first_working_gpu(const Sources& sources, const Plan& on_cpu,
-                                                 const Options& options,
-                                                 std::vector<std::string>& warnings) {
+                                                 const Options& options, Warnings& warnings) {
   const auto rows = static_cast<double>(options.expected_rows);
   const double seconds = seconds_left_for_a_gpu(
       rows * seconds_per_row(on_cpu),
@@ -93,7 +92,7 @@ PlannedModel plan_components(const SkyModel& model, const Observation& observati
       std::ranges::any_of(sources->batches, std::not_fn(is_round), &Batch::shape);
   if (!gridded_later) require_named_method(*sources, options, on_cpu->plan());
 
-  std::vector<std::string> warnings;
+  Warnings warnings;
   auto planned = on_first_working_gpu(*sources, on_cpu->plan(), options, warnings);
   if (!planned) {
     planned = summary_of(on_cpu->plan(), thread_count(options));

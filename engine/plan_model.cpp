@@ -183,12 +183,13 @@ PlannedModel with_dense_images(const SkyModel& model, const Observation& observa
   std::vector<ImagePlan> plans;
   plans.reserve(model.images.size());
   for (const Image& image : model.images) plans.emplace_back(image, observation, share);
-  std::vector<std::string> warnings;
+  Warnings warnings;
   if (parts_may_cancel(model, plans)) {
-    warnings.emplace_back(
+    warnings.push_back(warning(
+        "cancellation",
         "a dense image and another part of the model have large fluxes of opposite sign; the "
         "accuracy holds for each, but not for what is left if they cancel, so add them into one "
-        "image first");
+        "image first"));
   }
   PlannedModel planned;
   const auto use = [&](int gpu) {

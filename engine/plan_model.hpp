@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/warning.hpp"
 #include "engine/options.hpp"
 
 namespace skymodel {
@@ -20,7 +21,7 @@ struct PlannedModel {
   Method method = Method::direct;
   Explanation explanation = {};
   std::size_t grid_bytes = 0;  ///< That the components keep.
-  std::vector<std::string> warnings = {};
+  Warnings warnings = {};
   std::string device = "cpu";
   std::vector<Run> parts = {};  ///< The components, and each dense image.
 };

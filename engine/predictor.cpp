@@ -145,7 +145,11 @@ Explanation Predictor::explain() const {
 }
 
 std::vector<std::string> Predictor::warnings() const {
-  return planning_->plan()->model.warnings;
+  return list_of(planning_->plan()->model.warnings, &Warning::text);
+}
+
+std::vector<std::string> Predictor::warning_codes() const {
+  return list_of(planning_->plan()->model.warnings, &Warning::code);
 }
 
 }  // namespace skymodel

@@ -2,6 +2,7 @@
 
 #include <omp.h>
 
+#include "cli/program.hpp"
 #include "mpi/collectives.hpp"
 #include "mpi/monitor.hpp"
 #include "mpi/ranks.hpp"
@@ -21,8 +22,9 @@ std::optional<cli::Arguments> parse_on_each(const Communicator& comm, cli::Words
 }
 
 void run_rank(cli::Words words) {
+  cli::reserve_standard_streams();
   Communicator comm;
-  cli::handle_signals(comm.is_root());
+  cli::handle_signals(words, comm.is_root());
   set_local_rank(comm.local_rank());
   if (std::getenv("OMP_NUM_THREADS") == nullptr) {
     omp_set_num_threads(comm.own_cores());
@@ -41,7 +43,7 @@ void run_rank(cli::Words words) {
     report.set("ranks", std::int64_t{comm.size()});
     report.line("ranks", "{}", comm.size());
     console.clear_bar();
-    cli::print(report, arguments->json);
+    cli::print(report, *arguments);
   } catch (...) {
     comm.abort();
   }

@@ -9,7 +9,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// A notice with any other tag is the reason for a failure, and the tag is its exit status.
+/// A notice with any other tag is the code and reason of a failure, and the tag is its exit status.
 constexpr int progress_tag = 0;
 
 /// False if the thread is to end.
@@ -71,9 +71,10 @@ void Monitor::receive_notice(const MPI_Status& notice, std::vector<double>& done
   }
   int length = 0;
   MPI_Get_count(&notice, MPI_CHAR, &length);
-  std::string reason(length, ' ');
-  MPI_Recv(reason.data(), length, MPI_CHAR, rank, notice.MPI_TAG, notices_, MPI_STATUS_IGNORE);
-  end_all({reason, notice.MPI_TAG});
+  std::string text(length, ' ');
+  MPI_Recv(text.data(), length, MPI_CHAR, rank, notice.MPI_TAG, notices_, MPI_STATUS_IGNORE);
+  const std::size_t blank = text.find(' ');
+  end_all({text.substr(blank + 1), text.substr(0, blank), notice.MPI_TAG});
 }
 
 void Monitor::fail(const cli::Failure& failure) {
@@ -81,9 +82,9 @@ void Monitor::fail(const cli::Failure& failure) {
     std::array<char, MPI_MAX_PROCESSOR_NAME> node = {};
     int length = 0;
     MPI_Get_processor_name(node.data(), &length);
-    const std::string reason =
-        fmt::format("{} (rank {}, on {})", failure.reason, comm_.rank(), node.data());
-    MPI_Send(reason.data(), static_cast<int>(reason.size()), MPI_CHAR, 0, failure.status, notices_);
+    const std::string text = fmt::format("{} {} (rank {}, on {})", failure.code, failure.reason,
+                                         comm_.rank(), node.data());
+    MPI_Send(text.data(), static_cast<int>(text.size()), MPI_CHAR, 0, failure.status, notices_);
     // The root ends this rank, unless it hangs. Then this one reports the failure itself.
     for (const Stopwatch waiting; waiting.seconds() < 60; std::this_thread::sleep_for(10ms)) {
       int unused = 0;
@@ -95,7 +96,7 @@ void Monitor::fail(const cli::Failure& failure) {
 
 void Monitor::end_all(const cli::Failure& failure) {
   ending_.lock();  // For good.
-  cli::handle_signals(false);
+  cli::handle_signals(words_, false);
   cli::discard_unfinished();
   failure.report(console_, words_);
   MPI_Abort(comm_.handle(), failure.status);

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <thread>
 
-#include "cli/program.hpp"
+#include "cli/ending.hpp"
 #include "mpi/communicator.hpp"
 
 namespace skymodel::mpi {

@@ -37,6 +37,7 @@ void load(auto& archive, std::same_as<std::filesystem::path> auto& path) {
 
 namespace skymodel {
 
+SKYMODEL_SERIALISE(Warning, code, text)
 SKYMODEL_SERIALISE(Spectrum, law, frequency, terms, parameter, rotation_measure, start, end)
 SKYMODEL_SERIALISE(Component, position, flux, spectrum, shape, name, patch)
 SKYMODEL_SERIALISE(Image, width, height, corner, step_x, step_y, planes, frequency, scale, start,
@@ -48,10 +49,11 @@ namespace io {
 SKYMODEL_SERIALISE(ImageFingerprint, planes, option)
 SKYMODEL_SERIALISE(ModelFile, path, format, sky, centre, frequency, hand, version, versions,
                    warnings, left_out, flux_left_out, band, plane_bands, order, steps, mark, grid)
+SKYMODEL_SERIALISE(ModelIdentity, name, fingerprint)
 SKYMODEL_SERIALISE(Summary, output, rows, components, terms, flux, device, method, convention,
                    before, after, scale, error, seconds, computing, warnings, left_out,
                    flux_left_out, below_horizon, data_column, output_column, plan, estimate,
-                   samples)
+                   samples, warning_codes, models, chi_squared, skipped)
 SKYMODEL_SERIALISE(Outcome, summary, statistics, output_exists, input)
 SKYMODEL_SERIALISE(HorizonRecord, has_set, ever_seen)
 SKYMODEL_SERIALISE(Verification, powers, samples, rounding)

@@ -154,7 +154,8 @@ io::JobPredictor plan_in_slabs(const Communicator& comm, const io::Problem& prob
     plan.explanation.seconds_per_row += grid->seconds_per_row / thread_count(problem.options);
     const std::size_t least = Slab(grid->design, 0, comm.size()).bytes_for(2, grid->in_float);
     if (least <= problem.options.memory) continue;
-    plan.warnings.push_back(fmt::format(
+    plan.warnings.push_back(warning(
+        "slow",
         "the grid for an image of {} x {} pixels does not fit even in slabs on {} ranks, so the "
         "longer rows will be slow; allow {:.1f} times the memory, or use more ranks",
         image.width, image.height, comm.size(),

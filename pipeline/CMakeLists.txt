@@ -1,6 +1,7 @@
 add_library(skymodel_io STATIC
   block_processor.cpp
   checks/requirements.cpp
+  checks/warning_log.cpp
   checks/warnings.cpp
   file_list.cpp
   files.cpp

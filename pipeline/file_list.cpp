@@ -7,7 +7,7 @@
 
 #include "core/base/fail.hpp"
 #include "core/base/stopwatch.hpp"
-#include "pipeline/checks/warnings.hpp"
+#include "pipeline/checks/warning_log.hpp"
 
 namespace skymodel::io {
 namespace {
@@ -63,7 +63,7 @@ class ListJob {
         options_(options),
         ranks_(ranks),
         models_(read_at_root(ranks, models, options)),
-        warnings_(options.on_warning) {}
+        warnings_(options) {}
 
   /// Everything short of writing, so that most refusals come before the first output.
   std::vector<Outcome> plan() {
@@ -84,17 +84,18 @@ class ListJob {
     }
     require_all_distinct(files, "the output of one input may not be another, or another's output");
     if (std::ssize(inputs_) < ranks_.size()) {
-      warnings_.warn(
-          fmt::format("each file goes whole to one rank, so {} of the {} ranks have none",
-                      ranks_.size() - std::ssize(inputs_), ranks_.size()));
+      warnings_.warn(warning("idle-ranks",
+                             "each file goes whole to one rank, so {} of the {} ranks have none",
+                             ranks_.size() - std::ssize(inputs_), ranks_.size()));
     }
     const auto convention_of = [](const Outcome& it) { return it.summary.pol_convention; };
     if (std::ranges::count(plans, convention_of(plans.front()), convention_of) <
         std::ssize(plans)) {
-      warnings_.warn("the files differ in their pol convention, and each gets its own");
+      warnings_.warn(warning("other-convention",
+                             "the files differ in their pol convention, and each gets its own"));
     }
     pass_on_warnings(plans);
-    warnings_.start();
+    warnings_.check();
     return plans;
   }
 
@@ -129,9 +130,9 @@ class ListJob {
              .flux = total.flux,
              .method = total.method,
              .pol_convention = total.pol_convention,
-             .warnings = warnings_.all(),
              .components_left_out = total.components_left_out,
              .flux_left_out = total.flux_left_out};
+    warnings_.copy_to(total);
     const std::vector<int> owners = owners_of(plans, ranks_.size());
     std::vector<double> computed(ranks_.size());
     std::vector<double> estimated(ranks_.size());
@@ -171,14 +172,14 @@ class ListJob {
     outcome.input = index;
     return outcome;
   } catch (const Error& error) {
-    throw Error(error.kind(), naming(inputs_[index], error.what()));
+    fail(error, "{}", naming(inputs_[index], error.what()));
   }
 
   /// The writer would refuse these too, but perhaps hours later.
   void check_output(const std::filesystem::path& input, const Outcome& plan) const {
     if (options_.force || options_.in_place || !plan.output_exists) return;
     const Summary& summary = plan.summary;
-    fail(ErrorKind::system,
+    fail(cause::exists,
          "{}: its output {} exists; leave it out of the list, or give --force to overwrite that",
          input.string(),
          summary.output_column.empty() ? summary.output.string()
@@ -198,9 +199,9 @@ class ListJob {
       for (const std::string& warning : outcome.summary.warnings) counts[warning] += 1;
     }
     for (const Outcome& outcome : outcomes) {
-      for (const std::string& warning : outcome.summary.warnings) {
-        warnings_.warn(
-            counts[warning] == outcomes.size() ? warning : naming(inputs_[outcome.input], warning));
+      for (Warning& it : warnings_from(outcome.summary.warning_codes, outcome.summary.warnings)) {
+        if (counts[it.text] < outcomes.size()) it.text = naming(inputs_[outcome.input], it.text);
+        warnings_.warn(it);
       }
     }
   }

@@ -53,7 +53,9 @@ Destination column_for(Operation operation, const Description& set, const FileOp
   return {.path = set.path,
           .overwrite = options.force || options.in_place,
           .column = column,
-          .model_only = operation == Operation::predict};
+          .model_only = operation == Operation::predict,
+          .fill = options.fill,
+          .command_line = options.command_line};
 }
 
 Destination file_for(Operation operation, const fs::path& input, const Paths& models,
@@ -107,8 +109,10 @@ Outcome apply(Operation operation, const fs::path& input, const Paths& models,
               const std::vector<ModelFile>* already_read) try {
   check_options(operation, input, models, options);
   const Stopwatch stopwatch;
-  const auto file =
-      ranks.open(input, {.column = options.data_column, .to_write = !options.explain});
+  const auto file = ranks.open(input, {.column = options.data_column,
+                                       .to_write = !options.explain,
+                                       .wait = options.wait,
+                                       .x_feed = options.x_feed});
   const Description& description = file->description();
   const bool is_set = !description.column.empty();
   const Destination destination = is_set ? column_for(operation, description, options)
@@ -131,7 +135,8 @@ Outcome apply(Operation operation, const fs::path& input, const Paths& models,
   outcome.summary.seconds_total = stopwatch.seconds();
   return outcome;
 } catch (const fs::filesystem_error& error) {
-  fail(ErrorKind::system, "{}: {}", error.path1().string(), error.code().message());
+  fail(cause::of_errno(error.code().value()), "{}: {}", error.path1().string(),
+       error.code().message());
 }
 
 SkyModel read_model(const fs::path& path, const ModelOptions& options) {

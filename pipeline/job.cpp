@@ -6,6 +6,7 @@
 #include "core/base/stopwatch.hpp"
 #include "pipeline/block_processor.hpp"
 #include "pipeline/checks/requirements.hpp"
+#include "pipeline/checks/warning_log.hpp"
 #include "pipeline/prepare.hpp"
 #include "pipeline/selection/typical_uvw.hpp"
 #include "pipeline/stream.hpp"
@@ -23,13 +24,13 @@ class Job {
         ranks_(ranks),
         selection_(source, options),
         summary_{.rows = selection_.rows, .pol_convention = selection_.convention},
-        warnings_(options.on_warning),
-        warn_(std::bind_front(&WarningLog::warn, &warnings_)) {}
+        warnings_(options),
+        warn_([this](const Warning& it) { warnings_.warn(it); }) {}
 
   /// Checks the data and the models, and makes one sky of them.
   void prepare(std::vector<ModelFile> models) {
     require_predictable(selection_);
-    warn_all(warnings_about(selection_, operation_));
+    warnings_.warn(warnings_about(selection_, operation_));
     model_ = prepare_model(operation_, std::move(models), selection_, options_, warn_, summary_);
   }
 
@@ -54,7 +55,7 @@ class Job {
   }
 
   void explain() {
-    warnings_.start();
+    warnings_.check();
     findings_.seconds_estimated = plans_.value().explain(summary_.plan);
   }
 
@@ -69,7 +70,7 @@ class Job {
     const double seconds_per_cell =
         first.explanation.seconds_per_row / static_cast<double>(plans.groups().front().channels);
     sink_ = start_output({std::move(model_.history), selection_, seconds_per_cell});
-    warnings_.start();
+    warnings_.check();
 
     BlockProcessor processor(plans, selection_, operation_, options_, progress_, observer);
     // After a failure, the writer may be waiting for another rank.
@@ -96,25 +97,25 @@ class Job {
     summarise_fit(findings_.statistics, operation_, summary_);
     if (sink_) {
       warn_about_findings();
+      warnings_.check();
       sink_->finish();
     }
-    summary_.warnings = warnings_.all();
+    warnings_.copy_to(summary_);
     return {summary_, findings_.statistics};
   }
 
  private:
-  void warn_all(const Warnings& warnings) { std::ranges::for_each(warnings, warn_); }
-
   /// Passes the others' warnings to the root. Those about the rows come once from each rank, with
   /// figures of its own, so after the stream only one of each wording is kept.
   void gather_warnings() {
-    const auto wording = [](std::string text) {
+    const auto wording = [](const Warning& warning) {
+      std::string text = warning.text;
       std::erase_if(text, [](unsigned char c) { return std::isalpha(c) == 0; });
       return text;
     };
     Warnings all = warnings_.all();
     ranks_.gather(&all);
-    for (const std::string& it : all) {
+    for (const Warning& it : all) {
       if (!sink_ || std::ranges::count(warnings_.all(), wording(it), wording) == 0) warn_(it);
     }
   }
@@ -129,13 +130,16 @@ class Job {
 
   void warn_about_findings() {
     if (!findings_.horizon.has_set.empty() && !findings_.horizon.ever_seen) {
-      warn_("the whole model is below the horizon at every time; is this the right model?");
+      warn_(
+          warning("horizon",
+                  "the whole model is below the horizon at every time; is this the right model?"));
     }
-    warn_all(warnings_about(findings_.timing, selection_));
+    warnings_.warn(warnings_about(findings_.timing, selection_));
     if (operation_ == Operation::subtract)
-      warn_all(warnings_about(findings_.statistics, selection_));
+      warnings_.warn(warnings_about(findings_.statistics, selection_));
     if (options_.verify_rows > 0 && !summary_.verify_error) {
-      warn_("nothing was verified, since no row has a finite baseline longer than zero");
+      warn_(warning("not-verified",
+                    "nothing was verified, since no row has a finite baseline longer than zero"));
     }
   }
 

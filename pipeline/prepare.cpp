@@ -77,7 +77,7 @@ PreparedModel prepare_model(Operation operation, std::vector<ModelFile> models,
                             const Warn& warn, Summary& summary) {
   if (options.model.cc_version != 0 &&
       std::ranges::none_of(models, [](const ModelFile& it) { return it.cc_version.has_value(); })) {
-    warn("--cc-version has no effect, since no model is an AIPS CC table");
+    warn(warning("no-effect", "--cc-version has no effect, since no model is an AIPS CC table"));
   }
   const std::vector<ModelMark> marks = choose_and_mark(models, selection, options, warn);
   std::vector<std::string> history;
@@ -86,7 +86,8 @@ PreparedModel prepare_model(Operation operation, std::vector<ModelFile> models,
     ModelFile& model = models[index];
     require_predictable(model, selection);
     if (!seen.insert(marks[index].part).second) {
-      warn(model.path.string() + ": this model is given twice, and counts twice");
+      warn(warning("counted-twice", "{}: this model is given twice, and counts twice",
+                   model.path.string()));
     }
     std::ranges::for_each(warnings_about(model, selection), warn);
     history.push_back(entry_text(operation, model, marks[index], selection));

@@ -49,7 +49,7 @@ class Ranks {
  public:
   using Broadcast =
       std::variant<Paths*, std::vector<ModelFile>*, std::vector<Triple>*, std::vector<Outcome>*>;
-  using Gathered = std::variant<std::vector<std::string>*, std::vector<Outcome>*>;
+  using Gathered = std::variant<std::vector<std::string>*, Warnings*, std::vector<Outcome>*>;
   using Reduced = std::variant<std::span<double>, std::span<std::uint8_t>, Findings*>;
 
   virtual ~Ranks() = default;

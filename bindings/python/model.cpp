@@ -167,7 +167,7 @@ nb::tuple read_model(const io::Paths& paths, nb::dict given) {
   const Keywords keywords(std::move(given));
   const io::ModelOptions options = model_options_from(keywords);
   keywords.require_all_read();
-  std::vector<std::string> warnings;
+  Warnings warnings;
   SkyModel sky;
   {
     const nb::gil_scoped_release working;
@@ -179,7 +179,8 @@ nb::tuple read_model(const io::Paths& paths, nb::dict given) {
   }
   nb::list images;
   for (Image& image : sky.images) images.append(parts_of(image));
-  return nb::make_tuple(tables_of(sky.components), images, texts_from(warnings));
+  return nb::make_tuple(tables_of(sky.components), images,
+                        texts_from(list_of(warnings, &Warning::text)));
 }
 
 }  // namespace

@@ -14,6 +14,7 @@
 #include "io/sky/selection/selection.hpp"
 #include "io/sky/writers.hpp"
 #include "io/text/line_reader.hpp"
+#include "pipeline/checks/warning_log.hpp"
 #include "pipeline/checks/warnings.hpp"
 #include "pipeline/files.hpp"
 #include "pipeline/history/history.hpp"
@@ -27,7 +28,7 @@ struct OutputFormat {
   std::array<std::string_view, 2> extensions;
   bool holds_offsets;
   void (*require_writable)(const Component&);
-  std::vector<std::string> (*write)(const SkyModel&, const PutLine&);
+  Warnings (*write)(const SkyModel&, const PutLine&);
 };
 
 constexpr auto output_formats = std::to_array<OutputFormat>({
@@ -48,9 +49,7 @@ const OutputFormat& output_format(const Conversion& conversion,
        output.string());
 }
 
-/// Returns warnings.
-std::vector<std::string> write_model(const SkyModel& sky, const OutputFormat& format,
-                                     PendingFile& file) {
+Warnings write_model(const SkyModel& sky, const OutputFormat& format, PendingFile& file) {
   std::ofstream stream(file.path());
   auto warnings = format.write(sky, [&](std::string_view line) {
     if (line.size() > LineReader::longest_line) {
@@ -60,7 +59,6 @@ std::vector<std::string> write_model(const SkyModel& sky, const OutputFormat& fo
     if (!(stream << line << '\n')) file.fail_to_write();
   });
   if (!stream.flush()) file.fail_to_write();
-  file.commit();
   return warnings;
 }
 
@@ -73,7 +71,7 @@ void check_stated_centre(ModelFile& model, const Direction& centre) {
          to_string(centre.frame));
   }
   if (const auto warning = made_for_another_centre(model, centre)) {
-    model.warnings.push_back(fmt::format("{}: {}", model.path.string(), *warning));
+    model.warnings.push_back(warning->at(model.path.string()));
   }
 }
 
@@ -99,7 +97,7 @@ void require_writable(const ModelFile& model, const OutputFormat& format) {
     try {
       format.require_writable(component);
     } catch (const Error& error) {
-      fail(error.kind(), "component {}: {}",
+      fail(error, "component {}: {}",
            component.name.empty() ? fmt::format("of {:.6g} Jy", component.flux.i)
                                   : quote(component.name),
            error.what());
@@ -145,26 +143,27 @@ Summary convert(const Paths& models, const Conversion& conversion, const FileOpt
   for (ModelFile& file : files) {
     if (conversion.centre) check_stated_centre(file, *conversion.centre);
   }
-  Summary summary = {.output = options.output,
-                     .warnings = choose_components(files, options.selectors, conversion.centre)};
-  const auto warn = [&](const std::vector<std::string>& more) {
-    summary.warnings.insert(summary.warnings.end(), more.begin(), more.end());
-  };
+  Summary summary = {.output = options.output};
+  WarningLog log(options);
+  log.warn(choose_components(files, options.selectors, conversion.centre));
   for (const ModelFile& file : files) {
     summary.flux += total_flux(file);
     summary.components_left_out += file.components_left_out;
     summary.flux_left_out += file.flux_left_out;
-    warn(file.warnings);
+    log.warn(file.warnings);
   }
   const SkyModel sky = prepare_for_text(std::move(files), conversion, format);
   summary.components = sky.components.size();
-  warn(write_model(sky, format, output));
+  log.warn(write_model(sky, format, output));
+  log.check();
+  output.commit();
 
-  if (options.on_warning) std::ranges::for_each(summary.warnings, options.on_warning);
+  log.copy_to(summary);
   summary.seconds_total = stopwatch.seconds();
   return summary;
 } catch (const std::filesystem::filesystem_error& error) {
-  fail(ErrorKind::system, "{}: {}", error.path1().string(), error.code().message());
+  fail(cause::of_errno(error.code().value()), "{}: {}", error.path1().string(),
+       error.code().message());
 }
 
 }  // namespace skymodel::io

@@ -12,6 +12,7 @@
 #include "engine/gpus.hpp"
 #include "engine/memory_budget.hpp"
 #include "engine/options.hpp"
+#include "pipeline/checks/warning_log.hpp"
 #include "pipeline/files.hpp"
 #include "pipeline/stream.hpp"
 
@@ -156,20 +157,21 @@ class ImageMemory {
   const GridDesign& design_;
 };
 
-io::Warnings warnings_about(const io::Description& file, const Intensities::Weight& weight) {
-  io::Warnings warnings;
-  for (const std::string& warning : file.warnings)
-    warnings.push_back(file.path.string() + ": " + warning);
+Warnings warnings_about(const io::Description& file, const Intensities::Weight& weight) {
+  Warnings warnings;
+  for (const Warning& each : file.warnings) warnings.push_back(each.at(file.path.string()));
   if (!file.units.empty() && lower_case(file.units) != "jy") {
-    warnings.push_back(fmt::format("the data's units are {}, so the image is not truly in Jy/beam",
-                                   quote(file.units)));
+    warnings.push_back(warning("data-units",
+                               "the data's units are {}, so the image is not truly in Jy/beam",
+                               quote(file.units)));
   }
   if (weight.left_out > 0) {
     warnings.push_back(
-        fmt::format("the pixels are too coarse for the longest baselines, so samples with {:.3g}% "
-                    "of the weight "
-                    "are left out; a smaller --scale would take them",
-                    100 * weight.share_left_out()));
+        warning("coarse-pixels",
+                "the pixels are too coarse for the longest baselines, so samples with {:.3g}% "
+                "of the weight "
+                "are left out; a smaller --scale would take them",
+                100 * weight.share_left_out()));
   }
   return warnings;
 }
@@ -240,8 +242,11 @@ ImageSummary make_image(io::VisibilityFile& file, const io::Selection& selection
   if (!output) return {};
   ImageSummary summary = {framing, selection.description.column, selection.rows,
                           io::joined_devices(devices), slabs != nullptr};
+  io::WarningLog log(options);
+  log.warn(warnings_about(selection.description, weight));
+  log.check();
   output->finish(summary);
-  summary.warnings = warnings_about(selection.description, weight);
+  log.copy_to(summary);
   return summary;
 }
 
@@ -253,10 +258,9 @@ ImageSummary write_dirty_image(const std::filesystem::path& input, const ImageRe
   validate(options.compute);
   is_png(options.output);
   io::require_distinct(options.output, {input});
-  const auto file = ranks.open(input, {.column = options.data_column});
+  const auto file = ranks.open(input, {.column = options.data_column, .wait = options.wait});
   const io::Selection selection(*file, for_one_field(options, file->description()));
   ImageSummary summary = make_image(*file, selection, request, options, ranks);
-  if (options.on_warning) std::ranges::for_each(summary.warnings, options.on_warning);
   summary.seconds_total = stopwatch.seconds();
   return summary;
 }

@@ -23,6 +23,7 @@ struct ImageSummary {
   double rms = 0;
   double seconds_total = 0;
   std::vector<std::string> warnings = {};
+  std::vector<std::string> warning_codes = {};
 };
 
 /// Writes a naturally weighted dirty image of Stokes I to `options.output`, as FITS or PNG. The

@@ -48,6 +48,11 @@ class NoiseSource : public BlockSource {
       std::ranges::transform(position, itrf_position(array.site), position.begin(), std::plus());
       description_.antennas.push_back({antenna.name, position});
     }
+    if (std::ranges::any_of(schedule.integrations,
+                            [](const Integration& it) { return it.axes[2][2] < 0; })) {
+      description_.warnings.push_back(
+          warning("horizon", "the phase centre is below the horizon for some of the time"));
+    }
   }
 
   const Description& description() const override { return description_; }
@@ -188,11 +193,6 @@ Summary simulate(const Simulation& simulation, const FileOptions& options) {
     return uvh5::create(schedule, job.history, {options.output, options.force});
   };
   Summary summary = run_job(Operation::add, source, std::move(models), options, create).summary;
-  if (std::ranges::any_of(schedule.integrations,
-                          [](const Integration& it) { return it.axes[2][2] < 0; })) {
-    summary.warnings.emplace_back("the phase centre is below the horizon for some of the time");
-    if (options.on_warning) options.on_warning(summary.warnings.back());
-  }
   summary.output = options.output;
   summary.seconds_total = stopwatch.seconds();
   return summary;

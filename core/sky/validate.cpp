@@ -298,7 +298,7 @@ void validate(const SkyModel& model, const Observation& observation) {
         fail(ErrorKind::input, "an absolute orientation needs the observation's phase centre");
       }
     } catch (const Error& error) {
-      fail(error.kind(), "component {}{}: {}", index + 1,
+      fail(error, "component {}{}: {}", index + 1,
            component.name.empty() ? "" : " " + quote(component.name), error.what());
     }
   }

@@ -22,6 +22,8 @@ struct ModelOptions {
   bool image_steps = false;
   /// Of the polynomial across the planes of a model image. Empty: chosen from their number.
   std::optional<int> image_order = {};
+  /// Take a model with no components as zero, instead of refusing it.
+  bool allow_empty = false;
 };
 
 /// One test that a component has to pass to be used.
@@ -40,6 +42,9 @@ using Paths = std::vector<std::filesystem::path>;
 /// Their sum, except that images on one grid are the planes of one model, as on the command line.
 SkyModel read_models(const Paths& paths, const ModelOptions& options = {});
 
+/// Where the X feed points, on the sky.
+enum class XFeed { north, east };
+
 /// Each field is the command-line option of the same name. Set them by name.
 struct FileOptions {
   /// Empty: beside the input, as vis.residual.h5, vis.sum.h5 or vis.model.h5.
@@ -47,7 +52,7 @@ struct FileOptions {
   bool force = false;
   bool again = false;
   bool in_place = false;
-  /// A name, an id or "all". May be empty if the data have one field.
+  /// Names, ids and ranges with commas between, or "all". May be empty if the data have one field.
   std::string field = {};
   /// Empty: the file's, or else `average`.
   std::optional<PolConvention> pol_convention = {};
@@ -71,6 +76,28 @@ struct FileOptions {
   std::string output_column = {};
   /// Only plan: read no visibilities, and write nothing.
   bool explain = false;
+  /// Throw for a warning whose code is not in `allow`, and keep no output.
+  bool strict = false;
+  std::vector<std::string> allow = {};
+  /// Pass over a file whose output already holds this very result.
+  bool skip_done = false;
+  /// The most seconds to wait for another program's lock.
+  double wait = 0;
+  /// What `predict` gives the parallel hands of unselected rows in a new column, in Jy. Empty: 0.
+  std::optional<double> fill = {};
+  /// Seconds or "spacing", as on the command line. Empty: the file's integration times.
+  std::string smearing_interval = {};
+  /// Empty: what the file says or implies.
+  std::optional<XFeed> x_feed = {};
+  /// In degrees; -90 leaves nothing out. Empty: 0 for unprojected and drift-scan rows, else -90.
+  std::optional<double> horizon = {};
+  /// For a Measurement Set's HISTORY table.
+  std::string command_line = {};
+};
+
+struct ModelIdentity {
+  std::string name = {};
+  std::string fingerprint = {};  ///< As the history has it.
 };
 
 /// The rms values and the scale are over the finite, unflagged cross-correlations of the parallel
@@ -105,6 +132,11 @@ struct Summary {
   double seconds_estimated = 0;
   /// The pairs of a row and a channel that `verify_error` is over.
   std::size_t verify_samples = 0;
+  std::vector<std::string> warning_codes = {};  ///< The manual's code for each of `warnings`.
+  std::vector<ModelIdentity> models = {};
+  /// Per degree of freedom, if the weights are inverse variances.
+  std::optional<double> chi_squared = {};
+  bool skipped = false;  ///< By `skip_done`.
 };
 
 Summary subtract(const std::filesystem::path& visibilities, const Paths& models,

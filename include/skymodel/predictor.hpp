@@ -73,6 +73,8 @@ class Predictor {
   Method method() const;
   /// What the user should hear of the planning, such as a GPU that "auto" found faulty.
   std::vector<std::string> warnings() const;
+  /// The manual's code for each of those.
+  std::vector<std::string> warning_codes() const;
   Explanation explain() const;
 
  private:

@@ -17,11 +17,12 @@ std::optional<double> read_equinox(const FitsFile& fits) {
   return fits.number(keyword);
 }
 
-Frame read_frame(const FitsFile& fits, std::vector<std::string>& warnings) {
+Frame read_frame(const FitsFile& fits, Warnings& warnings) {
   const auto system = fits.text(fits.text("RADESYS") ? "RADESYS" : "RADECSYS");
   const auto equinox = read_equinox(fits);
   if (!system && !equinox) {
-    warnings.emplace_back("the image states no frame or equinox, so it was taken as J2000.");
+    warnings.push_back(warning("assumed-frame",
+                               "the image states no frame or equinox, so it was taken as J2000."));
   }
   if (system == "ICRS") return Frame::j2000;
   if (system.value_or("FK5") == "FK5" && equinox.value_or(2000) == 2000) return Frame::j2000;
@@ -43,7 +44,7 @@ double reference_value(const FitsFile& fits, int axis, std::string_view unit) {
   fail(ErrorKind::input, "the image has no CRVAL{}; restore it in the header", axis);
 }
 
-Direction read_reference_direction(const FitsFile& fits, std::vector<std::string>& warnings) {
+Direction read_reference_direction(const FitsFile& fits, Warnings& warnings) {
   const Direction direction = {reference_value(fits, 1, "deg") * degree,
                                reference_value(fits, 2, "deg") * degree,
                                read_frame(fits, warnings)};

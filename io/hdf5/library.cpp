@@ -1,5 +1,6 @@
 #include "io/hdf5/library.hpp"
 
+#include <charconv>
 #include <string>
 
 #include "core/base/fail.hpp"
@@ -63,7 +64,12 @@ void fail_to(std::string_view action) {
   constexpr std::string_view marker = "error message = '";
   if (const std::size_t found = reason.find(marker); found != std::string::npos) {
     const std::size_t start = found + marker.size();
-    fail(ErrorKind::system, "cannot {}: {}", action,
+    constexpr std::string_view label = "errno = ";
+    int number = 0;
+    if (const std::size_t at = reason.find(label); at != std::string::npos) {
+      std::from_chars(&reason[at + label.size()], &reason[found], number);
+    }
+    fail(cause::of_errno(number), "cannot {}: {}", action,
          reason.substr(start, reason.find('\'', start) - start));
   }
   const bool too_new = reason.find("version number") != std::string::npos;

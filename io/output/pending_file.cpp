@@ -22,7 +22,7 @@ std::atomic<const char*> current_path = nullptr;
 constexpr std::size_t tag_digits = 8;
 
 [[noreturn]] void fail_to(std::string_view action, const fs::path& path) {
-  fail(ErrorKind::system, "{}: cannot {}: {}", path.string(), action, std::strerror(errno));
+  fail(cause::of_errno(), "{}: cannot {}: {}", path.string(), action, std::strerror(errno));
 }
 
 std::string pending_prefix(const fs::path& target) {
@@ -74,8 +74,7 @@ PendingFile::PendingFile(const Destination& destination, std::uintmax_t expected
   std::error_code unknown;
   const fs::space_info disk = fs::space(target_.parent_path(), unknown);
   if (!unknown && disk.capacity > 0 && disk.available < expected_bytes) {
-    fail(ErrorKind::system,
-         "{}: no space left on the disk: it needs {:.4g} MB and {:.4g} MB is free",
+    fail(cause::no_space, "{}: no space left on the disk: it needs {:.4g} MB and {:.4g} MB is free",
          destination.path.string(), static_cast<double>(expected_bytes) / 1e6,
          static_cast<double>(disk.available) / 1e6);
   }
@@ -107,7 +106,7 @@ void PendingFile::check_destination() const {
     fail(ErrorKind::system, "{}: this exists and is not a plain file; name another output", name);
   }
   if (!destination_.overwrite) {
-    fail(ErrorKind::system, "{}: this file exists; give --force to overwrite it", name);
+    fail(cause::exists, "{}: this file exists; give --force to overwrite it", name);
   }
   // A rename would succeed, but the owner made the file read-only to keep it.
   if (access(target_.c_str(), W_OK) != 0) fail_to("replace it", destination_.path);

@@ -132,9 +132,10 @@ ModelFile read_difmap(const ModelRequest& request) {
          continued_line);
   }
   if (request.path.extension() == ".cc" && !model.stated_centre) {
-    model.warnings.emplace_back(
+    model.warnings.push_back(warning(
+        "assumed-format",
         "despite its name it was read as a Difmap model, with offsets as radius and angle; if it "
-        "is a text table, start its comments with # and not with !.");
+        "is a text table, start its comments with # and not with !."));
   }
   return model;
 }

@@ -36,8 +36,8 @@ std::vector<ModelFile> read_model_files(const Paths& paths, const ModelOptions& 
   const bool any_image = std::ranges::any_of(models, [](auto& it) { return it.grid.has_value(); });
   if (!any_image && !models.empty() && (options.image_steps || options.image_order)) {
     models.front().warnings.push_back(
-        fmt::format("--image-{} has no effect, since no model is an image",
-                    options.image_steps ? "steps" : "order"));
+        warning("no-effect", "--image-{} has no effect, since no model is an image",
+                options.image_steps ? "steps" : "order"));
   }
   warn_of_overlaps(models);
   return models;

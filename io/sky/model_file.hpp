@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/base/warning.hpp"
 #include "io/sky/image/geometry.hpp"
 #include "skymodel/files.hpp"
 #include "skymodel/observation.hpp"
@@ -44,7 +45,7 @@ struct ModelFile {
   std::optional<int> cc_version = {};
   std::vector<int> cc_versions = {};
   /// Each is a sentence that names the file.
-  std::vector<std::string> warnings = {};
+  Warnings warnings = {};
   /// Components of the file that are not in `sky`, and the sum of their finite fluxes.
   std::size_t components_left_out = 0;
   double flux_left_out = 0;

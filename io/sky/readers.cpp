@@ -66,7 +66,7 @@ void add_component(ModelFile& model, Component&& component, const ModelOptions& 
   } catch (const Error& error) {
     if (!is_droppable(component)) throw;
     if (!options.drop_invalid) {
-      fail(error.kind(), "{}. Give --drop-invalid to leave such components out", error.what());
+      fail(error, "{}. Give --drop-invalid to leave such components out", error.what());
     }
     ++model.components_left_out;
     if (std::isfinite(component.flux.i)) model.flux_left_out += component.flux.i / model.steps;
@@ -79,16 +79,17 @@ void add_component(ModelFile& model, Component&& component, const ModelOptions& 
 void finish_model(ModelFile& model, const std::filesystem::path& path) {
   model.path = path;
   if (!has_components(model)) {
-    fail(ErrorKind::input, "the model has no {}components; check that this is the right file",
+    fail(cause::empty_model, "the model has no {}components; check that this is the right file",
          model.components_left_out > 0 ? "valid " : "");
   }
   if (model.components_left_out > 0) {
-    model.warnings.push_back(fmt::format(
+    model.warnings.push_back(warning(
+        "invalid-components",
         "{} of its components, with {:.6g} Jy of finite flux, are left out, since they lie off the "
         "sky or hold a value that is not finite",
         model.components_left_out, model.flux_left_out));
   }
-  for (std::string& warning : model.warnings) warning = about(path, warning);
+  for (Warning& each : model.warnings) each = about(path, each);
 }
 
 void RowLengths::note(std::size_t cells, bool has_ending) {
@@ -111,16 +112,17 @@ void require_room_for(std::size_t components) {
        limits::components);
 }
 
-std::string about(const std::filesystem::path& path, std::string_view remark) {
-  return fmt::format("{}: {}", quote(path.string()), remark);
+Warning about(const std::filesystem::path& path, const Warning& warning) {
+  return warning.at(quote(path.string()));
 }
 
-void warn_if_beam_corrected(const std::filesystem::path& path, std::vector<std::string>& warnings) {
+void warn_if_beam_corrected(const std::filesystem::path& path, Warnings& warnings) {
   const std::string name = path.filename().string();
   if (!contains(name, "-pb.") && !contains(name, "-fpb.")) return;
-  warnings.emplace_back(
+  warnings.push_back(warning(
+      "beam-corrected",
       "its name says that it is corrected for the primary beam, but fluxes are taken as apparent; "
-      "use the file without -pb");
+      "use the file without -pb"));
 }
 
 }  // namespace skymodel::io

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/base/warning.hpp"
 #include "io/sky/formats.hpp"
 #include "io/text/line_reader.hpp"
 
@@ -39,9 +40,9 @@ class RowLengths {
 void require_room_for(std::size_t components);
 
 /// Warns if a file is named as WSClean names those that it has corrected for the primary beam.
-void warn_if_beam_corrected(const std::filesystem::path& path, std::vector<std::string>& warnings);
+void warn_if_beam_corrected(const std::filesystem::path& path, Warnings& warnings);
 
 /// A warning with the name of its file in front.
-std::string about(const std::filesystem::path& path, std::string_view remark);
+Warning about(const std::filesystem::path& path, const Warning& warning);
 
 }  // namespace skymodel::io

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/base/warning.hpp"
 #include "skymodel/sky_model.hpp"
 
 // Models as text. A writer takes components whose positions are origins alone or offsets alone.
@@ -18,9 +19,9 @@ using PutLine = std::function<void(std::string_view)>;
 void require_writable_in_table(const Component& component);
 void require_writable_in_list(const Component& component);
 
-/// Each writes only the columns that the model needs, and returns warnings.
-std::vector<std::string> write_table(const SkyModel& model, const PutLine& put);
-std::vector<std::string> write_list(const SkyModel& model, const PutLine& put);
+/// Each writes only the columns that the model needs.
+Warnings write_table(const SkyModel& model, const PutLine& put);
+Warnings write_list(const SkyModel& model, const PutLine& put);
 
 /// Columns that are written together or not at all.
 struct Columns {

@@ -10,15 +10,15 @@
 namespace skymodel::io {
 namespace {
 
-[[noreturn]] void cannot_read(const std::error_code& cause) {
-  fail(ErrorKind::system, "cannot read the model: {}; check the path and its permissions",
-       cause.message());
+[[noreturn]] void cannot_read(const std::error_code& why) {
+  fail(cause::of_errno(why.value()),
+       "cannot read the model: {}; check the path and its permissions", why.message());
 }
 
 gzFile open_regular_file(const std::filesystem::path& path) {
-  std::error_code cause;
-  const auto status = std::filesystem::status(path, cause);
-  if (cause) cannot_read(cause);
+  std::error_code why;
+  const auto status = std::filesystem::status(path, why);
+  if (why) cannot_read(why);
   if (is_directory(status)) fail(ErrorKind::input, "this is a folder; name a model file");
   // A model is opened more than once, and opening a pipe may wait for ever.
   if (!is_regular_file(status)) {

@@ -44,7 +44,7 @@ void at_numbered(std::string_view noun, std::size_t number, Work&& work) {
   try {
     work();
   } catch (const Error& error) {
-    fail(error.kind(), "{} {}: {}", noun, number, error.what());
+    fail(error, "{} {}: {}", noun, number, error.what());
   }
 }
 

@@ -40,7 +40,7 @@ bool is_measurement_set(const std::filesystem::path& path) {
 std::unique_ptr<VisibilityFile> open_visibility_file(const std::filesystem::path& path,
                                                      const OpenOptions& options) {
   if (access(path.c_str(), R_OK) != 0) {
-    fail(ErrorKind::system, "{}: {}", path.string(), std::strerror(errno));
+    fail(cause::of_errno(), "{}: {}", path.string(), std::strerror(errno));
   }
   if (!is_visibility_file(path)) {
     fail(ErrorKind::input,

@@ -13,9 +13,10 @@
 #include <variant>
 #include <vector>
 
+#include "core/base/warning.hpp"
 #include "core/telescope/astrometry.hpp"
 #include "io/visibilities/row_queue.hpp"
-#include "skymodel/observation.hpp"
+#include "skymodel/files.hpp"
 
 // Visibility files as the pipeline sees them, whatever their format.
 
@@ -71,7 +72,7 @@ struct PartNames {
 /// A warning for models that have one of some Stokes parameters.
 struct PolarisationDoubt {
   std::string parameters;  ///< Letters of "QUV".
-  std::string text;
+  Warning warning;
 };
 
 struct Description {
@@ -86,7 +87,7 @@ struct Description {
   /// Why only an unpolarised model can be predicted for these feeds; empty if any can.
   std::string odd_feeds = {};
   std::vector<PolarisationDoubt> polarisation_doubts = {};
-  std::vector<std::string> warnings = {};  ///< Without the file's name.
+  Warnings warnings = {};  ///< Without the file's name.
   std::size_t rows = 0;
   std::size_t windows = 0;
   bool unwritten = false;          ///< The file declares visibilities, and stores none.
@@ -228,6 +229,9 @@ struct Destination {
   bool overwrite = false;
   std::string column = {};  ///< Of a Measurement Set, which is then the `path`.
   bool model_only = false;  ///< The result does not depend on the input's visibilities.
+  /// Of a Measurement Set, as in FileOptions.
+  std::optional<double> fill = {};
+  std::string command_line = {};
 };
 
 /// How a file's rows are best shared among processes.
@@ -271,7 +275,7 @@ class VisibilityFile : public BlockSource {
 bool is_visibility_file(const std::filesystem::path& path);
 bool is_measurement_set(const std::filesystem::path& path);
 
-/// For a Measurement Set.
+/// The first four are for a Measurement Set.
 struct OpenOptions {
   std::string column = {};     ///< Empty: CORRECTED_DATA if there is one, else DATA.
   bool to_write = false;       ///< start_copy() needs this. It locks other programs out.
@@ -279,6 +283,9 @@ struct OpenOptions {
   /// Reads Description::antennas and Field::pointing. casacore can crash on a damaged table, so
   /// only ask if they are needed. Blocks have the rows' own antenna numbers either way.
   bool with_antennas = false;
+  /// As in FileOptions.
+  double wait = 0;
+  std::optional<XFeed> x_feed = {};
 };
 
 std::unique_ptr<VisibilityFile> open_visibility_file(const std::filesystem::path& path,

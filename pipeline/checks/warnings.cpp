@@ -26,16 +26,17 @@ double distance_of(const Position& position, const Selection& selection) {
 }
 
 /// `distance` is that of the model's stated centre from `target`.
-std::optional<std::string> made_elsewhere(const ModelFile& model, double distance,
-                                          std::string_view target) {
+std::optional<Warning> made_elsewhere(const ModelFile& model, double distance,
+                                      std::string_view target) {
   if (!model.stated_centre || distance <= arcminute || !std::isfinite(distance)) return {};
-  return fmt::format(
+  return warning(
+      "other-centre",
       "it was made for {}, {:.3g} degrees from {}, which its offsets are being taken from; is this "
       "the right model?",
       to_string(*model.stated_centre), distance / degree, target);
 }
 
-std::optional<std::string> far_from_fields(const ModelFile& model, const Selection& selection) {
+std::optional<Warning> far_from_fields(const ModelFile& model, const Selection& selection) {
   if (std::ranges::any_of(selection.fields, [](const Field* it) { return is_drifting(*it); })) {
     return {};
   }
@@ -53,18 +54,19 @@ std::optional<std::string> far_from_fields(const ModelFile& model, const Selecti
     if (nearest > far) nearest = std::min(nearest, distance_of(component.position, selection));
   });
   if (nearest <= far) return {};
-  return fmt::format(
+  return warning(
+      "far-from-fields",
       "it lies far from every field: its nearest component is {:.3g} degrees from a phase centre; "
       "is this the right model?",
       nearest / degree);
 }
 
-std::optional<std::string> made_in_another_frame(const ModelFile& model,
-                                                 const Selection& selection) {
+std::optional<Warning> made_in_another_frame(const ModelFile& model, const Selection& selection) {
   if (!model.stated_centre || first_origin(model.sky)) return {};
   for (const Field* field : selection.fields) {
     if (!field->centre || field->centre->frame == model.stated_centre->frame) continue;
-    return fmt::format(
+    return warning(
+        "other-frame",
         "its offsets are in {}, and field {} is in {}, where north is another way; they are being "
         "taken as they are, which turns the model about the phase centre",
         to_string(model.stated_centre->frame), to_string(*field), to_string(field->centre->frame));
@@ -72,7 +74,7 @@ std::optional<std::string> made_in_another_frame(const ModelFile& model,
   return {};
 }
 
-std::optional<std::string> far_from_channels(const ModelFile& model, const Selection& selection) {
+std::optional<Warning> far_from_channels(const ModelFile& model, const Selection& selection) {
   if (!model.plane_bands.empty()) return {};
   const auto factor_outside = [&](double frequency) {
     return std::max(selection.lowest_frequency / frequency,
@@ -90,7 +92,8 @@ std::optional<std::string> far_from_channels(const ModelFile& model, const Selec
   if (model.stated_frequency) note(*model.stated_frequency);
   // Catalogues mix neighbouring bands, but a factor of 100 is more likely a wrong unit.
   if (!furthest || (least_factor <= 2 && factor_outside(*furthest) <= 100)) return {};
-  return fmt::format(
+  return warning(
+      "other-frequency",
       "{} was made for {:.4g} MHz, far from the data's frequencies of {:.4g} to {:.4g} MHz",
       least_factor <= 2 ? "part of it" : "it", *furthest / 1e6, selection.lowest_frequency / 1e6,
       selection.highest_frequency / 1e6);
@@ -112,7 +115,7 @@ double margin_around(const PlaneBands& bands) {
   return width / 10;
 }
 
-std::optional<std::string> beyond_planes(const ModelFile& model, const Selection& selection) {
+std::optional<Warning> beyond_planes(const ModelFile& model, const Selection& selection) {
   for (const PlaneBands& bands : model.plane_bands) {
     double worst = 0;
     double worst_distance = 0;
@@ -128,7 +131,8 @@ std::optional<std::string> beyond_planes(const ModelFile& model, const Selection
     const double start = bands.front().first;
     const double end = bands.back().second;
     const bool in_gap = worst > start && worst < end;
-    return fmt::format(
+    return warning(
+        "beyond-planes",
         "its {} {:.6g} to {:.6g} MHz{}, so it is {} for the data at {:.6g} MHz, which are {:.3g} "
         "MHz from the nearest plane's band",
         bands.size() == 1 ? "plane covers" : "planes cover", start / 1e6, end / 1e6,
@@ -138,20 +142,25 @@ std::optional<std::string> beyond_planes(const ModelFile& model, const Selection
   return {};
 }
 
-std::optional<std::string> polarisation_doubt(const ModelFile& model, const Selection& selection) {
+std::optional<Warning> polarisation_doubt(const ModelFile& model, const Selection& selection) {
   if (has_polarisation(model.sky)) {
-    return "it is polarised, and its fluxes are taken as apparent: no parallactic rotation or "
-           "leakage is applied";
+    return warning(
+        "apparent-polarisation",
+        "it is polarised, and its fluxes are taken as apparent: no parallactic rotation or "
+        "leakage is applied");
   }
   if (!selection.has_correlation(carries_intensity) &&
       selection.description.feeds != FeedLayout::unlike) {
-    return "it is unpolarised, and the data have no parallel hand or Stokes I, so it predicts zero";
+    return warning(
+        "predicts-zero",
+        "it is unpolarised, and the data have no parallel hand or Stokes I, so it predicts zero");
   }
   if (model.single_hand && selection.has_correlation([&](Correlation it) {
         return carries_intensity(it) && it != model.single_hand;
       })) {
-    return fmt::format("it was made from {} alone, and is being taken as unpolarised Stokes I",
-                       to_string(*model.single_hand));
+    return warning("single-hand",
+                   "it was made from {} alone, and is being taken as unpolarised Stokes I",
+                   to_string(*model.single_hand));
   }
   return {};
 }
@@ -161,25 +170,25 @@ std::optional<std::string> polarisation_doubt(const ModelFile& model, const Sele
 Warnings warnings_about(const Selection& selection, Operation operation) {
   const Description& file = selection.description;
   Warnings warnings;
-  const auto warn = [&](std::string_view doubt) {
-    warnings.push_back(fmt::format("{}: {}", file.path.string(), doubt));
-  };
+  const auto warn = [&](const Warning& doubt) { warnings.push_back(doubt.at(file.path.string())); };
   std::ranges::for_each(file.warnings, warn);
   if (lower_case(file.units) == "k str") {
-    warn("the data are in K str and the model is in Jy; convert the data first");
+    warn(warning("data-units",
+                 "the data are in K str and the model is in Jy; convert the data first"));
   }
   if (file.feeds == FeedLayout::unlike) {
-    warn(
+    warn(warning(
+        "feed-angles",
         "Header/feed_angle differs between antennas, or between X and Y by other than a right "
-        "angle, so even Stokes I is turned; that is wrong for data that were corrected for it");
+        "angle, so even Stokes I is turned; that is wrong for data that were corrected for it"));
   }
   if (operation != Operation::predict && file.unwritten) {
-    warn("its visibilities were never written, and are taken as zero");
+    warn(warning("unwritten", "its visibilities were never written, and are taken as zero"));
   }
   if (operation == Operation::predict && file.convention &&
       file.convention != selection.convention) {
-    warn(fmt::format("the output's header will still give the pol convention as {}",
-                     to_string(*file.convention)));
+    warn(warning("other-convention", "the output's header will still give the pol convention as {}",
+                 to_string(*file.convention)));
   }
   return warnings;
 }
@@ -189,22 +198,21 @@ Warnings warnings_about(const ModelFile& model, const Selection& selection) {
   for (const auto check : {far_from_fields, made_in_another_frame, far_from_channels, beyond_planes,
                            polarisation_doubt}) {
     if (const auto doubt = check(model, selection)) {
-      warnings.push_back(fmt::format("{}: {}", model.path.string(), *doubt));
+      warnings.push_back(doubt->at(model.path.string()));
     }
   }
   const auto in_model = [&](char letter) {
     return parameters_of(model.sky).at(std::string_view("IQUV").find(letter));
   };
-  for (const auto& [parameters, text] : selection.description.polarisation_doubts) {
+  for (const auto& [parameters, doubt] : selection.description.polarisation_doubts) {
     if (std::ranges::any_of(parameters, in_model)) {
-      warnings.push_back(fmt::format("{}: {}", selection.description.path.string(), text));
+      warnings.push_back(doubt.at(selection.description.path.string()));
     }
   }
   return warnings;
 }
 
-std::optional<std::string> made_for_another_centre(const ModelFile& model,
-                                                   const Direction& centre) {
+std::optional<Warning> made_for_another_centre(const ModelFile& model, const Direction& centre) {
   if (!model.stated_centre) return {};
   const double distance = angle_from_centre(cosines_of({.origin = model.stated_centre}, centre));
   return made_elsewhere(model, distance, "--centre");
@@ -212,14 +220,16 @@ std::optional<std::string> made_for_another_centre(const ModelFile& model,
 
 Warnings warnings_about(const Statistics& fit, const Selection& selection) {
   if (fit.weight == 0) {
-    return {
+    return {warning(
+        "all-flagged",
         "no finite, unflagged cross-correlation of a parallel hand or Stokes I has a positive "
-        "weight, so the fit could not be judged"};
+        "weight, so the fit could not be judged")};
   }
   Warnings warnings;
   if (fit.residual > fit.data * (1 + 1e-6)) {
-    warnings.push_back(fmt::format("the residual rose, from an rms of {:.5g} to {:.5g}",
-                                   *fit.rms(fit.data), *fit.rms(fit.residual)));
+    warnings.push_back(warning("residual-rose",
+                               "the residual rose, from an rms of {:.5g} to {:.5g}",
+                               *fit.rms(fit.data), *fit.rms(fit.residual)));
   }
 
   const double scale = fit.model_scale().value_or(1);
@@ -228,7 +238,8 @@ Warnings warnings_about(const Statistics& fit, const Selection& selection) {
     const bool other_convention_fits =
         near(0.5) == (selection.convention == PolConvention::average) &&
         selection.has_correlation([](Correlation it) { return it > Correlation::v; });
-    warnings.push_back(fmt::format(
+    warnings.push_back(warning(
+        "factor-of-two",
         "the model would fit best scaled by {:.3g}, which suggests a factor of two: {}", scale,
         other_convention_fits ? fmt::format("try --pol-convention {}", near(0.5) ? "sum" : "avg")
                               : "check how the model and the data define Stokes I"));
@@ -237,7 +248,8 @@ Warnings warnings_about(const Statistics& fit, const Selection& selection) {
   // The second test keeps rounding from deciding between two perfect fits.
   if (fit.mirrored_residual() < 0.8 * fit.residual && fit.residual > 1e-10 * fit.data &&
       fit.mirrored_residual() < fit.data) {
-    warnings.push_back(fmt::format(
+    warnings.push_back(warning(
+        "mirrored",
         "the conjugate model fits much better (an rms of {:.5g} against {:.5g}): the model is "
         "mirrored through the phase centre, or the data's uvw have the opposite sign",
         *fit.rms(std::max(0.0, fit.mirrored_residual())), *fit.rms(fit.residual)));

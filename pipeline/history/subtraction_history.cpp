@@ -183,7 +183,7 @@ void SubtractionHistory::check_subtraction(const ModelMark& model, std::string_v
       std::string where = "field " + to_string(*subset.field);
       if (!entry.windows.empty()) where += " in a selected window";
       if (entry.times.limited()) where += " in the time range " + to_string(entry.times);
-      fail(ErrorKind::input,
+      fail(cause::history,
            "{}: its history says that {} in {} is already subtracted from {}; give --again to "
            "subtract it once more",
            path, what, name, where);
@@ -200,7 +200,8 @@ void SubtractionHistory::check_subtraction(const ModelMark& model, std::string_v
     if (has_other_part && !completes) doubtful = subset.field;
   }
   if (doubtful == nullptr) return;
-  warn(fmt::format(
+  warn(warning(
+      "subtracted-before",
       "{}: its history says that another part of the model in {} is already subtracted from field "
       "{}; any component that is in both parts is being subtracted twice",
       path, name, to_string(*doubtful)));
@@ -213,13 +214,13 @@ void SubtractionHistory::check_addition(const ModelMark& model, std::string_view
     for (const Subtraction& undone : undo(model, applied)) {
       const HistoryEntry& entry = *undone.entry;
       if (entry.convention != selection_.convention) {
-        fail(ErrorKind::input,
+        fail(cause::history,
              "{0}: its history says that the model in {1} was subtracted with --pol-convention "
              "{2}; give --pol-convention {2} to undo that",
              path, name, to_string(entry.convention));
       }
       if (smearing_options(entry.smearing) != smearing_options(selection_.smearing)) {
-        fail(ErrorKind::input,
+        fail(cause::history,
              "{0}: its history says that the model in {1} was subtracted with {2}; give {2} to "
              "undo that",
              path, name, smearing_options(entry.smearing));
@@ -244,13 +245,14 @@ void SubtractionHistory::check_planes(Operation operation, const ModelFile& imag
           other_options ? "with " + image_options(entry->image) : "as another set of images");
       if (operation == Operation::add) {
         if (other_options) {
-          fail(ErrorKind::input, "{}; give {} to undo that", fact, image_options(entry->image));
+          fail(cause::history, "{}; give {} to undo that", fact, image_options(entry->image));
         }
-        warn(fact + "; adding these does not undo that");
+        warn(warning("not-undone", "{}; adding these does not undo that", fact));
       } else if (left.part != left.whole && model.part != model.whole) {
-        warn(fact + "; any pixel that was chosen both times is being subtracted twice");
+        warn(warning("subtracted-before",
+                     "{}; any pixel that was chosen both times is being subtracted twice", fact));
       } else {
-        fail(ErrorKind::input, "{}; give --again to subtract them once more", fact);
+        fail(cause::history, "{}; give --again to subtract them once more", fact);
       }
     }
   }

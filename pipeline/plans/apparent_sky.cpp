@@ -65,13 +65,14 @@ double ApparentSky::ut1_lead(const Instant& instant, double sidereal_time_by_utc
   const double seconds = lead / earth_radians_per_second;
   if (std::abs(seconds) < 1) return lead;
   warn_once(warned_of_ut1_,
-            fmt::format("it has no Header/dut1, and {}, so UT1 is taken as UTC; that can put "
-                        "sources up to 14 arcseconds from their places",
-                        std::isfinite(seconds)
-                            ? fmt::format("Header/lst_array is {:.4g} s from what its times and "
-                                          "longitude give (check those)",
-                                          seconds)
-                            : "no Header/lst_array"));
+            warning("assumed-ut1",
+                    "it has no Header/dut1, and {}, so UT1 is taken as UTC; that can put "
+                    "sources up to 14 arcseconds from their places",
+                    std::isfinite(seconds)
+                        ? fmt::format("Header/lst_array is {:.4g} s from what its times and "
+                                      "longitude give (check those)",
+                                      seconds)
+                        : "no Header/lst_array"));
   return 0;
 }
 
@@ -88,15 +89,16 @@ Direction ApparentSky::centre_of(const Field& field, const Instant& instant, con
   const double distance = separation(listed, used);
   if (distance > arcminute) {
     warn_once(warned_of_centre_,
-              fmt::format("the rows of field {} are phased {:.3g} degrees from the azimuth and "
-                          "elevation in its catalogue; the model follows the rows",
-                          to_string(field), distance / degree));
+              warning("drift-centre",
+                      "the rows of field {} are phased {:.3g} degrees from the azimuth and "
+                      "elevation in its catalogue; the model follows the rows",
+                      to_string(field), distance / degree));
   }
   return used;
 }
 
-void ApparentSky::warn_once(bool& warned, std::string_view doubt) {
-  if (!std::exchange(warned, true)) warn_(fmt::format("{}: {}", file_.path.string(), doubt));
+void ApparentSky::warn_once(bool& warned, const Warning& doubt) {
+  if (!std::exchange(warned, true)) warn_(doubt.at(file_.path.string()));
 }
 
 }  // namespace skymodel::io

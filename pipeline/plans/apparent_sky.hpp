@@ -40,7 +40,7 @@ class ApparentSky {
 
   double ut1_lead(const Instant& instant, double sidereal_time_by_utc);
   Direction centre_of(const Field& field, const Instant& instant, const LocalSky& sky);
-  void warn_once(bool& warned, std::string_view doubt);
+  void warn_once(bool& warned, const Warning& doubt);
 
   const SkyModel& model_;
   const Description& file_;

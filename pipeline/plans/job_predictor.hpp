@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/warning.hpp"
 #include "skymodel/predictor.hpp"
 
 namespace skymodel::io {
@@ -17,7 +18,7 @@ struct JobPredictor {
   std::string device;
   Method method;
   Explanation explanation = {};
-  std::vector<std::string> warnings = {};
+  Warnings warnings = {};
   /// It must get all of its rows and channels in one call, before the stream starts.
   bool all_at_once = false;
 };

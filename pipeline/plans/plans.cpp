@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "engine/memory_budget.hpp"
+#include "pipeline/checks/warning_log.hpp"
 
 namespace skymodel::io {
 namespace {
@@ -31,7 +32,7 @@ JobPredictor plain_predictor(const Problem& problem) {
   const auto it =
       std::make_shared<const Predictor>(problem.model, problem.observation, problem.options);
   return {std::bind_front(&Predictor::predict, it), it->device(), it->method(), it->explain(),
-          it->warnings()};
+          warnings_from(it->warning_codes(), it->warnings())};
 }
 
 }  // namespace

@@ -115,7 +115,8 @@ void RowChoice::note_timing(const Block& block, std::size_t row) {
 Warnings warnings_about(const RowTiming& timing, const Selection& selection) {
   const auto [closest, longest] = timing;
   if (!std::isfinite(closest) || longest >= closest / 4) return {};
-  return {fmt::format(
+  return {warning(
+      "smearing-interval",
       "{}: {} is at most {:.3g} s, though the times are at least {:.3g} s apart; if the data were "
       "averaged over that long, the model has too little time smearing",
       selection.description.path.string(), selection.description.names.interval, longest, closest)};

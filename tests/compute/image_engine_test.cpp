@@ -87,7 +87,8 @@ TEST_F(ImageEngineTest, LessMemoryMeansSweepsAndThenPoints) {
 
   options.memory = 400 << 10;
   EXPECT_THAT(first_step(), testing::ContainsRegex("for each block: grid.* sweeps"));
-  EXPECT_THAT(planned().warnings, testing::Contains(HasSubstr("allow more memory")));
+  EXPECT_THAT(list_of(planned().warnings, &Warning::text),
+              testing::Contains(HasSubstr("allow more memory")));
   expect_right(1e-5);
 
   options.memory = 100;
@@ -222,7 +223,7 @@ TEST_F(ImageEngineTest, ImagesThatMayCancelGetAWarning) {
   for (const float level : {1.0F, 0.5F, -1.0F}) {
     Image& image = add_image(40, 40, 1e-4);
     image.coefficients[0] = {pixels_of(std::vector<float>(1600, level))};
-    EXPECT_THAT(planned().warnings,
+    EXPECT_THAT(list_of(planned().warnings, &Warning::text),
                 testing::Contains(HasSubstr("cancel")).Times(level < 0 ? 1 : 0));
   }
 }

@@ -220,7 +220,9 @@ TEST(Cc, ReadsTheFrame) {
 }
 
 TEST(Cc, WarnsOfWhatItHadToAssume) {
-  const auto warning = [](const std::string& bytes) { return read_text(bytes).warnings.at(0); };
+  const auto warning = [](const std::string& bytes) {
+    return read_text(bytes).warnings.at(0).text;
+  };
   EXPECT_TRUE(says(warning(fits({point()}, {"-EPOCH"})), "taken as J2000"));
   EXPECT_TRUE(says(warning(fits({point(0)})), "1 of its 1 rows have no flux"));
   EXPECT_TRUE(says(warning(with_value(fits({point(), point(1, 2)}), "NAXIS3", "2")), "a cube"));

@@ -60,7 +60,7 @@ void fuzz(const std::uint8_t* data, std::size_t size) {
     attempt([] { io::read_region_file(path); });
   }
   for (const Component& component : model.sky.components) validate(component);
-  for (const std::string& warning : model.warnings) require_plain(warning);
+  for (const Warning& warning : model.warnings) require_plain(warning.text);
 }
 
 }  // namespace

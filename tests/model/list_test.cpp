@@ -122,12 +122,12 @@ TEST(List, GivesOnePolarisationForEveryFormOfARotationMeasure) {
 
 TEST(List, WarnsOfWhatItAssumes) {
   EXPECT_TRUE(
-      says(read_text("a, POINT, 0, 0, 1\n", "a.skymodel").warnings.at(0), "no format line"));
+      says(read_text("a, POINT, 0, 0, 1\n", "a.skymodel").warnings.at(0).text, "no format line"));
   const auto model = read_text("format = Ra, Dec, Flux\n0, 0, 3\n", "a-pb.txt");
   ASSERT_EQ(model.warnings.size(), 3);
-  EXPECT_TRUE(says(model.warnings[0], "\"Flux\" is unknown"));
-  EXPECT_TRUE(says(model.warnings[1], "takes as 1 Jy"));
-  EXPECT_TRUE(says(model.warnings[2], "primary beam"));
+  EXPECT_TRUE(says(model.warnings[0].text, "\"Flux\" is unknown"));
+  EXPECT_TRUE(says(model.warnings[1].text, "takes as 1 Jy"));
+  EXPECT_TRUE(says(model.warnings[2].text, "primary beam"));
 }
 
 TEST(List, WarnsOfRowsThatMayBeMistakes) {
@@ -141,7 +141,7 @@ TEST(List, WarnsOfRowsThatMayBeMistakes) {
            {"format = Name, Patch, Ra, Dec, I\n, a, 0, 0, 5\nb, a, 0, 0, 1", "emits nothing"}}) {
     const auto warnings = read_text(text).warnings;
     ASSERT_EQ(warnings.size(), 1) << text;
-    EXPECT_TRUE(says(warnings[0], cause));
+    EXPECT_TRUE(says(warnings[0].text, cause));
   }
 }
 

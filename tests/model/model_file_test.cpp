@@ -28,7 +28,8 @@ TEST(ModelFile, IsNotToldByTheExtensionOfAnotherKindOfFile) {
 }
 
 TEST(ModelFile, WarnsWhenCommentsMakeACcFileDifmaps) {
-  EXPECT_TRUE(says(read_text("! mine\n1 0 0", "a.cc").warnings.at(0), "read as a Difmap model"));
+  EXPECT_TRUE(
+      says(read_text("! mine\n1 0 0", "a.cc").warnings.at(0).text, "read as a Difmap model"));
 }
 
 TEST(ModelFile, TakesANamedFormatOverDetection) {
@@ -102,7 +103,7 @@ TEST(ModelFile, DropsAndCountsInvalidComponentsOnRequest) {
       EXPECT_EQ(total_flux(model), 1);
       EXPECT_EQ(model.components_left_out, 1);
       EXPECT_EQ(model.flux_left_out, row == format.invalid[0] ? 0 : 2);
-      EXPECT_TRUE(says(model.warnings.at(0), "1 of its components"));
+      EXPECT_TRUE(says(model.warnings.at(0).text, "1 of its components"));
     }
     for (const std::string& row : format.faulty) {
       EXPECT_TRUE(says(error_from([&] { read(row, true); }), line)) << row;

@@ -121,7 +121,7 @@ TEST(Table, WarnsOfWordsAboveBareNumbersThatItDidNotHeed) {
   for (const std::string top : {"CLEAN components of 3C 286\n", "# offsets in arcsec\n"}) {
     const auto model = read_text(top + "1.5 0.25 -2\n-3 0 0.5\n");
     expect_the_two_points(model);
-    EXPECT_TRUE(says(model.warnings.at(0), "model.cc\": line 1 is not a header"));
+    EXPECT_TRUE(says(model.warnings.at(0).text, "model.cc\": line 1 is not a header"));
   }
 }
 

@@ -194,7 +194,8 @@ void read_rows(const FitsFile& fits, const CcImage& image, const ModelOptions& o
     });
   }
   if (without_flux > 0) {
-    model.warnings.push_back(fmt::format(
+    model.warnings.push_back(warning(
+        "cc-no-flux",
         "{} of its {} rows have no flux, which is how Difmap writes the shapes that a CC table "
         "cannot hold; if it came from Difmap, use the .mod file.",
         without_flux, rows));
@@ -247,7 +248,8 @@ ModelFile read_cc(const ModelRequest& request) {
   model.stated_frequency = image.frequency;
   if (image.correlation > Correlation::v) model.single_hand = image.correlation;
   if (image.is_cube && tables.size() > 1) {
-    model.warnings.push_back(fmt::format(
+    model.warnings.push_back(warning(
+        "cc-cube",
         "the image is a cube, which may have a CC table for each plane, but version {} is used at "
         "every frequency.",
         version));

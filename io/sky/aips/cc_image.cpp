@@ -85,7 +85,7 @@ Correlation read_correlation(const FitsFile& fits, int axis) {
 
 }  // namespace
 
-CcImage read_cc_image(const FitsFile& fits, std::vector<std::string>& warnings) {
+CcImage read_cc_image(const FitsFile& fits, Warnings& warnings) {
   require_plain_sin_projection(fits);
   CcImage image{.centre = read_reference_direction(fits, warnings),
                 .rotation = fits.number("CROTA2").value_or(0) * degree};

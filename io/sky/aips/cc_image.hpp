@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/warning.hpp"
 #include "io/fits/fits_file.hpp"
 #include "skymodel/observation.hpp"
 
@@ -21,6 +22,6 @@ struct CcImage {
 
 /// Reads the selected header, and refuses any geometry under which the offsets would not be
 /// direction cosines about the centre.
-CcImage read_cc_image(const FitsFile& fits, std::vector<std::string>& warnings);
+CcImage read_cc_image(const FitsFile& fits, Warnings& warnings);
 
 }  // namespace skymodel::io

@@ -18,7 +18,7 @@ void add_point(ModelFile& model, std::size_t x, std::size_t y, Component&& point
   try {
     add_component(model, std::move(point), options);
   } catch (const Error& error) {
-    fail(error.kind(), "pixel ({}, {}): {}", x + 1, y + 1, error.what());
+    fail(error, "pixel ({}, {}): {}", x + 1, y + 1, error.what());
   }
 }
 

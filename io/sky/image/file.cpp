@@ -51,9 +51,10 @@ void warn_of_further_images(FitsFile& fits, ImageFile& image) {
   fits.select(image.hdu);
   if (further.empty()) return;
   image.warnings.push_back(
-      fmt::format("only its first image is read, and not {}; save any that belong to the model as "
-                  "files of their own",
-                  fmt::join(further, ", ")));
+      warning("further-images",
+              "only its first image is read, and not {}; save any that belong to the model as "
+              "files of their own",
+              fmt::join(further, ", ")));
 }
 
 std::size_t count_planes(const std::vector<long long>& shape) {
@@ -144,7 +145,9 @@ bool has_factor(std::string unit) {
 /// Returns whether the unit is per beam, which WSClean writes for some of its models too.
 bool read_unit(const FitsFile& fits, ImageFile& image) {
   const auto stated = fits.text("BUNIT");
-  if (!stated) image.warnings.emplace_back("the image has no BUNIT, so it is taken as Jy/pixel");
+  if (!stated)
+    image.warnings.push_back(
+        warning("assumed-unit", "the image has no BUNIT, so it is taken as Jy/pixel"));
   std::string unit = lower_case(stated.value_or("Jy"));
   const bool scaled = has_factor(unit);
   std::erase_if(unit, [](char c) { return !is_letter(c); });
@@ -249,13 +252,15 @@ ImageFile inspect_image(const std::filesystem::path& path) {
   }
 
   if (blanks > 0) {
-    image.warnings.push_back(fmt::format("{} of its pixels are blank, and are taken as 0", blanks));
+    image.warnings.push_back(
+        warning("blank-pixels", "{} of its pixels are blank, and are taken as 0", blanks));
   }
   if (per_beam && looks_restored(fits, image.planes)) {
-    image.warnings.emplace_back(
+    image.warnings.push_back(warning(
+        "restored-image",
         "it looks like a restored, dirty or residual image in Jy/beam, and not a model. Its pixels "
         "are taken as Jy each, which would count every source many times over; give the model "
-        "image");
+        "image"));
   }
   warn_if_beam_corrected(path, image.warnings);
   return image;

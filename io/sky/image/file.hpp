@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/warning.hpp"
 #include "io/sky/image/geometry.hpp"
 #include "io/sky/image/pixels.hpp"
 #include "skymodel/observation.hpp"
@@ -30,7 +31,7 @@ struct ImageFile {
   ImageGeometry geometry = {};
   float jansky = 1;                     ///< For a pixel of 1.
   std::vector<ImagePlane> planes = {};  ///< In the file's order.
-  std::vector<std::string> warnings = {};
+  Warnings warnings = {};
   /// If it has one plane, that in Jy. Otherwise, or once this is reset, planes are read again.
   Image::Pixels sole_plane = {};
 };

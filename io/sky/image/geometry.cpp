@@ -142,7 +142,7 @@ std::optional<double> axis_step(const FitsFile& fits, int axis, int pixel_axis) 
 }
 
 ImageGeometry read_geometry(const FitsFile& fits, std::size_t width, std::size_t height,
-                            std::vector<std::string>& warnings) {
+                            Warnings& warnings) {
   ImageGeometry geometry = {width, height};
   const std::string code = read_projection(fits, geometry);
   geometry.origin = read_reference_direction(fits, warnings);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/warning.hpp"
 #include "io/fits/fits_file.hpp"
 #include "skymodel/sky_model.hpp"
 
@@ -47,7 +48,7 @@ struct ImageGeometry {
 
 /// Reads the selected header, and refuses by name what ImageGeometry cannot describe.
 ImageGeometry read_geometry(const FitsFile& fits, std::size_t width, std::size_t height,
-                            std::vector<std::string>& warnings);
+                            Warnings& warnings);
 
 /// To a thousandth of a pixel.
 bool same_grid(const ImageGeometry& a, const ImageGeometry& b);

@@ -85,10 +85,11 @@ void warn_of_overlaps(std::span<ModelFile> models) {
       if (&other == &image || warned.contains({&other, &image})) continue;
       if (!has_flux_at(other.sky, peak, *image.grid)) continue;
       warned.emplace(&image, &other);
-      image.warnings.push_back(about(
-          image.path, fmt::format("{} has flux at this image's brightest pixel too, and they add "
-                                  "up; if they are one model, it counts twice",
-                                  quote(other.path.string()))));
+      image.warnings.push_back(
+          about(image.path, warning("counted-twice",
+                                    "{} has flux at this image's brightest pixel too, and they add "
+                                    "up; if they are one model, it counts twice",
+                                    quote(other.path.string()))));
     }
   }
 }

@@ -56,19 +56,22 @@ bool is_mean_of_others(const WeightedPlane& part, const Planes& all) {
 }
 
 /// The planes of one correlation that say something of their own.
-Planes usable_planes(const Planes& all, std::vector<std::string>& warnings) {
+Planes usable_planes(const Planes& all, Warnings& warnings) {
   Planes usable;
   for (const WeightedPlane& part : all) {
     const ImagePlane& plane = part.plane();
     if (is_mean_of_others(part, all)) {
-      warnings.push_back(about(part.file->path,
-                               "it is left out, since it is an MFS image across the band that the "
-                               "other images divide up"));
+      warnings.push_back(
+          about(part.file->path,
+                warning("plane-left-out",
+                        "it is left out, since it is an MFS image across the band that the "
+                        "other images divide up")));
     } else if (plane.has_no_data) {
-      warnings.push_back(about(
-          part.file->path,
-          fmt::format("its {} plane at {:.9g} MHz is left out, since it is blank or had no data",
-                      to_string(plane.correlation), plane.frequency / 1e6)));
+      warnings.push_back(
+          about(part.file->path,
+                warning("plane-left-out",
+                        "its {} plane at {:.9g} MHz is left out, since it is blank or had no data",
+                        to_string(plane.correlation), plane.frequency / 1e6)));
     } else {
       usable.push_back(part);
     }
@@ -77,7 +80,7 @@ Planes usable_planes(const Planes& all, std::vector<std::string>& warnings) {
 }
 
 /// `parts` are of one correlation, in rising frequency.
-Slices slices_of(const Planes& parts, std::vector<std::string>& warnings) {
+Slices slices_of(const Planes& parts, Warnings& warnings) {
   Slices slices;
   for (const WeightedPlane& part : parts) {
     const ImagePlane& plane = part.plane();
@@ -99,7 +102,8 @@ Slices slices_of(const Planes& parts, std::vector<std::string>& warnings) {
                     file_of(slice.parts[1]), to_string(slice.parts[0].plane().correlation),
                     slice.frequency / 1e6);
     if (slices.size() > 1) fail(ErrorKind::input, "{}; give one image for each plane", clash);
-    warnings.push_back(clash + ", and add up; if they are one model, it counts twice");
+    warnings.push_back(
+        warning("counted-twice", "{}, and add up; if they are one model, it counts twice", clash));
   }
   return slices;
 }
@@ -171,7 +175,7 @@ ImageSet set_of(const Planes& parts) {
   set.path = files.front()->path;
   set.geometry = files.front()->geometry;
   for (const ImageFile* file : files) {
-    for (const std::string& it : file->warnings) set.warnings.push_back(about(file->path, it));
+    for (const Warning& it : file->warnings) set.warnings.push_back(about(file->path, it));
   }
   assign_stokes(std::move(correlations), set);
   return set;

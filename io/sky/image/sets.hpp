@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/warning.hpp"
 #include "io/sky/image/file.hpp"
 #include "io/sky/model_file.hpp"
 
@@ -35,7 +36,7 @@ struct ImageSet {
   std::array<std::vector<ImageSlice>, 4> slices = {};
   std::optional<Correlation> single_hand = {};
   /// Each names its file.
-  std::vector<std::string> warnings = {};
+  Warnings warnings = {};
 };
 
 /// One set for each grid, whatever the order of the files. The sets point into `files`.

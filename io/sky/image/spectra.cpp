@@ -285,13 +285,15 @@ void load_polynomials(const ImageSet& set, const ModelOptions& options, Image& i
     model.image_order = std::max(order, model.image_order.value_or(0));
     const auto empty = std::ranges::find_if_not(slices, has_flux);
     if (parameter == 0 && empty != slices.end()) {
-      model.warnings.push_back(fmt::format(
+      model.warnings.push_back(warning(
+          "zero-plane",
           "its plane at {:.9g} MHz is all zero, and the polynomial across frequency follows that; "
           "leave the plane out if it had no data",
           empty->frequency / 1e6));
     }
     if (!options.image_order && order + 1 < std::ssize(slices)) {
-      model.warnings.push_back(fmt::format(
+      model.warnings.push_back(warning(
+          "spectral-fit",
           "each pixel of {} is a fit of order {} to {} planes, which misses a plane's pixels by up "
           "to {:.3g}% of the flux; --image-order sets the order, and --image-steps takes each "
           "plane as it is",
@@ -300,7 +302,8 @@ void load_polynomials(const ImageSet& set, const ModelOptions& options, Image& i
     }
   }
   if (options.image_order > 0 && !model.image_order) {
-    model.warnings.emplace_back("--image-order has no effect on it, since it has one frequency");
+    model.warnings.push_back(
+        warning("no-effect", "--image-order has no effect on it, since it has one frequency"));
   }
 }
 

@@ -85,9 +85,9 @@ class ListReader {
     for (std::size_t index = 0; index < occurrences_.size(); ++index) {
       const auto [rows, first_line] = occurrences_[index];
       if (rows == 0) continue;
-      model_.warnings.push_back(fmt::format("line {}{}: {}", first_line,
-                                            rows > 1 ? fmt::format(" and {} more", rows - 1) : "",
-                                            warning_texts[index]));
+      model_.warnings.push_back(warning("odd-row", "line {}{}: {}", first_line,
+                                        rows > 1 ? fmt::format(" and {} more", rows - 1) : "",
+                                        warning_texts[index]));
     }
   }
 
@@ -98,8 +98,9 @@ class ListReader {
     if (line.text.empty() || line.text.starts_with('#')) return;
     if (!format_) {
       assumed_format_ = true;
-      model_.warnings.push_back(
-          fmt::format("it has no format line, so its columns are taken as {}", default_format));
+      model_.warnings.push_back(warning("assumed-columns",
+                                        "it has no format line, so its columns are taken as {}",
+                                        default_format));
       set_format(default_format);
     }
     if (!assumed_format_) return read_row(line);
@@ -142,7 +143,7 @@ class ListReader {
     names_ = names;
     for (const std::string& unknown : format_->unknown_names()) {
       model_.warnings.push_back(
-          fmt::format("its column {} is unknown, and is ignored", quote(unknown)));
+          warning("ignored-column", "its column {} is unknown, and is ignored", quote(unknown)));
     }
   }
 

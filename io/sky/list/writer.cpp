@@ -136,7 +136,7 @@ void require_writable_in_list(const Component& component) {
   }
 }
 
-std::vector<std::string> write_list(const SkyModel& model, const PutLine& put) {
+Warnings write_list(const SkyModel& model, const PutLine& put) {
   double frequency = 1e9;
   for (const Component& component : model.components) {
     if (!component.spectrum.terms.empty()) frequency = component.spectrum.reference_frequency;
@@ -154,7 +154,8 @@ std::vector<std::string> write_list(const SkyModel& model, const PutLine& put) {
         row_text(columns, component));
   }
   if (std::ranges::none_of(model.components, is_unreadable_by_wsclean)) return {};
-  return {"a name holds a comma or an open bracket, so WSClean cannot read the list"};
+  return {warning("odd-name",
+                  "a name holds a comma or an open bracket, so WSClean cannot read the list")};
 }
 
 }  // namespace skymodel::io

@@ -120,8 +120,8 @@ void apply_ranking(const std::vector<Criterion>& criteria, std::vector<ModelSour
 }
 
 /// Fluxes are compared as they are stated, which is unfair between distant frequencies.
-std::optional<std::string> warn_of_reference_frequencies(const std::vector<Criterion>& criteria,
-                                                         const std::vector<ModelFile>& models) {
+std::optional<Warning> warn_of_reference_frequencies(const std::vector<Criterion>& criteria,
+                                                     const std::vector<ModelFile>& models) {
   const auto by_flux = std::ranges::find_if(criteria, [](const Criterion& it) {
     return it.is_ranking() || it.selector.by == Selector::By::min_flux;
   });
@@ -136,7 +136,8 @@ std::optional<std::string> warn_of_reference_frequencies(const std::vector<Crite
     });
   }
   if (highest <= 1.5 * lowest) return {};
-  return fmt::format(
+  return warning(
+      "reference-frequencies",
       "{} judges each component at its own reference frequency, and those run from {:.4g} to "
       "{:.4g} MHz; the brightest at the data's frequencies may be others",
       to_string(by_flux->selector), lowest / 1e6, highest / 1e6);
@@ -182,9 +183,8 @@ Paths files_of(const std::vector<Selector>& selectors) {
   return paths;
 }
 
-std::vector<std::string> choose_components(std::vector<ModelFile>& models,
-                                           const std::vector<Selector>& selectors,
-                                           const std::optional<Direction>& centre) {
+Warnings choose_components(std::vector<ModelFile>& models, const std::vector<Selector>& selectors,
+                           const std::optional<Direction>& centre) {
   if (selectors.empty()) return {};
   std::vector<Criterion> criteria = criteria_of(selectors);
   for (Criterion& criterion : criteria) {
@@ -215,14 +215,16 @@ std::vector<std::string> choose_components(std::vector<ModelFile>& models,
     remove_unchosen(models[index], sources[index]);
   }
 
-  std::vector<std::string> warnings;
+  Warnings warnings;
   for (const Criterion& criterion : criteria) {
     if (criterion.is_ranking() || criterion.has_matched) continue;
-    warnings.push_back(to_string(criterion.selector) + " matches no component");
+    warnings.push_back(
+        warning("no-match", "{} matches no component", to_string(criterion.selector)));
   }
   if (std::ranges::none_of(models, has_components)) {
-    if (warnings.empty()) warnings.emplace_back("a component must pass every kind of selector");
-    fail(ErrorKind::input, "the selection leaves no component: {}", fmt::join(warnings, "; "));
+    std::vector<std::string> reasons = list_of(warnings, &Warning::text);
+    if (reasons.empty()) reasons.emplace_back("a component must pass every kind of selector");
+    fail(cause::empty_model, "the selection leaves no component: {}", fmt::join(reasons, "; "));
   }
   remove_emptied(models);
   if (frequency_warning) warnings.push_back(*frequency_warning);

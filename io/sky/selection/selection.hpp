@@ -19,9 +19,7 @@ Paths files_of(const std::vector<Selector>& selectors);
 /// with none left is removed too, and its counts pass to another. Throws if nothing remains.
 ///
 /// `centre` is where offsets are measured from, and is empty if that is not one fixed direction.
-/// Returns warnings.
-std::vector<std::string> choose_components(std::vector<ModelFile>& models,
-                                           const std::vector<Selector>& selectors,
-                                           const std::optional<Direction>& centre);
+Warnings choose_components(std::vector<ModelFile>& models, const std::vector<Selector>& selectors,
+                           const std::optional<Direction>& centre);
 
 }  // namespace skymodel::io

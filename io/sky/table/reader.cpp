@@ -187,7 +187,8 @@ ModelFile read_table(const ModelRequest& request) {
   ModelFile model;
   const TableTop top = find_header(read_first_lines(request.path));
   if (top.ignored_line) {
-    model.warnings.push_back(fmt::format(
+    model.warnings.push_back(warning(
+        "assumed-columns",
         "line {} is not a header, so the columns were read as flux, deltax and deltay, in Jy and "
         "degrees; add a header to make sure.",
         *top.ignored_line));

@@ -64,7 +64,7 @@ void require_writable_in_table(const Component& component) {
   }
 }
 
-std::vector<std::string> write_table(const SkyModel& model, const PutLine& put) {
+Warnings write_table(const SkyModel& model, const PutLine& put) {
   using It = const Component&;
   std::vector<Columns> columns = {
       {"flux", nullptr, [](It it) { return number_text(it.flux.i); }},

@@ -18,7 +18,8 @@ decltype(auto) at_set(const std::filesystem::path& set, ErrorKind kind, Work&& w
     } catch (const std::bad_alloc&) {
       throw;
     } catch (const std::filesystem::filesystem_error& error) {
-      fail(ErrorKind::system, "{}: {}", error.path1().string(), error.code().message());
+      fail(cause::of_errno(error.code().value()), "{}: {}", error.path1().string(),
+           error.code().message());
     } catch (const std::exception& error) {
       // After a short write, casacore gives the cause as "Success".
       const std::string_view cause = error.what();

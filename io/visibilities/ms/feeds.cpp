@@ -64,11 +64,12 @@ bool read_orientation(const Table& set, bool by_pyuvdata, Description& descripti
   if (linear ? !x_points(east, 2 * pi) : !all_point(receptors, 0, 0)) {
     description.polarisation_doubts.push_back(
         {linear ? "QUV" : "QU",
-         fmt::format("RECEPTOR_ANGLE in FEED has turned feeds, and is not applied: {}; that is "
-                     "right only if the model is in the feeds' frame, or the data were corrected",
-                     !linear ? "RL is taken as Q + iU"
-                     : east  ? "X is taken to point east, and Y north"
-                             : "X is taken to point north, and Y east")});
+         warning("feed-angles",
+                 "RECEPTOR_ANGLE in FEED has turned feeds, and is not applied: {}; that is "
+                 "right only if the model is in the feeds' frame, or the data were corrected",
+                 !linear ? "RL is taken as Q + iU"
+                 : east  ? "X is taken to point east, and Y north"
+                         : "X is taken to point north, and Y east")});
   }
   return east;
 } catch (const std::exception& error) {
@@ -77,7 +78,8 @@ bool read_orientation(const Table& set, bool by_pyuvdata, Description& descripti
   if (by_pyuvdata) {
     description.odd_feeds = fault;
   } else {
-    description.polarisation_doubts.push_back({"QUV", fault + ", and are not applied"});
+    description.polarisation_doubts.push_back(
+        {"QUV", warning("feed-angles", "{}, and are not applied", fault)});
   }
   return false;
 }
@@ -111,10 +113,11 @@ SetConvention interpret_correlations(const Table& set, bool pyuvdata_in_history,
   for (const char parameter : negated) {
     description.polarisation_doubts.push_back(
         {{parameter},
-         fmt::format("pyuvdata wrote it {0}, so {1} has the opposite sign to WSClean's; that is "
-                     "right for the true sky, but negate {1} in a model that WSClean or CASA made "
-                     "from this set",
-                     how, parameter)});
+         warning("polarisation-sign",
+                 "pyuvdata wrote it {0}, so {1} has the opposite sign to WSClean's; that is "
+                 "right for the true sky, but negate {1} in a model that WSClean or CASA made "
+                 "from this set",
+                 how, parameter)});
   }
   return {east, !conjugated};
 }

@@ -179,7 +179,8 @@ Header read_header(const Table& set, const OpenOptions& options) {
   if (description.units.empty()) description.units = first_of(data.keyword("UNIT"));
   header.history = read_history_table(set);
   if (!header.history.fault.empty()) {
-    description.warnings.push_back(header.history.fault + ", so any record in it is not known");
+    description.warnings.push_back(warning(
+        "history-unreadable", "{}, so any record in it is not known", header.history.fault));
   }
   const SetConvention convention =
       interpret_correlations(set, header.history.names_pyuvdata, description);

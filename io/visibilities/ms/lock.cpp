@@ -58,7 +58,7 @@ Lock::Lock(const std::filesystem::path& table, bool to_write)
     return;
   }
   const pid_t holder = holder_of(descriptor_, presence_byte, F_WRLCK).value_or(0);
-  fail(ErrorKind::system, "another program{} {}; let it finish, or close the table there",
+  fail(cause::locked, "another program{} {}; let it finish, or close the table there",
        holder > 0 ? fmt::format(" (process {})", holder) : "",
        to_write ? "has it open" : "is writing to it");
 }

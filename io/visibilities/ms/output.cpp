@@ -64,7 +64,7 @@ void check_destination(const Table& set, const Header& header, const Destination
          quote(name));
   }
   if (!destination.overwrite) {
-    fail(ErrorKind::system,
+    fail(cause::exists,
          "the column {} exists; give --force to overwrite its selected rows (the others are kept), "
          "or another --output-column",
          name);
@@ -114,7 +114,7 @@ void Output::require_room(std::size_t bytes) const {
   std::error_code unknown;
   const auto disk = std::filesystem::space(destination_.path, unknown);
   if (!unknown && disk.capacity > 0 && disk.available < bytes) {
-    fail(ErrorKind::system, "no space left on the disk: {} needs {:.4g} MB and {:.4g} MB is free",
+    fail(cause::no_space, "no space left on the disk: {} needs {:.4g} MB and {:.4g} MB is free",
          destination_.column, static_cast<double>(bytes) / 1e6,
          static_cast<double>(disk.available) / 1e6);
   }

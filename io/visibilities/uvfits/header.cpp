@@ -200,8 +200,9 @@ bool orient_as_pyuvdata(const std::optional<std::string>& orientation, Descripti
     return false;
   }
   description.polarisation_doubts.push_back(
-      {"QV", fmt::format("it has no XORIENT, so X is taken to point east, as pyuvdata does for {}",
-                         description.telescope)});
+      {"QV",
+       warning("x-feed", "it has no XORIENT, so X is taken to point east, as pyuvdata does for {}",
+               description.telescope)});
   return true;
 }
 
