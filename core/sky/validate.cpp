@@ -278,7 +278,7 @@ void validate(const SkyModel& model, const Observation& observation) {
       require(!component.shape.absolute || observation.phase_centre,
               "an absolute orientation needs the observation's phase centre");
     } catch (const Error& error) {
-      fail(error.kind(), "component {}{}: {}", index + 1,
+      fail(error, "component {}{}: {}", index + 1,
            component.name.empty() ? "" : " " + quote(component.name), error.what());
     }
   }
