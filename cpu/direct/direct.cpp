@@ -150,11 +150,11 @@ class Direct : public RowSum {
     for (auto& worker : workers) worker = std::make_unique<TileWorker<Real>>(*sources_, work.block);
 
 #pragma omp parallel for schedule(dynamic) num_threads(static_cast <int>(workers.size()))
-    for (std::size_t tile = 0; tile < tiles.size(); ++tile) {
+    for (const auto& tile : tiles) {
       bool wanted = work.progress.advance(0);
       if (!wanted) continue;
       TileWorker<Real>& worker = *workers[omp_get_thread_num()];
-      const auto [rows, channels] = tiles[tile];
+      const auto [rows, channels] = tile;
       worker.start(std::span(work.rows).subspan(rows.first, rows.count), channels);
       std::visit([&](const auto& data) { worker.prefetch(data); }, work.block.data);
       const std::vector<Batch>& batches = sources_->batches;
