@@ -38,6 +38,8 @@ struct Field {
   /// Where the antennas point, if the file says so in a frame that models can be given in.
   /// Otherwise take the centre.
   std::optional<Direction> pointing = {};
+  /// Why its rows do not follow the equation, with a remedy; empty if they do.
+  std::string fault = {};
 };
 
 /// Channels that share their correlations: one or more spectral windows.
@@ -243,6 +245,18 @@ struct RowGranularity {
 
 class VisibilityFile : public BlockSource {
  public:
+  /// Throws what opening to write and start_copy() would refuse. It changes nothing on the disk,
+  /// and needs no `to_write`.
+  virtual void check_destination(const Destination& /*destination*/) const {}
+
+  /// What other programs would make of a result for these fields, which may leave out some of the
+  /// cross-correlations. The warnings do not name the file.
+  virtual Warnings warnings_about(const Destination& /*destination*/,
+                                  const std::vector<const Field*>& /*fields*/,
+                                  bool /*leaves_rows_out*/) const {
+    return {};
+  }
+
   /// Cuts the file into blocks that fit `memory`, and starts a copy that will differ from it only
   /// in its visibilities and the lines of `history`. Call this before read().
   virtual std::unique_ptr<BlockSink> start_copy(const Destination& destination,

@@ -17,6 +17,9 @@ std::string lack_of_centre(const Field& field) {
 }
 
 void require_geometry(const Field& field, const Selection& selection) {
+  if (!field.fault.empty()) {
+    fail(ErrorKind::unsupported, "field {}: {}", to_string(field), field.fault);
+  }
   if (field.phasing == Phasing::near_field) {
     fail(ErrorKind::unsupported,
          "field {} is near-field, and skymodel's sources are infinitely far away; phase it to the "

@@ -34,6 +34,9 @@ void require_changeable(const std::filesystem::path& table) {
     fail(ErrorKind::system, "cannot write to it: {}; the result has to go into a column of it",
          std::strerror(errno));
   }
+  if (access((table / "table.lock").c_str(), W_OK) != 0 && errno != ENOENT) {
+    fail(ErrorKind::system, "cannot write to its table.lock: {}", std::strerror(errno));
+  }
 }
 
 /// A table under its lock. A writer starts by clearing what killed runs left.
@@ -57,16 +60,14 @@ struct LockedTable {
 class MeasurementSet : public VisibilityFile {
  public:
   MeasurementSet(const std::filesystem::path& path, const OpenOptions& options)
-      : set_(path, options.to_write, options.locked_for_us),
+      : to_write_(options.to_write),
+        set_(path, options.to_write, options.locked_for_us),
         header_(read_header(set_.table, options)),
         reader_(set_.table, header_) {
     header_.description.path = path;
     const auto history = set_.table.subtable("HISTORY");
     if (!options.to_write || !history) return;
-    if (!header_.history.fault.empty()) {
-      fail(ErrorKind::input, "{}; restore that folder from a copy, or move it out of the set",
-           header_.history.fault);
-    }
+    require_sound_history();
     at_place("HISTORY", [&] { history_.emplace(*history, true); });
   }
 
@@ -76,11 +77,26 @@ class MeasurementSet : public VisibilityFile {
     at_set(description().path, ErrorKind::input, [&] { reader_.survey(visit); });
   }
 
+  void check_destination(const Destination& destination) const override {
+    at_set(description().path, ErrorKind::system, [&] {
+      require_changeable(set_.table.folder());
+      if (set_.lock && !to_write_) set_.lock->require_unshared();
+      if (const auto history = set_.table.subtable("HISTORY"); history && !history_) {
+        require_sound_history();
+        at_place("HISTORY", [&] {
+          require_changeable(*history);
+          Lock(*history, false).require_unshared();
+        });
+      }
+      ms::check_destination(set_.table, header_, destination);
+    });
+  }
+
   std::unique_ptr<BlockSink> start_copy(const Destination& destination,
                                         const std::vector<std::string>& history,
                                         std::size_t memory) override {
+    check_destination(destination);
     return at_set(description().path, ErrorKind::system, [&] {
-      check_destination(set_.table, header_, destination);
       const Output::Locks locks = {*set_.lock, history_ ? history_->lock.get() : nullptr};
       return std::make_unique<Output>(set_.table, header_, locks, destination, history,
                                       reader_.plan(memory, block_memory()));
@@ -99,6 +115,13 @@ class MeasurementSet : public VisibilityFile {
   }
 
  private:
+  void require_sound_history() const {
+    if (header_.history.fault.empty()) return;
+    fail(ErrorKind::input, "{}; restore that folder from a copy, or move it out of the set",
+         header_.history.fault);
+  }
+
+  bool to_write_;
   LockedTable set_;
   std::optional<LockedTable> history_;
   Header header_;

@@ -43,6 +43,13 @@ bool try_lock(int descriptor, off_t byte, short type) {
   return fcntl(descriptor, F_OFD_SETLK, &request) == 0 || (errno != EAGAIN && errno != EACCES);
 }
 
+[[noreturn]] void fail_as_locked(int descriptor, bool to_write) {
+  const pid_t holder = holder_of(descriptor, presence_byte, F_WRLCK).value_or(0);
+  fail(cause::locked, "another program{} {}; let it finish, or close the table there",
+       holder > 0 ? fmt::format(" (process {})", holder) : "",
+       to_write ? "has it open" : "is writing to it");
+}
+
 }  // namespace
 
 Lock::Lock(const std::filesystem::path& table, bool to_write)
@@ -57,10 +64,11 @@ Lock::Lock(const std::filesystem::path& table, bool to_write)
     if (to_write) unlink_from_copies(table / "table.lock");
     return;
   }
-  const pid_t holder = holder_of(descriptor_, presence_byte, F_WRLCK).value_or(0);
-  fail(cause::locked, "another program{} {}; let it finish, or close the table there",
-       holder > 0 ? fmt::format(" (process {})", holder) : "",
-       to_write ? "has it open" : "is writing to it");
+  fail_as_locked(descriptor_, to_write);
+}
+
+void Lock::require_unshared() const {
+  if (is_shared()) fail_as_locked(descriptor_, true);
 }
 
 /// table.lock is the one file that is written in place, which would damage a copy of the table that

@@ -15,6 +15,9 @@ class Lock {
   /// Never waits. Readers exclude writers; a writer excludes all who have the table open.
   Lock(const std::filesystem::path& table, bool to_write);
 
+  /// Throws where a writer's lock would be refused.
+  void require_unshared() const;
+
   /// Whether another program has the table open, or is waiting to open it.
   bool is_shared() const;
 

@@ -47,9 +47,7 @@ double time_now() {
   return unix_epoch + std::chrono::duration<double>(now).count();
 }
 
-}  // namespace
-
-void check_destination(const Table& set, const Header& header, const Destination& destination) {
+void check_column(const Table& set, const Header& header, const Destination& destination) {
   const std::string& name = destination.column;
   const bool exists = set.has(name);
   if (exists ? std::ranges::count(header.description.columns, name) == 0
@@ -83,41 +81,51 @@ void check_destination(const Table& set, const Header& header, const Destination
   }
 }
 
+/// Of the new column, and of those that must move out of the old one's files.
+std::size_t bytes_needed(const Table& set, const Header& header, const std::string& column) {
+  std::size_t bytes = header.all_samples * sizeof(std::complex<float>);
+  if (!set.has(column)) return bytes;
+  const Manager manager = manager_of(set, column);
+  for (const std::filesystem::path& file : files_of(set.folder(), {manager.number})) {
+    // It could be removed, but the owner made it read-only to keep it.
+    if (access(file.c_str(), W_OK) != 0) {
+      fail(ErrorKind::system, "cannot replace {}: its file {} is read-only", column,
+           file.filename().string());
+    }
+    if (manager.columns.size() > 1) bytes += file_size(file);
+  }
+  return bytes;
+}
+
+}  // namespace
+
+void check_destination(const Table& set, const Header& header, const Destination& destination) {
+  check_column(set, header, destination);
+  const std::size_t bytes = bytes_needed(set, header, destination.column);
+  std::error_code unknown;
+  const auto disk = std::filesystem::space(set.folder(), unknown);
+  if (!unknown && disk.capacity > 0 && disk.available < bytes) {
+    fail(cause::no_space, "no space left on the disk: {} needs {:.4g} MB and {:.4g} MB is free",
+         destination.column, static_cast<double>(bytes) / 1e6,
+         static_cast<double>(disk.available) / 1e6);
+  }
+}
+
 Output::Output(const Table& set, const Header& header, Locks locks, const Destination& destination,
                const std::vector<std::string>& history, CachePlan cache)
     : header_(header), destination_(destination), set_(set.folder(), locks.set) {
   if (!destination.model_only) record_ = header.record;
   record_.insert(record_.end(), history.begin(), history.end());
 
-  std::size_t bytes = header.all_samples * sizeof(std::complex<float>);
   if (set.has(destination.column)) {
     replaced_ = manager_of(set, destination.column);
     kept_record_ = read_record(set[destination.column], header.history);
-    for (const std::filesystem::path& file : set_.files(*replaced_)) {
-      // It could be removed, but the owner made it read-only to keep it.
-      if (access(file.c_str(), W_OK) != 0) {
-        fail(ErrorKind::system, "cannot replace {}: its file {} is read-only", destination.column,
-             file.filename().string());
-      }
-      if (!other_columns().empty()) bytes += file_size(file);
-    }
   }
-  require_room(bytes);
   if (locks.history != nullptr) {
     history_.emplace(*set.subtable("HISTORY"), *locks.history);
     draft_history(history);
   }
   add_column(cache);
-}
-
-void Output::require_room(std::size_t bytes) const {
-  std::error_code unknown;
-  const auto disk = std::filesystem::space(destination_.path, unknown);
-  if (!unknown && disk.capacity > 0 && disk.available < bytes) {
-    fail(cause::no_space, "no space left on the disk: {} needs {:.4g} MB and {:.4g} MB is free",
-         destination_.column, static_cast<double>(bytes) / 1e6,
-         static_cast<double>(disk.available) / 1e6);
-  }
 }
 
 std::vector<std::string> Output::other_columns() const {

@@ -24,7 +24,6 @@ class Output : public BlockSink {
   PendingOutput pending() override { return {set_.draft().folder()}; }
 
  private:
-  void require_room(std::size_t bytes) const;
   void add_column(CachePlan cache);
   void draft_history(const std::vector<std::string>& entries);
   void require_data(const Block& block) const;

@@ -49,15 +49,6 @@ std::optional<unsigned> owner_of(const fs::path& file) {
   return parsed.ec == std::errc() ? std::optional(number) : std::nullopt;
 }
 
-std::vector<fs::path> files_of(const fs::path& folder, const std::set<unsigned>& managers) {
-  std::vector<fs::path> files;
-  for (const auto& entry : fs::directory_iterator(folder)) {
-    const auto owner = owner_of(entry);
-    if (owner && managers.contains(*owner)) files.push_back(entry);
-  }
-  return files;
-}
-
 std::set<unsigned> manager_numbers(const Table& table) {
   std::set<unsigned> numbers;
   for (const Manager& manager : table.managers()) numbers.insert(manager.number);
@@ -77,6 +68,15 @@ void clear_work(const fs::path& work, const std::set<unsigned>& in_use) {
 }
 
 }  // namespace
+
+std::vector<fs::path> files_of(const fs::path& folder, const std::set<unsigned>& managers) {
+  std::vector<fs::path> files;
+  for (const auto& entry : fs::directory_iterator(folder)) {
+    const auto owner = owner_of(entry);
+    if (owner && managers.contains(*owner)) files.push_back(entry);
+  }
+  return files;
+}
 
 Revision::Revision(const fs::path& table, const Lock& lock)
     // Two deep, so that casacore finds no subtable's path to be relative to the draft's parent.
@@ -98,10 +98,6 @@ Revision::Revision(const fs::path& table, const Lock& lock)
   }
   draft_->flush();
   fs::copy_file(draft_folder_ / "table.dat", work_.path() / restated_name);
-}
-
-std::vector<fs::path> Revision::files(const Manager& manager) const {
-  return files_of(table_, {manager.number});
 }
 
 void Revision::remove_manager(const Manager& manager,

@@ -8,6 +8,10 @@
 
 namespace skymodel::io::ms {
 
+/// The storage files in a table's folder that belong to the managers with these numbers.
+std::vector<std::filesystem::path> files_of(const std::filesystem::path& folder,
+                                            const std::set<unsigned>& managers);
+
 /// A change to a table that happens at one instant, or not at all.
 ///
 /// casacore changes a table's files in place and in no safe order, so it is given a draft: a hidden
@@ -20,9 +24,6 @@ class Revision {
   Revision(const std::filesystem::path& table, const Lock& lock);
 
   Table& draft() { return *draft_; }
-
-  /// The table's own, not the draft's.
-  std::vector<std::filesystem::path> files(const Manager& manager) const;
 
   /// Removes a manager from the draft. Of its columns, `other_columns` move to a new one.
   void remove_manager(const Manager& manager, const std::vector<std::string>& other_columns);
