@@ -28,6 +28,9 @@ add_subdirectory(bindings/c)
 add_subdirectory(cli)
 add_subdirectory(mpi)
 
+include(packaging/skymodel-cxx17.cmake)
+skymodel_add_cxx17_targets(GLOBAL)
+
 if(PROJECT_IS_TOP_LEVEL AND NOT SKYMODEL_SANITIZE)
   add_subdirectory(packaging)
 endif()

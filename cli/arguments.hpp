@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "commands/convert/convert.hpp"
 #include "commands/image/dirty_image.hpp"
 #include "commands/simulate/simulate.hpp"
+#include "pipeline/convert.hpp"
 #include "skymodel/files.hpp"
 
 namespace skymodel::cli {

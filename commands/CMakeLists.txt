@@ -8,13 +8,12 @@ set_source_files_properties(drawing/font.cpp PROPERTIES
   COMPILE_DEFINITIONS SKYMODEL_FONT="${SKYMODEL_FONT}" OBJECT_DEPENDS ${SKYMODEL_FONT})
 
 add_library(skymodel_commands STATIC
-  convert/convert.cpp
   simulate/built_in_arrays.cpp
   simulate/simulate.cpp
   simulate/tracking.cpp)
 target_compile_definitions(skymodel_commands PRIVATE SKYMODEL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(skymodel_commands PUBLIC skymodel::io
-                      PRIVATE skymodel_io_convert skymodel_io_formats OpenMP::OpenMP_CXX)
+                      PRIVATE skymodel_io_formats OpenMP::OpenMP_CXX)
 
 add_library(skymodel_pictures STATIC
   drawing/canvas.cpp
@@ -30,6 +29,7 @@ add_library(skymodel_pictures STATIC
   report/comparison.cpp
   report/curves.cpp
   report/page.cpp
+  report/page_file.cpp
   report/report_data.cpp)
 target_compile_definitions(skymodel_pictures PRIVATE SKYMODEL_VERSION="${PROJECT_VERSION}")
 target_compile_options(skymodel_pictures PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -5,6 +5,7 @@
 #include "cpu/executor.hpp"
 #include "engine/grid_planner.hpp"
 #include "engine/planner.hpp"
+#include "engine/short_work.hpp"
 
 namespace skymodel {
 
@@ -47,14 +48,14 @@ BlockPlanner::Planned BlockPlanner::for_channels(IndexRange channels) const {
   });
 }
 
-std::shared_ptr<const Engine> BlockPlanner::engine_for(const VisibilityBlock& block) const {
-  const Planned known = for_channels(channels_of(block));
+BlockPlanner::Planned BlockPlanner::for_block(const VisibilityBlock& block) const {
+  Planned known = for_channels(channels_of(block));
   const std::size_t rows = shape_of(block)[0];
   const double seconds = static_cast<double>(rows) * seconds_per_row(*known.plan);
   const bool may_pay =
       options_.method == Method::automatic && seconds > 0.02 + 20 * expanding_seconds(*sources_);
   if (!options_.typical_uvw.empty() || !(may_pay || options_.method == Method::grid)) {
-    return known.engine;
+    return known;
   }
 
   UvwSample sample(rows);
@@ -63,7 +64,18 @@ std::shared_ptr<const Engine> BlockPlanner::engine_for(const VisibilityBlock& bl
   options.expected_rows = rows;
   options.typical_uvw = sample.take();
   Plan own = make_plan(*sources_, channels_of(block), options, cpu_costs());
-  return uses(own, Method::grid) ? with_engine(std::move(own)).engine : known.engine;
+  return uses(own, Method::grid) ? with_engine(std::move(own)) : known;
+}
+
+void BlockPlanner::run(const VisibilityBlock& block, Operation operation,
+                       Progress& progress) const {
+  const Planned planned = for_block(block);
+  // Making a grid takes as long for a few rows as for many.
+  const bool makes_grid = uses(*planned.plan, Method::grid) && !*planned.has_run;
+  const ShortWork short_work(shape_of(block)[0],
+                             makes_grid ? INFINITY : seconds_per_row(*planned.plan));
+  planned.engine->apply(block, operation, progress);
+  *planned.has_run = true;
 }
 
 }  // namespace skymodel

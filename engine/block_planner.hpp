@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "core/methods/plan.hpp"
 #include "cpu/isa.hpp"
 #include "engine/plan_cache.hpp"
@@ -19,18 +21,18 @@ class BlockPlanner {
   /// Of the sources, and of that plan's tables and grids.
   std::size_t bytes() const;
 
-  void run(const VisibilityBlock& block, Operation operation, Progress& progress) const {
-    engine_for(block)->apply(block, operation, progress);
-  }
+  void run(const VisibilityBlock& block, Operation operation, Progress& progress) const;
 
  private:
   struct Planned {
     std::shared_ptr<const Plan> plan;
     std::shared_ptr<const Engine> engine;
     std::size_t bytes;
+    /// Set once the plan has run, and so has made any grids.
+    std::shared_ptr<std::atomic<bool>> has_run = std::make_shared<std::atomic<bool>>();
   };
 
-  std::shared_ptr<const Engine> engine_for(const VisibilityBlock& block) const;
+  Planned for_block(const VisibilityBlock& block) const;
   Planned with_engine(Plan plan) const;
   Planned for_channels(IndexRange channels) const;
 

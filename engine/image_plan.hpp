@@ -27,6 +27,7 @@ struct ImagePlan {
   SkyModel strip(std::size_t index) const;
   Options options_of_strips() const;
   Method method_of_strips(const Observation& observation) const;
+  double point_seconds() const;  ///< For one row.
 
   std::string name() const;
 
@@ -51,7 +52,6 @@ struct ImagePlan {
   std::optional<Precision> precision_for(std::span<const Baseline> rows) const;
   std::optional<GridPlan> choose(std::vector<Baseline> sample, std::size_t rows, std::size_t memory,
                                  bool may_sweep) const;
-  double point_seconds() const;
   std::size_t strip_height() const;
 };
 

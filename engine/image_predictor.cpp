@@ -5,6 +5,7 @@
 #include "core/base/memory_budget.hpp"
 #include "engine/distributed.hpp"
 #include "engine/options.hpp"
+#include "engine/short_work.hpp"
 
 namespace skymodel {
 
@@ -35,6 +36,9 @@ ImagePredictor::ImagePredictor(ImagePlan plan, Observation observation, std::siz
 void ImagePredictor::run(const VisibilityBlock& block, Operation operation,
                          Progress& progress) const {
   for (const VisibilityBlock& stretch : stretches_of(block, plan_.sky, false)) {
+    constexpr double seconds_a_sample = 2e-9;
+    const auto [rows, channels, correlations] = shape_of(stretch);
+    const ShortWork short_work(rows * channels * correlations, seconds_a_sample);
     if (operation == Operation::predict) zero_usable_rows(stretch, cores_.threads);
   }
   if (stretches_of(block, plan_.sky).empty()) return;
@@ -64,6 +68,7 @@ void ImagePredictor::from_kept_grid(const GridPlan& plan, cpu::Work& work) const
     if (!made->transform_sky(sky, 0, work.progress)) made.reset();
     return made;
   });
+  const ShortWork short_work(work.rows.size(), plan.seconds_per_row);
   if (grid != nullptr) degrid(*grid, 1, work);
 }
 
@@ -112,6 +117,7 @@ std::shared_ptr<const BlockPlanner> ImagePredictor::strip_for(std::size_t index,
 }
 
 void ImagePredictor::from_points(const cpu::Work& work) const {
+  const ShortWork short_work(work.rows.size(), plan_.point_seconds());
   cpu::Work own = work;
   for (const VisibilityBlock& stretch : stretches_of(work.block, plan_.sky)) {
     if (!work.progress.advance(0)) return;

@@ -11,16 +11,33 @@
 #include "engine/costs/cost_model.hpp"
 #include "engine/gpus.hpp"
 #include "engine/options.hpp"
+#include "engine/short_work.hpp"
 
 namespace skymodel {
 namespace {
+
+constexpr double seconds_a_sample = 2e-7;
+
+double seconds_to_image(const GridDesign& design, std::size_t samples) {
+  return cpu_costs().transform_seconds({{}, 1, 0, false}, design) +
+         seconds_a_sample * static_cast<double>(samples);
+}
+
+/// Stokes I looks the same to feeds that all turn together.
+bool turn_together(const std::vector<Antenna>& antennas) {
+  return std::ranges::all_of(antennas, [&](const Antenna& it) {
+    const Antenna::FeedAngles& angles = it.feed_angles;
+    return angles == antennas.front().feed_angles && std::abs(std::cos(angles.x - angles.y)) < 1e-3;
+  });
+}
 
 Image checked_geometry(const Image& frame, const Observation& observation, const Options& options) {
   validate(options);
   validate(observation);
   if (smearing_of(options).any()) fail(ErrorKind::usage, "an image cannot be made with smearing");
-  if (!turned_feeds(observation.antennas).empty()) {
-    fail(ErrorKind::unsupported, "an image needs every feed at its nominal angle");
+  if (!turn_together(observation.antennas)) {
+    fail(ErrorKind::unsupported,
+         "an image needs every feed at its nominal angle, or all of them turned together");
   }
   if (options.method != Method::automatic && options.method != Method::grid) {
     fail(ErrorKind::usage, "an image is made by the grid method, not by {}",
@@ -59,8 +76,7 @@ ImagingPlan::ImagingPlan(const Image& frame, const Observation& observation, Opt
 
 std::optional<int> ImagingPlan::gpu_for(const GridDesign& design, std::size_t samples) const {
   if (options_.device != "auto") return gpu_;
-  const double seconds = cpu_costs().transform_seconds({{}, 1, 0, false}, design) +
-                         2e-7 * static_cast<double>(samples);
+  const double seconds = seconds_to_image(design, samples);
   if (seconds_left_for_a_gpu(seconds, static_cast<double>(samples)) <= 0) return {};
   std::optional<int> working;
   const auto use = [&](int gpu) {
@@ -78,6 +94,7 @@ std::pair<double, Triple> ImagingPlan::survey(const WeightedRows& rows) const {
   const std::size_t channels = shape_of(rows.block)[1];
   std::vector<double> weights(shape_of(rows.block)[0]);
   std::vector<std::complex<double>> values(threads * channels);
+  const ShortWork short_work(weights.size() * channels, seconds_a_sample);
 #pragma omp parallel for num_threads(threads)
   for (std::size_t row = 0; row < weights.size(); ++row) {
     weights[row] = rows.weigh(row, &values[omp_get_thread_num() * channels]);
@@ -122,12 +139,13 @@ std::string ImagingPlan::run(const AdjointJob& job, const RowSource& source,
   if (gpu) {
     cuda::add_adjoint(job, source, *gpu, thread_count(options_), progress);
   } else {
+    const ShortWork short_work(seconds_to_image(job.design, samples));
     cpu::Adjoint adjoint(job, {thread_count(options_)});
     do {
       source([&](const WeightedRows& rows) { adjoint.add(rows, progress); });
     } while (adjoint.finish_sweep(progress));
   }
-  progress.rethrow_if_cancelled();
+  progress.finish();
   return gpu ? fmt::format("cuda:{}", *gpu) : "cpu";
 }
 

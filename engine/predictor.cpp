@@ -93,7 +93,7 @@ class Predictor::Planning {
     Progress progress(options_.progress, static_cast<double>(shape[0] * shape[1]) *
                                              static_cast<double>(plan->components));
     plan->model.run(block, operation, progress);
-    progress.rethrow_if_cancelled();
+    block.cuda_stream ? progress.rethrow_if_cancelled() : progress.finish();
   }
 
  private:

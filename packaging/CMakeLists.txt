@@ -38,7 +38,8 @@ set(cmake_folder ${CMAKE_INSTALL_LIBDIR}/cmake/skymodel)
 install(EXPORT skymodel NAMESPACE skymodel:: FILE skymodel-targets.cmake
         DESTINATION ${cmake_folder})
 write_basic_package_version_file(skymodel-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES skymodel-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/skymodel-config-version.cmake
+install(FILES skymodel-config.cmake skymodel-cxx17.cmake
+              ${CMAKE_CURRENT_BINARY_DIR}/skymodel-config-version.cmake
         DESTINATION ${cmake_folder})
 
 # The .pc files find the rest from their own place, so that the tree can be moved.

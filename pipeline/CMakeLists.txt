@@ -3,12 +3,15 @@ add_library(skymodel_io STATIC
   checks/requirements.cpp
   checks/warning_log.cpp
   checks/warnings.cpp
+  convert.cpp
   file_list.cpp
   files.cpp
   findings.cpp
   history/history.cpp
   history/subtraction_history.cpp
   job.cpp
+  library/memory_model.cpp
+  library/reader.cpp
   plans/apparent_sky.cpp
   plans/plans.cpp
   plans/prediction_cache.cpp
@@ -27,4 +30,4 @@ target_compile_definitions(skymodel_io PRIVATE SKYMODEL_VERSION="${PROJECT_VERSI
 # Lets the compiler turn a choice between numbers into vector code.
 target_compile_options(skymodel_io PRIVATE -fno-trapping-math)
 target_link_libraries(skymodel_io PUBLIC skymodel skymodel_io_choice
-                      PRIVATE skymodel_io_formats OpenMP::OpenMP_CXX Threads::Threads)
+                      PRIVATE skymodel_io_convert skymodel_io_formats OpenMP::OpenMP_CXX Threads::Threads)

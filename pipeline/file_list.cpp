@@ -162,6 +162,7 @@ class ListJob {
   FileOptions quiet_options() const {
     FileOptions options = options_;
     options.on_warning = {};
+    options.on_coded_warning = {};
     options.compute.progress = {};
     return options;
   }

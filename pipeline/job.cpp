@@ -77,6 +77,8 @@ class Job {
     io::stream(
         source_, [&](Block& block) { processor.process(block); }, *sink_, [&] { ranks_.abort(); });
     processor.finish(findings_);
+    // Rows with bad uvw were passed over. Ranks count only their own shares.
+    if (ranks_.size() == 1) progress_.report(progress_.total);
     if (observer != nullptr) {
       for (const std::span<double> sums : observer->close_sums()) ranks_.reduce(sums);
       if (ranks_.is_root()) observer->finish();

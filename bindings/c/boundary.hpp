@@ -22,7 +22,7 @@ namespace skymodel::c {
 struct Cancelled {};
 
 /// Exported for libskymodel-io alone.
-void set_last_error(std::string_view text) noexcept;
+void set_last_error(const char* code, std::string_view text) noexcept;
 
 inline int status_of(ErrorKind kind) {
   // In the order of ErrorKind. Nothing in C verifies, so nothing can fail to.
@@ -34,24 +34,24 @@ inline int status_of(ErrorKind kind) {
 
 /// Records the exception that is being handled.
 inline int status_of_exception() noexcept {
-  const auto failed = [](int status, const char* text) {
-    set_last_error(text);
+  const auto failed = [](int status, const char* code, const char* text) {
+    set_last_error(code, text);
     return status;
   };
   try {
     throw;
   } catch (const Error& error) {
-    return failed(status_of(error.kind()), error.what());
+    return failed(status_of(error.kind()), error.code(), error.what());
   } catch (const Cancelled&) {
-    return failed(SKYMODEL_CANCELLED, "the progress callback cancelled the work");
+    return failed(SKYMODEL_CANCELLED, "interrupted", "the progress callback cancelled the work");
   } catch (const std::bad_alloc&) {
-    return failed(SKYMODEL_ERROR_MEMORY, "out of memory");
+    return failed(SKYMODEL_ERROR_MEMORY, "memory", "out of memory");
   } catch (const std::system_error& error) {
-    return failed(SKYMODEL_ERROR_SYSTEM, error.what());
+    return failed(SKYMODEL_ERROR_SYSTEM, "system", error.what());
   } catch (const std::exception& error) {
-    return failed(SKYMODEL_ERROR_INTERNAL, error.what());
+    return failed(SKYMODEL_ERROR_INTERNAL, "internal", error.what());
   } catch (...) {
-    return failed(SKYMODEL_ERROR_INTERNAL, "an unknown exception was thrown");
+    return failed(SKYMODEL_ERROR_INTERNAL, "internal", "an unknown exception was thrown");
   }
 }
 

@@ -21,4 +21,9 @@ void Progress::rethrow_if_cancelled() const {
   if (cause_) std::rethrow_exception(cause_);
 }
 
+void Progress::finish() const {
+  rethrow_if_cancelled();
+  if (callback_ != nullptr) (*callback_)(total_, total_);
+}
+
 }  // namespace skymodel

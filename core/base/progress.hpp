@@ -25,6 +25,9 @@ class Progress {
 
   void rethrow_if_cancelled() const;
 
+  /// The same, and then reports the total.
+  void finish() const;
+
  private:
   using Clock = std::chrono::steady_clock;
 

@@ -219,6 +219,11 @@ std::vector<bool> faulty_pixels(const Image& image, double largest_t) {
   return marks;
 }
 
+void validate_layout(const Image& image) {
+  validate_geometry(image);
+  validate_coefficients(image);
+}
+
 void validate(const Direction& direction) {
   require(std::abs(direction.ra) <= 4 * pi,
           "the right ascension is {:g} degrees; it must be within 720 of 0", direction.ra / degree);
@@ -285,8 +290,7 @@ void validate(const SkyModel& model, const Observation& observation) {
   for (std::size_t index = 0; index < model.images.size(); ++index) {
     const Image& image = model.images[index];
     at_place(fmt::format("image {}", index + 1), [&] {
-      validate_geometry(image);
-      validate_coefficients(image);
+      validate_layout(image);
       validate_pixels(image, lowest, highest);
       if (image.corner.origin) validate_origin(*image.corner.origin, observation);
     });

@@ -11,6 +11,8 @@ namespace skymodel {
 
 void validate(const Direction& direction);
 void validate(const Component& component);
+/// All of an image but its pixels' values.
+void validate_layout(const Image& image);
 void validate(const Observation& observation);
 void validate(Smearing smearing, const Observation& observation);
 

@@ -93,6 +93,8 @@ struct FileOptions {
   std::optional<double> horizon = {};
   /// For a Measurement Set's HISTORY table.
   std::string command_line = {};
+  /// As `on_warning`, with the manual's code for each.
+  std::function<void(const std::string& code, const std::string& text)> on_coded_warning = {};
 };
 
 struct ModelIdentity {
@@ -145,5 +147,27 @@ Summary add(const std::filesystem::path& visibilities, const Paths& models,
             const FileOptions& options = {});
 Summary predict(const std::filesystem::path& visibilities, const Paths& models,
                 const FileOptions& options = {});
+
+/// The same for a model in memory, which may be empty. The history knows it by the fingerprint that
+/// it would have in a file. (Overloads would break programs that take the addresses of those
+/// above.)
+Summary subtract_model(const std::filesystem::path& visibilities, const SkyModel& model,
+                       const FileOptions& options = {});
+Summary add_model(const std::filesystem::path& visibilities, const SkyModel& model,
+                  const FileOptions& options = {});
+Summary predict_model(const std::filesystem::path& visibilities, const SkyModel& model,
+                      const FileOptions& options = {});
+
+struct WriteOptions {
+  std::string format = {};  ///< "table" or "list". Empty: told by the file's extension.
+  /// Where offsets are measured from. With it, they are written as absolute positions.
+  std::optional<Direction> centre = {};
+  bool drop_patches = false;
+  bool force = false;
+};
+
+/// Writes text, as `skymodel convert` does. An image becomes its points.
+Summary write_model(const std::filesystem::path& path, const SkyModel& model,
+                    const WriteOptions& options = {});
 
 }  // namespace skymodel::io

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <numbers>
 #include <optional>
 #include <string>
 #include <vector>
@@ -41,10 +40,12 @@ struct Antenna {
   double diameter = 0;  ///< In metres. Zero: unknown.
   /// In radians from north through east. Turning circular feeds delays R and advances L.
   struct FeedAngles {
-    bool operator==(const FeedAngles&) const = default;
+    bool operator==(const FeedAngles& other) const {
+      return x == other.x && y == other.y && r == other.r && l == other.l;
+    }
 
     double x = 0;
-    double y = std::numbers::pi / 2;
+    double y = 1.5707963267948966;  ///< pi / 2
     double r = 0;
     double l = 0;
   } feed_angles = {};

@@ -23,12 +23,13 @@ struct Options {
   /// Bounds the rms error, relative to the larger of the visibilities' own rms and the
   /// root-sum-square of the component fluxes. From 1e-2 to 1e-11.
   double accuracy = 1e-5;
-  /// 0: as OpenMP would, which by default is the cores that this process may use.
+  /// 0: as OpenMP would, which by default is the cores that this process may use. Work of under
+  /// a millisecond stays on the calling thread.
   int threads = 0;
   /// Called now and then, on the calling thread, with the terms (rows x channels x components)
-  /// done and in all. To cancel, throw: the exception reaches the caller, and the block is left
-  /// partly changed. The plan's GPUs are held meanwhile, so it must neither predict on them nor
-  /// wait for a thread that does.
+  /// done and in all, which are equal the last time. To cancel, throw: the exception reaches the
+  /// caller, and the block is left partly changed. The plan's GPUs are held meanwhile, so it must
+  /// neither predict on them nor wait for a thread that does.
   std::function<void(double done, double total)> progress = {};
   /// Roughly how many rows the whole job has, so that "auto" can leave a small one on the CPU.
   std::size_t expected_rows = 1'000'000;

@@ -33,6 +33,9 @@ enum {
 /* The text of this thread's latest failure. It lasts until the next one. */
 const char* skymodel_last_error(void);
 
+/* The manual's code for that failure, such as "missing". Empty if there has been none. */
+const char* skymodel_last_error_code(void);
+
 /* Such as "0.1.0". */
 const char* skymodel_version(void);
 

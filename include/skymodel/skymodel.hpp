@@ -5,6 +5,7 @@
 #include "skymodel/imager.hpp"
 #include "skymodel/observation.hpp"
 #include "skymodel/predictor.hpp"
+#include "skymodel/reader.hpp"
 #include "skymodel/sky_model.hpp"
 #include "skymodel/version.h"
 #include "skymodel/visibility_block.hpp"

@@ -25,7 +25,12 @@ StrictError::StrictError(const std::string& message, Warnings all)
 void WarningLog::warn(const Warning& warning) {
   if (std::ranges::count(all_, warning) > 0) return;
   all_.push_back(warning);
-  if (started_ && options_.on_warning) options_.on_warning(warning.text);
+  if (started_) pass_on(warning);
+}
+
+void WarningLog::pass_on(const Warning& warning) const {
+  if (options_.on_warning) options_.on_warning(warning.text);
+  if (options_.on_coded_warning) options_.on_coded_warning(warning.code, warning.text);
 }
 
 void WarningLog::warn(const Warnings& warnings) {
@@ -33,8 +38,8 @@ void WarningLog::warn(const Warnings& warnings) {
 }
 
 void WarningLog::check() {
-  if (!std::exchange(started_, true) && options_.on_warning) {
-    std::ranges::for_each(all_, options_.on_warning, &Warning::text);
+  if (!std::exchange(started_, true)) {
+    for (const Warning& each : all_) pass_on(each);
   }
   if (!options_.strict) return;
   std::set<std::string> refused;

@@ -43,6 +43,8 @@ class WarningLog {
   }
 
  private:
+  void pass_on(const Warning& warning) const;
+
   const FileOptions& options_;
   Warnings all_;
   bool started_ = false;

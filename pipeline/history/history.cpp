@@ -71,7 +71,7 @@ std::uint64_t hash_of_row(const ModelFile& model, const Image& image, std::size_
   for (std::size_t x = 0; x < image.width; ++x) {
     if (pixels[x] == 0) continue;
     const auto [l, m] = grid.in_plane(static_cast<double>(x), static_cast<double>(y));
-    Hash hash = hash_of({l, m, grid.origin}, {pixels[x]});
+    Hash hash = hash_of({l, m, image.corner.origin}, {pixels[x]});
     add_band(hash, image.band_start, image.band_end);
     sum += hash.value();
   }

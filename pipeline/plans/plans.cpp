@@ -14,10 +14,7 @@ namespace {
 std::vector<Antenna> antennas_for(const SkyModel& model, const Description& file) {
   if (file.feeds == FeedLayout::plain) return {};
   if (file.feeds == FeedLayout::turned && !has_polarisation(model)) return {};
-  std::vector<Antenna> antennas = file.antennas;
-  // One more stands for those that the file does not list.
-  if (file.shared_feed_angles) antennas.push_back({.feed_angles = *file.shared_feed_angles});
-  return antennas;
+  return antennas_of_rows(file);
 }
 
 /// Each plan has its own copy of the model. Most files never return to a time, so few plans for
@@ -36,6 +33,12 @@ JobPredictor plain_predictor(const Problem& problem) {
 }
 
 }  // namespace
+
+std::vector<Antenna> antennas_of_rows(const Description& file) {
+  std::vector<Antenna> antennas = file.antennas;
+  if (file.shared_feed_angles) antennas.push_back({.feed_angles = *file.shared_feed_angles});
+  return antennas;
+}
 
 Plans::Plans(const SkyModel& model, const Selection& selection, Options options, Warn warn,
              const Strategy& strategy)

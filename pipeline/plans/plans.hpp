@@ -20,6 +20,9 @@ struct PlanKey {
   std::optional<Instant> instant = {};  ///< Only where the field is drifting.
 };
 
+/// The file's, and one more that stands for those that it does not list, if their feeds are known.
+std::vector<Antenna> antennas_of_rows(const Description& file);
+
 /// Makes a plan for each key, over the selected channels of its group of setups, and keeps those
 /// that fit.
 class Plans {

@@ -266,8 +266,10 @@ TEST_F(InC, TheProgressCallbackCancelsAndNoExceptionGetsOut) {
   predict_source();
   answer = 1;
   expect_failure(skymodel_predict(plan, &block), SKYMODEL_CANCELLED, "cancelled");
+  EXPECT_STREQ(skymodel_last_error_code(), "interrupted");
   answer = 2;
   expect_failure(skymodel_predict(plan, &block), SKYMODEL_ERROR_MEMORY, "out of memory");
+  EXPECT_STREQ(skymodel_last_error_code(), "memory");
 }
 
 }  // namespace

@@ -1,7 +1,9 @@
 #include "skymodel/predictor.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <thread>
+#include <utility>
 
 #include <gmock/gmock.h>
 #include <omp.h>
@@ -221,6 +223,43 @@ TEST_F(PredictorTest, AThrowFromTheProgressCallbackCancels) {
     EXPECT_THROW(predictor.predict(block_of(data)), Cancelled);
     EXPECT_EQ(data.back(), 0.0F);
   }
+}
+
+TEST_F(PredictorTest, ProgressEndsAtItsTotal) {
+  uvw[0] = NAN;
+  const std::vector<std::uint8_t> flags(rows * channels, 1);
+  VisibilityBlock block = block_of(data);
+  block.flags.emplace(flags.data(), std::array<std::size_t, 3>{rows, channels, 1});
+  for (const Method method : {Method::reference, Method::direct, Method::factored, Method::delay}) {
+    std::vector<double> heard;
+    const auto listen = [&](double done, double) { heard.push_back(done); };
+    Predictor(model, observation, {.device = "cpu", .method = method, .progress = listen})
+        .add(block);
+    EXPECT_TRUE(std::ranges::is_sorted(heard));
+    EXPECT_EQ(heard.back(), rows * channels * 70);
+  }
+}
+
+TEST_F(PredictorTest, OnlyWorkOfOverAMillisecondGetsATeam) {
+  int team = 0;
+  // The first report comes just before the sum, and so gets the team that the sum would.
+  const auto note_team = [&](double done, double) {
+    if (team > 0 || done > 0) return;
+    int members = 0;
+#pragma omp parallel num_threads(2) reduction(+ : members)
+    members += 1;
+    team = members;
+  };
+  const Options options = {
+      .device = "cpu", .method = Method::direct, .threads = 2, .progress = note_team};
+  const int levels = omp_get_max_active_levels();
+  Predictor(model, observation, options).predict(block_of(data));
+  EXPECT_EQ(std::exchange(team, 0), 1);
+  EXPECT_EQ(omp_get_max_active_levels(), levels);
+
+  model.components.resize(1000, model.components.front());
+  Predictor(model, observation, options).predict(block_of(data));
+  EXPECT_EQ(team, 2);
 }
 
 }  // namespace

@@ -87,8 +87,9 @@ def test_c_reads_a_model_file_through_both_libraries(skymodel, prefix):
 def test_the_libraries_have_sonames_and_only_public_symbols(prefix):
     public = (
         r"skymodel_[a-z_]+|SKYMODEL_\w+|typeinfo (name )?for skymodel::Error"
-        r"|skymodel::(Predictor|Imager)::(~?\2|operator=|[a-z_]+)(\[abi:cxx11\])?\(.*"
-        r"|skymodel::io::(read_models?|subtract|add|predict)\(.*|skymodel::c::set_last_error.*"
+        r"|skymodel::(?:io::)?(Predictor|Imager|Reader)::(~?\2|operator=|[a-z_]+)(\[abi:cxx11\])?\(.*"
+        r"|skymodel::io::(read_models?|write_model|(subtract|add|predict)(_model)?)\(.*"
+        r"|skymodel::c::set_last_error.*"
     )
     exported = set()
     for name in ("libskymodel.so", "libskymodel-io.so"):

@@ -111,6 +111,7 @@ double zenith_angle(Projection projection, double radius) {
 
 Position ImageGeometry::position_of(double x, double y) const {
   const auto [east, north] = in_plane(x, y);
+  if (!has_origin) return {east, north};
   if (is_plain_sin()) return {east, north, origin};
 
   const double radius = std::hypot(east, north);

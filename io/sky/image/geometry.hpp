@@ -28,6 +28,8 @@ struct ImageGeometry {
   std::array<double, 2> step_y = {};
   Projection projection = Projection::sin;
   std::array<double, 2> slant = {};  ///< PV2_1 and PV2_2 of SIN.
+  /// An image in memory may be about the phase centre, and have no origin. It is in plain SIN.
+  bool has_origin = true;
 
   std::size_t pixels() const { return width * height; }
 

@@ -8,7 +8,7 @@
 namespace skymodel::io {
 
 void snap_to_phase_centre(ModelFile& model, const Direction& phase_centre) {
-  if (!model.grid) return;
+  if (!model.grid || !model.grid->has_origin) return;
   Direction& origin = model.grid->origin;
   const auto is_at = [&](const Direction& direction) {
     // Half a unit in the last place of degrees that are printed to 13 digits.

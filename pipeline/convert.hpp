@@ -1,6 +1,6 @@
 #pragma once
 
-#include "skymodel/files.hpp"
+#include "io/sky/model_file.hpp"
 
 namespace skymodel::io {
 
@@ -14,7 +14,8 @@ struct Conversion {
 /// The format that convert() writes. Throws a usage Error if nothing says which.
 std::string target_format(const Conversion& conversion, const std::filesystem::path& output);
 
-/// Writes the chosen components of `models` to `options.output`.
-Summary convert(const Paths& models, const Conversion& conversion, const FileOptions& options);
+/// Writes the chosen components of `models` to `options.output`, or of those `already_read`.
+Summary convert(const Paths& models, const Conversion& conversion, const FileOptions& options,
+                std::optional<std::vector<ModelFile>> already_read = {});
 
 }  // namespace skymodel::io

@@ -1,4 +1,4 @@
-#include "commands/convert/convert.hpp"
+#include "pipeline/convert.hpp"
 
 #include <algorithm>
 #include <array>
@@ -49,7 +49,7 @@ const OutputFormat& output_format(const Conversion& conversion,
        output.string());
 }
 
-Warnings write_model(const SkyModel& sky, const OutputFormat& format, PendingFile& file) {
+Warnings write_lines(const SkyModel& sky, const OutputFormat& format, PendingFile& file) {
   std::ofstream stream(file.path());
   auto warnings = format.write(sky, [&](std::string_view line) {
     if (line.size() > LineReader::longest_line) {
@@ -130,7 +130,8 @@ std::string target_format(const Conversion& conversion, const std::filesystem::p
   return std::string(output_format(conversion, output).name);
 }
 
-Summary convert(const Paths& models, const Conversion& conversion, const FileOptions& options) try {
+Summary convert(const Paths& models, const Conversion& conversion, const FileOptions& options,
+                std::optional<std::vector<ModelFile>> already_read) try {
   const Stopwatch stopwatch;
   const OutputFormat& format = output_format(conversion, options.output);
   validate(options.selectors);
@@ -139,7 +140,8 @@ Summary convert(const Paths& models, const Conversion& conversion, const FileOpt
   PendingFile output({options.output, options.force}, 0);
 
   std::vector<ModelFile> files =
-      read_model_files(models, options.model, thread_count(options.compute));
+      already_read ? *std::move(already_read)
+                   : read_model_files(models, options.model, thread_count(options.compute));
   for (ModelFile& file : files) {
     if (conversion.centre) check_stated_centre(file, *conversion.centre);
   }
@@ -154,7 +156,7 @@ Summary convert(const Paths& models, const Conversion& conversion, const FileOpt
   }
   const SkyModel sky = prepare_for_text(std::move(files), conversion, format);
   summary.components = sky.components.size();
-  log.warn(write_model(sky, format, output));
+  log.warn(write_lines(sky, format, output));
   log.check();
   output.commit();
 

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "io/sky/model_file.hpp"
+
+namespace skymodel::io {
+
+/// As it would be had it been read: the components as one file, and each grid of images as another.
+/// So it gets the same checks, the same choice by selectors, and the same fingerprints.
+std::vector<ModelFile> as_model_files(SkyModel sky, const ModelOptions& options = {});
+
+}  // namespace skymodel::io
