@@ -29,13 +29,15 @@ void add_opening_options(const Group& command, io::FileOptions& options) {
               [&](Text text) { options.wait = parse_real(text); });
 }
 
-void add_data_options(const Group& command, io::FileOptions& options, Text fields) {
+void add_data_options(const Group& command, io::FileOptions& options, bool several_fields) {
   add_opening_options(command, options);
   const Group group = command.under("Data");
-  group.value("--field", fields, "The field to use. Required if there are several",
+  group.value("--field", several_fields ? "NAME|ID|LIST|all" : "NAME|ID",
+              several_fields ? "Such as 3C286 or 0,2-4. Required if there are several"
+                             : "The field to use. Required if there are several",
               [&](Text text) { options.field = text; });
-  group.repeated_value("--window", "ID[,ID...]", "The spectral windows to use. Default: all",
-                       [&](Text text) {
+  group.repeated_value("--window", "LIST",
+                       "The spectral windows to use, such as 0,2-4. Default: all", [&](Text text) {
                          for (const int id : parse_ids(text)) options.windows.push_back(id);
                        });
   group.value("--time-range", "START,END", "UTC, as 2024-01-02T03:04:05. Either may be empty",
@@ -116,6 +118,8 @@ void add_compute_options(const Group& command, io::FileOptions& options) {
   models.flag("--time-smearing", "Average the model over each integration", compute.time_smearing);
   models.flag("--bandwidth-smearing", "Average the model over each channel",
               compute.bandwidth_smearing);
+  models.value("--horizon", "DEGREES|none", "Leave out components while they are lower than this",
+               [&](Text text) { options.horizon = text == "none" ? -90 : parse_real(text); });
 
   add_resource_options(command, options);
   const Group group = command.under("Computing");
@@ -198,9 +202,13 @@ class Commands {
     const Group output = command.under("Output");
     output.value("--output-column", "NAME", "Of a Measurement Set. Default: " + column,
                  [this](Text text) { options_.output_column = parse_name(text); });
-    // predict takes the flag only to explain why it refuses it.
-    (which == Command::predict ? command.under("") : output)
-        .flag("--in-place", "Replace the data that are read, atomically", options_.in_place);
+    output.flag("--in-place",
+                which == Command::predict
+                    ? "Fill a Measurement Set's DATA, or the column that is read"
+                    : "Replace the data that are read, atomically",
+                options_.in_place);
+    output.flag("--skip-done", "Pass over a file that already has this very result",
+                options_.skip_done);
     if (which == Command::subtract) {
       output.flag("--again", "Subtract a model that the history says is already subtracted",
                   options_.again);
@@ -211,7 +219,7 @@ class Commands {
       output.value("--fill", "JY", "For rows that are not selected, in a new column. Default: 0",
                    [this](Text text) { options_.fill = parse_real(text); });
     }
-    add_data_options(command, options_, "NAME|ID|all");
+    add_data_options(command, options_, true);
     command.under("Data").value("--x-feed", "north|east",
                                 "Where the X feed points. Default: as the file says",
                                 [this](Text text) {
@@ -223,6 +231,9 @@ class Commands {
     add_model_options(command, options_.model);
     add_selector_options(command, options_.selectors);
     add_compute_options(command, options_);
+    command.under("Models").value(
+        "--smearing-interval", "SECONDS|spacing", "In place of the file's integration times",
+        [this](Text text) { options_.smearing_interval = parse_name(text); });
     command.under("Computing")
         .flag("--explain", "Print the plan and its estimated time, and do nothing",
               options_.explain);
@@ -241,7 +252,7 @@ class Commands {
                  [this](Text text) { arguments_.image.size = parse_count(text, 2); });
     output.value("--scale", "ANGLE", "Of a pixel, such as 2arcsec. Default: a third of the beam",
                  [this](Text text) { arguments_.image.scale = parse_pixel_size(text); });
-    add_data_options(command, options_, "NAME|ID");
+    add_data_options(command, options_, false);
     add_convention_option(command.under("Data"), options_);
     add_resource_options(command, options_);
   }

@@ -10,7 +10,7 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "core/base/fail.hpp"
+#include "core/base/threads.hpp"
 #include "io/output/pending_file.hpp"
 #include "io/output/pending_folder.hpp"
 #include "pipeline/checks/warning_log.hpp"
@@ -21,6 +21,7 @@ namespace {
 constexpr std::array stop_signals = {SIGINT, SIGTERM, SIGHUP};
 
 Words command_words;
+bool has_ended = false;
 /// Made beforehand, since a signal handler may not allocate.
 std::string interruption_json;
 
@@ -55,6 +56,18 @@ void stop_aloud(int signal) {
   if (!std::current_exception()) std::abort();
   Console console;
   Failure::current().report(console, command_words);
+  std::_Exit(1);
+}
+
+/// OpenMP prints a line and calls exit() if it cannot start its threads.
+void report_early_exit() {
+  if (has_ended) return;
+  discard_unfinished();
+  Console console;
+  Failure{fmt::format("a library ended the run, as OpenMP does if it cannot start a thread; {}",
+                      thread_remedy),
+          "system"}
+      .report(console, command_words);
   std::_Exit(1);
 }
 
@@ -94,6 +107,7 @@ void handle_signals(Words words, bool aloud) {
       interruption_json = Failure{"interrupted", "interrupted"}.to_report().json();
   }
   std::set_terminate(end_cleanly);
+  std::atexit(report_early_exit);
   for (const int signal : stop_signals) {
     // nohup has already chosen to ignore some.
     if (std::signal(signal, aloud ? stop_aloud : stop_quietly) == SIG_IGN)
@@ -102,6 +116,10 @@ void handle_signals(Words words, bool aloud) {
   // These become failed writes, which are reported and cleaned up after.
   std::signal(SIGXFSZ, SIG_IGN);
   std::signal(SIGPIPE, SIG_IGN);
+}
+
+void allow_exit() {
+  has_ended = true;
 }
 
 void print(const Report& report, const Arguments& arguments) {
@@ -140,6 +158,7 @@ Report Failure::to_report() const {
 }
 
 void Failure::report(Console& console, Words words) const {
+  allow_exit();
   console.message("error", reason);
   if (wants_json(words)) print_last(to_report().json());
 }

@@ -22,6 +22,9 @@ void discard_unfinished() noexcept;
 /// From now on a signal leaves nothing unfinished, and is reported if `aloud`.
 void handle_signals(Words words, bool aloud = true);
 
+/// Until this is called, exit() is reported as a failure.
+void allow_exit();
+
 /// Of a run that has finished. Throws if it cannot.
 void print(const Report& report, const Arguments& arguments);
 

@@ -1,14 +1,15 @@
 #include "cli/ending.hpp"
 #include "cli/program.hpp"
 
-int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only if reporting fails.
-  using namespace skymodel::cli;
-  const Words words(argv, argc);
+namespace skymodel::cli {
+namespace {
+
+int run_command(Words words) {
   reserve_standard_streams();
   handle_signals(words);
   Console console;
   try {
-    auto arguments = parse_arguments(argc, argv);
+    auto arguments = parse_arguments(static_cast<int>(words.size()), words.data());
     if (!arguments) return 0;
     arguments->options.compute.progress = std::bind_front(&Console::progress, &console);
     const Report report = run(*arguments, console);
@@ -20,4 +21,13 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only if
     failure.report(console, words);
     return failure.status;
   }
+}
+
+}  // namespace
+}  // namespace skymodel::cli
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only if reporting fails.
+  const int status = skymodel::cli::run_command({argv, static_cast<std::size_t>(argc)});
+  skymodel::cli::allow_exit();
+  return status;
 }

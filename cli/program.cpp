@@ -46,8 +46,17 @@ Report report_files(const io::Paths& paths, const io::FileOptions& options) {
 /// The models begin after the last visibilities, and there is at least one.
 io::Paths take_inputs(Arguments& arguments) {
   io::Paths& models = arguments.models;
-  const auto first_model =
-      std::find_if(models.rbegin() + 1, models.rend(), holds_visibilities).base();
+  const auto ending_of = [](const std::filesystem::path& path) {
+    return (path / "").parent_path().extension();
+  };
+  // One that is named like the first and is no file was mistyped, or is not yet whole.
+  const auto is_input = [&](const std::filesystem::path& path) {
+    std::error_code missing;
+    return holds_visibilities(path) ||
+           (!ending_of(path).empty() && ending_of(path) == ending_of(arguments.input) &&
+            !is_regular_file(path, missing));
+  };
+  const auto first_model = std::find_if(models.rbegin() + 1, models.rend(), is_input).base();
   io::Paths inputs = {arguments.input};
   inputs.insert(inputs.end(), models.begin(), first_model);
   models.erase(models.begin(), first_model);
@@ -69,7 +78,8 @@ Report run_operation(Operation operation, Arguments& arguments, Console& console
                   with_page ? &report_data : nullptr)
             .summary;
     Report report = report_operation(summary, arguments);
-    if (ranks.is_root() && with_page) write_page(arguments, report_data, summary.warnings, report);
+    if (ranks.is_root() && with_page && !summary.skipped)
+      write_page(arguments, report_data, summary.warnings, report);
     return report;
   }
   const io::ListSummary list = io::apply_to_list(
@@ -102,8 +112,6 @@ Report run(Arguments arguments, Console& console, io::Ranks& ranks) {
   if (arguments.quiet) console.hide_progress();
   if (ranks.is_root()) {
     arguments.options.on_warning = std::bind_front(&Console::message, &console, "warning");
-  } else {
-    arguments.options.strict = false;  // The root hears every rank's warnings, and judges them.
   }
   switch (arguments.command) {
     case Command::subtract:

@@ -47,6 +47,8 @@ class Report {
   /// What selectors or --drop-invalid left out. The line is shown only if there is any.
   void left_out(std::size_t components, double flux);
 
+  void clear_text() { text_.clear(); }
+
   const std::string& text() const { return text_; }
   std::string json() const;
 

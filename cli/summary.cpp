@@ -21,6 +21,11 @@ void report_components(const io::Summary& summary, Report& report) {
   report.set("flux", summary.flux);
   report.line("model", "{}, {:.6g} Jy", counted(summary.components, "component"), summary.flux);
   report.left_out(summary.components_left_out, summary.flux_left_out);
+  report.set("models", std::vector<std::string>());
+  for (std::size_t index = 0; index < summary.models.size(); ++index) {
+    report.set(fmt::format("models/{}/name", index), summary.models[index].name);
+    report.set(fmt::format("models/{}/fingerprint", index), summary.models[index].fingerprint);
+  }
 }
 
 void report_data(const io::Summary& summary, Report& report) {
@@ -69,6 +74,7 @@ void report_fit(const io::Summary& summary, const Arguments& arguments, Report& 
   report.set("rms_before", summary.rms_before);
   report.set("rms_after", summary.rms_after);
   report.set("model_scale", summary.model_scale);
+  report.set("chi_squared", summary.chi_squared);
   if (arguments.options.verify_rows > 0) {
     report.set("verify_error", summary.verify_error);
     report.set("verify_samples", summary.verify_samples);
@@ -90,6 +96,10 @@ void report_fit(const io::Summary& summary, const Arguments& arguments, Report& 
   }
 }
 
+void report_skipped(const io::Summary& summary, Report& report) {
+  report.line("skipped", "{} has this result already", output_text(summary));
+}
+
 }  // namespace
 
 Report report_operation(const io::Summary& summary, const Arguments& arguments) {
@@ -100,12 +110,17 @@ Report report_operation(const io::Summary& summary, const Arguments& arguments) 
   report.warnings(summary.warnings, summary.warning_codes);
   if (arguments.options.explain) {
     report_plan(summary, report);
-    return report;
+  } else {
+    report.line("time", "{}, with {} computing {:.3g} terms", duration_text(summary.seconds_total),
+                duration_text(summary.seconds_compute), summary.terms);
+    report_fit(summary, arguments, report);
+    if (!summary.output.empty()) report.line("written", "{}", output_text(summary));
   }
-  report.line("time", "{}, with {} computing {:.3g} terms", duration_text(summary.seconds_total),
-              duration_text(summary.seconds_compute), summary.terms);
-  report_fit(summary, arguments, report);
-  if (!summary.output.empty()) report.line("written", "{}", output_text(summary));
+  if (arguments.options.skip_done) report.set("skipped", summary.skipped);
+  if (summary.skipped) {
+    report.clear_text();
+    if (!summary.output.empty()) report_skipped(summary, report);
+  }
   return report;
 }
 
@@ -123,6 +138,8 @@ Report report_list(const io::Paths& inputs, const io::ListSummary& list,
     report.set(key + "components", file.components);
     report.set(key + "method", std::string(to_string(file.method)));
     report.set(key + "pol_convention", std::string(io::to_string(file.pol_convention)));
+    if (arguments.options.skip_done) report.set(key + "skipped", file.skipped);
+    if (file.skipped) report_skipped(file, report);
     if (arguments.options.explain) {
       report.set(key + "plan", file.plan);
       for (const std::string& step : file.plan) {
@@ -133,6 +150,8 @@ Report report_list(const io::Paths& inputs, const io::ListSummary& list,
     report.set(key + "rms_before", file.rms_before);
     report.set(key + "rms_after", file.rms_after);
     report.set(key + "model_scale", file.model_scale);
+    report.set(key + "chi_squared", file.chi_squared);
+    if (file.skipped) continue;
     report.line("written", "{}: rms {} before, {} after", output_text(file),
                 figure(file.rms_before), figure(file.rms_after));
   }

@@ -11,6 +11,7 @@
 #include "core/sky/polarisation.hpp"
 #include "io/text/parse.hpp"
 #include "io/text/quantities.hpp"
+#include "pipeline/selection/fields.hpp"
 
 namespace skymodel::cli {
 namespace {
@@ -58,9 +59,18 @@ std::string parse_name(std::string_view text) {
 }
 
 std::vector<int> parse_ids(std::string_view text) {
-  constexpr std::string_view expected = "a list of whole numbers, such as 0,2,3";
+  constexpr std::string_view expected =
+      "a list of whole numbers, such as 0,2,3, or of ranges such as 1-4";
   std::vector<int> ids;
   for (const std::string_view word : io::split_words(text, ", ")) {
+    if (const auto range = io::to_id_range(word)) {
+      constexpr std::int64_t most = 1 << 16;
+      if (std::int64_t{range->last} - range->first >= most)
+        reject(word, "a range of at most 65536 ids");
+      for (std::int64_t id = range->first; id <= range->last; ++id)
+        ids.push_back(static_cast<int>(id));
+      continue;
+    }
     const double id = io::to_number(word).value_or(0.5);
     if (id != std::floor(id) || std::abs(id) > std::numeric_limits<int>::max()) {
       reject(text, expected);

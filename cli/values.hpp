@@ -16,7 +16,7 @@ int parse_count(std::string_view text, int least = 1);
 /// Any text but none, which is what a script's unset variable gives.
 std::string parse_name(std::string_view text);
 
-/// "0,2,-1"
+/// "0,2,-1,5-8"
 std::vector<int> parse_ids(std::string_view text);
 
 /// "64M", "1.5G", "2GiB": powers of 1024.

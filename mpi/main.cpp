@@ -54,4 +54,5 @@ void run_rank(cli::Words words) {
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only if reporting fails.
   skymodel::mpi::run_rank({argv, static_cast<std::size_t>(argc)});
+  skymodel::cli::allow_exit();
 }

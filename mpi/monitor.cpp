@@ -4,6 +4,8 @@
 #include <condition_variable>
 #include <numeric>
 
+#include "core/base/threads.hpp"
+
 namespace skymodel::mpi {
 namespace {
 
@@ -25,8 +27,10 @@ bool sleep_for(std::chrono::milliseconds time, const std::stop_token& stop) {
 Monitor::Monitor(const Communicator& comm, cli::Console& console, cli::Words words)
     : comm_(comm), console_(console), words_(words) {
   MPI_Comm_dup(comm_.handle(), &notices_);
-  thread_ = std::jthread(
-      std::bind_front(comm.is_root() ? &Monitor::listen : &Monitor::send_progress, this));
+  thread_ = starting_thread([&] {
+    return std::jthread(
+        std::bind_front(comm.is_root() ? &Monitor::listen : &Monitor::send_progress, this));
+  });
 }
 
 void Monitor::progress(double done, double total) {

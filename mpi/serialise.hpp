@@ -54,11 +54,10 @@ SKYMODEL_SERIALISE(Summary, output, rows, components, terms, flux, device, metho
                    before, after, scale, error, seconds, computing, warnings, left_out,
                    flux_left_out, below_horizon, data_column, output_column, plan, estimate,
                    samples, warning_codes, models, chi_squared, skipped)
-SKYMODEL_SERIALISE(Outcome, summary, statistics, output_exists, input)
+SKYMODEL_SERIALISE(Outcome, summary, statistics, input)
 SKYMODEL_SERIALISE(HorizonRecord, has_set, ever_seen)
 SKYMODEL_SERIALISE(Verification, powers, samples, rounding)
-SKYMODEL_SERIALISE(Findings, devices, computing, estimate, statistics, timing, horizon,
-                   verification)
+SKYMODEL_SERIALISE(Findings, devices, computing, estimate, statistics, horizon, verification)
 
 }  // namespace io
 }  // namespace skymodel

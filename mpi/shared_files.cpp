@@ -1,9 +1,8 @@
 #include <algorithm>
-#include <future>
 
 #include <sys/stat.h>
 
-#include "core/base/fail.hpp"
+#include "core/base/threads.hpp"
 #include "io/output/pending_file.hpp"
 #include "mpi/collectives.hpp"
 #include "mpi/ranks.hpp"
@@ -111,9 +110,8 @@ class SendingSink : public BlockSink {
     rows_left_ -= block.extent.rows;
     if (rows_left_ > 0) return;
     flush();
-    sending_ = std::async(std::launch::async, [this, results = std::exchange(results_, {})] {
-      send(comm_, 0, results);
-    });
+    sending_ =
+        in_background([this, results = std::exchange(results_, {})] { send(comm_, 0, results); });
   }
 
   void flush() override {
@@ -180,7 +178,10 @@ std::unique_ptr<io::VisibilityFile> Ranks::open(const std::filesystem::path& pat
   auto file = is_root() ? io::open_visibility_file(path, options) : nullptr;
   require_shared({path});
   if (is_root()) return file;
-  return io::open_visibility_file(path, {.column = options.column, .locked_for_us = true});
+  io::OpenOptions shared = options;
+  shared.to_write = false;
+  shared.locked_for_us = true;
+  return io::open_visibility_file(path, shared);
 }
 
 std::unique_ptr<BlockSink> Ranks::start_copy(io::VisibilityFile& file,

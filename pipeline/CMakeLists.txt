@@ -4,11 +4,16 @@ add_library(skymodel_io STATIC
   checks/warning_log.cpp
   checks/warnings.cpp
   convert.cpp
+  destination.cpp
   file_list.cpp
   files.cpp
   findings.cpp
   history/history.cpp
+  history/results.cpp
   history/subtraction_history.cpp
+  horizon/elevations.cpp
+  horizon/horizon.cpp
+  horizon/verticals.cpp
   job.cpp
   library/memory_model.cpp
   library/reader.cpp
@@ -18,6 +23,8 @@ add_library(skymodel_io STATIC
   plans/scratch_file.cpp
   plans/strategy.cpp
   prepare.cpp
+  selection/fields.cpp
+  selection/intervals.cpp
   selection/row_choice.cpp
   selection/selection.cpp
   selection/time_range.cpp

@@ -46,7 +46,7 @@ BlockProcessor::BlockProcessor(Plans& plans, const Selection& selection, Operati
       options_(options),
       progress_(progress),
       observer_(observer),
-      row_choice_(selection) {
+      row_choice_(selection, plans.strategy().cuts_at_horizon) {
   if (options.verify_rows > 0) verifier_.emplace(plans, selection, options, progress.components);
   const Stopwatch computing;
   if (plans.strategy().predicts_ahead) cache_.emplace(plans, selection, options);
@@ -78,7 +78,8 @@ const Sample* BlockProcessor::predict(const Block& block, const BlockChannels& c
   times_.clear();
   for (const std::size_t row : group.rows) {
     const Baseline read = baseline_in(block, row);
-    const double interval = selection_.smearing.time ? interval_in(block, row) : 0;
+    const double interval =
+        selection_.smearing.time ? selection_.intervals.of(block.label(row)) : 0;
     baselines_.push_back(
         {read.u, read.v, read.w, interval, block.antenna1[row], block.antenna2[row]});
     times_.push_back(block.time[row]);
@@ -147,7 +148,6 @@ void BlockProcessor::finish(Findings& findings) {
   if (verifier_) findings.verification = verifier_->finish();
   findings.seconds_compute += seconds_;
   findings.statistics = statistics_;
-  findings.timing = row_choice_.timing();
   findings.horizon = plans_.horizon();
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include "core/base/fail.hpp"
@@ -63,16 +64,16 @@ class ListJob {
         options_(options),
         ranks_(ranks),
         models_(read_at_root(ranks, models, options)),
-        warnings_(options) {}
+        warnings_(options, ranks.is_root()) {}
 
   /// Everything short of writing, so that most refusals come before the first output.
   std::vector<Outcome> plan() {
     FileOptions options = quiet_options();
     options.explain = true;
+    options.strict = false;  // The root judges them all together.
     std::vector<Outcome> plans;
     for (std::size_t index = ranks_.rank(); index < inputs_.size(); index += ranks_.size()) {
       plans.push_back(run(index, options));
-      if (!options_.explain) check_output(inputs_[index], plans.back());
     }
     plans = in_order(std::move(plans));
     if (!ranks_.is_root()) return plans;
@@ -80,7 +81,8 @@ class ListJob {
     Paths files = inputs_;
     for (const Outcome& plan : plans) {
       const Summary& summary = plan.summary;
-      if (!options_.in_place && summary.output_column.empty()) files.push_back(summary.output);
+      if (!options_.in_place && !summary.skipped && summary.output_column.empty())
+        files.push_back(summary.output);
     }
     require_all_distinct(files, "the output of one input may not be another, or another's output");
     if (std::ssize(inputs_) < ranks_.size()) {
@@ -124,14 +126,18 @@ class ListJob {
 
   /// The times are those of the busiest rank.
   ListSummary summarise(const std::vector<Outcome>& plans, std::vector<Outcome> outcomes) const {
-    ListSummary list = {outcomes.front().summary};
+    const auto is_skipped = [](const Outcome& it) { return it.summary.skipped; };
+    const auto worked = std::ranges::find_if_not(outcomes, is_skipped);
+    ListSummary list = {(worked != outcomes.end() ? *worked : outcomes.front()).summary};
     Summary& total = list.total;
     total = {.components = total.components,
              .flux = total.flux,
              .method = total.method,
              .pol_convention = total.pol_convention,
              .components_left_out = total.components_left_out,
-             .flux_left_out = total.flux_left_out};
+             .flux_left_out = total.flux_left_out,
+             .models = total.models,
+             .skipped = total.skipped};
     warnings_.copy_to(total);
     const std::vector<int> owners = owners_of(plans, ranks_.size());
     std::vector<double> computed(ranks_.size());
@@ -168,23 +174,23 @@ class ListJob {
   }
 
   Outcome run(std::size_t index, const FileOptions& options) const try {
+    const ListMember member = {models_, options.explain && !options_.explain};
     Outcome outcome =
-        apply(operation_, inputs_[index], model_paths_, options, one_rank(), nullptr, &models_);
+        apply(operation_, inputs_[index], model_paths_, options, one_rank(), nullptr, &member);
     outcome.input = index;
     return outcome;
+  } catch (const StrictError& error) {
+    // Its warnings came with the work, and nobody has heard them yet.
+    Warnings late = error.warnings();
+    for (Warning& it : late) it.text = naming(inputs_[index], it.text);
+    throw StrictError(fmt::format("{}: {} ({}). Files that were finished before it stay written",
+                                  inputs_[index].string(), error.what(),
+                                  fmt::join(list_of(error.warnings(), &Warning::text), "; ")),
+                      std::move(late));
   } catch (const Error& error) {
-    fail(error, "{}", naming(inputs_[index], error.what()));
-  }
-
-  /// The writer would refuse these too, but perhaps hours later.
-  void check_output(const std::filesystem::path& input, const Outcome& plan) const {
-    if (options_.force || options_.in_place || !plan.output_exists) return;
-    const Summary& summary = plan.summary;
-    fail(cause::exists,
-         "{}: its output {} exists; leave it out of the list, or give --force to overwrite that",
-         input.string(),
-         summary.output_column.empty() ? summary.output.string()
-                                       : "column " + summary.output_column);
+    const bool exists = error.code() == std::string_view(cause::exists.code);
+    fail(error, "{}{}", naming(inputs_[index], error.what()),
+         exists ? "; or leave it out of the list, as --skip-done does if it is finished" : "");
   }
 
   std::vector<Outcome> in_order(std::vector<Outcome> own) {

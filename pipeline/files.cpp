@@ -7,90 +7,18 @@
 #include "pipeline/prepare.hpp"
 
 namespace skymodel::io {
-namespace {
-
 namespace fs = std::filesystem;
-
-/// Throws if the options for the output contradict each other, or the input's format.
-void check_output_options(Operation operation, const fs::path& input, const FileOptions& options) {
-  if (options.in_place && operation == Operation::predict) {
-    fail(ErrorKind::usage, "--in-place is refused for predict, which would discard the data");
-  }
-  if (options.in_place && !options.output.empty()) {
-    fail(ErrorKind::usage, "give --in-place or -o, not both");
-  }
-  if (is_measurement_set(input) && !options.output.empty()) {
-    fail(ErrorKind::usage,
-         "{}: a Measurement Set gets a column, not a new file; give --output-column in place of -o",
-         input.string());
-  }
-  if (is_visibility_file(input) && !is_measurement_set(input) && !options.output_column.empty()) {
-    fail(ErrorKind::usage, "{}: --output-column is only for Measurement Sets; give -o",
-         input.string());
-  }
-}
-
-Destination column_for(Operation operation, const Description& set, const FileOptions& options) {
-  // In the order of Operation.
-  constexpr std::array defaults = {"MODEL_DATA", "RESIDUAL_DATA", "SUM_DATA"};
-  std::string column = options.output_column;
-  if (column.empty()) {
-    column = options.in_place ? set.column : defaults.at(static_cast<std::size_t>(operation));
-  }
-  if (options.in_place && column != set.column) {
-    fail(ErrorKind::usage,
-         "--in-place writes to the column that is read, {}, and --output-column names another",
-         set.column);
-  }
-  if (!options.in_place && column == set.column) {
-    fail(ErrorKind::input,
-         "{}: the output would overwrite the input column {}; give another --output-column ({})",
-         set.path.string(), column,
-         operation == Operation::predict
-             ? "predict never replaces the column that is read, which --data-column names"
-             : "only --in-place replaces the column that is read");
-  }
-  return {.path = set.path,
-          .overwrite = options.force || options.in_place,
-          .column = column,
-          .model_only = operation == Operation::predict,
-          .fill = options.fill,
-          .command_line = options.command_line};
-}
-
-Destination file_for(Operation operation, const fs::path& input, const Paths& models,
-                     const FileOptions& options) {
-  if (options.in_place) return {input, true};
-  fs::path output = options.output;
-  if (output.empty()) {
-    // In the order of Operation.
-    constexpr std::array tags = {".model", ".residual", ".sum"};
-    output = input.parent_path() / input.stem();
-    output.concat(tags.at(static_cast<std::size_t>(operation))).concat(input.extension().string());
-  }
-  require_distinct(output, {input});
-  require_distinct(output, models);
-  require_distinct(output, files_of(options.selectors));
-  return {output, options.force};
-}
-
-}  // namespace
-
-void require_distinct(const std::filesystem::path& output, const Paths& inputs) {
-  for (const auto& input : inputs) {
-    std::error_code missing;
-    if (!std::filesystem::equivalent(output, input, missing)) continue;
-    fail(ErrorKind::input,
-         "{}: the output would overwrite the input {}; name another file (only subtract or add "
-         "with --in-place replaces visibilities)",
-         output.string(), input.string());
-  }
-}
 
 void check_options(Operation operation, const fs::path& input, const Paths& models,
                    const FileOptions& options) {
   validate(options.compute);
   validate(options.selectors);
+  if (!(options.wait >= 0))
+    fail(ErrorKind::usage, "--wait is {}; it must be 0 or more", options.wait);
+  if (options.horizon && !(std::abs(*options.horizon) <= 90)) {
+    fail(ErrorKind::usage, "--horizon is {}; it must be from -90 to 90 degrees", *options.horizon);
+  }
+  if (!options.smearing_interval.empty()) smearing_seconds(options.smearing_interval);
   if (models.empty()) fail(ErrorKind::usage, "give at least one model");
   check_output_options(operation, input, options);
 }
@@ -106,29 +34,41 @@ std::vector<ModelFile> read_at_root(Ranks& ranks, const Paths& models, const Fil
 
 Outcome apply(Operation operation, const fs::path& input, const Paths& models,
               const FileOptions& options, Ranks& ranks, BlockObserver* observer,
-              const std::vector<ModelFile>* already_read) try {
+              const ListMember* member) try {
   check_options(operation, input, models, options);
   const Stopwatch stopwatch;
-  const auto file = ranks.open(input, {.column = options.data_column,
+  const auto file = ranks.open(input, {.column = column_to_read(operation, options),
                                        .to_write = !options.explain,
                                        .wait = options.wait,
                                        .x_feed = options.x_feed});
   const Description& description = file->description();
-  const bool is_set = !description.column.empty();
-  const Destination destination = is_set ? column_for(operation, description, options)
-                                         : file_for(operation, input, models, options);
-  std::error_code unknown;
-  const bool output_exists = is_set
-                                 ? std::ranges::count(description.columns, destination.column) > 0
-                                 : exists(destination.path, unknown);
-  const StartOutput start_copy = [&](const OutputRequest& job) {
+  Destination destination = destination_for(operation, description, models, options);
+  const bool rehearsal = member != nullptr && member->rehearsal;
+
+  JobOutput output = {.warnings = warnings_about(destination, description, options)};
+  output.start = [&](const OutputRequest& job) {
     return ranks.start_copy(*file, destination, job, options.memory);
   };
+  const auto check_output = [&] {
+    try {
+      file->check_destination(destination);
+    } catch (const Error& error) {
+      // The lock may be gone by the time that the real run has waited for it.
+      if (options.wait == 0 || error.code() != std::string_view(cause::locked.code)) throw;
+    }
+    file->share(options.memory);
+  };
+  if (!rehearsal) output.check = check_output;
+  output.is_done = [&](const History& wanted, const Selection& selection) {
+    const auto found = find_result(operation, destination, wanted, selection);
+    if (found) destination = *found;
+    return found.has_value();
+  };
+
   auto read =
-      already_read != nullptr ? std::vector(*already_read) : read_at_root(ranks, models, options);
-  Outcome outcome =
-      run_job(operation, *file, std::move(read), options, start_copy, ranks, observer);
-  outcome.output_exists = output_exists;
+      member != nullptr ? std::vector(member->models) : read_at_root(ranks, models, options);
+  Outcome outcome = run_job(operation, *file, std::move(read), options, output, ranks, observer);
+  if (rehearsal && !outcome.summary.skipped) check_output();
   outcome.summary.output = destination.path;
   outcome.summary.data_column = description.column;
   outcome.summary.output_column = destination.column;

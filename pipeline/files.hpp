@@ -1,11 +1,9 @@
 #pragma once
 
+#include "pipeline/destination.hpp"
 #include "pipeline/job.hpp"
 
 namespace skymodel::io {
-
-/// Throws if `output` is one of `inputs`, by any path.
-void require_distinct(const std::filesystem::path& output, const Paths& inputs);
 
 /// Throws if the options are wrong, whatever the input holds but for its format.
 void check_options(Operation operation, const std::filesystem::path& input, const Paths& models,
@@ -14,11 +12,17 @@ void check_options(Operation operation, const std::filesystem::path& input, cons
 /// The root reads them, and everyone gets them.
 std::vector<ModelFile> read_at_root(Ranks& ranks, const Paths& models, const FileOptions& options);
 
+/// What a list of inputs gives the job for each.
+struct ListMember {
+  const std::vector<ModelFile>& models;
+  /// The job only explains, but a real one follows. So it throws where that would fail.
+  bool rehearsal = false;
+};
+
 /// Subtracts, adds or predicts, for one input. The models are read only when the input has been
-/// opened, so that a wrong one is refused at once, and not at all if they are `already_read`.
+/// opened, so that a wrong one is refused at once, and not at all for a `member` of a list.
 Outcome apply(Operation operation, const std::filesystem::path& input, const Paths& models,
               const FileOptions& options, Ranks& ranks = one_rank(),
-              BlockObserver* observer = nullptr,
-              const std::vector<ModelFile>* already_read = nullptr);
+              BlockObserver* observer = nullptr, const ListMember* member = nullptr);
 
 }  // namespace skymodel::io

@@ -47,9 +47,6 @@ void Findings::merge(const Findings& other) {
     seconds_estimated = 1 / (1 / seconds_estimated + 1 / other.seconds_estimated);
   statistics += other.statistics;
 
-  timing.closest_times = std::min(timing.closest_times, other.timing.closest_times);
-  timing.longest_interval = std::max(timing.longest_interval, other.timing.longest_interval);
-
   const std::vector<std::uint8_t>& has_set = other.horizon.has_set;
   horizon.has_set.resize(std::max(horizon.has_set.size(), has_set.size()));
   std::ranges::transform(has_set, horizon.has_set, horizon.has_set.begin(), std::bit_or());
@@ -65,7 +62,9 @@ void Findings::merge(const Findings& other) {
 }
 
 std::string joined_devices(const std::vector<std::string>& devices) {
-  return fmt::to_string(fmt::join(std::set(devices.begin(), devices.end()), " + "));
+  std::set names(devices.begin(), devices.end());
+  names.erase("");  // A file that was skipped has none.
+  return fmt::to_string(fmt::join(names, " + "));
 }
 
 }  // namespace skymodel::io

@@ -1,20 +1,12 @@
 #pragma once
 
-#include <cmath>
-
 #include "pipeline/statistics.hpp"
 
 namespace skymodel::io {
 
-/// What the rows' times and intervals show, in seconds.
-struct RowTiming {
-  double closest_times = INFINITY;
-  double longest_interval = 0;
-};
-
-/// What the horizon has hidden from drifting rows.
+/// What the horizon has hidden.
 struct HorizonRecord {
-  std::vector<std::uint8_t> has_set = {};  ///< For each component. Empty until a row drifts.
+  std::vector<std::uint8_t> has_set = {};  ///< For each component. Empty if no row has a horizon.
   bool ever_seen = false;
 };
 
@@ -49,7 +41,6 @@ struct Findings {
   double seconds_compute = 0;
   double seconds_estimated = 0;  ///< For the whole job. Only `explain` has it.
   Statistics statistics = {};
-  RowTiming timing = {};
   HorizonRecord horizon = {};
   Verification verification = {};
 };
@@ -57,8 +48,7 @@ struct Findings {
 struct Outcome {
   Summary summary = {};
   Statistics statistics = {};
-  bool output_exists = false;  ///< Before the job.
-  std::size_t input = 0;       ///< Its place in a list of inputs.
+  std::size_t input = 0;  ///< Its place in a list of inputs.
 };
 
 /// Each once: "cuda:0 + cuda:1".

@@ -17,21 +17,34 @@ namespace {
 /// The steps of run_job(), and what passes from one to the next.
 class Job {
  public:
-  Job(Operation operation, BlockSource& source, const FileOptions& options, Ranks& ranks)
+  Job(Operation operation, BlockSource& source, const FileOptions& options, const JobOutput& output,
+      Ranks& ranks)
       : operation_(operation),
         source_(source),
         options_(options),
+        output_(output),
         ranks_(ranks),
         selection_(source, options),
         summary_{.rows = selection_.rows, .pol_convention = selection_.convention},
-        warnings_(options),
+        warnings_(options, ranks.is_root()),
         warn_([this](const Warning& it) { warnings_.warn(it); }) {}
 
-  /// Checks the data and the models, and makes one sky of them.
-  void prepare(std::vector<ModelFile> models) {
+  /// Checks the data and the models, and makes one sky of them. False if the job is to be skipped.
+  bool prepare(std::vector<ModelFile> models) {
     require_predictable(selection_);
     warnings_.warn(warnings_about(selection_, operation_));
-    model_ = prepare_model(operation_, std::move(models), selection_, options_, warn_, summary_);
+    model_ = prepare_model(operation_, std::move(models), selection_, options_, output_, warn_,
+                           summary_);
+    if (summary_.skipped) return false;
+    if (const auto doubt = doubt_about_intervals(selection_)) warn_(*doubt);
+    warnings_.warn(output_.warnings);
+    return true;
+  }
+
+  /// It has no warnings, since the run that did the work gave them.
+  Outcome skip() {
+    summary_.rows = 0;
+    return {summary_};
   }
 
   /// Makes the first plan, so that a model or device that will not do is refused before any
@@ -42,7 +55,8 @@ class Job {
     options.memory = options_.memory;
     progress_ = {options.progress, static_cast<double>(summary_.components), summary_.terms};
     if (options.progress) options.progress = [this](double it, double) { progress_.report(it); };
-    const auto strategy = Strategy::choose(model_.sky, selection_, options, 1.0 / ranks_.size());
+    const auto strategy = Strategy::choose(model_.sky, selection_, options, 1.0 / ranks_.size(),
+                                           model_.cuts_at_horizon);
     if (strategy.may_grid) options.typical_uvw = sample_uvw(strategy.large_grid);
 
     Plans& plans = plans_.emplace(model_.sky, selection_, std::move(options), warn_, strategy);
@@ -55,12 +69,13 @@ class Job {
   }
 
   void explain() {
+    if (output_.check && ranks_.is_root()) warn_of_failures();
     warnings_.check();
     findings_.seconds_estimated = plans_.value().explain(summary_.plan);
   }
 
   /// Reads every block, applies the model, and writes it to an output that is not yet visible.
-  void stream(const StartOutput& start_output, BlockObserver* observer) {
+  void stream(BlockObserver* observer) {
     Plans& plans = plans_.value();
     const JobPredictor& first = plans.first();
     if (first.method == Method::delay || first.method == Method::grid)
@@ -69,7 +84,7 @@ class Job {
     if (observer != nullptr) observer->start(selection_, model_.sky, sample_uvw(true));
     const double seconds_per_cell =
         first.explanation.seconds_per_row / static_cast<double>(plans.groups().front().channels);
-    sink_ = start_output({std::move(model_.history), selection_, seconds_per_cell});
+    sink_ = output_.start({std::move(model_.history), selection_, seconds_per_cell});
     warnings_.check();
 
     BlockProcessor processor(plans, selection_, operation_, options_, progress_, observer);
@@ -130,13 +145,26 @@ class Job {
     return uvw;
   }
 
+  void warn_of_failures() {
+    try {
+      output_.check();
+    } catch (const Error& error) {
+      warn_(warning("would-fail", "the run would be refused: {}", error.what()));
+    }
+    std::optional<RowFault> fault;
+    selection_.visit_rows([&](const RowLabel& row, std::size_t number) {
+      if (!fault) fault = fault_of(row, number, selection_);
+    });
+    if (fault) warn_(warning("would-fail", "the run may be refused: {}", fault->text));
+  }
+
   void warn_about_findings() {
-    if (!findings_.horizon.has_set.empty() && !findings_.horizon.ever_seen) {
+    if (!findings_.horizon.has_set.empty() && !findings_.horizon.ever_seen &&
+        !chosen_by_place(options_.selectors)) {
       warn_(
           warning("horizon",
                   "the whole model is below the horizon at every time; is this the right model?"));
     }
-    warnings_.warn(warnings_about(findings_.timing, selection_));
     if (operation_ == Operation::subtract)
       warnings_.warn(warnings_about(findings_.statistics, selection_));
     if (options_.verify_rows > 0 && !summary_.verify_error) {
@@ -148,6 +176,7 @@ class Job {
   Operation operation_;
   BlockSource& source_;
   const FileOptions& options_;
+  const JobOutput& output_;
   Ranks& ranks_;
   Selection selection_;
   Summary summary_;
@@ -163,12 +192,12 @@ class Job {
 }  // namespace
 
 Outcome run_job(Operation operation, BlockSource& source, std::vector<ModelFile> models,
-                const FileOptions& options, const StartOutput& start_output, Ranks& ranks,
+                const FileOptions& options, const JobOutput& output, Ranks& ranks,
                 BlockObserver* observer) {
-  Job job(operation, source, options, ranks);
-  job.prepare(std::move(models));
+  Job job(operation, source, options, output, ranks);
+  if (!job.prepare(std::move(models))) return job.skip();
   job.plan();
-  options.explain ? job.explain() : job.stream(start_output, observer);
+  options.explain ? job.explain() : job.stream(observer);
   return job.summarise();
 }
 

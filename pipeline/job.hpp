@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pipeline/history/results.hpp"
 #include "pipeline/ranks.hpp"
 
 namespace skymodel::io {
@@ -8,10 +9,20 @@ class BlockObserver;
 
 using StartOutput = std::function<std::unique_ptr<BlockSink>(OutputRequest)>;
 
-/// Checks the models against the data, streams the blocks to the sink that `start_output` makes,
-/// and finishes it. Every rank calls this, and the root's outcome is that of all.
+struct JobOutput {
+  StartOutput start = {};
+  /// For `explain`: throws what `start` would, and writes nothing. With this, the job warns of all
+  /// that would stop a real one.
+  std::function<void()> check = {};
+  /// For `skip_done`: whether the result with these entries exists.
+  std::function<bool(const History&, const Selection&)> is_done = {};
+  Warnings warnings = {};
+};
+
+/// Checks the models against the data, streams the blocks to the output, and finishes it.
+/// Every rank calls this, and the root's outcome is that of all.
 Outcome run_job(Operation operation, BlockSource& source, std::vector<ModelFile> models,
-                const FileOptions& options, const StartOutput& start_output,
-                Ranks& ranks = one_rank(), BlockObserver* observer = nullptr);
+                const FileOptions& options, const JobOutput& output, Ranks& ranks = one_rank(),
+                BlockObserver* observer = nullptr);
 
 }  // namespace skymodel::io

@@ -4,6 +4,8 @@
 #include <map>
 #include <set>
 
+#include <fmt/format.h>
+
 #include "core/base/fail.hpp"
 #include "core/sky/image.hpp"
 #include "engine/options.hpp"
@@ -11,6 +13,7 @@
 #include "io/sky/selection/selection.hpp"
 #include "pipeline/checks/requirements.hpp"
 #include "pipeline/history/subtraction_history.hpp"
+#include "pipeline/horizon/elevations.hpp"
 
 namespace skymodel::io {
 namespace {
@@ -59,6 +62,25 @@ void consult_history(Operation operation, const std::vector<ModelFile>& models,
   if (models.size() > 1) check(together, "these files together");
 }
 
+/// Centres images on the fields, or turns them into points where a grid will not do. True if the
+/// selection's horizon may leave something out.
+bool fit_to_fields(std::vector<ModelFile>& models, const Selection& selection, const Warn& warn) {
+  Elevations elevations(selection);
+  bool any_cut = false;
+  for (ModelFile& model : models) {
+    if (const auto doubt = elevations.doubt_about(model)) warn(*doubt);
+    const bool cut = elevations.may_be_cut(model);
+    any_cut |= cut;
+    for (const Field* field : selection.fields) {
+      if (field->centre) snap_to_phase_centre(model, *field->centre);
+      // The sky as the ground sees it lies on no grid.
+      if (cut || is_drifting(*field))
+        at_place(model.path.string(), [&] { turn_into_points(model); });
+    }
+  }
+  return any_cut;
+}
+
 }  // namespace
 
 SkyModel joined(std::vector<ModelFile> models) {
@@ -74,13 +96,16 @@ SkyModel joined(std::vector<ModelFile> models) {
 
 PreparedModel prepare_model(Operation operation, std::vector<ModelFile> models,
                             const Selection& selection, const FileOptions& options,
-                            const Warn& warn, Summary& summary) {
+                            const JobOutput& output, const Warn& warn, Summary& summary) {
   if (options.model.cc_version != 0 &&
       std::ranges::none_of(models, [](const ModelFile& it) { return it.cc_version.has_value(); })) {
     warn(warning("no-effect", "--cc-version has no effect, since no model is an AIPS CC table"));
   }
+  if (!options.smearing_interval.empty() && !selection.smearing.time) {
+    warn(warning("no-effect", "--smearing-interval has no effect without --time-smearing"));
+  }
   const std::vector<ModelMark> marks = choose_and_mark(models, selection, options, warn);
-  std::vector<std::string> history;
+  PreparedModel prepared;
   std::set<std::uint64_t> seen;
   for (std::size_t index = 0; index < models.size(); ++index) {
     ModelFile& model = models[index];
@@ -89,25 +114,30 @@ PreparedModel prepare_model(Operation operation, std::vector<ModelFile> models,
       warn(warning("counted-twice", "{}: this model is given twice, and counts twice",
                    model.path.string()));
     }
-    std::ranges::for_each(warnings_about(model, selection), warn);
-    history.push_back(entry_text(operation, model, marks[index], selection));
+    std::ranges::for_each(warnings_about(model, selection, chosen_by_place(options.selectors)),
+                          warn);
+    std::ranges::move(entry_texts(operation, model, marks[index], selection),
+                      std::back_inserter(prepared.history));
+    summary.models.push_back({model.path.string(), fmt::format("{:016x}", marks[index].part)});
     summary.flux += total_flux(model);
     summary.components_left_out += model.components_left_out;
     summary.flux_left_out += model.flux_left_out;
-    // This comes after the marking, so that the fingerprint is the same with any data.
-    for (const Field* field : selection.fields) {
-      if (field->centre) snap_to_phase_centre(model, *field->centre);
-      // The sky as the ground sees it lies on no grid.
-      if (is_drifting(*field)) at_place(model.path.string(), [&] { turn_into_points(model); });
-    }
+    summary.components += count_points(model.sky);
   }
+  summary.skipped =
+      options.skip_done && output.is_done &&
+      output.is_done(entries_in(fmt::to_string(fmt::join(prepared.history, "\n"))), selection);
+  if (summary.skipped) return {};
+
+  // This comes after the marking, so that the fingerprint is the same with any data.
+  prepared.cuts_at_horizon = fit_to_fields(models, selection, warn);
   if (operation == Operation::add || (operation == Operation::subtract && !options.again)) {
     consult_history(operation, models, marks, selection, warn);
   }
-  SkyModel sky = joined(std::move(models));
-  summary.components = count_points(sky);
+  prepared.sky = joined(std::move(models));
+  summary.components = count_points(prepared.sky);
   summary.terms = static_cast<double>(selection.cells) * static_cast<double>(summary.components);
-  return {std::move(sky), std::move(history)};
+  return prepared;
 }
 
 }  // namespace skymodel::io

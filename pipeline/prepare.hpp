@@ -2,6 +2,7 @@
 
 #include "io/sky/model_file.hpp"
 #include "pipeline/checks/warnings.hpp"
+#include "pipeline/job.hpp"
 
 namespace skymodel::io {
 
@@ -11,12 +12,13 @@ SkyModel joined(std::vector<ModelFile> models);
 struct PreparedModel {
   SkyModel sky;
   std::vector<std::string> history;  ///< The lines that the output is to get.
+  bool cuts_at_horizon = false;      ///< As in Strategy.
 };
 
 /// Applies the selectors, checks the models against the data and their history, and joins them.
-/// Fills in what the summary says of the model.
+/// Fills in what the summary says of the model. If the `output` is done, that is only `skipped`.
 PreparedModel prepare_model(Operation operation, std::vector<ModelFile> models,
                             const Selection& selection, const FileOptions& options,
-                            const Warn& warn, Summary& summary);
+                            const JobOutput& output, const Warn& warn, Summary& summary);
 
 }  // namespace skymodel::io

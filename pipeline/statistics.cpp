@@ -24,7 +24,8 @@ template <typename Real>
   double real_overlap = 0;
   double imag_overlap = 0;
   double residual = 0;
-#pragma omp simd reduction(+ : weight, data, model, real_overlap, imag_overlap, residual)
+  double counted = 0;
+#pragma omp simd reduction(+ : weight, data, model, real_overlap, imag_overlap, residual, counted)
   for (std::size_t index = 0; index < count; ++index) {
     const Real real = samples[2 * index];
     const Real imag = samples[2 * index + 1];
@@ -36,6 +37,7 @@ template <typename Real>
     const double m_real = models[2 * index];
     const double m_imag = models[2 * index + 1];
     weight += w;
+    counted += w > 0 ? 1.0 : 0.0;
     data += w * d_real * d_real + w * d_imag * d_imag;
     model += w * (m_real * m_real + m_imag * m_imag);
     real_overlap += w * d_real * m_real;
@@ -43,7 +45,7 @@ template <typename Real>
     residual +=
         w * (d_real - m_real) * (d_real - m_real) + w * (d_imag - m_imag) * (d_imag - m_imag);
   }
-  return {weight, data, model, real_overlap, imag_overlap, residual};
+  return {weight, data, model, real_overlap, imag_overlap, residual, counted};
 }
 
 template <typename Real>
@@ -73,6 +75,8 @@ void summarise_fit(const Statistics& fit, Operation operation, Summary& summary)
                               : operation == Operation::subtract ? fit.residual
                                                                  : fit.sum());
   summary.model_scale = fit.model_scale();
+  if (operation != Operation::add && fit.samples > 0)
+    summary.chi_squared = fit.residual / (2 * fit.samples);
 }
 
 SKYMODEL_FOR_EACH_ISA Statistics measure(const std::complex<float>* data,

@@ -19,6 +19,7 @@ struct Statistics {
     real_overlap += other.real_overlap;
     imag_overlap += other.imag_overlap;
     residual += other.residual;
+    samples += other.samples;
     return *this;
   }
 
@@ -36,6 +37,11 @@ struct Statistics {
     return model > 0 ? std::optional((real_overlap + imag_overlap) / model) : std::nullopt;
   }
 
+  /// |d - sm|^2, where s is the model's scale.
+  double scaled_residual() const {
+    return std::max(0.0, data - model * std::pow(model_scale().value_or(0), 2));
+  }
+
   double weight = 0;
   double data = 0;   ///< |d|^2
   double model = 0;  ///< |m|^2
@@ -43,6 +49,7 @@ struct Statistics {
   double imag_overlap = 0;
   /// |d - m|^2. It has a sum of its own, since a good fit would cancel in the others.
   double residual = 0;
+  double samples = 0;  ///< Complex ones, without their weights.
 };
 
 void summarise_fit(const Statistics& fit, Operation operation, Summary& summary);

@@ -1,9 +1,10 @@
 #include "pipeline/stream.hpp"
 
 #include <array>
-#include <future>
 
 #include <omp.h>
+
+#include "core/base/threads.hpp"
 
 namespace skymodel::io {
 
@@ -25,7 +26,7 @@ void stream(BlockSource& source, const std::function<void(Block&)>& compute, Blo
   std::array<Block, blocks_in_flight> blocks;
   const auto block_for = [&](std::size_t step) -> Block& { return blocks[step % blocks.size()]; };
   const auto start_reading = [&](std::size_t step) {
-    return std::async(std::launch::async, [&, step] { return source.read(block_for(step)); });
+    return in_background([&, step] { return source.read(block_for(step)); });
   };
 
   // Declared after the blocks: if anything throws, these wait for their threads first.
@@ -36,7 +37,7 @@ void stream(BlockSource& source, const std::function<void(Block&)>& compute, Blo
       reading = start_reading(step + 1);
       compute(block_for(step));
       if (writing.valid()) wait_for(writing);
-      writing = std::async(std::launch::async, [&, step] { sink.write(block_for(step)); });
+      writing = in_background([&, step] { sink.write(block_for(step)); });
     }
     if (writing.valid()) wait_for(writing);
     sink.flush();

@@ -56,7 +56,8 @@ void Verifier::take_row(const PlanKey& key, const VisibilityBlock& predicted, st
   const std::size_t before = found_.samples;
   for (std::size_t channel = 0; channel < shape_of(predicted)[1]; ++channel) {
     if (!draw_channel()) continue;
-    turn_to(key);
+    if (found_.samples == before)
+      turn_to(key, plans_.seen_by(key, baseline, predicted.times.value()(row)));
     Sample& sample = waiting_.emplace_back(Sample{baseline, predicted.first_channel + channel});
     for (std::size_t correlation = 0; correlation < shape_of(predicted)[2]; ++correlation) {
       std::visit(
@@ -79,11 +80,12 @@ void Verifier::take_row(const PlanKey& key, const VisibilityBlock& predicted, st
   if (waiting_.size() >= enough_for_all_threads) compare_waiting();
 }
 
-void Verifier::turn_to(const PlanKey& key) {
-  if (reference_ && key_.key() == key.key()) return;
+void Verifier::turn_to(const PlanKey& key, std::optional<ComponentIndices> components) {
+  if (reference_ && key_.key() == key.key() && components_ == components) return;
   compare_waiting();
   key_ = key;
-  reference_ = plans_.reference_for(key);
+  components_ = std::move(components);
+  reference_ = plans_.reference_for(key, components_);
   frequencies_ = selection_.selected(key.setup, &SpectralSetup::frequencies);
 }
 

@@ -37,7 +37,7 @@ class Verifier {
   std::size_t due(std::size_t sample, std::size_t rows) const;
   bool draw_channel();
   void take_row(const PlanKey& key, const VisibilityBlock& predicted, std::size_t row);
-  void turn_to(const PlanKey& key);
+  void turn_to(const PlanKey& key, std::optional<ComponentIndices> components);
   Powers compare(const Sample& sample) const;
   void compare_waiting();
 
@@ -51,6 +51,7 @@ class Verifier {
 
   // These are all of one key. Samples wait so that the threads can share them.
   PlanKey key_;
+  std::optional<ComponentIndices> components_;
   std::optional<cpu::Reference> reference_;
   std::vector<double> frequencies_;
   std::vector<Sample> waiting_;

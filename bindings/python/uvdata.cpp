@@ -111,11 +111,10 @@ io::Summary apply_to(const Uvdata& uvdata, Operation operation, std::vector<io::
     const io::hdf5::Lock lock;
     return std::make_unique<UvdataSource>(uvdata, options.memory);
   }();
-  return io::run_job(operation, *source, std::move(models), options,
-                     [&](io::OutputRequest job) {
+  return io::run_job(operation, *source, std::move(models), options, {[&](io::OutputRequest job) {
                        history = std::move(job.history);
                        return std::make_unique<UvdataSink>(uvdata, *source);
-                     })
+                     }})
       .summary;
 }
 

@@ -48,7 +48,10 @@ struct FileRows {
 };
 
 io::FileOptions for_one_field(io::FileOptions options, const io::Description& file) {
-  if (file.fields.size() > 1 && (options.field.empty() || options.field == "all")) {
+  if (file.fields.size() > 1 &&
+      (options.field.empty() || at_place(file.path.string(), [&] {
+                                  return io::choose_fields(file.fields, options.field).size();
+                                }) > 1)) {
     fail(ErrorKind::input,
          "{}: there are {} fields, and an image is of one; choose it with --field NAME or ID, from "
          "those that `skymodel info` lists",
@@ -224,7 +227,7 @@ ImageSummary make_image(io::VisibilityFile& file, const io::Selection& selection
   if (!output) return {};
   ImageSummary summary = {framing, selection.description.column, selection.rows,
                           io::joined_devices(devices), slabs != nullptr};
-  io::WarningLog log(options);
+  io::WarningLog log(options, ranks.is_root());
   log.warn(warnings_about(selection.description, weight));
   log.check();
   output->finish(summary);

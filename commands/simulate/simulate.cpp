@@ -66,8 +66,7 @@ class NoiseSource : public BlockSource {
         std::min(std::max<std::size_t>(block_rows_, 1), schedule_.rows() - next_);
     block.extent = {.first_row = next_, .rows = rows, .channels = channels_};
     block.clear_labels();
-    for (std::size_t row = 0; row < rows; ++row)
-      block.add_label(label_of(next_++), schedule_.interval);
+    for (std::size_t row = 0; row < rows; ++row) block.add_label(label_of(next_++));
     block.flags.assign(rows * width_, 0);
     block.weights.assign(rows * width_, 1);
     auto& samples = std::get<0>(block.data);
@@ -84,7 +83,8 @@ class NoiseSource : public BlockSource {
     return {.time = date - modified_julian_epoch,
             .uvw = schedule_.uvw(row),
             .antenna1 = first,
-            .antenna2 = second};
+            .antenna2 = second,
+            .interval = schedule_.interval};
   }
 
   /// Box and Muller's method, since std::normal_distribution differs between libraries.
@@ -192,7 +192,7 @@ Summary simulate(const Simulation& simulation, const FileOptions& options) {
     job.history.insert(job.history.begin(), first_line);
     return uvh5::create(schedule, job.history, {options.output, options.force});
   };
-  Summary summary = run_job(Operation::add, source, std::move(models), options, create).summary;
+  Summary summary = run_job(Operation::add, source, std::move(models), options, {create}).summary;
   summary.output = options.output;
   summary.seconds_total = stopwatch.seconds();
   return summary;

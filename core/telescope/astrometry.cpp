@@ -16,13 +16,13 @@ Direction direction_along(Vector3 vector) {
   return direction;
 }
 
+}  // namespace
+
 Vector3 vector_towards(const Direction& direction) {
   Vector3 vector = {};
   eraS2c(direction.ra, direction.dec, vector.data());
   return vector;
 }
-
-}  // namespace
 
 Vector3 itrf_position(const GeodeticPosition& site) {
   Vector3 position = {};
@@ -36,6 +36,27 @@ Vector3 itrf_from_local(const GeodeticPosition& site, const Vector3& local) {
   return {outward * std::cos(site.longitude) - east * std::sin(site.longitude),
           outward * std::sin(site.longitude) + east * std::cos(site.longitude),
           up * std::sin(site.latitude) + north * std::cos(site.latitude)};
+}
+
+Vector3 vertical_at(Vector3 position) {
+  GeodeticPosition site;
+  eraGc2gd(ERFA_WGS84, position.data(), &site.longitude, &site.latitude, &site.altitude);
+  return itrf_from_local(site, {0, 0, 1});
+}
+
+std::vector<Vector3> celestial_from_itrf(std::vector<Vector3> vectors, double time, Frame frame) {
+  // NOLINTBEGIN(modernize-avoid-c-arrays): ERFA takes them.
+  double itrf_from_j2000[3][3];
+  double b1950_from_j2000[3][3];
+  // NOLINTEND(modernize-avoid-c-arrays)
+  eraC2t00b(ERFA_DJM0, time, ERFA_DJM0, time, 0, 0, itrf_from_j2000);
+  constexpr double b1950 = 33281.92346;
+  eraPmat76(ERFA_DJM0, b1950, b1950_from_j2000);
+  for (Vector3& vector : vectors) {
+    eraTrxp(itrf_from_j2000, vector.data(), vector.data());
+    if (frame == Frame::b1950) eraRxp(b1950_from_j2000, vector.data(), vector.data());
+  }
+  return vectors;
 }
 
 struct LocalSky::Parameters {

@@ -3,6 +3,7 @@
 #include <array>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "skymodel/sky_model.hpp"
 
@@ -24,6 +25,13 @@ Vector3 itrf_position(const GeodeticPosition& site);
 
 /// Puts a vector that is east, north and up at `site` on the axes of the ITRF.
 Vector3 itrf_from_local(const GeodeticPosition& site, const Vector3& local);
+
+/// The unit vector that is up at a position. Both are on the axes of the ITRF.
+Vector3 vertical_at(Vector3 position);
+
+/// Puts vectors of the ITRF on a celestial frame's axes, at a Modified Julian Date in UTC. As
+/// directions to sources they are good to 0.01 degrees, since there is no aberration and no UT1.
+std::vector<Vector3> celestial_from_itrf(std::vector<Vector3> vectors, double time, Frame frame);
 
 /// The sky from a site at one time, without refraction or polar motion. Its directions are (minus
 /// the hour angle, declination), so that they are fixed to the ground.
@@ -50,6 +58,8 @@ class LocalSky {
   struct Parameters;
   std::unique_ptr<Parameters> parameters_;
 };
+
+Vector3 vector_towards(const Direction& direction);
 
 /// In radians.
 double separation(const Direction& a, const Direction& b);

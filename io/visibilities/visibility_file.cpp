@@ -16,14 +16,14 @@ void Block::clear_labels() {
                                                    time, interval);
 }
 
-void Block::add_label(const RowLabel& label, double seconds) {
+void Block::add_label(const RowLabel& label) {
   for (const double metres : label.uvw) uvw.push_back(metres);
   field.push_back(label.field);
   antenna1.push_back(label.antenna1);
   antenna2.push_back(label.antenna2);
   autocorrelation.push_back(label.autocorrelation ? 1 : 0);
   time.push_back(label.time);
-  interval.push_back(seconds);
+  interval.push_back(label.interval);
 }
 
 bool is_visibility_file(const std::filesystem::path& path) {

@@ -126,6 +126,7 @@ struct RowLabel {
   bool autocorrelation = false;
   std::array<double, 3> uvw = {};  ///< In metres.
   std::int32_t antenna1 = 0, antenna2 = 0;
+  double interval = NAN;  ///< In seconds.
 };
 
 /// Samples, flags and weights are [row][channel][correlation].
@@ -136,7 +137,17 @@ struct Block {
   }
   /// For readers that go a row at a time. The samples are left as they are.
   void clear_labels();
-  void add_label(const RowLabel& label, double seconds);
+  void add_label(const RowLabel& label);
+  RowLabel label(std::size_t row) const {
+    return {field[row],
+            extent.setup,
+            time[row],
+            autocorrelation[row] != 0,
+            {uvw[3 * row], uvw[3 * row + 1], uvw[3 * row + 2]},
+            antenna1[row],
+            antenna2[row],
+            interval[row]};
+  }
 
   Extent extent;
   std::vector<std::size_t> row_numbers;  ///< Ascending. May be empty if the rows are adjacent.
@@ -186,6 +197,8 @@ class BlockSource {
   virtual const Description& description() const = 0;
   /// Visits every row in order, in bounded memory, without reading its samples.
   virtual void survey(const std::function<void(const RowLabel&)>& visit) = 0;
+  /// Description::antennas, even of a set that was not opened `with_antennas`.
+  virtual std::vector<Antenna> read_antennas() const { return description().antennas; }
   /// Asks for blocks with as many channels as the memory allows, for a method whose cost for a row
   /// hardly depends on their number. Call this before the output is started.
   virtual void keep_channels_together() {}

@@ -31,9 +31,10 @@ void require_geometry(const Field& field, const Selection& selection) {
     fail(ErrorKind::input, "field {} is {}, and so needs the telescope's place on the Earth: {}",
          to_string(field), to_string(field.phasing), selection.description.site.fault);
   }
-  if (selection.smearing.time && !field.centre) {
-    fail(ErrorKind::unsupported,
-         "--time-smearing needs a fixed declination in J2000 or B1950, and field {} has {}",
+  if ((selection.smearing.time || selection.has_horizon()) && !field.centre) {
+    fail(ErrorKind::unsupported, "{} in J2000 or B1950, and field {} has {}",
+         selection.smearing.time ? "--time-smearing needs a fixed declination"
+                                 : "--horizon needs a fixed centre",
          to_string(field), lack_of_centre(field));
   }
 }

@@ -41,7 +41,7 @@ void WarningLog::check() {
   if (!std::exchange(started_, true)) {
     for (const Warning& each : all_) pass_on(each);
   }
-  if (!options_.strict) return;
+  if (!strict_) return;
   std::set<std::string> refused;
   for (const Warning& each : all_) {
     if (std::ranges::count(options_.allow, each.code) == 0) refused.insert(each.code);

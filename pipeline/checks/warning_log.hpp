@@ -25,7 +25,9 @@ class StrictError : public Error {
 /// Passes each warning on once, and none before the work starts, so that a refusal stands alone.
 class WarningLog {
  public:
-  explicit WarningLog(const FileOptions& options) : options_(options) {}
+  /// Of several ranks only the root `judges`, since it hears the warnings of all.
+  explicit WarningLog(const FileOptions& options, bool judges = true)
+      : options_(options), strict_(options.strict && judges) {}
 
   void warn(const Warning& warning);
   void warn(const Warnings& warnings);
@@ -46,6 +48,7 @@ class WarningLog {
   void pass_on(const Warning& warning) const;
 
   const FileOptions& options_;
+  bool strict_;
   Warnings all_;
   bool started_ = false;
 };

@@ -36,14 +36,14 @@ std::optional<Warning> made_elsewhere(const ModelFile& model, double distance,
       to_string(*model.stated_centre), distance / degree, target);
 }
 
-std::optional<Warning> far_from_fields(const ModelFile& model, const Selection& selection) {
-  if (std::ranges::any_of(selection.fields, [](const Field* it) { return is_drifting(*it); })) {
-    return {};
-  }
+std::optional<Warning> far_from_fields(const ModelFile& model, const Selection& selection,
+                                       bool chosen) {
+  if (selection.drifts()) return {};
   if (model.stated_centre) {
     const double distance = distance_of({.origin = model.stated_centre}, selection);
     if (auto doubt = made_elsewhere(model, distance, "the nearest phase centre")) return doubt;
   }
+  if (chosen) return {};
   // Ten beams of a 25 m dish.
   const double far =
       std::clamp(10 * speed_of_light / selection.lowest_frequency / 25, degree, 10 * degree);
@@ -165,6 +165,31 @@ std::optional<Warning> polarisation_doubt(const ModelFile& model, const Selectio
   return {};
 }
 
+std::optional<Warning> scale_doubt(const Statistics& fit, const Selection& selection) {
+  const double scale = fit.model_scale().value_or(1);
+  // An incomplete model may fit best at any scale, but then it leaves much of the data.
+  const double tolerance = fit.scaled_residual() < 0.2 * fit.data ? 0.15 : 0.05;
+  const auto near = [&](double factor) { return std::abs(scale / factor - 1) < tolerance; };
+  if (near(0.5) || near(2)) {
+    const bool other_convention_fits =
+        near(0.5) == (selection.convention == PolConvention::average) &&
+        selection.has_correlation([](Correlation it) { return it > Correlation::v; });
+    return warning(
+        "factor-of-two",
+        "the model would fit best scaled by {:.3g}, which suggests a factor of two: {}", scale,
+        other_convention_fits ? fmt::format("try --pol-convention {}", near(0.5) ? "sum" : "avg")
+                              : "check how the model and the data define Stokes I");
+  }
+  if (scale >= 1.0 / 3 && scale <= 3) return {};
+  // Noise alone gives a faint model any scale.
+  const double error = std::sqrt(fit.scaled_residual() / (2 * fit.samples * fit.model));
+  if (std::min(scale, std::abs(scale - 1)) <= 5 * error) return {};
+  return warning("scale",
+                 "the model would fit best at a scale of {:.3g}; the data may be uncalibrated, or "
+                 "the model may be incomplete, in other units, or without the primary beam",
+                 scale);
+}
+
 }  // namespace
 
 Warnings warnings_about(const Selection& selection, Operation operation) {
@@ -193,13 +218,20 @@ Warnings warnings_about(const Selection& selection, Operation operation) {
   return warnings;
 }
 
-Warnings warnings_about(const ModelFile& model, const Selection& selection) {
+bool chosen_by_place(const std::vector<Selector>& selectors) {
+  using enum Selector::By;
+  return std::ranges::any_of(selectors, [](const Selector& it) {
+    return !it.exclude && (it.by == name || it.by == patch || it.by == cone || it.by == region);
+  });
+}
+
+Warnings warnings_about(const ModelFile& model, const Selection& selection, bool chosen) {
   Warnings warnings = model.warnings;
-  for (const auto check : {far_from_fields, made_in_another_frame, far_from_channels, beyond_planes,
-                           polarisation_doubt}) {
-    if (const auto doubt = check(model, selection)) {
-      warnings.push_back(doubt->at(model.path.string()));
-    }
+  for (const auto& doubt :
+       {far_from_fields(model, selection, chosen), made_in_another_frame(model, selection),
+        far_from_channels(model, selection), beyond_planes(model, selection),
+        polarisation_doubt(model, selection)}) {
+    if (doubt) warnings.push_back(doubt->at(model.path.string()));
   }
   const auto in_model = [&](char letter) {
     return parameters_of(model.sky).at(std::string_view("IQUV").find(letter));
@@ -232,18 +264,7 @@ Warnings warnings_about(const Statistics& fit, const Selection& selection) {
                                *fit.rms(fit.data), *fit.rms(fit.residual)));
   }
 
-  const double scale = fit.model_scale().value_or(1);
-  const auto near = [&](double factor) { return std::abs(scale / factor - 1) < 0.15; };
-  if (near(0.5) || near(2)) {
-    const bool other_convention_fits =
-        near(0.5) == (selection.convention == PolConvention::average) &&
-        selection.has_correlation([](Correlation it) { return it > Correlation::v; });
-    warnings.push_back(warning(
-        "factor-of-two",
-        "the model would fit best scaled by {:.3g}, which suggests a factor of two: {}", scale,
-        other_convention_fits ? fmt::format("try --pol-convention {}", near(0.5) ? "sum" : "avg")
-                              : "check how the model and the data define Stokes I"));
-  }
+  if (const auto doubt = scale_doubt(fit, selection)) warnings.push_back(*doubt);
 
   // The second test keeps rounding from deciding between two perfect fits.
   if (fit.mirrored_residual() < 0.8 * fit.residual && fit.residual > 1e-10 * fit.data &&

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <map>
 #include <numeric>
+#include <tuple>
 
 #include <fmt/core.h>
 
@@ -126,12 +127,53 @@ void qualify(HistoryEntry& entry, const HistoryWords& words) try {
       entry.image.planes.insert(static_cast<std::uint32_t>(*hash));
     }
   }
+  if (key.starts_with("--")) entry.model_options.push_back(fmt::format("{} {}", key, value));
   entry.skip_autos |= key == "autos" && value == "skipped";
   entry.rest_kept |= key == "rest" && value == "kept";
   entry.smearing.time |= key == "time" && value == "smearing";
   entry.smearing.bandwidth |= key == "bandwidth" && value == "smearing";
 } catch (const Error&) {
   return;
+}
+
+/// Without a `field`, it is for all of them.
+std::string entry_text(Operation operation, const ModelFile& model, const ModelMark& mark,
+                       const Field* field, const Selection& selection) {
+  const Description& file = selection.description;
+  const bool namesakes =
+      field != nullptr && std::ranges::count(file.fields, field->name, &Field::name) > 1;
+  // What is read back lies in a line's first 72 columns, where a FITS card cannot split it.
+  std::string text = fmt::format(
+      "skymodel: {} model {:016x} field {} pol {} ({}{}, {} components, {:.6g} Jy, version {})",
+      verbs.at(static_cast<std::size_t>(operation)), mark.part,
+      field != nullptr ? mark_of(*field, namesakes) : "all", to_string(selection.convention),
+      quote(model.path.filename().string()), field != nullptr ? " on " + quote(field->name) : "",
+      count_points(model.sky), total_flux(model), SKYMODEL_VERSION);
+  const auto with = [&](bool applies, std::string_view words) {
+    if (applies) text.append("\nskymodel: with ").append(words);
+  };
+
+  with(mark.part != mark.whole, fmt::format("whole {:016x}", mark.whole));
+  with(!model.image.option.empty(), "image " + model.image.option);
+  for (std::size_t count = 0; const std::uint32_t plane : model.image.planes) {
+    if (count == most_planes_recorded) break;
+    with(count++ % planes_in_a_line == 0, "planes");
+    text += fmt::format(" {:08x}", plane);
+  }
+  if (!selection.windows.empty()) {
+    for (const auto [id, lowest, highest] : windows_in(file)) {
+      with(std::ranges::binary_search(selection.windows, static_cast<int>(id)),
+           fmt::format("window {:.0f} {:.0f} {:.0f} Hz", id, lowest, highest));
+    }
+  }
+  with(selection.times.limited(), "times " + to_string(selection.times));
+  with(selection.skip_autos, "autos skipped");
+  with(selection.smearing.time, "time smearing");
+  with(selection.smearing.bandwidth, "bandwidth smearing");
+  for (const std::string& option : selection.model_options) with(true, option);
+  with(operation == Operation::predict && !file.column.empty() && selection.rows < file.rows,
+       "rest kept");
+  return text;
 }
 
 }  // namespace
@@ -167,47 +209,28 @@ std::vector<WindowMark> windows_in(const Description& file) {
   return windows;
 }
 
+bool HistoryEntry::operator==(const HistoryEntry& other) const {
+  const auto parts_of = [](const HistoryEntry& it) {
+    return std::tie(it.operation, it.model, it.field, it.convention, it.smearing.time,
+                    it.smearing.bandwidth, it.windows, it.times, it.skip_autos, it.model_options);
+  };
+  return parts_of(*this) == parts_of(other);
+}
+
 bool HistoryEntry::covers(const Field& other) const {
   return field == "all" || field == mark_of(other, false) || field == mark_of(other, true);
 }
 
-std::string entry_text(Operation operation, const ModelFile& model, const ModelMark& mark,
-                       const Selection& selection) {
-  const Description& file = selection.description;
-  const Field* const field = selection.named_field;
-  const bool namesakes =
-      field != nullptr && std::ranges::count(file.fields, field->name, &Field::name) > 1;
-  // What is read back lies in a line's first 72 columns, where a FITS card cannot split it.
-  std::string text = fmt::format(
-      "skymodel: {} model {:016x} field {} pol {} ({}{}, {} components, {:.6g} Jy, version {})",
-      verbs.at(static_cast<std::size_t>(operation)), mark.part,
-      field != nullptr ? mark_of(*field, namesakes) : "all", to_string(selection.convention),
-      quote(model.path.filename().string()), field != nullptr ? " on " + quote(field->name) : "",
-      count_points(model.sky), total_flux(model), SKYMODEL_VERSION);
-  const auto with = [&](bool applies, std::string_view words) {
-    if (applies) text.append("\nskymodel: with ").append(words);
-  };
-
-  with(mark.part != mark.whole, fmt::format("whole {:016x}", mark.whole));
-  with(!model.image.option.empty(), "image " + model.image.option);
-  for (std::size_t count = 0; const std::uint32_t plane : model.image.planes) {
-    if (count == most_planes_recorded) break;
-    with(count++ % planes_in_a_line == 0, "planes");
-    text += fmt::format(" {:08x}", plane);
+std::vector<std::string> entry_texts(Operation operation, const ModelFile& model,
+                                     const ModelMark& mark, const Selection& selection) {
+  if (selection.named_fields.empty())
+    return {entry_text(operation, model, mark, nullptr, selection)};
+  std::vector<std::string> texts;
+  texts.reserve(selection.named_fields.size());
+  for (const Field* field : selection.named_fields) {
+    texts.push_back(entry_text(operation, model, mark, field, selection));
   }
-  if (!selection.windows.empty()) {
-    for (const auto [id, lowest, highest] : windows_in(file)) {
-      with(std::ranges::binary_search(selection.windows, static_cast<int>(id)),
-           fmt::format("window {:.0f} {:.0f} {:.0f} Hz", id, lowest, highest));
-    }
-  }
-  with(selection.times.limited(), "times " + to_string(selection.times));
-  with(selection.skip_autos, "autos skipped");
-  with(selection.smearing.time, "time smearing");
-  with(selection.smearing.bandwidth, "bandwidth smearing");
-  with(operation == Operation::predict && !file.column.empty() && selection.rows < file.rows,
-       "rest kept");
-  return text;
+  return texts;
 }
 
 std::vector<HistoryEntry> entries_in(std::string_view history) {

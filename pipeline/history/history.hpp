@@ -22,6 +22,8 @@ std::string fingerprint(const ModelFile& model);
 
 /// The fingerprints of the components that are used, and of all in their file.
 struct ModelMark {
+  bool operator==(const ModelMark&) const = default;
+
   std::uint64_t part = 0;
   std::uint64_t whole = 0;
 };
@@ -40,6 +42,7 @@ std::vector<WindowMark> windows_in(const Description& file);
 
 /// One model, applied to one selection.
 struct HistoryEntry {
+  bool operator==(const HistoryEntry& other) const;
   bool covers(const Field& other) const;
 
   Operation operation = Operation::subtract;
@@ -52,11 +55,13 @@ struct HistoryEntry {
   bool skip_autos = false;
   bool rest_kept = false;  ///< A prediction that left the other rows as they were.
   ImageFingerprint image = {};
+  std::vector<std::string> model_options = {};  ///< As in Selection.
 };
 
-/// The text of an entry: one line, and one more for each thing that is out of the ordinary.
-std::string entry_text(Operation operation, const ModelFile& model, const ModelMark& mark,
-                       const Selection& selection);
+/// The text of an entry for each field that was named, or of one for all. It is one line, and one
+/// more for each thing that is out of the ordinary.
+std::vector<std::string> entry_texts(Operation operation, const ModelFile& model,
+                                     const ModelMark& mark, const Selection& selection);
 
 std::vector<HistoryEntry> entries_in(std::string_view history);
 

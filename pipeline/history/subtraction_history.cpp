@@ -4,6 +4,8 @@
 #include <numeric>
 #include <ranges>
 
+#include <fmt/format.h>
+
 #include "core/base/fail.hpp"
 
 namespace skymodel::io {
@@ -172,6 +174,11 @@ void SubtractionHistory::add_subset(const Field& field, std::vector<bool> covere
   if (!applied.empty()) subsets_.push_back({&field, std::move(applied)});
 }
 
+bool SubtractionHistory::has(const ModelMark& model) const {
+  return std::ranges::any_of(
+      subsets_, [&](const Subset& it) { return !summing_to(model.part, it.applied).empty(); });
+}
+
 void SubtractionHistory::check_subtraction(const ModelMark& model, std::string_view name,
                                            const Warn& warn) const {
   const std::string path = selection_.description.path.string();
@@ -224,6 +231,15 @@ void SubtractionHistory::check_addition(const ModelMark& model, std::string_view
              "{0}: its history says that the model in {1} was subtracted with {2}; give {2} to "
              "undo that",
              path, name, smearing_options(entry.smearing));
+      }
+      if (entry.model_options != selection_.model_options) {
+        fail(cause::history,
+             "{0}: its history says that the model in {1} was subtracted with {2}; give {2} to "
+             "undo that",
+             path, name,
+             entry.model_options.empty()
+                 ? fmt::format("no {}", fmt::join(selection_.model_options, " and no "))
+                 : fmt::format("just {}", fmt::join(entry.model_options, " and ")));
       }
     }
   }

@@ -12,6 +12,9 @@ class SubtractionHistory {
  public:
   explicit SubtractionHistory(const Selection& selection);
 
+  /// Whether this very model is subtracted from any of the data.
+  bool has(const ModelMark& model) const;
+
   /// Throws if the model, or a part of it, would be subtracted for a second time. Warns where that
   /// cannot be told. `name` is for messages.
   void check_subtraction(const ModelMark& model, std::string_view name, const Warn& warn) const;

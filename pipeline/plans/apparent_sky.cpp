@@ -12,8 +12,8 @@
 
 namespace skymodel::io {
 
-ApparentSky::ApparentSky(const SkyModel& model, const Description& file, Warn warn)
-    : model_(model), file_(file), warn_(std::move(warn)) {
+ApparentSky::ApparentSky(const SkyModel& model, const Description& file, Warn warn, bool cuts)
+    : model_(model), file_(file), warn_(std::move(warn)), cuts_(cuts) {
   horizon_.has_set.resize(model.components.size());
   places_.reserve(model.components.size());
   for (const Component& component : model.components) {
@@ -35,7 +35,7 @@ ApparentSky::View ApparentSky::seen_at(const Instant& instant, const Field& fiel
   for (std::size_t index = 0; index < places_.size(); ++index) {
     const Place& place = places_[index];
     const Direction centre = sky.observed(place.centre);
-    if (sky.local_vector(centre)[2] < 0) {
+    if (cuts_ && sky.local_vector(centre)[2] < 0) {
       horizon_.has_set[index] = 1;
       continue;
     }

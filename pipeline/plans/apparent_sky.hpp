@@ -25,7 +25,8 @@ class ApparentSky {
     Direction centre;
   };
 
-  ApparentSky(const SkyModel& model, const Description& file, Warn warn);
+  /// Without `cuts`, every view has all of the components.
+  ApparentSky(const SkyModel& model, const Description& file, Warn warn, bool cuts = true);
 
   View seen_at(const Instant& instant, const Field& field);
 
@@ -45,6 +46,7 @@ class ApparentSky {
   const SkyModel& model_;
   const Description& file_;
   Warn warn_;
+  bool cuts_;
   std::vector<Place> places_;
   SkyModel seen_;
   HorizonRecord horizon_;

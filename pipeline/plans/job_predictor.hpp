@@ -12,6 +12,13 @@ struct Problem {
   Options options;
 };
 
+/// About what a plan holds, apart from any grid.
+inline std::size_t plan_bytes(const Problem& problem) {
+  constexpr std::size_t overhead = 16 << 10;
+  return overhead + 256 * problem.model.components.size() +
+         32 * problem.observation.frequencies.size();
+}
+
 /// A Predictor, or the slabs that take its place, as a job uses it.
 struct JobPredictor {
   std::function<void(const VisibilityBlock&)> predict;

@@ -20,9 +20,7 @@ std::vector<Antenna> antennas_for(const SkyModel& model, const Description& file
 /// Each plan has its own copy of the model. Most files never return to a time, so few plans for
 /// instants are worth keeping.
 std::size_t cache_capacity(const Selection& selection, std::size_t memory) {
-  const bool drifts =
-      std::ranges::any_of(selection.fields, [](const Field* field) { return is_drifting(*field); });
-  return JobMemory{drifts ? std::min(memory, preferred_memory) : memory}.plan_cache();
+  return JobMemory{selection.drifts() ? std::min(memory, preferred_memory) : memory}.plan_cache();
 }
 
 JobPredictor plain_predictor(const Problem& problem) {
@@ -51,6 +49,7 @@ Plans::Plans(const SkyModel& model, const Selection& selection, Options options,
       antennas_(antennas_for(model, selection.description)),
       cache_(cache_capacity(selection, options_.memory)) {
   group_setups();
+  if (strategy.cuts_at_horizon) horizon_.emplace(model, selection);
 }
 
 void Plans::group_setups() {
@@ -112,7 +111,7 @@ std::pair<const SkyModel&, Observation> Plans::sky_for(const PlanKey& key,
       field.phasing == Phasing::unprojected ? Tracking::unprojected : Tracking::drift_scan;
   observation.phase_centre = Direction{};
   if (!key.instant) return {model_, std::move(observation)};
-  if (!apparent_) apparent_.emplace(model_, file, warn_);
+  if (!apparent_) apparent_.emplace(model_, file, warn_, !selection_.horizon);
   const auto [seen, centre] = apparent_->seen_at(*key.instant, field);
   observation.phase_centre = centre;
   return {seen, std::move(observation)};
@@ -168,17 +167,34 @@ std::shared_ptr<const JobPredictor> Plans::plan_for(PlanKey key, std::size_t row
   if (strategy_.large_grid && !cache_.holds(key.key())) cache_.clear();
   return cache_.get(key.key(), [&]() -> decltype(cache_)::Entry {
     const Problem problem = problem_for(key, rows);
-    const auto plan = std::make_shared<const JobPredictor>(make_(problem));
+    const auto plan = std::make_shared<const JobPredictor>(
+        horizon_ ? horizon_->plan(problem, selection_.description.fields[key.field], make_)
+                 : make_(problem));
     std::ranges::for_each(plan->warnings, warn_);
-    constexpr std::size_t overhead = 16 << 10;
-    return {plan, overhead + 256 * problem.model.components.size() +
-                      32 * problem.observation.frequencies.size()};
+    // With a horizon it has the model, and plans for parts of it.
+    return {plan, (horizon_ ? 3 : 1) * plan_bytes(problem)};
   });
 }
 
-cpu::Reference Plans::reference_for(const PlanKey& key) {
+cpu::Reference Plans::reference_for(const PlanKey& key,
+                                    const std::optional<ComponentIndices>& components) {
   auto [model, observation] = sky_for(key, {key.setup});
-  return {model, std::move(observation), selection_.smearing};
+  if (!components) return {model, std::move(observation), selection_.smearing};
+  return {{components_at(*components, model), model.images},
+          std::move(observation),
+          selection_.smearing};
+}
+
+std::optional<ComponentIndices> Plans::seen_by(const PlanKey& key, const Baseline& row,
+                                               double time) {
+  if (!horizon_) return {};
+  return horizon_->seen_by(row.antenna1, row.antenna2, time,
+                           selection_.description.fields[key.field]);
+}
+
+HorizonRecord Plans::horizon() const {
+  if (horizon_) return horizon_->record();
+  return apparent_ ? apparent_->horizon() : HorizonRecord{};
 }
 
 double Plans::explain(std::vector<std::string>& steps) {

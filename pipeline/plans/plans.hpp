@@ -5,6 +5,7 @@
 #include "core/sky/polarisation.hpp"
 #include "cpu/reference.hpp"
 #include "engine/plan_cache.hpp"
+#include "pipeline/horizon/horizon.hpp"
 #include "pipeline/plans/apparent_sky.hpp"
 #include "pipeline/plans/strategy.hpp"
 
@@ -55,7 +56,10 @@ class Plans {
   /// `rows` are those of the block, which are all that an instant can expect.
   std::shared_ptr<const JobPredictor> plan_for(PlanKey key, std::size_t rows = 0);
   /// Over the selected channels of the key's setup alone, in the setup's correlations.
-  cpu::Reference reference_for(const PlanKey& key);
+  cpu::Reference reference_for(const PlanKey& key,
+                               const std::optional<ComponentIndices>& components = {});
+  /// The components that a row gets, if the strategy cuts at the horizon.
+  std::optional<ComponentIndices> seen_by(const PlanKey& key, const Baseline& row, double time);
 
   const Strategy& strategy() const { return strategy_; }
   const std::vector<SetupGroup>& groups() const { return groups_; }
@@ -69,7 +73,7 @@ class Plans {
 
   /// Lists every group's steps, and returns the seconds that the whole job would take here.
   double explain(std::vector<std::string>& steps);
-  HorizonRecord horizon() const { return apparent_ ? apparent_->horizon() : HorizonRecord{}; }
+  HorizonRecord horizon() const;
 
  private:
   void group_setups();
@@ -90,6 +94,7 @@ class Plans {
   std::vector<SetupGroup> groups_;
   std::vector<SetupPlace> places_;  ///< For each setup.
   std::optional<ApparentSky> apparent_;
+  std::optional<Horizon> horizon_;
   MakeJobPredictor make_;
   PlanCache<PlanKey::Key, JobPredictor> cache_;
   JobPredictor first_ = {};

@@ -6,7 +6,7 @@
 namespace skymodel::io {
 
 Strategy Strategy::choose(const SkyModel& model, const Selection& selection, const Options& options,
-                          double share_of_rows) {
+                          double share_of_rows, bool cuts_at_horizon) {
   // Fewer components than this are never worth a grid, nor the look at every row that it needs.
   constexpr std::size_t enough_for_a_grid = 500;
   const bool has_images = !model.images.empty();
@@ -19,8 +19,10 @@ Strategy Strategy::choose(const SkyModel& model, const Selection& selection, con
   return {.share_of_rows = share_of_rows,
           .may_grid = may_grid,
           .large_grid = has_images,
-          // A prediction cache knows no intervals.
-          .predicts_ahead = has_images && may_grid && listable && !selection.smearing.time};
+          // A prediction cache knows no intervals and no times.
+          .predicts_ahead =
+              has_images && may_grid && listable && !selection.smearing.time && !cuts_at_horizon,
+          .cuts_at_horizon = cuts_at_horizon};
 }
 
 std::size_t Strategy::block_memory(std::size_t memory, const JobPredictor& plan) const {

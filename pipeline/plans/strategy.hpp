@@ -9,7 +9,7 @@ namespace skymodel::io {
 /// The defaults suit a few components.
 struct Strategy {
   static Strategy choose(const SkyModel& model, const Selection& selection, const Options& options,
-                         double share_of_rows);
+                         double share_of_rows, bool cuts_at_horizon);
 
   /// What the blocks in flight should have, given --memory and the job's first plan.
   std::size_t block_memory(std::size_t memory, const JobPredictor& plan) const;
@@ -23,6 +23,8 @@ struct Strategy {
   bool large_grid = false;
   /// The plans give Stokes planes to a PredictionCache, and not correlations to each block.
   bool predicts_ahead = false;
+  /// The selection's horizon may leave components out, so each time is predicted on its own.
+  bool cuts_at_horizon = false;
 };
 
 }  // namespace skymodel::io

@@ -40,19 +40,18 @@ std::vector<RowGroup> RowChoice::choose(Block& block, const BlockChannels& chann
   block.selected.assign(block.extent.rows, 0);
   if (channels.count == 0) return {};
   for (std::size_t row = 0; row < block.extent.rows; ++row) {
-    if (!selection_.takes({block.field[row], block.extent.setup, block.time[row],
-                           block.autocorrelation[row] != 0})) {
-      continue;
-    }
+    const RowLabel label = block.label(row);
+    if (!selection_.takes(label)) continue;
     block.selected[row] = 1;
-    if (!usable(block, row)) continue;
-    rows_.push_back(row);
-    if (selection_.smearing.time) note_timing(block, row);
+    const std::optional<RowFault> fault = fault_of(label, block.row_number(row), selection_);
+    if (fault && !wholly_flagged(block, row)) fail(ErrorKind::input, "{}", fault->text);
+    if (!fault || fault->has_model) rows_.push_back(row);
   }
 
   const std::vector<Field>& fields = selection_.description.fields;
   const auto key_of = [&](std::size_t row) {
-    return std::pair(block.field[row], is_drifting(fields[block.field[row]]) ? block.time[row] : 0);
+    const bool timed = by_time_ || is_drifting(fields[block.field[row]]);
+    return std::pair(block.field[row], timed ? block.time[row] : 0);
   };
   if (!std::ranges::is_sorted(rows_, {}, key_of)) std::ranges::stable_sort(rows_, {}, key_of);
 
@@ -67,59 +66,40 @@ std::vector<RowGroup> RowChoice::choose(Block& block, const BlockChannels& chann
   return groups;
 }
 
-/// False for a damaged row that its flags excuse. Throws if they don't.
-bool RowChoice::usable(const Block& block, std::size_t row) const {
-  const Description& file = selection_.description;
-  const auto refuse_unless_flagged = [&](std::string_view name, std::string_view fault) {
-    if (wholly_flagged(block, row)) return;
-    fail(ErrorKind::input, "{}: {}: row {} {}, unless the whole row is flagged", file.path.string(),
-         name, block.row_number(row), fault);
+std::optional<RowFault> fault_of(const RowLabel& row, std::size_t number,
+                                 const Selection& selection) {
+  const Description& file = selection.description;
+  const auto fault = [&](std::string_view name, std::string_view fact) {
+    return RowFault{fmt::format("{}: {}: row {} {}, unless the whole row is flagged",
+                                file.path.string(), name, number, fact)};
   };
   const auto value_of = [](double value, std::string_view unit) {
     return std::isnan(value) ? "is missing or damaged" : fmt::format("is {} {}", value, unit);
   };
 
-  if (const Baseline baseline = baseline_in(block, row); !baseline.usable()) {
-    refuse_unless_flagged(file.uvw_name,
-                          fmt::format("is ({}, {}, {}) m; each must be finite and within {:g} m",
-                                      baseline.u, baseline.v, baseline.w, limits::baseline_metres));
-    return false;
+  if (const Baseline baseline = baseline_in(row); !baseline.usable()) {
+    return fault(file.uvw_name,
+                 fmt::format("is ({}, {}, {}) m; each must be finite and within {:g} m", baseline.u,
+                             baseline.v, baseline.w, limits::baseline_metres));
   }
-  if (is_drifting(file.fields[block.field[row]]) && !is_plausible_time(block.time[row])) {
-    refuse_unless_flagged(file.names.time,
-                          value_of(block.time[row] + modified_julian_epoch, "as a Julian Date") +
-                              "; unprojected and drift-scan rows need a time from 1900 to 2100");
-    return false;
+  const bool drifts = is_drifting(file.fields[row.field]);
+  if (!is_plausible_time(row.time) && (drifts || selection.has_horizon())) {
+    return fault(file.names.time,
+                 fmt::format("{}; {} a time from 1900 to 2100",
+                             value_of(row.time + modified_julian_epoch, "as a Julian Date"),
+                             drifts ? "unprojected and drift-scan rows need" : "--horizon needs"));
   }
   if (file.feeds == FeedLayout::unlike && !file.shared_feed_angles &&
-      std::max(block.antenna1[row], block.antenna2[row]) == std::ssize(file.antennas)) {
-    refuse_unless_flagged("Header/feed_angle", "needs its antennas in Header/antenna_numbers");
-    return false;
+      std::max(row.antenna1, row.antenna2) == std::ssize(file.antennas)) {
+    return fault("Header/feed_angle", "needs its antennas in Header/antenna_numbers");
   }
-  if (selection_.smearing.time && interval_in(block, row) == 0) {
-    refuse_unless_flagged(file.names.interval,
-                          value_of(block.interval[row], "s") +
-                              "; --time-smearing needs an interval above 0 and at most a day");
-  }
-  return true;
-}
-
-void RowChoice::note_timing(const Block& block, std::size_t row) {
-  constexpr double rounding = 0.01;  // UVFITS has its times in float.
-  const double gap = std::abs(block.time[row] - last_time_) * seconds_in_a_day;
-  if (gap > rounding) timing_.closest_times = std::min(timing_.closest_times, gap);
-  last_time_ = block.time[row];
-  timing_.longest_interval = std::max(timing_.longest_interval, interval_in(block, row));
-}
-
-Warnings warnings_about(const RowTiming& timing, const Selection& selection) {
-  const auto [closest, longest] = timing;
-  if (!std::isfinite(closest) || longest >= closest / 4) return {};
-  return {warning(
-      "smearing-interval",
-      "{}: {} is at most {:.3g} s, though the times are at least {:.3g} s apart; if the data were "
-      "averaged over that long, the model has too little time smearing",
-      selection.description.path.string(), selection.description.names.interval, longest, closest)};
+  if (!selection.smearing.time || selection.intervals.of(row) > 0) return {};
+  RowFault unsmeared = fault(file.names.interval,
+                             value_of(row.interval, "s") +
+                                 "; --time-smearing needs an interval above 0 and at most a day");
+  unsmeared.text += "; give --smearing-interval with the true seconds, or with `spacing`";
+  unsmeared.has_model = true;
+  return unsmeared;
 }
 
 Baseline baseline_in(const RowLabel& row) {
@@ -133,11 +113,6 @@ Baseline baseline_in(const Block& block, std::size_t row) {
   const double* const uvw = &block.uvw[3 * row];
   return baseline_in(RowLabel{.autocorrelation = block.autocorrelation[row] != 0,
                               .uvw = {uvw[0], uvw[1], uvw[2]}});
-}
-
-double interval_in(const Block& block, std::size_t row) {
-  const double interval = block.interval[row];
-  return interval > 0 && interval <= limits::interval_seconds ? interval : 0;
 }
 
 void clear_unpredicted(Block& block, const BlockChannels& channels,

@@ -24,31 +24,32 @@ struct RowGroup {
 /// Finds the rows that get the model, block after block, and checks what they will need.
 class RowChoice {
  public:
-  explicit RowChoice(const Selection& selection) : selection_(selection) {}
+  /// With `by_time`, each group has one time, as those of a drifting field always have.
+  explicit RowChoice(const Selection& selection, bool by_time = false)
+      : selection_(selection), by_time_(by_time) {}
 
   /// Sets Block::selected. The groups are valid until the next call.
   std::vector<RowGroup> choose(Block& block, const BlockChannels& channels);
 
-  const RowTiming& timing() const { return timing_; }
-
  private:
-  bool usable(const Block& block, std::size_t row) const;
-  void note_timing(const Block& block, std::size_t row);
-
   const Selection& selection_;
+  bool by_time_;
   std::vector<std::size_t> rows_;
-  double last_time_ = NAN;
-  RowTiming timing_;
 };
 
-Warnings warnings_about(const RowTiming& timing, const Selection& selection);
+/// Why a selected row stops the job, unless it is wholly flagged.
+struct RowFault {
+  std::string text;
+  bool has_model = false;  ///< A flagged one is still predicted, without time smearing.
+};
+
+/// `number` is the row's in the file.
+std::optional<RowFault> fault_of(const RowLabel& row, std::size_t number,
+                                 const Selection& selection);
 
 /// A row's uvw, exactly zero for an autocorrelation.
 Baseline baseline_in(const RowLabel& row);
 Baseline baseline_in(const Block& block, std::size_t row);
-
-/// A row's interval, or 0 where a flag excuses a bad one.
-double interval_in(const Block& block, std::size_t row);
 
 /// Makes zero the prediction for the samples that are not in `groups` and `channels`. But a
 /// selected row with bad uvw stays as it is: in a file as it was read, and in a column as that held

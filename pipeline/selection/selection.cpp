@@ -6,44 +6,10 @@
 #include <fmt/format.h>
 
 #include "core/base/fail.hpp"
-#include "core/base/text.hpp"
+#include "core/base/units.hpp"
 
 namespace skymodel::io {
 namespace {
-
-std::string list_of(const std::vector<Field>& fields) {
-  constexpr std::size_t most = 30;
-  std::string list;
-  for (std::size_t index = 0; index < std::min(most, fields.size()); ++index) {
-    list += (index > 0 ? ", " : "") + to_string(fields[index]);
-  }
-  return fields.size() > most ? list + ", and more that `skymodel info` lists" : list;
-}
-
-std::vector<const Field*> choose_fields(const std::vector<Field>& all, const std::string& wanted) {
-  if (wanted.empty() && all.size() > 1) {
-    fail(ErrorKind::input,
-         "there are {} fields, so say which gets the model with --field NAME, ID or all: {}",
-         all.size(), list_of(all));
-  }
-  const bool every = wanted.empty() || wanted == "all";
-  std::vector<const Field*> fields;
-  bool by_id = false;
-  for (const Field& field : all) {
-    const bool has_id = std::to_string(field.id) == wanted;
-    if (every || has_id || field.name == wanted) fields.push_back(&field);
-    by_id |= has_id;
-  }
-  if (fields.empty()) {
-    fail(ErrorKind::input, "no field with rows is called {}; there are {}", quote(wanted),
-         list_of(all));
-  }
-  if (!every && fields.size() > 1) {
-    fail(ErrorKind::input, "--field {} could mean {} or {}; give the {} of the one you mean",
-         quote(wanted), to_string(*fields[0]), to_string(*fields[1]), by_id ? "name" : "id");
-  }
-  return fields;
-}
 
 /// False for a Measurement Set with several setups, where each row has one of them.
 bool rows_have_every_setup(const Description& file) {
@@ -70,10 +36,11 @@ Selection::Selection(BlockSource& source, const FileOptions& options)
     fields = choose_fields(description.fields, options.field);
     choose_channels();
   });
-  if (fields.size() < description.fields.size()) named_field = fields.front();
+  if (fields.size() < description.fields.size()) named_fields = fields;
   for (const Field* field : fields) chosen_[field - description.fields.data()] = true;
   count_rows();
   if (rows == 0) fail_as_empty();
+  take_model_options(options);
 
   for (std::size_t setup = 0; setup < setups.size(); ++setup) {
     if (setups[setup].rows == 0) setups[setup] = {};
@@ -83,6 +50,29 @@ Selection::Selection(BlockSource& source, const FileOptions& options)
       highest_frequency = std::max(highest_frequency, frequency);
     }
   }
+}
+
+void Selection::take_model_options(const FileOptions& options) {
+  if (options.horizon) {
+    horizon = *options.horizon * degree;
+    if (has_horizon()) model_options.push_back(fmt::format("--horizon {}", *options.horizon + 0));
+    if (!has_horizon() && drifts()) model_options.emplace_back("--horizon none");
+  }
+  if (smearing.time && !options.smearing_interval.empty()) {
+    intervals = Intervals(options.smearing_interval, source_);
+    model_options.push_back("--smearing-interval " + intervals.option());
+  }
+  if (options.x_feed) {
+    model_options.emplace_back(options.x_feed == XFeed::east ? "--x-feed east" : "--x-feed north");
+  }
+}
+
+bool Selection::has_horizon() const {
+  return horizon && *horizon > -90 * degree;
+}
+
+bool Selection::drifts() const {
+  return std::ranges::any_of(fields, [](const Field* field) { return is_drifting(*field); });
 }
 
 void Selection::choose_channels() {
@@ -177,7 +167,7 @@ void Selection::fail_as_empty() const {
   if (times.limited())
     contents += fmt::format(", from {} to {} UTC", iso_time(first), iso_time(last));
   fail(ErrorKind::input, "{}: no row is selected; {} has {}", description.path.string(),
-       named_field != nullptr ? "field " + to_string(*named_field) : "the file", contents);
+       named_fields.empty() ? "the file" : "field " + to_string(named_fields), contents);
 }
 
 bool Selection::has_correlation(const std::function<bool(Correlation)>& test) const {
@@ -187,10 +177,6 @@ bool Selection::has_correlation(const std::function<bool(Correlation)>& test) co
     }
   }
   return false;
-}
-
-std::string to_string(const Field& field) {
-  return fmt::format("{} {}", field.id, quote(field.name));
 }
 
 std::string_view to_string(Phasing phasing) {

@@ -6,6 +6,8 @@
 #include "core/base/limits.hpp"
 #include "core/methods/engine.hpp"
 #include "io/visibilities/visibility_file.hpp"
+#include "pipeline/selection/fields.hpp"
+#include "pipeline/selection/intervals.hpp"
 #include "pipeline/selection/time_range.hpp"
 #include "skymodel/files.hpp"
 
@@ -38,6 +40,8 @@ class Selection {
   /// Every row, selected or not.
   void survey(const std::function<void(const RowLabel&)>& visit) const { source_.survey(visit); }
 
+  std::vector<Antenna> read_antennas() const { return source_.read_antennas(); }
+
   bool is_read_here(std::size_t row) const { return source_.reads(row); }
 
   /// The selected channels' entries, from one of the setup's lists.
@@ -55,11 +59,20 @@ class Selection {
   /// Whether any setup with selected rows has a correlation that passes `test`.
   bool has_correlation(const std::function<bool(Correlation)>& test) const;
 
+  /// Whether a horizon was given that can leave something out.
+  bool has_horizon() const;
+  /// Whether any of the fields is drifting.
+  bool drifts() const;
+
   const Description& description;
   PolConvention convention;
   Smearing smearing;
-  const Field* named_field = nullptr;  ///< Null if every field was asked for.
-  std::vector<int> windows;            ///< Ascending. Empty if every window was asked for.
+  Intervals intervals;
+  std::optional<double> horizon;  ///< In radians, if one was given.
+  /// The other options that change the model, each in one spelling: "--horizon 0".
+  std::vector<std::string> model_options;
+  std::vector<const Field*> named_fields;  ///< Empty if every field was asked for.
+  std::vector<int> windows;                ///< Ascending. Empty if every window was asked for.
   TimeRange times;
   bool skip_autos;
 
@@ -71,6 +84,7 @@ class Selection {
   double highest_frequency = 0;
 
  private:
+  void take_model_options(const FileOptions& options);
   void choose_channels();
   void count_rows();
   [[noreturn]] void fail_as_empty() const;
@@ -83,9 +97,6 @@ class Selection {
 inline bool is_drifting(const Field& field) {
   return field.phasing == Phasing::unprojected || field.phasing == Phasing::drift_scan;
 }
-
-/// 1 "3C273"
-std::string to_string(const Field& field);
 
 std::string_view to_string(Phasing phasing);
 std::string_view to_string(PolConvention convention);

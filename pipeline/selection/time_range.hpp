@@ -14,6 +14,8 @@ struct TimeRange {
   /// From "START,END" in ISO 8601. Either may be empty.
   explicit TimeRange(std::string_view text);
 
+  bool operator==(const TimeRange&) const = default;
+
   bool limited() const { return std::isfinite(start) || std::isfinite(end); }
 
   /// To the nearest millisecond, since a Julian Date in double holds little more.

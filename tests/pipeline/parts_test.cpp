@@ -125,7 +125,7 @@ TEST(Selection, LeavesOutSetupsAndFieldsWithoutRows) {
   EXPECT_EQ(one_field.lowest_frequency, 5e9);
   const Selection one_window(file, {.field = "all", .windows = {1}});
   EXPECT_EQ(one_window.fields.size(), 1);
-  EXPECT_EQ(one_window.named_field, nullptr);
+  EXPECT_TRUE(one_window.named_fields.empty());
   EXPECT_EQ(one_window.cells, 2);
   EXPECT_THAT(error_from([&] {
                 Selection(file, {.field = "1", .windows = {0, 1}});

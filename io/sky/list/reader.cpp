@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <deque>
-#include <future>
 
 #include "core/base/text.hpp"
+#include "core/base/threads.hpp"
 #include "io/sky/list/format.hpp"
 #include "io/sky/readers.hpp"
 #include "io/text/parse.hpp"
@@ -189,9 +189,8 @@ ModelFile read_list(const ModelRequest& request) {
     for (; has_whole_line() && text.size() < chunk_bytes; line = lines.next()) {
       text.append(line->text) += '\n';
     }
-    chunks.push_back(std::async(std::launch::async, [&reader, first, chunk = std::move(text)] {
-      return reader.read_chunk(chunk, first);
-    }));
+    chunks.push_back(in_background(
+        [&reader, first, chunk = std::move(text)] { return reader.read_chunk(chunk, first); }));
   }
   // A last line without an ending is judged against all the others.
   if (line) reader.read(*line);

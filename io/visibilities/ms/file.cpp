@@ -103,6 +103,10 @@ class MeasurementSet : public VisibilityFile {
     });
   }
 
+  std::vector<Antenna> read_antennas() const override {
+    return ms::read_antennas(set_.table, false);
+  }
+
   RowGranularity share(std::size_t memory) override {
     at_set(description().path, ErrorKind::input, [&] { reader_.plan(memory, block_memory()); });
     return {.block_rows = reader_.usual_rows(memory), .one_writer = true};

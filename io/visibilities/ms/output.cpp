@@ -162,7 +162,8 @@ void Output::add_column(CachePlan cache) {
   Table& table = set_.draft();
   const std::string& source = header_.description.column;
   source_ = table[source];
-  if (replaced_ && destination_.column != source) old_ = table[destination_.column];
+  if (replaced_ && (destination_.model_only || destination_.column != source))
+    old_ = table[destination_.column];
 
   std::vector<CellShape> shapes;
   std::size_t largest = 0;

@@ -64,6 +64,7 @@ std::vector<RowLabel> Reader::labels_of(IndexRange rows) const {
   const auto first = scalars<int>(first_antennas_, rows);
   const auto second = scalars<int>(second_antennas_, rows);
   const auto time = scalars<double>(times_, rows);
+  const auto interval = scalars<double>(intervals_, rows);
   const std::vector<double> uvw = uvw_of(rows);
   const auto antennas = static_cast<std::int32_t>(header_.description.antennas.size());
   const auto index_of = [&](int id) {
@@ -77,7 +78,8 @@ std::vector<RowLabel> Reader::labels_of(IndexRange rows) const {
                      .autocorrelation = first[index] == second[index],
                      .uvw = {uvw[3 * index], uvw[3 * index + 1], uvw[3 * index + 2]},
                      .antenna1 = index_of(first[index]),
-                     .antenna2 = index_of(second[index])};
+                     .antenna2 = index_of(second[index]),
+                     .interval = interval[index] > 0 ? interval[index] * to_seconds_ : NAN};
   }
   return labels;
 }
@@ -122,7 +124,6 @@ void Reader::next_page() {
   const IndexRange rows = {first, count};
   page_.first_row = next_row_ = first;
   page_.labels = labels_of(rows);
-  page_.intervals = scalars<double>(intervals_, rows);
   page_.flagged.resize(rows.count);
   row_flags_.read(rows, {}, as_bools(page_.flagged.data()));
 }
@@ -164,11 +165,8 @@ bool Reader::read(Block& block) {
 
 void Reader::read_labels(Block& block) const {
   block.clear_labels();
-  for (const std::size_t row : block.row_numbers) {
-    const double interval = page_.intervals[row - page_.first_row];
-    block.add_label(page_.labels[row - page_.first_row],
-                    interval > 0 ? interval * to_seconds_ : NAN);
-  }
+  for (const std::size_t row : block.row_numbers)
+    block.add_label(page_.labels[row - page_.first_row]);
 }
 
 void Reader::read_weights(Block& block) const {

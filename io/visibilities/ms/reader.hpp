@@ -35,7 +35,6 @@ class Reader {
 
     std::size_t first_row = 0;
     std::vector<RowLabel> labels;
-    std::vector<double> intervals;
     std::vector<std::uint8_t> flagged;
   };
 

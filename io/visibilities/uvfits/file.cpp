@@ -112,7 +112,8 @@ class File : public VisibilityFile {
             .uvw = {layout.u.of(group) * speed_of_light, layout.v.of(group) * speed_of_light,
                     layout.w.of(group) * speed_of_light},
             .antenna1 = header_.antenna_index.of(antenna_key(subarray, first)),
-            .antenna2 = header_.antenna_index.of(antenna_key(subarray, second))};
+            .antenna2 = header_.antenna_index.of(antenna_key(subarray, second)),
+            .interval = layout.interval ? layout.interval.of(group) : NAN};
   }
 
   void visit_rows(const std::function<void(const RowLabel&)>& visit) {
@@ -164,8 +165,7 @@ class File : public VisibilityFile {
     const std::size_t cell_numbers = correlations() * stride;
     for (std::size_t row = 0, index = 0; row < extent.rows; ++row) {
       const Group<Real> group(&bytes[row * layout.row_bytes()]);
-      block.add_label(label_of(group, extent.first_row + row),
-                      layout.interval ? layout.interval.of(group) : NAN);
+      block.add_label(label_of(group, extent.first_row + row));
       for (const std::size_t channel : layout.channel_offsets) {
         for (std::size_t at = channel; at < channel + cell_numbers; at += stride, ++index) {
           const Real weight = layout.has_weights ? group[at + 2] : 1;

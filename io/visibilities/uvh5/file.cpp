@@ -45,14 +45,9 @@ class File : public VisibilityFile {
       block.extent = {.first_row = first, .rows = std::min(step, description().rows - first)};
       at_place(name, [&] { reader.read_labels(block); });
       for (std::size_t row = 0; row < block.extent.rows; ++row) {
-        const double* const uvw = &block.uvw[3 * row];
-        visit({block.field[row],
-               {},
-               block.time[row],
-               block.autocorrelation[row] != 0,
-               {uvw[0], uvw[1], uvw[2]},
-               block.antenna1[row],
-               block.antenna2[row]});
+        RowLabel label = block.label(row);
+        label.setup.reset();
+        visit(label);
       }
     }
   }

@@ -65,6 +65,7 @@ void RowReader::read_labels(Block& block) {
   uvw_.read_rows(first, rows, block.uvw);
   times_.read(first, rows, block.time);
   for (double& time : block.time) time -= modified_julian_epoch;
+  intervals_.read(first, rows, block.interval);
 
   block.field.assign(rows, 0);
   if (!field_ids_) return;
@@ -77,7 +78,6 @@ void RowReader::read_labels(Block& block) {
 void RowReader::read_geometry(Block& block) const {
   const std::size_t first = block.extent.first_row;
   const std::size_t rows = block.extent.rows;
-  intervals_.read(first, rows, block.interval);
   if (has_unprojected_ || has_drift_scans_) sidereal_times_.read(first, rows, block.sidereal_time);
   if (has_drift_scans_) read_drift_scans(block);
 }

@@ -1,0 +1,149 @@
+#include "pipeline/destination.hpp"
+
+#include "core/base/fail.hpp"
+#include "core/base/text.hpp"
+#include "io/sky/selection/selection.hpp"
+#include "io/text/parse.hpp"
+
+namespace skymodel::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+Destination column_for(Operation operation, const Description& set, const FileOptions& options) {
+  // In the order of Operation.
+  constexpr std::array defaults = {"MODEL_DATA", "RESIDUAL_DATA", "SUM_DATA"};
+  std::string column = options.output_column;
+  if (column.empty()) {
+    column = options.in_place ? set.column : defaults.at(static_cast<std::size_t>(operation));
+  }
+  if (options.in_place && column != set.column) {
+    fail(ErrorKind::usage,
+         "--in-place writes to the column that is read, {}, and --output-column names another",
+         set.column);
+  }
+  if (!options.in_place && column == set.column) {
+    fail(ErrorKind::input,
+         "{}: the output would overwrite the input column {}; give another --output-column (only "
+         "--in-place replaces the column that is read)",
+         set.path.string(), column);
+  }
+  return {.path = set.path,
+          .overwrite = options.force || options.in_place,
+          .column = column,
+          .model_only = operation == Operation::predict,
+          .fill = options.fill,
+          .command_line = options.command_line};
+}
+
+Destination file_for(Operation operation, const fs::path& input, const Paths& models,
+                     const FileOptions& options) {
+  if (options.in_place) return {input, true};
+  fs::path output = options.output;
+  if (output.empty()) {
+    // In the order of Operation.
+    constexpr std::array tags = {".model", ".residual", ".sum"};
+    output = input.parent_path() / input.stem();
+    output.concat(tags.at(static_cast<std::size_t>(operation))).concat(input.extension().string());
+  }
+  require_distinct(output, {input});
+  require_distinct(output, models);
+  require_distinct(output, files_of(options.selectors));
+  return {output, options.force};
+}
+
+/// Empty if there is nothing there that can be read.
+History history_at(const Destination& output) try {
+  // A set is the job's own input, and so is locked already.
+  const OpenOptions options = {.column = output.column, .locked_for_us = !output.column.empty()};
+  return entries_in(open_visibility_file(output.path, options)->description().history);
+} catch (const Error&) {
+  return {};
+}
+
+}  // namespace
+
+void require_distinct(const std::filesystem::path& output, const Paths& inputs) {
+  for (const auto& input : inputs) {
+    std::error_code missing;
+    if (!std::filesystem::equivalent(output, input, missing)) continue;
+    fail(ErrorKind::input,
+         "{}: the output would overwrite the input {}; name another file (only subtract or add "
+         "with --in-place replaces visibilities)",
+         output.string(), input.string());
+  }
+}
+
+void check_output_options(Operation operation, const fs::path& input, const FileOptions& options) {
+  if (options.in_place && operation == Operation::predict && is_visibility_file(input) &&
+      !is_measurement_set(input)) {
+    fail(ErrorKind::usage,
+         "--in-place is refused for predict, which would discard the data; it only fills a column "
+         "of a Measurement Set");
+  }
+  if (options.in_place && !options.output.empty()) {
+    fail(ErrorKind::usage, "give --in-place or -o, not both");
+  }
+  if (is_measurement_set(input) && !options.output.empty()) {
+    fail(ErrorKind::usage,
+         "{}: a Measurement Set gets a column, not a new file; give --output-column in place of -o",
+         input.string());
+  }
+  if (is_visibility_file(input) && !is_measurement_set(input) && !options.output_column.empty()) {
+    fail(ErrorKind::usage, "{}: --output-column is only for Measurement Sets; give -o",
+         input.string());
+  }
+}
+
+std::string column_to_read(Operation operation, const FileOptions& options) {
+  // So that it can fill DATA in a set that has CORRECTED_DATA too.
+  const bool reads_output = operation == Operation::predict && options.in_place;
+  return reads_output && options.data_column.empty() ? options.output_column : options.data_column;
+}
+
+Destination destination_for(Operation operation, const Description& input, const Paths& models,
+                            const FileOptions& options) {
+  return input.column.empty() ? file_for(operation, input.path, models, options)
+                              : column_for(operation, input, options);
+}
+
+Warnings warnings_about(const Destination& destination, const Description& input,
+                        const FileOptions& options) {
+  if (destination.column == "DATA") {
+    return {
+        warning("data-replaced",
+                "{}: this replaces the selected rows of DATA, which usually holds the only copy "
+                "of the observed visibilities",
+                input.path.string())};
+  }
+  if (const auto doubt = misleading_name(options.output, input.format)) return {*doubt};
+  return {};
+}
+
+std::optional<Warning> misleading_name(const fs::path& output, std::string_view format) {
+  const std::string ending = lower_case(output.extension().string());
+  std::string_view suggested = format;
+  if (is_one_of(ending, {".uvh5", ".h5", ".hdf5"})) suggested = "uvh5";
+  if (is_one_of(ending, {".uvfits", ".uvf", ".fits"})) suggested = "uvfits";
+  if (ending == ".ms") suggested = "Measurement Set";
+  if (suggested == format) return {};
+  return warning("misleading-name", "{}: the output's format is {}, though its name suggests {}",
+                 output.string(), format, suggested);
+}
+
+std::optional<Destination> find_result(Operation operation, const Destination& destination,
+                                       const History& wanted, const Selection& selection) {
+  const Description& input = selection.description;
+  const History before = entries_in(input.history);
+  const bool in_place = destination.path == input.path && destination.column == input.column;
+  if (operation == Operation::predict || !in_place) {
+    const History kept = destination.model_only ? History() : before;
+    if (is_result(history_at(destination), kept, wanted, selection)) return destination;
+  }
+  const bool input_counts =
+      operation == Operation::subtract || (operation == Operation::add && in_place);
+  if (!input_counts || !still_holds(before, wanted, selection)) return {};
+  return Destination{.path = input.path, .column = input.column};
+}
+
+}  // namespace skymodel::io

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "pipeline/history/results.hpp"
+
+// Where the result of subtracting, adding or predicting goes.
+
+namespace skymodel::io {
+
+/// Throws if `output` is one of `inputs`, by any path.
+void require_distinct(const std::filesystem::path& output, const Paths& inputs);
+
+/// Throws if the options for the output contradict each other, or the input's format.
+void check_output_options(Operation operation, const std::filesystem::path& input,
+                          const FileOptions& options);
+
+/// The column of a Measurement Set to read. Empty: the default.
+std::string column_to_read(Operation operation, const FileOptions& options);
+
+Destination destination_for(Operation operation, const Description& input, const Paths& models,
+                            const FileOptions& options);
+
+Warnings warnings_about(const Destination& destination, const Description& input,
+                        const FileOptions& options);
+
+/// If the name ends as those of another format do. `format` is as in Description.
+std::optional<Warning> misleading_name(const std::filesystem::path& output,
+                                       std::string_view format);
+
+/// What already holds the result that would get the `wanted` entries: the destination, or the input
+/// of a subtraction.
+std::optional<Destination> find_result(Operation operation, const Destination& destination,
+                                       const History& wanted, const Selection& selection);
+
+}  // namespace skymodel::io
