@@ -99,8 +99,10 @@ namespace {
 Summary apply_from_memory(Operation operation, const std::filesystem::path& visibilities,
                           const SkyModel& model, const FileOptions& options) {
   const std::vector<ModelFile> models = as_model_files(model, options.model);
+  const ListMember already_read = {models};
   // The one model has no path that the output could overwrite.
-  return apply(operation, visibilities, Paths(1), options, one_rank(), nullptr, &models).summary;
+  return apply(operation, visibilities, Paths(1), options, one_rank(), nullptr, &already_read)
+      .summary;
 }
 
 }  // namespace

@@ -131,8 +131,9 @@ class Reader::State {
     given_.rows.clear();
     for (const std::size_t row : group.rows) {
       const Baseline read = baseline_in(read_, row);
-      baselines_.push_back({read.u, read.v, read.w, interval_in(read_, row), read_.antenna1[row],
-                            read_.antenna2[row]});
+      const double interval = open_->selection.intervals.of(read_.label(row));
+      baselines_.push_back(
+          {read.u, read.v, read.w, interval, read_.antenna1[row], read_.antenna2[row]});
       times_.push_back(read_.time[row]);
       given_.rows.push_back(read_.row_number(row));
     }
