@@ -12,3 +12,7 @@ target_link_libraries(major_cycle PRIVATE skymodel::skymodel)
 
 add_executable(files files.cpp)
 target_link_libraries(files PRIVATE skymodel::io)
+
+add_executable(model_column model_column.cpp)
+set_target_properties(model_column PROPERTIES CXX_STANDARD 17)
+target_link_libraries(model_column PRIVATE skymodel::io_cxx17)

@@ -12,10 +12,20 @@ set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF UNI
 target_compile_options(nanobind-static PRIVATE -w)
 
 # Kept apart so that the tests can link it with emulated GPUs.
-add_library(skymodel_bindings OBJECT arrays.cpp files.cpp imager.cpp model.cpp module.cpp
-                                     options.cpp predictor.cpp uvdata.cpp)
+add_library(skymodel_bindings OBJECT
+  arrays.cpp
+  files.cpp
+  imager.cpp
+  messages.cpp
+  model.cpp
+  model_files.cpp
+  module.cpp
+  options.cpp
+  predictor.cpp
+  reader.cpp
+  uvdata.cpp)
 nanobind_set_visibility(skymodel_bindings)
-target_link_libraries(skymodel_bindings PUBLIC nanobind-static skymodel::io hdf5::hdf5
+target_link_libraries(skymodel_bindings PUBLIC nanobind-static skymodel_pictures hdf5::hdf5
                                                OpenMP::OpenMP_CXX)
 
 # skymodel_add_module(TARGET FOLDER) makes the package importable from FOLDER. The module holds the

@@ -15,13 +15,6 @@ View<T, Rank> view_from(nb::handle span) {
           attribute<std::array<std::ptrdiff_t, Rank>>(span, "strides")};
 }
 
-/// Of a dense span.
-template <typename T>
-std::vector<T> vector_from(nb::handle span) {
-  const auto view = view_from<const T, 1>(span);
-  return {view.data, view.data + view.shape[0]};
-}
-
 /// For numpy.frombuffer.
 template <typename T>
 nb::bytearray bytes_of(const std::vector<T>& values) {
@@ -32,8 +25,5 @@ decltype(VisibilityBlock::data) samples_from(nb::handle span);
 
 /// Of an _arrays.Block.
 VisibilityBlock block_from(nb::handle given);
-
-/// Of what _model.packed() returns.
-SkyModel model_from(nb::handle packed);
 
 }  // namespace skymodel::python

@@ -11,8 +11,16 @@ namespace nb = nanobind;
 
 void bind_arrays(nb::module_& module);
 void bind_model(nb::module_& module);
+void bind_model_files(nb::module_& module);
 void bind_predictor(nb::module_& module);
 void bind_imager(nb::module_& module);
 void bind_files(nb::module_& module);
+void bind_reader(nb::module_& module);
+
+template <typename Work>
+auto without_gil(Work work) {
+  const nb::gil_scoped_release working;
+  return work();
+}
 
 }  // namespace skymodel::python

@@ -1,56 +1,31 @@
-#include "bindings/python/arrays.hpp"
+#include "pipeline/files.hpp"
+
+#include "bindings/python/model.hpp"
 #include "bindings/python/options.hpp"
 #include "bindings/python/uvdata.hpp"
+#include "commands/report/page_file.hpp"
 #include "core/base/stopwatch.hpp"
 #include "engine/options.hpp"
-#include "io/sky/selection/selection.hpp"
+#include "pipeline/library/memory_model.hpp"
 
 namespace skymodel::python {
 
 template <>
 inline constexpr std::array words<Operation> = {"predict", "subtract", "add"};
-template <>
-inline constexpr std::array words<io::Selector::By> = {
-    "name", "patch", "cone", "region", "min_flux", "brightest", "flux_fraction"};
 
 namespace {
-
-io::FileOptions file_options_from(nb::dict given, nb::handle warn) {
-  const Keywords keywords(std::move(given));
-  io::FileOptions options = {.model = model_options_from(keywords),
-                             .compute = options_from(keywords),
-                             .on_warning = [warn](const std::string& text) {
-                               const nb::gil_scoped_acquire calling;
-                               warn(text_from(text));
-                             }};
-  options.memory = options.compute.memory;
-  keywords.read("output", options.output);
-  keywords.read("force", options.force);
-  keywords.read("again", options.again);
-  keywords.read("in_place", options.in_place);
-  keywords.read("field", options.field);
-  keywords.read("verify_rows", options.verify_rows);
-  keywords.read("windows", options.windows);
-  keywords.read("time_range", options.time_range);
-  keywords.read("skip_autos", options.skip_autos);
-  keywords.read("data_column", options.data_column);
-  keywords.read("output_column", options.output_column);
-  if (const nb::object word = keywords.take("pol_convention"); !word.is_none()) {
-    options.pol_convention = value_from<PolConvention>(word, "pol_convention");
-  }
-  for (const nb::handle selector : keywords.take("selectors")) {
-    options.selectors.push_back({value_from<io::Selector::By>(selector[0], "a selector"),
-                                 value_from<std::string>(selector[1], "a selector's value"),
-                                 nb::cast<bool>(selector[2])});
-  }
-  keywords.require_all_read();
-  return options;
-}
 
 nb::dict fields_of(const io::Summary& summary) {
   const auto unless_empty = [](const std::string& text) {
     return text.empty() ? nb::none() : nb::object(text_from(text));
   };
+  nb::list models;
+  for (const auto& [name, fingerprint] : summary.models) {
+    nb::dict model;
+    model["name"] = text_from(name);
+    model["fingerprint"] = fingerprint;
+    models.append(model);
+  }
   nb::dict fields;
   fields["output"] = summary.output;
   fields["data_column"] = unless_empty(summary.data_column);
@@ -73,45 +48,100 @@ nb::dict fields_of(const io::Summary& summary) {
   fields["seconds_total"] = summary.seconds_total;
   fields["seconds_compute"] = summary.seconds_compute;
   fields["warnings"] = texts_from(summary.warnings);
+  fields["warning_codes"] = summary.warning_codes;
+  fields["models"] = models;
+  fields["chi_squared"] = summary.chi_squared;
+  fields["skipped"] = summary.skipped;
+  fields["plan"] = texts_from(summary.plan);
+  fields["seconds_estimated"] = summary.seconds_estimated;
   return fields;
 }
 
-nb::dict apply_to_file(nb::handle verb, const std::filesystem::path& input, const io::Paths& models,
-                       nb::dict keywords, nb::handle warn) {
-  // In the order of Operation.
-  constexpr std::array calls = {io::predict, io::subtract, io::add};
-  const auto call = calls.at(static_cast<std::size_t>(value_from<Operation>(verb, "the verb")));
-  const io::FileOptions options = file_options_from(std::move(keywords), warn);
-  return fields_of([&] {
-    const nb::gil_scoped_release working;
-    return call(input, models, options);
-  }());
+/// A call of subtract, add or predict, from a _uvdata.Job.
+struct Call {
+  explicit Call(nb::handle job)
+      : operation(value_from<Operation>(job[0], "the verb")),
+        paths(nb::cast<io::Paths>(job[1])),
+        in_memory(job[2]) {
+    const Keywords keywords(nb::cast<nb::dict>(job[4]));
+    keywords.read("report", report);
+    options = file_options_from(keywords);
+    options.command_line = nb::cast<std::string>(job[3]);
+  }
+
+  /// Refuses a report that could not be written, and prepares for any other.
+  void start_report(const std::filesystem::path& input) {
+    if (!report) return;
+    io::Paths inputs = paths;
+    inputs.push_back(input);
+    commands::check_page(*report, inputs, options);
+    pictures = std::make_shared<commands::ReportData>(options);
+  }
+
+  bool has_only_files() const { return !paths.empty() && in_memory.empty(); }
+
+  /// An empty path stands for a model that is wholly in memory.
+  io::Paths named_paths() const { return paths.empty() ? io::Paths(1) : paths; }
+
+  std::vector<io::ModelFile> read_models() const {
+    std::vector<io::ModelFile> models;
+    if (!paths.empty())
+      models = io::read_model_files(paths, options.model, thread_count(options.compute));
+    if (has_only_files()) return models;
+    std::ranges::move(io::as_model_files(in_memory.unpack(), options.model),
+                      std::back_inserter(models));
+    return models;
+  }
+
+  /// A _uvdata.Outcome.
+  nb::tuple outcome(const io::Summary& summary) const {
+    if (!report || summary.skipped) return nb::make_tuple(fields_of(summary), nb::none());
+    const auto write = [page = *report, force = options.force, call = options.command_line,
+                        data = pictures](const std::string& title, const std::string& text,
+                                         const std::vector<std::string>& warnings) {
+      const nb::gil_scoped_release working;
+      commands::write_page(page, force, {title, call, text, warnings}, *data);
+    };
+    return nb::make_tuple(fields_of(summary), nb::cpp_function(write));
+  }
+
+  Operation operation;
+  io::Paths paths;
+  PackedModel in_memory;  ///< It adds to the files.
+  io::FileOptions options;
+  std::optional<std::filesystem::path> report;
+  std::shared_ptr<commands::ReportData> pictures;
+};
+
+nb::tuple apply_to_file(const std::filesystem::path& input, nb::handle job) {
+  Call call(job);
+  return call.outcome(without_gil([&] {
+    call.start_report(input);
+    // Files alone are read once the input is open, so that a wrong input is refused at once.
+    const auto models = call.has_only_files() ? std::vector<io::ModelFile>() : call.read_models();
+    const io::ListMember already_read = {models};
+    return io::apply(call.operation, input, call.named_paths(), call.options, io::one_rank(),
+                     call.pictures.get(), models.empty() ? nullptr : &already_read)
+        .summary;
+  }));
 }
 
-/// `parts` are those of a Uvdata. The model is the sum of `paths` and `packed`.
-nb::tuple apply_to_uvdata(nb::handle verb, nb::handle parts, const io::Paths& paths,
-                          nb::handle packed, nb::dict keywords, nb::handle warn) {
+/// `parts` are those of a Uvdata.
+nb::tuple apply_to_uvdata(nb::handle parts, nb::handle job) {
   const Stopwatch stopwatch;
-  const auto operation = value_from<Operation>(verb, "the verb");
   const Uvdata uvdata = {nb::cast<std::filesystem::path>(parts[0]), samples_from(parts[1]),
                          view_from<const std::uint8_t, 3>(parts[2]),
                          view_from<const float, 3>(parts[3])};
-  const io::FileOptions options = file_options_from(std::move(keywords), warn);
-  validate(options.compute);
-  io::validate(options.selectors);
-  SkyModel sky = model_from(packed);
+  Call call(job);
   std::vector<std::string> history;
-  io::Summary summary;
-  {
-    const nb::gil_scoped_release working;
-    auto models = io::read_model_files(paths, options.model, thread_count(options.compute));
-    if (paths.empty() || !sky.components.empty() || !sky.images.empty()) {
-      models.push_back({.path = "memory", .sky = std::move(sky)});
-    }
-    summary = apply_to(uvdata, operation, std::move(models), options, history);
-  }
+  io::Summary summary = without_gil([&] {
+    io::check_options(call.operation, uvdata.header, call.named_paths(), call.options);
+    call.start_report(uvdata.header);
+    return apply_to(uvdata, call.operation, call.read_models(), call.options, call.pictures.get(),
+                    history);
+  });
   summary.seconds_total = stopwatch.seconds();
-  return nb::make_tuple(fields_of(summary), texts_from(history));
+  return nb::make_tuple(call.outcome(summary), texts_from(history));
 }
 
 }  // namespace

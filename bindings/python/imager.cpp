@@ -1,19 +1,19 @@
 #include "skymodel/imager.hpp"
 
-#include "bindings/python/arrays.hpp"
+#include "bindings/python/model.hpp"
 #include "bindings/python/options.hpp"
 
 namespace skymodel::python {
 namespace {
 
 void make_imager(Imager* place, nb::handle packed, nb::handle observed, nb::dict given) {
-  const Image frame = model_from(packed).images.at(0);
+  const PackedModel frame(packed);
   const Observation observation = observation_from(observed);
   const Keywords keywords(std::move(given));
   const Options options = options_from(keywords);
   keywords.require_all_read();
   const nb::gil_scoped_release working;
-  new (place) Imager(frame, observation, options);
+  new (place) Imager(frame.unpack().images.at(0), observation, options);
 }
 
 template <auto add>

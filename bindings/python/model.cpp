@@ -1,10 +1,6 @@
+#include "bindings/python/model.hpp"
 
 #include <map>
-
-#include "bindings/python/arrays.hpp"
-#include "bindings/python/options.hpp"
-#include "io/sky/model_file.hpp"
-#include "pipeline/prepare.hpp"
 
 // Components cross as tables, with a row for each: these columns, and then the spectral terms.
 
@@ -39,27 +35,16 @@ void visit_columns(Component& component, Direction& origin, Visit visit) {
   std::ranges::for_each(spectrum.terms, visit);
 }
 
-void add_components(nb::handle given, nb::handle span, SkyModel& model) {
-  const auto table = view_from<const double, 2>(span);
-  const bool absolute = !given.attr("ra").is_none();
-  Direction origin = {.frame = attribute<Frame>(given, "frame")};
-  Component component = {
-      .spectrum = {.law = attribute<SpectralLaw>(given, "law"),
-                   .terms = std::vector<double>(table.shape[1] - column_names.size()),
-                   .parameter = attribute<StokesParameter>(given, "parameter")},
-      .shape = {.kind = attribute<ShapeKind>(given, "shape"),
-                .absolute = attribute<bool>(given, "absolute_shape")}};
-  using Labels = std::vector<std::string>;
-  const auto names = attribute<Labels>(given, "names");
-  const auto patches = attribute<Labels>(given, "patches");
-  for (std::size_t row = 0; row < table.shape[0]; ++row) {
-    if (!names.empty()) component.name = names.at(row);
-    if (!patches.empty()) component.patch = patches.at(row);
-    std::size_t column = 0;
-    visit_columns(component, origin, [&](double& value) { value = table(row, column++); });
-    if (absolute) component.position.origin = origin;
-    model.components.push_back(component);
-  }
+/// What the rows of a Components share.
+Component shared_by(nb::handle given, std::size_t columns) {
+  Component component = {.spectrum = {.law = attribute<SpectralLaw>(given, "law"),
+                                      .terms = std::vector<double>(columns - column_names.size()),
+                                      .parameter = attribute<StokesParameter>(given, "parameter")},
+                         .shape = {.kind = attribute<ShapeKind>(given, "shape"),
+                                   .absolute = attribute<bool>(given, "absolute_shape")}};
+  const Direction origin = {.frame = attribute<Frame>(given, "frame")};
+  if (!given.attr("ra").is_none()) component.position.origin = origin;
+  return component;
 }
 
 /// What the rows of one table share.
@@ -128,20 +113,13 @@ void visit_fields(Image& image, Visit visit) {
   visit("band_end", image.band_end);
 }
 
-/// `planes` has a list of dense spans for each Stokes parameter.
-Image image_from(nb::handle given, nb::handle shape, nb::handle planes) {
+Image geometry_from(nb::handle given, nb::handle shape) {
   const auto [height, width] = value_from<std::array<std::size_t, 2>>(shape, "the shape");
   Image image = {.width = width, .height = height};
   visit_fields(image, [&]<typename T>(const char* name, T& to) { to = attribute<T>(given, name); });
   if (!given.attr("ra").is_none()) {
     image.corner.origin = {attribute<double>(given, "ra"), attribute<double>(given, "dec"),
                            attribute<Frame>(given, "frame")};
-  }
-  for (std::size_t parameter = 0; parameter < nb::len(planes); ++parameter) {
-    for (const nb::handle plane : planes[parameter]) {
-      image.coefficients.at(parameter).push_back(
-          std::make_shared<const std::vector<float>>(vector_from<float>(plane)));
-    }
   }
   return image;
 }
@@ -163,40 +141,60 @@ nb::tuple parts_of(Image& image) {
   return nb::make_tuple(fields, nb::make_tuple(image.height, image.width), parameters);
 }
 
-nb::tuple read_model(const io::Paths& paths, nb::dict given) {
-  const Keywords keywords(std::move(given));
-  const io::ModelOptions options = model_options_from(keywords);
-  keywords.require_all_read();
-  Warnings warnings;
-  SkyModel sky;
-  {
-    const nb::gil_scoped_release working;
-    std::vector<io::ModelFile> files = io::read_model_files(paths, options);
-    for (const io::ModelFile& file : files) {
-      warnings.insert(warnings.end(), file.warnings.begin(), file.warnings.end());
-    }
-    sky = io::joined(std::move(files));
-  }
-  nb::list images;
-  for (Image& image : sky.images) images.append(parts_of(image));
-  return nb::make_tuple(tables_of(sky.components), images,
-                        texts_from(list_of(warnings, &Warning::text)));
-}
-
 }  // namespace
 
-SkyModel model_from(nb::handle packed) {
-  SkyModel model;
-  for (const nb::handle part : packed.attr("tables")) add_components(part[0], part[1], model);
+PackedModel::PackedModel(nb::handle packed) {
+  using Labels = std::vector<std::string>;
+  for (const nb::handle part : packed.attr("tables")) {
+    const auto rows = view_from<const double, 2>(part[1]);
+    tables_.push_back({shared_by(part[0], rows.shape[1]), rows, attribute<Labels>(part[0], "names"),
+                       attribute<Labels>(part[0], "patches")});
+  }
   for (const nb::handle part : packed.attr("images")) {
-    model.images.push_back(image_from(part[0], part[1], part[2]));
+    Planes image = {geometry_from(part[0], part[1])};
+    for (std::size_t index = 0; index < image.parameters.size(); ++index) {
+      for (const nb::handle plane : part[2][index]) {
+        image.parameters.at(index).push_back(view_from<const float, 1>(plane));
+      }
+    }
+    images_.push_back(std::move(image));
+  }
+}
+
+SkyModel PackedModel::unpack() const {
+  SkyModel model;
+  for (const Table& table : tables_) {
+    for (std::size_t row = 0; row < table.rows.shape[0]; ++row) {
+      Component& component = model.components.emplace_back(table.shared);
+      if (!table.names.empty()) component.name = table.names.at(row);
+      if (!table.patches.empty()) component.patch = table.patches.at(row);
+      Direction unused;
+      std::optional<Direction>& origin = component.position.origin;
+      std::size_t column = 0;
+      visit_columns(component, origin ? *origin : unused,
+                    [&](double& value) { value = table.rows(row, column++); });
+    }
+  }
+  for (const auto& [geometry, parameters] : images_) {
+    Image& image = model.images.emplace_back(geometry);
+    for (std::size_t index = 0; index < parameters.size(); ++index) {
+      for (const View<const float, 1>& plane : parameters.at(index)) {
+        image.coefficients.at(index).push_back(
+            std::make_shared<const std::vector<float>>(plane.data, plane.data + plane.shape[0]));
+      }
+    }
   }
   return model;
 }
 
+nb::tuple tables_and_images(SkyModel sky) {
+  nb::list images;
+  for (Image& image : sky.images) images.append(parts_of(image));
+  return nb::make_tuple(tables_of(sky.components), images);
+}
+
 void bind_model(nb::module_& module) {
   module.attr("COLUMNS") = column_names;
-  module.def("read_model", read_model);
 }
 
 }  // namespace skymodel::python

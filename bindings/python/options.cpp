@@ -3,6 +3,13 @@
 #include "engine/options.hpp"
 
 namespace skymodel::python {
+
+template <>
+inline constexpr std::array words<io::Selector::By> = {
+    "name", "patch", "cone", "region", "min_flux", "brightest", "flux_fraction"};
+template <>
+inline constexpr std::array words<io::XFeed> = {"north", "east"};
+
 namespace {
 
 /// Lets Python handle signals, which it does on its main thread alone.
@@ -30,7 +37,7 @@ Antenna antenna_from(nb::handle given) {
 void Keywords::require_all_read() const {
   if (given_.empty()) return;
   const nb::str name = nb::repr(given_.keys()[0]);
-  throw nb::type_error(fmt::format("there is no option {}", name.c_str()).c_str());
+  throw WrongType(fmt::format("there is no option {}", name.c_str()));
 }
 
 Options options_from(const Keywords& keywords) {
@@ -54,6 +61,49 @@ io::ModelOptions model_options_from(const Keywords& keywords) {
   keywords.read("drop_invalid", options.drop_invalid);
   keywords.read("image_steps", options.image_steps);
   keywords.read("image_order", options.image_order);
+  keywords.read("allow_empty", options.allow_empty);
+  return options;
+}
+
+std::vector<io::Selector> selectors_from(nb::handle listed) {
+  std::vector<io::Selector> selectors;
+  if (listed.is_none()) return selectors;
+  for (const nb::handle selector : listed) {
+    selectors.push_back({value_from<io::Selector::By>(selector[0], "a selector"),
+                         value_from<std::string>(selector[1], "a selector's value"),
+                         nb::cast<bool>(selector[2])});
+  }
+  return selectors;
+}
+
+io::FileOptions file_options_from(const Keywords& keywords) {
+  io::FileOptions options = {.model = model_options_from(keywords),
+                             .compute = options_from(keywords),
+                             .selectors = selectors_from(keywords.take("selectors")),
+                             .on_coded_warning = warn};
+  options.memory = options.compute.memory;
+  keywords.read("output", options.output);
+  keywords.read("force", options.force);
+  keywords.read("again", options.again);
+  keywords.read("in_place", options.in_place);
+  keywords.read("field", options.field);
+  keywords.read("verify_rows", options.verify_rows);
+  keywords.read("windows", options.windows);
+  keywords.read("time_range", options.time_range);
+  keywords.read("skip_autos", options.skip_autos);
+  keywords.read("data_column", options.data_column);
+  keywords.read("output_column", options.output_column);
+  keywords.read("pol_convention", options.pol_convention);
+  keywords.read("explain", options.explain);
+  keywords.read("strict", options.strict);
+  keywords.read("allow", options.allow);
+  keywords.read("skip_done", options.skip_done);
+  keywords.read("wait", options.wait);
+  keywords.read("fill", options.fill);
+  keywords.read("smearing_interval", options.smearing_interval);
+  keywords.read("x_feed", options.x_feed);
+  keywords.read("horizon", options.horizon);
+  keywords.require_all_read();
   return options;
 }
 

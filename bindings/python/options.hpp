@@ -17,6 +17,11 @@ class Keywords {
     if (const nb::object value = take(name); !value.is_none()) target = value_from<T>(value, name);
   }
 
+  template <typename T>
+  void read(const char* name, std::optional<T>& target) const {
+    if (const nb::object value = take(name); !value.is_none()) target = value_from<T>(value, name);
+  }
+
   void require_all_read() const;
 
  private:
@@ -27,6 +32,12 @@ class Keywords {
 Options options_from(const Keywords& keywords);
 
 io::ModelOptions model_options_from(const Keywords& keywords);
+
+/// Of None, or of what _selectors.listed() returns.
+std::vector<io::Selector> selectors_from(nb::handle listed);
+
+/// Of what _options.file_keywords() returns. Any keyword that is left over is an error.
+io::FileOptions file_options_from(const Keywords& keywords);
 
 /// Of what _observation.checked() returns.
 Observation observation_from(nb::handle given);

@@ -1,6 +1,7 @@
-#include "bindings/python/arrays.hpp"
+#include "bindings/python/model.hpp"
 #include "bindings/python/options.hpp"
 #include "engine/options.hpp"
+#include "pipeline/checks/warning_log.hpp"
 
 namespace skymodel::python {
 namespace {
@@ -21,17 +22,17 @@ Options plan_options_from(nb::dict given) {
 }
 
 void make_predictor(Predictor* place, nb::handle packed, nb::handle observed, nb::dict keywords) {
-  const SkyModel model = model_from(packed);
+  const PackedModel model(packed);
   const Observation observation = observation_from(observed);
   const Options options = plan_options_from(std::move(keywords));
   const nb::gil_scoped_release working;
-  new (place) Predictor(model, observation, options);
+  new (place) Predictor(model.unpack(), observation, options);
 }
 
 void set_model(Predictor& predictor, nb::handle packed) {
-  const SkyModel model = model_from(packed);
+  const PackedModel model(packed);
   const nb::gil_scoped_release working;
-  predictor.set_model(model);
+  predictor.set_model(model.unpack());
 }
 
 template <auto operation>
@@ -52,7 +53,10 @@ void bind_predictor(nb::module_& module) {
       .def("add", apply<&Predictor::add>)
       .def("device", &Predictor::device)
       .def("method", [](const Predictor& it) { return std::string(to_string(it.method())); })
-      .def("warnings", [](const Predictor& it) { return texts_from(it.warnings()); });
+      .def("explain", [](const Predictor& it) { return texts_from(it.explain().steps); })
+      .def("warn", [](const Predictor& it) {
+        warn_of(io::warnings_from(it.warning_codes(), it.warnings()));
+      });
 }
 
 }  // namespace skymodel::python

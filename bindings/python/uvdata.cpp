@@ -106,15 +106,18 @@ class UvdataSink : public io::BlockSink {
 }  // namespace
 
 io::Summary apply_to(const Uvdata& uvdata, Operation operation, std::vector<io::ModelFile> models,
-                     const io::FileOptions& options, std::vector<std::string>& history) {
+                     const io::FileOptions& options, io::BlockObserver* observer,
+                     std::vector<std::string>& history) {
   const auto source = [&] {
     const io::hdf5::Lock lock;
     return std::make_unique<UvdataSource>(uvdata, options.memory);
   }();
-  return io::run_job(operation, *source, std::move(models), options, {[&](io::OutputRequest job) {
-                       history = std::move(job.history);
-                       return std::make_unique<UvdataSink>(uvdata, *source);
-                     }})
+  const auto start = [&](io::OutputRequest job) {
+    history = std::move(job.history);
+    return std::make_unique<UvdataSink>(uvdata, *source);
+  };
+  return io::run_job(operation, *source, std::move(models), options, {start}, io::one_rank(),
+                     observer)
       .summary;
 }
 

@@ -15,6 +15,7 @@ struct Uvdata {
 
 /// Changes the data, and gives the lines for their history.
 io::Summary apply_to(const Uvdata& uvdata, Operation operation, std::vector<io::ModelFile> models,
-                     const io::FileOptions& options, std::vector<std::string>& history);
+                     const io::FileOptions& options, io::BlockObserver* observer,
+                     std::vector<std::string>& history);
 
 }  // namespace skymodel::python

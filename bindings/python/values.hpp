@@ -9,7 +9,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include "bindings/python/bindings.hpp"
+#include "bindings/python/messages.hpp"
 #include "core/base/fail.hpp"
 #include "core/base/text.hpp"
 #include "skymodel/observation.hpp"
@@ -56,7 +56,7 @@ T value_from(nb::handle given, const char* name) {
   } else {
     T value = {};
     if (nb::try_cast(given, value)) return value;
-    throw nb::type_error(fmt::format("{} cannot be {}", name, nb::repr(given).c_str()).c_str());
+    throw WrongType(fmt::format("{} cannot be {}", name, nb::repr(given).c_str()));
   }
 }
 

@@ -6,6 +6,8 @@ import shutil
 import subprocess
 import sys
 
+import ms
+import numpy as np
 import pytest
 from conftest import BUILD, RELEASES, ROOT
 from uvh5 import assert_close, model_of, random_uvw, read, write, write_model
@@ -15,6 +17,10 @@ pytestmark = [pytest.mark.xdist_group("installed"), pytest.mark.no_sanitizer, py
 
 def output_of(*command, **options):
     return subprocess.check_output(list(map(str, command)), text=True, **options)
+
+
+def with_ninja(prefix):
+    return ["-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}"]
 
 
 @pytest.fixture(scope="module")
@@ -30,8 +36,8 @@ def examples(prefix, request, tmp_path_factory):
     """Those that were installed, and those of each earlier release."""
     source = (request.param or prefix / "share/doc/skymodel") / "examples"
     folder = shutil.copytree(source, tmp_path_factory.mktemp("user") / "examples")
-    options = [f"-DCMAKE_PREFIX_PATH={prefix}", "-DCMAKE_C_FLAGS=-std=c99 -Wpedantic -Werror"]
-    output_of("cmake", "-B", "build", "-G", "Ninja", *options, cwd=folder)
+    options = [*with_ninja(prefix), "-DCMAKE_C_FLAGS=-std=c99 -Wpedantic -Werror"]
+    output_of("cmake", "-B", "build", *options, cwd=folder)
     output_of("cmake", "--build", "build", cwd=folder)
     return folder
 
@@ -63,6 +69,25 @@ def test_the_file_library_subtracts_and_its_errors_are_caught(skymodel, examples
     assert_close(read("vis.h5") - read("vis.residual.h5"), model_of(random_uvw(40)))
     done = subprocess.run([examples / "build/files", "vis.h5", "no.cc"], capture_output=True)
     assert (done.returncode, done.stderr[:7]) == (1, b'"no.cc"')
+
+
+def test_cxx17_fills_a_model_column_from_its_own_image(skymodel, prefix):
+    output_of(
+        "cmake", "-S", prefix / "share/doc/skymodel/examples", "-B", "build", *with_ninja(prefix)
+    )
+    output_of("cmake", "--build", "build", "--target", "model_column")
+    assert "++20" not in output_of("ninja", "-C", "build", "-t", "commands", "model_column")
+    source = (1.5, -0.004, 0.007)
+    want = np.repeat(model_of(random_uvw(24), sources=[source]), 2, 2)
+    output_of("build/model_column", ms.write(DATA=want), np.radians(0.001), "found.cc")
+    assert_close(ms.read("obs.ms", "MODEL_DATA"), want, 1e-4)
+    assert skymodel("subtract", "obs.ms", "found.cc")["rms_after"] < 1e-4
+
+
+def test_a_program_may_include_casacore_too(skymodel, prefix):
+    output_of("cmake", "-S", ROOT / "tests/installed/casacore", "-B", "build", *with_ninja(prefix))
+    output_of("cmake", "--build", "build")
+    assert output_of("build/with_casacore") == "3.000\n"
 
 
 def built_with_pkg_config(prefix, compiler, source, package):

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from conftest import PROGRAM, ROOT
 from fits import DEC, RA, write_image
-from uvh5 import write, write_model
+from uvh5 import assert_close, model_of, random_uvw, write, write_model
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 SAMPLES = [
@@ -35,6 +35,12 @@ def squeezed(text):
     return " ".join(text.split())
 
 
+def write_sources():
+    lines = ["format = Name, Type, Patch, Ra, Dec, I", f"a, POINT, CasA, {RA}deg, {DEC}deg, 1"]
+    for name in ("sources.txt", "obs-sources.txt", "ateam.skymodel"):
+        Path(name).write_text("\n".join(lines))
+
+
 def write_inputs():
     """The files that the commands name."""
     write()
@@ -43,9 +49,7 @@ def write_inputs():
         ms.write(name)
     for index in (0, 1):
         write_image(f"obs-000{index}-model.fits", np.ones((3, 3)), CRVAL3=1.1e9 + 3e8 * index)
-    lines = ["format = Name, Type, Patch, Ra, Dec, I", f"a, POINT, CasA, {RA}deg, {DEC}deg, 1"]
-    for name in ("sources.txt", "obs-sources.txt", "ateam.skymodel"):
-        Path(name).write_text("\n".join(lines))
+    write_sources()
     Path("target.reg").write_text(*samples_of("text region"))
     shutil.copytree(ROOT / "data", "data")
 
@@ -93,10 +97,14 @@ def test_code_is_taken_from_programs_that_are_tested():
 @pytest.mark.filterwarnings("ignore")
 def test_python_runs(skymodel):
     skymodel("simulate", "-o", "vis.h5", "--model", write_model(), "--interval", 7200)
+    want = np.repeat(model_of(random_uvw(24), sources=[(1.5, *np.degrees([4e-5, -1e-4]))]), 2, 2)
+    ms.write(DATA=want)
+    write_sources()
     names = {}
     for sample in samples_of("python"):
         exec(sample, names)
     assert names["summary"].rms_after < 1e-5
+    assert_close(ms.read("obs.ms", "MODEL_DATA"), want, 1e-4)
 
 
 @pytest.mark.parametrize("text", samples_of("text model"))

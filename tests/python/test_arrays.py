@@ -1,5 +1,6 @@
 """The Python package on a caller's arrays."""
 
+import multiprocessing
 import os
 import pickle
 import signal
@@ -156,6 +157,32 @@ def test_an_exception_from_the_progress_callback_cancels():
         predictor.predict(uvw)
 
 
+def test_fewer_channels_than_the_plan_need_a_first_channel(recwarn):
+    data, pixels = np.zeros((40, 4, 1), complex), np.zeros((8, 8))
+    imager = sm.Imager(sm.Image.centred(pixels, 1e-5), OBSERVATION)
+    plan().predict(UVW, data, first_channel=0)
+    imager.add_psf(UVW, data, pixels, first_channel=0)
+    assert not recwarn
+    plan().add(UVW, data)
+    imager.add_dirty(UVW, data, pixels)
+    assert [(it.message.code, it.filename) for it in recwarn] == [("first-channel", __file__)] * 2
+    assert_close(data, 2 * model_of(UVW)[:, :4])
+
+
+@pytest.mark.no_sanitizer(reason="a sanitizer's own locks may be held across the fork")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_child_uses_its_parents_plan():
+    model = sm.Components(np.full(2000, 1e-3))
+    predictor, uvw = plan(model, method="direct", threads=2), random_uvw(2000)
+    predictor.predict(uvw)
+    child = multiprocessing.get_context("fork").Process(
+        target=lambda: assert_close(predictor.predict(uvw), 2, 1e-4), daemon=True
+    )
+    child.start()
+    child.join(120)
+    assert child.exitcode == 0
+
+
 def predict_chunk(uvw, model, observation):
     return sm.Predictor(model, observation).predict(uvw)
 
@@ -205,5 +232,6 @@ def read_only():
     ],
 )
 def test_mistakes_raise_ordinary_exceptions(mistake, kind, text):
-    with pytest.raises(kind, match=text):
+    with pytest.raises(kind, match=text) as raised:
         mistake()
+    assert raised.value.code in ("usage", "input", "device")

@@ -1,25 +1,32 @@
 """Predicts radio-interferometer visibilities from a sky model, and subtracts them from data.
 
-Angles are in radians, fluxes in Jy, frequencies in Hz and baselines in metres.
+Angles are in radians, fluxes in Jy, frequencies in Hz and baselines in metres, unless they are
+astropy's quantities. Errors and warnings have a `code`, which the manual lists.
 """
 
 import os as _os
 
 from skymodel import _core
-from skymodel._files import Summary, add, predict, subtract
+from skymodel._files import add, predict, subtract
 from skymodel._imager import Imager
-from skymodel._model import Components, Image, Model, read_model
+from skymodel._model import Model, SkyModel, read_model
 from skymodel._observation import Antenna, Observation
+from skymodel._parts import Components, Image
 from skymodel._predictor import Predictor
+from skymodel._reader import FileBlock, Reader
+from skymodel._summary import Summary
 
 __all__ = [
     "Antenna",
     "Components",
+    "FileBlock",
     "Image",
     "Imager",
     "Model",
     "Observation",
     "Predictor",
+    "Reader",
+    "SkyModel",
     "Summary",
     "add",
     "predict",
@@ -29,8 +36,12 @@ __all__ = [
 __version__: str = _core.VERSION
 
 # Pickles record a class's module, and must outlast any move of it between the private ones.
-for _public in (Antenna, Components, Image, Observation, Summary):
+for _public in (Antenna, Components, FileBlock, Image, Observation, Reader, SkyModel, Summary):
     _public.__module__ = __name__
+
+# help() would spell out ArrayLike for each field, twice. The classes keep their annotations.
+for _record in (Antenna, Components, FileBlock, Image, Observation, Summary):
+    vars(_record)["__init__"].__annotations__.clear()
 
 # A child would wait for ever for OpenMP's threads, which a fork does not copy.
 _os.register_at_fork(before=_core.end_idle_threads)

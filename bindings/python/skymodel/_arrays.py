@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from skymodel import _core
+from skymodel._messages import bad_type, bad_value, warn
+from skymodel._units import has_unit, numbers
 
 # DLPack's codes for plain and pinned memory, and for that of a GPU and managed memory.
 _ON_THE_HOST = (1, 3)
@@ -60,19 +62,6 @@ _ROLES = {
 }
 
 
-def numbers(values: ArrayLike, name: str, kinds: str = "biuf") -> NDArray[Any]:
-    """Refuses what NumPy would silently strip of its unit, its mask or its imaginary part."""
-    if getattr(values, "unit", None) is not None:
-        raise TypeError(f"{name} has a unit; give plain numbers in radians, Jy, Hz or metres")
-    if np.ma.is_masked(values):
-        raise ValueError(f"{name} has masked values; fill them or leave them out")
-    array = np.asarray(values)
-    if array.dtype.kind not in kinds:
-        wanted = "numbers" if "c" in kinds else "real numbers"
-        raise TypeError(f"{name} must be {wanted}, not {array.dtype}")
-    return array
-
-
 def span_of(array: NDArray[Any]) -> Span:
     return Span(array.ctypes.data, array.shape, array.strides, str(array.dtype), array)
 
@@ -83,7 +72,7 @@ def gpu_of(array: Any) -> int | None:
         return None
     kind, gpu = array.__dlpack_device__()
     if kind not in _ON_THE_HOST + _ON_A_GPU:
-        raise ValueError(f"an array is on DLPack's device {kind}; only the CPU and CUDA will do")
+        raise bad_value(f"an array is on DLPack's device {kind}; only the CPU and CUDA will do")
     return int(gpu) if kind in _ON_A_GPU else None
 
 
@@ -95,19 +84,19 @@ def _exported(array: Any, name: str, writable: bool, stream: int | None) -> Span
         capsule = array.__dlpack__(stream=stream)
     fields = _core.open_capsule(capsule, writable)
     if fields is None:
-        raise ValueError(f"{name} is read-only")
+        raise bad_value(f"{name} is read-only")
     return Span(*fields)
 
 
 def _in_place(array: Any, name: str) -> Span:
     if not isinstance(array, np.ndarray):
-        raise TypeError(f"{name} is changed in place, so it must be an array")
-    if getattr(array, "unit", None) is not None:
-        raise TypeError(f"{name} has a unit; give plain numbers in Jy")
+        raise bad_type(f"{name} is changed in place, so it must be an array")
+    if (unit := getattr(array, "unit", None)) is not None and unit != "Jy":
+        raise bad_type(f"{name} is changed in place, so its unit must be Jy, and not '{unit}'")
     if not array.flags.writeable:
-        raise ValueError(f"{name} is read-only")
+        raise bad_value(f"{name} is read-only")
     if not array.flags.aligned:
-        raise ValueError(f"{name} is not aligned for {array.dtype}")
+        raise bad_value(f"{name} is not aligned for {array.dtype}")
     return span_of(array)
 
 
@@ -115,7 +104,7 @@ def _converted(values: NDArray[Any], name: str, dtype: str) -> NDArray[Any]:
     with np.errstate(invalid="ignore"):
         result = values.astype(dtype)
     if dtype == "int32" and (result != values).any():
-        raise ValueError(f"{name} must be whole numbers that fit in int32")
+        raise bad_value(f"{name} must be whole numbers that fit in int32")
     return result
 
 
@@ -123,7 +112,7 @@ def borrow(array: Any, name: str, stream: int | None = None, *, writable: bool =
     """The array's own memory, or a copy of one on the host that is only read and would not do."""
     axes, dtypes = _ROLES[name]
     if stream is None and gpu_of(array) is not None:
-        raise ValueError(f"{name} must be in host memory")
+        raise bad_value(f"{name} must be in host memory")
     foreign = hasattr(array, "__dlpack__") and not isinstance(array, np.ndarray)
     if stream is not None or (writable and foreign):
         span = _exported(array, name, writable, stream)
@@ -134,14 +123,32 @@ def borrow(array: Any, name: str, stream: int | None = None, *, writable: bool =
         usable = str(values.dtype) in dtypes and values.flags.aligned
         span = span_of(values if usable else _converted(values, name, dtypes[0]))
     if span.dtype not in dtypes:
-        raise TypeError(f"{name} is {span.dtype}; it must be {' or '.join(dtypes)}")
+        raise bad_type(f"{name} is {span.dtype}; it must be {' or '.join(dtypes)}")
     if len(span.shape) != len(axes):
-        raise ValueError(f"{name} has the shape {span.shape}; it must be [{', '.join(axes)}]")
+        raise bad_value(f"{name} has the shape {span.shape}; it must be [{', '.join(axes)}]")
     return span
+
+
+def borrow_uvw(uvw: Any, uvw_to_metres: float, stream: int | None = None) -> Span:
+    if uvw_to_metres != 1 and has_unit(uvw):
+        raise bad_value("uvw has a unit, so it needs no uvw_to_metres")
+    return borrow(uvw, "uvw", stream)
+
+
+def start_of(data: Span, first_channel: int | None, channels: int) -> int:
+    """The plan's channel that a block begins with."""
+    if first_channel is None and 0 < data.shape[1] < channels:
+        warn(
+            "first-channel",
+            f"data has {data.shape[1]} of the observation's {channels} channels, and they are "
+            "taken as its first; give first_channel to say which they are",
+        )
+    return 0 if first_channel is None else first_channel
 
 
 def apply(
     operation: Callable[[Block], None],
+    channels: int,
     uvw: Array | ArrayLike,
     data: Array,
     flags: Array | ArrayLike | None = None,
@@ -150,7 +157,7 @@ def apply(
     antenna1: Array | ArrayLike | None = None,
     antenna2: Array | ArrayLike | None = None,
     uvw_to_metres: float = 1.0,
-    first_channel: int = 0,
+    first_channel: int | None = None,
 ) -> None:
     """Changes `data` wherever it is, and waits for that."""
     gpu = gpu_of(data)
@@ -160,16 +167,16 @@ def apply(
     given = {name: array for name, array in optional.items() if array is not None}
     for name, array in (("uvw", uvw), *given.items()):
         if gpu_of(array) != gpu:
-            raise ValueError(f"{name} and data must be on the same device")
+            raise bad_value(f"{name} and data must be on the same device")
     # Held here, since a GPU reads the arrays after `work` has returned.
     blocks = []
 
     def work(stream: int | None) -> None:
         block = Block(
-            borrow(uvw, "uvw", stream),
-            borrow(data, "data", stream, writable=True),
+            borrow_uvw(uvw, uvw_to_metres, stream),
+            samples := borrow(data, "data", stream, writable=True),
             uvw_to_metres,
-            first_channel,
+            start_of(samples, first_channel, channels),
             stream,
             **{name: borrow(array, name, stream) for name, array in given.items()},
         )

@@ -1,110 +1,76 @@
 """The commands, as functions on files and on pyuvdata's objects."""
 
+from __future__ import annotations
+
 import os
-import warnings
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias, Unpack
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Unpack
 
 from skymodel import _core, _uvdata
-from skymodel._model import Components, Image, ModelOptions, PathLike, existing, packed
-from skymodel._predictor import ComputeOptions
+from skymodel._messages import bad_value, with_keywords
+from skymodel._model import PathLike, Sources, existing, packed, paths_and_parts
+from skymodel._options import FileOptions, file_keywords
+from skymodel._summary import Summary, as_text
 from skymodel._uvdata import UVData
 
-Part: TypeAlias = PathLike | Components | Image
-Selector: TypeAlias = PathLike | float
 
-
-class FileOptions(ComputeOptions, ModelOptions, total=False):
-    output: PathLike
-    force: bool
-    again: bool
-    in_place: bool
-    data_column: str
-    output_column: str
-    field: str | int
-    windows: Sequence[int]
-    time_range: str
-    skip_autos: bool
-    selectors: Mapping[str, Selector | list[Selector] | tuple[Selector, ...] | set[Selector]]
-    pol_convention: Literal["avg", "sum"]
-    verify_rows: int
-
-
-@dataclass(frozen=True, kw_only=True)
-class Summary:
-    """What the command's --json gives. `output` is a Path, or a UVData if the input was one."""
-
-    output: Any
-    data_column: str | None
-    output_column: str | None
-    rows: int
-    components: int
-    terms: float
-    flux: float
-    components_left_out: int
-    flux_left_out: float
-    components_below_horizon: int
-    device: str
-    method: str
-    pol_convention: str
-    rms_before: float | None
-    rms_after: float | None
-    model_scale: float | None
-    verify_error: float | None
-    verify_samples: int
-    seconds_total: float
-    seconds_compute: float
-    warnings: list[str]
-
-
-def _keywords(options: FileOptions) -> dict[str, Any]:
-    """As _core takes them."""
-    selectors = [
-        (key.removeprefix("exclude_"), str(value), key.startswith("exclude_"))
-        for key, values in (options.get("selectors") or {}).items()
-        for value in (values if isinstance(values, list | tuple | set) else [values])
-    ]
-    field = options.get("field")
-    return {**options, "selectors": selectors, "field": None if field is None else str(field)}
+def _call_text(verb: str, name: str, models: list[Any], options: Mapping[str, Any]) -> str:
+    """For a set's HISTORY table, and for a report."""
+    given = [f"{key}={value!r}" for key, value in options.items() if key != "progress"]
+    shown = models if len(models) <= 100 else [*models[:100], ...]
+    return f"skymodel.{verb}({', '.join([repr(name), repr(shown), *given])})"
 
 
 def _apply(
-    verb: str, visibilities: PathLike | UVData, model: Part | Sequence[Part], options: FileOptions
+    verb: str, visibilities: PathLike | UVData, model: Sources, options: FileOptions
 ) -> Summary:
-    parts: Sequence[Any] = model if isinstance(model, list | tuple) else [model]
-    paths = [existing(part) for part in parts if isinstance(part, str | os.PathLike)]
-    rest = packed([part for part in parts if not isinstance(part, str | os.PathLike)])
-    if not parts:
-        raise ValueError("give at least one model")
-    if not isinstance(visibilities, str | os.PathLike):
-        return Summary(**_uvdata.apply(verb, visibilities, paths, rest, _keywords(options)))
-    if len(paths) < len(parts):
-        raise TypeError("a file takes its models as files; only a UVData takes them from memory")
-
-    def warn(text: str) -> None:
-        warnings.warn(text, stacklevel=4)
-
-    path = existing(visibilities)
-    return Summary(**_core.apply_to_file(verb, path, paths, _keywords(options), warn))
+    if isinstance(model, list | tuple) and not model and not options.get("allow_empty"):
+        raise bad_value("give at least one model, or allow_empty=True")
+    paths, parts = paths_and_parts(model)
+    report = options.get("report")
+    if report is not None and verb != "subtract":
+        raise bad_value(f"only subtract writes a report, and not {verb}")
+    is_file = isinstance(visibilities, str | os.PathLike)
+    name = str(visibilities) if is_file else "a UVData"
+    call = _call_text(verb, name, [*map(str, paths), *parts], options)
+    job = verb, paths, packed(parts), call, file_keywords(options)
+    if isinstance(visibilities, str | os.PathLike):
+        fields, write_report = _core.apply_to_file(existing(visibilities), job)
+    else:
+        fields, write_report = _uvdata.apply(visibilities, job)
+    fields["warnings"] = [with_keywords(it) for it in fields["warnings"]]
+    summary = Summary(**fields, report=Path(report) if report and write_report else None)
+    if write_report is not None:
+        title = f"Subtraction from {name}".encode(errors="backslashreplace").decode()
+        write_report(title, as_text(summary), summary.warnings)
+    return summary
 
 
 def subtract(
-    visibilities: PathLike | UVData, model: Part | Sequence[Part], **options: Unpack[FileOptions]
+    visibilities: PathLike | UVData, model: Sources, **options: Unpack[FileOptions]
 ) -> Summary:
-    """Writes the data minus the model. The options are those of the command."""
+    """Writes the data minus the model, which is any files and models in memory.
+
+    The options are those of the command:
+      output   output, output_column, force, in_place, again, skip_done, fill, report
+      data     data_column, field, windows, time_range, skip_autos, pol_convention, x_feed, wait
+      model    selectors, model_format, cc_version, drop_invalid, image_steps, image_order,
+               allow_empty, horizon (in degrees)
+      smearing time_smearing, bandwidth_smearing, smearing_interval
+      work     device, method, accuracy, threads, memory (in bytes), progress
+      checks   explain, verify_rows, strict, allow
+    """
     return _apply("subtract", visibilities, model, options)
 
 
-def add(
-    visibilities: PathLike | UVData, model: Part | Sequence[Part], **options: Unpack[FileOptions]
-) -> Summary:
-    """Writes the data plus the model. The options are those of the command."""
+def add(visibilities: PathLike | UVData, model: Sources, **options: Unpack[FileOptions]) -> Summary:
+    """Writes the data plus the model. The arguments are those of `subtract`."""
     return _apply("add", visibilities, model, options)
 
 
 def predict(
-    visibilities: PathLike | UVData, model: Part | Sequence[Part], **options: Unpack[FileOptions]
+    visibilities: PathLike | UVData, model: Sources, **options: Unpack[FileOptions]
 ) -> Summary:
-    """Writes the model alone. The options are those of the command."""
+    """Writes the model alone. The arguments are those of `subtract`."""
     return _apply("predict", visibilities, model, options)

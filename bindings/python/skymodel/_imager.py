@@ -1,3 +1,5 @@
+from __future__ import annotations
+
 from collections.abc import Callable
 from typing import TypedDict, Unpack
 
@@ -5,9 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from skymodel import _core
-from skymodel._arrays import Block, borrow
-from skymodel._model import Image, packed
+from skymodel._arrays import Block, borrow, borrow_uvw, start_of
+from skymodel._messages import bad_type, counted
+from skymodel._model import packed
 from skymodel._observation import Observation, checked
+from skymodel._parts import Image
 
 
 class ImagerOptions(TypedDict, total=False):
@@ -26,19 +30,21 @@ class SampleOptions(TypedDict, total=False):
 
 
 def _block(
+    channels: int,
     uvw: ArrayLike,
     data: ArrayLike,
     weights: ArrayLike | None = None,
     flags: ArrayLike | None = None,
     uvw_to_metres: float = 1.0,
-    first_channel: int = 0,
+    first_channel: int | None = None,
 ) -> Block:
+    samples = borrow(data, "data")
     return Block(
-        uvw=borrow(uvw, "uvw"),
-        data=borrow(data, "data"),
+        uvw=borrow_uvw(uvw, uvw_to_metres),
+        data=samples,
         flags=None if flags is None else borrow(flags, "flags"),
         uvw_to_metres=uvw_to_metres,
-        first_channel=first_channel,
+        first_channel=start_of(samples, first_channel, channels),
         weights=None if weights is None else borrow(weights, "weights"),
     )
 
@@ -48,15 +54,26 @@ class Imager:
 
     Each call adds to `pixels`, which is [y, x] in float64, and returns the sum of its weights.
     Divide the pixels by the total of those for Jy/beam.
+
+    Options: device, accuracy, threads, memory and progress.
+    Options of a block: weights, flags, uvw_to_metres and first_channel.
     """
 
     def __init__(
         self, geometry: Image, observation: Observation, **options: Unpack[ImagerOptions]
     ) -> None:
         if not isinstance(geometry, Image):
-            raise TypeError("the geometry must be an Image, such as Image.centred(pixels, size)")
+            raise bad_type("the geometry must be an Image, such as Image.centred(pixels, size)")
         self._progress = options.get("progress")  # _core only borrows it.
-        self._plan = _core.Imager(packed(geometry), checked(observation), dict(options))
+        observation = checked(observation)
+        self._channels = np.size(observation.frequencies)
+        frame = packed(geometry)
+        self._shape = frame.images[0][1]
+        self._plan = _core.Imager(frame, observation, dict(options))
+
+    def __repr__(self) -> str:
+        height, width = self._shape
+        return f"<Imager: {width} x {height} pixels, {counted(self._channels, 'channel')}>"
 
     def add_dirty(
         self,
@@ -65,7 +82,8 @@ class Imager:
         pixels: NDArray[np.float64],
         **options: Unpack[SampleOptions],
     ) -> float:
-        block = _block(uvw, data, **options)
+        """Adds the dirty image of a block."""
+        block = _block(self._channels, uvw, data, **options)
         return self._plan.add_dirty(block, borrow(pixels, "pixels", writable=True))
 
     def add_psf(
@@ -76,5 +94,5 @@ class Imager:
         **options: Unpack[SampleOptions],
     ) -> float:
         """The same, as if the data were those of 1 Jy at the phase centre."""
-        block = _block(uvw, data, **options)
+        block = _block(self._channels, uvw, data, **options)
         return self._plan.add_psf(block, borrow(pixels, "pixels", writable=True))

@@ -1,94 +1,35 @@
-"""Sky models. They are plain data, so they can be pickled, and edited by dataclasses.replace."""
+"""Whole models: reading them, choosing from them and writing them."""
 
-import math
+from __future__ import annotations
+
 import os
-import warnings
-from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias, TypedDict, Unpack
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from skymodel import _core
-from skymodel._arrays import Span, numbers, span_of
+from skymodel._arrays import Span
+from skymodel._messages import bad_type, coded, counted
+from skymodel._parts import (
+    STOKES,
+    Components,
+    Image,
+    Index,
+    packed_components,
+    packed_image,
+    plain,
+    rows_at,
+    take,
+)
+from skymodel._selectors import Selectors, listed
+from skymodel._units import SkyCoord, one_direction
 
 PathLike: TypeAlias = str | os.PathLike[str]
-_STOKES = ("flux", "q", "u", "v")
-
-
-@dataclass(frozen=True, eq=False)
-class Components:
-    """Components of one kind. Each number is an array with a value for each, or one for all.
-
-    `l` and `m` are direction cosines east and north of (`ra`, `dec`), or else of the phase centre.
-    `major` and `minor` are full widths, and a shape without `minor` is round. `terms` is a list of
-    the spectrum's coefficients, so [-0.7] is a power law. `names` and `patches` are for selectors.
-    """
-
-    flux: ArrayLike
-    l: ArrayLike = 0.0
-    m: ArrayLike = 0.0
-    _: KW_ONLY
-    q: ArrayLike = 0.0
-    u: ArrayLike = 0.0
-    v: ArrayLike = 0.0
-    ra: ArrayLike | None = None
-    dec: ArrayLike | None = None
-    frame: Literal["j2000", "b1950"] = "j2000"
-    shape: Literal["point", "gaussian", "disk", "sphere", "ring"] = "point"
-    major: ArrayLike = 0.0
-    minor: ArrayLike | None = None
-    position_angle: ArrayLike = 0.0
-    absolute_shape: bool = False
-    law: Literal["logarithmic", "polynomial"] = "logarithmic"
-    terms: Sequence[ArrayLike] = ()
-    reference_frequency: ArrayLike = 0.0
-    parameter: Literal["i", "q", "u", "v"] = "i"
-    rotation_measure: ArrayLike = 0.0
-    band_start: ArrayLike = 0.0
-    band_end: ArrayLike = math.inf
-    names: Sequence[str] = ()
-    patches: Sequence[str] = ()
-
-
-@dataclass(frozen=True, eq=False)
-class Image:
-    """Points on a grid, in Jy. Pixel [y, x] is at (l, m) + x step_x + y step_y.
-
-    An array is [y, x], or [power, y, x] for the coefficients of 1, t, t^2 and so on, where
-    t = (frequency - reference_frequency) / frequency_scale.
-    """
-
-    flux: ArrayLike
-    _: KW_ONLY
-    l: float
-    m: float
-    step_x: tuple[float, float]
-    step_y: tuple[float, float]
-    q: ArrayLike | None = None
-    u: ArrayLike | None = None
-    v: ArrayLike | None = None
-    ra: float | None = None
-    dec: float | None = None
-    frame: Literal["j2000", "b1950"] = "j2000"
-    reference_frequency: float = 0.0
-    frequency_scale: float = 0.0
-    band_start: float = 0.0
-    band_end: float = math.inf
-
-    @classmethod
-    def centred(cls, flux: ArrayLike, pixel_size: float) -> "Image":
-        """As in FITS: x runs west and y north, and the phase centre is at [ny // 2, nx // 2]."""
-        height, width = _planes(flux, "flux").shape[1:]
-        size = float(numbers(pixel_size, "pixel_size"))
-        l, m = width // 2 * size, -(height // 2) * size
-        return cls(flux, l=l, m=m, step_x=(-size, 0.0), step_y=(0.0, size))
-
-
-Model: TypeAlias = Components | Image | Sequence[Components | Image]
-"""The parts of a list add up."""
+Centre: TypeAlias = SkyCoord | tuple[float, float] | None
 
 
 class ModelOptions(TypedDict, total=False):
@@ -97,6 +38,119 @@ class ModelOptions(TypedDict, total=False):
     drop_invalid: bool
     image_steps: bool
     image_order: int
+    allow_empty: bool
+
+
+class SkyModel:
+    """The sum of any files, Components, Images and other models, as one sequence of components.
+
+    It has a length, and is indexed as an array is, which gives another SkyModel. Components of one
+    kind stay together, so their order need not be the file's. An image's pixels come last, as
+    points. `parts` holds the Components and Images. The options are those of `read_model`.
+    """
+
+    def __init__(self, *models: Sources, **options: Unpack[ModelOptions]) -> None:
+        paths, parts = paths_and_parts(models)
+        if options and not paths:
+            raise bad_type(f"{min(options)} is an option for files, and there are none")
+        read = read_model(*paths, **options) if paths else []
+        self.parts = [plain(it) if isinstance(it, Components) else it for it in read + parts]
+
+    def _images(self) -> Packed:
+        return packed([it for it in self.parts if isinstance(it, Image)])
+
+    def _tables(self) -> list[Components]:
+        points = _unpacked(*_core.points_of(self._images()))
+        return [plain(it) for it in self.parts + points if isinstance(it, Components)]
+
+    @property
+    def flux(self) -> NDArray[np.float64]:
+        """Each component's Stokes I, at its reference frequency."""
+        return np.concatenate([np.empty(0), *(it.flux for it in self._tables())])
+
+    @property
+    def names(self) -> list[str]:
+        """Each component's name, or an empty string."""
+        return [name for it in self._tables() for name in it.names or [""] * len(it)]
+
+    def by_patch(self) -> dict[str, SkyModel]:
+        """As for the selector, a component in no patch is its own, under its name or under ''."""
+        patches: dict[str, SkyModel] = defaultdict(SkyModel)
+        for part in self.parts:
+            if isinstance(part, Image):
+                patches[""].parts.append(part)
+                continue
+            part, blank, rows = plain(part), [""] * len(part), defaultdict(list)
+            for row, labels in enumerate(
+                zip(part.patches or blank, part.names or blank, strict=True)
+            ):
+                rows[labels[0] or labels[1]].append(row)
+            for patch, members in rows.items():
+                patches[patch].parts.append(take(part, np.array(members)))
+        return dict(patches)
+
+    def select(
+        self, *, centre: Centre = None, allow_empty: bool = False, **selectors: Unpack[Selectors]
+    ) -> SkyModel:
+        """The components that the command's selectors choose.
+
+        They are name, patch, cone, region, min_flux, brightest and flux_fraction, and each of those
+        after exclude_. Each takes one value or a list. A cone is the command's text, or (SkyCoord,
+        radius). Cones and regions need to know the `centre` that any offsets are measured from.
+        """
+        chosen = _core.select(packed(self), listed(selectors), _centre(centre), allow_empty)
+        return SkyModel(_unpacked(*chosen))
+
+    def write(
+        self,
+        path: PathLike,
+        *,
+        output_format: Literal["table", "list"] | None = None,
+        centre: Centre = None,
+        drop_patches: bool = False,
+        force: bool = False,
+    ) -> None:
+        """Writes a text table (.cc, .csv) or a WSClean list (.txt, .skymodel).
+
+        With the `centre` that offsets are measured from, they are written as absolute positions.
+        """
+        options = dict(output_format=output_format, drop_patches=drop_patches, force=force)
+        _core.write_model(Path(path), packed(self), _centre(centre), options)
+
+    def __len__(self) -> int:
+        count = sum(len(it) for it in self.parts if isinstance(it, Components))
+        return count + _core.count_points(self._images())
+
+    def __getitem__(self, index: Index) -> SkyModel:
+        tables = self._tables()
+        starts = np.cumsum([0, *map(len, tables)])
+        rows = np.ravel(rows_at(index, starts[-1]))
+        owners = np.searchsorted(starts, rows, "right") - 1
+        return SkyModel(
+            [take(tables[it], rows[owners == it] - starts[it]) for it in np.unique(owners)]
+        )
+
+    def __iter__(self) -> Iterator[SkyModel]:
+        return (SkyModel(component) for table in self._tables() for component in table)
+
+    def __add__(self, other: Model) -> SkyModel:
+        return SkyModel(self, other)
+
+    def __repr__(self) -> str:
+        tables = [plain(it) for it in self.parts if isinstance(it, Components)]
+        flux = sum(np.sum(it.flux) for it in tables)
+        words = [f"{counted(sum(map(len, tables)), 'component')}, {flux:.6g} Jy"]
+        if patches := {patch for it in tables for patch in it.patches if patch}:
+            words.append(counted(len(patches), "patch", "patches"))
+        if images := len(self.parts) - len(tables):
+            words.append(f"and {counted(images, 'image')}")
+        return f"<SkyModel: {', '.join(words)}>"
+
+
+Model: TypeAlias = Components | Image | SkyModel | Sequence[Components | Image | SkyModel]
+"""The parts of a list add up."""
+
+Sources: TypeAlias = PathLike | Model | Sequence[PathLike | Model]
 
 
 class Packed(NamedTuple):
@@ -106,90 +160,77 @@ class Packed(NamedTuple):
     images: list[tuple[Image, tuple[int, ...], list[list[Span]]]]
 
 
-def _table(part: Components) -> Span:
-    if not isinstance(part.terms, list | tuple):
-        raise TypeError("terms must be a list, such as [spectral_indices]")
-    given = {name: getattr(part, name) for name in _core.COLUMNS}
-    given |= {f"terms[{index}]": term for index, term in enumerate(part.terms)}
-    if part.minor is None:
-        given["minor"] = part.major
-    if part.ra is None:
-        given["ra"] = given["dec"] = 0.0
-    columns = {name: numbers(values, name) for name, values in given.items()}
-    if part.shape == "point" and (columns["major"].any() or columns["minor"].any()):
-        raise ValueError("a point has no width; give a shape, such as 'gaussian'")
-    shapes = {name: column.shape for name, column in columns.items() if column.ndim > 0}
-    if len(set(shapes.values())) > 1:
-        raise ValueError(f"the components' arrays must have one shape, but they have {shapes}")
-    table = np.empty((*next(iter(shapes.values()), ()), len(columns)))
-    for index, column in enumerate(columns.values()):
-        table[..., index] = column
-    table = table.reshape(-1, len(columns))
-    for name, labels in (("names", part.names), ("patches", part.patches)):
-        if isinstance(labels, str) or len(labels) not in (0, len(table)):
-            raise ValueError(f"{name} must be a list with one for each of {len(table)} components")
-    return span_of(table)
+def _centre(centre: Centre) -> tuple[float, float, str] | None:
+    return None if centre is None else one_direction(centre, "centre")
 
 
-def _planes(pixels: ArrayLike, name: str) -> NDArray[Any]:
-    array = numbers(pixels, name)
-    if array.ndim not in (2, 3):
-        raise ValueError(f"{name} has the shape {array.shape}; it must be [y, x] or [power, y, x]")
-    return array if array.ndim == 3 else array[np.newaxis]
+def _flattened(model: Any) -> Iterator[Any]:
+    if isinstance(model, SkyModel):
+        yield from model.parts
+    elif isinstance(model, list | tuple):
+        for each in model:
+            yield from _flattened(each)
+    else:
+        yield model
 
 
-def _packed_image(image: Image) -> tuple[Image, tuple[int, ...], list[list[Span]]]:
-    shape = _planes(image.flux, "flux").shape[1:]
-    parameters = []
-    for name in _STOKES:
-        pixels = getattr(image, name)
-        planes = np.empty((0, *shape)) if pixels is None else _planes(pixels, name)
-        if planes.shape[1:] != shape:
-            raise ValueError(f"the image's flux has {shape} pixels, but {name} {planes.shape[1:]}")
-        parameters.append([span_of(np.asarray(plane, np.float32).ravel()) for plane in planes])
-    for name in ("l", "m", "ra", "dec", "reference_frequency", "frequency_scale"):
-        if (value := getattr(image, name)) is not None:
-            numbers(value, name)
-    return image, shape, parameters
+def _parts_in(model: Any) -> list[Components | Image]:
+    parts = list(_flattened(model))
+    for part in parts:
+        if not isinstance(part, Components | Image):
+            raise bad_type(
+                f"a model is Components, an Image, a SkyModel or a list of them, not {part!r:.80}"
+            )
+    return parts
+
+
+def paths_and_parts(
+    model: Sources | Sequence[Sources],
+) -> tuple[list[Path], list[Components | Image]]:
+    given = list(_flattened(model))
+    paths = [existing(it) for it in given if isinstance(it, str | os.PathLike)]
+    return paths, _parts_in([it for it in given if not isinstance(it, str | os.PathLike)])
 
 
 def packed(model: Model) -> Packed:
-    result = Packed([], [])
-    for part in model if isinstance(model, list | tuple) else [model]:
-        if not isinstance(part, Components | Image):
-            raise TypeError(f"a model is Components, an Image or a list of them, not {part!r:.80}")
-        if (part.ra is None) != (part.dec is None):
-            raise ValueError("give both ra and dec, or neither")
-        if isinstance(part, Components):
-            result.tables.append((part, _table(part)))
-        else:
-            result.images.append(_packed_image(part))
-    return result
+    parts = _parts_in(model)
+    return Packed(
+        [packed_components(it) for it in parts if isinstance(it, Components)],
+        [packed_image(it) for it in parts if isinstance(it, Image)],
+    )
 
 
-def existing(path: PathLike) -> Path:
-    """So that a missing file raises FileNotFoundError."""
-    os.stat(Path(path))
-    return Path(path)
-
-
-def read_model(
-    path: PathLike, *more: PathLike, **options: Unpack[ModelOptions]
-) -> list[Components | Image]:
-    """Reads any format that the command does. Give the planes of one model image together."""
-    paths = [existing(each) for each in (path, *more)]
-    tables, images, texts = _core.read_model(paths, dict(options))
-    for text in texts:
-        warnings.warn(text, stacklevel=2)
+def _unpacked(tables: list[Any], images: list[Any]) -> list[Components | Image]:
     model: list[Components | Image] = []
     for kind, table, term_count in tables:
         columns = np.frombuffer(table).reshape(-1, len(_core.COLUMNS) + term_count).T
         named: dict[str, Any] = dict(zip(_core.COLUMNS, columns, strict=False))
         model.append(Components(terms=list(columns[len(named) :]), **(named | kind)))
     for fields, shape, parameters in images:
-        for name, planes in zip(_STOKES, parameters, strict=True):
+        for name, planes in zip(STOKES, parameters, strict=True):
             if planes:
                 fields[name] = np.stack([np.ndarray(shape, np.float32, each) for each in planes])
         fields.setdefault("flux", np.zeros(shape, np.float32))
         model.append(Image(**fields))
     return model
+
+
+def existing(path: PathLike) -> Path:
+    """So that a missing file raises Python's own FileNotFoundError, which has its name."""
+    try:
+        os.stat(Path(path))
+    except OSError as error:
+        coded(error, "missing" if isinstance(error, FileNotFoundError) else "system")
+        raise
+    return Path(path)
+
+
+def read_model(
+    path: PathLike, *more: PathLike, **options: Unpack[ModelOptions]
+) -> list[Components | Image]:
+    """Reads any format that the command does. Give the planes of one model image together.
+
+    The list has an item for each kind of component. `SkyModel(path)` gives one object instead.
+    Options: model_format, cc_version, drop_invalid, image_steps, image_order and allow_empty.
+    """
+    return _unpacked(*_core.read_model([existing(it) for it in (path, *more)], dict(options)))

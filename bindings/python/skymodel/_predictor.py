@@ -1,4 +1,5 @@
-import warnings
+from __future__ import annotations
+
 from collections.abc import Callable
 from typing import Any, TypedDict, TypeVar, Unpack, overload
 
@@ -6,9 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from skymodel import _core
-from skymodel._arrays import Array, apply, gpu_of, numbers, span_of
+from skymodel._arrays import Array, apply, gpu_of, span_of
+from skymodel._messages import bad_value, counted
 from skymodel._model import Model, packed
 from skymodel._observation import Observation, checked
+from skymodel._units import numbers
 
 ArrayT = TypeVar("ArrayT", bound=Array)
 
@@ -45,7 +48,7 @@ def plan_options(options: PlanOptions) -> dict[str, Any]:
     if (given := options.get("typical_uvw")) is not None:
         uvw = np.require(numbers(given, "typical_uvw"), float, "A")
         if uvw.ndim != 2 or uvw.shape[1] != 3:
-            raise ValueError(f"typical_uvw has the shape {uvw.shape}; it must be [row, 3]")
+            raise bad_value(f"typical_uvw has the shape {uvw.shape}; it must be [row, 3]")
         result["typical_uvw"] = span_of(uvw)
     return result
 
@@ -55,6 +58,11 @@ class Predictor:
 
     `uvw` is [row, 3] and `data` is [row, channel, correlation], with any strides, on the host or
     on a GPU. Threads may share a predictor.
+
+    Options: device, method, accuracy, threads, memory, progress, time_smearing,
+    bandwidth_smearing, expected_rows and typical_uvw.
+    Options of a block: flags, intervals, times, antenna1, antenna2, uvw_to_metres and
+    first_channel.
     """
 
     def __init__(
@@ -62,13 +70,13 @@ class Predictor:
     ) -> None:
         self._progress = options.get("progress")
         observation = checked(observation)
-        self._axes = np.size(observation.frequencies), len(observation.correlations)
+        self._channels = np.size(observation.frequencies)
+        self._correlations = len(observation.correlations)
         self._plan = _core.Predictor(packed(model), observation, plan_options(options))
-        self._warn()
+        self._plan.warn()
 
-    def _warn(self) -> None:
-        for warning in self._plan.warnings():
-            warnings.warn(warning, stacklevel=3)
+    def __repr__(self) -> str:
+        return f"<Predictor: {counted(self._channels, 'channel')}, {self.method} on {self.device}>"
 
     @property
     def device(self) -> str:
@@ -83,7 +91,11 @@ class Predictor:
     def set_model(self, model: Model) -> None:
         """Plans for another model. If that fails, the old one stays."""
         self._plan.set_model(packed(model))
-        self._warn()
+        self._plan.warn()
+
+    def explain(self) -> list[str]:
+        """The steps of the plan: which method takes what. Their wording may change."""
+        return self._plan.explain()
 
     @overload
     def predict(
@@ -97,19 +109,18 @@ class Predictor:
         """Sets `data`, or a new array, to the model, and returns it."""
         if data is None:
             if gpu_of(uvw) is not None:
-                raise ValueError("uvw is on a GPU; give an array there for the data")
-            channels, correlations = self._axes
-            channels = max(channels - options.get("first_channel", 0), 0)
-            data = np.zeros((len(uvw), channels, correlations), complex)
-        apply(self._plan.predict, uvw, data, **options)
+                raise bad_value("uvw is on a GPU; give an array there for the data")
+            channels = max(self._channels - (options.get("first_channel") or 0), 0)
+            data = np.zeros((len(uvw), channels, self._correlations), complex)
+        apply(self._plan.predict, self._channels, uvw, data, **options)
         return data
 
     def subtract(
         self, uvw: Array | ArrayLike, data: Array, **options: Unpack[BlockOptions]
     ) -> None:
         """data -= model"""
-        apply(self._plan.subtract, uvw, data, **options)
+        apply(self._plan.subtract, self._channels, uvw, data, **options)
 
     def add(self, uvw: Array | ArrayLike, data: Array, **options: Unpack[BlockOptions]) -> None:
         """data += model"""
-        apply(self._plan.add, uvw, data, **options)
+        apply(self._plan.add, self._channels, uvw, data, **options)

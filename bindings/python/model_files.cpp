@@ -1,0 +1,85 @@
+// Reading a model, choosing from it and writing it.
+
+#include "bindings/python/model.hpp"
+#include "bindings/python/options.hpp"
+#include "core/sky/image.hpp"
+#include "core/sky/validate.hpp"
+#include "io/sky/image/components.hpp"
+#include "io/sky/selection/selection.hpp"
+#include "pipeline/checks/warning_log.hpp"
+#include "pipeline/library/memory_model.hpp"
+#include "pipeline/prepare.hpp"
+
+namespace skymodel::python {
+namespace {
+
+/// Of None, or of (RA, Dec, frame).
+std::optional<Direction> centre_from(nb::handle given) {
+  if (given.is_none()) return {};
+  const Direction centre = {nb::cast<double>(given[0]), nb::cast<double>(given[1]),
+                            value_from<Frame>(given[2], "the frame")};
+  at_place("centre", [&] { validate(centre); });
+  return centre;
+}
+
+nb::tuple read_model(const io::Paths& paths, nb::dict given) {
+  const Keywords keywords(std::move(given));
+  const io::ModelOptions options = model_options_from(keywords);
+  keywords.require_all_read();
+  return tables_and_images(without_gil([&] {
+    std::vector<io::ModelFile> files = io::read_model_files(paths, options);
+    for (const io::ModelFile& file : files) warn_of(file.warnings);
+    return io::joined(std::move(files));
+  }));
+}
+
+nb::tuple select_from(nb::handle packed, nb::handle listed, nb::handle given_centre,
+                      bool /*allow_empty*/) {
+  const PackedModel model(packed);
+  const std::vector<io::Selector> selectors = selectors_from(listed);
+  const std::optional<Direction> centre = centre_from(given_centre);
+  return tables_and_images(without_gil([&] {
+    std::vector<io::ModelFile> files = io::as_model_files(model.unpack());
+    warn_of(io::choose_components(files, selectors, centre));
+    return io::joined(std::move(files));
+  }));
+}
+
+nb::tuple points_of(nb::handle packed) {
+  const PackedModel model(packed);
+  return tables_and_images(without_gil([&] {
+    std::vector<io::ModelFile> files = io::as_model_files(model.unpack());
+    for (io::ModelFile& file : files) io::turn_into_points(file);
+    return io::joined(std::move(files));
+  }));
+}
+
+std::size_t count_of(nb::handle packed) {
+  const PackedModel model(packed);
+  return without_gil([&] { return count_points(model.unpack()); });
+}
+
+void write_model(const std::filesystem::path& path, nb::handle packed, nb::handle centre,
+                 nb::dict given) {
+  const PackedModel model(packed);
+  const Keywords keywords(std::move(given));
+  io::WriteOptions options = {.centre = centre_from(centre)};
+  keywords.read("output_format", options.format);
+  keywords.read("drop_patches", options.drop_patches);
+  keywords.read("force", options.force);
+  const io::Summary summary =
+      without_gil([&] { return io::write_model(path, model.unpack(), options); });
+  warn_of(io::warnings_from(summary.warning_codes, summary.warnings));
+}
+
+}  // namespace
+
+void bind_model_files(nb::module_& module) {
+  module.def("read_model", read_model);
+  module.def("select", select_from, nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
+  module.def("points_of", points_of);
+  module.def("count_points", count_of);
+  module.def("write_model", write_model, nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
+}
+
+}  // namespace skymodel::python
