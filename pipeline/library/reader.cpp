@@ -7,6 +7,7 @@
 #include "core/methods/blocks.hpp"
 #include "pipeline/checks/requirements.hpp"
 #include "pipeline/checks/warning_log.hpp"
+#include "pipeline/files.hpp"
 #include "pipeline/selection/row_choice.hpp"
 #include "pipeline/selection/typical_uvw.hpp"
 
@@ -174,8 +175,9 @@ class Reader::State {
   std::vector<float> weights_;
 };
 
-Reader::Reader(const std::filesystem::path& path, const FileOptions& options) try
-    : state_(std::make_unique<State>(path, options)) {
+Reader::Reader(const std::filesystem::path& path, const FileOptions& options) try {
+  check_options(Operation::subtract, path, Paths(1), options);
+  state_ = std::make_unique<State>(path, options);
 } catch (const std::filesystem::filesystem_error& error) {
   fail(cause::of_errno(error.code().value()), "{}: {}", error.path1().string(),
        error.code().message());

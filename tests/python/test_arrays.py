@@ -123,6 +123,23 @@ def test_the_dirty_image_and_the_psf_agree_with_ducc(accuracy):
         assert np.linalg.norm(pixels - want) < accuracy * np.linalg.norm(want)
 
 
+def test_an_image_may_be_made_with_feeds_that_all_turn_together():
+    def imaged(*degrees):
+        antennas = [sm.Antenna(feed_angles=np.radians([it, it + 90, 0, 0])) for it in degrees]
+        observation = sm.Observation(FREQUENCIES, ["xx", "xy", "yy"], antennas=antennas)
+        pixels, heard = np.zeros((8, 8)), []
+        frame = sm.Image.centred(pixels, 1e-5)
+        imager = sm.Imager(frame, observation, progress=lambda *terms: heard.append(terms))
+        data = np.broadcast_to([4, 100, 2], (40, 6, 3))
+        return imager.add_dirty(UVW, data, pixels), pixels[4, 4], heard[-1]
+
+    weight, peak, (done, total) = imaged(30, 30)
+    assert (weight, peak / weight) == pytest.approx((40 * 6 * 2, 3), rel=1e-4)
+    assert done == total > 0
+    with pytest.raises(ValueError, match="turned together"):
+        imaged(30, 0)
+
+
 def test_arrays_on_a_gpu_stay_there():
     here = Path(__file__).parent
     paths = {"PYTHONPATH": f"{BUILD / 'tests/python'}:{here.parent / 'support'}"}

@@ -44,6 +44,7 @@ def test_components_are_indexed_as_arrays_are():
     assert part[[False, True, False]].l == [2e-3]
     assert [it.flux for it in part] == [2, 2, 2]
     assert len(sm.Components(1)[:0]) == 0
+    assert np.array([part, part[0]], object)[0] is part
     for index in (3, -4, [True], [5]):
         with pytest.raises(IndexError):
             part[index]
@@ -73,6 +74,8 @@ def test_an_images_pixels_are_components_too():
 def test_patches_are_those_that_the_selector_takes(sky):
     patches = sky.by_patch()
     assert {key: it.flux.sum() for key, it in patches.items()} == {"west": 1, "east": 6, "d": 8}
+    assert len(sm.SkyModel(patches.values())) == 4
+    assert np.array(list(patches.values()), object).shape == (3,)
     for name, patch in patches.items():
         assert_close(predicted(patch), predicted(sky.select(patch=name)), 1e-7)
 

@@ -57,6 +57,10 @@ def test_the_options_that_choose_data():
     assert repr(block) == "<FileBlock: 14 rows x 3 channels x 2 correlations, of field 0>"
     with pytest.raises(TypeError, match="no option 'force'"):
         sm.Reader("vis.h5", force=True)
+    with pytest.raises(ValueError, match="wait is nan"):
+        sm.Reader("vis.h5", wait=np.nan)
+    with pytest.warns(UserWarning, match="windows is an empty list"):
+        assert next(iter(sm.Reader("vis.h5", windows=[]))).data.shape == (40, 6, 2)
 
 
 def test_a_set_has_an_observation_for_each_field_and_window():

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, ValuesView
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias, TypedDict, Unpack
 
@@ -133,6 +133,8 @@ class SkyModel:
     def __iter__(self) -> Iterator[SkyModel]:
         return (SkyModel(component) for table in self._tables() for component in table)
 
+    __array__ = Components.__array__
+
     def __add__(self, other: Model) -> SkyModel:
         return SkyModel(self, other)
 
@@ -167,7 +169,7 @@ def _centre(centre: Centre) -> tuple[float, float, str] | None:
 def _flattened(model: Any) -> Iterator[Any]:
     if isinstance(model, SkyModel):
         yield from model.parts
-    elif isinstance(model, list | tuple):
+    elif isinstance(model, list | tuple | ValuesView):
         for each in model:
             yield from _flattened(each)
     else:

@@ -5,6 +5,7 @@ from typing import Any, Literal, TypedDict
 
 import numpy as np
 
+from skymodel._messages import warn
 from skymodel._model import ModelOptions, PathLike
 from skymodel._predictor import ComputeOptions
 from skymodel._selectors import Selector, listed
@@ -54,6 +55,8 @@ def file_keywords(options: Mapping[str, Any]) -> dict[str, Any]:
     for name, value in options.items():
         if value is None:
             continue
+        if name in ("field", "windows") and not _as_list(value):
+            warn("no-effect", f"{name} is an empty list, so it leaves nothing out")
         if name == "selectors":
             result[name] = listed(value)
         elif name == "field":

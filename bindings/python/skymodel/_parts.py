@@ -72,6 +72,12 @@ class Components:
         whole = plain(self)
         return (take(whole, row) for row in range(np.size(whole.flux)))
 
+    def __array__(self, dtype: object = None, copy: object = None) -> "NDArray[np.object_]":
+        # Without this, an array of models would unpack each as a sequence, without end.
+        whole = np.empty((), object)
+        whole[()] = self
+        return whole
+
     def __repr__(self) -> str:
         try:
             flux = np.asarray(plain(self).flux)
