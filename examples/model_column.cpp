@@ -27,6 +27,7 @@ skymodel::SkyModel find_model(const char* set, double cell) {
     weight += imager.add_dirty(*block, {pixels.data(), {side, side}});
   }
 
+  // NOLINTNEXTLINE(modernize-use-ranges): they are not in C++17.
   const auto peak = std::max_element(pixels.begin(), pixels.end());
   const auto index = static_cast<int>(peak - pixels.begin());
   SkyModel model;

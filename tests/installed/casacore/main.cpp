@@ -8,7 +8,7 @@
 
 static_assert(__cplusplus == 201703L);
 
-int main() {
+int main() try {
   skymodel::SkyModel model;
   model.components.push_back({{0.25, 0}, {3}});
   skymodel::Observation observation;
@@ -22,4 +22,7 @@ int main() {
   block.data = skymodel::View<casacore::Complex, 3>(data.data(), {1, 1, 1});
   skymodel::Predictor(model, observation).predict(block);
   std::printf("%.3f\n", data(0, 0, 0).imag());
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
 }
