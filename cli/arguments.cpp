@@ -259,10 +259,15 @@ class Commands {
 
   void add_simulate() {
     const Group command =
-        add(Command::simulate, "simulate", "Write an observation of a model, with noise, as UVH5",
+        add(Command::simulate, "simulate", "Write an observation of a model, with noise",
             " -o vis.h5 --model model.cc --noise 0.01 --array dishes64 --hours 2");
     add_output_options(command, options_, "The file to write");
     command.require("--output");
+    command.under("Output").value("--output-format", "uvh5|ms", "Default: uvh5", [this](Text text) {
+      using enum io::SimulationFormat;
+      arguments_.simulation.format =
+          parse_choice(text, {"uvh5", "ms"}) == "ms" ? measurement_set : uvh5;
+    });
     command.under("Models").paths("--model", "MODEL",
                                   "Sky models, which add up. Default: an empty sky",
                                   arguments_.simulation.models);

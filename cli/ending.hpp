@@ -16,6 +16,9 @@ using Words = std::span<const char* const>;
 /// Keeps a data file from being opened in the place of a standard stream that is closed.
 void reserve_standard_streams();
 
+/// Each part of a multi-MS keeps about a dozen open, and the usual limit is 1024.
+void allow_many_open_files();
+
 /// Removes the outputs that are not finished. Safe in a signal handler.
 void discard_unfinished() noexcept;
 

@@ -6,6 +6,7 @@ namespace {
 
 int run_command(Words words) {
   reserve_standard_streams();
+  allow_many_open_files();
   handle_signals(words);
   Console console;
   try {

@@ -23,6 +23,7 @@ std::optional<cli::Arguments> parse_on_each(const Communicator& comm, cli::Words
 
 void run_rank(cli::Words words) {
   cli::reserve_standard_streams();
+  cli::allow_many_open_files();
   Communicator comm;
   cli::handle_signals(words, comm.is_root());
   set_local_rank(comm.local_rank());

@@ -61,6 +61,16 @@ History history_at(const Destination& output) try {
   return {};
 }
 
+/// Autocorrelations do not count.
+bool leaves_baselines_out(const Selection& selection) {
+  if (selection.rows == selection.description.rows) return false;
+  if (!selection.skip_autos) return true;
+  bool found = false;
+  selection.survey(
+      [&](const RowLabel& row) { found |= !row.autocorrelation && !selection.takes(row); });
+  return found;
+}
+
 }  // namespace
 
 void require_distinct(const std::filesystem::path& output, const Paths& inputs) {
@@ -80,6 +90,10 @@ void check_output_options(Operation operation, const fs::path& input, const File
     fail(ErrorKind::usage,
          "--in-place is refused for predict, which would discard the data; it only fills a column "
          "of a Measurement Set");
+  }
+  if (options.fill && !(std::abs(*options.fill) <= limits::flux_jy)) {
+    fail(ErrorKind::usage, "--fill is {:g}; it must be within {:g} Jy of 0", *options.fill,
+         limits::flux_jy);
   }
   if (options.in_place && !options.output.empty()) {
     fail(ErrorKind::usage, "give --in-place or -o, not both");
@@ -107,17 +121,24 @@ Destination destination_for(Operation operation, const Description& input, const
                               : column_for(operation, input, options);
 }
 
-Warnings warnings_about(const Destination& destination, const Description& input,
-                        const FileOptions& options) {
+Warnings warnings_about(const Destination& destination, const VisibilityFile& file,
+                        const Selection& selection, const FileOptions& options) {
+  const Description& input = file.description();
+  Warnings warnings = file.warnings_about(
+      destination, selection.fields, destination.model_only && leaves_baselines_out(selection));
   if (destination.column == "DATA") {
-    return {
+    warnings.push_back(
         warning("data-replaced",
-                "{}: this replaces the selected rows of DATA, which usually holds the only copy "
-                "of the observed visibilities",
-                input.path.string())};
+                "this replaces the selected rows of DATA, which usually holds the only copy of the "
+                "observed visibilities"));
   }
-  if (const auto doubt = misleading_name(options.output, input.format)) return {*doubt};
-  return {};
+  if (options.fill && (destination.column.empty() || !destination.model_only)) {
+    warnings.push_back(
+        warning("no-effect", "--fill is only for predicting into a Measurement Set"));
+  }
+  for (Warning& it : warnings) it = it.at(input.path.string());
+  if (const auto doubt = misleading_name(options.output, input.format)) warnings.push_back(*doubt);
+  return warnings;
 }
 
 std::optional<Warning> misleading_name(const fs::path& output, std::string_view format) {

@@ -19,8 +19,8 @@ std::string column_to_read(Operation operation, const FileOptions& options);
 Destination destination_for(Operation operation, const Description& input, const Paths& models,
                             const FileOptions& options);
 
-Warnings warnings_about(const Destination& destination, const Description& input,
-                        const FileOptions& options);
+Warnings warnings_about(const Destination& destination, const VisibilityFile& file,
+                        const Selection& selection, const FileOptions& options);
 
 /// If the name ends as those of another format do. `format` is as in Description.
 std::optional<Warning> misleading_name(const std::filesystem::path& output,

@@ -45,7 +45,10 @@ Outcome apply(Operation operation, const fs::path& input, const Paths& models,
   Destination destination = destination_for(operation, description, models, options);
   const bool rehearsal = member != nullptr && member->rehearsal;
 
-  JobOutput output = {.warnings = warnings_about(destination, description, options)};
+  JobOutput output;
+  output.warnings = [&](const Selection& selection) {
+    return warnings_about(destination, *file, selection, options);
+  };
   output.start = [&](const OutputRequest& job) {
     return ranks.start_copy(*file, destination, job, options.memory);
   };

@@ -37,7 +37,7 @@ class Job {
                            summary_);
     if (summary_.skipped) return false;
     if (const auto doubt = doubt_about_intervals(selection_)) warn_(*doubt);
-    warnings_.warn(output_.warnings);
+    if (output_.warnings) warnings_.warn(output_.warnings(selection_));
     return true;
   }
 

@@ -16,7 +16,7 @@ struct JobOutput {
   std::function<void()> check = {};
   /// For `skip_done`: whether the result with these entries exists.
   std::function<bool(const History&, const Selection&)> is_done = {};
-  Warnings warnings = {};
+  std::function<Warnings(const Selection&)> warnings = {};
 };
 
 /// Checks the models against the data, streams the blocks to the output, and finishes it.

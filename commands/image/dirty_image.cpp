@@ -245,6 +245,11 @@ ImageSummary write_dirty_image(const std::filesystem::path& input, const ImageRe
   io::require_distinct(options.output, {input});
   const auto file = ranks.open(input, {.column = options.data_column, .wait = options.wait});
   const io::Selection selection(*file, for_one_field(options, file->description()));
+  for (const io::Field* field : selection.fields) {
+    if (field->fault.empty()) continue;
+    fail(ErrorKind::unsupported, "{}: field {}: {}", input.string(), to_string(*field),
+         field->fault);
+  }
   ImageSummary summary = make_image(*file, selection, request, options, ranks);
   summary.seconds_total = stopwatch.seconds();
   return summary;

@@ -11,8 +11,10 @@
 #include "engine/options.hpp"
 #include "io/sky/selection/selection.hpp"
 #include "io/visibilities/conventions.hpp"
+#include "io/visibilities/ms/create.hpp"
 #include "io/visibilities/uvh5/create.hpp"
 #include "io/visibilities/uvh5/header.hpp"
+#include "pipeline/destination.hpp"
 #include "pipeline/files.hpp"
 
 namespace skymodel::io {
@@ -21,12 +23,15 @@ namespace {
 class NoiseSource : public BlockSource {
  public:
   NoiseSource(const Schedule& schedule, const Simulation& simulation, const FileOptions& options)
-      : schedule_(schedule), sigma_(simulation.noise), random_(simulation.seed) {
+      : schedule_(schedule),
+        as_uvh5_(simulation.format == SimulationFormat::uvh5),
+        sigma_(simulation.noise),
+        random_(simulation.seed) {
     const Observation& observation = schedule.observation;
     SpectralSetup setup = {.frequencies = observation.frequencies,
                            .labels = observation.correlations};
     for (const Correlation label : setup.labels) {
-      setup.correlations.push_back(uvh5::meaning_of(label, false));
+      setup.correlations.push_back(as_uvh5_ ? uvh5::meaning_of(label, false) : label);
     }
     channels_ = setup.frequencies.size();
     setup.widths.assign(channels_, schedule.channel_width);
@@ -78,8 +83,9 @@ class NoiseSource : public BlockSource {
  private:
   RowLabel label_of(std::size_t row) const {
     const double date = schedule_.integrations[row / schedule_.baselines()].julian_date;
-    // The other way about, as the reader of the file will give them.
-    const auto [second, first] = schedule_.pairs[row % schedule_.baselines()];
+    auto [first, second] = schedule_.pairs[row % schedule_.baselines()];
+    // As the reader of the file will give them.
+    if (as_uvh5_) std::swap(first, second);
     return {.time = date - modified_julian_epoch,
             .uvw = schedule_.uvw(row),
             .antenna1 = first,
@@ -97,6 +103,7 @@ class NoiseSource : public BlockSource {
   }
 
   const Schedule& schedule_;
+  bool as_uvh5_;
   double sigma_;
   std::mt19937_64 random_;
   Description description_;
@@ -188,11 +195,22 @@ Summary simulate(const Simulation& simulation, const FileOptions& options) {
   const std::string first_line = fmt::format("skymodel: simulated with noise {:g} Jy and seed {}",
                                              simulation.noise, simulation.seed);
 
-  const StartOutput create = [&](OutputRequest job) {
-    job.history.insert(job.history.begin(), first_line);
-    return uvh5::create(schedule, job.history, {options.output, options.force});
+  const bool as_uvh5 = simulation.format == SimulationFormat::uvh5;
+  JobOutput output;
+  output.warnings = [&](const Selection&) -> Warnings {
+    const auto doubt = misleading_name(options.output, as_uvh5 ? "uvh5" : "Measurement Set");
+    if (!doubt) return {};
+    return {warning(doubt->code, "{}; give --output-format ms for a Measurement Set, or uvh5",
+                    doubt->text)};
   };
-  Summary summary = run_job(Operation::add, source, std::move(models), options, {create}).summary;
+  output.start = [&](OutputRequest job) {
+    job.history.insert(job.history.begin(), first_line);
+    const auto start = as_uvh5 ? uvh5::create : ms::create;
+    return start(
+        schedule, job.history,
+        {.path = options.output, .overwrite = options.force, .command_line = options.command_line});
+  };
+  Summary summary = run_job(Operation::add, source, std::move(models), options, output).summary;
   summary.output = options.output;
   summary.seconds_total = stopwatch.seconds();
   return summary;

@@ -10,6 +10,8 @@
 
 namespace skymodel::io {
 
+enum class SimulationFormat { uvh5, measurement_set };
+
 struct Simulation {
   /// The name of a built-in array, or else the path of a layout.
   std::string array = "y27";
@@ -25,9 +27,10 @@ struct Simulation {
   double noise = 0;
   std::uint64_t seed = 0;
   Paths models = {};
+  SimulationFormat format = SimulationFormat::uvh5;
 };
 
-/// Writes the models plus noise to `options.output`, as UVH5.
+/// Writes the models plus noise to `options.output`.
 Summary simulate(const Simulation& simulation, const FileOptions& options);
 
 /// Made-up layouts in the manner of real telescopes.

@@ -131,6 +131,22 @@ Direction fk5_from_icrs(const Direction& icrs) {
   return direction_along(vector);
 }
 
+double utc_from_tai(double tai) {
+  const auto leap_days = [](double date) {
+    int year = 0;
+    int month = 0;
+    int day = 0;
+    double fraction = 0;
+    double seconds = 0;
+    if (std::isfinite(date) && eraJd2cal(ERFA_DJM0, date, &year, &month, &day, &fraction) == 0) {
+      eraDat(year, month, day, fraction, &seconds);
+    }
+    return seconds / ERFA_DAYSEC;
+  };
+  // Not eraTaiutc, which stretches a day that has a leap second.
+  return tai - leap_days(tai - leap_days(tai));
+}
+
 std::optional<double> modified_julian_date(const CalendarTime& time) {
   double epoch = 0;
   double day = 0;

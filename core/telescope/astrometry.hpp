@@ -71,6 +71,9 @@ Vector3 icrs_from_galactic(const Vector3& galactic);
 /// Applies the frame bias, which is up to 23 mas.
 Direction fk5_from_icrs(const Direction& icrs);
 
+/// Both are Modified Julian Dates.
+double utc_from_tai(double tai);
+
 /// Every day has 86400 seconds here, as it has in a Measurement Set.
 struct CalendarTime {
   int year, month, day, hour, minute;

@@ -8,6 +8,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <poll.h>
 #include <unistd.h>
 
 namespace skymodel::io {
@@ -15,8 +16,10 @@ namespace {
 
 constexpr std::string_view folder_prefix = ".skymodel-partial-";
 
-/// Any more at once are left to the next run, as after a kill.
-std::array<std::atomic<const char*>, 4> listed_folders = {};
+/// A multi-MS takes two for each part. Any more are left to the next run, as after a kill.
+std::array<std::atomic<const char*>, 4096> listed_folders = {};
+
+std::atomic<int> uninterrupted_threads = 0;
 
 bool exchange_listed(const char* from, const char* to) {
   return std::ranges::any_of(listed_folders, [&](auto& slot) {
@@ -44,6 +47,19 @@ void remove_entry(int parent, const char* name) {
 }
 
 }  // namespace
+
+// The handler must run on another thread, or it would wait for itself.
+PendingFolder::Uninterrupted::Uninterrupted() {
+  sigset_t all = {};
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &former_);
+  ++uninterrupted_threads;
+}
+
+PendingFolder::Uninterrupted::~Uninterrupted() {
+  --uninterrupted_threads;
+  pthread_sigmask(SIG_SETMASK, &former_, nullptr);
+}
 
 PendingFolder::PendingFolder(const std::filesystem::path& parent)
     : path_(parent / fmt::format("{}{:08x}", folder_prefix, std::random_device()())),
@@ -80,6 +96,7 @@ void PendingFolder::discard_all() noexcept {
   for (auto& slot : listed_folders) {
     if (const char* path = slot.exchange(nullptr)) remove(path);
   }
+  while (uninterrupted_threads > 0) poll(nullptr, 0, 1);
 }
 
 }  // namespace skymodel::io

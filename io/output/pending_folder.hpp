@@ -1,5 +1,6 @@
 #pragma once
 
+#include <csignal>
 #include <filesystem>
 #include <vector>
 
@@ -9,6 +10,18 @@ namespace skymodel::io {
 /// a signal handler, or, after a kill, by whoever asks for left_in().
 class PendingFolder {
  public:
+  /// While one exists, discard_all() waits, and so a signal cannot end the program.
+  class Uninterrupted {
+   public:
+    Uninterrupted();
+    Uninterrupted(const Uninterrupted&) = delete;
+    Uninterrupted& operator=(const Uninterrupted&) = delete;
+    ~Uninterrupted();
+
+   private:
+    sigset_t former_ = {};
+  };
+
   explicit PendingFolder(const std::filesystem::path& parent);
   PendingFolder(const PendingFolder&) = delete;
   PendingFolder& operator=(const PendingFolder&) = delete;

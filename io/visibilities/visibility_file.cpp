@@ -42,6 +42,11 @@ std::unique_ptr<VisibilityFile> open_visibility_file(const std::filesystem::path
   if (access(path.c_str(), R_OK) != 0) {
     fail(cause::of_errno(), "{}: {}", path.string(), std::strerror(errno));
   }
+  if (std::error_code missing; !is_measurement_set(path) && exists(path / "table.f0", missing)) {
+    fail(cause::damaged,
+         "{}: it is truncated or damaged: table.dat is missing; restore it from a copy",
+         path.string());
+  }
   if (!is_visibility_file(path)) {
     fail(ErrorKind::input,
          "{}: this is not a UVH5 or UVFITS file, or a Measurement Set. The visibilities come first "

@@ -129,6 +129,7 @@ void qualify(HistoryEntry& entry, const HistoryWords& words) try {
   }
   if (key.starts_with("--")) entry.model_options.push_back(fmt::format("{} {}", key, value));
   entry.skip_autos |= key == "autos" && value == "skipped";
+  entry.some_rows |= key == "some" && value == "rows";
   entry.rest_kept |= key == "rest" && value == "kept";
   entry.smearing.time |= key == "time" && value == "smearing";
   entry.smearing.bandwidth |= key == "bandwidth" && value == "smearing";
@@ -212,7 +213,8 @@ std::vector<WindowMark> windows_in(const Description& file) {
 bool HistoryEntry::operator==(const HistoryEntry& other) const {
   const auto parts_of = [](const HistoryEntry& it) {
     return std::tie(it.operation, it.model, it.field, it.convention, it.smearing.time,
-                    it.smearing.bandwidth, it.windows, it.times, it.skip_autos, it.model_options);
+                    it.smearing.bandwidth, it.windows, it.times, it.skip_autos, it.some_rows,
+                    it.model_options);
   };
   return parts_of(*this) == parts_of(other);
 }

@@ -54,6 +54,7 @@ struct HistoryEntry {
   TimeRange times = {};
   bool skip_autos = false;
   bool rest_kept = false;  ///< A prediction that left the other rows as they were.
+  bool some_rows = false;  ///< It may not be true of every row that it covers.
   ImageFingerprint image = {};
   std::vector<std::string> model_options = {};  ///< As in Selection.
 };

@@ -1,6 +1,7 @@
 """A Measurement Set loses nothing: not to a slip, another program, a kill or a full disk."""
 
 import fcntl
+import json
 import os
 import re
 import resource
@@ -17,6 +18,7 @@ import numpy as np
 import pytest
 import uvh5
 from ms import cells, table, tables
+from sweep import Sweep
 from uvh5 import noise, write_model
 
 pytestmark = pytest.mark.slow
@@ -75,21 +77,47 @@ def test_damage_is_named(skymodel, place, column, row, value, message):
 
 
 def test_what_is_not_a_plain_set_of_visibilities(skymodel):
-    model = write_model()
-    with table(ms.write()) as it:
-        it.query("ROWID() < 5", name="part.ms").close()
-        it.copy("other.ms").close()
-    with tables.table(["obs.ms", "other.ms"], ack=False) as both:
-        both.rename("both.ms")
-    for name, rows, kind in [("part.ms", 5, "reference table"), ("both.ms", 48, "multi-MS")]:
-        assert skymodel("info", name)["rows"] == rows
-        assert kind in refusal(skymodel, "subtract", name, model)
+    ms.write()
     assert "no DATA_DESCRIPTION table" in skymodel.refusal("info", "obs.ms/FIELD")
     single_dish = ms.write("dish.ms", DATA=None)
     ms.add_column(single_dish, "FLOAT_DATA", [], valuetype="float")
     assert "FLOAT_DATA" in skymodel.refusal("info", single_dish)
-    os.truncate("obs.ms/table.dat", 1000)
-    assert "obs.ms: " in refusal(skymodel, "subtract", "obs.ms", model)
+
+
+def error_of(skymodel, *words):
+    before = ms.files("obs.ms")
+    failure = json.loads(skymodel.run(*words, "--json").stdout)
+    assert ms.files("obs.ms") == before
+    return failure["error_code"], failure["error"]
+
+
+@pytest.mark.parametrize("size", [0, 60, None])
+@pytest.mark.parametrize(
+    "file",
+    ["table.dat", "table.f0", "table.f0i", "table.f1", "table.f1_TSM1", "FIELD/table.dat",
+     "SPECTRAL_WINDOW/table.f0", "SPECTRAL_WINDOW/table.f0i"],
+)  # fmt: skip
+def test_a_file_that_is_cut_short_or_gone_is_named(skymodel, file, size):
+    path = Path(ms.write(), file)
+    path.unlink() if size is None else os.truncate(path, size)
+    code, error = error_of(skymodel, "subtract", "obs.ms", write_model())
+    assert code == "damaged"
+    assert "truncated or damaged" in error
+    assert re.sub(r"(i|_TSM1)$", "", file) in error
+
+
+def test_a_truncated_column_is_not_padded_with_zeros_but_can_be_replaced(skymodel):
+    name = ms.write(fields=[(1.0, 0.5)] * 2, rows=48)
+    ms.add_column(name, "MODEL_DATA", noise((48, 6, 2)))
+    tiles = Path(name, "table.f2_TSM1")
+    os.truncate(tiles, tiles.stat().st_size // 2)
+    words = ["predict", name, write_model(sources=[(3, 0, 0)]), "--force"]
+    code, error = error_of(skymodel, *words, "--field=a")
+    assert code == "damaged"
+    assert "MODEL_DATA cannot be read from " in error
+    assert "obs.ms/table.f2" in error
+    skymodel(*words, "--field=all")
+    assert (ms.read(name, "MODEL_DATA") == 3).all()
 
 
 def run_unprivileged(skymodel, *words):
@@ -133,10 +161,33 @@ def test_other_programs_locks_are_honoured(skymodel):
         assert "HISTORY: another program" in skymodel.refusal("subtract", name, model)
 
 
+@pytest.mark.parametrize("held", ["obs.ms", "obs.ms/HISTORY"])
+def test_a_run_may_wait_for_the_lock(skymodel, held):
+    name, model = ms.write(), write_model(sources=[(2, 0, 0)])
+    before = ms.read(name, "DATA")
+    with table(held):
+        assert "--wait" in skymodel.run("subtract", name, model, "--wait", 0.1).stderr
+        process = subprocess.Popen([skymodel.program, "subtract", name, model, "--wait", "200"])
+        with pytest.raises(subprocess.TimeoutExpired):
+            process.wait(0.5)
+    assert process.wait() == 0
+    assert (ms.read(name, "RESIDUAL_DATA") == before - 2).all()
+
+
+def test_runs_that_wait_for_each_other_all_take_effect(skymodel):
+    name = ms.write(DATA=np.full((24, 6, 2), 10, "c8"))
+    models = [write_model(f"{flux}.cc", sources=[(flux, 0, 0)]) for flux in (1, 2, 4)]
+    command = [skymodel.program, "subtract", name, "--in-place", "--wait=200"]
+    processes = [subprocess.Popen([*command, model]) for model in models]
+    assert [it.wait() for it in processes] == [0, 0, 0]
+    assert (ms.read(name, "DATA") == 3).all()
+
+
 def test_the_messages_about_existing_columns_give_a_remedy_that_works(skymodel):
     ms.add_column(ms.write(), "OLD", noise((24, 6, 2)))
     words = ["predict", "obs.ms", write_model(), "--output-column"]
-    assert "--in-place" not in refusal(skymodel, *words, "DATA", "--force")
+    assert "--in-place" in refusal(skymodel, *words, "DATA", "--force")
+    skymodel(*words, "DATA", "--in-place")
     assert "the others are kept" in refusal(skymodel, *words, "OLD")
 
 
@@ -237,15 +288,11 @@ def test_running_out_of_room_in_mid_column_loses_nothing(skymodel):
 
     done = skymodel.run("add", "obs.ms", write_model(), "--in-place", preexec_fn=limit_file_size)
     assert done.returncode == 1
-    assert done.stderr.startswith("skymodel: error: obs.ms: ")
+    assert done.stderr.splitlines()[-1].startswith("skymodel: error: obs.ms: ")
     assert "is the disk full" in done.stderr
     assert ms.files("obs.ms") == before
 
 
-CHANGES = (
-    "openat,write,pwrite64,sendfile,copy_file_range,ftruncate,fsync,mkdir,symlink,rename,unlink,"
-    "unlinkat,rmdir,chmod,fchmod,chown"
-)
 CASES = {
     "new": ["--output-column=NEW"],
     "force": ["--output-column=OLD", "--force", "--field=a"],
@@ -254,46 +301,18 @@ CASES = {
 }
 
 
-class Sweep:
-    """Runs one command again and again, with a fault at one of its system calls."""
-
-    def __init__(self, skymodel, case):
-        name = ms.write("original.ms", ms.RAGGED, [(1.0, 0.5)] * 2, rows=12)
-        ms.add_column(name, "OLD", [2 * it for it in cells(name, "DATA")])
-        ms.add_column(name, "SHARED", cells(name, "DATA"), manager=None)
-        # A writer that only adds rows leaves their number in table.lock alone.
-        with open(f"{name}/table.dat", "r+b") as file:
-            file.seek(21)
-            assert file.read(4) == (12).to_bytes(4)
-            file.seek(21)
-            file.write((7).to_bytes(4))
-        field = [] if "--field=a" in CASES[case] else ["--field=all"]
-        self.command = [skymodel.program, "subtract", "obs.ms", write_model(), *field, *CASES[case]]
-        self.before = ms.contents(name)
-        assert self.run("-y", "-e", f"trace={CHANGES}").returncode == 0
-        self.after = ms.contents("obs.ms")
-        assert self.after != self.before
-
-        self.steps, counts = [], Counter()
-        for line in Path("trace").read_text().splitlines():
-            call = line.split("(")[0]
-            counts[call] += 1
-            if "obs.ms" in line and (call != "openat" or "O_CREAT" in line):
-                self.steps.append((call, counts[call], line))
-
-    def run(self, *options):
-        shutil.rmtree("obs.ms", ignore_errors=True)
-        shutil.copytree("original.ms", "obs.ms")
-        # LeakSanitizer cannot work under a tracer, and OpenMP looks for plugins at no fixed step.
-        quiet = {"ASAN_OPTIONS": "detect_leaks=0", "OMP_TARGET_OFFLOAD": "DISABLED"}
-        command = ["strace", "-o", "trace", *options, *self.command]
-        return subprocess.run(command, capture_output=True, text=True, env=os.environ | quiet)
-
-    def faults(self, fault, calls=CHANGES, sample=None):
-        """With SKYMODEL_EVERY_FAULT, at every step; else at the `sample` of them."""
-        steps = [step for step in self.steps if step[0] in calls.split(",")]
-        for call, count, line in steps if "SKYMODEL_EVERY_FAULT" in os.environ else sample(steps):
-            yield line, self.run("-e", f"trace={call}", "-e", f"inject={call}:{fault(count)}")
+def sweep_of(skymodel, case):
+    name = ms.write("original.ms", ms.RAGGED, [(1.0, 0.5)] * 2, rows=12)
+    ms.add_column(name, "OLD", [2 * it for it in cells(name, "DATA")])
+    ms.add_column(name, "SHARED", cells(name, "DATA"), manager=None)
+    # A writer that only adds rows leaves their number in table.lock alone.
+    with open(f"{name}/table.dat", "r+b") as file:
+        file.seek(21)
+        assert file.read(4) == (12).to_bytes(4)
+        file.seek(21)
+        file.write((7).to_bytes(4))
+    field = [] if "--field=a" in CASES[case] else ["--field=all"]
+    return Sweep([skymodel.program, "subtract", "obs.ms", write_model(), *field, *CASES[case]])
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -305,7 +324,7 @@ def test_a_kill_at_any_step_damages_nothing_and_the_next_run_clears_up(skymodel,
         changes = [it for it in steps if it[0] not in ("openat", "sendfile") and real.search(it[2])]
         return changes[::-1][:: 1 if case == "in place" else 6] + steps[70::150]
 
-    sweep, outcomes = Sweep(skymodel, case), Counter()
+    sweep, outcomes = sweep_of(skymodel, case), Counter()
     for step, done in sweep.faults(lambda count: f"signal=KILL:when={count}", sample=sample):
         assert done.returncode == -signal.SIGKILL, step
         found = ms.contents("obs.ms")
@@ -326,7 +345,7 @@ def test_a_kill_at_any_step_damages_nothing_and_the_next_run_clears_up(skymodel,
 @pytest.mark.parametrize("case", ["new", "in place, sharing files"])
 @pytest.mark.no_sanitizer(reason="it adds to the system calls that strace counts")
 def test_a_full_disk_loses_nothing(skymodel, case):
-    sweep = Sweep(skymodel, case)
+    sweep = sweep_of(skymodel, case)
     calls = "write,mkdir,symlink,sendfile,copy_file_range"
     for step, done in sweep.faults(
         lambda count: f"error=ENOSPC:when={count}+", calls, lambda it: it[3::14]

@@ -32,7 +32,7 @@ def words(skymodel):
     ],
 )
 def test_only_the_selected_rows_count(skymodel, words, options, taken):
-    summary = skymodel("predict", *words, *options.split(), "--verify=1")
+    summary = skymodel("predict", *words, *options.split(), "--verify=1", "--fill=0")
     want = [it * chosen for it, chosen in zip(model_cells("obs.ms"), taken, strict=True)]
     assert_close(flat(cells("obs.ms", "MODEL_DATA")), flat(want))
     assert [summary["rows"], summary["terms"]] == [taken.sum(), 2 * (BAND + 1)[taken].sum()]

@@ -1,6 +1,7 @@
 """Measurement Sets, written and read by python-casacore."""
 
 import re
+import shutil
 import tarfile
 from pathlib import Path
 
@@ -114,6 +115,23 @@ def write(
         with table(f"{name}/{subtable}", write=True) as it:
             fill(it, len(next(iter(columns.values()))), **columns)
     return name
+
+
+def join(name, parts):
+    """A multi-MS as CASA lays it out: the parts move into SUBMSS, and share most subtables."""
+    # python-casacore only joins tables where they lie, so these names are as long as the last ones.
+    outside = [Path(part).rename(f"__SUBMSS_{part}") for part in parts]
+    with tables.table(list(map(str, outside)), ack=False) as whole:
+        whole.rename(name)
+    listing = Path(name, "table.dat")
+    listing.write_bytes(listing.read_bytes().replace(b"./__SUBMSS_", b"././SUBMSS/"))
+    Path(name, "SUBMSS").mkdir()
+    inside = [old.rename(Path(name, "SUBMSS", it)) for old, it in zip(outside, parts, strict=True)]
+    for part in inside[1:]:
+        for subtable in [it for it in part.iterdir() if it.is_dir() and it.name != "HISTORY"]:
+            shutil.rmtree(subtable)
+            subtable.symlink_to(Path("..", parts[0], subtable.name))
+    return inside
 
 
 def setups(name):

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <casacore/casa/Arrays/Vector.h>
+#include <casacore/casa/Exceptions/Error.h>
 #include <casacore/tables/Tables/TableRecord.h>
 
 #include "io/visibilities/ms/table.hpp"
@@ -12,6 +13,16 @@
 namespace skymodel::io::ms {
 
 namespace casa = casacore;
+
+/// Readies casacore to open or make a table of this name, or throws.
+void require_usable_name(const std::filesystem::path& folder);
+
+/// False for the faults of the system, of a missing plugin, and of a column's type.
+bool shows_damage(const casa::AipsError& error);
+/// Says which of a table's files have a column that cannot be read.
+Damage damage_to(const casa::Table& table, const std::string& column);
+/// The same for a table that cannot be opened.
+Damage damage_to(const std::filesystem::path& folder, const casa::AipsError& error);
 
 /// With an axis of `rows` last, unless that is zero.
 inline casa::IPosition position_of(const CellShape& shape, std::size_t rows = 0) {
@@ -34,6 +45,10 @@ inline std::vector<std::string> texts_in(const casa::TableRecord& record, const 
     for (const casa::String& text : record.toArrayString(name)) texts.push_back(text);
   } else if (type == casa::TpInt || type == casa::TpUInt) {
     for (const int number : record.toArrayInt(name)) texts.push_back(std::to_string(number));
+  } else if (type == casa::TpFloat || type == casa::TpDouble) {
+    for (const double number : record.toArrayDouble(name)) {
+      texts.push_back(casa::String::toString(number));
+    }
   } else if (record.dataType(name) == casa::TpBool) {
     texts.emplace_back(record.asBool(name) ? "true" : "false");
   }

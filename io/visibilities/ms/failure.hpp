@@ -4,6 +4,7 @@
 #include <new>
 
 #include "core/base/fail.hpp"
+#include "io/visibilities/ms/table.hpp"
 
 namespace skymodel::io::ms {
 
@@ -17,6 +18,8 @@ decltype(auto) at_set(const std::filesystem::path& set, ErrorKind kind, Work&& w
       throw;
     } catch (const std::bad_alloc&) {
       throw;
+    } catch (const Damage& damage) {
+      fail(cause::damaged, "it is truncated or damaged: {}; restore it from a copy", damage.what());
     } catch (const std::filesystem::filesystem_error& error) {
       fail(cause::of_errno(error.code().value()), "{}: {}", error.path1().string(),
            error.code().message());

@@ -16,6 +16,10 @@ namespace {
 
 Table required_subtable(const Table& set, const std::string& name) {
   const auto folder = set.subtable(name);
+  if (!folder && set.has_keyword(name)) {
+    fail(cause::damaged,
+         "it is truncated or damaged: {}/table.dat is missing; restore it from a copy", name);
+  }
   if (!folder) {
     fail(ErrorKind::input, "it has no {} table, which a Measurement Set must have", name);
   }
@@ -31,24 +35,37 @@ std::size_t row_in(const Table& table, int id, std::string_view column, std::siz
 }
 
 Correlation correlation_of_type(double type) {
-  using enum Correlation;
-  constexpr std::array known = {i, q, u, v, rr, rl, lr, ll, xx, xy, yx, yy};
-  if (type < 1 || type > known.size()) {
+  if (type < 1 || type > by_corr_type.size()) {
     fail(ErrorKind::unsupported,
          "CORR_TYPE is {}; only 1 to 12 can be predicted: Stokes parameters, and the products of "
          "two circular or two linear feeds",
          type);
   }
-  return known.at(static_cast<std::size_t>(type) - 1);
+  return by_corr_type.at(static_cast<std::size_t>(type) - 1);
 }
 
 /// The subtables that make up a data description.
 struct DataDescriptions {
+  explicit DataDescriptions(const Table& set)
+      : descriptions(required_subtable(set, "DATA_DESCRIPTION")),
+        windows(required_subtable(set, "SPECTRAL_WINDOW")),
+        polarisations(required_subtable(set, "POLARIZATION")) {}
+
+  std::size_t row_of(const Table& table, const std::string& column, std::size_t id) const {
+    return row_in(table, descriptions[column].integer(id), column, id);
+  }
+
+  std::vector<Correlation> labels(std::size_t id) const {
+    std::vector<Correlation> found;
+    for (const double type :
+         polarisations["CORR_TYPE"].numbers(row_of(polarisations, "POLARIZATION_ID", id))) {
+      found.push_back(correlation_of_type(type));
+    }
+    return found;
+  }
+
   SpectralSetup setup(std::size_t id) const {
-    const auto row_of = [&](const Table& table, const std::string& column) {
-      return row_in(table, descriptions[column].integer(id), column, id);
-    };
-    const std::size_t window = row_of(windows, "SPECTRAL_WINDOW_ID");
+    const std::size_t window = row_of(windows, "SPECTRAL_WINDOW_ID", id);
     const auto in_hertz = [&](const Column& column) {
       std::vector<double> values = column.numbers(window);
       const double scale = column.factor_to("Hz");
@@ -63,11 +80,7 @@ struct DataDescriptions {
       setup.widths.clear();
     }
     setup.windows.assign(setup.frequencies.size(), static_cast<int>(window));
-    for (const double type :
-         polarisations["CORR_TYPE"].numbers(row_of(polarisations, "POLARIZATION_ID"))) {
-      setup.labels.push_back(correlation_of_type(type));
-    }
-    setup.correlations = setup.labels;
+    setup.correlations = setup.labels = labels(id);
     validate(Observation{.frequencies = setup.frequencies, .correlations = setup.correlations});
     return setup;
   }
@@ -79,7 +92,7 @@ struct DataDescriptions {
 
 void choose_column(const Table& set, const std::string& wanted, Description& description) {
   for (const std::string& name : set.column_names()) {
-    if (name != "LAG_DATA" && set[name].holds_visibilities()) description.columns.push_back(name);
+    if (is_for_visibilities(set[name])) description.columns.push_back(name);
   }
   description.column = !wanted.empty()             ? wanted
                        : set.has("CORRECTED_DATA") ? "CORRECTED_DATA"
@@ -118,12 +131,7 @@ void count_rows(const Table& set, const DataDescriptions& tables, const Table& f
       field.rows += 1;
       field.cells += setup.frequencies.size();
       header.all_samples += setup.frequencies.size() * setup.labels.size();
-      if (previous != nullptr && previous != &setup) {
-        header.setup_changes += 1;
-        const bool same = previous->frequencies.size() == setup.frequencies.size() &&
-                          previous->labels.size() == setup.labels.size();
-        header.shape_changes += same ? 0 : 1;
-      }
+      header.setup_changes += previous != nullptr && previous != &setup ? 1 : 0;
       previous = &setup;
     }
   });
@@ -154,9 +162,7 @@ std::string first_of(const std::vector<std::string>& values) {
 }  // namespace
 
 Header read_header(const Table& set, const OpenOptions& options) {
-  const DataDescriptions tables = {required_subtable(set, "DATA_DESCRIPTION"),
-                                   required_subtable(set, "SPECTRAL_WINDOW"),
-                                   required_subtable(set, "POLARIZATION")};
+  const DataDescriptions tables(set);
   const Table fields = required_subtable(set, "FIELD");
   if (set.rows() == 0) fail(ErrorKind::input, "it has no rows");
   if (set.rows() > limits::rows || fields.rows() > limits::fields) {
@@ -173,6 +179,7 @@ Header read_header(const Table& set, const OpenOptions& options) {
   description.rows = set.rows();
   choose_column(set, options.column, description);
   count_rows(set, tables, fields, header);
+  find_faults(set, fields, description);
 
   const Column data = set[description.column];
   description.units = first_of(data.keyword("QuantumUnits"));
@@ -199,6 +206,25 @@ Header read_header(const Table& set, const OpenOptions& options) {
     if (observations.rows() > 0) description.telescope = observations["TELESCOPE_NAME"].text(0);
   }
   return header;
+}
+
+void add_part(const Table& set, const Table& part, Header& header) {
+  Description& description = header.description;
+  header.record =
+      with_other_rows(header.record, read_record(part[description.column], header.history));
+  description.history = fmt::format("{}", fmt::join(header.record, "\n"));
+  const std::string fault = disagreement_of(part, set);
+  for (Field& field : description.fields) {
+    if (field.fault.empty()) field.fault = fault;
+  }
+}
+
+bool is_for_visibilities(const Column& column) {
+  return column.name() != "LAG_DATA" && column.holds_visibilities();
+}
+
+std::vector<Correlation> correlations_of(const Table& set, int id) {
+  return DataDescriptions(set).labels(id);
 }
 
 void in_ranges(const Table& table, const std::function<void(IndexRange)>& visit) {

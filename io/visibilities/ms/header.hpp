@@ -13,6 +13,12 @@ namespace skymodel::io::ms {
 /// Rows are looked through this many at a time.
 inline constexpr std::size_t rows_at_once = 1 << 15;
 
+/// CORR_TYPE counts these from 1.
+inline constexpr std::array by_corr_type = [] {
+  using enum Correlation;
+  return std::array{i, q, u, v, rr, rl, lr, ll, xx, xy, yx, yy};
+}();
+
 struct Header {
   /// Of the setup's cells.
   CellShape shape(std::size_t setup) const {
@@ -30,11 +36,26 @@ struct Header {
   std::vector<std::size_t> field_of = {};  ///< For each FIELD_ID that has rows.
   std::size_t all_samples = 0;
   std::size_t setup_changes = 0;  ///< From one row to the next.
-  std::size_t shape_changes = 0;  ///< The same, where the cells differ in shape.
   bool antennas_swapped = false;  ///< Block::antenna1 is ANTENNA2.
 };
 
 Header read_header(const Table& set, const OpenOptions& options);
+
+/// Takes in what another part of the set says.
+void add_part(const Table& set, const Table& part, Header& header);
+
+bool is_for_visibilities(const Column& column);
+
+/// Those of a data description, as the set names them.
+std::vector<Correlation> correlations_of(const Table& set, int id);
+
+/// Sets Field::fault, where a keyword or column takes rows away from the equation.
+void find_faults(const Table& set, const Table& fields, Description& description);
+/// Why a part cannot be read by the set's subtables; empty if it can.
+std::string disagreement_of(const Table& part, const Table& set);
+
+/// What to take from TIME to get TAI, in seconds. Empty if it is in UTC already.
+std::optional<double> seconds_ahead_of_tai(const Column& times);
 
 /// Calls `visit` with ranges that together cover the table.
 void in_ranges(const Table& table, const std::function<void(IndexRange)>& visit);
@@ -50,19 +71,20 @@ std::vector<Value> scalars(const Column& column, IndexRange rows) {
 bool require_shape(const Column& column, std::size_t row, const CellShape& shape);
 
 /// Cuts a block's rows into runs that are adjacent in the table and agree in `test(index)`, and
-/// calls `visit(index, range, passed)` with the first index of each.
+/// calls `visit(index, range, outcome)` with the first index of each.
 template <typename Test, typename Visit>
 void in_runs(std::span<const std::size_t> rows, Test test, Visit visit) {
   std::size_t start = 0;
-  bool passed = false;
+  using Outcome = decltype(test(start));
+  Outcome former = {};
   for (std::size_t index = 0; index <= rows.size(); ++index) {
-    const bool passes = index < rows.size() && test(index);
+    const Outcome outcome = index < rows.size() ? test(index) : Outcome();
     if (index > 0 &&
-        (index == rows.size() || passes != passed || rows[index] != rows[index - 1] + 1)) {
-      visit(start, IndexRange{rows[start], index - start}, passed);
+        (index == rows.size() || outcome != former || rows[index] != rows[index - 1] + 1)) {
+      visit(start, IndexRange{rows[start], index - start}, former);
       start = index;
     }
-    passed = passes;
+    former = outcome;
   }
 }
 

@@ -1,12 +1,32 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <string_view>
 
 #include "io/output/file_descriptor.hpp"
 
 namespace skymodel::io::ms {
+
+/// An open table.lock. To close a file is to drop every lock that casacore holds on it in this
+/// process, so one that has such locks is put aside for the next LockFile, and not closed.
+class LockFile {
+ public:
+  LockFile(const std::filesystem::path& path, int flags);
+  LockFile(const LockFile&) = delete;
+  LockFile& operator=(const LockFile&) = delete;
+  ~LockFile();
+
+  const FileDescriptor& descriptor() const { return descriptor_; }
+
+  /// Whether casacore or another LockFile has it open in this process.
+  bool is_shared_here() const;
+
+ private:
+  int flags_;
+  FileDescriptor descriptor_;
+};
 
 /// A table's lock, as casacore programs take and honour it. It is held here, because casacore
 /// gives the right to write only to a table that it will then rewrite in place.
@@ -18,7 +38,7 @@ class Lock {
   /// Throws where a writer's lock would be refused.
   void require_unshared() const;
 
-  /// Whether another program has the table open, or is waiting to open it.
+  /// Whether someone else has the table open, or is waiting to open it.
   bool is_shared() const;
 
   /// table.lock also has the table's state: its numbers of rows and columns, and of changes.
@@ -28,10 +48,12 @@ class Lock {
 
  private:
   void unlink_from_copies(const std::filesystem::path& file);
+  [[noreturn]] void fail_as_locked(bool to_write) const;
+  int descriptor() const { return file_->descriptor(); }
 
-  FileDescriptor descriptor_;
+  std::unique_ptr<LockFile> file_;
   /// The table.lock that was replaced. It stays locked, against a program that had just opened it.
-  FileDescriptor former_;
+  std::unique_ptr<LockFile> former_;
 };
 
 }  // namespace skymodel::io::ms

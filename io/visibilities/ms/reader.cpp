@@ -63,7 +63,11 @@ std::vector<RowLabel> Reader::labels_of(IndexRange rows) const {
   const auto field = scalars<int>(field_ids_, rows);
   const auto first = scalars<int>(first_antennas_, rows);
   const auto second = scalars<int>(second_antennas_, rows);
-  const auto time = scalars<double>(times_, rows);
+  std::vector<double> time = scalars<double>(times_, rows);
+  for (double& days : time) {
+    days *= to_days_;
+    if (ahead_of_tai_) days = utc_from_tai(days - *ahead_of_tai_ / seconds_in_a_day);
+  }
   const auto interval = scalars<double>(intervals_, rows);
   const std::vector<double> uvw = uvw_of(rows);
   const auto antennas = static_cast<std::int32_t>(header_.description.antennas.size());
@@ -74,7 +78,7 @@ std::vector<RowLabel> Reader::labels_of(IndexRange rows) const {
   for (std::size_t index = 0; index < rows.count; ++index) {
     labels[index] = {.field = header_.field_of.at(field[index]),
                      .setup = header_.setup_of.at(setup[index]),
-                     .time = time[index] * to_days_,
+                     .time = time[index],
                      .autocorrelation = first[index] == second[index],
                      .uvw = {uvw[3 * index], uvw[3 * index + 1], uvw[3 * index + 2]},
                      .antenna1 = index_of(first[index]),

@@ -63,6 +63,7 @@ class Reader {
   std::optional<Column> weight_spectra_;
   double to_metres_ = uvw_.factor_to("m");
   double to_days_ = times_.factor_to("s") / seconds_in_a_day;
+  std::optional<double> ahead_of_tai_ = seconds_ahead_of_tai(times_);
   double to_seconds_ = intervals_.factor_to("s");
 
   /// A stretch that has this many samples ends, once its blocks are worth computing.

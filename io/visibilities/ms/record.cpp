@@ -1,6 +1,7 @@
 #include "io/visibilities/ms/record.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "io/text/parse.hpp"
 
@@ -64,6 +65,17 @@ Record with_kept_rows(Record written, const Record& kept) {
     }
   }
   return written;
+}
+
+Record with_other_rows(const Record& record, const Record& other) {
+  if (record == other) return record;
+  constexpr std::string_view mark = "\nskymodel: with some rows";
+  Record joined = with_kept_rows(record, other);
+  const auto shared = std::ranges::mismatch(record, other).in1 - record.begin();
+  for (std::string& entry : std::span(joined).subspan(shared)) {
+    if (!entry.ends_with(mark)) entry += mark;
+  }
+  return joined;
 }
 
 }  // namespace skymodel::io::ms

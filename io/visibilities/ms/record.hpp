@@ -24,4 +24,8 @@ void write_record(const Column& column, const Record& record);
 /// For a column with some rows of each history: every subtraction that may stand in either.
 Record with_kept_rows(Record written, const Record& kept);
 
+/// The same, for rows that no entry's selection tells apart, such as those of two parts. An entry
+/// that is not true of them all says so.
+Record with_other_rows(const Record& record, const Record& other);
+
 }  // namespace skymodel::io::ms

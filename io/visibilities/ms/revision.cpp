@@ -19,6 +19,14 @@ namespace fs = std::filesystem;
 /// The old table.dat, with the present number of rows.
 constexpr std::string_view restated_name = "restated.dat";
 
+/// A journal is a folder with a link to each draft's table.dat. Each work folder has a link to it.
+constexpr std::string_view journal_prefix = ".skymodel-journal-";
+constexpr std::string_view journal_link = "journal";
+
+fs::path drafted_dat(const fs::path& work) {
+  return work / "draft" / "table.dat";
+}
+
 [[noreturn]] void fail_at(const fs::path& file) {
   throw fs::filesystem_error("", file, {errno, std::generic_category()});
 }
@@ -29,14 +37,17 @@ FileDescriptor open_file(const fs::path& file, int flags = O_RDONLY) {
   return descriptor;
 }
 
-void sync_to_disk(const fs::path& path) {
-  // Some file systems cannot sync a folder, and say so with EINVAL.
-  const FileDescriptor descriptor = open_file(path);
-  if (fsync(descriptor) != 0 && errno != EINVAL) fail_at(path);
-}
-
 void create_empty(const fs::path& file) {
   open_file(file, O_WRONLY | O_CREAT | O_EXCL);
+}
+
+/// Gives a file the owner and permissions of the table's, and waits until it is on the disk.
+void prepare_for(const fs::path& table, const fs::path& file) {
+  struct stat pattern = {};
+  if (stat((table / "table.dat").c_str(), &pattern) != 0) fail_at(table / "table.dat");
+  open_file(file).copy_owner(pattern);
+  chmod(file.c_str(), pattern.st_mode & 0777);
+  sync_to_disk(file);
 }
 
 /// The number of the manager that a file belongs to.
@@ -67,7 +78,57 @@ void clear_work(const fs::path& work, const std::set<unsigned>& in_use) {
   PendingFolder::remove(work.c_str());
 }
 
+/// Makes `folder`, which is two levels inside the table, a table with links to the same storage.
+void mirror(const fs::path& table, const fs::path& folder) {
+  fs::create_directory(folder, table);
+  for (const auto& entry : fs::directory_iterator(table)) {
+    const fs::path name = entry.path().filename();
+    if (owner_of(name)) {
+      fs::create_symlink("../.." / name, folder / name);
+    } else if (name == "table.dat" || name == "table.info" || name == "table.lock") {
+      fs::copy_file(entry, folder / name);
+    }
+  }
+}
+
+/// The work folder whose draft a journal says must replace the table.
+std::optional<fs::path> overdue_work(const fs::path& table) {
+  for (const fs::path& work : PendingFolder::left_in(table)) {
+    if (exists(work / journal_link) && exists(drafted_dat(work))) return work;
+  }
+  return {};
+}
+
+/// The draft knows nothing of later changes, and would undo them.
+void require_unchanged_since(const fs::path& work) {
+  for (const auto& entry : fs::directory_iterator(work.parent_path())) {
+    if (!owner_of(entry) && entry.path().filename() != "table.dat") continue;
+    if (entry.last_write_time() <= last_write_time(work)) continue;
+    fail(cause::damaged,
+         "a run was killed before its result went into every part, and cannot be completed, since "
+         "{} has changed; to keep the parts as they are, remove {}, and then see with `skymodel "
+         "info` on each which have the result",
+         entry.path().string(), canonical(work / journal_link).string());
+  }
+}
+
+void remove_finished_journals(const fs::path& table) {
+  const auto is_overdue = [](const fs::directory_entry& link) { return exists(link.path()); };
+  for (const auto& entry : fs::directory_iterator(table)) {
+    if (entry.path().filename().string().starts_with(journal_prefix) &&
+        std::ranges::none_of(fs::directory_iterator(entry), is_overdue)) {
+      PendingFolder::remove(entry.path().c_str());
+    }
+  }
+}
+
 }  // namespace
+
+void sync_to_disk(const fs::path& path) {
+  // Some file systems cannot sync a folder, and say so with EINVAL.
+  const FileDescriptor descriptor = open_file(path);
+  if (fsync(descriptor) != 0 && errno != EINVAL) fail_at(path);
+}
 
 std::vector<fs::path> files_of(const fs::path& folder, const std::set<unsigned>& managers) {
   std::vector<fs::path> files;
@@ -78,18 +139,21 @@ std::vector<fs::path> files_of(const fs::path& folder, const std::set<unsigned>&
   return files;
 }
 
-Revision::Revision(const fs::path& table, const Lock& lock)
+void replace_table_dat(const fs::path& table, const fs::path& file) {
+  prepare_for(table, file);
+  fs::rename(file, table / "table.dat");
+  sync_to_disk(table);
+}
+
+Revision::Revision(const LockedTable& table)
     // Two deep, so that casacore finds no subtable's path to be relative to the draft's parent.
-    : table_(table), lock_(lock), work_(table), draft_folder_(work_.path() / "draft") {
-  fs::create_directory(draft_folder_, table);
-  for (const auto& entry : fs::directory_iterator(table)) {
-    const fs::path name = entry.path().filename();
-    if (owner_of(name)) {
-      fs::create_symlink("../.." / name, draft_folder_ / name);
-    } else if (name == "table.dat" || name == "table.info" || name == "table.lock") {
-      fs::copy_file(entry, draft_folder_ / name);
-    }
-  }
+    : table_(table.folder),
+      lock_(*table.lock),
+      work_(table_),
+      draft_folder_(drafted_dat(work_.path()).parent_path()) {
+  mirror(table_, work_.path() / "original");
+  original_ = Table::open(work_.path() / "original");
+  mirror(table_, draft_folder_);
   draft_ = Table::open_scratch(draft_folder_);
   before_ = manager_numbers(*draft_);
   // A new manager must not write through a link to some other program's orphan.
@@ -103,7 +167,7 @@ Revision::Revision(const fs::path& table, const Lock& lock)
 void Revision::remove_manager(const Manager& manager,
                               const std::vector<std::string>& other_columns) {
   // casacore deletes what a link points to, so it is given empty files to delete.
-  draft_->remove_manager(manager, other_columns, [&] {
+  draft_->remove_manager(manager, other_columns, *original_, [&] {
     for (const fs::path& link : files_of(draft_folder_, {manager.number})) {
       fs::remove(link);
       create_empty(link);
@@ -127,19 +191,15 @@ void Revision::seal() {
   after_ = manager_numbers(*draft_);
   draft_->close();
   draft_.reset();
+  original_.reset();
   if (manager_numbers(Table::open(draft_folder_)) != after_) {
     fail(ErrorKind::system, "casacore could not read back what it wrote, so nothing was changed");
   }
 
-  struct stat pattern = {};
-  if (stat((table_ / "table.dat").c_str(), &pattern) != 0) fail_at(table_ / "table.dat");
   std::vector<fs::path> written = new_files();
   written.insert(written.end(), {draft_folder_ / "table.dat", work_.path() / restated_name});
-  for (const fs::path& file : written) {
-    open_file(file).copy_owner(pattern);
-    chmod(file.c_str(), pattern.st_mode & 0777);
-    sync_to_disk(file);
-  }
+  for (const fs::path& file : written) prepare_for(table_, file);
+  sync_to_disk(draft_folder_);
 
   std::set<unsigned> all = before_;
   all.insert(after_.begin(), after_.end());
@@ -150,35 +210,86 @@ void Revision::seal() {
   sync_to_disk(work_.path());
 }
 
-void Revision::commit() {
-  const std::string state = Lock::state_of(draft_folder_);
-  if (!work_.hold()) fail(ErrorKind::system, "interrupted");
-  const auto move_in = [&](const fs::path& file, const fs::path& name) {
-    fs::rename(file, table_ / name);
-  };
-  try {
-    for (const fs::path& file : new_files()) move_in(file, file.filename());
-    // casacore refuses a table whose table.dat and state disagree, and they cannot change together.
-    // So there is no state meanwhile, which is safe once table.dat has the right number of rows.
-    move_in(work_.path() / restated_name, "table.dat");
-    sync_to_disk(table_);
-    lock_.set_state({});
-    move_in(draft_folder_ / "table.dat", "table.dat");
-  } catch (...) {
-    clear_work(work_.path(), before_);
-    throw;
+fs::path Revision::draft_journal(std::span<Revision* const> revisions) {
+  const fs::path& first = revisions.front()->work_.path();
+  const std::string name = first.filename();
+  fs::path journal = first.parent_path() / journal_prefix;
+  journal += name.substr(name.rfind('-') + 1);
+  fs::create_directory(first / "drafts", first);
+  for (std::size_t index = 0; const Revision* revision : revisions) {
+    const fs::path& work = revision->work_.path();
+    fs::create_symlink(drafted_dat(work).lexically_relative(journal),
+                       first / "drafts" / std::to_string(index++));
+    fs::create_symlink(journal.lexically_relative(work), work / journal_link);
+    sync_to_disk(work);
   }
+  sync_to_disk(first / "drafts");
+  return journal;
+}
+
+/// Does all that comes before the rename of the draft's table.dat. The table still reads as it did.
+void Revision::stage() {
+  for (const fs::path& file : new_files()) fs::rename(file, table_ / file.filename());
+  // casacore refuses a table whose table.dat and state disagree, and they cannot change together.
+  // So there is no state meanwhile, which is safe once table.dat has the right number of rows.
+  fs::rename(work_.path() / restated_name, table_ / "table.dat");
   sync_to_disk(table_);
-  lock_.set_state(state);
+  lock_.set_state({});
+}
+
+void Revision::settle() {
+  sync_to_disk(table_);
+  lock_.set_state(Lock::state_of(draft_folder_));
   // A program that opened the table without waiting for the lock still counts on the old files.
   const bool removed = !std::ranges::includes(after_, before_);
   if (!removed || !lock_.is_shared()) clear_work(work_.path(), after_);
 }
 
-void Revision::clear_leftovers(const Table& table) {
-  for (const fs::path& work : PendingFolder::left_in(table.folder())) {
-    clear_work(work, manager_numbers(table));
+void Revision::commit(std::span<Revision* const> revisions) {
+  const auto publish = [](const Revision* it) {
+    fs::rename(it->draft_folder_ / "table.dat", it->table_ / "table.dat");
+  };
+  const Revision& first = *revisions.front();
+  const fs::path journal = revisions.size() > 1 ? draft_journal(revisions) : fs::path();
+  const PendingFolder::Uninterrupted uninterrupted;
+  try {
+    for (Revision* revision : revisions) {
+      if (!revision->work_.hold()) fail(ErrorKind::system, "interrupted");
+      revision->stage();
+    }
+    journal.empty() ? publish(&first) : fs::rename(first.work_.path() / "drafts", journal);
+  } catch (...) {
+    for (const Revision* it : revisions) {
+      if (exists(it->work_.path())) clear_work(it->work_.path(), it->before_);
+    }
+    throw;
   }
+  if (!journal.empty()) {
+    sync_to_disk(first.table_);
+    std::ranges::for_each(revisions, publish);
+  }
+  std::ranges::for_each(revisions, &Revision::settle);
+  if (!journal.empty()) PendingFolder::remove(journal.c_str());
+}
+
+bool Revision::is_behind(const fs::path& table) {
+  return overdue_work(table).has_value();
+}
+
+void Revision::recover(std::span<const LockedTable> tables) {
+  for (const LockedTable& table : tables) {
+    if (const auto work = overdue_work(table.folder)) require_unchanged_since(*work);
+  }
+  for (const LockedTable& table : tables) {
+    if (const auto work = overdue_work(table.folder)) {
+      table.lock->set_state({});
+      replace_table_dat(table.folder, drafted_dat(*work));
+    }
+    for (const fs::path& work : PendingFolder::left_in(table.folder)) {
+      clear_work(work, manager_numbers(Table::open(table.folder)));
+    }
+  }
+  for (const LockedTable& table : tables) remove_finished_journals(table.folder);
 }
 
 }  // namespace skymodel::io::ms

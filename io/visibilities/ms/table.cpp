@@ -1,6 +1,7 @@
 #include "io/visibilities/ms/table.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <stdexcept>
 
@@ -10,6 +11,8 @@
 #include <casacore/tables/DataMan/TiledColumnStMan.h>
 #include <casacore/tables/DataMan/TiledShapeStMan.h>
 #include <casacore/tables/Tables/ArrColDesc.h>
+#include <casacore/tables/Tables/ScaColDesc.h>
+#include <casacore/tables/Tables/SetupNewTab.h>
 #include <casacore/tables/Tables/Table.h>
 #include <casacore/tables/Tables/TableAttr.h>
 #include <casacore/tables/Tables/TableColumn.h>
@@ -24,25 +27,90 @@ constexpr std::size_t tile_samples = 1 << 15;
 constexpr std::size_t smallest_bucket = 1 << 15;
 
 casa::IPosition tile_for(const CellShape& shape) {
-  return position_of(shape, std::max<std::size_t>(tile_samples / (shape[0] * shape[1]), 1));
+  return position_of(shape, std::max<std::size_t>(tile_samples / samples_in(shape), 1));
+}
+
+/// Named so that no .casarc can map the tiles, which a full disk would turn into a crash.
+casa::TSMOption cached_tiles() {
+  return {casa::TSMOption::Cache};
+}
+
+casa::ColumnDesc description_of(const std::string& name, const ColumnKind& kind) {
+  const auto of_type = [&](auto value) -> casa::ColumnDesc {
+    using Value = decltype(value);
+    if (kind.axes == 0) return casa::ScalarColumnDesc<Value>(name);
+    if (kind.shape.empty()) return casa::ArrayColumnDesc<Value>(name, kind.axes);
+    return casa::ArrayColumnDesc<Value>(
+        name, position_of(kind.shape),
+        kind.tiled ? casa::ColumnDesc::FixedShape : casa::ColumnDesc::Direct);
+  };
+  // In the order of ValueType.
+  const std::array<casa::ColumnDesc, 6> all = {
+      of_type(false),         of_type(0), of_type(0.0F), of_type(0.0), of_type(casa::Complex()),
+      of_type(casa::String())};
+  casa::ColumnDesc description = all.at(static_cast<std::size_t>(kind.type));
+  casa::TableRecord& keywords = description.rwKeywordSet();
+  if (!kind.units.empty()) keywords.define("QuantumUnits", strings_of(kind.units));
+  if (!kind.measure.empty()) {
+    casa::TableRecord measure;
+    measure.define("type", kind.measure);
+    kind.frame.empty() ? measure.define("VarRefCol", kind.frame_column)
+                       : measure.define("Ref", kind.frame);
+    keywords.defineRecord("MEASINFO", measure);
+  }
+  return description;
 }
 
 }  // namespace
 
-Table::Table(std::filesystem::path folder, bool scratch) : folder_(std::move(folder)) {
+void require_usable_name(const std::filesystem::path& folder) {
   // casacore refuses to start without it, and batch jobs often have none.
   setenv("HOME", "/nonexistent", 0);
-  const casa::String name = folder_.string();
+  const casa::String name = folder.string();
   if (casa::Path(name).expandedName() != name) {
     throw std::runtime_error("casacore takes the $ in this path for a variable; rename it");
   }
-  // Named here so that no .casarc can map the tiles, which a full disk would turn into a crash.
-  const casa::TSMOption tiles(casa::TSMOption::Cache);
+}
+
+Table::Table(std::filesystem::path folder, std::shared_ptr<casa::Table> table)
+    : folder_(std::move(folder)), table_(std::move(table)) {}
+
+Table::Table(std::filesystem::path folder, bool scratch) : folder_(std::move(folder)) {
+  require_usable_name(folder_);
   const casa::TableLock lock(scratch ? casa::TableLock::PermanentLocking
                                      : casa::TableLock::NoLocking);
-  table_ = std::make_shared<casa::Table>(name, lock,
-                                         scratch ? casa::Table::Update : casa::Table::Old, tiles);
+  try {
+    table_ = std::make_shared<casa::Table>(
+        folder_.string(), lock, scratch ? casa::Table::Update : casa::Table::Old, cached_tiles());
+  } catch (const casa::AipsError& error) {
+    if (scratch || !shows_damage(error)) throw;
+    throw damage_to(folder_, error);
+  }
   if (scratch) table_->markForDelete();
+}
+
+Table Table::create(const std::filesystem::path& folder, const std::vector<NewColumns>& columns,
+                    std::size_t rows) {
+  require_usable_name(folder);
+  casa::TableDesc description;
+  for (const auto& [kind, names] : columns) {
+    for (const std::string& name : names) description.addColumn(description_of(name, kind));
+  }
+  casa::SetupNewTable setup(folder.string(), description, casa::Table::NewNoReplace,
+                            casa::StorageOption(casa::StorageOption::SepFile));
+  setup.bindAll(casa::StandardStMan("StandardStMan", smallest_bucket));
+  for (const auto& [kind, names] : columns) {
+    for (const std::string& name : names) {
+      if (!kind.tiled) continue;
+      setup.bindColumn(name, casa::TiledColumnStMan("Tiled" + name, tile_for(kind.shape)));
+    }
+  }
+  const auto table =
+      std::make_shared<casa::Table>(setup, casa::TableLock(casa::TableLock::PermanentLocking), 0,
+                                    false, casa::Table::LocalEndian, cached_tiles());
+  table->markForDelete();
+  table->addRow(rows);
+  return {folder, table};
 }
 
 Table Table::open(const std::filesystem::path& folder) {
@@ -88,8 +156,17 @@ std::vector<Manager> Table::managers() const {
   return found;
 }
 
+std::vector<std::size_t> Table::selected_rows() const {
+  const casa::Vector<casa::rownr_t> rows = table_->rowNumbers();
+  return {rows.begin(), rows.end()};
+}
+
 std::vector<std::string> Table::keyword(const std::string& name) const {
   return texts_in(table_->keywordSet(), name);
+}
+
+bool Table::has_keyword(const std::string& name) const {
+  return table_->keywordSet().isDefined(name);
 }
 
 std::optional<std::filesystem::path> Table::subtable(const std::string& name) const {
@@ -98,6 +175,21 @@ std::optional<std::filesystem::path> Table::subtable(const std::string& name) co
   std::filesystem::path folder = keywords.tableAttributes(name).name().c_str();
   if (!exists(folder / "table.dat")) return {};
   return folder;
+}
+
+void Table::set_keyword(const std::string& name, const std::string& value) {
+  table_->rwKeywordSet().define(name, casa::String(value));
+}
+
+void Table::adopt(Table subtable) {
+  const casa::Table table = *subtable.table_;
+  subtable.close();
+  table_->rwKeywordSet().defineTable(subtable.folder().filename().string(), table);
+}
+
+void Table::declare_measurement_set() {
+  table_->rwKeywordSet().define("MS_VERSION", 2.0F);
+  table_->tableInfo() = casa::TableInfo(casa::TableInfo::MEASUREMENTSET);
 }
 
 std::string Table::unused_manager_name(const std::string& stem) const {
@@ -133,7 +225,7 @@ Column Table::add_column(const std::string& name, const std::string& pattern,
 }
 
 void Table::remove_manager(const Manager& old, const std::vector<std::string>& columns,
-                           const std::function<void()>& before_removal) {
+                           const Table& original, const std::function<void()>& before_removal) {
   const std::string prefix = "SKYMODEL_MOVED_";
   if (!columns.empty()) {
     const casa::TableDesc actual = table_->actualTableDesc();
@@ -153,13 +245,18 @@ void Table::remove_manager(const Manager& old, const std::vector<std::string>& c
     std::vector<std::pair<casa::TableColumn, casa::TableColumn>> pairs;
     pairs.reserve(columns.size());
     for (const std::string& column : columns) {
-      pairs.emplace_back(casa::TableColumn(*table_, column),
+      pairs.emplace_back(casa::TableColumn(*original.table_, column),
                          casa::TableColumn(*table_, prefix + column));
     }
-    for (std::size_t row = 0; row < rows(); ++row) {
-      for (auto& [from, to] : pairs) {
-        if (from.isDefined(row)) to.put(row, from);
+    try {
+      for (std::size_t row = 0; row < rows(); ++row) {
+        for (auto& [from, to] : pairs) {
+          if (from.isDefined(row)) to.put(row, from);
+        }
       }
+    } catch (const casa::AipsError& error) {
+      if (!shows_damage(error)) throw;
+      throw damage_to(*original.table_, columns.front());
     }
   }
 
