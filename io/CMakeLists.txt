@@ -4,6 +4,7 @@ find_package(ZLIB REQUIRED)
 add_library(skymodel_io_model STATIC
   fits/fits_axes.cpp
   fits/fits_file.cpp
+  fits/wcs.cpp
   sky/aips/cc.cpp
   sky/aips/cc_image.cpp
   sky/difmap.cpp

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,17 +9,31 @@
 #include "io/fits/fits_file.hpp"
 #include "skymodel/observation.hpp"
 
-// The keywords of an image's header that its pixels and its CC tables both depend on.
+// The keywords of a header that images, CC tables and UVFITS all depend on.
 
 namespace skymodel::io {
+
+/// What a unit of frequency or of angle is worth. Empty for any other text.
+std::optional<double> hertz_in(std::string_view unit);
+std::optional<double> degrees_in(std::string_view unit);
+
+/// The same for an axis's CUNIT, and 1 without it. They throw for any other unit.
+double hertz_per_unit(const FitsFile& fits, int axis);
+double degrees_per_unit(const FitsFile& fits, int axis);
+
+/// Whether the header has OBSRA and OBSDEC in place of CRVAL1 and CRVAL2, as eht-imaging's do.
+bool is_eht_imaging(const FitsFile& fits);
 
 /// CRVAL, which must be in `unit`.
 double reference_value(const FitsFile& fits, int axis, std::string_view unit);
 
-/// CRVAL1 and CRVAL2, in their frame.
+/// CRVAL1 and CRVAL2, or what stands in their place, in their frame.
 Direction read_reference_direction(const FitsFile& fits, Warnings& warnings);
 
 /// The Stokes parameter or parallel hand for a value on the STOKES axis. Throws for any other.
 Correlation correlation_of(double code);
+
+/// The same for the card STOKES, which serves where there is no such axis. Empty without the card.
+std::optional<Correlation> correlation_on_card(const FitsFile& fits);
 
 }  // namespace skymodel::io

@@ -176,16 +176,31 @@ std::optional<double> FitsFile::number(const std::string& keyword) const {
   return parse_number(*value, keyword);
 }
 
-std::vector<std::string> FitsFile::history() const {
+std::vector<std::string> FitsFile::cards() const {
   int count = 0;
-  call("the history", fits_get_hdrspace, handle_->file, &count, nullptr);
-  std::vector<std::string> cards;
+  call("the header", fits_get_hdrspace, handle_->file, &count, nullptr);
+  std::vector<std::string> all;
   for (int index = 1; index <= count; ++index) {
     std::array<char, FLEN_CARD> card{};
-    call("the history", fits_read_record, handle_->file, index, card.data());
-    if (std::string_view(card.data()).starts_with("HISTORY")) cards.emplace_back(card.data());
+    call("the header", fits_read_record, handle_->file, index, card.data());
+    all.emplace_back(card.data());
   }
-  return cards;
+  return all;
+}
+
+std::vector<std::string> FitsFile::keywords() const {
+  constexpr std::size_t name_bytes = 8;
+  std::vector<std::string> names;
+  for (const std::string_view card : cards()) {
+    if (card.find('=') == name_bytes) names.emplace_back(trim(card.substr(0, name_bytes)));
+  }
+  return names;
+}
+
+std::vector<std::string> FitsFile::history() const {
+  std::vector<std::string> history = cards();
+  std::erase_if(history, [](const std::string& card) { return !card.starts_with("HISTORY"); });
+  return history;
 }
 
 std::size_t FitsFile::data_start() const {

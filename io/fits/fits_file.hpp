@@ -36,6 +36,7 @@ class FitsFile {
   /// Each is empty if the keyword is absent or has no value.
   std::optional<std::string> text(const std::string& keyword) const;
   std::optional<double> number(const std::string& keyword) const;
+  std::vector<std::string> keywords() const;
   std::vector<std::string> history() const;
 
   /// In bytes from the start of the file.
@@ -55,6 +56,7 @@ class FitsFile {
  private:
   struct Handle;
 
+  std::vector<std::string> cards() const;
   void require_whole(const std::filesystem::path& path);
   std::string block_at(const std::filesystem::path& path, long long offset) const;
 

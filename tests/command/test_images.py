@@ -56,6 +56,11 @@ def test_east_is_left_and_a_pixel_is_its_flux(predict):
         {"PC01_02": 0.6, "PC002001": -0.5},
         {"CD1_1": 0.02, "CD1_2": 0.01, "CD2_2": -0.03},
         {"CRPIX1": 900, "CRPIX2": -700, "PV2_1": 0.3, "PV2_2": -0.6, "LONPOLE": 180.0},
+        {"LONPOLE": 150.0, "CRPIX1": 900, "PV2_1": 0.3, "CROTA2": 10.0},
+        {"PV1_3": -40.0, "LONPOLE": 180.0},
+        {"PC3_3": 1.0, "CROTA2": 30.0},
+        {"PC04_04": 1.0, "CD1_1": 0.02, "CD2_2": 0.03},
+        {"PC1_3": 7.0, "PC2_01": 0.4},
         *(
             {"CTYPE1": f"RA---{code}", "CTYPE2": f"DEC--{code}", "CRPIX1": 900, "CRPIX2": -700}
             for code in ["NCP", "TAN", "ARC", "ZEA", "STG"]
@@ -65,12 +70,53 @@ def test_east_is_left_and_a_pixel_is_its_flux(predict):
 )
 @pytest.mark.filterwarnings("ignore")
 def test_pixels_lie_where_astropy_puts_them(predict, cards):
-    wcs = WCS(header(**cards)).celestial
-    ra, dec = np.radians(wcs.wcs_pix2world(4, 2, 0))
-    l = np.cos(dec) * np.sin(ra - 1)
-    m = np.sin(dec) * np.cos(0.5) - np.cos(dec) * np.sin(0.5) * np.cos(ra - 1)
     got, _ = predict(write_image("m.fits", PIXEL, **cards))
-    assert_close(got[..., :1], model_of(UVW, sources=[(1, *np.degrees([l, m]))]))
+    assert_close(got[..., :1], fringe_by_astropy(cards))
+
+
+def fringe_by_astropy(cards, centre_dec=0.5):
+    ra, dec = np.radians(WCS(header(**cards)).wcs_pix2world(4, 2, 0, 0, 0)[:2])
+    l = np.cos(dec) * np.sin(ra - 1)
+    m = np.sin(dec) * np.cos(centre_dec) - np.cos(dec) * np.sin(centre_dec) * np.cos(ra - 1)
+    return model_of(UVW, sources=[(1, *np.degrees([l, m]))])
+
+
+@pytest.mark.parametrize(("dec", "pole"), [(90.0, None), (90.0, 180.0), (-90.0, None)])
+@pytest.mark.filterwarnings("ignore")
+def test_an_image_at_a_pole(predict, dec, pole):
+    cards = {"CRVAL2": dec, "LONPOLE": pole}
+    name = write_image("m.fits", PIXEL, **cards)
+    got, warnings = predict(name, **centre(0, "pole", dec=np.radians(dec)))
+    assert_close(got[..., :1], fringe_by_astropy(cards, np.radians(dec)))
+    assert ("add LONPOLE = 180" in warnings) == (dec > 0 and pole is None)
+
+
+@pytest.mark.parametrize(
+    "cards",
+    [
+        {"PC1_1": -1.0},
+        {"PC1_2": 0.6, "PC2_1": -0.5, "CDELT2": 2 * CELL, "CROTA2": 20.0},
+        {"CD1_1": 0.02, "CD1_2": 0.01, "CD2_2": -0.03},
+        {"LONPOLE": 150.0, "CROTA2": 20.0},
+        {"PC3_3": 1.0, "CROTA2": 20.0},
+    ],
+)
+@pytest.mark.filterwarnings("ignore")
+def test_a_cc_row_lies_where_astropy_puts_its_pixel(predict, cards):
+    offsets = {"DELTAX": 2 * header(**cards)["CDELT1"], "DELTAY": header(**cards)["CDELT2"]}
+    columns = [fits.Column(key, "D", array=[it]) for key, it in ({"FLUX": 1} | offsets).items()]
+    with fits.open(write_image("m.fits", PIXEL, **cards), "append") as file:
+        file.append(fits.BinTableHDU.from_columns(columns, name="AIPS CC"))
+    assert_close(predict("m.fits")[0][..., :1], fringe_by_astropy(cards))
+
+
+def test_a_missing_reference_pixel_is_zero(predict):
+    cube = np.array([4, 2])[:, None, None] * PIXEL
+    name = write_image("m.fits", cube, CRVAL3=5e8, CDELT3=5e8, CRPIX3=None, CRVAL4=Q, CRPIX4=None)
+    got, warnings = predict(name)
+    assert_close(got, stokes(u=np.linspace(4, 2, 6)))
+    assert "no CRPIX3" in warnings
+    assert "no CRPIX4" in warnings
 
 
 def projection(code):
@@ -266,6 +312,8 @@ def test_only_restored_images_get_their_warning(skymodel):
         ((x + 15.0) * (x < -8), {}, True),
         (blob + 0.01 * grain, {"BMAJ": None}, True),
         (blob + spike + 1e-8 * grain, {}, False),
+        (blob, {"BUNIT": None}, True),
+        (spike, {"BUNIT": None}, False),
         (blob, {"BMAJ": 0.0}, False),
         (blob + 0.01 * grain, {"BUNIT": "Jy/pixel"}, False),
     ]:
@@ -287,7 +335,14 @@ def test_invalid_pixels_are_refused_or_dropped(skymodel):
         ([{"CTYPE1": "RA---CAR", "CTYPE2": "DEC--CAR"}], '"RA---CAR"'),
         ([{"CTYPE1": "GLON-SIN", "CTYPE2": "GLAT-SIN"}], '"GLON-SIN"'),
         ([{"CTYPE1": "RA---TAN", "CTYPE2": "DEC--TAN", "PV2_1": 1.0}], "PV2_1 is 1"),
-        ([{"LONPOLE": 170.0}], "LONPOLE is 170"),
+        ([projection("TAN") | {"PV1_7": 0.5}], "PV1_7 is 0.5"),
+        ([{"PV1_2": 80.0}], "PV1_2 is 80"),
+        ([{"A_ORDER": 2, "A_2_0": 1e-3}], "A_2_0 is 0.001"),
+        ([{"CPDIS1": "Lookup"}], "CPDIS1"),
+        ([{"PC1_3": 2.0, "CRPIX3": 5}], "PC1_3 is 2"),
+        ([{"PC2_3": 2.0, "NAXIS2": 2, "NAXIS3": 2}], "PC2_3 is 2"),
+        ([{"PC3_1": 0.5}], "axis 3 changes along axis 1"),
+        ([{"CTYPE4": None, "STOKES": "RL"}], 'STOKES is "RL"'),
         ([{"CROTA1": 5.0}], "CROTA1 is 5"),
         ([{"CDELT1": None}], "no CDELT1"),
         ([{"CDELT2": 0.0}], "no area"),
@@ -314,8 +369,63 @@ def test_what_cannot_be_placed_is_refused_by_name(skymodel, images, cause):
     assert cause in skymodel.refusal("predict", write(), *names)
 
 
+@pytest.mark.parametrize("pattern", ["m.model.tt{}.fits", "image.i.cont.taylor.{}.fits"])
+@pytest.mark.parametrize("dense", [False, True])
+def test_taylor_terms_are_a_polynomial_about_their_frequency(predict, pattern, dense):
+    # Of I and Q.
+    terms = np.array([[3, 0.5], [-2.1, 0], [1.7, 0.4]])
+    pixels = np.pad(PIXEL, (0, 60)) + 1e-20 * dense
+    names = [
+        write_image(pattern.format(n), it[:, None, None, None] * pixels, CDELT3=6e8)
+        for n, it in enumerate(terms)
+    ]
+    got, _ = predict(*names[::-1])
+    assert_close(got, stokes(*np.polynomial.polynomial.polyval(FREQUENCIES / 1.25e9 - 1, terms)))
+
+
+@pytest.mark.parametrize(
+    ("terms", "cause"),
+    [
+        ({1: {}}, "no term 0"),
+        ({0: {}, 2: {}}, "no term 1"),
+        ({0: {}, 1: {"CRVAL3": 1e9}}, "another frequency"),
+        ({0: {"CTYPE3": None}, 1: {"CTYPE3": None}}, "no reference frequency"),
+    ],
+)
+def test_taylor_terms_must_be_one_whole_series(skymodel, terms, cause):
+    names = [write_image(f"m.tt{n}.fits", PIXEL, **cards) for n, cards in terms.items()]
+    assert cause in skymodel.refusal("predict", write(), *names)
+
+
+def test_a_taylor_term_is_not_its_pixels_as_a_flux_in_the_history(skymodel):
+    pixels = [PIXEL, -0.5 * PIXEL]
+    terms = [write_image(f"m.tt{n}.fits", it) for n, it in enumerate(pixels)]
+    skymodel("subtract", write(), *terms, "--in-place")
+    assert "--again" in skymodel.refusal("subtract", "vis.h5", *terms)
+    fluxes = [write_image(f"{n}.fits", it) for n, it in enumerate(pixels)]
+    assert "not-undone" in skymodel("add", "vis.h5", *fluxes)["warning_codes"]
+
+
+@pytest.mark.parametrize("reference_pixel", [True, False])
+def test_eht_imaging_keeps_its_axes_on_cards(predict, reference_pixel):
+    cards = {"OBSRA": RA, "OBSDEC": DEC} | {f"CRVAL{n}": None for n in (1, 2)}
+    cards |= {f"{key}{n}": None for key in ("CTYPE", "CRVAL", "CRPIX", "CDELT") for n in (3, 4)}
+    pixels = PIXEL
+    if not reference_pixel:
+        pixels, cards = PIXEL[:3, :5], cards | {"CRPIX1": None, "CRPIX2": None}
+    low = write_image("low.fits", 4 * pixels, FREQ=1e9, STOKES="I", **cards)
+    fits.append(low, -pixels, fits.Header(header(FREQ=1e9, STOKES="U", **cards)))
+    got, warnings = predict(low, write_image("high.fits", pixels, FREQ=1.5e9, STOKES="I", **cards))
+    assert_close(got, stokes(np.linspace(4, 1, 6), 0, -1))
+    assert "first image" not in warnings
+
+
+def test_the_card_stokes_counts_only_without_the_axis(predict):
+    assert_close(predict(write_image("m.fits", PIXEL, STOKES="V", CTYPE4=None))[0], stokes(v=1))
+    assert_close(predict(write_image("m.fits", PIXEL, STOKES="IQUV"))[0], stokes(1))
+
+
 def test_names_that_give_a_model_away_are_heeded(skymodel):
-    assert "Taylor term" in skymodel.refusal("info", write_image("m.model.tt1.fits", PIXEL))
     assert "primary beam" in skymodel("info", write_image("m-pb.fits", PIXEL))["warnings"][0]
 
 

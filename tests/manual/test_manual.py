@@ -49,6 +49,7 @@ def write_inputs():
         ms.write(name)
     for index in (0, 1):
         write_image(f"obs-000{index}-model.fits", np.ones((3, 3)), CRVAL3=1.1e9 + 3e8 * index)
+        write_image(f"obs.model.tt{index}.fits", np.ones((3, 3)))
     write_sources()
     Path("target.reg").write_text(*samples_of("text region"))
     shutil.copytree(ROOT / "data", "data")

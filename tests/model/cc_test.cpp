@@ -75,7 +75,7 @@ std::string fits(const std::vector<Table>& tables, const std::vector<std::string
   for (const char* card :
        {"CTYPE1 = 'RA---SIN'", "CRVAL1 = 150.000000001", "CDELT1 = -0.25", "CTYPE2 = 'DEC--SIN'",
         "CRVAL2 = -60.0", "CDELT2 = 0.25", "CTYPE3 = 'FREQ'", "CRVAL3 = 1.5D9", "CTYPE4 = 'STOKES'",
-        "CRVAL4 = 1.0", "EPOCH = 2000.0"}) {
+        "CRVAL4 = 1.0", "CRPIX4 = 1.0", "EPOCH = 2000.0"}) {
     write_card(file, card, status);
   }
   for (const std::string& card : cards) write_card(file, card, status);
@@ -142,6 +142,7 @@ TEST(Cc, TakesTheMajorAxisOfASphereAsItsRadius) {
     EXPECT_EQ(shape.kind, ShapeKind::sphere);
     EXPECT_DOUBLE_EQ(shape.major, radians(0.5));
     EXPECT_DOUBLE_EQ(shape.minor, radians(0.5));
+    EXPECT_EQ(read_text(fits({table})).warnings.at(0).code, "cc-sphere");
   }
 }
 
@@ -196,6 +197,8 @@ TEST(Cc, FollowsTheStokesAxis) {
   EXPECT_EQ(fluxes({"-CTYPE4"}), (std::vector{1., 0., 0., 0.}));
   EXPECT_EQ(fluxes({"CRVAL4 = 2"}), (std::vector{0., 1., 0., 0.}));
   EXPECT_EQ(fluxes({"CRPIX4 = -1"}), (std::vector{0., 0., 1., 0.}));
+  EXPECT_EQ(fluxes({"-CRPIX4"}), (std::vector{0., 1., 0., 0.}));
+  EXPECT_EQ(fluxes({"-CTYPE4", "STOKES = 'U'"}), (std::vector{0., 0., 1., 0.}));
   EXPECT_EQ(fluxes({"CRVAL4 = 4"}), (std::vector{0., 0., 0., 1.}));
 
   using enum Correlation;
@@ -236,9 +239,8 @@ TEST(Cc, RefusesImagesThatItCannotPlace) {
            {"CTYPE1 = 'RA---TAN'", "\"RA---TAN\""},
            {"CTYPE2 = 'DEC--NCP'", "\"DEC--NCP\""},
            {"PV2_2 = 0.5", "slant SIN"},
-           {"PC1_2 = 0.1", "CD or PC matrix"},
-           {"CD2_2 = -0.25", "CD or PC matrix"},
-           {"LONPOLE = 170.0", "LONPOLE is 170"},
+           {"PC1_3 = 0.1", "PC1_3 is 0.1"},
+           {"B_0_2 = 0.1", "a distortion"},
            {"CROTA1 = 5.0", "skewed axes"},
            {"CUNIT1 = 'rad'", "CUNIT1 is \"rad\""},
            {"EPOCH = 1975.0", "equinox 1975"},
@@ -261,6 +263,8 @@ TEST(Cc, RefusesTablesThatItCannotPredict) {
           {fits({point_with({{"PARMS", {0, 0, 0, 20, 1}}})}), "tabulated spectrum"},
           {fits({aips_shape(1, 1, 0, 0.5)}), "type 0.5 is an unknown kind"},
           {fits({aips_shape(2, 1, 0, 1)}, {"CROTA2 = 5.0"}), "elliptical Gaussian"},
+          {fits({aips_shape(2, 1, 0, 1)}, {"PC1_1 = -1.0"}), "elliptical Gaussian"},
+          {fits({point()}, {"-CDELT2", "CD1_1 = -0.25", "CD2_2 = -0.25"}), "no CDELT2"},
           {fits({point_with({{"DELTAZ", {0.5}}})}), "DELTAZ is 0.5"},
           {fits({point(std::nan(""))}), "row 1: the flux is nan"},
           {fits({point_with({{"PARMS", {0, 0}}})}), "PARMS must hold 4 to"},

@@ -122,10 +122,8 @@ Position position_of(const Row& row, const CcImage& image) {
          "dec in a text table",
          row.z);
   }
-  const double cosine = std::cos(image.rotation);
-  const double sine = std::sin(image.rotation);
-  return {(row.x * cosine - row.y * sine) * degree, (row.x * sine + row.y * cosine) * degree,
-          image.centre};
+  const auto [east, north] = image.on_sky(row.x, row.y);
+  return {east * degree, north * degree, image.centre};
 }
 
 Stokes stokes_of(double flux, Correlation correlation) {
@@ -139,11 +137,10 @@ Shape gaussian_of(const Row& row, const CcImage& image) {
   const double major = row.parameters[0] * degree;
   const double minor = row.parameters[1] * degree;
   if (major == 0 && minor == 0) return {};
-  if (std::abs(major - minor) > 0 && image.rotation != 0) {
+  if (std::abs(major - minor) > 0 && !image.keeps_angles()) {
     fail(ErrorKind::unsupported,
-         "this is an elliptical Gaussian in an image rotated by CROTA2 = {:g}, and its position "
-         "angle may or may not include that; give it in a text table",
-         image.rotation / degree);
+         "this is an elliptical Gaussian in an image that CROTA2, PC, CD or LONPOLE turns, and its "
+         "position angle may or may not include that; give it in a text table");
   }
   return {ShapeKind::gaussian, major, minor, row.parameters[2] * degree};
 }
@@ -192,6 +189,13 @@ void read_rows(const FitsFile& fits, const CcImage& image, const ModelOptions& o
       add_component(model, component_of(row, image), options);
       if (row.flux == 0) ++without_flux;
     });
+  }
+  const auto is_sphere = [](const Component& it) { return it.shape.kind == ShapeKind::sphere; };
+  if (std::ranges::any_of(model.sky.components, is_sphere)) {
+    model.warnings.push_back(
+        warning("cc-sphere",
+                "the width of a sphere is taken as its radius, as in Obit, though AIPS Memo 117 "
+                "makes it the diameter; if it is that, halve MAJOR AX"));
   }
   if (without_flux > 0) {
     model.warnings.push_back(warning(

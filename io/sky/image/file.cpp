@@ -9,6 +9,7 @@
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
 #include "io/fits/fits_axes.hpp"
+#include "io/fits/wcs.hpp"
 #include "io/hash.hpp"
 #include "io/sky/readers.hpp"
 #include "io/text/parse.hpp"
@@ -39,24 +40,6 @@ int select_image(FitsFile& fits) {
        "table");
 }
 
-void warn_of_further_images(FitsFile& fits, ImageFile& image) {
-  std::vector<std::string> further;
-  for (int hdu = image.hdu + 1; hdu <= fits.hdu_count(); ++hdu) {
-    fits.select(hdu);
-    if (!has_pixels(fits)) continue;
-    const auto name = fits.text("EXTNAME");
-    further.push_back(name ? fmt::format("HDU {} {}", hdu, quote(*name))
-                           : fmt::format("HDU {}", hdu));
-  }
-  fits.select(image.hdu);
-  if (further.empty()) return;
-  image.warnings.push_back(
-      warning("further-images",
-              "only its first image is read, and not {}; save any that belong to the model as "
-              "files of their own",
-              fmt::join(further, ", ")));
-}
-
 std::size_t count_planes(const std::vector<long long>& shape) {
   double planes = 1;
   for (const long long length : std::span(shape).subspan(2)) planes *= static_cast<double>(length);
@@ -69,16 +52,6 @@ std::size_t count_planes(const std::vector<long long>& shape) {
   return static_cast<std::size_t>(planes);
 }
 
-double hertz_per_unit(const FitsFile& fits, int axis) {
-  const std::string unit = fits.text(fmt::format("CUNIT{}", axis)).value_or("Hz");
-  double hertz = 1;
-  for (const std::string_view known : {"hz", "khz", "mhz", "ghz"}) {
-    if (lower_case(unit) == known) return hertz;
-    hertz *= 1000;
-  }
-  fail(ErrorKind::unsupported, "CUNIT{} is {}; convert that axis to Hz", axis, quote(unit));
-}
-
 /// AIPS adds the frame, as in FREQ-LSR. Other endings mean that the axis is not linear.
 bool is_linear_frequency(std::string_view type) {
   return is_one_of(type, {"FREQ", "FREQUENCY", "FREQ-OBS", "FREQ-HEL", "FREQ-LSR"});
@@ -86,7 +59,8 @@ bool is_linear_frequency(std::string_view type) {
 
 /// Labels the planes by one axis, along which they are `stride` apart.
 void read_axis(const FitsFile& fits, int axis, std::size_t length, std::size_t stride,
-               std::vector<ImagePlane>& planes) {
+               ImageFile& image) {
+  std::vector<ImagePlane>& planes = image.planes;
   const std::string type = fits.text(fmt::format("CTYPE{}", axis)).value_or("");
   const bool is_stokes = type == "STOKES";
   if (!is_stokes && !is_linear_frequency(type)) {
@@ -97,8 +71,9 @@ void read_axis(const FitsFile& fits, int axis, std::size_t length, std::size_t s
          axis, quote(type), length);
   }
   const double value = reference_value(fits, axis, "");
-  const double pixel = fits.number(fmt::format("CRPIX{}", axis)).value_or(1);
-  const double step = axis_step(fits, axis, axis).value_or(is_stokes ? 1 : 0);
+  const Wcs wcs(fits);
+  const double step = wcs.own_step(axis).value_or(is_stokes ? 1 : 0);
+  const double pixel = wcs.reference_pixel(axis, step, image.warnings);
   if (step == 0 && length > 1) {
     fail(ErrorKind::input, "the {} axis has {} planes and no step; restore CDELT{} in the header",
          type, length, axis);
@@ -122,16 +97,38 @@ void read_axis(const FitsFile& fits, int axis, std::size_t length, std::size_t s
   }
 }
 
-std::vector<ImagePlane> read_planes(const FitsFile& fits, std::vector<long long> shape) {
-  std::vector<ImagePlane> planes(count_planes(shape));
+/// Only their names tell Taylor terms from fluxes: CASA's ".tt1", and ASKAPsoft's ".taylor.1".
+int taylor_term_of(const std::filesystem::path& path) {
+  const std::string name = path.filename().string();
+  std::string_view previous;
+  for (const std::string_view part : split_words(name, ".")) {
+    const std::string_view digits = previous == "taylor"     ? part
+                                    : part.starts_with("tt") ? part.substr(2)
+                                                             : "";
+    if (digits.size() == 1 && is_digit(digits.front())) return digits.front() - '0';
+    previous = part;
+  }
+  return 0;
+}
+
+/// What eht-imaging writes in place of a FREQ axis. Others use the card for anything.
+double frequency_on_card(const FitsFile& fits) {
+  const double hertz = to_number(fits.text("FREQ").value_or("")).value_or(0);
+  return hertz >= 1e6 && hertz <= limits::frequency_hz ? hertz : 0;
+}
+
+void read_planes(const FitsFile& fits, std::vector<long long> shape, ImageFile& image) {
+  image.planes.assign(count_planes(shape),
+                      {.correlation = correlation_on_card(fits).value_or(Correlation::i),
+                       .frequency = frequency_on_card(fits),
+                       .term = taylor_term_of(image.path)});
   // A header may describe axes beyond NAXIS. AIPS allows seven.
   shape.resize(std::max<std::size_t>(shape.size(), 7), 1);
   std::size_t stride = 1;
   for (int axis = 3; axis <= std::ssize(shape); ++axis) {
-    read_axis(fits, axis, shape[axis - 1], stride, planes);
+    read_axis(fits, axis, shape[axis - 1], stride, image);
     stride *= shape[axis - 1];
   }
-  return planes;
 }
 
 /// Any number in a unit is a factor, but for the power in "pixel-1".
@@ -142,7 +139,7 @@ bool has_factor(std::string unit) {
   return std::ranges::any_of(unit, is_digit);
 }
 
-/// Returns whether the unit is per beam, which WSClean writes for some of its models too.
+/// Returns whether the unit may be per beam, which WSClean writes for some of its models too.
 bool read_unit(const FitsFile& fits, ImageFile& image) {
   const auto stated = fits.text("BUNIT");
   if (!stated)
@@ -160,7 +157,7 @@ bool read_unit(const FitsFile& fits, ImageFile& image) {
     image.jansky = 1e-3F;
     unit.erase(0, 1);
   }
-  if (is_one_of(unit, {"jy", "jypix", "jypixel", "pixjy", "pixeljy"})) return false;
+  if (is_one_of(unit, {"jy", "jypix", "jypixel", "pixjy", "pixeljy"})) return !stated;
   if (unit == "jybeam" || unit == "beamjy") return true;
   fail(ErrorKind::unsupported, "BUNIT is {}; convert the image to Jy/pixel", quote(*stated));
 }
@@ -176,24 +173,13 @@ bool looks_restored(const FitsFile& fits, const std::vector<ImagePlane>& planes)
   return any(&PixelStatistics::noisy) || (fits.number("BMAJ") > 0 && convolved);
 }
 
-/// Only their names tell CASA's higher Taylor terms from fluxes.
-void require_no_taylor_term(const std::filesystem::path& path) {
-  const std::string name = path.filename().string();
-  for (const std::string_view part : split_words(name, ".")) {
-    if (part.size() != 3 || !part.starts_with("tt") || part[2] < '1' || part[2] > '9') continue;
-    fail(ErrorKind::unsupported,
-         "its name says that it is the Taylor term {}, and not a flux; give the model as images at "
-         "several frequencies",
-         part);
-  }
-}
-
-std::uint32_t hash_of_plane(const ImageFile& image, Correlation correlation,
+std::uint32_t hash_of_plane(const ImageFile& image, const ImagePlane& plane,
                             const std::vector<float>& pixels) {
   const ImageGeometry& grid = image.geometry;
   Hash hash;
-  hash.add({static_cast<double>(correlation), grid.origin.ra, grid.origin.dec, grid.step_x[0],
+  hash.add({static_cast<double>(plane.correlation), grid.origin.ra, grid.origin.dec, grid.step_x[0],
             grid.step_x[1], grid.step_y[0], grid.step_y[1]});
+  if (plane.term > 0) hash.add(plane.term);
   for (std::size_t y = 0; y < grid.height; ++y) {
     for (std::size_t x = 0; x < grid.width; ++x) {
       const float value = pixels[y * grid.width + x];
@@ -219,15 +205,11 @@ std::size_t count_blanks_on_sky(const ImageGeometry& grid, const std::vector<flo
   return blanks;
 }
 
-}  // namespace
-
-ImageFile inspect_image(const std::filesystem::path& path) {
-  require_no_taylor_term(path);
-  FitsFile fits(path);
-  ImageFile image = {path, select_image(fits)};
-  warn_of_further_images(fits, image);
+/// `hdu` must be selected.
+ImageFile inspect_image(const FitsFile& fits, const std::filesystem::path& path, int hdu) {
+  ImageFile image = {path, hdu};
   const auto shape = fits.image_shape();
-  image.planes = read_planes(fits, shape);
+  read_planes(fits, shape, image);
   image.geometry = read_geometry(fits, shape[0], shape[1], image.warnings);
   const bool per_beam = read_unit(fits, image);
 
@@ -239,7 +221,7 @@ ImageFile inspect_image(const std::filesystem::path& path) {
     fits.read_pixels(first, pixels);
     first += pixels.size();
     plane.pixels = statistics_of(pixels, image.geometry.width);
-    plane.hash = hash_of_plane(image, plane.correlation, pixels);
+    plane.hash = hash_of_plane(image, plane, pixels);
     plane.has_no_data =
         plane.pixels.blank == pixels.size() || (has_zero_weight && plane.pixels.non_zero == 0);
     if (!plane.has_no_data && plane.pixels.blank > 0) {
@@ -262,8 +244,41 @@ ImageFile inspect_image(const std::filesystem::path& path) {
         "are taken as Jy each, which would count every source many times over; give the model "
         "image"));
   }
-  warn_if_beam_corrected(path, image.warnings);
   return image;
+}
+
+}  // namespace
+
+std::vector<ImageFile> inspect_images(const std::filesystem::path& path) {
+  FitsFile fits(path);
+  const int first = select_image(fits);
+  std::vector<ImageFile> images;
+  images.push_back(inspect_image(fits, path, first));
+  std::vector<std::string> unread;
+  for (int hdu = first + 1; hdu <= fits.hdu_count(); ++hdu) {
+    fits.select(hdu);
+    if (!has_pixels(fits)) continue;
+    if (is_eht_imaging(fits) && fits.text("STOKES")) {
+      ImageFile& image = images.emplace_back(inspect_image(fits, path, hdu));
+      std::erase_if(image.warnings, [&](const Warning& it) {
+        return std::ranges::count(images.front().warnings, it) > 0;
+      });
+      continue;
+    }
+    const auto name = fits.text("EXTNAME");
+    unread.push_back(name ? fmt::format("HDU {} {}", hdu, quote(*name))
+                          : fmt::format("HDU {}", hdu));
+  }
+  Warnings& warnings = images.front().warnings;
+  if (!unread.empty()) {
+    warnings.push_back(
+        warning("further-images",
+                "only its first image is read, and not {}; save any that belong to the model as "
+                "files of their own",
+                fmt::join(unread, ", ")));
+  }
+  warn_if_beam_corrected(path, warnings);
+  return images;
 }
 
 }  // namespace skymodel::io

@@ -17,14 +17,16 @@ struct ImagePlane {
   /// Each is 0 if the header doesn't give it.
   double frequency = 0;
   double bandwidth = 0;
+  /// Of a Taylor series, in which it multiplies this power of (f - frequency) / frequency.
+  int term = 0;
   PixelStatistics pixels = {};
   /// It was made from no data, and so says nothing of the sky.
   bool has_no_data = false;
-  /// Of its correlation, its pixels and where they lie.
+  /// Of its correlation, its term, its pixels and where they lie.
   std::uint32_t hash = 0;
 };
 
-/// A FITS image.
+/// One image of a FITS file.
 struct ImageFile {
   std::filesystem::path path = {};
   int hdu = 1;
@@ -36,7 +38,8 @@ struct ImageFile {
   Image::Pixels sole_plane = {};
 };
 
-/// Reads the header, and looks at each plane.
-ImageFile inspect_image(const std::filesystem::path& path);
+/// Reads the header of the file's first image, and looks at each plane. It does the same for the
+/// further Stokes parameters that eht-imaging keeps as images of their own.
+std::vector<ImageFile> inspect_images(const std::filesystem::path& path);
 
 }  // namespace skymodel::io

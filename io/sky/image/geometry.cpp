@@ -9,6 +9,7 @@
 #include "core/base/units.hpp"
 #include "core/sky/geometry.hpp"
 #include "io/fits/fits_axes.hpp"
+#include "io/fits/wcs.hpp"
 
 namespace skymodel::io {
 namespace {
@@ -18,28 +19,6 @@ using Pair = std::array<double, 2>;
 // In the order of Projection.
 constexpr auto projection_codes =
     std::to_array<std::string_view>({"SIN", "TAN", "ARC", "ZEA", "STG"});
-
-/// The standard's keyword, and those of its drafts, which CASA and Miriad have written.
-std::optional<double> matrix_element(const FitsFile& fits, std::string_view matrix, int i, int j) {
-  for (const std::string& indices : {fmt::format("{}_{}", i, j), fmt::format("{:02}_{:02}", i, j),
-                                     fmt::format("{:03}{:03}", i, j)}) {
-    if (const auto value = fits.number(std::string(matrix) + indices)) return value;
-  }
-  return {};
-}
-
-bool has_celestial_matrix(const FitsFile& fits, std::string_view matrix) {
-  return matrix_element(fits, matrix, 1, 1) || matrix_element(fits, matrix, 1, 2) ||
-         matrix_element(fits, matrix, 2, 1) || matrix_element(fits, matrix, 2, 2);
-}
-
-void require_default(const FitsFile& fits, const std::string& keyword, double standard) {
-  const double value = fits.number(keyword).value_or(standard);
-  if (value == standard) return;
-  fail(ErrorKind::unsupported,
-       "{} is {}, and skymodel places pixels only where it is {}; regrid the image to plain SIN",
-       keyword, value, standard);
-}
 
 /// Returns the projection's code.
 std::string read_projection(const FitsFile& fits, ImageGeometry& geometry) {
@@ -54,43 +33,24 @@ std::string read_projection(const FitsFile& fits, ImageGeometry& geometry) {
          quote(first), quote(second));
   }
   geometry.projection = static_cast<Projection>(known - projection_codes.begin());
-
-  require_default(fits, "LONPOLE", 180);
-  require_default(fits, "PV1_1", 0);
-  require_default(fits, "PV1_2", 90);
-  require_default(fits, "PV1_3", 180);
-  for (const int index : {0, 1}) {
-    const std::string modern = fmt::format("PV2_{}", index + 1);
-    const std::string draft = fmt::format("PROJP{}", index + 1);
-    const std::string& keyword = fits.number(modern) ? modern : draft;
-    if (geometry.projection != Projection::sin) require_default(fits, keyword, 0);
-    geometry.slant[index] = fits.number(keyword).value_or(0);
-  }
   return code;
 }
 
-void read_steps(const FitsFile& fits, ImageGeometry& geometry) {
+void read_steps(const Wcs& wcs, ImageGeometry& geometry) {
   const auto step = [&](int axis, int pixel_axis) {
-    if (const auto value = axis_step(fits, axis, pixel_axis)) return *value * degree;
+    if (const auto value = wcs.celestial_step(axis, pixel_axis)) return *value * degree;
     fail(ErrorKind::input, "the image has no CDELT{}; restore it in the header", axis);
   };
-  Pair& x = geometry.step_x = {step(1, 1), step(2, 1)};
-  Pair& y = geometry.step_y = {step(1, 2), step(2, 2)};
-  if (!has_celestial_matrix(fits, "PC") && !has_celestial_matrix(fits, "CD")) {
-    const double rotation = fits.number("CROTA2").value_or(0);
-    if (fits.number("CROTA1") != rotation) require_default(fits, "CROTA1", 0);
-    const double cosine = std::cos(rotation * degree);
-    const double sine = std::sin(rotation * degree);
-    x = {x[0] * cosine, x[0] * sine};
-    y = {-y[1] * sine, y[1] * cosine};
-  }
+  const Pair& x = geometry.step_x = turned({step(1, 1), step(2, 1)}, wcs.rotation());
+  const Pair& y = geometry.step_y = turned({step(1, 2), step(2, 2)}, wcs.rotation());
   if (!std::isnormal(x[0] * y[1] - x[1] * y[0])) {
     fail(ErrorKind::input, "the image's pixels have no area; check its CDELT, PC or CD keywords");
   }
 }
 
-double reference_pixel(const FitsFile& fits, int axis) {
+double reference_pixel(const FitsFile& fits, int axis, std::size_t length) {
   if (const auto pixel = fits.number(fmt::format("CRPIX{}", axis))) return *pixel - 1;
+  if (is_eht_imaging(fits)) return static_cast<double>(length - 1) / 2;
   fail(ErrorKind::input, "the image has no CRPIX{}; restore it in the header", axis);
 }
 
@@ -130,22 +90,13 @@ Position ImageGeometry::position_of(double x, double y) const {
   return z >= 0 && z <= 1 ? Position{east - xi * z, north - eta * z, origin} : off_sky;
 }
 
-std::optional<double> axis_step(const FitsFile& fits, int axis, int pixel_axis) {
-  const bool celestial = axis <= 2;
-  const auto cd = matrix_element(fits, "CD", axis, pixel_axis);
-  const auto pc = matrix_element(fits, "PC", axis, pixel_axis);
-  const bool has_cd = celestial ? has_celestial_matrix(fits, "CD") : cd.has_value();
-  const bool has_pc = celestial ? has_celestial_matrix(fits, "PC") : pc.has_value();
-  const auto scale = fits.number(fmt::format("CDELT{}", axis));
-  if (has_cd && !(has_pc && scale)) return cd.value_or(0);
-  if (!scale && !(celestial && has_pc)) return {};
-  return scale.value_or(1) * pc.value_or(axis == pixel_axis ? 1 : 0);
-}
-
 ImageGeometry read_geometry(const FitsFile& fits, std::size_t width, std::size_t height,
                             Warnings& warnings) {
   ImageGeometry geometry = {width, height};
   const std::string code = read_projection(fits, geometry);
+  const Wcs wcs(fits);
+  wcs.require_regular(code == "NCP" ? "SIN" : code);
+  geometry.slant = wcs.slant();
   geometry.origin = read_reference_direction(fits, warnings);
   if (code == "NCP") {
     if (geometry.origin.dec == 0) {
@@ -153,9 +104,13 @@ ImageGeometry read_geometry(const FitsFile& fits, std::size_t width, std::size_t
     }
     geometry.slant = {0, 1 / std::tan(geometry.origin.dec)};
   }
-  geometry.origin_x = reference_pixel(fits, 1);
-  geometry.origin_y = reference_pixel(fits, 2);
-  read_steps(fits, geometry);
+  geometry.origin_x = reference_pixel(fits, 1, width);
+  geometry.origin_y = reference_pixel(fits, 2, height);
+  read_steps(wcs, geometry);
+  const double rotation = wcs.pole_rotation(geometry.origin.dec, warnings);
+  for (Pair* vector : {&geometry.step_x, &geometry.step_y, &geometry.slant}) {
+    *vector = turned(*vector, rotation);
+  }
   return geometry;
 }
 

@@ -58,8 +58,4 @@ bool same_grid(const ImageGeometry& a, const ImageGeometry& b);
 /// Whether the middle of one lies within about the edges of the other.
 bool same_field(const ImageGeometry& a, const ImageGeometry& b);
 
-/// Row `axis` and column `pixel_axis`, both from 1, of the matrix that takes pixels to coordinates,
-/// from CD, or from CDELT and PC. It is empty if the header gives the axis no scale.
-std::optional<double> axis_step(const FitsFile& fits, int axis, int pixel_axis);
-
 }  // namespace skymodel::io

@@ -39,8 +39,9 @@ std::vector<ModelFile> read_images(const Paths& paths, const ModelOptions& optio
   std::vector<ImageFile> files;
   for (const auto& path : paths) {
     // Keeping every file's pixels could take far more memory than their polynomial.
-    if (!files.empty()) files.back().sole_plane.reset();
-    files.push_back(at_place(quote(path.string()), [&] { return inspect_image(path); }));
+    for (ImageFile& file : files) file.sole_plane.reset();
+    std::ranges::move(at_place(quote(path.string()), [&] { return inspect_images(path); }),
+                      std::back_inserter(files));
   }
   std::vector<ModelFile> models;
   for (const ImageSet& set : match_images(files)) models.push_back(read_image_set(set, options));

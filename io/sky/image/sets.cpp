@@ -22,6 +22,10 @@ std::string file_of(const WeightedPlane& part) {
   return quote(part.file->path.string());
 }
 
+int term_of(const WeightedPlane& part) {
+  return part.plane().term;
+}
+
 /// Some headers hold a frequency to the precision of float.
 bool same_frequency(double a, double b, double bandwidth) {
   return std::abs(a - b) <= std::min(1e-7 * a, bandwidth > 0 ? bandwidth / 4 : a);
@@ -90,17 +94,18 @@ Slices slices_of(const Planes& parts, Warnings& warnings) {
     }
     slices.back().parts.push_back(part);
   }
-  for (const ImageSlice& slice : slices) {
+  for (ImageSlice& slice : slices) {
+    std::ranges::stable_sort(slice.parts, {}, term_of);
     if (slices.size() > 1 && slice.frequency == 0) {
       fail(ErrorKind::input,
            "{} has no frequency to place it among the other images; give it a FREQ axis",
            file_of(slice.parts[0]));
     }
-    if (slice.parts.size() == 1) continue;
+    const auto twin = std::ranges::adjacent_find(slice.parts, {}, term_of);
+    if (twin == slice.parts.end()) continue;
     const std::string clash =
-        fmt::format("{} and {} are both {} at {:.9g} MHz on the same grid", file_of(slice.parts[0]),
-                    file_of(slice.parts[1]), to_string(slice.parts[0].plane().correlation),
-                    slice.frequency / 1e6);
+        fmt::format("{} and {} are both {} at {:.9g} MHz on the same grid", file_of(twin[0]),
+                    file_of(twin[1]), to_string(twin->plane().correlation), slice.frequency / 1e6);
     if (slices.size() > 1) fail(ErrorKind::input, "{}; give one image for each plane", clash);
     warnings.push_back(
         warning("counted-twice", "{}, and add up; if they are one model, it counts twice", clash));
@@ -154,8 +159,35 @@ void assign_stokes(std::map<Correlation, Slices> correlations, ImageSet& set) {
   }
 }
 
+/// If any of a grid's planes is a higher Taylor term, they must be whole series about one
+/// frequency.
+void require_whole_series(const Planes& parts) {
+  for (const WeightedPlane& part : parts) {
+    const ImagePlane& plane = part.plane();
+    if (plane.term == 0) continue;
+    const auto refuse = [&](std::string_view fault) {
+      fail(ErrorKind::input, "by its name, {} is Taylor term {}, but {}", file_of(part), plane.term,
+           fault);
+    };
+    if (plane.frequency == 0) refuse("it has no reference frequency; give it a FREQ axis");
+    bool has_lower = false;
+    for (const WeightedPlane& other : parts) {
+      if (!same_frequency(plane.frequency, other.plane().frequency, plane.bandwidth)) {
+        refuse(fmt::format("{} has a plane at another frequency; give the terms of one series",
+                           file_of(other)));
+      }
+      has_lower |=
+          other.plane().correlation == plane.correlation && term_of(other) == plane.term - 1;
+    }
+    if (!has_lower) {
+      refuse(fmt::format("there is no term {} on its grid; give every term", plane.term - 1));
+    }
+  }
+}
+
 /// `parts` are on one grid, in order of correlation and frequency.
 ImageSet set_of(const Planes& parts) {
+  require_whole_series(parts);
   ImageSet set;
   std::map<Correlation, Planes> given;
   for (const WeightedPlane& part : parts) given[part.plane().correlation].push_back(part);

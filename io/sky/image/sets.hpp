@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <optional>
@@ -22,7 +23,14 @@ struct WeightedPlane {
 };
 
 /// One Stokes parameter at one frequency: the sum of its parts, of which there is usually one.
+/// Or the terms of a Taylor series about that frequency, each the sum of its own parts.
 struct ImageSlice {
+  int highest_term() const {
+    int highest = 0;
+    for (const WeightedPlane& part : parts) highest = std::max(highest, part.plane().term);
+    return highest;
+  }
+
   double frequency = 0;
   double bandwidth = 0;
   std::vector<WeightedPlane> parts = {};

@@ -21,11 +21,12 @@ constexpr std::size_t most_values_held = std::size_t{1} << 32;
 class SliceReader {
  public:
   /// In Jy. Blank pixels are 0.
-  Image::Pixels read(const ImageSlice& slice) {
-    const WeightedPlane& first = slice.parts.front();
-    if (slice.parts.size() == 1 && first.weight == 1) return load(first);
-    std::vector<float> sum(first.file->geometry.pixels());
-    for (const WeightedPlane& part : slice.parts) {
+  Image::Pixels read(const ImageSlice& slice, int term = 0) {
+    std::vector<WeightedPlane> parts = slice.parts;
+    std::erase_if(parts, [&](const WeightedPlane& it) { return it.plane().term != term; });
+    if (parts.size() == 1 && parts.front().weight == 1) return load(parts.front());
+    std::vector<float> sum(slice.parts.front().file->geometry.pixels());
+    for (const WeightedPlane& part : parts) {
       const Image::Pixels plane = load(part);
       const float weight = part.weight;
       std::ranges::transform(sum, *plane, sum.begin(),
@@ -123,6 +124,7 @@ void require_loadable(const ImageSet& set, const ModelOptions& options) {
   std::size_t planes = 0;
   for (const auto& slices : set.slices) {
     if (slices.empty()) continue;
+    planes += slices.front().highest_term();
     planes += options.image_steps ? std::ranges::count_if(slices, has_flux)
                                   : order_for(slices.size(), options) + 1;
   }
@@ -307,6 +309,31 @@ void load_polynomials(const ImageSet& set, const ModelOptions& options, Image& i
   }
 }
 
+bool is_taylor_series(const ImageSet& set) {
+  return std::ranges::any_of(set.slices, [](const std::vector<ImageSlice>& slices) {
+    return !slices.empty() && slices.front().highest_term() > 0;
+  });
+}
+
+void load_taylor_series(const ImageSet& set, const ModelOptions& options, Image& image,
+                        ModelFile& model) {
+  SliceReader reader;
+  image.frequency_scale = image.reference_frequency;
+  for (std::size_t parameter = 0; parameter < set.slices.size(); ++parameter) {
+    const auto& slices = set.slices[parameter];
+    if (std::ranges::none_of(slices, has_flux)) continue;
+    const int order = slices.front().highest_term();
+    for (int term = 0; term <= order; ++term) {
+      image.coefficients[parameter].push_back(reader.read(slices.front(), term));
+    }
+    model.image_order = std::max(order, model.image_order.value_or(0));
+  }
+  if (options.image_steps || options.image_order) {
+    model.warnings.push_back(
+        warning("no-effect", "--image-steps and --image-order have no effect on a Taylor series"));
+  }
+}
+
 }  // namespace
 
 std::vector<Image> load_images(const ImageSet& set, const ModelOptions& options, ModelFile& model) {
@@ -315,6 +342,10 @@ std::vector<Image> load_images(const ImageSet& set, const ModelOptions& options,
   Image image = {grid.width, grid.height, grid.position_of(0, 0), grid.step_x, grid.step_y};
   note_coverage(set, image, model);
   model.single_hand = set.single_hand;
+  if (is_taylor_series(set)) {
+    load_taylor_series(set, options, image, model);
+    return {image};
+  }
   if (options.image_steps) {
     model.steps = std::max(1.0, static_cast<double>(set.slices[0].size()));
     return load_steps(set, image);
