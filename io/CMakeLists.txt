@@ -57,12 +57,16 @@ add_library(skymodel_io_formats STATIC
   hdf5/dataset.cpp
   hdf5/filters.cpp
   hdf5/library.cpp
+  output/output_lock.cpp
   output/pending_file.cpp
   output/pending_folder.cpp
   visibilities/antennas.cpp
   visibilities/array.cpp
   visibilities/conventions.cpp
+  visibilities/uvfits/feeds.cpp
+  visibilities/uvfits/frequencies.cpp
   visibilities/uvfits/header.cpp
+  visibilities/uvfits/table.cpp
   visibilities/uvfits/tables.cpp
   visibilities/uvh5/antennas.cpp
   visibilities/uvh5/catalogue.cpp

@@ -2,6 +2,7 @@
 
 #include "core/base/fail.hpp"
 #include "core/base/text.hpp"
+#include "io/output/output_lock.hpp"
 #include "io/sky/selection/selection.hpp"
 #include "io/text/parse.hpp"
 
@@ -113,6 +114,15 @@ std::string column_to_read(Operation operation, const FileOptions& options) {
   // So that it can fill DATA in a set that has CORRECTED_DATA too.
   const bool reads_output = operation == Operation::predict && options.in_place;
   return reads_output && options.data_column.empty() ? options.output_column : options.data_column;
+}
+
+std::shared_ptr<const OutputLock> lock_output(Operation operation, const fs::path& input,
+                                              const Paths& models, const FileOptions& options) {
+  if (options.explain || is_measurement_set(input) || !is_visibility_file(input)) return {};
+  const auto lock =
+      std::make_shared<OutputLock>(file_for(operation, input, models, options).path, options.wait);
+  if (options.in_place) lock->watch_for_changes();
+  return lock;
 }
 
 Destination destination_for(Operation operation, const Description& input, const Paths& models,

@@ -16,6 +16,12 @@ void check_output_options(Operation operation, const std::filesystem::path& inpu
 /// The column of a Measurement Set to read. Empty: the default.
 std::string column_to_read(Operation operation, const FileOptions& options);
 
+/// Call this before the input is opened, so that a run which has waited for another reads what that
+/// one wrote. Null for a Measurement Set, which is locked when it is opened.
+std::shared_ptr<const OutputLock> lock_output(Operation operation,
+                                              const std::filesystem::path& input,
+                                              const Paths& models, const FileOptions& options);
+
 Destination destination_for(Operation operation, const Description& input, const Paths& models,
                             const FileOptions& options);
 

@@ -37,12 +37,14 @@ Outcome apply(Operation operation, const fs::path& input, const Paths& models,
               const ListMember* member) try {
   check_options(operation, input, models, options);
   const Stopwatch stopwatch;
+  const auto lock = ranks.is_root() ? lock_output(operation, input, models, options) : nullptr;
   const auto file = ranks.open(input, {.column = column_to_read(operation, options),
                                        .to_write = !options.explain,
                                        .wait = options.wait,
                                        .x_feed = options.x_feed});
   const Description& description = file->description();
   Destination destination = destination_for(operation, description, models, options);
+  destination.lock = lock;
   const bool rehearsal = member != nullptr && member->rehearsal;
 
   JobOutput output;

@@ -24,12 +24,12 @@ void read_slab(const io::uvh5::Slab& slab, const View<Stored, 3>& array, std::ve
 
 class UvdataSource : public io::BlockSource {
  public:
-  UvdataSource(const Uvdata& uvdata, std::size_t memory)
+  UvdataSource(const Uvdata& uvdata, const io::FileOptions& options)
       : uvdata_(uvdata),
-        memory_(memory),
+        memory_(options.memory),
         surveyed_(io::open_visibility_file(uvdata.header)),
         file_(io::hdf5::open_file(uvdata.header)),
-        header_(io::uvh5::read_header(file_)),
+        header_(io::uvh5::read_header(file_, options.x_feed)),
         rows_(file_, header_) {
     header_.description.path = "the UVData";
     header_.description.unwritten = false;
@@ -110,7 +110,7 @@ io::Summary apply_to(const Uvdata& uvdata, Operation operation, std::vector<io::
                      std::vector<std::string>& history) {
   const auto source = [&] {
     const io::hdf5::Lock lock;
-    return std::make_unique<UvdataSource>(uvdata, options.memory);
+    return std::make_unique<UvdataSource>(uvdata, options);
   }();
   const auto start = [&](io::OutputRequest job) {
     history = std::move(job.history);

@@ -123,7 +123,9 @@ bool is_png(const std::filesystem::path& output) {
 ImageOutput::ImageOutput(const io::FileOptions& options, const Framing& framing,
                          const io::Selection& selection)
     : framing_(framing),
-      file_({options.output, options.force},
+      file_({.path = options.output,
+             .overwrite = options.force,
+             .lock = std::make_shared<io::OutputLock>(options.output, options.wait)},
             is_png(options.output) ? 0 : 4 * framing.size * framing.size) {
   if (is_png(options.output)) {
     picture_.emplace(framing, selection.fields.front()->centre);

@@ -13,15 +13,16 @@ namespace {
 
 constexpr std::size_t most_text_bytes = std::size_t{256} << 20;
 
+/// The program that calls us may have called H5close(). After that, the identifier that was kept
+/// means nothing, or another type.
 template <typename Real>
 hid_t complex_type() {
-  static const hid_t type = [] {
-    const hid_t pair = H5Tcreate(H5T_COMPOUND, 2 * sizeof(Real));
-    H5Tinsert(pair, "r", 0, memory_type<Real>());
-    H5Tinsert(pair, "i", sizeof(Real), memory_type<Real>());
-    return pair;
-  }();
-  return type;
+  static hid_t kept = H5I_INVALID_HID;
+  const Handle pair(H5Tcreate(H5T_COMPOUND, 2 * sizeof(Real)), "set up HDF5");
+  H5Tinsert(pair, "r", 0, memory_type<Real>());
+  H5Tinsert(pair, "i", sizeof(Real), memory_type<Real>());
+  if (H5Iis_valid(kept) <= 0 || H5Tequal(kept, pair) <= 0) kept = H5Tcopy(pair);
+  return kept;
 }
 
 Shape chunk_of(hid_t creation) {

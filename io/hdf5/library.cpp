@@ -24,6 +24,8 @@ std::string innermost_error() {
 }
 
 Handle access_properties() {
+  // For each file, since the program that calls us may have called H5close(), which forgets it.
+  register_lzf();
   Handle access(H5Pcreate(H5P_FILE_ACCESS), "set up HDF5");
   // The sieve would read, and rewrite, the channels that lie between those of a block.
   H5Pset_sieve_buf_size(access, 0);
@@ -41,12 +43,8 @@ Handle access_properties() {
 }  // namespace
 
 Lock::Lock() : guard_(library_mutex) {
-  [[maybe_unused]] static const bool ready = [] {
-    // After a full disk, HDF5's exit handler closes the failed file again, and crashes.
-    H5dont_atexit();
-    register_lzf();
-    return true;
-  }();
+  // After a full disk, HDF5's exit handler closes the failed file again, and crashes.
+  [[maybe_unused]] static const herr_t once = H5dont_atexit();
   H5Eget_auto2(H5E_DEFAULT, &printer_, &printer_data_);
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
 }
@@ -65,6 +63,10 @@ void fail_to(std::string_view action) {
     int number = 0;
     if (const std::size_t at = reason.find(label); at != std::string::npos) {
       std::from_chars(&reason[at + label.size()], &reason[found], number);
+    }
+    if (number == EWOULDBLOCK) {
+      fail(cause::locked,
+           "another program has it open to write; close it there, or give --wait SECONDS");
     }
     fail(cause::of_errno(number), "cannot {}: {}", action,
          reason.substr(start, reason.find('\'', start) - start));

@@ -10,7 +10,7 @@
 namespace skymodel::io::hdf5 {
 
 /// Hold one around every use of HDF5, which is not always built for threads. It also stops HDF5
-/// printing its errors, and registers the LZF filter.
+/// printing its errors.
 class Lock {
  public:
   Lock();
@@ -58,6 +58,8 @@ class Handle {
 enum class Locking { shared, none };
 
 bool is_hdf5(const std::filesystem::path& path);
+
+/// Both register the LZF filter.
 Handle open_file(const std::filesystem::path& path, Locking locking = Locking::shared);
 Handle create_file(const std::filesystem::path& path);
 

@@ -27,6 +27,14 @@ class FileDescriptor {
 
   operator int() const { return value_; }
 
+  /// Whether `path` still names this file.
+  bool is_at(const std::filesystem::path& path) const {
+    struct stat own = {};
+    struct stat named = {};
+    return fstat(value_, &own) == 0 && stat(path.c_str(), &named) == 0 &&
+           own.st_dev == named.st_dev && own.st_ino == named.st_ino;
+  }
+
   /// Only root may give a file away, but any member may keep its group.
   void copy_owner(const struct stat& from) const {
     if (fchown(value_, from.st_uid, from.st_gid) == 0) return;

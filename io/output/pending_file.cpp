@@ -18,6 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 std::atomic<const char*> current_path = nullptr;
+std::atomic<const char*> owners_lock = nullptr;  // Of the PendingPart, if there is one.
 
 constexpr std::size_t tag_digits = 8;
 
@@ -64,20 +65,56 @@ void start_flushing(int descriptor) {
   posix_fadvise(descriptor, 0, 0, POSIX_FADV_DONTNEED);
 }
 
+fs::path target_of(const Destination& destination) {
+  return fs::weakly_canonical(fs::absolute(destination.path));
+}
+
+void require_replaceable(const Destination& destination, const fs::path& target) {
+  const std::string name = destination.path.string();
+  std::error_code missing;
+  const fs::file_status status = fs::status(target, missing);
+  if (!fs::exists(status)) {
+    if (!target.has_filename())
+      fail(ErrorKind::system, "{}: this names a folder, not a file", name);
+    return;
+  }
+  if (!fs::is_regular_file(status)) {
+    fail(ErrorKind::system, "{}: this exists and is not a plain file; name another output", name);
+  }
+  if (!destination.overwrite) {
+    fail(cause::exists, "{}: this file exists; give --force to overwrite it", name);
+  }
+  // A rename would succeed, but the owner made the file read-only to keep it.
+  if (access(target.c_str(), W_OK) != 0) fail_to("replace it", destination.path);
+}
+
+void require_space(const Destination& destination, const fs::path& target, std::uintmax_t bytes) {
+  std::error_code unknown;
+  const fs::space_info disk = fs::space(target.parent_path(), unknown);
+  if (unknown || disk.capacity == 0 || disk.available >= bytes) return;
+  fail(cause::no_space, "{}: no space left on the disk: it needs {:.4g} MB and {:.4g} MB is free",
+       destination.path.string(), static_cast<double>(bytes) / 1e6,
+       static_cast<double>(disk.available) / 1e6);
+}
+
 }  // namespace
 
-PendingFile::PendingFile(const Destination& destination, std::uintmax_t expected_bytes)
-    : destination_(destination), target_(fs::weakly_canonical(fs::absolute(destination.path))) {
-  check_destination();
-  remove_abandoned(target_);
-
-  std::error_code unknown;
-  const fs::space_info disk = fs::space(target_.parent_path(), unknown);
-  if (!unknown && disk.capacity > 0 && disk.available < expected_bytes) {
-    fail(cause::no_space, "{}: no space left on the disk: it needs {:.4g} MB and {:.4g} MB is free",
-         destination.path.string(), static_cast<double>(expected_bytes) / 1e6,
-         static_cast<double>(disk.available) / 1e6);
+void PendingFile::check(const Destination& destination, std::uintmax_t expected_bytes) {
+  const fs::path target = target_of(destination);
+  require_replaceable(destination, target);
+  require_space(destination, target, expected_bytes);
+  if (access(target.parent_path().c_str(), W_OK | X_OK) != 0) {
+    fail_to("write in its folder", destination.path);
   }
+  if (!destination.lock) OutputLock::require_free(destination.path);
+}
+
+PendingFile::PendingFile(const Destination& destination, std::uintmax_t expected_bytes)
+    : destination_(destination), target_(target_of(destination)) {
+  if (!destination_.lock) destination_.lock = std::make_shared<OutputLock>(destination.path);
+  require_replaceable(destination_, target_);
+  remove_abandoned(target_);
+  require_space(destination_, target_, expected_bytes);
 
   path_ = target_.parent_path() /
           fmt::format("{}{:0{}x}", pending_prefix(target_), std::random_device()(), tag_digits);
@@ -91,25 +128,6 @@ PendingFile::~PendingFile() {
   const char* mine = path_.c_str();
   unlink(mine);  // Already gone after commit().
   current_path.compare_exchange_strong(mine, nullptr);
-}
-
-void PendingFile::check_destination() const {
-  const std::string name = destination_.path.string();
-  std::error_code missing;
-  const fs::file_status status = fs::status(target_, missing);
-  if (!fs::exists(status)) {
-    if (!target_.has_filename())
-      fail(ErrorKind::system, "{}: this names a folder, not a file", name);
-    return;
-  }
-  if (!fs::is_regular_file(status)) {
-    fail(ErrorKind::system, "{}: this exists and is not a plain file; name another output", name);
-  }
-  if (!destination_.overwrite) {
-    fail(cause::exists, "{}: this file exists; give --force to overwrite it", name);
-  }
-  // A rename would succeed, but the owner made the file read-only to keep it.
-  if (access(target_.c_str(), W_OK) != 0) fail_to("replace it", destination_.path);
 }
 
 void PendingFile::write(std::size_t offset, std::span<const char> bytes) const {
@@ -159,27 +177,33 @@ void PendingFile::commit() {
   }
   if (fsync(descriptor_) != 0) fail_to("write it", destination_.path);
   check_boundaries();
-  check_destination();
+  require_replaceable(destination_, target_);
+  destination_.lock->require_unchanged();
   if (rename(path_.c_str(), target_.c_str()) != 0) fail_to("name it", destination_.path);
   sync_folder(target_.parent_path());
 }
 
 void PendingFile::discard_current() noexcept {
   if (const char* path = current_path) unlink(path);
+  OutputLock::discard_current();
+  if (const char* lock = owners_lock) OutputLock::discard_if_abandoned(lock);
 }
 
 // Opened to write only, or NFS would read whole pages to fill, and write the others' bytes back.
 PendingPart::PendingPart(const PendingOutput& pending, fs::path name)
     : path_(pending.path),
       name_(std::move(name)),
+      lock_(OutputLock::file_for(name_)),
       start_(pending.offset),
       descriptor_(path_, O_WRONLY) {
   if (descriptor_ < 0) fail_to("write it", name_);
   former_current_ = current_path.exchange(path_.c_str());
+  owners_lock = lock_.c_str();
 }
 
 PendingPart::~PendingPart() {
   current_path = former_current_;
+  owners_lock = nullptr;
 }
 
 void PendingPart::write(std::size_t offset, std::span<const char> bytes) {

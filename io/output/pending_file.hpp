@@ -5,6 +5,7 @@
 #include <span>
 
 #include "io/output/file_descriptor.hpp"
+#include "io/output/output_lock.hpp"
 #include "io/visibilities/visibility_file.hpp"
 
 namespace skymodel::io {
@@ -19,12 +20,15 @@ struct Boundary {
 
 /// A hidden file beside a destination, which takes the destination's name only once it is
 /// complete and on the disk. Otherwise it is removed: by the destructor, by a signal handler, or,
-/// after a kill, by the next run to the same destination.
+/// after a kill, by the next run to the same destination. That is locked meanwhile.
 class PendingFile {
  public:
   /// Refuses at once if `expected_bytes` cannot fit on the disk.
   PendingFile(const Destination& destination, std::uintmax_t expected_bytes);
   ~PendingFile();
+
+  /// Throws what the constructor would, without writing.
+  static void check(const Destination& destination, std::uintmax_t expected_bytes);
 
   const std::filesystem::path& path() const { return path_; }
   /// Another name for it, for a library that cannot take a long one.
@@ -49,11 +53,10 @@ class PendingFile {
 
   void commit();
 
-  /// Removes the newest pending file. Safe in a signal handler.
+  /// Removes the newest pending file and lock. Safe in a signal handler.
   static void discard_current() noexcept;
 
  private:
-  void check_destination() const;
   void check_boundaries() const;
 
   Destination destination_;
@@ -64,7 +67,7 @@ class PendingFile {
 };
 
 /// One process's way into a PendingFile that several write, each to bytes of its own. A signal
-/// handler here removes the file too, in case its owner was killed outright.
+/// handler here removes the file and its lock too, in case its owner was killed outright.
 class PendingPart {
  public:
   /// `name` is for messages.
@@ -81,6 +84,7 @@ class PendingPart {
  private:
   std::filesystem::path path_;
   std::filesystem::path name_;
+  std::filesystem::path lock_;
   std::size_t start_;
   FileDescriptor descriptor_;
   const char* former_current_ = nullptr;

@@ -3,6 +3,7 @@
 #include "core/base/fail.hpp"
 #include "core/base/text.hpp"
 #include "core/sky/validate.hpp"
+#include "io/text/parse.hpp"
 
 namespace skymodel::io {
 
@@ -29,6 +30,31 @@ std::optional<bool> x_points_east_in(std::string_view name) {
   if (word == "east" || word == "e" || word == "ew") return true;
   if (word == "north" || word == "n" || word == "ns") return false;
   return {};
+}
+
+std::optional<bool> given_x_east(std::optional<XFeed> x_feed, Description& description) {
+  if (!x_feed) return {};
+  if (has_label(description.setups, Correlation::xx, Correlation::yy)) return x_feed == XFeed::east;
+  description.warnings.push_back(
+      warning("no-effect", "--x-feed has no effect, since it has none of XX, XY, YX and YY"));
+  return {};
+}
+
+bool has_x_east(std::string_view telescope) {
+  return is_one_of(lower_case(telescope), {"ata", "mwa", "ovro-lwa", "paper", "sza"});
+}
+
+void doubt_x_north(Description& description) {
+  if (!has_x_east(description.telescope) ||
+      !has_label(description.setups, Correlation::xx, Correlation::yy)) {
+    return;
+  }
+  description.polarisation_doubts.push_back(
+      {"QV", warning("x-feed",
+                     "X is taken to point north, but at {} it points east, which negates Q and V; "
+                     "give --x-feed east for a model of the true sky, or --x-feed north for one "
+                     "that WSClean or CASA made from these data",
+                     description.telescope)});
 }
 
 std::optional<PolConvention> convention_named(std::string_view name) {

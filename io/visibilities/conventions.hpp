@@ -27,6 +27,17 @@ Correlation with_cross_hands_swapped(Correlation correlation);
 /// From pyuvdata's x_orientation, in any of its spellings. Empty if `name` is none of them.
 std::optional<bool> x_points_east_in(std::string_view name);
 
+/// Whether the user says that X points east. Empty without --x-feed, and also, with a warning, for
+/// data that have no linear feeds. Unless it is empty, the file's own angles are not to be used.
+std::optional<bool> given_x_east(std::optional<XFeed> x_feed, Description& description);
+
+/// Whether pyuvdata knows this telescope's X to point east.
+bool has_x_east(std::string_view telescope);
+
+/// For a file whose X is taken to point north only because that is the usual way. It adds a warning
+/// if the telescope's points east.
+void doubt_x_north(Description& description);
+
 /// Empty for an empty name.
 std::optional<PolConvention> convention_named(std::string_view name);
 

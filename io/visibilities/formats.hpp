@@ -13,11 +13,11 @@ std::unique_ptr<VisibilityFile> open(const std::filesystem::path& path, const Op
 namespace uvfits {
 /// True for plain FITS whose header announces random groups.
 bool is_uvfits(const std::filesystem::path& path);
-std::unique_ptr<VisibilityFile> open(const std::filesystem::path& path);
+std::unique_ptr<VisibilityFile> open(const std::filesystem::path& path, const OpenOptions& options);
 }  // namespace uvfits
 
 namespace uvh5 {
-std::unique_ptr<VisibilityFile> open(const std::filesystem::path& path);
+std::unique_ptr<VisibilityFile> open(const std::filesystem::path& path, const OpenOptions& options);
 }
 
 }  // namespace skymodel::io

@@ -58,7 +58,7 @@ std::unique_ptr<VisibilityFile> open_visibility_file(const std::filesystem::path
   if (!options.column.empty()) {
     fail(ErrorKind::usage, "{}: --data-column is only for Measurement Sets", path.string());
   }
-  return uvfits::is_uvfits(path) ? uvfits::open(path) : uvh5::open(path);
+  return uvfits::is_uvfits(path) ? uvfits::open(path, options) : uvh5::open(path, options);
 }
 
 }  // namespace skymodel::io

@@ -59,7 +59,7 @@ struct Site {
   std::string fault = "the file does not give it";  ///< Empty if the place is known.
 };
 
-/// Which models get the antennas' feed angles. Only UVH5's are ever applied.
+/// Which models get the antennas' feed angles. A Measurement Set's are never applied.
 enum class FeedLayout {
   plain,   ///< None.
   turned,  ///< Polarised ones, since the feeds all turn together.
@@ -73,7 +73,7 @@ struct PartNames {
 
 /// A warning for models that have one of some Stokes parameters.
 struct PolarisationDoubt {
-  std::string parameters;  ///< Letters of "QUV".
+  std::string parameters;  ///< Letters of "IQUV".
   Warning warning;
 };
 
@@ -217,6 +217,7 @@ class BlockSource {
   std::size_t block_memory_ = preferred_memory;
 };
 
+class OutputLock;
 class PendingFile;
 class PendingPart;
 
@@ -247,6 +248,8 @@ struct Destination {
   /// Of a Measurement Set, as in FileOptions.
   std::optional<double> fill = {};
   std::string command_line = {};
+  /// Of a file. If it is null, the output takes one when it starts, and does not wait.
+  std::shared_ptr<const OutputLock> lock = {};
 };
 
 /// How a file's rows are best shared among processes.

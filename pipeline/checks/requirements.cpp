@@ -6,6 +6,7 @@
 #include "core/base/text.hpp"
 #include "core/sky/polarisation.hpp"
 #include "core/sky/validate.hpp"
+#include "io/visibilities/conventions.hpp"
 
 namespace skymodel::io {
 namespace {
@@ -101,8 +102,11 @@ void require_predictable(const ModelFile& model, const Selection& selection) {
 
   at_place(model.path.string(), [&] {
     if (!file.odd_feeds.empty() && has_polarisation(model.sky)) {
-      fail(ErrorKind::unsupported, "a polarised model cannot be predicted for {}, where {}",
-           file.path.string(), file.odd_feeds);
+      fail(ErrorKind::unsupported, "a polarised model cannot be predicted for {}, where {}{}",
+           file.path.string(), file.odd_feeds,
+           has_label(file.setups, Correlation::xx, Correlation::yy)
+               ? "; if its feeds are plain, give --x-feed north or east"
+               : "");
     }
     // Fields of one kind ask the same of a model.
     std::set<std::pair<bool, std::optional<Frame>>> checked;

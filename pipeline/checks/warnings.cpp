@@ -9,6 +9,7 @@
 #include "core/sky/geometry.hpp"
 #include "core/sky/polarisation.hpp"
 #include "io/sky/image/components.hpp"
+#include "io/text/parse.hpp"
 
 namespace skymodel::io {
 namespace {
@@ -197,15 +198,9 @@ Warnings warnings_about(const Selection& selection, Operation operation) {
   Warnings warnings;
   const auto warn = [&](const Warning& doubt) { warnings.push_back(doubt.at(file.path.string())); };
   std::ranges::for_each(file.warnings, warn);
-  if (lower_case(file.units) == "k str") {
-    warn(warning("data-units",
-                 "the data are in K str and the model is in Jy; convert the data first"));
-  }
-  if (file.feeds == FeedLayout::unlike) {
-    warn(warning(
-        "feed-angles",
-        "Header/feed_angle differs between antennas, or between X and Y by other than a right "
-        "angle, so even Stokes I is turned; that is wrong for data that were corrected for it"));
+  if (is_one_of(lower_case(file.units), {"k str", "mk str", "k", "mk", "kjy", "mjy", "ujy"})) {
+    warn(warning("data-units", "the data are in {} and the model is in Jy; convert the data first",
+                 file.units));
   }
   if (operation != Operation::predict && file.unwritten) {
     warn(warning("unwritten", "its visibilities were never written, and are taken as zero"));

@@ -179,3 +179,9 @@ def test_a_field_in_another_frame_is_named(skymodel):
     Path("sky.cc").write_text("flux ra dec\n1 57 28\n")
     line = skymodel.refusal("predict", "vis.h5", "sky.cc", "--field=all")
     assert all(it in line for it in ("B1950", '"old"', "--field"))
+
+
+def test_times_in_another_system_stop_only_a_job_that_needs_them(skymodel):
+    words = ["predict", write(timesys="TAI", **timed()), write_model()]
+    assert 'Header/timesys is "TAI"' in skymodel.refusal(*words, "--time-range=2024-01-02,")
+    skymodel(*words)

@@ -1,12 +1,13 @@
-"""The signs of Q, U and V in UVFITS files and Measurement Sets, by who wrote them."""
+"""The signs of Q, U and V in each format, by who wrote the file and by --x-feed."""
 
 from pathlib import Path
 
 import ms
 import numpy as np
 import pytest
-from astropy.io import fits
-from uvh5 import assert_close, write_model
+import uvfits
+import uvh5
+from uvh5 import assert_close
 
 RIGHT = np.pi / 2
 # XX, YY, XY and YX, or RR, LL, RL and LR, for the model of write_sky().
@@ -21,61 +22,66 @@ def write_sky(flux="10 3 2 1"):
     return "sky.cc"
 
 
-def write_uvfits(cards, antenna_cards, angle=90, first_product=-5, products=4):
-    """One row, at noon on 1 January 2000."""
-    groups = fits.GroupData(
-        np.ones((1, 1, 1, 1, products, 3)),
-        parnames=["UU", "VV", "WW", "BASELINE", "DATE"],
-        pardata=[[1e-6], [0.0], [0.0], [258.0], [2451545.0]],
-        bitpix=-64,
-    )
-    primary = fits.GroupsHDU(groups)
-    axes = {"COMPLEX": 1, "STOKES": first_product, "FREQ": 1e9, "RA": 10, "DEC": 20}
-    for axis, (name, value) in enumerate(axes.items(), 2):
-        primary.header.update({f"CTYPE{axis}": name, f"CRVAL{axis}": value})
-    primary.header.update({"CDELT3": -1} | cards)
-    column = fits.Column("POLAA", "E", array=np.broadcast_to(angle, 2))
-    antennas = fits.BinTableHDU.from_columns([column], name="AIPS AN")
-    antennas.header.update(antenna_cards)
-    fits.HDUList([primary, antennas]).writeto("vis.fits")
-    return fits
+def write_uvfits(cards, antenna_cards, angles=(90, 0), first_product=-5, products=4):
+    table = uvfits.antennas(*angles, **antenna_cards)
+    return uvfits.write(table, shape=(1, 1, products), first_product=first_product, **cards)
+
+
+def doubts_about(summary, name):
+    both = zip(summary["warning_codes"], summary["warnings"], strict=True)
+    return [code for code, text in both if text.startswith(name)]
 
 
 @pytest.mark.parametrize(
-    ("layout", "want"),
+    ("layout", "want", "doubts"),
     [
-        (({}, {}), EAST),
-        (({}, {}, 0), NORTH),
-        ((OLD | {"XORIENT": "north"}, {}), NORTH),
-        ((OLD | {"XORIENT": "EAST"}, {}, 0), EAST),
-        ((OLD | {"XORIENT": "north"}, {"HASFEED": True}), EAST),
-        (({"XORIENT": "north"}, {"HASFEED": False}), NORTH),
-        ((OLD | {"TELESCOP": "MWA"}, {}), EAST),
-        ((OLD, {}, 90, -1), CIRCULAR),
-        (({}, {}, 90, -1, 2), CIRCULAR[:2]),
-        ((OLD, {}), "set XORIENT"),
-        ((OLD | {"XORIENT": "up"}, {}), 'XORIENT is "up"'),
-        (({}, {}, 90, -1), "circular feeds at 90 degrees"),
-        (({}, {}, 45), "turned by 45 degrees"),
-        (({}, {}, [0, 90]), "differs between antennas"),
+        (({}, {}), EAST, []),
+        (({}, {}, (90, 90)), EAST, []),
+        (({}, {}, (0, 0)), NORTH, []),
+        (({}, {}, (360, 90.00001)), NORTH, []),
+        ((OLD | {"XORIENT": "north"}, {}), NORTH, []),
+        ((OLD | {"XORIENT": "EAST"}, {}, (0, 0)), EAST, []),
+        ((OLD | {"XORIENT": "north"}, {"HASFEED": True}), EAST, []),
+        (({"XORIENT": "north"}, {"HASFEED": False}), NORTH, []),
+        ((OLD | {"TELESCOP": "MWA"}, {}), EAST, ["x-feed"]),
+        (({"TELESCOP": "MWA"}, {}, (0, 90)), NORTH, ["x-feed"]),
+        # Y points west, south, or north-east.
+        (({}, {}, (0, -90)), [13, 7, -2 - 1j, -2 + 1j], ["feed-angles"]),
+        (({}, {}, (90, 180)), [7, 13, -2 + 1j, -2 - 1j], ["feed-angles"]),
+        (({}, {}, (0, 45)), [13, 12, (15 + 1j) / 2**0.5, (15 - 1j) / 2**0.5], ["feed-angles"]),
+        # As a Measurement Set with these angles.
+        (({}, {}, (-90, -90)), NORTH, ["feed-angles"]),
+        (({}, {}, (45, 135)), NORTH, ["feed-angles"]),
+        (({}, {}, (90, 90), -1), CIRCULAR, ["feed-angles"]),
+        (({}, {}, (0, 30), -1), CIRCULAR, ["feed-angles"]),
+        (({}, {}, (0, 90), -1), CIRCULAR, []),
+        ((OLD, {}, (90, 0), -1), CIRCULAR, []),
+        (({}, {}, (90, 0), -1, 2), CIRCULAR[:2], []),
+        ((OLD, {}), "did not record which way", []),
+        ((OLD | {"XORIENT": "up"}, {}), 'XORIENT is "up"', []),
+        (({}, {}, ([0, 90], 0)), "differs between antennas", ["feed-angles"]),
     ],
 )
-def test_uvfits(skymodel, layout, want):
-    fits = write_uvfits(*layout)
-    words = ["predict", "vis.fits", write_sky(), "-o", "out"]
+def test_uvfits(skymodel, layout, want, doubts):
+    words = ["predict", write_uvfits(*layout), write_sky(), "-o", "out"]
     if isinstance(want, str):
-        assert want in skymodel.refusal(*words)
+        refusal = skymodel.refusal(*words)
+        assert want in refusal
+        assert "--x-feed" in refusal
         write_sky("10 0 0 0")
         want = [10, 10, 0, 0]
-    skymodel(*words)
-    assert_close(fits.getdata("out").data.reshape(-1, 3) @ [1, 1j, 0], want)
+    assert doubts_about(skymodel(*words), "vis.fits") == doubts
+    assert_close(uvfits.samples("out"), want)
 
 
-@pytest.mark.parametrize(("system", "time"), [("IAT", "11:59:28"), ("UTC", "12:00:00")])
-def test_uvfits_atomic_times_become_utc(skymodel, system, time):
-    write_uvfits({}, {"TIMSYS": system, "IATUTC": 32.0})
-    instant = f"--time-range=2000-01-01T{time},2000-01-01T{time}"
-    assert skymodel("predict", "vis.fits", write_model(), instant)["rows"] == 1
+def test_each_subarray_has_its_own_feeds(skymodel):
+    def write(*angles):
+        tables = uvfits.antennas(0, 90), uvfits.antennas(*angles, EXTVER=2)
+        return uvfits.write(*tables, shape=(1, 1, 4), parameters={"SUBARRAY": [1, 2]})
+
+    assert "between subarrays" in skymodel.refusal("predict", write(30, 120), write_sky())
+    skymodel("predict", write(90, 0), "sky.cc", "-o", "out")
+    assert_close(uvfits.samples("out")[:, 0], np.tile([NORTH, EAST], (6, 1)))
 
 
 def write_set(keywords, angles, application="", products=(ms.XX, ms.YY, ms.XY, ms.YX)):
@@ -114,3 +120,61 @@ def test_measurement_sets(skymodel, layout, want, doubts):
 def test_a_model_without_the_doubtful_parameter_gets_no_warning(skymodel):
     summary = skymodel("predict", write_set(UNFLIPPED, [0, RIGHT]), write_sky("10 3 2 0"))
     assert not any("pyuvdata" in it for it in summary["warnings"])
+
+
+def write_at_mwa(form, angles):
+    """Returns the file, and a function that reads its model in the convention of UVFITS."""
+    if form == "uvfits":
+        name = write_uvfits({"TELESCOP": "MWA"}, {}, np.degrees(angles or [0, 0]))
+        return name, lambda: uvfits.samples("vis.model.fits")
+    if form == "uvh5":
+        feeds = {"feed_array": [[b"x", b"y"]], "feed_angle": [angles]} if angles else {}
+        name = uvh5.write(data=uvh5.noise((2, 1, 4)), telescope_name="MWA", **feeds)
+        return name, lambda: uvh5.read("vis.model.h5").conj()
+    name = write_set({}, angles or [0, 0])
+    with ms.table(f"{name}/OBSERVATION", write=True) as it:
+        ms.fill(it, 1, TELESCOPE_NAME=["MWA"])
+    return name, lambda: ms.read(name, "MODEL_DATA")
+
+
+@pytest.mark.parametrize("form", ["uvfits", "uvh5", "ms"])
+def test_an_mwa_file_without_angles_gets_a_warning(skymodel, form):
+    name, read = write_at_mwa(form, None)
+    summary = skymodel("predict", name, write_sky())
+    assert doubts_about(summary, name) == ["x-feed"]
+    assert "--x-feed east" in summary["warnings"][-1]
+    assert_close(read(), NORTH)
+    assert not doubts_about(skymodel("predict", name, write_sky("10 0 2 0"), "--force"), name)
+
+
+@pytest.mark.parametrize("angles", [None, [RIGHT, 0], [0, 0.7]])
+@pytest.mark.parametrize("form", ["uvfits", "uvh5", "ms"])
+def test_x_feed_replaces_what_the_file_says(skymodel, form, angles):
+    name, read = write_at_mwa(form, angles)
+    for direction, want in {"north": NORTH, "east": EAST}.items():
+        summary = skymodel("predict", name, write_sky(), "--force", "--x-feed", direction)
+        assert not doubts_about(summary, name)
+        assert_close(read(), want)
+
+
+def test_x_feed_reaches_every_rank(ranks):
+    name = write_uvfits({}, {}, (0, 90))
+    ranks(2)("predict", name, write_sky(), "--x-feed=east", "--memory=2K", "-o", "out")
+    assert_close(uvfits.samples("out"), EAST)
+
+
+def test_x_feed_has_no_effect_on_circular_feeds(skymodel):
+    name = write_uvfits({}, {}, (0, 0), -1)
+    summary = skymodel("predict", name, write_sky(), "--x-feed=east", "-o", "out")
+    assert doubts_about(summary, name) == ["no-effect"]
+    assert_close(uvfits.samples("out"), CIRCULAR)
+
+
+@pytest.mark.parametrize("offset", [0, -0.02])
+def test_a_beam_offset_gets_a_warning(skymodel, offset):
+    name = write_set({}, [0, RIGHT])
+    with ms.table(f"{name}/FEED", write=True) as it:
+        it.putcell("BEAM_OFFSET", 1, np.array([[offset, 0], [offset, 0]], float))
+    summary = skymodel("predict", name, write_sky("10 0 0 0"))
+    assert summary["warning_codes"] == ["beam-offset"] * bool(offset)
+    assert all("1.15 degrees" in it and "FixMS" in it for it in summary["warnings"])

@@ -121,15 +121,15 @@ def test_an_interrupt_leaves_only_the_inputs(skymodel, stop, options):
 def test_what_a_kill_leaves_is_not_uvh5_and_the_next_run_clears_it(skymodel):
     with start_long_run(skymodel) as process:
         try:
-            (leftover,) = Path().glob(".*")
-            skymodel("subtract", "vis.h5", write_model())
+            (leftover,) = Path().glob(".*.partial-*")
+            assert skymodel.run("subtract", "vis.h5", write_model()).returncode == 1
             assert leftover.exists(), "a live run's file must be left alone"
         finally:
             process.kill()
     with pytest.raises((OSError, KeyError, RuntimeError)), h5py.File(leftover) as file:
         file["Data/visdata"]
     skymodel("subtract", "vis.h5", "model.cc", "--force")
-    assert not leftover.exists()
+    assert not list(Path().glob(".*"))
 
 
 @pytest.mark.parametrize("storage", [{}, {"compression": "gzip"}])

@@ -9,16 +9,10 @@ import numpy as np
 import pytest
 from astropy.io import fits
 from conftest import real_files
+from uvfits import samples
 from uvh5 import C, assert_close, model_of, read, write_model
 
 pytestmark = pytest.mark.filterwarnings("ignore")
-
-
-def samples(path):
-    """As (row, channel, product)."""
-    with fits.open(path) as file:
-        data = file[0].data.data
-        return (data[..., 0] + 1j * data[..., 1]).reshape(len(data), -1, data.shape[-2])
 
 
 def all_but_visibilities(path):

@@ -4,6 +4,7 @@
 #include <latch>
 
 #include <gmock/gmock.h>
+#include <hdf5.h>
 
 #include "commands/simulate/simulate.hpp"
 #include "io/visibilities/uvh5/strips.hpp"
@@ -186,6 +187,18 @@ TEST(Stream, ReadsComputesAndWritesAtOnce) {
   stream(
       ends, [&](Block& block) { ends.meet_at(block, 1); }, ends);
   EXPECT_THAT(ends.written, testing::ElementsAre(0, 1, 2, 3, 4));
+}
+
+TEST(Files, AreStillReadAfterTheCallerHasClosedHdf5) {
+  const test::ScratchFolder scratch;
+  const Paths model = {scratch.write("model.cc", "3 0 0")};
+  simulate({.channels = 64, .interval = 3600, .models = model}, {.output = scratch / "vis.h5"});
+  H5close();
+  // The caller's own type may get the identifier that one of ours had.
+  for (int count = 0; count < 1000; ++count) H5Tcopy(H5T_NATIVE_INT);
+  const Summary summary = subtract(scratch / "vis.h5", model);
+  EXPECT_NEAR(summary.rms_before.value_or(0), 3, 1e-6);
+  EXPECT_NEAR(summary.rms_after.value_or(1), 0, 1e-6);
 }
 
 TEST(Files, CancellingLeavesNoOutput) {

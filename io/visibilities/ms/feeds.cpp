@@ -3,6 +3,7 @@
 #include "core/base/fail.hpp"
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
+#include "io/visibilities/antennas.hpp"
 #include "io/visibilities/conventions.hpp"
 #include "io/visibilities/ms/header.hpp"
 
@@ -66,10 +67,13 @@ bool read_orientation(const Table& set, bool by_pyuvdata, Description& descripti
         {linear ? "QUV" : "QU",
          warning("feed-angles",
                  "RECEPTOR_ANGLE in FEED has turned feeds, and is not applied: {}; that is "
-                 "right only if the model is in the feeds' frame, or the data were corrected",
+                 "right only if the model is in the feeds' frame, or the data were corrected{}",
                  !linear ? "RL is taken as Q + iU"
                  : east  ? "X is taken to point east, and Y north"
-                         : "X is taken to point north, and Y east")});
+                         : "X is taken to point north, and Y east",
+                 linear ? ". --x-feed says where X points" : "")});
+  } else if (!east) {
+    doubt_x_north(description);
   }
   return east;
 } catch (const std::exception& error) {
@@ -86,16 +90,40 @@ bool read_orientation(const Table& set, bool by_pyuvdata, Description& descripti
 
 }  // namespace
 
+void warn_of_beam_offset(const Table& set, Description& description) {
+  double largest = 0;
+  if_readable([&] {
+    const auto folder = set.subtable("FEED");
+    if (!folder) return;
+    const Table feeds = Table::open(*folder);
+    const Column column = feeds["BEAM_OFFSET"];
+    const double to_radians = column.factor_to("rad");
+    for (std::size_t row = 0; row < feeds.rows(); ++row) {
+      if (!column.is_defined(row)) continue;
+      for (const double offset : column.numbers(row)) {
+        largest = std::fmax(largest, std::abs(offset) * to_radians);
+      }
+    }
+  });
+  if (largest == 0) return;
+  description.warnings.push_back(warning(
+      "beam-offset",
+      "BEAM_OFFSET in FEED is up to {:.3g} degrees, and is not applied. ASKAP's data are phased to "
+      "the beam and not to PHASE_DIR, which misplaces every source; run FixMS on such a set first",
+      largest / degree));
+}
+
 SetConvention interpret_correlations(const Table& set, bool pyuvdata_in_history,
-                                     Description& description) {
+                                     std::optional<XFeed> x_feed, Description& description) {
   using enum Correlation;
   const std::vector<std::string> flip = set.keyword("pyuvdata_flip_conj");
   const bool by_pyuvdata =
       pyuvdata_in_history || !flip.empty() || !set.keyword("pyuvdata_xorient").empty();
   const bool conjugated =
       flip.empty() ? !by_pyuvdata : flip.front() == "true" || flip.front() == "1";
+  const std::optional<bool> given_east = given_x_east(x_feed, description);
   if (!has_label(description.setups, rr, yy)) return {.unconjugated = !conjugated};
-  const bool east = read_orientation(set, by_pyuvdata, description);
+  const bool east = given_east ? *given_east : read_orientation(set, by_pyuvdata, description);
   for (SpectralSetup& setup : description.setups) {
     for (Correlation& correlation : setup.correlations) {
       if (east) correlation = with_x_and_y_swapped(correlation);
@@ -103,13 +131,16 @@ SetConvention interpret_correlations(const Table& set, bool pyuvdata_in_history,
     }
   }
 
-  // With X east and no conjugation, V is negated twice.
-  std::string negated = east ? "Q" : "";
+  // A user who says where X points needs no warning of that. With X east and no conjugation, V is
+  // negated twice.
+  const bool written_east = east && !given_east;
+  std::string negated = written_east ? "Q" : "";
   if (!conjugated && has_label(description.setups, rl, lr)) negated += 'U';
-  if (east == conjugated && has_label(description.setups, xy, yx)) negated += 'V';
+  if (written_east == conjugated && has_label(description.setups, xy, yx)) negated += 'V';
   const std::string_view how = conjugated ? "with X pointing east"
-                               : east     ? "with X pointing east, and without conjugating the data"
-                                          : "without conjugating the data";
+                               : written_east
+                                   ? "with X pointing east, and without conjugating the data"
+                                   : "without conjugating the data";
   for (const char parameter : negated) {
     description.polarisation_doubts.push_back(
         {{parameter},

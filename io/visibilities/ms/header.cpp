@@ -189,8 +189,13 @@ Header read_header(const Table& set, const OpenOptions& options) {
     description.warnings.push_back(warning(
         "history-unreadable", "{}, so any record in it is not known", header.history.fault));
   }
+  if (const auto folder = set.subtable("OBSERVATION")) {
+    const Table observations = Table::open(*folder);
+    if (observations.rows() > 0) description.telescope = observations["TELESCOPE_NAME"].text(0);
+  }
+  warn_of_beam_offset(set, description);
   const SetConvention convention =
-      interpret_correlations(set, header.history.names_pyuvdata, description);
+      interpret_correlations(set, header.history.names_pyuvdata, options.x_feed, description);
   header.antennas_swapped = convention.unconjugated;
   if (options.with_antennas) {
     description.antennas = read_antennas(set, !convention.x_points_east);
@@ -201,10 +206,6 @@ Header read_header(const Table& set, const OpenOptions& options) {
   description.convention = at_place("pyuvdata_polconv", [&] {
     return convention_named(first_of(set.keyword("pyuvdata_polconv")));
   });
-  if (const auto folder = set.subtable("OBSERVATION")) {
-    const Table observations = Table::open(*folder);
-    if (observations.rows() > 0) description.telescope = observations["TELESCOPE_NAME"].text(0);
-  }
   return header;
 }
 

@@ -99,9 +99,11 @@ struct SetConvention {
 };
 
 /// Says what the setups' correlations hold, and what is doubtful about that. A keyword or
-/// `pyuvdata_in_history` shows that pyuvdata wrote the set.
+/// `pyuvdata_in_history` shows that pyuvdata wrote the set. `description` must have its telescope.
 SetConvention interpret_correlations(const Table& set, bool pyuvdata_in_history,
-                                     Description& description);
+                                     std::optional<XFeed> x_feed, Description& description);
+
+void warn_of_beam_offset(const Table& set, Description& description);
 
 /// One for each row of the ANTENNA table. If `with_feed_angles`, each has those of its first row in
 /// the FEED table.

@@ -1,11 +1,14 @@
 #include <algorithm>
 #include <cmath>
+#include <fstream>
+#include <map>
 
+#include "core/base/limits.hpp"
 #include "core/base/units.hpp"
+#include "core/sky/validate.hpp"
 #include "io/visibilities/conventions.hpp"
 #include "io/visibilities/formats.hpp"
 #include "io/visibilities/uvfits/output.hpp"
-#include "io/visibilities/uvfits/tables.hpp"
 
 namespace skymodel::io::uvfits {
 namespace {
@@ -32,9 +35,13 @@ AntennaPair antennas_of(const Layout& layout, const Group<Real>& group) {
 
 class File : public VisibilityFile {
  public:
-  explicit File(const std::filesystem::path& path) : reader_(path) {
-    FitsFile fits(path);
-    header_ = read_header(fits);
+  File(const std::filesystem::path& path, std::optional<XFeed> x_feed) : reader_(path) {
+    // The header must be that of the file whose rows are read.
+    for (;; reader_ = ByteReader(path)) {
+      FitsFile fits(path);
+      header_ = read_header(fits, x_feed);
+      if (!reader_.is_replaced()) break;
+    }
     header_.description.path = path;
     count_rows();
     unread_ = RowQueue(description().rows);
@@ -43,36 +50,38 @@ class File : public VisibilityFile {
   const Description& description() const override { return header_.description; }
 
   void survey(const std::function<void(const RowLabel&)>& visit) override {
-    at_place(description().path.string(), [&] { visit_rows(visit); });
+    at_place(description().path.string(), [&] {
+      visit_groups([&](const auto& group, std::size_t row) { visit(label_of(group, row)); });
+    });
+  }
+
+  void check_destination(const Destination& destination) const override {
+    PendingFile::check(destination, reader_.size());
   }
 
   std::unique_ptr<BlockSink> start_copy(const Destination& destination,
                                         const std::vector<std::string>& history,
                                         std::size_t memory) override {
     size_blocks(memory);
-    return std::make_unique<Output>(header_, destination, history);
+    return std::make_unique<Output>(header_, reader_, destination, history);
   }
 
   RowGranularity share(std::size_t memory) override {
     size_blocks(memory);
-    encoder_.emplace(header_);
+    encoder_.emplace(header_, reader_);
     return {block_rows_};
   }
 
   void queue(RowQueue rows) override { unread_ = std::move(rows); }
 
   void write_rows(const Block& block, PendingPart& copy) override {
-    const auto [offset, bytes] = encoder_->encode(block);
-    copy.write(offset, bytes);
+    encoder_->encode(
+        block, [&](std::size_t offset, std::span<const char> bytes) { copy.write(offset, bytes); });
     copy.start_flush();
   }
 
   bool read(Block& block) override {
-    const IndexRange rows = unread_.take(block_rows_);
-    if (rows.count == 0) return false;
-    block.extent = {.first_row = rows.first, .rows = rows.count, .channels = channels()};
-    in_double() ? decode<double>(block) : decode<float>(block);
-    return true;
+    return in_double() ? read_as<double>(block) : read_as<float>(block);
   }
 
  private:
@@ -102,60 +111,147 @@ class File : public VisibilityFile {
   }
 
   template <typename Real>
+  Tuning tuning_of(const Group<Real>& group, std::size_t field) const {
+    const Layout& layout = header_.layout;
+    const double subarray = antennas_of(layout, group).subarray;
+    return {layout.frequency_id ? std::max(std::llround(layout.frequency_id.of(group)), 1LL) : 1,
+            description().fields[field].id, header_.offset_of(header_.subarray(subarray))};
+  }
+
+  template <typename Real>
+  std::array<double, 3> uvw_of(const Group<Real>& group) const {
+    const Layout& layout = header_.layout;
+    std::complex uv(layout.u.of(group) * speed_of_light, layout.v.of(group) * speed_of_light);
+    if (layout.rotation != 0) uv *= std::polar(1.0, layout.rotation);
+    return {uv.real(), uv.imag(), layout.w.of(group) * speed_of_light};
+  }
+
+  template <typename Real>
   RowLabel label_of(const Group<Real>& group, std::size_t row) const {
     const Layout& layout = header_.layout;
     const auto [first, second, subarray] = antennas_of(layout, group);
     const double date = layout.date ? layout.date.of(group) : NAN;
-    return {.field = field_of(group, row),
-            .time = date - modified_julian_epoch - layout.seconds_ahead_of_utc / seconds_in_a_day,
+    const double ahead = header_.subarray(subarray).seconds_ahead_of_utc;
+    const std::size_t field = field_of(group, row);
+    return {.field = field,
+            .setup = description().setups.size() == 1
+                         ? std::nullopt
+                         : std::optional(setup_of_.at(tuning_of(group, field))),
+            .time = date - modified_julian_epoch - ahead / seconds_in_a_day,
             .autocorrelation = first == second,
-            .uvw = {layout.u.of(group) * speed_of_light, layout.v.of(group) * speed_of_light,
-                    layout.w.of(group) * speed_of_light},
+            .uvw = uvw_of(group),
             .antenna1 = header_.antenna_index.of(antenna_key(subarray, first)),
             .antenna2 = header_.antenna_index.of(antenna_key(subarray, second)),
             .interval = layout.interval ? layout.interval.of(group) : NAN};
   }
 
-  void visit_rows(const std::function<void(const RowLabel&)>& visit) {
+  /// Calls `visit` with the parameters and the number of every row.
+  template <typename Visit>
+  void visit_groups(Visit visit) const {
     const Layout& layout = header_.layout;
+    ByteReader reader = reader_.another();
     // Short rows are read many at a time, and of long ones only the parameters.
     constexpr std::size_t short_row_bytes = 4096;
     const std::size_t step = layout.row_bytes() <= short_row_bytes ? 256 : 1;
     const std::size_t parameter_bytes = layout.channel_offsets.front() * layout.number_bytes;
     for (std::size_t first = 0; first < description().rows; first += step) {
       const std::size_t rows = std::min(step, description().rows - first);
-      std::vector<char>& bytes = reader_.read(layout.data_start + first * layout.row_bytes(),
-                                              (rows - 1) * layout.row_bytes() + parameter_bytes);
+      std::vector<char>& bytes = reader.read(layout.data_start + first * layout.row_bytes(),
+                                             (rows - 1) * layout.row_bytes() + parameter_bytes);
       for (std::size_t row = 0; row < rows; ++row) {
         char* const start = &bytes[row * layout.row_bytes()];
-        visit(in_double() ? label_of(Group<double>(start), first + row)
-                          : label_of(Group<float>(start), first + row));
+        in_double() ? visit(Group<double>(start), first + row)
+                    : visit(Group<float>(start), first + row);
       }
     }
   }
 
+  /// Finds the fields and the setups that have rows.
   void count_rows() {
     auto& fields = header_.description.fields;
-    if (fields.size() == 1) {
+    const auto is_offset = [&](const Subarray& it) { return header_.offset_of(it) != 0; };
+    const bool vary =
+        header_.frequencies.vary() || std::ranges::any_of(header_.subarrays, is_offset);
+    if (!vary) setup_of_[{}] = 0;
+    if (fields.size() == 1 && !vary) {
       fields.front().rows = description().rows;
     } else {
-      visit_rows([&](const RowLabel& row) { fields[row.field].rows += 1; });
+      visit_groups([&](const auto& group, std::size_t row) {
+        const std::size_t field = field_of(group, row);
+        fields[field].rows += 1;
+        if (vary) setup_of_[tuning_of(group, field)] = 0;
+        if (setup_of_.size() <= limits::fields) return;
+        fail(ErrorKind::input,
+             "its rows have more than {} kinds of FREQSEL, source and subarray, the limit",
+             limits::fields);
+      });
     }
     std::erase_if(fields, [](const Field& field) { return field.rows == 0; });
     for (Field& field : fields) field.cells = field.rows * channels();
+    describe_setups();
+  }
+
+  /// Tunings with the same frequencies share a setup.
+  void describe_setups() {
+    std::vector<SpectralSetup>& setups = header_.description.setups;
+    const SpectralSetup without_channels = std::exchange(setups, {}).front();
+    std::map<Frequencies::Windows, std::size_t> known;
+    for (auto& [tuning, index] : setup_of_) {
+      const auto [entry, is_new] =
+          known.emplace(header_.frequencies.windows_for(tuning), setups.size());
+      index = entry->second;
+      if (!is_new) continue;
+      if (known.size() > limits::channels / channels()) {
+        fail(ErrorKind::input, "it has more than {} channels in all, the limit", limits::channels);
+      }
+      SpectralSetup& setup = setups.emplace_back(without_channels);
+      header_.frequencies.describe(entry->first, setup);
+      validate(Observation{{}, setup.frequencies, setup.labels});
+    }
+  }
+
+  /// Reads a stretch of rows at a time, and makes a block of each setup in it.
+  template <typename Real>
+  bool read_as(Block& block) {
+    if (stretch_.empty()) read_stretch<Real>();
+    if (stretch_.empty()) return false;
+    auto entry = stretch_.extract(stretch_.begin());
+    block.row_numbers = std::move(entry.mapped());
+    block.extent = {.setup = entry.key(),
+                    .first_row = block.row_numbers.front(),
+                    .rows = block.row_numbers.size(),
+                    .channels = channels()};
+    decode<Real>(block);
+    return true;
   }
 
   template <typename Real>
-  void decode(Block& block) {
+  Group<Real> group_at(std::size_t row) const {
+    return Group<Real>(stretch_bytes_ + (row - stretch_start_) * header_.layout.row_bytes());
+  }
+
+  template <typename Real>
+  void read_stretch() {
     const Layout& layout = header_.layout;
-    const Extent& extent = block.extent;
-    std::vector<char>& bytes =
-        reader_.read(layout.data_start + extent.first_row * layout.row_bytes(),
-                     extent.rows * layout.row_bytes());
+    const IndexRange rows = unread_.take(block_rows_);
+    stretch_start_ = rows.first;
+    stretch_bytes_ = reader_
+                         .read(layout.data_start + rows.first * layout.row_bytes(),
+                               rows.count * layout.row_bytes())
+                         .data();
+    const bool one_setup = description().setups.size() == 1;
+    for (std::size_t row = rows.first; row < rows.end(); ++row) {
+      stretch_[one_setup ? 0 : label_of(group_at<Real>(row), row).setup.value_or(0)].push_back(row);
+    }
+  }
+
+  template <typename Real>
+  void decode(Block& block) const {
+    const Layout& layout = header_.layout;
     using Samples = std::vector<std::complex<Real>>;
     if (!std::holds_alternative<Samples>(block.data)) block.data = Samples();
     auto& samples = std::get<Samples>(block.data);
-    const std::size_t count = extent.rows * channels() * correlations();
+    const std::size_t count = block.extent.rows * channels() * correlations();
     samples.resize(count);
     block.flags.resize(count);
     block.weights.resize(count);
@@ -163,9 +259,10 @@ class File : public VisibilityFile {
 
     const std::size_t stride = layout.correlation_stride;
     const std::size_t cell_numbers = correlations() * stride;
-    for (std::size_t row = 0, index = 0; row < extent.rows; ++row) {
-      const Group<Real> group(&bytes[row * layout.row_bytes()]);
-      block.add_label(label_of(group, extent.first_row + row));
+    std::size_t index = 0;
+    for (const std::size_t row : block.row_numbers) {
+      const Group<Real> group = group_at<Real>(row);
+      block.add_label(label_of(group, row));
       for (const std::size_t channel : layout.channel_offsets) {
         for (std::size_t at = channel; at < channel + cell_numbers; at += stride, ++index) {
           const Real weight = layout.has_weights ? group[at + 2] : 1;
@@ -179,8 +276,13 @@ class File : public VisibilityFile {
 
   ByteReader reader_;
   Header header_;
+  std::map<Tuning, std::size_t> setup_of_;
   std::size_t block_rows_ = 0;
   RowQueue unread_;
+  /// The rows that `reader_` holds and that are in no block yet, by setup.
+  std::map<std::size_t, std::vector<std::size_t>> stretch_;
+  std::size_t stretch_start_ = 0;
+  char* stretch_bytes_ = nullptr;
   std::optional<RowEncoder> encoder_;  ///< For a shared copy.
 };
 
@@ -195,8 +297,9 @@ bool is_uvfits(const std::filesystem::path& path) {
   return start.starts_with(FitsFile::magic) && fourth.substr(0, fourth.find('/')) == "NAXIS1=0";
 }
 
-std::unique_ptr<VisibilityFile> open(const std::filesystem::path& path) {
-  return at_place(path.string(), [&] { return std::make_unique<File>(path); });
+std::unique_ptr<VisibilityFile> open(const std::filesystem::path& path,
+                                     const OpenOptions& options) {
+  return at_place(path.string(), [&] { return std::make_unique<File>(path, options.x_feed); });
 }
 
 }  // namespace skymodel::io::uvfits

@@ -4,10 +4,11 @@
 #include <cstdint>
 #include <cstring>
 #include <filesystem>
-#include <fstream>
+#include <memory>
 #include <vector>
 
 #include "core/base/fail.hpp"
+#include "io/output/file_descriptor.hpp"
 
 namespace skymodel::io::uvfits {
 
@@ -47,26 +48,41 @@ class Group {
   char* bytes_;
 };
 
-/// Reads ranges of a file's bytes. Errors name the file.
+/// Reads ranges of a file's bytes. Errors name the file. It keeps to one file, even once another
+/// run has put a new one in its place.
 class ByteReader {
  public:
-  explicit ByteReader(const std::filesystem::path& path) : path_(path) {
-    file_.rdbuf()->pubsetbuf(nullptr, 0);  // A buffer would read far more than a row's parameters.
-    file_.open(path, std::ios::binary);
+  explicit ByteReader(const std::filesystem::path& path)
+      : path_(path), file_(std::make_shared<FileDescriptor>(path, O_RDONLY)) {
+    if (*file_ < 0) fail(cause::of_errno(), "cannot open it: {}", std::strerror(errno));
   }
+
+  bool is_replaced() const { return !file_->is_at(path_); }
+  std::size_t size() const { return lseek(*file_, 0, SEEK_END); }
+  /// With no buffer yet.
+  ByteReader another() const { return {path_, file_}; }
 
   /// Valid until the next call.
   std::vector<char>& read(std::size_t offset, std::size_t count) {
     bytes_.resize(count);
-    if (!file_.seekg(static_cast<std::streamoff>(offset)).read(bytes_.data(), std::ssize(bytes_))) {
-      fail(ErrorKind::system, "{}: cannot read {} bytes at byte {}", path_.string(), count, offset);
+    for (std::size_t done = 0; done < count;) {
+      const ssize_t more =
+          pread(*file_, &bytes_[done], count - done, static_cast<off_t>(offset + done));
+      if (more <= 0) {
+        fail(ErrorKind::system, "{}: cannot read {} bytes at byte {}", path_.string(), count,
+             offset);
+      }
+      done += more;
     }
     return bytes_;
   }
 
  private:
+  ByteReader(std::filesystem::path path, std::shared_ptr<const FileDescriptor> file)
+      : path_(std::move(path)), file_(std::move(file)) {}
+
   std::filesystem::path path_;
-  std::ifstream file_;
+  std::shared_ptr<const FileDescriptor> file_;
   std::vector<char> bytes_;
 };
 

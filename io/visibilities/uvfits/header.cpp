@@ -7,26 +7,14 @@
 #include "core/base/fail.hpp"
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
-#include "core/sky/validate.hpp"
+#include "core/base/units.hpp"
+#include "io/fits/fits_axes.hpp"
+#include "io/fits/wcs.hpp"
 #include "io/text/parse.hpp"
 #include "io/visibilities/conventions.hpp"
-#include "io/visibilities/uvfits/tables.hpp"
 
 namespace skymodel::io::uvfits {
 namespace {
-
-struct Axis {
-  double at(std::size_t index, double step) const {
-    return value + (static_cast<double>(index) + 1 - pixel) * step;
-  }
-
-  std::size_t length = 1;
-  std::size_t stride = 0;
-  double value = 0;
-  double increment = 1;
-  double pixel = 1;
-  bool has_increment = false;
-};
 
 using Axes = std::map<std::string, Axis>;
 
@@ -38,20 +26,35 @@ std::size_t read_count(const FitsFile& fits, const std::string& keyword, std::si
   return static_cast<std::size_t>(value);
 }
 
+/// What turns an axis into Hz or degrees.
+double scale_of(const FitsFile& fits, int axis, const std::string& name) {
+  if (name == "FREQ") return hertz_per_unit(fits, axis);
+  return name == "RA" || name == "DEC" ? degrees_per_unit(fits, axis) : 1;
+}
+
 /// Sets `numbers` to the size of a row's data.
 Axes read_axes(const FitsFile& fits, std::size_t& numbers) {
+  const Wcs wcs(fits);
   Axes axes;
   numbers = 1;
-  for (std::size_t index = 2; index <= read_count(fits, "NAXIS", 16); ++index) {
+  for (int index = 2; index <= static_cast<int>(read_count(fits, "NAXIS", 16)); ++index) {
     const auto key = [&](std::string_view stem) { return fmt::format("{}{}", stem, index); };
+    const std::string type = fits.text(key("CTYPE")).value_or("IF");  // Some leave IF unnamed.
+    const std::string name = type == "BAND" ? "IF" : type.substr(0, type.find('-'));
+    const double scale = scale_of(fits, index, name);
+    const std::optional<double> step = wcs.own_step(index);
     const Axis axis = {read_count(fits, key("NAXIS"), limits::channels),
                        numbers,
-                       fits.number(key("CRVAL")).value_or(0),
-                       fits.number(key("CDELT")).value_or(1),
+                       fits.number(key("CRVAL")).value_or(0) * scale,
+                       step.value_or(1) * scale,
                        fits.number(key("CRPIX")).value_or(1),
-                       fits.number(key("CDELT")).has_value()};
-    std::string name = fits.text(key("CTYPE")).value_or("IF");  // Some writers leave IF unnamed.
-    name = name == "BAND" ? "IF" : name.substr(0, name.find('-'));
+                       step.has_value(),
+                       name == "DEC" ? fits.number(key("CROTA")).value_or(0) : 0};
+    if (name == "FREQ" && axis.length > 1 &&
+        is_one_of(type, {"FREQ-LOG", "FREQ-TAB", "FREQ-W2F", "FREQ-V2F", "FREQ-A2F"})) {
+      fail(ErrorKind::unsupported, "axis {} is {}, and skymodel knows only a linear FREQ axis",
+           index, quote(type));
+    }
     const bool indexed = name == "COMPLEX" || name == "STOKES" || name == "FREQ" || name == "IF";
     if ((!axes.emplace(name, axis).second || !indexed) && axis.length > 1) {
       fail(ErrorKind::unsupported,
@@ -82,12 +85,17 @@ void read_parameters(const FitsFile& fits, std::size_t count, Layout& layout) {
                                                     {"ANTENNA2", &layout.second_antenna},
                                                     {"SUBARRAY", &layout.subarray},
                                                     {"SOURCE", &layout.source},
+                                                    {"FREQSEL", &layout.frequency_id},
                                                     {"DATE", &layout.date},
                                                     {"_DATE", &layout.date},
                                                     {"INTTIM", &layout.interval}};
   for (std::size_t index = 0; index < count; ++index) {
     const auto key = [&](std::string_view stem) { return fmt::format("{}{}", stem, index + 1); };
     const std::string name = fits.text(key("PTYPE")).value_or("");
+    if (name == "SCALE" && !layout.has_weights) {
+      fail(ErrorKind::unsupported,
+           "the random parameter SCALE marks compressed data; write them again uncompressed");
+    }
     const auto words = split_words(name, "-");
     const auto found = words.empty() ? wanted.end() : wanted.find(std::string(words[0]));
     if (found == wanted.end()) continue;
@@ -133,82 +141,52 @@ Field field_from(const FitsFile& fits, const Axes& axes) {
   return field;
 }
 
-SpectralSetup read_setup(FitsFile& fits, Axes& axes, std::size_t parameters, Layout& layout) {
-  const Axis& frequency = axes["FREQ"];
-  const Axis& windows = axes["IF"];
-  const Axis& stokes = axes["STOKES"];
-  const std::vector<Window> table =
-      read_windows(fits, windows.length, frequency.length, frequency.increment);
-  SpectralSetup setup;
-  for (std::size_t window = 0; window < windows.length; ++window) {
-    for (std::size_t channel = 0; channel < frequency.length; ++channel) {
-      setup.frequencies.push_back(frequency.at(channel, table[window].step) + table[window].offset);
-      setup.widths.push_back(std::abs(table[window].step));
-      setup.windows.push_back(static_cast<int>(window) + 1);
-      layout.channel_offsets.push_back(parameters + window * windows.stride +
-                                       channel * frequency.stride);
+void lay_out_samples(Axes& axes, std::size_t parameters, Layout& layout) {
+  for (std::size_t window = 0; window < axes["IF"].length; ++window) {
+    for (std::size_t channel = 0; channel < axes["FREQ"].length; ++channel) {
+      layout.channel_offsets.push_back(parameters + window * axes["IF"].stride +
+                                       channel * axes["FREQ"].stride);
     }
   }
-  for (std::size_t correlation = 0; correlation < stokes.length; ++correlation) {
-    setup.labels.push_back(
-        correlation_of_code(std::llround(stokes.at(correlation, stokes.increment))));
-  }
-  // FITS gives an axis with no CDELT a step of 1, which is no channel's width.
-  if (std::ranges::count(setup.widths, 1.0) > 0 && !frequency.has_increment) setup.widths.clear();
-  validate(Observation{{}, setup.frequencies, setup.labels});
-  layout.correlation_stride = stokes.stride;
-  return setup;
+  layout.correlation_stride = axes["STOKES"].stride;
 }
 
-/// Whether X points east, by POLAA. Notes what is odd about the feeds.
-bool orient_by_angle(double angle, Description& description) {
-  using enum Correlation;
-  const bool linear = has_label(description.setups, xx, yy);
-  // RR and LL do not change when all feeds turn together.
-  const bool matters = linear || has_label(description.setups, rl, lr) ||
-                       (std::isnan(angle) && has_label(description.setups, rr, ll));
-  if (angle == 0 || !matters) return false;
-  if (linear && angle == 90) return true;
-  if (std::isnan(angle)) {
-    description.odd_feeds = "POLAA in AIPS AN differs between antennas, or is damaged";
-  } else if (angle == 90) {
-    description.odd_feeds =
-        "POLAA in AIPS AN has circular feeds at 90 degrees, which negates Q and U, but is also "
-        "what pyuvdata makes of an x_orientation of north, which does not";
-  } else {
-    description.odd_feeds =
-        fmt::format("POLAA in AIPS AN has the feeds turned by {:g} degrees", angle);
+std::vector<Correlation> labels_on(const Axis& stokes) {
+  std::vector<Correlation> labels;
+  labels.reserve(stokes.length);
+  for (std::size_t index = 0; index < stokes.length; ++index) {
+    labels.push_back(correlation_of_code(std::llround(stokes.at(index, stokes.increment))));
   }
-  return false;
+  return labels;
 }
 
-/// The same without POLAA: by XORIENT, or else by what pyuvdata knows of the telescope.
-bool orient_as_pyuvdata(const std::optional<std::string>& orientation, Description& description) {
-  if (!has_label(description.setups, Correlation::xx, Correlation::yy)) return false;
-  if (orientation) {
-    const std::optional<bool> east = x_points_east_in(*orientation);
-    if (!east)
-      description.odd_feeds = fmt::format("XORIENT is {}, not north or east", quote(*orientation));
-    return east.value_or(false);
-  }
-  constexpr std::array<std::string_view, 5> pointing_east = {"ata", "mwa", "ovro-lwa", "paper",
-                                                             "sza"};
-  if (std::ranges::count(pointing_east, lower_case(description.telescope)) == 0) {
-    description.odd_feeds =
-        "pyuvdata did not record which way X points; set XORIENT in the primary header to north or "
-        "east";
-    return false;
-  }
-  description.polarisation_doubts.push_back(
-      {"QV",
-       warning("x-feed", "it has no XORIENT, so X is taken to point east, as pyuvdata does for {}",
-               description.telescope)});
-  return true;
+/// Programs disagree on which of the two counts, and AIPS has let them drift apart.
+void check_reference_frequency(const Axis& axis, Header& header) {
+  const double stated = header.subarray(1).frequency;
+  if (stated == 0 || std::abs(stated - axis.value) <= 1e-6 * stated) return;
+  header.description.warnings.push_back(warning(
+      "two-frequencies",
+      "the FREQ axis is at {:.9g} MHz, which is used, but FREQ in AIPS AN is {:.9g} MHz; if "
+      "that is the true one, correct the axis's CRVAL",
+      axis.value / 1e6, stated / 1e6));
 }
 
 }  // namespace
 
-Header read_header(FitsFile& fits) {
+const Subarray& Header::subarray(double number) const {
+  static constexpr Subarray none;
+  if (subarrays.empty()) return none;
+  const auto found = std::ranges::lower_bound(subarrays, number, {}, &Subarray::number);
+  return found != subarrays.end() && found->number == number ? *found : subarrays.front();
+}
+
+double Header::offset_of(const Subarray& subarray) const {
+  if (subarray.frequency == 0) return 0;
+  const double first = subarrays.front().frequency;
+  return subarray.frequency - (first > 0 ? first : frequencies.reference());
+}
+
+Header read_header(FitsFile& fits, std::optional<XFeed> x_feed) {
   if (fits.text("GROUPS") != "T") {
     fail(ErrorKind::input,
          "this FITS file holds no random groups, so it is not UVFITS. The visibilities come first "
@@ -224,7 +202,8 @@ Header read_header(FitsFile& fits) {
   }
 
   Header header;
-  auto& [description, layout, antenna_index] = header;
+  Description& description = header.description;
+  Layout& layout = header.layout;
   const std::size_t parameters = read_count(fits, "PCOUNT", 999);
   Axes axes = read_axes(fits, layout.row_numbers);
   layout.data_start = fits.data_start();
@@ -248,23 +227,22 @@ Header read_header(FitsFile& fits) {
   }
   const Field only = field_from(fits, axes);
   const std::string system = system_in(fits);
-  const std::optional<std::string> orientation = fits.text("XORIENT");
+  description.setups = {{.labels = labels_on(axes["STOKES"])}};
+  lay_out_samples(axes, parameters, layout);
+  layout.rotation = axes["DEC"].rotation * degree;
 
-  SpectralSetup& setup =
-      description.setups.emplace_back(read_setup(fits, axes, parameters, layout));
   const bool by_pyuvdata = contains(description.history, "pyuvdata");
-  const std::optional<double> angle = read_feed_angle(fits, by_pyuvdata);
-  const bool x_points_east =
-      angle ? orient_by_angle(*angle, description) : orient_as_pyuvdata(orientation, description);
-  for (const Correlation label : setup.labels) {
-    setup.correlations.push_back(x_points_east ? with_x_and_y_swapped(label) : label);
+  header.subarrays = read_subarrays(fits, by_pyuvdata, description.antennas, header.antenna_index);
+  const auto lacks_utc = [](const Subarray& it) { return std::isnan(it.seconds_ahead_of_utc); };
+  if (std::ranges::any_of(header.subarrays, lacks_utc)) {
+    description.names.time = "DATUTC in AIPS AN, for its TIMSYS";
   }
-  read_antennas(fits, by_pyuvdata, description.antennas, antenna_index);
-  if (!angle || x_points_east) {
-    for (Antenna& antenna : description.antennas) antenna.feed_angles = {};
-  }
-  layout.seconds_ahead_of_utc = read_time_offset(fits);
+  read_feeds(fits, by_pyuvdata, x_feed, header);
+  check_reference_frequency(axes["FREQ"], header);
+  if (const auto doubt = unapplied_tables(fits)) description.warnings.push_back(*doubt);
   if (layout.source) description.fields = read_sources(fits, system);
+  header.frequencies = {fits, axes["FREQ"], axes["IF"].length,
+                        layout.source ? std::nullopt : std::optional(only.name)};
   if (description.fields.empty()) description.fields = {only};
   return header;
 }

@@ -4,6 +4,8 @@
 
 #include "io/fits/fits_file.hpp"
 #include "io/visibilities/antennas.hpp"
+#include "io/visibilities/uvfits/frequencies.hpp"
+#include "io/visibilities/uvfits/tables.hpp"
 #include "io/visibilities/visibility_file.hpp"
 
 namespace skymodel::io::uvfits {
@@ -37,21 +39,34 @@ struct Layout {
   std::size_t number_bytes = 0;
   std::size_t row_numbers = 0;
   Parameter u, v, w;  ///< In seconds.
-  Parameter baseline, first_antenna, second_antenna, subarray, source;
-  Parameter date;      ///< A Julian Date, in the file's time system.
-  Parameter interval;  ///< In seconds.
-  double seconds_ahead_of_utc = 0;
+  Parameter baseline, first_antenna, second_antenna, subarray, source, frequency_id;
+  Parameter date;                            ///< A Julian Date, in the file's time system.
+  Parameter interval;                        ///< In seconds.
+  double rotation = 0;                       ///< Of u and v, in radians: CROTA of the DEC axis.
   std::vector<std::size_t> channel_offsets;  ///< For every channel of every IF.
   std::size_t correlation_stride = 0;
   bool has_weights = false;
 };
 
 struct Header {
-  Description description;  ///< Its fields are all that the file lists, with no rows counted.
+  /// The first one stands for any that has no AIPS AN table.
+  const Subarray& subarray(double number) const;
+  /// Of its frequencies from the first subarray's, which are those of the FREQ axis.
+  double offset_of(const Subarray& subarray) const;
+
+  /// Its fields are all that the file lists, with no rows counted. Its one setup has correlations
+  /// but no channels, since those depend on the rows.
+  Description description;
   Layout layout;
   AntennaIndex antenna_index;
+  std::vector<Subarray> subarrays;
+  Frequencies frequencies;
 };
 
-Header read_header(FitsFile& fits);
+Header read_header(FitsFile& fits, std::optional<XFeed> x_feed);
+
+/// Says what the correlations hold, and what is odd or doubtful about the feeds. The header must
+/// have its subarrays.
+void read_feeds(FitsFile& fits, bool by_pyuvdata, std::optional<XFeed> x_feed, Header& header);
 
 }  // namespace skymodel::io::uvfits

@@ -39,46 +39,49 @@ std::string header_with(std::string_view old, const std::vector<std::string>& hi
 
 }  // namespace
 
-RowEncoder::RowEncoder(const Header& input)
+RowEncoder::RowEncoder(const Header& input, const ByteReader& reader)
     : layout_(input.layout),
       correlations_(input.description.setups.front().labels.size()),
-      reader_(input.description.path) {}
+      reader_(reader.another()) {}
 
-std::pair<std::size_t, std::span<const char>> RowEncoder::encode(const Block& block) {
+void RowEncoder::encode(const Block& block, const Write& write) {
   const std::size_t row_bytes = layout_.row_bytes();
-  const std::size_t offset = block.extent.first_row * row_bytes;
-  std::vector<char>& bytes =
-      reader_.read(layout_.data_start + offset, block.extent.rows * row_bytes);
-
   const auto put_samples = [&]<typename Real>(const std::vector<std::complex<Real>>& samples) {
     auto sample = samples.begin();
-    for (std::size_t row = 0; row < block.extent.rows; ++row) {
-      const Group<Real> group(&bytes[row * row_bytes]);
-      for (const std::size_t channel : layout_.channel_offsets) {
-        for (std::size_t correlation = 0; correlation < correlations_; ++correlation, ++sample) {
-          group.set(channel + correlation * layout_.correlation_stride, sample->real());
-          group.set(channel + correlation * layout_.correlation_stride + 1, sample->imag());
+    for (std::size_t first = 0, end = 0; first < block.extent.rows; first = end) {
+      const std::size_t number = block.row_number(first);
+      while (end < block.extent.rows && block.row_number(end) - number == end - first) ++end;
+      std::vector<char>& bytes =
+          reader_.read(layout_.data_start + number * row_bytes, (end - first) * row_bytes);
+      for (std::size_t start = 0; start < bytes.size(); start += row_bytes) {
+        const Group<Real> group(&bytes[start]);
+        for (const std::size_t channel : layout_.channel_offsets) {
+          for (std::size_t correlation = 0; correlation < correlations_; ++correlation, ++sample) {
+            group.set(channel + correlation * layout_.correlation_stride, sample->real());
+            group.set(channel + correlation * layout_.correlation_stride + 1, sample->imag());
+          }
         }
       }
+      write(number * row_bytes, bytes);
     }
   };
   std::visit(put_samples, block.data);
-  return {offset, bytes};
 }
 
-Output::Output(const Header& input, const Destination& destination,
+Output::Output(const Header& input, const ByteReader& reader, const Destination& destination,
                const std::vector<std::string>& history)
     : input_start_(input.layout.data_start),
       rows_bytes_(input.description.rows * input.layout.row_bytes()),
-      input_size_(std::filesystem::file_size(input.description.path)),
-      reader_(input.description.path),
-      encoder_(input),
+      input_size_(reader.size()),
+      reader_(reader.another()),
+      encoder_(input, reader),
       header_(header_with({reader_.read(0, input_start_).data(), input_start_}, history)),
       pending_(destination, input_size_) {}
 
 void Output::write(const Block& block) {
-  const auto [offset, bytes] = encoder_.encode(block);
-  pending_.write(header_.size() + offset, bytes);
+  encoder_.encode(block, [&](std::size_t offset, std::span<const char> bytes) {
+    pending_.write(header_.size() + offset, bytes);
+  });
   pending_.start_flush();
 }
 

@@ -9,10 +9,12 @@ namespace skymodel::io::uvfits {
 /// Puts a block's visibilities into its rows as the input stores them.
 class RowEncoder {
  public:
-  explicit RowEncoder(const Header& input);
+  /// Takes the bytes of some adjacent rows, and their offset from the file's first row.
+  using Write = std::function<void(std::size_t, std::span<const char>)>;
 
-  /// The rows' offset from the first, and their bytes, which are valid until the next call.
-  std::pair<std::size_t, std::span<const char>> encode(const Block& block);
+  RowEncoder(const Header& input, const ByteReader& reader);
+
+  void encode(const Block& block, const Write& write);
 
  private:
   Layout layout_;
@@ -24,7 +26,7 @@ class RowEncoder {
 /// written last, so that what a kill leaves behind cannot pass for FITS.
 class Output : public BlockSink {
  public:
-  Output(const Header& input, const Destination& destination,
+  Output(const Header& input, const ByteReader& reader, const Destination& destination,
          const std::vector<std::string>& history);
 
   void write(const Block& block) override;

@@ -10,33 +10,29 @@
 
 namespace skymodel::io::uvfits {
 
-struct Window {
-  double offset;  ///< From the FREQ axis's value.
-  double step;    ///< From one channel to the next.
-};
-
-/// From AIPS FQ, which a file with one IF may lack.
-std::vector<Window> read_windows(FitsFile& fits, std::size_t windows, std::size_t channels,
-                                 double axis_step);
-
 /// From AIPS SU, in order of id. Empty if there is none.
 std::vector<Field> read_sources(FitsFile& fits, const std::string& system);
+
+/// What one AIPS AN table says of the rows that belong to it.
+struct Subarray {
+  double number = 1;
+  int hdu = 0;
+  IndexRange antennas = {};         ///< In the list of all subarrays' antennas.
+  double frequency = 0;             ///< FREQ, or 0 if it has none.
+  double seconds_ahead_of_utc = 0;  ///< NaN if that is unknown.
+};
 
 /// Each subarray numbers its own antennas.
 inline std::int64_t antenna_key(double subarray, double number) {
   return std::llround(std::max(subarray, 1.0) * 0x1p32 + number);
 }
 
-/// From every AIPS AN table in turn, one for each subarray. They are indexed by antenna_key().
-void read_antennas(FitsFile& fits, bool by_pyuvdata, std::vector<Antenna>& antennas,
-                   AntennaIndex& index);
+/// In order of number. Their antennas are added to `antennas`, and indexed by antenna_key().
+std::vector<Subarray> read_subarrays(FitsFile& fits, bool by_pyuvdata,
+                                     std::vector<Antenna>& antennas, AntennaIndex& index);
 
-/// POLAA in AIPS AN, in degrees: 0 if there is none, and NaN if antennas differ. Empty if it is
-/// only pyuvdata's filler, which was 90 for every array until it began to write HASFEED.
-std::optional<double> read_feed_angle(FitsFile& fits, bool by_pyuvdata);
-
-/// How many seconds the data's times are ahead of UTC, by AIPS AN. NaN if that is damaged.
-double read_time_offset(FitsFile& fits);
+/// Names the tables that AIPS would apply on reading the data.
+std::optional<Warning> unapplied_tables(FitsFile& fits);
 
 /// `ra` and `dec` are in degrees. `system` is RADESYS in lower case, and may be empty.
 Field sidereal_field(int id, std::string name, double ra, double dec, double equinox,

@@ -151,17 +151,30 @@ Feeds from_angles(hid_t file, const std::vector<SpectralSetup>& setups) {
 
 Feeds from_orientation(const std::string& name) {
   if (const auto east = x_points_east_in(name)) return {.x_points_east = *east};
-  return {.oddity = fmt::format("Header/x_orientation is {}, not north or east", quote(name))};
+  fail(ErrorKind::input, "Header/x_orientation is {}, not north or east", quote(name));
 }
 
 }  // namespace
 
-Feeds read_feeds(hid_t file, const std::vector<SpectralSetup>& setups) try {
-  if (hdf5::exists(file, "Header/feed_angle")) return from_angles(file, setups);
-  if (!hdf5::exists(file, "Header/x_orientation")) return {};
-  return from_orientation(lower_case(hdf5::Dataset(file, "Header/x_orientation").string()));
+Feeds read_feeds(hid_t file, std::optional<XFeed> x_feed, Description& description) try {
+  if (const auto east = given_x_east(x_feed, description)) return {.x_points_east = *east};
+  if (hdf5::exists(file, "Header/feed_angle")) {
+    Feeds feeds = from_angles(file, description.setups);
+    if (feeds.layout != FeedLayout::unlike) return feeds;
+    description.warnings.push_back(warning(
+        "feed-angles",
+        "Header/feed_angle differs between antennas, or between X and Y by other than a right "
+        "angle, so even Stokes I is turned; that is wrong for data that were corrected for it"));
+    return feeds;
+  }
+  if (hdf5::exists(file, "Header/x_orientation")) {
+    return from_orientation(lower_case(hdf5::Dataset(file, "Header/x_orientation").string()));
+  }
+  doubt_x_north(description);
+  return {};
 } catch (const Error& error) {
-  return {.oddity = error.what()};
+  description.odd_feeds = error.what();
+  return {};
 }
 
 }  // namespace skymodel::io::uvh5

@@ -3,6 +3,7 @@
 #include "core/base/arithmetic.hpp"
 #include "core/base/fail.hpp"
 #include "io/hdf5/copy.hpp"
+#include "io/output/waiting.hpp"
 #include "io/visibilities/formats.hpp"
 #include "io/visibilities/uvh5/output.hpp"
 #include "io/visibilities/uvh5/rows.hpp"
@@ -27,8 +28,8 @@ Storage storage_of(const Dataset& dataset, std::size_t element_bytes) {
 
 class File : public VisibilityFile {
  public:
-  explicit File(const std::filesystem::path& path)
-      : file_(hdf5::open_file(path)), header_(read_header(file_)) {
+  File(const std::filesystem::path& path, std::optional<XFeed> x_feed)
+      : file_(hdf5::open_file(path)), header_(read_header(file_, x_feed)) {
     header_.description.path = path;
     unread_ = RowQueue(description().rows);
   }
@@ -52,6 +53,12 @@ class File : public VisibilityFile {
     }
   }
 
+  void check_destination(const Destination& destination) const override {
+    const hdf5::Lock lock;
+    require_unlinked(destination.path);
+    PendingFile::check(destination, expected_bytes({file_, visdata_path}));
+  }
+
   std::unique_ptr<BlockSink> start_copy(const Destination& destination,
                                         const std::vector<std::string>& history,
                                         std::size_t memory) override {
@@ -59,16 +66,7 @@ class File : public VisibilityFile {
     const std::string name = description().path.string();
     if (!shared_) at_place(name, [&] { open_for_blocks(memory); });
     const Dataset& visdata = arrays_->visdata.dataset();
-    const Dataset uvw(file_, description().uvw_name);
-    for (const hid_t array :
-         {visdata.id(), arrays_->flags.dataset().id(), arrays_->weights.dataset().id(), uvw.id()}) {
-      std::error_code missing;
-      if (std::filesystem::equivalent(hdf5::file_of(array), destination.path, missing) &&
-          !std::filesystem::equivalent(name, destination.path, missing)) {
-        fail(ErrorKind::input, "{}: the output would overwrite data that the input {} links to",
-             destination.path.string(), name);
-      }
-    }
+    require_unlinked(destination.path);
 
     auto output = std::make_unique<Output>(destination, expected_bytes(visdata), header_.places,
                                            description().history, history);
@@ -144,6 +142,19 @@ class File : public VisibilityFile {
                              : hdf5::memory_type<std::complex<float>>();
   }
 
+  void require_unlinked(const std::filesystem::path& output) const {
+    const std::filesystem::path& input = description().path;
+    for (const std::string& path :
+         {visdata_path, flags_path, weights_path, description().uvw_name}) {
+      std::error_code missing;
+      if (equivalent(hdf5::file_of(Dataset(file_, path).id()), output, missing) &&
+          !equivalent(input, output, missing)) {
+        fail(ErrorKind::input, "{}: the output would overwrite data that the input {} links to",
+             output.string(), input.string());
+      }
+    }
+  }
+
   void open_for_blocks(std::size_t memory) {
     const std::size_t sample_bytes = H5Tget_size(sample_type());
     std::vector<Storage> storage;
@@ -205,9 +216,12 @@ class File : public VisibilityFile {
 
 }  // namespace
 
-std::unique_ptr<VisibilityFile> open(const std::filesystem::path& path) {
-  const hdf5::Lock lock;
-  return at_place(path.string(), [&] { return std::make_unique<File>(path); });
+std::unique_ptr<VisibilityFile> open(const std::filesystem::path& path,
+                                     const OpenOptions& options) {
+  return retry_while_locked(options.wait, [&] {
+    const hdf5::Lock lock;
+    return at_place(path.string(), [&] { return std::make_unique<File>(path, options.x_feed); });
+  });
 }
 
 }  // namespace skymodel::io::uvh5

@@ -7,6 +7,7 @@
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
 #include "core/sky/validate.hpp"
+#include "io/text/parse.hpp"
 #include "io/visibilities/conventions.hpp"
 #include "io/visibilities/uvh5/rows.hpp"
 
@@ -150,6 +151,13 @@ void read_setups(hid_t file, std::size_t axis_windows, std::size_t channels,
   });
 }
 
+void read_time_system(hid_t file, Header& header) {
+  const std::string system = hdf5::optional_text(file, "Header/timesys");
+  if (is_one_of(lower_case(trim(system)), {"", "utc"})) return;
+  header.times_in_utc = false;
+  header.description.names.time += fmt::format(" in UTC (Header/timesys is {})", quote(system));
+}
+
 /// Damage is noted and not thrown, since phased rows need none of this.
 Site read_site(hid_t file) try {
   const std::string frame = lower_case(hdf5::optional_text(file, "Header/telescope_frame"));
@@ -175,7 +183,7 @@ Site read_site(hid_t file) try {
 
 }  // namespace
 
-Header read_header(hid_t file) {
+Header read_header(hid_t file, std::optional<XFeed> x_feed) {
   if (!hdf5::exists(file, "Header") || !hdf5::exists(file, visdata_path)) {
     fail(ErrorKind::input, "this HDF5 file is not UVH5: it needs Header and {}", visdata_path);
   }
@@ -209,8 +217,8 @@ Header read_header(hid_t file) {
   Dataset(file, "Header/ant_2_array").require_shape({rows}, "Nblts");
 
   read_setups(file, axis_windows, channels, correlations, header);
-  const Feeds feeds = read_feeds(file, description.setups);
-  description.odd_feeds = feeds.oddity;
+  description.telescope = hdf5::optional_text(file, "Header/telescope_name");
+  const Feeds feeds = read_feeds(file, x_feed, description);
   description.feeds = feeds.layout;
   description.shared_feed_angles = feeds.shared;
   for (SpectralSetup& setup : description.setups) {
@@ -221,12 +229,12 @@ Header read_header(hid_t file) {
   description.names = {
       times_path, intervals_path, "Header/channel_width",
       description.windows > axis_windows ? "Header/flex_spw_id_array" : "Header/spw_array"};
+  if_readable([&] { read_time_system(file, header); });
   description.site = read_site(file);
   read_antennas(file, feeds, header);
 
   description.fields = read_fields(file, rows);
   for (Field& field : description.fields) field.cells = field.rows * axis_windows * channels;
-  description.telescope = hdf5::optional_text(file, "Header/telescope_name");
   description.units = hdf5::optional_text(file, "Header/vis_units");
   description.history = hdf5::optional_text(file, history_path);
   const std::string convention = hdf5::optional_text(file, "Header/pol_convention");

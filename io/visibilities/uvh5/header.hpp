@@ -28,11 +28,12 @@ struct Header {
   /// int32 counts are held in double too, since float would round those above 2^24.
   bool in_double = false;
   bool integer = false;
+  bool times_in_utc = true;  ///< Other times are left unknown.
   AntennaIndex antenna_index;
 };
 
 /// Reads the header, and checks it against the shapes of the data.
-Header read_header(hid_t file);
+Header read_header(hid_t file, std::optional<XFeed> x_feed);
 
 /// What a correlation holds in skymodel's convention. UVH5's cross-hands are the conjugates of the
 /// usual ones, which for a sky model is the same as swapping them.
@@ -41,14 +42,14 @@ Correlation meaning_of(Correlation label, bool x_points_east);
 struct Feeds {
   FeedLayout layout = FeedLayout::plain;
   bool x_points_east = false;
-  std::string oddity = {};  ///< See Description::odd_feeds.
   /// Unless the layout is plain: the angles of all antennas, or else of each in antenna_numbers.
   std::optional<Antenna::FeedAngles> shared = {};
   std::vector<Antenna::FeedAngles> by_antenna = {};
 };
 
-/// From `feed_angle`, or else `x_orientation`. With neither, X points north.
-Feeds read_feeds(hid_t file, const std::vector<SpectralSetup>& setups);
+/// From `x_feed`, or else `feed_angle`, or else `x_orientation`. With none, X points north. It
+/// notes what is odd or doubtful in `description`, which must have its setups and telescope.
+Feeds read_feeds(hid_t file, std::optional<XFeed> x_feed, Description& description);
 
 /// Fills in the antennas and their index. The header must have its site.
 void read_antennas(hid_t file, const Feeds& feeds, Header& header);

@@ -64,7 +64,7 @@ void RowReader::read_labels(Block& block) {
 
   uvw_.read_rows(first, rows, block.uvw);
   times_.read(first, rows, block.time);
-  for (double& time : block.time) time -= modified_julian_epoch;
+  for (double& time : block.time) time -= header_.times_in_utc ? modified_julian_epoch : NAN;
   intervals_.read(first, rows, block.interval);
 
   block.field.assign(rows, 0);
