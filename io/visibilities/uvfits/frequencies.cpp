@@ -9,30 +9,23 @@
 #include "io/visibilities/uvfits/table.hpp"
 
 namespace skymodel::io::uvfits {
-namespace {
 
-void require_no_doppler_offsets(FitsFile& fits) {
+bool has_doppler_offsets(FitsFile& fits) {
   for (int hdu = 2; hdu <= fits.hdu_count(); ++hdu) {
     const Table table(fits, "AIPS FO", hdu);
     hdu = table.hdu();
     for (long long row = 1; row <= table.rows(); ++row) {
-      if (table.has("DOPPOFF") && !any_set(table.optional_numbers("DOPPOFF", row))) continue;
-      fail(ErrorKind::unsupported,
-           "AIPS FO shifts the frequencies with time, which skymodel cannot follow; put the data "
-           "on fixed frequencies first, or remove that table if its offsets are too small to "
-           "matter");
+      if (!table.has("DOPPOFF") || any_set(table.optional_numbers("DOPPOFF", row))) return true;
     }
   }
+  return false;
 }
-
-}  // namespace
 
 Frequencies::Frequencies(FitsFile& fits, const Axis& axis, std::size_t windows,
                          const std::optional<std::string>& only_source)
     : axis_(axis) {
   read_windows(fits, windows);
   read_source_offsets(fits, windows, only_source);
-  require_no_doppler_offsets(fits);
 }
 
 void Frequencies::read_windows(FitsFile& fits, std::size_t windows) {

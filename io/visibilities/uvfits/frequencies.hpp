@@ -71,4 +71,7 @@ class Frequencies {
   std::map<int, std::vector<double>> source_offsets_;  ///< For each IF, unless all are zero.
 };
 
+/// Whether AIPS FO shifts the frequencies with time.
+bool has_doppler_offsets(FitsFile& fits);
+
 }  // namespace skymodel::io::uvfits

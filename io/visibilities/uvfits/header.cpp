@@ -244,6 +244,13 @@ Header read_header(FitsFile& fits, std::optional<XFeed> x_feed) {
   header.frequencies = {fits, axes["FREQ"], axes["IF"].length,
                         layout.source ? std::nullopt : std::optional(only.name)};
   if (description.fields.empty()) description.fields = {only};
+  if (has_doppler_offsets(fits)) {
+    for (Field& field : description.fields) {
+      field.fault =
+          "AIPS FO shifts the frequencies with time, which skymodel cannot follow; put the data on "
+          "fixed frequencies first, or remove that table if its offsets are too small to matter";
+    }
+  }
   return header;
 }
 
