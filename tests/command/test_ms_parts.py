@@ -170,6 +170,36 @@ def test_a_reference_table_that_renames_columns_is_refused(skymodel):
     assert "OTHER as DATA" in skymodel.refusal("subtract", "renamed.ms", point(1), "--in-place")
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("archive", ["lofar_3c48_bda", "evla_2spw_ragged"])
+def test_a_real_set_gives_the_same_column_in_parts_or_through_a_reference(skymodel, real, archive):
+    name = ms.unpack(real / f"ms/{archive}.ms.tar.gz")
+    with table(name) as whole:
+        rows = np.arange(whole.nrows())
+        for index, some in enumerate(np.array_split(rows, 2)):
+            whole.selectrows(some).copy(f"{index}.ms", deep=True).close()
+    ms.join("multi.ms", ["0.ms", "1.ms"])
+    select("reversed.ms", name, rows[::-1].copy())
+    for given, column in [(name, "PLAIN"), ("multi.ms", "NEW"), ("reversed.ms", "NEW")]:
+        skymodel("add", given, write_model(), "--field=all", "--output-column", column)
+    for given in (name, "multi.ms"):
+        assert_close(flat(cells(given, "NEW")), flat(cells(name, "PLAIN")))
+
+
+@pytest.mark.no_sanitizer(reason="it adds to the system calls that strace counts")
+def test_a_reference_table_opens_after_a_kill_before_its_parent_has_the_column(skymodel):
+    select("some.ms", ms.write(), [3, 4])
+    words = ["predict", "some.ms", point(2)]
+    parent = Path("obs.ms").resolve()
+    # The parent's folder is first synced when its new files are in, and its table.dat is not.
+    stop = ["strace", "-o", os.devnull, "-P", parent, "-e", f"inject=fsync:{kill(1)}"]
+    subprocess.run([*stop, skymodel.program, *words], capture_output=True)
+    assert b"MODEL_DATA" in Path("some.ms/table.dat").read_bytes()
+    assert "MODEL_DATA" not in ms.contents("some.ms")
+    skymodel(*words)
+    assert (ms.read("some.ms", "MODEL_DATA") == 2).all()
+
+
 def sweep_of(skymodel, *options):
     multi_ms("original.ms", (3, 4, 3))
     return Sweep([skymodel.program, "subtract", "obs.ms", write_model(), "--field=all", *options])

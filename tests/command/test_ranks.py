@@ -115,6 +115,13 @@ def test_a_measurement_set(ranks, count, rows, memory):
     assert ms.rubbish(name) == []
 
 
+def test_a_multi_ms(ranks):
+    parts = ms.join("obs.ms", [ms.write(f"{rows}.ms", RAGGED, rows=rows) for rows in (70, 31)])
+    ranks(2)("predict", "obs.ms", write_model(), "--memory", "30K")
+    for part in parts:
+        assert_close(flat(cells(part, "MODEL_DATA")), flat(model_cells(part)))
+
+
 def test_a_column_keeps_its_rows_of_other_fields(ranks):
     name = ms.write(fields=[(1.0, 0.5), (1.01, 0.49)])
     ms.add_column(name, "MODEL_DATA", np.full((24, 6, 2), 7, "c8"))

@@ -20,9 +20,9 @@ void require_usable_name(const std::filesystem::path& folder);
 /// False for the faults of the system, of a missing plugin, and of a column's type.
 bool shows_damage(const casa::AipsError& error);
 /// Says which of a table's files have a column that cannot be read.
-Damage damage_to(const casa::Table& table, const std::string& column);
+std::string damage_to(const casa::Table& table, const std::string& column);
 /// The same for a table that cannot be opened.
-Damage damage_to(const std::filesystem::path& folder, const casa::AipsError& error);
+std::string damage_to(const std::filesystem::path& folder, const casa::AipsError& error);
 
 /// With an axis of `rows` last, unless that is zero.
 inline casa::IPosition position_of(const CellShape& shape, std::size_t rows = 0) {

@@ -59,7 +59,7 @@ auto Column::checked(Read read) const try {
   return read();
 } catch (const casa::AipsError& error) {
   if (!shows_damage(error)) throw;
-  throw damage_to(column_->table(), name_);
+  throw Damage(damage_to(column_->table(), name_));
 }
 
 bool Column::holds_visibilities() const {

@@ -20,12 +20,12 @@ Manager manager_of(const Table& table, const std::string& column) {
       all, [&](const Manager& it) { return std::ranges::count(it.columns, column) > 0; });
 }
 
-ColumnDraft::ColumnDraft(const ColumnOrder& order, const LockedTable& table, const RowMap& map,
+ColumnDraft::ColumnDraft(const ColumnRequest& request, const LockedTable& table, const RowMap& map,
                          std::size_t part)
-    : order_(order),
+    : request_(request),
       revision_(table),
-      shown_(map.shown_rows(part, revision_.original().rows())),
-      source_(revision_.original()[order.header.description.column]) {
+      hidden_(map.hidden_rows(part, revision_.original().rows())),
+      source_(revision_.original()[request.header.description.column]) {
   const Table& original = revision_.original();
   if (original.has(destination_.column)) {
     replaced_ = manager_of(original, destination_.column);
@@ -40,16 +40,14 @@ ColumnDraft::ColumnDraft(const ColumnOrder& order, const LockedTable& table, con
 void ColumnDraft::visit_shapes(
     const std::function<void(std::size_t, const CellShape&)>& visit) const {
   const Table& table = revision_.original();
-  const Header& header = order_.header;
-  std::vector<CellShape> shapes;
-  for (std::size_t setup = 0; setup < header.description.setups.size(); ++setup) {
-    shapes.push_back(header.shape(setup));
-  }
+  const Header& header = request_.header;
+  std::vector<CellShape> shapes(header.description.setups.size());
+  for (std::size_t setup = 0; setup < shapes.size(); ++setup) shapes[setup] = header.shape(setup);
   const Column setup_ids = table["DATA_DESC_ID"];
   const Column flags = table["FLAG"];
   in_ranges(table, [&](IndexRange rows) {
     for (std::size_t row = rows.first; const int id : scalars<int>(setup_ids, rows)) {
-      if (shown_[row]) {
+      if (hidden_.empty() || !hidden_[row]) {
         visit(row, shapes[header.setup_of.at(id)]);
       } else if (const Column& pattern = source_->is_defined(row) ? *source_ : flags;
                  pattern.is_defined(row)) {
@@ -61,7 +59,7 @@ void ColumnDraft::visit_shapes(
 }
 
 void ColumnDraft::add_column(bool in_order) {
-  Storage storage = {.fixed_shape = source_->has_fixed_shape(), .shape = order_.header.shape(0)};
+  Storage storage = {.fixed_shape = source_->has_fixed_shape(), .shape = request_.header.shape(0)};
   CellShape previous;
   std::size_t changes = 0;
   visit_shapes([&](std::size_t, const CellShape& shape) {
@@ -82,7 +80,7 @@ void ColumnDraft::add_column(bool in_order) {
   }
 
   // A sorted reference table comes back to each tile many times.
-  const CachePlan& cache = order_.cache;
+  const CachePlan& cache = request_.cache;
   const std::size_t samples = in_order ? cache.samples : cache.most_bytes / sizeof(Sample) / 2;
   result_->cache(samples, cache.most_bytes);
   if (old_) old_->cache(samples, cache.most_bytes);
@@ -91,7 +89,7 @@ void ColumnDraft::add_column(bool in_order) {
 void ColumnDraft::require_data(const Block& block, std::size_t first,
                                std::span<const std::size_t> rows) const {
   if (destination_.model_only || source_->has_fixed_shape()) return;
-  const std::size_t width = order_.header.samples(block.extent.setup);
+  const std::size_t width = request_.header.samples(block.extent.setup);
   for (std::size_t index = first; index < first + rows.size(); ++index) {
     if (block.selected[index] == 0 || source_->is_defined(rows[index - first])) continue;
     if (std::ranges::count(std::span(&block.flags[index * width], width), 0) == 0) continue;
@@ -129,7 +127,7 @@ void ColumnDraft::write(const Block& block, std::size_t first, std::span<const s
   enum class From { result, old_column, filling };
 
   require_data(block, first, rows);
-  const CellShape shape = order_.header.shape(block.extent.setup);
+  const CellShape shape = request_.header.shape(block.extent.setup);
   const std::size_t width = samples_in(shape);
   const auto& samples = std::get<std::vector<Sample>>(block.data);
   const bool block_has_old = !destination_.model_only && destination_.column == source_->name();
@@ -155,7 +153,7 @@ void ColumnDraft::write(const Block& block, std::size_t first, std::span<const s
 }
 
 Record ColumnDraft::record() const {
-  const HistoryTable& history = order_.header.history;
+  const HistoryTable& history = request_.header.history;
   Record record;
   if (!destination_.model_only) {
     record = read_record(*source_, history);
@@ -163,15 +161,15 @@ Record ColumnDraft::record() const {
     // A prediction's entries say which rows they replace.
     record = read_record(*old_, history);
   }
-  record.insert(record.end(), order_.history.begin(), order_.history.end());
+  record.insert(record.end(), request_.history.begin(), request_.history.end());
   if (!kept_rows_ || destination_.model_only) return record;
   return with_kept_rows(record, read_record(*old_, history));
 }
 
 void ColumnDraft::write_hidden_rows(Record& record) {
   std::set<const Column*> origins;  // Null for the fill.
-  for (std::size_t row = 0; row < shown_.size(); ++row) {
-    if (shown_[row] || !result_->is_defined(row)) continue;
+  for (std::size_t row = 0; row < hidden_.size(); ++row) {
+    if (!hidden_[row] || !result_->is_defined(row)) continue;
     const CellShape shape = result_->shape(row);
     const Column* from = nullptr;
     if (old_ && require_shape(*old_, row, shape)) {
@@ -184,7 +182,7 @@ void ColumnDraft::write_hidden_rows(Record& record) {
   }
   for (const Column* from : origins) {
     record = with_other_rows(
-        record, from != nullptr ? read_record(*from, order_.header.history) : Record());
+        record, from != nullptr ? read_record(*from, request_.header.history) : Record());
   }
 }
 

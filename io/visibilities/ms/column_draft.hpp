@@ -8,7 +8,7 @@
 namespace skymodel::io::ms {
 
 /// What all the parts of a set are to get.
-struct ColumnOrder {
+struct ColumnRequest {
   const Header& header;
   Destination destination;
   std::vector<std::string> history;
@@ -20,7 +20,7 @@ Manager manager_of(const Table& table, const std::string& column);
 /// The result's column and its record, in a Revision of one plain table.
 class ColumnDraft {
  public:
-  ColumnDraft(const ColumnOrder& order, const LockedTable& table, const RowMap& map,
+  ColumnDraft(const ColumnRequest& request, const LockedTable& table, const RowMap& map,
               std::size_t part);
 
   /// Takes the block's rows from `first` on, which are `rows` of this table.
@@ -44,10 +44,10 @@ class ColumnDraft {
   void write_hidden_rows(Record& record);
   Record record() const;
 
-  const ColumnOrder& order_;
-  const Destination& destination_ = order_.destination;
+  const ColumnRequest& request_;
+  const Destination& destination_ = request_.destination;
   Revision revision_;
-  std::vector<bool> shown_;  ///< For each row, whether the set has it.
+  std::vector<bool> hidden_;  ///< As RowMap gives them.
   std::size_t unwritten_ = 0;
   std::optional<Manager> replaced_;  ///< Of the column that has the name now.
 

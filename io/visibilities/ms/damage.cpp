@@ -21,7 +21,7 @@ bool is_last_cell_readable(const casa::Table& table, const std::string& column) 
   return false;
 }
 
-Damage damage_to_plain(const casa::Table& table, const std::string& column) {
+std::string damage_to_plain(const casa::Table& table, const std::string& column) {
   const std::string stem =
       "table.f" + std::to_string(table.findDataManager(column, true)->sequenceNr());
   std::filesystem::path folder = table.tableName().c_str();
@@ -29,7 +29,7 @@ Damage damage_to_plain(const casa::Table& table, const std::string& column) {
   if (is_symlink(folder / stem) && folder.filename() == "original") {
     folder = folder.parent_path().parent_path();
   }
-  return Damage("the column " + column + " cannot be read from " + (folder / stem).string() + "*");
+  return "the column " + column + " cannot be read from " + (folder / stem).string() + "*";
 }
 
 }  // namespace
@@ -46,7 +46,7 @@ bool shows_damage(const casa::AipsError& error) {
   return !error.getMesg().contains("write error") && !error.getMesg().contains("Shared library");
 }
 
-Damage damage_to(const casa::Table& table, const std::string& column) {
+std::string damage_to(const casa::Table& table, const std::string& column) {
   const casa::Block<casa::String> parts = table.getPartNames(true);
   if (parts[0] == table.tableName()) return damage_to_plain(table, column);
   for (const casa::String& name : parts) {
@@ -55,17 +55,17 @@ Damage damage_to(const casa::Table& table, const std::string& column) {
       return damage_to_plain(part, column);
     }
   }
-  return Damage("the column " + column + " cannot be read from one of its parts");
+  return "the column " + column + " cannot be read from one of its parts";
 }
 
-Damage damage_to(const std::filesystem::path& folder, const casa::AipsError& error) {
+std::string damage_to(const std::filesystem::path& folder, const casa::AipsError& error) {
   const std::string text = error.what();
   const std::size_t name = text.rfind("/table.");
   const std::size_t start = text.find('/');
   if (name == std::string::npos) {
-    return Damage(folder.string() + " cannot be opened (" + text + ")");
+    return folder.string() + " cannot be opened (" + text + ")";
   }
-  return Damage(text.substr(start, text.find_first_of(" :\n", name) - start) + " cannot be read");
+  return text.substr(start, text.find_first_of(" :\n", name) - start) + " cannot be read";
 }
 
 }  // namespace skymodel::io::ms

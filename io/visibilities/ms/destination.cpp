@@ -102,8 +102,7 @@ std::set<int> with_virtual_models(const Parts& parts, const std::vector<const Fi
 bool hides_rows(const Parts& parts) {
   const RowMap map(parts);
   for (std::size_t part = 0; const LockedTable& table : parts.tables()) {
-    const std::vector<bool> shown = map.shown_rows(part++, Table::open(table.folder).rows());
-    if (std::find(shown.begin(), shown.end(), false) != shown.end()) return true;
+    if (!map.hidden_rows(part++, Table::open(table.folder).rows()).empty()) return true;
   }
   return false;
 }

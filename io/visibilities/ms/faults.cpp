@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/base/text.hpp"
+#include "io/text/parse.hpp"
 #include "io/visibilities/ms/header.hpp"
 
 // The keywords and columns of the standard that would change the model, and are not applied.
@@ -16,7 +17,7 @@ std::string frame_label(const Column& column) {
 }
 
 bool is_among(const std::string& label, std::initializer_list<std::string_view> names) {
-  return std::ranges::count(names, lower_case(label)) > 0;
+  return is_one_of(lower_case(label), names);
 }
 
 bool has_nonzero(const Table& table, const std::string& name) {

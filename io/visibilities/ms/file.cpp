@@ -52,7 +52,7 @@ class MeasurementSet : public VisibilityFile {
     return at_set(description().path, ErrorKind::system, [&] {
       return std::make_unique<Output>(
           parts_, histories_,
-          ColumnOrder{header_, destination, history, reader_.plan(memory, block_memory())});
+          ColumnRequest{header_, destination, history, reader_.plan(memory, block_memory())});
     });
   }
 

@@ -31,8 +31,8 @@ void add_history_row(Table& table, const std::string& message, const std::string
   put("MESSAGE", message);
 }
 
-Output::Output(const Parts& parts, std::span<const LockedTable> histories, ColumnOrder order)
-    : parts_(parts), map_(parts), order_(std::move(order)), drafts_(parts.tables().size()) {
+Output::Output(const Parts& parts, std::span<const LockedTable> histories, ColumnRequest request)
+    : parts_(parts), map_(parts), request_(std::move(request)), drafts_(parts.tables().size()) {
   for (const LockedTable& table : histories) draft_history(table);
   in_part(0, [](ColumnDraft&) {});
 }
@@ -45,23 +45,23 @@ void Output::draft_history(const LockedTable& table) {
   }
   // One line, which does not pass for a record of every column.
   std::string message =
-      fmt::format("{} from {}: {}", order_.destination.column, order_.header.description.column,
-                  fmt::join(order_.history, " "));
+      fmt::format("{} from {}: {}", request_.destination.column, request_.header.description.column,
+                  fmt::join(request_.history, " "));
   std::ranges::replace(message, '\n', ' ');
-  add_history_row(revision.draft(), message, order_.destination.command_line);
+  add_history_row(revision.draft(), message, request_.destination.command_line);
   revision.seal();
 }
 
 void Output::in_part(std::size_t part, const std::function<void(ColumnDraft&)>& work) {
   const LockedTable& table = parts_.tables()[part];
   parts_.at(table.folder, ErrorKind::system, [&] {
-    if (!drafts_[part]) drafts_[part] = std::make_unique<ColumnDraft>(order_, table, map_, part);
+    if (!drafts_[part]) drafts_[part] = std::make_unique<ColumnDraft>(request_, table, map_, part);
     work(*drafts_[part]);
   });
 }
 
 void Output::write(const Block& block) {
-  at_set(order_.destination.path, ErrorKind::system, [&] {
+  at_set(request_.destination.path, ErrorKind::system, [&] {
     std::vector<std::size_t> rows;
     for (std::size_t first = 0; first < block.extent.rows; first += rows.size()) {
       const std::size_t part = map_.place_of(block.row_numbers[first]).part;
@@ -80,13 +80,13 @@ void Output::write(const Block& block) {
 }
 
 void Output::finish() {
-  at_set(order_.destination.path, ErrorKind::system, [&] {
+  at_set(request_.destination.path, ErrorKind::system, [&] {
     std::vector<Revision*> revisions;
     for (std::size_t part = 0; part < drafts_.size(); ++part) {
       in_part(part, &ColumnDraft::seal);
       revisions.push_back(&drafts_[part]->revision());
     }
-    parts_.show_column(order_.destination.column);
+    parts_.show_column(request_.destination.column);
     Revision::commit(revisions);
     for (Revision& history : histories_) Revision::commit(std::array{&history});
   });

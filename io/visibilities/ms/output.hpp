@@ -12,7 +12,7 @@ void add_history_row(Table& table, const std::string& message, const std::string
 /// Writes a column to every part of a Measurement Set, and a row to each HISTORY.
 class Output : public BlockSink {
  public:
-  Output(const Parts& parts, std::span<const LockedTable> histories, ColumnOrder order);
+  Output(const Parts& parts, std::span<const LockedTable> histories, ColumnRequest request);
 
   void write(const Block& block) override;
   void finish() override;
@@ -25,7 +25,7 @@ class Output : public BlockSink {
 
   const Parts& parts_;
   RowMap map_;
-  ColumnOrder order_;
+  ColumnRequest request_;
   std::vector<std::unique_ptr<ColumnDraft>> drafts_;
   std::deque<Revision> histories_;
 };

@@ -184,12 +184,15 @@ std::vector<IndexRange> RowMap::rows_in(std::size_t part) const {
   return rows;
 }
 
-std::vector<bool> RowMap::shown_rows(std::size_t part, std::size_t all_rows) const {
-  std::vector<bool> shown(all_rows);
-  for (const auto [first, count] : rows_in(part)) {
-    std::fill_n(shown.begin() + static_cast<std::ptrdiff_t>(first), count, true);
+std::vector<bool> RowMap::hidden_rows(std::size_t part, std::size_t all_rows) const {
+  const std::vector<IndexRange> shown = rows_in(part);
+  if (shown.size() == 1 && shown.front().count == all_rows) return {};
+  std::vector<bool> hidden(all_rows, true);
+  for (const auto [first, count] : shown) {
+    std::fill_n(hidden.begin() + static_cast<std::ptrdiff_t>(first), count, false);
   }
-  return shown;
+  if (std::ranges::none_of(hidden, std::identity())) hidden.clear();
+  return hidden;
 }
 
 }  // namespace skymodel::io::ms

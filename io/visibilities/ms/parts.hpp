@@ -58,8 +58,8 @@ class RowMap {
   Place place_of(std::size_t row) const;
   /// A part's rows in the set's order, which may pass some over and repeat others.
   std::vector<IndexRange> rows_in(std::size_t part) const;
-  /// For each row of a part, whether the set has it.
-  std::vector<bool> shown_rows(std::size_t part, std::size_t all_rows) const;
+  /// For each row of a part, whether the set leaves it out. Empty if it leaves out none.
+  std::vector<bool> hidden_rows(std::size_t part, std::size_t all_rows) const;
 
  private:
   struct Run {

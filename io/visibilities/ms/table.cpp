@@ -36,8 +36,8 @@ casa::TSMOption cached_tiles() {
 }
 
 casa::ColumnDesc description_of(const std::string& name, const ColumnKind& kind) {
-  const auto of_type = [&](auto value) -> casa::ColumnDesc {
-    using Value = decltype(value);
+  const auto of_type = [&](const auto& value) -> casa::ColumnDesc {
+    using Value = std::decay_t<decltype(value)>;
     if (kind.axes == 0) return casa::ScalarColumnDesc<Value>(name);
     if (kind.shape.empty()) return casa::ArrayColumnDesc<Value>(name, kind.axes);
     return casa::ArrayColumnDesc<Value>(
@@ -84,7 +84,7 @@ Table::Table(std::filesystem::path folder, bool scratch) : folder_(std::move(fol
         folder_.string(), lock, scratch ? casa::Table::Update : casa::Table::Old, cached_tiles());
   } catch (const casa::AipsError& error) {
     if (scratch || !shows_damage(error)) throw;
-    throw damage_to(folder_, error);
+    throw Damage(damage_to(folder_, error));
   }
   if (scratch) table_->markForDelete();
 }
@@ -256,7 +256,7 @@ void Table::remove_manager(const Manager& old, const std::vector<std::string>& c
       }
     } catch (const casa::AipsError& error) {
       if (!shows_damage(error)) throw;
-      throw damage_to(*original.table_, columns.front());
+      throw Damage(damage_to(*original.table_, columns.front()));
     }
   }
 
