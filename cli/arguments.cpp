@@ -70,7 +70,7 @@ void add_selector_options(const Group& command, std::vector<io::Selector>& selec
   constexpr auto kinds = std::to_array<Kind>({
       {name, "PATTERN", "With a name such as 's0c*'. May be repeated", true},
       {patch, "PATTERN", "In a patch such as 'Cyg*'. May be repeated", true},
-      {cone, "RA,DEC,RADIUS", "Within a radius such as 0.5deg or 2mas. May be repeated", true},
+      {cone, "RA,DEC,RADIUS", "Or centre,RADIUS, such as centre,2mas. May be repeated", true},
       {region, "FILE", "In a DS9 region. May be repeated", true},
       {min_flux, "FLUX", "With |I| of at least 0.01, say, or 10mJy", false},
       {brightest, "N", "The N brightest of those that pass the tests above", false},
@@ -285,6 +285,10 @@ class Commands {
     command.require("FILE");
     add_opening_options(command, options_);
     add_model_options(command, options_.model);
+    command.under("Models").value(
+        "--centre", "RA,DEC[,B1950]", "The phase centre, for cones and regions",
+        [this](Text text) { arguments_.conversion.centre = parse_framed_direction(text); });
+    add_selector_options(command, options_.selectors);
   }
 
   void add_convert() {

@@ -1,13 +1,15 @@
-#include <map>
+#include <algorithm>
 #include <numeric>
 
 #include <fmt/format.h>
 
 #include "cli/summary.hpp"
 #include "core/base/text.hpp"
+#include "core/base/units.hpp"
 #include "core/sky/image.hpp"
 #include "core/sky/polarisation.hpp"
 #include "io/sky/image/components.hpp"
+#include "io/sky/selection/patches.hpp"
 #include "io/sky/writers.hpp"
 #include "pipeline/history/history.hpp"
 
@@ -27,7 +29,7 @@ void describe_shapes(const SkyModel& sky, Report& report) {
   }
   const std::size_t total = std::reduce(counts.begin(), counts.end());
   report.set("components", total);
-  report.line("components", "{}: {}", total, fmt::join(present, ", "));
+  report.line("components", "{}{}{}", total, total > 0 ? ": " : "", fmt::join(present, ", "));
 }
 
 void describe_traits(const io::ModelFile& model, Report& report) {
@@ -57,21 +59,28 @@ void describe_traits(const io::ModelFile& model, Report& report) {
 }
 
 void describe_patches(const SkyModel& sky, Report& report) {
-  std::map<std::string_view, std::size_t> sizes;
-  for (const Component& it : sky.components) {
-    if (!it.patch.empty()) ++sizes[it.patch];
-  }
-  constexpr std::size_t most_shown = 8;
-  std::vector<std::string> names;
-  std::vector<std::string> shown;
-  for (const auto& [name, size] : sizes) {
-    names.emplace_back(name);
-    if (shown.size() < most_shown) shown.push_back(fmt::format("{} ({})", name, size));
-  }
+  constexpr std::size_t most_shown = 100;
+  const std::vector<io::Patch> patches = io::patches_of(sky);
+  std::vector<std::string> names(patches.size());
+  std::ranges::transform(patches, names.begin(), &io::Patch::name);
   report.set("patches", names);
-  if (names.empty()) return;
-  report.line("patches", "{}: {}{}", names.size(), fmt::join(shown, ", "),
-              names.size() > most_shown ? ", and more that --json lists" : "");
+  report.set("patch_details", std::vector<std::string>());
+  if (patches.empty()) return;
+  report.line("patches", "{}{}", patches.size(),
+              patches.size() > most_shown ? ", more than are shown here; --json lists all" : "");
+  for (std::size_t index = 0; index < patches.size(); ++index) {
+    const auto& [name, components, flux, centre] = patches[index];
+    const std::string key = fmt::format("patch_details/{}/", index);
+    report.set(key + "name", name);
+    report.set(key + "components", components);
+    report.set(key + "flux", flux);
+    report.set(key + "ra", centre.ra / degree);
+    report.set(key + "dec", centre.dec / degree);
+    report.set(key + "frame", std::string(to_string(centre.frame)));
+    if (index >= most_shown) continue;
+    report.line("patch", "{}  {}  {:.6g} Jy  {}", quote(name), to_string(centre), flux,
+                counted(components, "component"));
+  }
 }
 
 void describe_setting(const io::ModelFile& model, Report& report) {

@@ -5,6 +5,7 @@
 #include "cli/page.hpp"
 #include "cli/summary.hpp"
 #include "core/base/fail.hpp"
+#include "io/sky/selection/selection.hpp"
 #include "pipeline/checks/warning_log.hpp"
 
 namespace skymodel::cli {
@@ -15,7 +16,9 @@ bool holds_visibilities(const std::filesystem::path& path) {
   return path.extension() != ".skyh5" && io::is_visibility_file(path);
 }
 
-Report describe(const io::Paths& paths, const io::FileOptions& options, io::WarningLog& log) {
+Report describe(const Arguments& arguments, io::WarningLog& log) {
+  const io::Paths& paths = arguments.models;
+  const io::FileOptions& options = arguments.options;
   const auto require_one = [](std::size_t count) {
     if (count == 1) return;
     fail(ErrorKind::usage,
@@ -27,17 +30,21 @@ Report describe(const io::Paths& paths, const io::FileOptions& options, io::Warn
     const auto file = io::open_visibility_file(
         paths.front(), {.column = options.data_column, .wait = options.wait});
     for (const Warning& it : file->description().warnings) log.warn(it.at(paths.front().string()));
+    if (!options.selectors.empty()) {
+      log.warn(warning("no-effect", "selectors have no effect, since this is not a model"));
+    }
     return describe_visibilities(*file);
   }
-  const std::vector<io::ModelFile> models = io::read_model_files(paths, options.model);
+  std::vector<io::ModelFile> models = io::read_model_files(paths, options.model);
   require_one(models.size());
+  log.warn(io::choose_components(models, options, arguments.conversion.centre));
   log.warn(models.front().warnings);
   return describe_model(models.front());
 }
 
-Report report_files(const io::Paths& paths, const io::FileOptions& options) {
-  io::WarningLog log(options);
-  Report report = describe(paths, options, log);
+Report report_files(const Arguments& arguments) {
+  io::WarningLog log(arguments.options);
+  Report report = describe(arguments, log);
   log.check();
   report.warnings(list_of(log.all(), &Warning::text), list_of(log.all(), &Warning::code));
   return report;
@@ -97,7 +104,7 @@ Report run_alone(const Arguments& arguments) {
     case Command::simulate:
       return report_operation(io::simulate(arguments.simulation, options), arguments);
     case Command::info:
-      return report_files(arguments.models, options);
+      return report_files(arguments);
     case Command::convert:
       return report_conversion(io::convert(arguments.models, arguments.conversion, options),
                                arguments);

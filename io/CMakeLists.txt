@@ -1,4 +1,5 @@
 pkg_check_modules(CFITSIO REQUIRED IMPORTED_TARGET cfitsio)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-cpp)
 find_package(ZLIB REQUIRED)
 
 add_library(skymodel_io_model STATIC
@@ -22,8 +23,10 @@ add_library(skymodel_io_model STATIC
   sky/list/component.cpp
   sky/list/format.cpp
   sky/list/reader.cpp
+  sky/list/spreadsheet.cpp
   sky/model_file.cpp
   sky/readers.cpp
+  sky/table/ecsv.cpp
   sky/table/find_header.cpp
   sky/table/header.cpp
   sky/table/reader.cpp
@@ -31,14 +34,17 @@ add_library(skymodel_io_model STATIC
   text/input_file.cpp
   text/line_reader.cpp
   text/parse.cpp
-  text/quantities.cpp)
+  text/quantities.cpp
+  text/unit_names.cpp)
 target_link_libraries(skymodel_io_model PUBLIC skymodel_astrometry skymodel_core
-                      PRIVATE PkgConfig::CFITSIO Threads::Threads ZLIB::ZLIB)
+                      PRIVATE PkgConfig::CFITSIO PkgConfig::YAML Threads::Threads ZLIB::ZLIB)
 
 add_library(skymodel_io_choice STATIC
   regions/area.cpp
   regions/region_file.cpp
   sky/selection/criterion.cpp
+  sky/selection/near_misses.cpp
+  sky/selection/patches.cpp
   sky/selection/ranking.cpp
   sky/selection/selection.cpp)
 target_link_libraries(skymodel_io_choice PUBLIC skymodel_io_model)

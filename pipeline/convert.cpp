@@ -147,7 +147,7 @@ Summary convert(const Paths& models, const Conversion& conversion, const FileOpt
   }
   Summary summary = {.output = options.output};
   WarningLog log(options);
-  log.warn(choose_components(files, options.selectors, conversion.centre));
+  log.warn(choose_components(files, options, conversion.centre));
   for (const ModelFile& file : files) {
     summary.flux += total_flux(file);
     summary.components_left_out += file.components_left_out;

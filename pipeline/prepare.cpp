@@ -35,7 +35,7 @@ std::vector<ModelMark> choose_and_mark(std::vector<ModelFile>& models, const Sel
   const int threads = thread_count(options.compute);
   std::map<std::filesystem::path, std::uint64_t> wholes;
   for (const ModelFile& model : models) wholes[model.path] = fingerprint_value(model, threads);
-  std::ranges::for_each(choose_components(models, options.selectors, sole_centre(selection)), warn);
+  std::ranges::for_each(choose_components(models, options, sole_centre(selection)), warn);
   std::vector<ModelMark> marks;
   for (const ModelFile& model : models) {
     const std::uint64_t whole = wholes.at(model.path);
@@ -131,7 +131,10 @@ PreparedModel prepare_model(Operation operation, std::vector<ModelFile> models,
 
   // This comes after the marking, so that the fingerprint is the same with any data.
   prepared.cuts_at_horizon = fit_to_fields(models, selection, warn);
-  if (operation == Operation::add || (operation == Operation::subtract && !options.again)) {
+  const bool may_repeat = operation == Operation::predict ||
+                          (operation == Operation::subtract && options.again) ||
+                          std::ranges::none_of(models, has_components);
+  if (!may_repeat) {
     consult_history(operation, models, marks, selection, warn);
   }
   prepared.sky = joined(std::move(models));

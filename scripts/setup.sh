@@ -5,7 +5,7 @@ build_packages=(
   g++ cmake ninja-build pkg-config
   casacore-dev fonts-dejavu-core libcereal-dev libcfitsio-dev libcli11-dev liberfa-dev libfftw3-dev
   libfftw3-mpi-dev libfmt-dev libfreetype-dev libhdf5-dev liblzf-dev libopenmpi-dev libpng-dev
-  nlohmann-json3-dev zlib1g-dev
+  libyaml-cpp-dev nlohmann-json3-dev zlib1g-dev
 )
 test_packages=(
   ccache gfortran libgtest-dev libgmock-dev lld openmpi-bin procps python3-dev python3-venv strace time

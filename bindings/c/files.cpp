@@ -3,6 +3,12 @@
 #include "bindings/c/boundary.hpp"
 
 int skymodel_model_add_files(skymodel_model* model, const char* const* paths, size_t count) {
+  const skymodel_model_options defaults = {sizeof defaults, 0, 0};
+  return skymodel_model_add_files_with(model, paths, count, &defaults);
+}
+
+int skymodel_model_add_files_with(skymodel_model* model, const char* const* paths, size_t count,
+                                  const skymodel_model_options* options) {
   using namespace skymodel;
   return c::guarded([&] {
     SkyModel& sky = c::required(model, "the model").sky;
@@ -10,7 +16,9 @@ int skymodel_model_add_files(skymodel_model* model, const char* const* paths, si
     for (const char* path : std::span(&c::required(paths, "the list of paths"), count)) {
       files.emplace_back(&c::required(path, "a path"));
     }
-    SkyModel more = io::read_models(files);
+    const skymodel_model_options given = c::sized(options, "the options");
+    SkyModel more = io::read_models(
+        files, {.drop_invalid = given.drop_invalid != 0, .allow_empty = given.allow_empty != 0});
     // Room is made first, so that a failure adds nothing.
     sky.components.reserve(sky.components.size() + more.components.size());
     sky.images.reserve(sky.images.size() + more.images.size());

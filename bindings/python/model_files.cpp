@@ -34,13 +34,14 @@ nb::tuple read_model(const io::Paths& paths, nb::dict given) {
 }
 
 nb::tuple select_from(nb::handle packed, nb::handle listed, nb::handle given_centre,
-                      bool /*allow_empty*/) {
+                      bool allow_empty) {
   const PackedModel model(packed);
-  const std::vector<io::Selector> selectors = selectors_from(listed);
+  const io::FileOptions options = {.model = {.allow_empty = allow_empty},
+                                   .selectors = selectors_from(listed)};
   const std::optional<Direction> centre = centre_from(given_centre);
   return tables_and_images(without_gil([&] {
     std::vector<io::ModelFile> files = io::as_model_files(model.unpack());
-    warn_of(io::choose_components(files, selectors, centre));
+    warn_of(io::choose_components(files, options, centre));
     return io::joined(std::move(files));
   }));
 }

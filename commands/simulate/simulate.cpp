@@ -48,6 +48,7 @@ class NoiseSource : public BlockSource {
                                 .cells = schedule.rows() * channels_}},
                     .setups = {setup}};
     const Array& array = schedule.array;
+    description_.warnings = array.warnings;
     for (const LocalAntenna& antenna : array.antennas) {
       Vector3 position = itrf_from_local(array.site, antenna.position);
       std::ranges::transform(position, itrf_position(array.site), position.begin(), std::plus());

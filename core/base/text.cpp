@@ -7,6 +7,21 @@
 #include "core/base/units.hpp"
 
 namespace skymodel {
+namespace {
+
+/// With up to `decimals` in the seconds. The last four are left out where they are zero.
+std::string sexagesimal(double size, char unit, int decimals) {
+  // Round first, so that 59.99999996 seconds carry into the minute.
+  const long long second = std::llround(std::pow(10.0, decimals));
+  const long long ticks = std::llround(size * 3600 * static_cast<double>(second));
+  const long long seconds = ticks / second % (3600LL * (unit == 'h' ? 24 : 360));
+  std::string text = fmt::format("{:02}{}{:02}m{:02}.{:0{}}", seconds / 3600, unit,
+                                 seconds / 60 % 60, seconds % 60, ticks % second, decimals);
+  for (int spare = 4; spare > 0 && text.back() == '0'; --spare) text.pop_back();
+  return text + 's';
+}
+
+}  // namespace
 
 std::string quote(std::string_view text) {
   constexpr std::size_t longest = 200;
@@ -22,13 +37,9 @@ std::string lower_case(std::string_view text) {
 }
 
 std::string to_string(const Direction& direction) {
-  // Round first, so that 59.9996 seconds carry into the minute.
-  constexpr long long day = 86'400'000;
-  const long long ra = (std::llround(direction.ra / hour * 3'600'000) % day + day) % day;
-  const long long dec = std::llround(std::abs(direction.dec) / arcsecond * 100);
-  return fmt::format("{:02}h{:02}m{:02}.{:03}s {}{:02}d{:02}m{:02}.{:02}s {}", ra / 3'600'000,
-                     ra / 60'000 % 60, ra / 1000 % 60, ra % 1000, direction.dec < 0 ? '-' : '+',
-                     dec / 360'000, dec / 6000 % 60, dec / 100 % 60, dec % 100,
+  const double ra = direction.ra - 2 * pi * std::floor(direction.ra / (2 * pi));
+  return fmt::format("{} {}{} {}", sexagesimal(ra / hour, 'h', 7), direction.dec < 0 ? '-' : '+',
+                     sexagesimal(std::abs(direction.dec) / degree, 'd', 6),
                      to_string(direction.frame));
 }
 

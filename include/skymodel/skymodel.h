@@ -95,12 +95,21 @@ typedef struct skymodel_model skymodel_model;
 int skymodel_model_create(skymodel_model** model);
 void skymodel_model_destroy(skymodel_model* model);
 
+/* Each is the command's flag of the same name, and is set if it is not zero. */
+typedef struct skymodel_model_options {
+  size_t size;
+  int allow_empty;
+  int drop_invalid;
+} skymodel_model_options;
+
 /* Values are checked when a plan is made. */
 int skymodel_model_add_component(skymodel_model* model, const skymodel_component* component);
 int skymodel_model_add_image(skymodel_model* model, const skymodel_image* image);
 /* In any format that the command reads. Give the planes of one model image together, as on the
- * command line. This one function is in libskymodel-io. */
+ * command line. These two functions are in libskymodel-io. */
 int skymodel_model_add_files(skymodel_model* model, const char* const* paths, size_t count);
+int skymodel_model_add_files_with(skymodel_model* model, const char* const* paths, size_t count,
+                                  const skymodel_model_options* options);
 
 /* ---- The data ---- */
 

@@ -54,7 +54,9 @@ Area::Area(Outline outline, const TangentPlane& axes, double half_width, double 
     : outline_(outline),
       axes_(axes),
       least_cosine_(cosine_beyond(std::hypot(half_width, half_height))),
-      size_{half_width, half_height} {}
+      size_{half_width, half_height} {
+  if (half_width == 0 || (outline != Outline::circle && half_height == 0)) least_cosine_ = INFINITY;
+}
 
 Area::Area(std::span<const UnitVector> corners) {
   UnitVector middle = {};
@@ -112,6 +114,16 @@ bool Region::contains(const UnitVector& direction) const {
   const auto holds = [&](const Area& area) { return area.contains(direction); };
   return (included.empty() || std::ranges::any_of(included, holds)) &&
          std::ranges::none_of(excluded, holds);
+}
+
+double Region::distance_to(const UnitVector& direction) const {
+  if (included.empty()) return INFINITY;
+  double least_square = 4;
+  for (const Area& area : included) {
+    const UnitVector chord = weighted_sum(1, direction, -1, area.centre());
+    least_square = std::min(least_square, dot(chord, chord));
+  }
+  return 2 * std::asin(std::sqrt(least_square) / 2);
 }
 
 }  // namespace skymodel::io

@@ -36,12 +36,13 @@ class Area {
  public:
   enum class Outline { circle, ellipse, box, polygon };
 
-  /// A circle has only a half-width.
+  /// A circle has only a half-width. An area of no size holds nothing, not even its centre.
   Area(Outline outline, const TangentPlane& axes, double half_width, double half_height = 0);
   /// A polygon, whose sides are great circles. Throws unless it lies within a hemisphere.
   explicit Area(std::span<const UnitVector> corners);
 
   bool contains(const UnitVector& direction) const;
+  const UnitVector& centre() const { return axes_.centre; }
 
  private:
   struct Point {
@@ -60,6 +61,9 @@ class Area {
 /// What lies in any included area, or anywhere if there is none, and in no excluded one.
 struct Region {
   bool contains(const UnitVector& direction) const;
+
+  /// The angle to the nearest centre of an included area, or infinity if there is none.
+  double distance_to(const UnitVector& direction) const;
 
   Frame frame = Frame::j2000;
   std::vector<Area> included = {};

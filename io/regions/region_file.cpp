@@ -34,25 +34,38 @@ bool is_annotation(Words words) {
          (words.size() > 1 && words[1] == "point");
 }
 
-/// Takes properties from the front of `line`, up to a semicolon. Returns them without their blanks
-/// and their quoted text, which may hold anything.
-std::string take_properties(std::string_view& line) {
-  std::string properties;
-  while (!line.empty() && line.front() != ';') {
-    const char c = line.front();
-    std::size_t last = 0;
-    if (c == '{' || c == '"' || c == '\'') {
-      last = std::min(line.find(c == '{' ? '}' : c, 1), line.size() - 1);
-    } else if (!is_blank(c)) {
-      properties += c;
-    }
-    line.remove_prefix(last + 1);
-  }
-  return properties;
+/// The properties that say what a shape means. All the others say how to draw it.
+struct Properties {
+  std::optional<bool> include;
+  std::string system;  ///< From funtools' "coordsys".
+};
+
+bool switch_in(std::string_view word) {
+  if (const auto number = to_number(word)) return *number != 0;
+  if (is_one_of(word, {"yes", "y", "on", "true"})) return true;
+  if (is_one_of(word, {"no", "n", "off", "false"})) return false;
+  fail(ErrorKind::input, "include is {}; it must be 1 or 0", quote(word));
 }
 
-bool includes(std::string_view properties, bool by_default) {
-  return contains(properties, "include=1") || (by_default && !contains(properties, "include=0"));
+/// Takes them from the front of `line`, up to a semicolon. Quoted text may hold anything.
+Properties take_properties(std::string_view& line) {
+  std::string unquoted;
+  while (!line.empty() && line.front() != ';') {
+    const char c = line.front();
+    const bool opens = c == '{' || c == '"' || c == '\'';
+    unquoted += opens ? " {} " : c == '=' ? " = " : line.substr(0, 1);
+    line.remove_prefix(1 +
+                       (opens ? std::min(line.find(c == '{' ? '}' : c, 1), line.size() - 1) : 0));
+  }
+  Properties properties;
+  const std::vector<std::string_view> all_words = split_words(unquoted, " \t,#");
+  for (Words words = all_words; words.size() > 1; words = words.subspan(1)) {
+    const bool assigns = words.size() > 2 && words[1] == "=";
+    const std::string_view value = words[assigns ? 2 : 1];
+    if (words[0] == "include" && assigns) properties.include = switch_in(value);
+    if (words[0] == "coordsys" || (words[0] == "wcs" && value == "wcs0")) properties.system = value;
+  }
+  return properties;
 }
 
 void require_sky_units(std::string_view word) {
@@ -63,8 +76,8 @@ void require_sky_units(std::string_view word) {
 
 double size_in(std::string_view word) {
   require_sky_units(word);
-  const double size = to_angular_size(word).value_or(0);
-  if (size <= 0 || size > 2 * pi) {
+  const double size = to_angular_size(word).value_or(-1);
+  if (size < 0 || size > 2 * pi) {
     fail(ErrorKind::input, "{} is not a size on the sky, such as 30\", 0.5' or 0.01 in degrees",
          quote(word));
   }
@@ -72,65 +85,103 @@ double size_in(std::string_view word) {
 }
 
 /// "23 59 36,60 00 00" would otherwise pass for six numbers in degrees. `values` lie in one text.
-void require_one_separator(Words values) {
-  std::size_t commas = 0;
-  for (std::size_t index = 1; index < values.size(); ++index) {
-    const std::span gap(std::to_address(values[index - 1].end()),
-                        std::to_address(values[index].begin()));
-    commas += std::ranges::count(gap, ',') > 0 ? 1 : 0;
+void require_no_blanks_in_angles(Words values) {
+  if (values.empty()) return;
+  const std::string_view text(std::to_address(values.front().begin()),
+                              std::to_address(values.back().end()));
+  if (!contains(text, ",")) return;
+  for (const std::string_view group : split_words(text, ",")) {
+    const std::vector<std::string_view> words = split_words(group);
+    if (words.size() != 3 && words.size() != 6) continue;
+    if (!to_sexagesimal(fmt::format("{}:{}:{}", words[0], words[1], words[2]))) continue;
+    fail(ErrorKind::input,
+         "with both blanks and commas in the shape, {} could be sexagesimal or separate numbers; "
+         "write colons, as in 23:59:36, or commas",
+         quote(trim(group)));
   }
-  if (commas == 0 || commas + 1 == values.size()) return;
-  fail(ErrorKind::input,
-       "both blanks and commas separate the shape's numbers; use only one of them, and write "
-       "sexagesimal with colons, as in 23:59:36");
+}
+
+/// "-composite(...)", with or without the # that DS9 writes before it.
+bool is_excluded_composite(std::string_view line) {
+  if (line.starts_with('#')) line = trim(line.substr(1));
+  return line.starts_with("-composite(");
 }
 
 class RegionReader {
  public:
-  void read(std::string_view text) {
-    const std::string lower = lower_case(text);
+  void read(const Line& given) {
+    const std::string lower = lower_case(given.text);
+    line_number_ = given.number;
     std::string_view line = trim(lower);
     if (line.starts_with("#crtf")) {
       fail(ErrorKind::unsupported, "this is a CASA region file (CRTF); export it in DS9's format");
     }
+    if (is_excluded_composite(line)) {
+      doubt("the minus before a composite is ignored; put one before each of its shapes");
+    }
     while (!line.empty() && !line.starts_with('#')) {
       if (line.starts_with("global")) {
-        include_by_default_ = includes(take_properties(line), include_by_default_);
+        const Properties defaults = take_properties(line);
+        include_by_default_ = defaults.include.value_or(include_by_default_);
+        if (!defaults.system.empty()) set_system(defaults.system);
       } else {
         const std::string_view statement = line.substr(0, line.find_first_of(";#{"));
         line.remove_prefix(statement.size());
-        read_statement(statement, includes(take_properties(line), include_by_default_));
+        read_statement(statement, take_properties(line).include);
       }
       if (!line.empty()) line = trim(line.substr(1));
     }
   }
 
-  Region finish() {
-    if (is_empty()) {
-      fail(ErrorKind::input,
-           "it has no circle, box, ellipse or polygon; points, lines and labels enclose nothing");
+  const std::optional<Warning>& first_doubt() const { return first_doubt_; }
+
+  Region finish(bool allow_empty) {
+    if (is_empty() && !allow_empty) {
+      fail(cause::empty_model, "{}; give --allow-empty to take it as a region that holds nothing",
+           line_number_ == 0 ? "the file is empty"
+                             : "it has no circle, box, ellipse or polygon, and points, lines and "
+                               "labels enclose nothing");
     }
+    if (is_empty()) region_.included.emplace_back(Area::Outline::circle, TangentPlane{}, 0);
     return std::move(region_);
   }
 
  private:
   bool is_empty() const { return region_.included.empty() && region_.excluded.empty(); }
 
-  void read_statement(std::string_view statement, bool included) {
+  void doubt(std::string_view text) {
+    if (!first_doubt_) first_doubt_ = warning("odd-region", "line {}: {}", line_number_, text);
+  }
+
+  void set_system(std::string_view name) {
+    // The fk5 that follows it does not make it absolute.
+    if (name == "wcs0") {
+      fail(ErrorKind::unsupported,
+           "wcs0 marks a template, whose positions are offsets; load it in DS9, and save the "
+           "regions in fk5");
+    }
+    system_ = name;
+  }
+
+  /// `include` is the statement's own property.
+  void read_statement(std::string_view statement, std::optional<bool> include) {
     statement = trim(statement);
-    if (statement.starts_with('-')) included = false;
-    if (has_sign(statement)) statement.remove_prefix(1);
+    const int sign = take_sign(statement);
     // Bars join the members of a composite.
     const std::vector<std::string_view> all_words = split_words(statement, " \t,()|");
     Words words = all_words;
     if (!words.empty() && is_system(words[0])) {
-      system_ = words[0];
+      set_system(words[0]);
       words = words.subspan(1);
     }
     if (words.empty() || is_annotation(words)) return;
     if (std::ranges::count(statement, '(') != std::ranges::count(statement, ')')) {
       fail(ErrorKind::input, "{} has an unmatched bracket", quote(statement));
     }
+    if (sign < 0 && include == true) {
+      doubt("a shape has both a minus and include=1, and is cut out, though DS9 would include it");
+    }
+    const bool included = sign >= 0 && include.value_or(sign > 0 || include_by_default_);
     Area area = area_of(words[0], words.subspan(1));
     (included ? region_.included : region_.excluded).push_back(std::move(area));
   }
@@ -149,7 +200,7 @@ class RegionReader {
            quote(shape));
     }
     adopt_frame();
-    require_one_separator(values);
+    require_no_blanks_in_angles(values);
     const auto require_count = [&](bool right, std::string_view wanted) {
       if (right) return;
       fail(ErrorKind::input, "the {} has {} numbers, and must have {}", shape, values.size(),
@@ -213,15 +264,19 @@ class RegionReader {
   Region region_;
   std::string system_;
   bool include_by_default_ = true;
+  std::size_t line_number_ = 0;
+  std::optional<Warning> first_doubt_;
 };
 
 }  // namespace
 
-Region read_region_file(const std::filesystem::path& path) {
+Region read_region_file(const std::filesystem::path& path, bool allow_empty, Warnings& warnings) {
   return at_place(quote(path.string()), [&] {
     RegionReader reader;
-    read_lines(path, [&](const Line& line) { reader.read(line.text); });
-    return reader.finish();
+    read_lines(path, [&](const Line& line) { reader.read(line); });
+    if (const auto& doubt = reader.first_doubt())
+      warnings.push_back(doubt->at(quote(path.string())));
+    return reader.finish(allow_empty);
   });
 }
 

@@ -108,11 +108,16 @@ ModelFile read_difmap(const ModelRequest& request) {
 
   Record record;
   RowLengths lengths;
+  UnitRemarks remarks([](const Unit& unit) {
+    return unit.scale != milliarcsecond && unit.scale != degree &&
+           (unit.scale != 1 || unit.dimension == Dimension::angle);
+  });
   std::size_t continued_line = 0;
   read_lines(request.path, [&](const Line& line) {
     const std::string_view text = trim(line.text);
     const std::size_t comment = text.find('!');
     if (comment == 0 && !model.stated_centre) model.stated_centre = stated_centre(text);
+    if (comment == 0) remarks.read(line.number, text);
 
     // A comment is never continued, though the one in Difmap's own header ends in a backslash.
     const bool continues = comment == std::string_view::npos && text.ends_with('\\');
@@ -131,6 +136,7 @@ ModelFile read_difmap(const ModelRequest& request) {
          "line {} ends in a backslash, but no line follows; the file may be truncated",
          continued_line);
   }
+  remarks.warn("a Difmap model is always in Jy, mas, degrees and Hz", model.warnings);
   if (request.path.extension() == ".cc" && !model.stated_centre) {
     model.warnings.push_back(warning(
         "assumed-format",

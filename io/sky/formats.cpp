@@ -10,6 +10,7 @@
 #include "core/base/text.hpp"
 #include "io/fits/fits_file.hpp"
 #include "io/sky/readers.hpp"
+#include "io/text/cells.hpp"
 #include "io/text/parse.hpp"
 
 namespace skymodel::io {
@@ -29,9 +30,7 @@ constexpr auto formats = std::to_array<ModelFormat>({
 FileKind kind_of(const std::filesystem::path& path) {
   if (std::error_code unreadable; is_directory(path, unreadable)) return FileKind::folder;
   std::string bytes;
-  if (!InputFile(path).append_to(bytes, 16)) {
-    fail(ErrorKind::input, "the file is empty; a model needs at least one component");
-  }
+  InputFile(path).append_to(bytes, 16);
   if (bytes.starts_with(FitsFile::magic)) return FileKind::fits;
   if (bytes.starts_with("\x89HDF\r\n")) return FileKind::hdf5;
   const bool archive = bytes.starts_with("PK\x03\x04") || bytes.starts_with("\xD0\xCF\x11\xE0");
@@ -75,9 +74,15 @@ std::string extension_of(const std::filesystem::path& path) {
   return extension == ".gz" ? lower_case(path.stem().extension().string()) : extension;
 }
 
-const ModelFormat& detect_format(const std::filesystem::path& path) {
+const ModelFormat& detect_format(const std::filesystem::path& path, bool allow_empty) {
   FileHead head = {path, kind_of(path)};
   if (head.kind == FileKind::text) head.lines = read_first_lines(path);
+  // No program writes an empty model as nothing at all, so this is an error beside others too.
+  if (head.kind == FileKind::text && head.lines.empty() && !allow_empty) {
+    fail(cause::empty_model,
+         "the file is empty, as a failed write or copy leaves it; make it again, or give "
+         "--allow-empty to take it as a model with no components");
+  }
   refuse_unsupported_text(head.lines);
   for (const ModelFormat& format : formats) {
     if (format.kind == head.kind && format.recognises(head)) return format;
@@ -85,6 +90,11 @@ const ModelFormat& detect_format(const std::filesystem::path& path) {
   for (const ModelFormat& format : formats) {
     if (format.kind != head.kind || format.extension.empty()) continue;
     if (format.extension == extension_of(path)) return format;
+  }
+  if (head.kind == FileKind::text && head.lines.size() < head_lines &&
+      std::ranges::all_of(head.lines,
+                          [](auto& it) { return is_empty_row(it) || comment_in(it); })) {
+    return *std::ranges::find(formats, "table", &ModelFormat::name);
   }
   if (head.kind == FileKind::folder) fail(ErrorKind::input, "this is a folder; name a model file");
   if (head.kind == FileKind::archive) refuse_format("a zip archive or a spreadsheet workbook");
@@ -100,7 +110,7 @@ const ModelFormat& detect_format(const std::filesystem::path& path) {
 }  // namespace
 
 const ModelFormat& format_of(const std::filesystem::path& path, const ModelOptions& options) {
-  if (options.format.empty()) return detect_format(path);
+  if (options.format.empty()) return detect_format(path, options.allow_empty);
   const auto found = std::ranges::find(formats, options.format, &ModelFormat::name);
   if (found != formats.end()) return *found;
   fail(ErrorKind::usage, "the model format {} is unknown; choose one of {}", quote(options.format),

@@ -7,6 +7,39 @@
 #include "io/sky/readers.hpp"
 
 namespace skymodel::io {
+namespace {
+
+/// An imager's loop leaves an empty model for a field with nothing in it, beside the others.
+void check_empty(std::vector<ModelFile>& models) {
+  const bool all_empty = std::ranges::none_of(models, has_components);
+  for (ModelFile& model : models) {
+    if (has_components(model)) continue;
+    const std::string fact =
+        fmt::format("{}: the model has no {}components", quote(model.path.string()),
+                    model.components_left_out > 0 ? "valid " : "");
+    if (all_empty) {
+      fail(cause::empty_model,
+           "{}; check that this is the right file, or give --allow-empty to take it as zero", fact);
+    }
+    model.warnings.push_back(warning("empty-model", "{}, and adds nothing", fact));
+  }
+}
+
+}  // namespace
+
+void remove_empty(std::vector<ModelFile>& models) {
+  if (models.empty()) return;
+  auto heir = std::ranges::find_if(models, has_components);
+  if (heir == models.end()) heir = models.begin();
+  for (const ModelFile& model : models) {
+    if (has_components(model) || &model == &*heir) continue;
+    heir->components_left_out += model.components_left_out;
+    heir->flux_left_out += model.flux_left_out;
+    heir->warnings.insert(heir->warnings.end(), model.warnings.begin(), model.warnings.end());
+  }
+  if (!has_components(*heir)) return models.resize(1);
+  std::erase_if(models, std::not_fn(has_components));
+}
 
 std::optional<Direction> first_origin(const SkyModel& sky) {
   std::optional<Direction> first;
@@ -39,6 +72,8 @@ std::vector<ModelFile> read_model_files(const Paths& paths, const ModelOptions& 
         warning("no-effect", "--image-{} has no effect, since no model is an image",
                 options.image_steps ? "steps" : "order"));
   }
+  if (!options.allow_empty) check_empty(models);
+  remove_empty(models);
   warn_of_overlaps(models);
   return models;
 }

@@ -79,7 +79,12 @@ std::optional<Direction> first_origin(const SkyModel& sky);
 /// The names that ModelOptions::format may have.
 std::vector<std::string> model_formats();
 
-/// One model for each file, except that images on one grid are joined. Images come last.
+/// Removes the models that have no components, and passes their counts and warnings to another.
+/// If all are empty, the first stays.
+void remove_empty(std::vector<ModelFile>& models);
+
+/// One model for each file that has components, except that images on one grid are joined. Images
+/// come last. If none has any, this throws, or with `allow_empty` gives one empty model.
 std::vector<ModelFile> read_model_files(const Paths& paths, const ModelOptions& options = {},
                                         int threads = 1);
 

@@ -15,8 +15,6 @@
 namespace skymodel::io {
 namespace {
 
-constexpr std::size_t head_lines = 1000;
-
 /// The faults of a fit that diverged, as opposed to those of a file that is misread.
 bool is_droppable(const Component& component) {
   const auto [l, m, origin] = component.position;
@@ -78,10 +76,6 @@ void add_component(ModelFile& model, Component&& component, const ModelOptions& 
 
 void finish_model(ModelFile& model, const std::filesystem::path& path) {
   model.path = path;
-  if (!has_components(model)) {
-    fail(cause::empty_model, "the model has no {}components; check that this is the right file",
-         model.components_left_out > 0 ? "valid " : "");
-  }
   if (model.components_left_out > 0) {
     model.warnings.push_back(warning(
         "invalid-components",
@@ -104,6 +98,22 @@ void RowLengths::note(std::size_t cells, bool has_ending) {
 
 void RowLengths::note(const RowLengths& others) {
   if (others.fewest_ > 0) note(others.fewest_, true);
+}
+
+void UnitRemarks::read(std::size_t line, std::string_view text) {
+  if (first_line_ > 0) return;
+  const std::vector<Unit> units = units_named_in(text);
+  const auto found = std::ranges::find_if(units, is_unheeded_);
+  if (found == units.end()) return;
+  first_line_ = line;
+  unit_ = found->name;
+}
+
+void UnitRemarks::warn(std::string_view remedy, Warnings& warnings) const {
+  if (first_line_ == 0) return;
+  warnings.push_back(warning("ignored-unit",
+                             "line {} speaks of {}, but that does not set a column's unit; {}",
+                             first_line_, unit_, remedy));
 }
 
 void require_room_for(std::size_t components) {

@@ -25,7 +25,7 @@ std::string unquoted_part(std::string_view row) {
 
 /// "1,234" could be a thousand and more; "0,234" and "1,23" could not.
 bool could_group_thousands(std::string_view cell) {
-  if (has_sign(cell)) cell.remove_prefix(1);
+  take_sign(cell);
   const std::size_t comma = cell.find(',');
   return comma >= 1 && comma <= 3 && cell.size() == comma + 4 && cell.front() != '0' &&
          std::ranges::all_of(cell.substr(comma + 1), is_digit);
@@ -39,6 +39,24 @@ bool starts_with_comment(std::string_view text) {
   return text.starts_with('#') && std::ranges::none_of(error_values, [&](std::string_view value) {
            return text.starts_with(value);
          });
+}
+
+std::optional<std::string_view> comment_in(std::string_view line) {
+  line = trim(line);
+  if (line.starts_with("\"#")) {
+    // A spreadsheet quotes a comment. With more cells beside it, it is a name such as "#1".
+    const std::size_t close = std::min(line.find('"', 1), line.size());
+    if (!is_empty_row(line.substr(close))) return {};
+    line = line.substr(1, close - 1);
+  }
+  if (!starts_with_comment(line)) return {};
+  line = trim(line.substr(std::min(line.find_first_not_of('#'), line.size())));
+  if (lower_case(line).starts_with("columns:")) line = trim(line.substr(line.find(':') + 1));
+  return line;
+}
+
+bool is_empty_row(std::string_view line) {
+  return line.find_first_not_of(any_separator) == std::string_view::npos;
 }
 
 bool has_separator(std::string_view row, Separator separator) {
@@ -81,6 +99,7 @@ const std::vector<std::string_view>& CellSplitter::split(std::string_view row,
   cells_.clear();
   unquoted_.clear();
   unquoted_.reserve(row.size());  // The cells point into it, so it must not move as it grows.
+  bool separated = false;
   for (skip_padding(); !row.empty() && !comment_at(0); skip_padding()) {
     if (row.starts_with('"')) {
       cells_.push_back(take_quoted(row));
@@ -91,8 +110,10 @@ const std::vector<std::string_view>& CellSplitter::split(std::string_view row,
     } else {
       cells_.push_back(take_plain());
     }
-    if (!row.empty() && separates(row.front())) row.remove_prefix(1);
+    separated = !row.empty() && separates(row.front());
+    if (separated) row.remove_prefix(1);
   }
+  full_width_ = cells_.size() + (separated && separator != Separator::blanks ? 1 : 0);
   while (!cells_.empty() && cells_.back().empty()) cells_.pop_back();
   return cells_;
 }

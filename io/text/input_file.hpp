@@ -15,6 +15,9 @@ class InputFile {
 
   bool compressed() const;
 
+  /// How far into the file, as it is stored, reading has come.
+  std::size_t stored_bytes_read() const;
+
   /// Appends the next `count` bytes, or as many as are left. False if there were none.
   bool append_to(std::string& bytes, unsigned count);
 

@@ -3,13 +3,27 @@
 #include <cstring>
 
 #include "core/base/fail.hpp"
+#include "io/text/parse.hpp"
 
 namespace skymodel::io {
 namespace {
 
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
+// Catalogues shrink by a factor of 3 to 10, and gzip can reach 1000.
+constexpr std::size_t freely_unpacked_mib = 32;
+constexpr std::size_t highest_compression = 100;
+
 }  // namespace
+
+std::string_view note_on_characters(std::string_view line) {
+  if (contains(line, "\u00A0") || contains(line, "\u202F")) {
+    return ". The line holds a no-break space; make each a plain one, or none within a number";
+  }
+  return contains(line, byte_order_mark)
+             ? ". The line holds a byte-order mark, as when files are joined; remove it"
+             : "";
+}
 
 LineReader::LineReader(const std::filesystem::path& path) : file_(path) {
   refill(4096);
@@ -22,9 +36,17 @@ LineReader::LineReader(const std::filesystem::path& path) : file_(path) {
 void LineReader::refill(unsigned count) {
   buffer_.erase(0, start_);
   start_ = 0;
-  const std::size_t when_full = buffer_.size() + count;
+  const std::size_t kept = buffer_.size();
   file_.append_to(buffer_, count);
-  at_end_ = buffer_.size() < when_full;
+  at_end_ = buffer_.size() < kept + count;
+  bytes_read_ += buffer_.size() - kept;
+  if (bytes_read_ > freely_unpacked_mib << 20 && file_.compressed() &&
+      bytes_read_ > highest_compression * file_.stored_bytes_read()) {
+    fail(ErrorKind::unsupported,
+         "it unpacks to over {} MiB, and to over {} times its size, which is the limit; gunzip it "
+         "first",
+         freely_unpacked_mib, highest_compression);
+  }
 }
 
 std::optional<Line> LineReader::next() {
@@ -38,11 +60,10 @@ std::optional<Line> LineReader::next() {
   rest.remove_prefix(line.text.size());
   if (rest.starts_with('\0')) {
     fail(ErrorKind::input,
-         "line {} holds a zero byte, so this is binary data or UTF-16; a text model must be UTF-8",
-         number_);
+         "line {} holds a zero byte, so this is binary data or UTF-16; save it as UTF-8", number_);
   }
   if (line.text.size() > longest_line) {
-    fail(ErrorKind::input, "line {} is longer than {} bytes; a text model has one component a line",
+    fail(ErrorKind::input, "line {} is longer than {} bytes, the limit; is this the right file?",
          number_, longest_line);
   }
   start_ += line.text.size();

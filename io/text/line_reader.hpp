@@ -18,7 +18,8 @@ struct Line {
 };
 
 /// Streams the lines of a UTF-8 text file, whether they end in LF, CRLF or CR. It drops a
-/// byte-order mark, and refuses UTF-16, binary data and over-long lines.
+/// byte-order mark, and refuses UTF-16, binary data, over-long lines and gzip that unpacks to far
+/// more than any real text does.
 class LineReader {
  public:
   static constexpr std::size_t longest_line = 65'536;
@@ -35,6 +36,7 @@ class LineReader {
   std::string buffer_;
   std::size_t start_ = 0;
   std::size_t number_ = 0;
+  std::size_t bytes_read_ = 0;
   bool at_end_ = false;
 };
 
@@ -48,11 +50,24 @@ void at_numbered(std::string_view noun, std::size_t number, Work&& work) {
   }
 }
 
-/// Calls `take` with each Line of a file, and puts its number in front of any Error.
+/// For the end of an error: a sentence on any character in `line` that its user cannot see.
+std::string_view note_on_characters(std::string_view line);
+
+/// Runs `work`, and puts the line's number in front of any Error.
+template <typename Work>
+void at_line(const Line& line, Work&& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    fail(error, "line {}: {}{}", line.number, error.what(), note_on_characters(line.text));
+  }
+}
+
+/// Calls `take` with each Line of a file, at_line().
 template <typename Take>
 void read_lines(const std::filesystem::path& path, Take take) {
   LineReader lines(path);
-  while (const auto line = lines.next()) at_numbered("line", line->number, [&] { take(*line); });
+  while (const auto line = lines.next()) at_line(*line, [&] { take(*line); });
 }
 
 }  // namespace skymodel::io

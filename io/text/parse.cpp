@@ -19,7 +19,7 @@ struct Marks {
   std::string_view whole, minutes, seconds;
 };
 
-constexpr std::array<Marks, 7> notations{{
+constexpr std::array<Marks, 8> notations{{
     {Notation::plain, ":", ":", ""},
     {Notation::plain, " ", " ", ""},
     {Notation::dotted, ".", ".", ""},
@@ -27,6 +27,7 @@ constexpr std::array<Marks, 7> notations{{
     {Notation::degrees, "d", "m", "s"},
     {Notation::degrees, "°", "'", "\""},
     {Notation::degrees, "°", "′", "″"},
+    {Notation::degrees, "°", "’", "”"},
 }};
 
 /// Takes a whole number, and the mark that must follow it, off the front of `text`.
@@ -52,8 +53,24 @@ std::optional<double> to_magnitude(std::string_view text, const Marks& marks) {
 }
 
 [[noreturn]] void refuse_number(std::string_view text, std::string_view what) {
-  fail(ErrorKind::input, "{} is {}; it must be a finite number, such as -1.5 or 2e-3", what,
-       quote(text));
+  fail(ErrorKind::input, "{} is {}; it must be a finite number, such as -1.5 or 2e-3{}", what,
+       quote(text), contains(text, ",") ? ", with no decimal comma or grouping of thousands" : "");
+}
+
+std::optional<double> to_plain_value(std::string_view text) {
+  double value = 0;
+  const char* last = text.data() + text.size();
+  const auto [end, error] = std::from_chars(std::to_address(text.begin()), last, value);
+  if (error != std::errc{} || end != last) return {};
+  return value;
+}
+
+/// An exponent needs a point before it or a sign in it, since 15d30 is an angle.
+std::optional<double> to_fortran_value(std::string_view text) {
+  const std::size_t mark = text.find_first_of("Dd");
+  if (mark == std::string_view::npos) return {};
+  if (!contains(text, ".") && !has_sign(text.substr(mark + 1))) return {};
+  return to_plain_value(std::string(text).replace(mark, 1, "e"));
 }
 
 }  // namespace
@@ -71,12 +88,12 @@ std::vector<std::string_view> split_words(std::string_view text, std::string_vie
 }
 
 std::optional<double> to_value(std::string_view text) {
-  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  double value = 0;
-  const char* last = text.data() + text.size();
-  const auto [end, error] = std::from_chars(std::to_address(text.begin()), last, value);
-  if (error != std::errc{} || end != last) return {};
-  return value;
+  if (const auto value = to_plain_value(text)) return value;
+  const bool negative = take_sign(text) < 0;
+  if (has_sign(text)) return {};
+  auto size = to_plain_value(text);
+  if (!size) size = to_fortran_value(text);
+  return size && negative ? -*size : size;
 }
 
 std::optional<double> to_number(std::string_view text) {
@@ -96,8 +113,7 @@ double parse_number(std::string_view text, std::string_view what) {
 
 std::optional<Sexagesimal> to_sexagesimal(std::string_view text) {
   // The sign is taken from the text, since -00:30:00 has none in its first number.
-  const double sign = text.starts_with('-') ? -1 : 1;
-  if (has_sign(text)) text.remove_prefix(1);
+  const double sign = take_sign(text) < 0 ? -1 : 1;
   for (const Marks& marks : notations) {
     if (const auto magnitude = to_magnitude(text, marks)) {
       return Sexagesimal{sign * *magnitude, marks.notation};

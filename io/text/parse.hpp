@@ -22,8 +22,20 @@ constexpr bool is_letter(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
 }
 
+/// Takes any sign off the front of `text`, and returns it as +1 or -1, or 0 if there is none. Web
+/// pages and word processors write a minus as U+2212 or as an en dash.
+constexpr int take_sign(std::string_view& text) {
+  if (text.empty() || is_digit(text.front())) return 0;
+  for (const std::string_view sign : {"-", "+", "\u2212", "\u2013"}) {
+    if (!text.starts_with(sign)) continue;
+    text.remove_prefix(sign.size());
+    return sign == "+" ? 1 : -1;
+  }
+  return 0;
+}
+
 constexpr bool has_sign(std::string_view text) {
-  return text.starts_with('-') || text.starts_with('+');
+  return take_sign(text) != 0;
 }
 
 constexpr bool contains(std::string_view text, std::string_view part) {
@@ -51,7 +63,7 @@ constexpr std::optional<std::string_view> enclosed_by(std::string_view pair,
 std::vector<std::string_view> split_words(std::string_view text,
                                           std::string_view separators = " \t");
 
-/// Empty unless all of `text` is one finite decimal number.
+/// Empty unless all of `text` is one finite decimal number. Its exponent may be Fortran's, 1.5D+02.
 std::optional<double> to_number(std::string_view text);
 
 /// As to_number(), but throws an Error that starts with `what`.

@@ -1,7 +1,10 @@
 #include "io/visibilities/array.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <set>
+
+#include <fmt/format.h>
 
 #include "core/base/fail.hpp"
 #include "core/base/text.hpp"
@@ -14,12 +17,39 @@
 namespace skymodel::io {
 namespace {
 
+/// Whether a line is a title or a header. Throws for a header that the rows would not be read by.
+bool is_above_rows(std::string_view line) {
+  const std::string lower = lower_case(line);
+  std::vector<std::string_view> words = split_words(lower, " \t,;\"()[]_");
+  const auto is_number = [](std::string_view word) { return to_value(word).has_value(); };
+  if (std::ranges::any_of(words, is_number)) return false;
+  const auto is_axis = [](std::string_view word) {
+    return is_one_of(word, {"east", "north", "up", "e", "n", "u", "x", "y", "z", "lat", "lon",
+                            "latitude", "longitude"});
+  };
+  if (std::ranges::count_if(words, is_axis) < 2) return words.size() != 4;
+  std::erase_if(words, [](auto word) { return is_one_of(word, {"m", "metres", "meters"}); });
+  const std::string axes = fmt::format("{}", fmt::join(words.begin() + 1, words.end(), " "));
+  if (axes == "east north up" || axes == "e n u") return true;
+  fail(ErrorKind::input,
+       "the header is {}, but a layout's columns are name, east, north and up, in metres",
+       quote(line));
+}
+
 class ArrayReader {
  public:
   void read_line(const Line& line) {
-    const Separator separator = separator_of(line.text);
+    is_empty_ = false;
+    if (is_empty_row(line.text)) return;
+    if (comment_in(line.text) || (names_.empty() && is_above_rows(line.text))) {
+      return check_remark(line);
+    }
+    Separator separator = separator_of(line.text);
+    // Tabs that don't give four cells were typed to align the row, like blanks.
+    if (separator == Separator::tab && splitter_.split(line.text, separator).size() != 4) {
+      separator = Separator::blanks;
+    }
     const auto& cells = splitter_.split(line.text, separator);
-    if (cells.empty()) return;
     separator_ = separator;
     if (cells.size() != 4) {
       fail(ErrorKind::input,
@@ -42,6 +72,7 @@ class ArrayReader {
   }
 
   Array finish() {
+    if (is_empty_) fail(ErrorKind::input, "the file is empty");
     decimal_.require_unambiguous(separator_);
     if (!names_.contains("site")) {
       fail(ErrorKind::input, "there is no line \"site LATITUDE LONGITUDE ALTITUDE\"");
@@ -51,6 +82,21 @@ class ArrayReader {
   }
 
  private:
+  void check_remark(const Line& line) {
+    const std::string lower = lower_case(line.text);
+    std::string_view previous = "#";
+    for (const std::string_view word : split_words(lower, " \t,;:.=\"()[]")) {
+      const bool is_length =
+          is_one_of(word, {"km", "kilometres", "kilometers", "ft", "feet", "ns"});
+      if (is_length && !is_digit(previous.back()) && array_.warnings.empty()) {
+        array_.warnings.push_back(warning(
+            "ignored-unit", "line {} of the layout speaks of {}, but a layout is always in metres",
+            line.number, word));
+      }
+      previous = word;
+    }
+  }
+
   void set_site(const Vector3& site) {
     if (std::abs(site[0]) > 90 || std::abs(site[1]) > 360 || std::abs(site[2]) > 1e4) {
       fail(ErrorKind::input,
@@ -72,6 +118,7 @@ class ArrayReader {
   }
 
   Array array_;
+  bool is_empty_ = true;
   std::set<std::string> names_;
   CellSplitter splitter_;
   DecimalMark decimal_;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/warning.hpp"
 #include "core/telescope/astrometry.hpp"
 
 namespace skymodel::io {
@@ -17,6 +18,7 @@ struct Array {
   std::string name = {};
   GeodeticPosition site = {};
   std::vector<LocalAntenna> antennas = {};
+  Warnings warnings = {};  ///< About its file.
 };
 
 inline constexpr std::size_t most_antennas = 2048;

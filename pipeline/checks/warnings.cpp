@@ -222,6 +222,7 @@ bool chosen_by_place(const std::vector<Selector>& selectors) {
 
 Warnings warnings_about(const ModelFile& model, const Selection& selection, bool chosen) {
   Warnings warnings = model.warnings;
+  if (!has_components(model)) return warnings;
   for (const auto& doubt :
        {far_from_fields(model, selection, chosen), made_in_another_frame(model, selection),
         far_from_channels(model, selection), beyond_planes(model, selection),

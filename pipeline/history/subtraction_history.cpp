@@ -166,7 +166,8 @@ void SubtractionHistory::add_subset(const Field& field, std::vector<bool> covere
     if (entry.operation == Operation::predict) {
       if (covered[index] || !entry.rest_kept) applied.clear();
     } else if (covered[index] && entry.operation == Operation::subtract) {
-      applied.push_back({entry.model, &entry});
+      // The fingerprint of an empty model is 0.
+      if (entry.model.part != 0) applied.push_back({entry.model, &entry});
     } else if (covered[index]) {
       undo(entry.model, applied);
     }

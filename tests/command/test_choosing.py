@@ -1,6 +1,7 @@
 """Selectors choose the components that they say, and their inverses all the others."""
 
 import csv
+import re
 from pathlib import Path
 
 import numpy as np
@@ -160,6 +161,22 @@ line(202.5,47.2,202.6,47.3) # line=0 0
         ("\ufeffJ2000\r\n+Circle 13h30m02s 47d12m10s 0.0216667d\r\n", CIRCLE),
         (SAVED, (BOX | ELLIPSE) - CIRCLE),
         (f"fk5;{A_CIRCLE} # include=0;{A_BOX}", BOX - CIRCLE),
+        (f"global include=0\nfk5\n+{A_BOX}\n{A_CIRCLE}", BOX - CIRCLE),
+        (
+            f"global include = no\nfk5\n{A_BOX} # include=yes\n+{A_CIRCLE} # include=off",
+            BOX - CIRCLE,
+        ),
+        (f"fk5\n{A_BOX} # do not include 0\n\u2212{A_CIRCLE}", BOX - CIRCLE),
+        (f"global coordsys fk5\n{A_BOX}", BOX),
+        (
+            f'fk5;{A_CIRCLE};box(202.44,47.2,0",1);-circle(202.5,47.2,0);ellipse(202.44,47.2,1,0)',
+            CIRCLE,
+        ),
+        (
+            "fk5;polygon(202.56,47.225 202.45,47.233, 202.505 47.204,202.44,47.175 202.55 47.182)",
+            POLYGON,
+        ),
+        ("fk5;circle(13:30:02.0 +47:12:10, 78\u2033)", CIRCLE),
         (f"fk5;-{A_BOX}", set(map(str, range(len(GRID)))) - BOX),
     ],
 )
@@ -197,7 +214,12 @@ def test_regions_across_0h_and_round_the_pole(skymodel, shape, inside, outside):
         ("fk5;circle(10,20,1);fk4;circle(10,20,1)", "mixed"),
         ("fk5;circle(10,20,5p)", '"5p" is in pixels'),
         ("fk5;circle(10,20,3", "unmatched bracket"),
-        ("fk5;circle(10,20,0)", "not a size"),
+        ("fk5;circle(10,20,-1)", "not a size"),
+        ("wcs0;fk5;circle(0,0,1)", "wcs0 marks a template"),
+        ("fk5\nglobal coordsys image\ncircle(10,20,1)", "pixels"),
+        ("fk5;circle(10,20,1) # include=maybe", 'include is "maybe"'),
+        ("fk5;circle(10,\u00a020,1)", "no-break space"),
+        ("", "the file is empty"),
         ("fk5;circle(10,91,1)", "not a position"),
         ("fk5;polygon(1,1,2,2,3)", "has 5 numbers"),
         ("fk5;polygon(23 59 36,60 00 00,0 0 24,60 00 00,0 0 0,60 06 00)", "blanks and commas"),
@@ -220,6 +242,7 @@ def test_regions_that_are_refused(skymodel, text, words):
     "word",
     [
         "--cone=10,20",
+        "--cone=centre,0",
         "--cone=10,91,1",
         "--cone=10,20,-1",
         "--cone=10,20,1pc",
@@ -240,7 +263,55 @@ def test_a_bad_value_is_found_before_any_file_is_read(skymodel, word):
 def test_a_selector_that_matches_nothing(skymodel):
     words = ["convert", write_text("sky.txt", LIST), "-o", "out.txt", "--name", "Core"]
     assert 'leaves no component: --name "Core"' in skymodel.refusal(*words)
-    assert skymodel(*words, "--name", "core")["warnings"] == ['--name "Core" matches no component']
+    assert skymodel(*words, "--name", "core")["warning_codes"] == ["no-match"]
+
+
+@pytest.mark.parametrize(
+    ("words", "offer"),
+    [
+        (["--name", "LOBE2"], 'the names are "lobe2", "core", "lobe1", "[HB89] 1", "faint")'),
+        (["--patch", "Vir*"], 'the patches are "Cyg A", "Cas A", "faint")'),
+        (["--cone", "12,20.25,0.1"], "0.25deg from its centre, at 00h48m00.000s +20d00m00.00s"),
+        (["--cone", "centre,1mas", "--centre", "11,20.01"], "36arcsec from its centre"),
+        (["--region", "sky.reg"], "2deg from the middle of a shape, at 00h44m"),
+        (["--min-flux", 5], "the brightest has 4 Jy"),
+    ],
+)
+def test_it_says_what_there_is(skymodel, words, offer):
+    write_text("sky.reg", "fk5;circle(100,0,1);box(11,22,1,1)")
+    assert offer in skymodel.refusal("info", write_text("sky.txt", LIST), *words)
+
+
+def test_of_many_names_the_likely_one_is_listed(skymodel):
+    model = write_text("a.cc", "name flux ra dec\n" + "".join(f"S{k} 1 0 0\n" for k in range(99)))
+    line = skymodel.refusal("info", model, "--name", "s77")
+    assert '"S77", "S0", ' in line
+    assert '"S10" and more' in line
+    assert "has no patches" in skymodel.refusal("info", write_model(), "--patch", "a")
+
+
+@pytest.mark.parametrize("text", ["-circle(10,20,0.01) # include=1", "# -composite(0,0,0) ||"])
+def test_a_region_that_ds9_may_read_otherwise_gets_a_warning(skymodel, text):
+    region = write_text("sky.reg", f"fk5\n{text}\ncircle(11,20,0.01)")
+    facts = skymodel("info", write_text("sky.txt", LIST), "--region", region)
+    assert [facts["flux"], facts["warning_codes"]] == [2, ["odd-region"]]
+
+
+def test_a_cone_about_the_phase_centre(skymodel):
+    absolute = write_points([(RA, DEC + 0.1), (RA, DEC - 0.3)], "absolute.cc")
+    words = [write_model(), absolute, "--cone", "centre,0.2"]
+    assert skymodel("predict", write(), *words)["flux"] == 3
+    assert skymodel("info", words[0], "--exclude-cone", "Center, 2arcmin")["flux"] == 0.5
+    assert "--centre" in skymodel.refusal("info", *words[1:])
+    assert "B1950" in skymodel.refusal("info", *words[1:], "--centre", "0,0,B1950")
+
+
+@pytest.mark.parametrize(("ra", "dec"), [(1.2345678912345, -0.0012345678912), (-1e-13, 1.5)])
+def test_the_centre_that_info_prints_is_good_to_microarcseconds(skymodel, ra, dec):
+    vis = write(**centre(0, "a", ra, dec))
+    shown = re.search(r"(\d\dh\S+) (\S+) J2000", skymodel.run("info", vis).stdout)
+    model = write_model(sources=[(3, 0, 0), (1, 0, 5 / 3.6e9)])
+    assert skymodel("predict", vis, model, "--cone", f"{shown[1]},{shown[2]},2uas")["flux"] == 3
 
 
 def test_a_cone_must_be_in_the_frame_of_the_model(skymodel):

@@ -89,7 +89,29 @@ d, POINT, lost, 1, 0.5, 4, , , , [nan]
     assert picked(facts, "components_left_out", "flux_left_out") == [1, 4]
     keys = ["negative", "with_spectra", "polarised", "with_rotation_measure"]
     assert picked(facts, *keys) == [1, 1, 2, 1]
-    assert "2: east (2), west (1)" in skymodel.run("info", "a.txt", "--drop-invalid").stdout
+
+
+def test_each_patch_has_its_flux_and_its_weighted_position(skymodel):
+    Path("a.txt").write_text("""\
+format = Name, Patch, Ra, Dec, I
+, west, 0, 0
+a, west, 30deg, -45deg, 0
+b, east, 359.999deg, 0, 3
+c, east, 0.001deg, 0, -1
+d, east, 90deg, 0, 0.5
+e, , 0, 0, 7
+""")
+    words = ["info", "a.txt", "--exclude-name", "d"]
+    facts = skymodel(*words)
+    assert picked(facts, "flux", "flux_left_out") == [9, 0.5]
+    east, west = facts["patch_details"]
+    assert picked(east, "name", "components", "flux", "frame") == ["east", 2, 2, "J2000"]
+    assert picked(east, "ra", "dec") == pytest.approx([359.9995, 0], abs=1e-9)
+    assert picked(west, "flux", "ra", "dec") == pytest.approx([0, 30, -45])
+    line = '"east"  23h59m59.880s +00d00m00.00s J2000  2 Jy  2 components'
+    assert line in skymodel.run(*words).stdout
+    assert skymodel("info", "a.txt", "--name", "e")["patch_details"] == []
+    assert skymodel("info", write(), "--name", "e")["warning_codes"] == ["no-effect"]
 
 
 @pytest.mark.parametrize(

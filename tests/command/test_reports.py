@@ -121,7 +121,10 @@ def test_info(skymodel):
     facts = skymodel("info", write())
     assert [facts[key] for key in ("rows", "channels", "correlations")] == [40, 6, ["XX", "YY"]]
     assert facts["fields"][0]["dec"] == pytest.approx(np.degrees(0.5))
-    assert '"target"  03h49m10.987s +28d38m52.40s J2000' in skymodel.run("info", "vis.h5").stdout
+    assert (
+        '"target"  03h49m10.9870831s +28d38m52.403124s J2000'
+        in skymodel.run("info", "vis.h5").stdout
+    )
     facts = skymodel("info", write_model())
     assert [facts[key] for key in ("format", "components", "flux")] == ["table", 2, 2.5]
 

@@ -53,11 +53,35 @@ def test_the_demo_drops_to_its_noise(skymodel, samples):
         ("site 50 10 0\na 0 0 0\nb 1 x 0", "line 3"),
         ("site 50 10 0\na 0 0 0\na 1 0 0", "given twice"),
         ("site 150 10 0", "not on the Earth"),
+        ("name north east up\nsite 50 10 0", "name, east, north and up"),
+        ("name,east[km],north[km],up[km]\nsite,50,10,0", "in metres"),
+        ("", "the file is empty"),
     ],
 )
 def test_a_bad_layout(skymodel, text, cause):
     Path("layout").write_text(text)
     assert cause in skymodel.refusal("simulate", "-o", "vis.h5", "--array", "layout")
+
+
+@pytest.mark.parametrize(
+    ("text", "codes"),
+    [
+        ("\ufeffsite\t50 10\t0\r\n\r\na\t\t0\t0\t0\r\nb\t-300.5\t40\t0\t", []),
+        (
+            "sep=;\nMy array;;;\nName;East (m);North (m);Up (m)\n"
+            "site;50;10;0\n;;;\na;0;0;0\nb;\u2212300,5;40;0",
+            [],
+        ),
+        ('"# 2 km, or so"\n"site","50","10","0"\n"a","0","0","0"\n"b","-3.005D+02","40","0"', []),
+        ("# In km\nsite 50 10 0\na 0 0 0\nb -300.5 40 0", ["ignored-unit"]),
+    ],
+)
+def test_a_layout_however_it_was_saved(skymodel, text, codes):
+    Path("layout").write_text(text)
+    summary = skymodel("simulate", "-o", "vis.h5", "--array", "layout", "--hours", 0.1)
+    assert summary["warning_codes"] == codes
+    lengths = np.linalg.norm(read("vis.h5", "Header/uvw_array"), axis=1)
+    assert lengths == pytest.approx(np.hypot(300.5, 40), rel=1e-3)
 
 
 def test_a_source_that_sets_gets_a_warning(skymodel):

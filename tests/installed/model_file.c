@@ -2,6 +2,7 @@
 
 #include <skymodel/skymodel.h>
 #include <stdio.h>
+#include <string.h>
 
 int main(int argc, const char** argv) {
   const double frequency = 1e9;
@@ -18,7 +19,12 @@ int main(int argc, const char** argv) {
   skymodel_model* model = NULL;
   skymodel_plan* plan = NULL;
   int status = skymodel_model_create(&model);
-  if (status == SKYMODEL_OK) status = skymodel_model_add_files(model, argv + 1, argc - 1);
+  if (status == SKYMODEL_OK) {
+    const skymodel_model_options options = {.size = sizeof options, .allow_empty = 1};
+    status = argc > 1 && strcmp(argv[1], "--allow-empty") == 0
+                 ? skymodel_model_add_files_with(model, argv + 2, argc - 2, &options)
+                 : skymodel_model_add_files(model, argv + 1, argc - 1);
+  }
   if (status == SKYMODEL_OK) status = skymodel_plan_create(&plan, model, &observation, NULL);
   if (status == SKYMODEL_OK) status = skymodel_predict(plan, &block);
   if (status == SKYMODEL_OK) {

@@ -107,6 +107,8 @@ def test_c_reads_a_model_file_through_both_libraries(skymodel, prefix):
     program = built_with_pkg_config(prefix, "cc", source, "skymodel-io")
     assert output_of(program, write_model()) == "2.5 Jy\n"
     assert output_of(program, "no.cc").startswith('status 4: "no.cc"')
+    assert "no components" in output_of(program, write_model("empty.cc", []))
+    assert output_of(program, "--allow-empty", "empty.cc") == "0 Jy\n"
 
 
 def test_the_libraries_have_sonames_and_only_public_symbols(prefix):

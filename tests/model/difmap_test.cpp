@@ -67,6 +67,22 @@ TEST(Difmap, NotesItsCentreWithoutUsingItAsTheOrigin) {
   EXPECT_FALSE(model.sky.components.at(0).position.origin);
 }
 
+TEST(Difmap, GivesOneResultHoweverItWasSaved) {
+  for (const char* content :
+       {"\uFEFF2\t4\t-90\t\r\n \r\n", "!\r2 4 -90", "0.2D+01v 4.0d0 \u221290v \n"}) {
+    const Component row = components_of(content).at(0);
+    EXPECT_EQ(row.flux.i, 2) << content;
+    EXPECT_DOUBLE_EQ(row.position.l, -4 * mas) << content;
+  }
+}
+
+TEST(Difmap, WarnsOfAnotherUnitInAComment) {
+  EXPECT_TRUE(
+      says(only_warning(read_text("! Flux (Jy) Radius (arcsec)\n1 2 0", "a.mod"), "ignored-unit"),
+           "line 1 speaks of arcsec"));
+  EXPECT_TRUE(read_text("! (Jy) (mas) (deg) (Hz)\n1 2 0", "a.mod").warnings.empty());
+}
+
 TEST(Difmap, RefusesByName) {
   expect_refusals("model.mod", {
                                    {"!\n1 0 0 1 1 0 5", "line 2: type 5 is a rectangle"},
@@ -76,6 +92,7 @@ TEST(Difmap, RefusesByName) {
                                    {"1 0 0 1 1 0 0.5", "the type is 0.5"},
                                    {"1 0 0 1 1 0 1 1e9 0 8", "\"8\" is a tenth field"},
                                    {"1 0 0 1 1 0 1 0 -0.7", "reference frequency is 0 Hz"},
+                                   {"1\u00A00 0", "no-break space"},
                                    {"1 0,5 0", "the radius is \"0,5\""},
                                    {"1 0 0\n1 0 \\\n", "line 2 ends in a backslash"},
                                    {"select I, 1, 8\n1 0 0", "multi-model"},

@@ -57,7 +57,7 @@ void fuzz(const std::uint8_t* data, std::size_t size) {
   };
   if (read_as("").find("cannot tell") != std::string::npos) {
     read_as(std::array{"list", "table", "difmap"}[size % 3]);
-    attempt([] { io::read_region_file(path); });
+    attempt([&] { io::read_region_file(path, false, model.warnings); });
   }
   for (const Component& component : model.sky.components) validate(component);
   for (const Warning& warning : model.warnings) require_plain(warning.text);

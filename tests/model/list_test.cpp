@@ -134,6 +134,7 @@ TEST(List, WarnsOfRowsThatMayBeMistakes) {
   for (const auto& [text, cause] : std::initializer_list<Refusal>{
            {"format = Ra, Dec, I\n0, 0, 1,,\n0, 0, 1,5\n0, 0, 1, , 2", "line 3 and 1 more: cells"},
            {"format = Ra Dec I\n0 0 1 0 0 2", "line 2: cells after"},
+           {"format = Ra\tDec\tI\tQ\tU\tV\n0\t0\t1\t\t2", "line 2: two tabs"},
            {"format = Ra, Dec, I, Type, MajorAxis, MinorAxis\n0, 0, 1, GAUSSIAN, 5", "lacks"},
            {"format = Ra, Dec, I, MajorAxis\n0, 0, 1, 0\n0, 0, 1, 5",
             "line 3: a component has axes"},
@@ -143,6 +144,57 @@ TEST(List, WarnsOfRowsThatMayBeMistakes) {
     ASSERT_EQ(warnings.size(), 1) << text;
     EXPECT_TRUE(says(warnings[0].text, cause));
   }
+}
+
+TEST(List, NamesTheColumnOfACellThatAPointCannotHave) {
+  const std::string names =
+      "format = Ra, Dec, I, MajorAxis, MinorAxis, Orientation, ReferenceFrequency\n";
+  for (const auto& [cells, column] :
+       std::initializer_list<Refusal>{{"[0.3]", "MajorAxis"},
+                                      {", [-1.2, 0.1]", "MinorAxis"},
+                                      {",, true", "Orientation"},
+                                      {",,, [2]", "ReferenceFrequency"}}) {
+    const auto model = read_text(names + "0, 0, 1, 5e-1\n" + "0, 0, 1, " + std::string(cells));
+    EXPECT_TRUE(says(model.warnings.back().text, "line 3: "));
+    EXPECT_TRUE(says(model.warnings.back().text, std::string(column) + " is not a number"));
+  }
+}
+
+TEST(List, GivesOneResultHoweverItWasSaved) {
+  for (
+      const char* content : {
+          "format = Name, Ra, Dec, I, Q, U, SpectralIndex, ReferenceFrequency='1e8'\n"
+          "a b, 02:00:00, \u221200.30.00, 0.25D+01, , 0.5, [\u22120.75, 0]\n",
+          R"("Format = Name"," Ra"," Dec"," I"," Q"," U"," SpectralIndex"," ReferenceFrequency='1e8'")"
+          "\n\"# one\",\" or two\"\n\"a "
+          "b\",\"02:00:00\",\"-00.30.00\",2.5,\"\",0.5,\"[-0.75\",\"0]\"\n",
+          R"x("# (Name";"Ra";"Dec";"I";"Q";"U";"SpectralIndex";"ReferenceFrequency) = format";"")x"
+          "\n\"a b\";\"02:00:00\";\"-00.30.00\";\"2.5\";\"\";\"0.5\";\"[-0.75,0]\";\"1e8\"\n",
+          "My sky,,\n\n# (Name,Ra,Dec,I,Q,U,SpectralIndex,ReferenceFrequency) = format,,\n,,,\n"
+          "a b,02:00:00,-00.30.00,2.5,,0.5,[-0.75,0],1e8,\n",
+          "sep=;\nformat = Name;Ra;Dec;I;Q;U;Spectral Index;reference frequency;\n"
+          "a b;02:00:00;-00.30.00;2.5;;0.5;[-0.75;0];1e8\n",
+          "format = Name\tRa\tDec\tI\tQ\tU\tSpectralIndex\tReferenceFrequency\tV\n"
+          "a b\t02:00:00\t-00.30.00\t2.5\t\t0.5\t[-0.75,0]\t1e8\t",
+      }) {
+    SCOPED_TRACE(content);
+    const auto model = read_text(content, "saved.csv");
+    EXPECT_TRUE(model.warnings.empty());
+    ASSERT_EQ(model.sky.components.size(), 1);
+    const Component& row = model.sky.components[0];
+    EXPECT_EQ(row.name, "a b");
+    EXPECT_DOUBLE_EQ(origin_of(row).ra, radians(30));
+    EXPECT_DOUBLE_EQ(origin_of(row).dec, radians(-0.5));
+    EXPECT_EQ((std::vector{row.flux.i, row.flux.q, row.flux.u}), (std::vector{2.5, 0.0, 0.5}));
+    EXPECT_EQ(row.spectrum.terms, (std::vector{-0.75, 0.0}));
+    EXPECT_EQ(row.spectrum.reference_frequency, 1e8);
+  }
+}
+
+TEST(List, WarnsOfAUnitInACommentAtItsTop) {
+  const std::string rows = "format = Ra, Dec, I\n0, 0, 3\n";
+  EXPECT_TRUE(says(only_warning(read_text("# I is in mJy\n" + rows), "ignored-unit"), "line 1"));
+  EXPECT_TRUE(read_text("# Above 2 mJy at 74 MHz, in Jy and arcsec\n" + rows).warnings.empty());
 }
 
 TEST(List, ReadsHarmlessVariationsQuietly) {
@@ -187,6 +239,10 @@ TEST(List, RefusesByLineAndName) {
        {"format = Ra, Dec, I[mJy]\n0, 0, 1", "a bracket cannot separate"},
        {"format = Ra, Dec, I\n0, 0], 1", "unmatched bracket"},
        {"format = Ra, Dec, ra\n", "Ra twice"},
+       {"format = Ra;Dec;I\n0;0;1,5", "decimal comma"},
+       {"# (Ra, Dec, SpectralTerms) = format\n0, 0, [3, 1]", "SpectralTerms is \"[3, 1]\""},
+       {"format = Ra, Dec, I, SpectralCurvature\n0, 0, 1, 0\n0, 0, 1, 2", "line 3: SpectralCurv"},
+       {"format = Ra, Dec, I, PositionAngle='30'\n0, 0, 1", "PositionAngle is"},
        {"format = Ra, Dec, I=3\n", "must be in quotes"},
        {"format = Ra, Dec\n0, 0\nformat = Dec, Ra\n", "line 3: this format line differs"},
        {"format = Name, Type, Ra, Dec\n, POINT, 0, 0", "no Name"},

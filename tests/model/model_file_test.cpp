@@ -2,7 +2,9 @@
 #include <vector>
 
 #include <sys/stat.h>
+#include <zlib.h>
 
+#include "io/text/line_reader.hpp"
 #include "tests/model/models.hpp"
 
 namespace skymodel::test {
@@ -111,12 +113,26 @@ TEST(ModelFile, DropsAndCountsInvalidComponentsOnRequest) {
   }
 }
 
+TEST(ModelFile, LimitsWhatGzipUnpacksTo) {
+  const ScratchFolder folder;
+  const std::string line = std::string(65'535, '#') + '\n';
+  const auto read_back = [&](int lines, const char* level) {
+    gzFile file = gzopen((folder / "a.gz").c_str(), level);
+    for (int count = 0; count < lines; ++count) gzputs(file, line.c_str());
+    gzclose(file);
+    return error_from([&] { io::read_lines(folder / "a.gz", [](const io::Line&) {}); });
+  };
+  EXPECT_EQ(read_back(512, "wb1"), "no error");
+  EXPECT_TRUE(says(read_back(513, "wb1"), "over 32 MiB, and to over 100 times its size"));
+  EXPECT_EQ(read_back(513, "wb0"), "no error");
+}
+
 TEST(ModelFile, RefusesWhatIsNoFile) {
   const ScratchFolder folder;
   const auto refusal = [](const std::filesystem::path& path) {
     return error_from([&] { read_model_file(path); });
   };
-  EXPECT_TRUE(says(refusal(folder / "gone.cc"), "gone.cc\": cannot read the model: No such file"));
+  EXPECT_TRUE(says(refusal(folder / "gone.cc"), "gone.cc\": cannot read the file: No such file"));
   EXPECT_TRUE(says(refusal(folder.path()), "this is a folder"));
   ASSERT_EQ(mkfifo((folder / "pipe.cc").c_str(), 0600), 0);
   EXPECT_TRUE(says(refusal(folder / "pipe.cc"), "this is a pipe"));

@@ -49,6 +49,12 @@ inline void expect_refusals(std::string_view name, std::initializer_list<Refusal
   }
 }
 
+/// The text of the one warning that there must be.
+inline std::string only_warning(const io::ModelFile& model, std::string_view code) {
+  EXPECT_EQ(list_of(model.warnings, &Warning::code), std::vector{std::string(code)});
+  return model.warnings.empty() ? "" : model.warnings.front().text;
+}
+
 inline double total_flux(const io::ModelFile& model) {
   double total = 0;
   for (const Component& component : model.sky.components) total += component.flux.i;

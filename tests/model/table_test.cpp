@@ -109,6 +109,18 @@ TEST(Table, GivesOneResultHoweverItWasSaved) {
            "# deltay deltax flux\n-2 0.25 1.5\n# deltay deltax flux\n0.5 0 -3\n",
            "flux,deltax,deltay,major,minor,posangle,q\n1.5,0.25,-2,,,,\n-3,0,0.5\n",
            "flux deltax deltay major minor posangle\n1.5 0.25 -2\n-3 0 0.5 0 0 0\n",
+           "flux\tdeltax\tdeltay\tq\tu\n1.5\t0.25\t-2\t0\t0\n-3\t0\t0.5\t\t",
+           "flux deltax deltay\n---- ------ ------\n1.5 0.25 -2\n-3 0 0.5\n",
+           "flux,deltax,deltay,q,u\n1.5,0.25,-2,0,0\n-3,0,0.5,,",
+           "\tflux\tdeltax\tdeltay\n1.5\t0.25\t-2\n-3\t0\t0.5\n",
+           "flux deltax deltay q u\n1.5 0.25 -2 0 \"\"\n-3 0 0.5 \"\" \"\"\n",
+           "flux;deltax;deltay\n1,5;0,25;\u22122\n\u20133;0;0,5\n",
+           "0.15D+01 25d-2 -2.D0\n-0.3D1 0 5D-1\n",
+           "Flux Density (Jy),Delta X,Delta-Y [degrees]\n1.5,0.25,-2\n-3,0,0.5\n",
+           "Stokes I  delta x  delta y\n1.5 0.25 -2\n-3 0 0.5\n",
+           "Flux mJy\tdeltax_arcmin\tdeltay/deg\n1500\t15\t-2\n-3000\t0\t0.5\n",
+           "# Above 5 mJy, within 30arcsec, in Jy and deg\nflux deltax deltay\n1.5 0.25 -2\n-3 0 "
+           ".5",
        }) {
     SCOPED_TRACE(content);
     const auto model = read_text(content);
@@ -123,6 +135,76 @@ TEST(Table, WarnsOfWordsAboveBareNumbersThatItDidNotHeed) {
     expect_the_two_points(model);
     EXPECT_TRUE(says(model.warnings.at(0).text, "model.cc\": line 1 is not a header"));
   }
+}
+
+TEST(Table, TakesALineThatGivesEachColumnItsUnit) {
+  for (const std::string top : {
+           "# units: mJy arcmin deg\nflux deltax deltay name\n",
+           "flux deltax deltay name\n# mJy arcmin deg -\n",
+           "# flux deltax deltay name\n# (millijansky) (arcminutes) (degrees)\n",
+           "flux[mJy] deltax deltay name\n[mJy] [arcmin] [deg]\n",
+       }) {
+    SCOPED_TRACE(top);
+    const auto model = read_text(top + "1500 15 -2 a\n-3000 0 0.5 b\n");
+    expect_the_two_points(model);
+    EXPECT_TRUE(model.warnings.empty());
+  }
+  expect_the_two_points(
+      read_text("name,flux,deltax,deltay\n,mJy,deg,deg\na,1500,.25,-2\n,-3e3,0,.5"));
+}
+
+TEST(Table, WarnsOfAnyOtherUnitThatAColumnMayNeed) {
+  for (const auto& [top, cause] : std::initializer_list<Refusal>{
+           {"# Fluxes are in uJy.\nflux deltax deltay\n", "line 1 speaks of uJy"},
+           {"Offsets in arcseconds\nflux deltax deltay\n", "line 1 speaks of arcsecond"},
+           {"flux deltax deltay # (mas)\n", "line 1 speaks of mas"},
+           {"flux deltax deltay\n\n# Jy mas\n", "line 3 speaks of mas"},
+           {"flux deltax deltay major[mas] minor[mas] posangle\n# all in mas\n", "line 2"}}) {
+    const auto model = read_text(std::string(top) + "1.5 0.25 -2\n-3 0 0.5\n");
+    expect_the_two_points(model);
+    EXPECT_TRUE(says(only_warning(model, "ignored-unit"), cause));
+  }
+  EXPECT_TRUE(read_text("# Sizes in mas\nflux ra dec major[mas] minor[mas] posangle\n1 0 0\n")
+                  .warnings.empty());
+}
+
+TEST(Table, NamesTheColumnsThatItIgnores) {
+  for (const auto& [content, cause] : std::initializer_list<Refusal>{
+           {"flux deltax snr deltay\n1.5 0.25 9 -2\n-3 0 8 0.5\n", R"(column "snr" is unknown)"},
+           {"RA and Dec of a field\nid,Seen by,flux,deltax,deltay,Remarks,e_flux [mJy],kind\n"
+            "a,the VLA and WSRT,1.5,0.25,-2,\"bright, and wide\",3,S\nb,,-3,0,0.5,,,\n",
+            R"(columns "id", "Seen by", "Remarks", "e_flux [mJy]", "kind" are)"},
+           {"# a b c d deltay deltax flux\n7 7 7 7 -2 0.25 1.5\n7 7 7 7 0.5 0 -3\n", R"("d" are)"},
+           {"flux\tMy notes\tdeltax\tdeltay\n1.5\tvery bright\t0.25\t-2\n-3\t\t0\t0.5\n",
+            "My notes"},
+           {",flux,deltax,deltay\n0,1.5,0.25,-2\n1,-3,0,0.5\n", "first column has no name"},
+           {"\tflux\tdeltax\tdeltay\n0\t1.5\t0.25\t-2\n1\t-3\t0\t0.5\n", "first column"},
+           {R"("","flux","deltax","deltay")"
+            "\n\"1\",1.5,0.25,-2\n\"2\",-3,0,0.5",
+            "first column"}}) {
+    SCOPED_TRACE(content);
+    const auto model = read_text(content, "saved.csv");
+    expect_the_two_points(model);
+    EXPECT_TRUE(says(only_warning(model, "ignored-column"), cause));
+  }
+}
+
+TEST(Table, WarnsOfALastRowThatSumsTheOthers) {
+  const std::string rows = "flux,ra,dec,name\n2,10,-5\n0.5,11,-6\n";
+  EXPECT_TRUE(says(only_warning(read_text(rows + "2.5,21,-11\n"), "odd-row"), "total"));
+  EXPECT_TRUE(says(only_warning(read_text(rows + "2.5,0,0,Total\n"), "odd-row"), "total"));
+  EXPECT_TRUE(read_text(rows + "2.5,12,-7\n").warnings.empty());
+}
+
+TEST(Table, ReadsAHeaderInWords) {
+  const Component row = only_row(
+      "Stokes I,Right Ascension,Declination,Major Axis (arcsec),Minor Axis (arcsec),Position Angle,"
+      "Spectral Index,Reference Frequency (MHz)\n4,30,\u221200:30:00,72,36,20,-1.1,74\n");
+  EXPECT_DOUBLE_EQ(origin_of(row).dec, radians(-0.5));
+  EXPECT_DOUBLE_EQ(row.shape.minor, radians(0.01));
+  EXPECT_DOUBLE_EQ(row.shape.position_angle, radians(20));
+  EXPECT_EQ(row.spectrum.terms, std::vector{-1.1});
+  EXPECT_EQ(row.spectrum.reference_frequency, 74e6);
 }
 
 TEST(Table, KeepsHashesAndBlanksInNames) {
@@ -153,9 +235,12 @@ TEST(Table, RefusesFaultyHeaders) {
   expect_refusals(
       "model.cc",
       {
-          {"flux deltax deltay rm\n1 0 0 0", "line 1: the column \"rm\" is unknown"},
+          {"# flux deltax deltay in mas\n1 0 0", "has 3 cell(s), but the header has 5"},
+          {"Name,Type,Ra,Dec,I,MajorAxis\na,POINT,0,0,1,0", "a WSClean or BBS list"},
+          {"# flux ra dec id\n1 0 0 7\n# ra dec flux id\n0 0 1 8", "line 3: the comment"},
           {"# flux deltax dy\n1 0 0", "line 1: the column \"dy\" is unknown"},
-          {"# x y flux\n1 0 0", "the column \"x\" is unknown"},
+          {"# x y flux\n1 0 0",
+           R"(the columns "x", "y" are unknown, and the header has no position)"},
           {"east north jansky\n1 0 0", "an unknown header"},
           {"flux deltax deltay I\n1 0 0 1", R"("I" repeats "flux")"},
           {"flux deltax deltay ra dec\n1 0 0 0 0", "both offsets and absolute positions"},
@@ -166,7 +251,9 @@ TEST(Table, RefusesFaultyHeaders) {
           {"flux ra dec spectral_index\n1 0 0 1", "spectral_index needs a column ref_freq"},
           {"flux[MJy] ra dec\n1 0 0", "flux cannot be in \"MJy\"; use Jy, mJy"},
           {"flux ra dec[h]\n1 0 0", "dec cannot be in \"h\""},
-          {"flux deltax deltay\n# Jy mas mas\n1 0 0", "line 2: \"Jy mas mas\" gives units"},
+          {"flux deltax deltay\nJy mas\n1 0 0", "line 2: \"Jy mas\" gives units"},
+          {"# Jy mas mas\n1 0 0", "line 1: \"Jy mas mas\" gives units"},
+          {"flux[Jy] ra dec\nmJy deg deg\n1 0 0", "gives units"},
           {"# flux ra dec\n1 0 0\n# ra dec flux\n0 0 1", "line 3: the comment"},
       });
 }
@@ -177,7 +264,11 @@ TEST(Table, RefusesFaultyRows) {
                       {"1 0 0\r\n\r\n1 0 0 0", "line 3: \"1 0 0 0\" has 4 cell(s)"},
                       {"flux ra dec q u v\n1 0 0 0.1", "has 4 cell(s), but the header has 6"},
                       {"flux,ra,dec\n1,5,0,0", "has 4 cell(s), but the header has 3"},
-                      {",flux,ra,dec\n7,1,0,0", "\"7\" is in column 1, which has no name"},
+                      {",flux,ra,dec,q\n7.5,1,0,0", "\"7.5\" is in column 1, which has no name"},
+                      {"flux,,ra,dec\n1,7,0,0", "\"7\" is in column 2, which has no name"},
+                      {"flux;ra;dec\n1\u00A0234;0;0", "no-break space"},
+                      {"15d30 0 0", "\"15d30\""},
+                      {"-\u22121 0 0", "flux is"},
                       {"flux,ra,dec\n1,,0", "ra is empty"},
                       {"flux,ra,dec,q\n1,0,0,#N/A", "q is \"#N/A\""},
                       {"flux,ra,dec\n\"1,0,0", "never closes"},

@@ -46,6 +46,16 @@ def test_options_and_selectors_are_passed_on():
     assert_close(read("a.h5"), model_of(random_uvw(40), sources=[(1, 0.01, -0.02), SOURCES[1]]))
 
 
+def test_an_empty_model_is_zero_on_request():
+    empty = write_model("empty.cc", [])
+    with pytest.raises(ValueError, match="no components"):
+        sm.read_model(empty)
+    assert len(sm.SkyModel(empty, allow_empty=True)) == 0
+    with pytest.warns(UserWarning, match="the brightest has 2 Jy"):
+        assert len(sm.SkyModel(write_model()).select(min_flux=3, allow_empty=True)) == 0
+    assert not read(sm.predict(write(), empty, allow_empty=True).output).any()
+
+
 def test_failures_raise_and_leave_no_output():
     def cancel(done, total):
         raise KeyboardInterrupt

@@ -200,16 +200,13 @@ ImageSet set_of(const Planes& parts) {
       if (std::ranges::count(files, part.file) == 0) files.push_back(part.file);
     }
   }
-  if (files.empty()) {
-    fail(ErrorKind::input, "{}: the image is blank or had no data, so the model has no components",
-         file_of(parts.front()));
-  }
+  if (files.empty()) files.push_back(parts.front().file);
   set.path = files.front()->path;
   set.geometry = files.front()->geometry;
   for (const ImageFile* file : files) {
     for (const Warning& it : file->warnings) set.warnings.push_back(about(file->path, it));
   }
-  assign_stokes(std::move(correlations), set);
+  if (!correlations.empty()) assign_stokes(std::move(correlations), set);
   return set;
 }
 

@@ -59,8 +59,7 @@ std::optional<double> magnitude_of(std::string_view text) {
 }  // namespace
 
 std::optional<double> to_list_angle(std::string_view text) {
-  const bool negative = text.starts_with('-');
-  if (has_sign(text)) text.remove_prefix(1);
+  const bool negative = take_sign(text) < 0;
   if (has_sign(trim(text))) return {};
   auto magnitude = usual_magnitude(text);
   if (!magnitude) magnitude = magnitude_of(text);

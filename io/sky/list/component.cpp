@@ -95,13 +95,15 @@ Spectrum spectrum_in(const ListRow& row) {
   const bool logarithmic = truth_in(row, logarithmic_si, true);
   Spectrum spectrum = {logarithmic ? SpectralLaw::logarithmic : SpectralLaw::polynomial,
                        number_in(row, reference_frequency)};
-  spectrum.terms.reserve(std::ranges::count(list, ',') + 1);
+  // A spreadsheet splits the brackets into cells, and saves them with its own separator.
+  const char separator = contains(list, ";") ? ';' : contains(list, ",") ? ',' : '\t';
+  spectrum.terms.reserve(std::ranges::count(list, separator) + 1);
   // The list's logarithms are to base 10.
   for (double scale = 1;; scale /= logarithmic ? std::numbers::ln10 : 1) {
-    const std::size_t comma = list.find(',');
-    spectrum.terms.push_back(scale * parse_value(trim(list.substr(0, comma)), "a spectral term"));
-    if (comma >= list.size() - 1) break;
-    list.remove_prefix(comma + 1);
+    const std::size_t end = list.find(separator);
+    spectrum.terms.push_back(scale * parse_value(trim(list.substr(0, end)), "a spectral term"));
+    if (end >= list.size() - 1) break;
+    list.remove_prefix(end + 1);
   }
   if (std::ranges::count(spectrum.terms, 0) == std::ssize(spectrum.terms)) return {};
   return spectrum;

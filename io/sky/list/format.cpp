@@ -20,8 +20,21 @@ constexpr auto field_names = std::to_array<std::string_view>({
 /// Known, and of no effect on what can be predicted.
 constexpr auto ignored_names = std::to_array<std::string_view>({
     "", "dummy", "category", "ishapelet", "qshapelet", "ushapelet", "vshapelet"});
+
+/// From old versions of WSClean, and from OSKAR. They change what a row means, and are not read.
+constexpr auto refused_names = std::to_array<std::string_view>({
+    "spectralterms", "spectralcurvature", "linewidth", "positionangle", "polarisationangle",
+    "polarisedfraction", "stokesi", "stokesq", "stokesu", "stokesv"});
 // clang-format on
 static_assert(field_names.size() == static_cast<std::size_t>(ListField::other));
+
+void require_unused(std::string_view name, std::string_view value) {
+  if (value.empty() || value == "[]" || to_value(value) == 0) return;
+  fail(ErrorKind::unsupported,
+       "{} is {}, but skymodel does not read that column, and the model would be wrong without "
+       "it; give the same in the columns of BBS, such as I, SpectralIndex and Orientation",
+       name, quote(value));
+}
 
 bool is_quote(char c) {
   return c == '\'' || c == '"';
@@ -29,6 +42,25 @@ bool is_quote(char c) {
 
 bool is_in_name(char c) {
   return is_letter(c) || is_digit(c) || c == '_';
+}
+
+std::string joined_words(std::string_view name) {
+  std::string letters = lower_case(name);
+  std::erase(letters, ' ');
+  return letters;
+}
+
+/// A blank ends a name, unless it is within a known one that is in words, such as "Major Axis".
+std::string_view name_at_start(std::string_view names) {
+  constexpr std::size_t shortest = std::string_view("Ref Type").size();
+  constexpr std::size_t longest = std::string_view("Orientation Is Absolute").size();
+  for (std::size_t size = std::min(names.size(), longest); size >= shortest; --size) {
+    const bool ends_word = size == names.size() || !is_in_name(names[size]);
+    const std::string_view name = names.substr(0, size);
+    if (!ends_word || name.ends_with(' ')) continue;
+    if (std::ranges::count(field_names, joined_words(name), lower_case) > 0) return name;
+  }
+  return names.substr(0, std::ranges::find_if_not(names, is_in_name) - names.begin());
 }
 
 std::string_view unquoted(std::string_view value) {
@@ -57,6 +89,11 @@ std::size_t end_of_value(std::string_view text, char separator) {
     fail(ErrorKind::input, "{} has an unmatched {}", quote(text), depth != 0 ? "bracket" : "quote");
   }
   return end;
+}
+
+/// A spreadsheet pads every line to the width of the widest.
+std::string_view without_padding(std::string_view line) {
+  return line.substr(0, line.find_last_not_of(" \t,;") + 1);
 }
 
 /// Cuts a row into its values.
@@ -120,6 +157,7 @@ std::optional<std::string_view> format_in(std::string_view line) {
   constexpr std::string_view word = "format";
   line = trim(line);
   if (line.starts_with('#')) {
+    line = without_padding(line);
     const std::size_t equals = line.rfind('=');
     if (equals == std::string_view::npos || lower_case(trim(line.substr(equals + 1))) != word) {
       return {};
@@ -130,10 +168,11 @@ std::optional<std::string_view> format_in(std::string_view line) {
   const std::string_view rest = trim(line.substr(word.size()));
   if (!rest.starts_with('=') || lower_case(line.substr(0, word.size())) != word) return {};
   const std::string_view names = trim(rest.substr(1));
-  return enclosed_by("()", names).value_or(names);
+  return enclosed_by("()", without_padding(names)).value_or(names);
 }
 
 ListFormat::ListFormat(std::string_view names) {
+  const auto tabs = static_cast<std::size_t>(std::ranges::count(trim(names), '\t'));
   for (names = trim(names); !names.empty(); names = trim(names)) {
     Column column = take_column(names);
     if (column.field != ListField::other && has(column.field)) {
@@ -141,19 +180,21 @@ ListFormat::ListFormat(std::string_view names) {
     }
     columns_.push_back(std::move(column));
   }
+  has_tabs_ = tabs > 0 && tabs + 1 == columns_.size() &&
+              std::ranges::count(columns_, ' ', &Column::separator) == std::ssize(columns_);
 }
 
 ListFormat::Column ListFormat::take_column(std::string_view& names) {
-  const std::string_view name =
-      names.substr(0, std::ranges::find_if_not(names, is_in_name) - names.begin());
+  const std::string_view name = name_at_start(names);
   names = trim(names.substr(name.size()));
-  const std::string lower = lower_case(name);
+  const std::string lower = joined_words(name);
   if (lower == "spectralindexdegree" || (lower == "spectralindex" && names.starts_with(":0"))) {
     fail(ErrorKind::unsupported,
          "{} belongs to an obsolete format; give SpectralIndex as [a, b, ...]", name);
   }
   const auto* const known = std::ranges::find(field_names, lower, lower_case);
   Column column = {static_cast<ListField>(known - field_names.begin())};
+  if (std::ranges::count(refused_names, lower) > 0) column.refused_name = name;
   if (known == field_names.end() && std::ranges::count(ignored_names, lower) == 0) {
     unknown_names_.emplace_back(name);
   }
@@ -195,10 +236,16 @@ bool ListFormat::has(ListField field) const {
 
 ListRow ListFormat::split(std::string_view line) const {
   ListRow row;
+  // A spreadsheet writes a tab for every column. Otherwise tabs are blanks, and may only align.
+  const bool tab_each = has_tabs_ && std::ranges::count(line, '\t') + 1 == std::ssize(columns_);
+  if (!tab_each) line = trim(line);
+  row.has_doubled_tab = has_tabs_ && !tab_each && contains(line, "\t\t");
   ValueSplitter values(line);
   for (const Column& column : columns_) {
-    const std::string_view value = column.fixed ? "" : values.next(column.separator);
+    const std::string_view value =
+        column.fixed ? "" : values.next(tab_each ? '\t' : column.separator);
     row.set(column.field, value, column.fallback);
+    if (!column.refused_name.empty()) require_unused(column.refused_name, row[column.field]);
   }
   row.cells = values.count();
   row.has_surplus = values.has_more(columns_.empty() ? ',' : columns_.back().separator);

@@ -41,8 +41,9 @@ class ListRow {
     stated_[index(field)] = !value.empty();
   }
 
-  std::size_t cells = 0;     ///< The columns that the row reaches, even if with an empty value.
-  bool has_surplus = false;  ///< Some value comes after the last column.
+  std::size_t cells = 0;         ///< The columns that the row reaches, even if with an empty value.
+  bool has_surplus = false;      ///< Some value comes after the last column.
+  bool has_doubled_tab = false;  ///< It was taken as one, though it may stand for an empty value.
 
  private:
   static constexpr std::size_t index(ListField field) { return static_cast<std::size_t>(field); }
@@ -73,6 +74,7 @@ class ListFormat {
     std::string fallback = {};
     bool fixed = false;  ///< The fallback is its only value, and it takes no place in a row.
     char separator = ',';
+    std::string refused_name = {};  ///< Set if any value but zero is an error.
 
     bool operator==(const Column&) const = default;
   };
@@ -81,6 +83,7 @@ class ListFormat {
 
   std::vector<Column> columns_;
   std::vector<std::string> unknown_names_;
+  bool has_tabs_ = false;  ///< One tab, and nothing else, follows each name.
 };
 
 /// An angle in radians, in casacore's notations. Colons and "h" mean hours; two dots and "d" mean

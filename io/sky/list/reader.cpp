@@ -6,8 +6,11 @@
 
 #include "core/base/text.hpp"
 #include "core/base/threads.hpp"
+#include "core/base/units.hpp"
 #include "io/sky/list/format.hpp"
+#include "io/sky/list/spreadsheet.hpp"
 #include "io/sky/readers.hpp"
+#include "io/text/cells.hpp"
 #include "io/text/parse.hpp"
 
 namespace skymodel::io {
@@ -17,7 +20,19 @@ constexpr std::string_view default_format =
     "Name, Type, Ra, Dec, I, Q, U, V, MajorAxis, MinorAxis, Orientation";
 
 /// What a row may do that is read all the same, but may well be a mistake.
-enum class RowWarning { no_flux, surplus, no_axes, no_type, ignored_angle, patch_flux };
+enum class RowWarning {
+  no_flux,
+  surplus,
+  no_axes,
+  no_type,
+  ignored_angle,
+  patch_flux,
+  doubled_tab,
+  odd_major,
+  odd_minor,
+  odd_orientation,
+  odd_frequency
+};
 
 // In the order of RowWarning.
 constexpr auto warning_texts = std::to_array<std::string_view>({
@@ -28,6 +43,11 @@ constexpr auto warning_texts = std::to_array<std::string_view>({
     "a component has axes but no Type, and is taken as a point",
     "PolarizationAngle is ignored, since Q or U is given",
     "a row has a flux but no Name, so it only declares its patch, and emits nothing",
+    "two tabs in a row are taken as one; for an empty cell, give the row a tab for every column",
+    "a point's MajorAxis is not a number, and is ignored; are its cells in the right columns?",
+    "a point's MinorAxis is not a number, and is ignored; are its cells in the right columns?",
+    "a point's Orientation is not a number, and is ignored; are its cells in the right columns?",
+    "ReferenceFrequency is not a number, and is ignored; are the cells in the right columns?",
 });
 
 struct Occurrences {
@@ -44,16 +64,55 @@ bool states_non_zero(const ListRow& row, ListField field) {
   return row.states(field) && to_value(row[field]) != 0;
 }
 
+bool states_no_number(const ListRow& row, ListField field) {
+  return row.states(field) && !to_value(row[field]);
+}
+
+bool is_format_line(std::string_view line) {
+  return format_in(line) || is_quoted_format(line);
+}
+
+/// What the first lines show of the whole file.
+struct ListTop {
+  std::size_t format_line = 0;  ///< 0 if there is none.
+  bool has_quoted_cells = false;
+};
+
+ListTop top_of_list(const std::vector<std::string>& head) {
+  const auto found = std::ranges::find_if(head, is_format_line);
+  if (found == head.end()) return {};
+  return {static_cast<std::size_t>(found - head.begin()) + 1, is_quoted_format(*found)};
+}
+
+/// Every row has a position, and so two numbers or angles.
+bool is_list_title(std::string_view line) {
+  const auto is_angle = [](std::string_view word) { return to_list_angle(word).has_value(); };
+  return std::ranges::count_if(split_words(line, any_separator), is_angle) < 2;
+}
+
+void warn_of_units(const std::vector<std::string>& head, Warnings& warnings) {
+  UnitRemarks remarks([](const Unit& unit) {
+    return unit.scale != 1 && unit.scale != degree && unit.scale != hour && unit.scale != arcsecond;
+  });
+  // Further down, comments are about single sources.
+  for (std::size_t index = 0; index < head.size(); ++index) {
+    if (is_format_line(head[index])) continue;
+    if (!comment_in(head[index]) && !is_list_title(head[index])) break;
+    remarks.read(index + 1, head[index]);
+  }
+  remarks.warn("a list is always in Jy and Hz, with its axes in arcseconds", warnings);
+}
+
 class ListReader {
  public:
-  explicit ListReader(const ModelOptions& options) : options_(options) {}
+  ListReader(const ModelOptions& options, ListTop top) : options_(options), top_(top) {}
 
   bool has_format() const { return format_.has_value(); }
   ModelFile& model() { return model_; }
 
   /// Reads later lines, which end in LF, into a reader of their own. Any thread may call this.
   std::unique_ptr<ListReader> read_chunk(std::string_view text, std::size_t first_line) const {
-    auto other = std::make_unique<ListReader>(options_);
+    auto other = std::make_unique<ListReader>(options_, top_);
     other->set_format(names_);
     other->assumed_format_ = assumed_format_;
     for (std::size_t number = first_line; !text.empty(); ++number) {
@@ -78,7 +137,11 @@ class ListReader {
   }
 
   void read(const Line& line) {
-    at_numbered("line", line.number, [&] { interpret(line); });
+    at_line(line, [&] {
+      if (line.number < top_.format_line && is_list_title(line.text)) return;
+      if (!top_.has_quoted_cells) return interpret(line);
+      interpret({line.number, without_cell_quotes(line.text), line.has_ending});
+    });
   }
 
   void finish() {
@@ -92,10 +155,9 @@ class ListReader {
   }
 
  private:
-  void interpret(Line line) {
+  void interpret(const Line& line) {
     if (const auto names = format_in(line.text)) return set_format(*names);
-    line.text = trim(line.text);
-    if (line.text.empty() || line.text.starts_with('#')) return;
+    if (const std::string_view text = trim(line.text); text.empty() || text[0] == '#') return;
     if (!format_) {
       assumed_format_ = true;
       model_.warnings.push_back(warning("assumed-columns",
@@ -115,6 +177,7 @@ class ListReader {
     };
     warn_if(row.has_surplus, RowWarning::surplus);
     if (row.states_nothing()) return;
+    warn_if(row.has_doubled_tab, RowWarning::doubled_tab);
     if (row[name].empty() && format_->has(name)) {
       const bool declares_patch = !row[patch].empty() && !(row.states(type) && row.states(i));
       if (declares_patch) return warn_if(states_non_zero(row, i), RowWarning::patch_flux);
@@ -125,6 +188,12 @@ class ListReader {
     (gaussian ? gaussian_lengths_ : point_lengths_).note(row.cells, line.has_ending);
     warn_if(gaussian && (row[major_axis].empty() || row[minor_axis].empty()), RowWarning::no_axes);
     warn_if(row[i].empty(), RowWarning::no_flux);
+    // Where these count, they have been read as numbers by now.
+    warn_if(!gaussian && states_no_number(row, major_axis), RowWarning::odd_major);
+    warn_if(!gaussian && states_no_number(row, minor_axis), RowWarning::odd_minor);
+    warn_if(!gaussian && states_no_number(row, orientation), RowWarning::odd_orientation);
+    warn_if(component.spectrum.terms.empty() && states_no_number(row, reference_frequency),
+            RowWarning::odd_frequency);
     warn_if(row[type].empty() && states_non_zero(row, major_axis), RowWarning::no_type);
     warn_if(states_non_zero(row, polarization_angle) &&
                 (states_non_zero(row, q) || states_non_zero(row, u)),
@@ -149,6 +218,7 @@ class ListReader {
 
   ModelFile model_;
   const ModelOptions& options_;
+  ListTop top_;
   std::optional<ListFormat> format_;
   std::string names_;
   bool assumed_format_ = false;
@@ -161,12 +231,12 @@ class ListReader {
 }  // namespace
 
 bool has_format_line(const FileHead& head) {
-  return std::ranges::any_of(head.lines,
-                             [](const std::string& line) { return format_in(line).has_value(); });
+  return std::ranges::any_of(head.lines, is_format_line);
 }
 
 ModelFile read_list(const ModelRequest& request) {
-  ListReader reader(request.options);
+  const std::vector<std::string> head = read_first_lines(request.path);
+  ListReader reader(request.options, top_of_list(head));
   reserve_rows(reader.model(), request.path, '#');
   LineReader lines(request.path);
   auto line = lines.next();
@@ -195,6 +265,7 @@ ModelFile read_list(const ModelRequest& request) {
   // A last line without an ending is judged against all the others.
   if (line) reader.read(*line);
   reader.finish();
+  warn_of_units(head, reader.model().warnings);
   warn_if_beam_corrected(request.path, reader.model().warnings);
   return std::move(reader.model());
 }

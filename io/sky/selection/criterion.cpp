@@ -11,13 +11,26 @@
 namespace skymodel::io {
 namespace {
 
-std::optional<Region> to_cone(std::string_view text) {
-  const std::vector<std::string_view> parts = split_words(text, ",");
+using ConeParts = std::vector<std::string_view>;
+
+/// 0 if it is none.
+double to_radius(std::string_view text) {
+  const double radius = to_angular_size(text).value_or(0);
+  return radius > 0 && radius <= pi ? radius : 0;
+}
+
+double to_radius_about_centre(const ConeParts& parts) {
+  const bool named =
+      parts.size() == 2 && is_one_of(lower_case(trim(parts[0])), {"centre", "center"});
+  return named ? to_radius(parts[1]) : 0;
+}
+
+std::optional<Region> to_cone(const ConeParts& parts) {
   if (parts.size() != 3 && parts.size() != 4) return {};
   const auto centre = to_direction(parts[0], parts[1]);
-  const double radius = to_angular_size(parts[2]).value_or(0);
+  const double radius = to_radius(parts[2]);
   const auto frame = parts.size() == 4 ? to_frame(parts[3]) : Frame::j2000;
-  if (!centre || radius <= 0 || radius > pi || !frame) return {};
+  if (!centre || radius == 0 || !frame) return {};
   return Region{*frame,
                 {{Area::Outline::circle, TangentPlane::at(centre->ra, centre->dec), radius}}};
 }
@@ -39,10 +52,11 @@ Criterion::Criterion(const Selector& from) : selector(from) {
       if (text.empty()) fail(ErrorKind::usage, "the value is empty");
       break;
     case cone:
-      area = to_cone(text).value_or(Region{});
-      require(!area.included.empty(),
-              "a direction and a radius of up to 180 degrees, such as 202.78,30.51,0.5 in degrees "
-              "or 13:31:08.3,+30:30:33,30arcsec");
+      area = to_cone(split_words(text, ","));
+      number = to_radius_about_centre(split_words(text, ","));
+      require(area || number > 0,
+              "a direction and a radius of up to 180 degrees, such as 202.78,30.51,0.5 in degrees, "
+              "13:31:08.3,+30:30:33,30arcsec or centre,2mas");
       break;
     case min_flux:
       number = to_scaled(text, flux_units).value_or(-1);
@@ -57,10 +71,6 @@ Criterion::Criterion(const Selector& from) : selector(from) {
       require(number > 0 && number <= 1, "a fraction above 0 and at most 1, such as 0.9 or 90%");
       break;
   }
-}
-
-bool Criterion::is_spatial() const {
-  return selector.by == Selector::By::cone || selector.by == Selector::By::region;
 }
 
 bool Criterion::is_ranking() const {

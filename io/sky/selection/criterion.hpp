@@ -1,8 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "io/regions/area.hpp"
+#include "io/sky/selection/near_misses.hpp"
 #include "skymodel/files.hpp"
 
 namespace skymodel::io {
@@ -12,13 +14,13 @@ struct Criterion {
   /// Throws a usage Error. A region's file is not read yet.
   explicit Criterion(const Selector& from);
 
-  bool is_spatial() const;
   bool is_ranking() const;
 
   Selector selector;
-  double number = 0;  ///< A flux in Jy, a count or a fraction.
-  Region area;        ///< Of a cone or a region.
+  double number = 0;  ///< A flux in Jy, a count, a fraction, or a radius about the phase centre.
+  std::optional<Region> area;  ///< Of a region, or of any other cone.
   bool has_matched = false;
+  NearMisses near_misses;
 };
 
 /// "--exclude-cone"

@@ -8,6 +8,7 @@
 
 #include "core/base/fail.hpp"
 #include "core/base/text.hpp"
+#include "core/sky/geometry.hpp"
 #include "io/regions/region_file.hpp"
 #include "io/sky/image/components.hpp"
 #include "io/sky/selection/criterion.hpp"
@@ -46,25 +47,49 @@ class Matches {
 };
 
 /// A name may itself hold the brackets of a pattern, as [HB89] 0415+379 does.
-bool matches_pattern(const std::string& name, const std::string& pattern) {
-  return name == pattern || fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+bool matches_pattern(const std::string& name, const std::string& pattern, int flags = 0) {
+  return name == pattern || fnmatch(pattern.c_str(), name.c_str(), flags) == 0;
+}
+
+bool matches_name(const Component& component, Criterion& criterion) {
+  const std::string& pattern = criterion.selector.value;
+  // A component in no patch is its own, as it is to DP3.
+  const bool by_patch = criterion.selector.by == Selector::By::patch && !component.patch.empty();
+  const std::string& name = by_patch ? component.patch : component.name;
+  if (!criterion.has_matched) {
+    criterion.near_misses.note_name(name, matches_pattern(name, pattern, FNM_CASEFOLD));
+  }
+  return matches_pattern(name, pattern);
+}
+
+[[noreturn]] void refuse_without_centre(std::string_view positions, const Criterion& criterion) {
+  fail(ErrorKind::input,
+       "its positions are {}, so {} needs the phase centre; choose a single field with a fixed "
+       "one, or give `skymodel convert` or `info` --centre RA,DEC",
+       positions, to_string(criterion.selector));
+}
+
+bool is_near_centre(const Position& position, const std::optional<Direction>& centre,
+                    Criterion& criterion) {
+  if (position.origin && !centre) refuse_without_centre("absolute", criterion);
+  if (position.origin && position.origin->frame != centre.value().frame) {
+    fail(ErrorKind::unsupported, "its positions are in {}, but the phase centre is in {}",
+         to_string(position.origin->frame), to_string(centre.value().frame));
+  }
+  const double distance = angle_from_centre(cosines_of(position, centre));
+  criterion.near_misses.note_distance(distance, position);
+  return distance <= criterion.number;
 }
 
 UnitVector locate(Position position, const std::optional<Direction>& centre,
-                  const Criterion& criterion) {
+                  const Criterion& criterion, Frame wanted) {
   if (!position.origin) position.origin = centre;
-  if (!position.origin) {
-    fail(ErrorKind::input,
-         "its positions are offsets, and {} needs the one direction that they are measured "
-         "from; choose a single field with a fixed phase centre, or give `skymodel convert` "
-         "--centre RA,DEC",
-         to_string(criterion.selector));
-  }
-  if (const Frame frame = position.origin->frame; frame != criterion.area.frame) {
+  if (!position.origin) refuse_without_centre("offsets", criterion);
+  if (const Frame frame = position.origin->frame; frame != wanted) {
     fail(ErrorKind::unsupported,
          "its positions are in {0}, but {1} is in {2}; give that in {0}, as a cone "
          "RA,DEC,RADIUS,{0} or a region in {3}",
-         to_string(frame), to_string(criterion.selector), to_string(criterion.area.frame),
+         to_string(frame), to_string(criterion.selector), to_string(wanted),
          frame == Frame::b1950 ? "fk4" : "fk5");
   }
   return unit_vector(position);
@@ -74,20 +99,23 @@ UnitVector locate(Position position, const std::optional<Direction>& centre,
 bool passes(const Source& source, std::vector<Criterion>& criteria,
             const std::optional<Direction>& centre) {
   const Component& component = *source.component;
+  const Position& position = component.position;
   UnitVector direction = {};
   std::optional<Frame> located_in;
-  const auto matches = [&](const Criterion& criterion) {
-    const Selector& selector = criterion.selector;
-    if (criterion.is_spatial()) {
-      if (located_in != criterion.area.frame)
-        direction = locate(component.position, centre, criterion);
-      located_in = criterion.area.frame;
-      return criterion.area.contains(direction);
+  const auto matches = [&](Criterion& criterion) {
+    if (const std::optional<Region>& area = criterion.area) {
+      if (located_in != area->frame) direction = locate(position, centre, criterion, area->frame);
+      located_in = area->frame;
+      if (!criterion.has_matched) {
+        criterion.near_misses.note_distance(area->distance_to(direction), position);
+      }
+      return area->contains(direction);
     }
-    if (selector.by == Selector::By::min_flux) return reaches(source.brightness, criterion.number);
-    // A component in no patch is its own, as it is to DP3.
-    const bool by_patch = selector.by == Selector::By::patch && !component.patch.empty();
-    return matches_pattern(by_patch ? component.patch : component.name, selector.value);
+    const Selector::By by = criterion.selector.by;
+    if (by == Selector::By::cone) return is_near_centre(position, centre, criterion);
+    if (by != Selector::By::min_flux) return matches_name(component, criterion);
+    criterion.near_misses.note_flux(source.brightness);
+    return reaches(source.brightness, criterion.number);
   };
   Matches outcome;
   for (Criterion& criterion : criteria) {
@@ -157,18 +185,6 @@ void remove_unchosen(ModelFile& model, const ModelSources& sources) {
   components.resize(kept);
 }
 
-void remove_emptied(std::vector<ModelFile>& models) {
-  ModelFile& remaining = *std::ranges::find_if(models, has_components);
-  for (const ModelFile& model : models) {
-    if (has_components(model)) continue;
-    remaining.components_left_out += model.components_left_out;
-    remaining.flux_left_out += model.flux_left_out;
-    remaining.warnings.insert(remaining.warnings.end(), model.warnings.begin(),
-                              model.warnings.end());
-  }
-  std::erase_if(models, std::not_fn(has_components));
-}
-
 }  // namespace
 
 void validate(const std::vector<Selector>& selectors) {
@@ -183,14 +199,17 @@ Paths files_of(const std::vector<Selector>& selectors) {
   return paths;
 }
 
-Warnings choose_components(std::vector<ModelFile>& models, const std::vector<Selector>& selectors,
+Warnings choose_components(std::vector<ModelFile>& models, const FileOptions& options,
                            const std::optional<Direction>& centre) {
-  if (selectors.empty()) return {};
-  std::vector<Criterion> criteria = criteria_of(selectors);
+  if (options.selectors.empty()) return {};
+  const bool allow_empty = options.model.allow_empty;
+  std::vector<Criterion> criteria = criteria_of(options.selectors);
+  Warnings warnings;
   for (Criterion& criterion : criteria) {
     if (criterion.selector.by != Selector::By::region) continue;
-    criterion.area = read_region_file(criterion.selector.value);
+    criterion.area = read_region_file(criterion.selector.value, allow_empty, warnings);
   }
+  if (allow_empty && std::ranges::none_of(models, has_components)) return warnings;
 
   const auto frequency_warning = warn_of_reference_frequencies(criteria, models);
   Component pixel;
@@ -215,18 +234,21 @@ Warnings choose_components(std::vector<ModelFile>& models, const std::vector<Sel
     remove_unchosen(models[index], sources[index]);
   }
 
-  Warnings warnings;
+  std::vector<std::string> reasons;
   for (const Criterion& criterion : criteria) {
     if (criterion.is_ranking() || criterion.has_matched) continue;
-    warnings.push_back(
-        warning("no-match", "{} matches no component", to_string(criterion.selector)));
+    warnings.push_back(warning("no-match", "{} matches no component{}",
+                               to_string(criterion.selector),
+                               criterion.near_misses.text(criterion.selector.by)));
+    reasons.push_back(warnings.back().text);
   }
-  if (std::ranges::none_of(models, has_components)) {
-    std::vector<std::string> reasons = list_of(warnings, &Warning::text);
+  if (!allow_empty && std::ranges::none_of(models, has_components)) {
     if (reasons.empty()) reasons.emplace_back("a component must pass every kind of selector");
-    fail(cause::empty_model, "the selection leaves no component: {}", fmt::join(reasons, "; "));
+    fail(cause::empty_model,
+         "the selection leaves no component: {}. Give --allow-empty to take that as zero",
+         fmt::join(reasons, "; "));
   }
-  remove_emptied(models);
+  remove_empty(models);
   if (frequency_warning) warnings.push_back(*frequency_warning);
   return warnings;
 }

@@ -15,11 +15,11 @@ void validate(const std::vector<Selector>& selectors);
 /// The files that `selectors` read.
 Paths files_of(const std::vector<Selector>& selectors);
 
-/// Removes the components that `selectors` do not choose, and counts them as left out. A model
-/// with none left is removed too, and its counts pass to another. Throws if nothing remains.
+/// Removes the components that the selectors do not choose, and counts them as left out. Then it
+/// calls remove_empty(). Throws if nothing remains, unless the options allow that.
 ///
 /// `centre` is where offsets are measured from, and is empty if that is not one fixed direction.
-Warnings choose_components(std::vector<ModelFile>& models, const std::vector<Selector>& selectors,
+Warnings choose_components(std::vector<ModelFile>& models, const FileOptions& options,
                            const std::optional<Direction>& centre);
 
 }  // namespace skymodel::io

@@ -10,8 +10,6 @@
 namespace skymodel::io {
 namespace {
 
-constexpr std::string_view any_separator = " \t,;\"";
-
 bool is_value(std::string_view word) {
   return to_value(word) || to_sexagesimal(word);
 }
@@ -26,7 +24,7 @@ struct WordCounts {
     const std::string_view uncommented = text.substr(0, text.find(" #"));
     for (const std::string_view word : split_words(uncommented, any_separator)) {
       const bool bracketed = word.starts_with('[') || word.starts_with('(');
-      units += is_unit(word) ? 1 : 0;
+      units += is_usual_unit(word) ? 1 : 0;
       if (bracketed) continue;
       if (is_column_name(word)) {
         ++columns;
@@ -36,7 +34,7 @@ struct WordCounts {
       if (words == 0) value_first = is_value(word);
       values += is_value(word) ? 1 : 0;
       prose += is_prose(word) ? 1 : 0;
-      other += is_unit(word) ? 0 : 1;
+      other += is_usual_unit(word) ? 0 : 1;
       ++words;
     }
   }
@@ -62,6 +60,10 @@ struct Candidate {
   std::string_view text;
   bool is_comment;
   WordCounts counts;
+  bool is_complete;        ///< It names a flux and a position.
+  bool fits_rows = false;  ///< It does, among as many labels as the first row has cells.
+
+  bool is_header() const { return fits_rows || counts.is_header(); }
 };
 
 /// "Epoch 2020 05 12" is no row if the next line is a header of another width.
@@ -72,16 +74,40 @@ bool is_title_of(const WordCounts& line, std::span<const std::string> below) {
   return header.is_header() && header.words != line.words;
 }
 
+/// Sets `fits_rows`. An indent of one tab is an unnamed first column only if the row fills it.
+void compare_with_row(Candidate& line, std::string_view row) try {
+  const bool has_index = line.text.starts_with('\t') && !row.starts_with('\t') &&
+                         std::ranges::count(line.text, '\t') == std::ranges::count(row, '\t');
+  if (!has_index) line.text = trim(line.text);
+  const std::size_t width = width_as_header(line.text);
+  if (width == 0) return;
+  CellSplitter splitter;
+  const std::size_t filled = splitter.split(row, separator_of(row)).size();
+  line.fits_rows = filled <= width && width <= splitter.full_width();
+} catch (const Error&) {
+  return;  // The row's fault is reported when it is read.
+}
+
 std::vector<Candidate> lines_above_rows(std::span<const std::string> head) {
   std::vector<Candidate> lines;
+  std::string_view first_row;
   for (std::size_t index = 0; index < head.size(); ++index) {
     const auto comment = comment_in(head[index]);
     const std::string_view text = comment.value_or(head[index]);
     if (is_empty_row(text)) continue;
     const WordCounts counts(text);
-    if (!comment && counts.is_row() && !is_title_of(counts, head.subspan(index + 1))) break;
-    lines.push_back({index + 1, text, comment.has_value(), counts});
+    // Columns of remarks can make a row mostly words.
+    const bool follows_header =
+        !comment && counts.values >= 3 &&
+        std::ranges::any_of(lines, [](const Candidate& it) { return it.is_complete; });
+    if ((follows_header || (!comment && counts.is_row())) &&
+        !is_title_of(counts, head.subspan(index + 1))) {
+      first_row = text;
+      break;
+    }
+    lines.push_back({index + 1, text, comment.has_value(), counts, width_as_header(text) > 0});
   }
+  for (Candidate& line : lines) compare_with_row(line, first_row);
   return lines;
 }
 
@@ -90,11 +116,11 @@ std::vector<Candidate> lines_above_rows(std::span<const std::string> head) {
 const Candidate* best_header(const std::vector<Candidate>& lines) {
   const auto rank = [](const Candidate& line) {
     const bool faultless = line.counts.columns == line.counts.words && line.counts.words >= 3;
-    return (line.is_comment ? 0 : 2) + (faultless ? 1 : 0);
+    return (line.is_comment ? 0 : 4) + (faultless ? 2 : line.fits_rows ? 1 : 0);
   };
   const Candidate* best = nullptr;
   for (const Candidate& line : lines) {
-    if (!line.counts.is_header()) continue;
+    if (!line.is_header()) continue;
     if (best == nullptr || rank(line) > rank(*best) ||
         (rank(line) == rank(*best) && line.is_comment)) {
       best = &line;
@@ -127,29 +153,65 @@ void require_title(const Candidate& line) {
 void require_no_unit_row(const Candidate& line) {
   if (!line.counts.is_row_of_units()) return;
   fail(ErrorKind::input,
-       "{} gives units on a line of their own; put them in the header, as in deltax[arcsec]",
+       "{} gives units, but not one for each column of a header; put them in the header, as in "
+       "deltax[arcsec]",
        quote(trim(line.text)));
 }
 
-}  // namespace
-
-bool is_empty_row(std::string_view line) {
-  return line.find_first_not_of(any_separator) == std::string_view::npos;
+/// Takes "Jy mas mas" or "units: - mJy deg deg", if it has one for each column that can have one.
+bool apply_unit_row(std::string_view text, TableHeader& header) {
+  // Dashes alone say that no column has one, or underline the header.
+  if (text.find_first_not_of(" \t,;\"-") == std::string_view::npos) return true;
+  std::vector<std::string_view> words = split_words(text, " \t,;\"|:=");
+  std::erase_if(words, [](std::string_view word) {
+    return is_one_of(lower_case(word), {"unit", "units", "none", "n/a"}) ||
+           word.find_first_not_of("-[]()") == std::string_view::npos;
+  });
+  std::vector<Quantity> quantities = header.quantities();
+  std::erase_if(quantities, [](Quantity it) { return dimension_of(it) == Dimension::none; });
+  const auto suits = [&](Quantity quantity, std::string_view word) {
+    const auto unit = to_unit(word);
+    const Column& column = header[quantity].value();
+    return unit && can_be_in(quantity, *unit) &&
+           (!column.unit_stated || column.scale == unit->scale);
+  };
+  if (!std::ranges::equal(quantities, words, suits)) return false;
+  for (std::size_t at = 0; at < words.size(); ++at) header.state_unit(quantities[at], words[at]);
+  return true;
 }
 
-std::optional<std::string_view> comment_in(std::string_view line) {
-  line = trim(line);
-  if (line.starts_with("\"#")) {
-    // A spreadsheet quotes a comment. With more cells beside it, it is a name such as "#1".
-    const std::size_t close = std::min(line.find('"', 1), line.size());
-    if (!is_empty_row(line.substr(close))) return {};
-    line = line.substr(1, close - 1);
+TableTop top_with_header(const std::vector<Candidate>& lines, const Candidate& line_of_names) {
+  TableTop top = {.lines = line_of_names.number, .header_line = line_of_names.number};
+  at_line({line_of_names.number, line_of_names.text},
+          [&] { top.header.emplace(line_of_names.text); });
+  for (const Candidate& line : lines) {
+    // Further down, it would hide the damaged rows between.
+    const bool may_give_units = line.is_comment || &line <= &line_of_names + 1;
+    const bool gives_units = may_give_units && apply_unit_row(line.text, top.header.value());
+    if (line.is_comment) continue;
+    if (gives_units) top.lines = std::max(top.lines, line.number);
+    if (!gives_units) at_line({line.number, line.text}, [&] { require_no_unit_row(line); });
   }
-  if (!starts_with_comment(line)) return {};
-  line = trim(line.substr(std::min(line.find_first_not_of('#'), line.size())));
-  if (lower_case(line).starts_with("columns:")) line = trim(line.substr(line.find(':') + 1));
-  return line;
+  return top;
 }
+
+TableTop top_without_header(const std::vector<Candidate>& lines) {
+  TableTop top;
+  for (const Candidate& line : lines) {
+    at_line({line.number, line.text}, [&] {
+      require_no_unit_row(line);
+      if (!line.is_comment) require_title(line);
+    });
+    const bool could_be_header =
+        &line == &lines.back() && line.counts.values == 0 && line.counts.as_wide_as_a_bare_row();
+    if (!line.is_comment || line.counts.units > 0 || could_be_header)
+      top.ignored_line = line.number;
+    top.lines = line.number;
+  }
+  return top;
+}
+
+}  // namespace
 
 bool lists_columns(std::string_view comment) {
   const WordCounts counts(comment);
@@ -157,10 +219,10 @@ bool lists_columns(std::string_view comment) {
 }
 
 bool has_table_header(const FileHead& head) {
+  if (is_ecsv(head.lines)) return true;
   const auto lines = lines_above_rows(head.lines);
   return std::ranges::any_of(lines, [](const Candidate& line) {
-    return !trim(line.text).starts_with('!') &&
-           (line.counts.is_header() || is_misspelt_header(line));
+    return !trim(line.text).starts_with('!') && (line.is_header() || is_misspelt_header(line));
   });
 }
 
@@ -171,23 +233,7 @@ TableTop find_header(std::span<const std::string> head) {
     const auto misspelt = std::ranges::find_if(lines, is_misspelt_header);
     if (misspelt != lines.end()) header = &*misspelt;
   }
-
-  TableTop top;
-  if (header != nullptr) {
-    at_numbered("line", header->number, [&] { top.header.emplace(header->text); });
-    top.lines = header->number;
-  }
-  for (const Candidate& line : lines) {
-    at_numbered("line", line.number, [&] { require_no_unit_row(line); });
-    if (header != nullptr) continue;
-    if (!line.is_comment) at_numbered("line", line.number, [&] { require_title(line); });
-    const bool could_be_header =
-        &line == &lines.back() && line.counts.values == 0 && line.counts.as_wide_as_a_bare_row();
-    if (!line.is_comment || line.counts.units > 0 || could_be_header)
-      top.ignored_line = line.number;
-    top.lines = line.number;
-  }
-  return top;
+  return header != nullptr ? top_with_header(lines, *header) : top_without_header(lines);
 }
 
 }  // namespace skymodel::io

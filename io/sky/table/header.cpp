@@ -15,57 +15,30 @@
 namespace skymodel::io {
 namespace {
 
-enum class Dimension { none, flux, angle, frequency };
-
 struct Definition {
   std::string_view name;
   Dimension dimension;
+  /// Names in words, as run_together() gives them.
+  std::array<std::string_view, 3> in_words = {};
 };
 
 /// In the order of Quantity.
 constexpr std::array<Definition, quantity_count> definitions{{
-    {"flux", Dimension::flux},
-    {"q", Dimension::flux},
-    {"u", Dimension::flux},
-    {"v", Dimension::flux},
+    {"flux", Dimension::flux, {"i", "stokesi", "fluxdensity"}},
+    {"q", Dimension::flux, {"stokesq"}},
+    {"u", Dimension::flux, {"stokesu"}},
+    {"v", Dimension::flux, {"stokesv"}},
     {"deltax", Dimension::angle},
     {"deltay", Dimension::angle},
-    {"ra", Dimension::angle},
-    {"dec", Dimension::angle},
-    {"major", Dimension::angle},
-    {"minor", Dimension::angle},
-    {"posangle", Dimension::angle},
-    {"spectral_index", Dimension::none},
-    {"ref_freq", Dimension::frequency},
+    {"ra", Dimension::angle, {"rightascension"}},
+    {"dec", Dimension::angle, {"declination"}},
+    {"major", Dimension::angle, {"majoraxis"}},
+    {"minor", Dimension::angle, {"minoraxis"}},
+    {"posangle", Dimension::angle, {"positionangle"}},
+    {"spectral_index", Dimension::none, {"spectralindex"}},
+    {"ref_freq", Dimension::frequency, {"reffreq", "reffrequency", "referencefrequency"}},
     {"name", Dimension::none},
 }};
-
-struct Unit {
-  std::string_view name;
-  Dimension dimension;
-  double scale;
-};
-
-constexpr auto units = std::to_array<Unit>({
-    {"Jy", Dimension::flux, 1},
-    {"mJy", Dimension::flux, 1e-3},
-    {"uJy", Dimension::flux, 1e-6},
-    {"µJy", Dimension::flux, 1e-6},
-    {"deg", Dimension::angle, degree},
-    {"degree", Dimension::angle, degree},
-    {"degrees", Dimension::angle, degree},
-    {"arcmin", Dimension::angle, arcminute},
-    {"arcsec", Dimension::angle, arcsecond},
-    {"mas", Dimension::angle, milliarcsecond},
-    {"uas", Dimension::angle, milliarcsecond / 1000},
-    {"rad", Dimension::angle, 1},
-    {"h", Dimension::angle, hour},
-    {"hours", Dimension::angle, hour},
-    {"Hz", Dimension::frequency, 1},
-    {"kHz", Dimension::frequency, 1e3},
-    {"MHz", Dimension::frequency, 1e6},
-    {"GHz", Dimension::frequency, 1e9},
-});
 
 constexpr std::string_view opening_brackets = "[(";
 
@@ -74,16 +47,42 @@ std::string_view name_in(std::string_view label) {
   return trim(label.substr(0, label.find_first_of(opening_brackets)));
 }
 
-std::string_view without_brackets(std::string_view text) {
-  return enclosed_by("[]", text).value_or(enclosed_by("()", text).value_or(text));
+/// "reffreq" from "Ref. Freq".
+std::string run_together(std::string_view name) {
+  std::string letters = lower_case(name);
+  std::erase_if(letters, [](char c) { return c == ' ' || c == '_' || c == '-' || c == '.'; });
+  return letters;
 }
 
-std::optional<Quantity> find_quantity(std::string_view label) {
-  const std::string name = lower_case(name_in(label));
-  if (name == "i") return Quantity::flux;
-  const auto found = std::ranges::find(definitions, name, &Definition::name);
+std::optional<Quantity> quantity_named(std::string_view name) {
+  const std::string letters = run_together(name);
+  if (letters.empty()) return {};
+  const auto* const found = std::ranges::find_if(definitions, [&](const Definition& it) {
+    return it.name == letters || std::ranges::count(it.in_words, letters) > 0;
+  });
   if (found == definitions.end()) return {};
   return static_cast<Quantity>(found - definitions.begin());
+}
+
+struct Meaning {
+  Quantity quantity;
+  std::string_view unit;
+};
+
+/// Of "flux", "Flux Density (mJy)" or "flux_mJy".
+std::optional<Meaning> meaning_of(std::string_view label) {
+  const std::string_view name = name_in(label);
+  if (const auto quantity = quantity_named(name)) {
+    const std::string_view unit = trim(label.substr(name.size()));
+    return Meaning{*quantity,
+                   enclosed_by("[]", unit).value_or(enclosed_by("()", unit).value_or(unit))};
+  }
+  const std::size_t gap = label.find_last_of(" _/");
+  if (gap == std::string_view::npos) return {};
+  const auto quantity = quantity_named(label.substr(0, gap));
+  const auto unit = to_unit(label.substr(gap + 1));
+  if (!quantity || !unit || unit->dimension != dimension_of(*quantity)) return {};
+  return Meaning{*quantity, label.substr(gap + 1)};
 }
 
 bool is_required(Quantity quantity) {
@@ -92,45 +91,30 @@ bool is_required(Quantity quantity) {
          quantity == dec;
 }
 
-bool names_unit(std::string_view text, const Unit& unit) {
-  // Letter case is free, except where it is plainly meant to tell mega from milli.
-  return text != "MJy" && text != "mHz" && lower_case(text) == lower_case(unit.name);
-}
-
-Column make_column(std::size_t index, Quantity quantity, std::string_view label) {
-  const Dimension dimension = definitions[static_cast<std::size_t>(quantity)].dimension;
-  const std::string_view stated = without_brackets(trim(label.substr(name_in(label).size())));
-  if (stated.empty()) return {index, dimension == Dimension::angle ? degree : 1, false};
-
-  std::vector<std::string_view> allowed;
-  for (const Unit& unit : units) {
-    if (unit.dimension != dimension || (unit.scale == hour && quantity != Quantity::ra)) continue;
-    if (names_unit(stated, unit)) return {index, unit.scale, true};
-    allowed.push_back(unit.name);
-  }
-  if (allowed.empty()) allowed.emplace_back("no unit");
-  fail(ErrorKind::input, "{} cannot be in {}; use {}", to_string(quantity), quote(stated),
-       fmt::join(allowed, ", "));
-}
-
-[[noreturn]] void refuse_column(std::string_view label) {
-  std::array<std::string_view, quantity_count> names;
-  std::ranges::transform(definitions, names.begin(), &Definition::name);
-  fail(ErrorKind::input, "the column {} is unknown; remove it, or rename it to one of {}",
-       quote(label), fmt::join(names, ", "));
+/// A list that has lost its "format =" would otherwise have its arcseconds taken as degrees.
+void require_not_of_list(std::string_view label) {
+  if (!is_one_of(lower_case(label), {"majoraxis", "minoraxis", "logarithmicsi"})) return;
+  fail(
+      ErrorKind::input,
+      "{} is a column of a WSClean or BBS list, whose units are not a table's; start the line with "
+      "\"format =\", or rename the column",
+      quote(label));
 }
 
 std::vector<std::string> split_labels(std::string_view line, Separator separator) {
   std::vector<std::string> labels;
   CellSplitter splitter;
   for (const std::string_view cell : splitter.split(line, separator)) {
-    const bool unit_of_previous = separator == Separator::blanks && !labels.empty() &&
-                                  cell.find_first_of(opening_brackets) == 0;
-    if (unit_of_previous) {
-      labels.back() += cell;
-    } else {
-      labels.emplace_back(cell);
+    if (separator == Separator::blanks && !labels.empty()) {
+      const std::string both = fmt::format("{} {}", labels.back(), cell);
+      const bool goes_on =
+          labels.back().find_first_of(opening_brackets) == std::string::npos && meaning_of(both);
+      if (goes_on || cell.find_first_of(opening_brackets) == 0) {
+        labels.back() = both;
+        continue;
+      }
     }
+    labels.emplace_back(cell);
   }
   return labels;
 }
@@ -139,8 +123,12 @@ Separator header_separator(std::string_view line) {
   const Separator separator = separator_of(line);
   if (separator != Separator::tab) return separator;
   // Doubled tabs, or tabs mixed with blanks, are there to align the columns.
-  const bool one_tab_each = std::ranges::all_of(split_labels(line, separator), is_column_name);
-  return one_tab_each ? Separator::tab : Separator::blanks;
+  const auto has_several = [](const std::string& label) {
+    return !meaning_of(label) && std::ranges::count_if(split_words(label), is_column_name) > 1;
+  };
+  const std::vector<std::string> labels = split_labels(line, separator);
+  const bool aligned = contains(trim(line), "\t\t") || std::ranges::any_of(labels, has_several);
+  return aligned ? Separator::blanks : Separator::tab;
 }
 
 void require_complete(const TableHeader& header) {
@@ -172,35 +160,101 @@ std::string_view to_string(Quantity quantity) {
   return definitions[static_cast<std::size_t>(quantity)].name;
 }
 
+Dimension dimension_of(Quantity quantity) {
+  return definitions[static_cast<std::size_t>(quantity)].dimension;
+}
+
+bool can_be_in(Quantity quantity, const Unit& unit) {
+  return unit.dimension == dimension_of(quantity) &&
+         (unit.scale != hour || quantity == Quantity::ra);
+}
+
 bool is_column_name(std::string_view word) {
-  return find_quantity(word).has_value();
+  const std::string name = lower_case(name_in(word));
+  return name == "i" || std::ranges::count(definitions, name, &Definition::name) > 0;
 }
 
-bool is_unit(std::string_view word) {
-  return std::ranges::any_of(
-      units, [&](const Unit& unit) { return names_unit(without_brackets(word), unit); });
+std::optional<Quantity> quantity_of(std::string_view label) {
+  const auto meaning = meaning_of(label);
+  return meaning ? std::optional(meaning->quantity) : std::nullopt;
 }
 
-TableHeader::TableHeader(std::string_view line) : separator(header_separator(line)) {
-  const std::vector<std::string> labels = split_labels(line, separator);
-  width = labels.size();
+std::size_t width_as_header(std::string_view line) try {
+  using enum Quantity;
+  const std::vector<std::string> labels = split_labels(line, header_separator(line));
+  const auto has = [&](Quantity it) { return std::ranges::count(labels, it, quantity_of) > 0; };
+  return has(flux) && ((has(ra) && has(dec)) || (has(deltax) && has(deltay))) ? labels.size() : 0;
+} catch (const Error&) {
+  return 0;  // Prose may leave a quote open.
+}
+
+TableHeader::TableHeader(std::string_view line)
+    : TableHeader(split_labels(line, header_separator(line)), header_separator(line)) {}
+
+TableHeader::TableHeader(const std::vector<std::string>& labels, Separator between)
+    : width(labels.size()), separator(between) {
   for (std::size_t index = 0; index < width; ++index) {
     const std::string& label = labels[index];
+    require_not_of_list(label);
+    const auto meaning = meaning_of(label);
     if (label.empty()) {
       unnamed.push_back(index);
-      continue;
-    }
-    const auto quantity = find_quantity(label);
-    if (!quantity) refuse_column(label);
-    auto& column = columns[static_cast<std::size_t>(*quantity)];
-    if (column) {
+    } else if (!meaning) {
+      unknown.push_back(label);
+    } else if (auto& column = columns[static_cast<std::size_t>(meaning->quantity)]; column) {
       fail(ErrorKind::input, "the column {} repeats {}; keep one of them", quote(label),
            quote(labels[column->index]));
+    } else {
+      column = Column{index, dimension_of(meaning->quantity) == Dimension::angle ? degree : 1};
+      if (!meaning->unit.empty()) state_unit(meaning->quantity, meaning->unit);
+      if (is_required(meaning->quantity)) required_width = index + 1;
     }
-    column = make_column(index, *quantity, label);
-    if (is_required(*quantity)) required_width = index + 1;
   }
-  require_complete(*this);
+  try {
+    require_complete(*this);
+  } catch (const Error& error) {
+    if (unknown.empty()) throw;
+    std::array<std::string_view, quantity_count> names;
+    std::ranges::transform(definitions, names.begin(), &Definition::name);
+    fail(error, "{}, and {}. The columns that skymodel knows are {}", unknown_text(), error.what(),
+         fmt::join(names, ", "));
+  }
+}
+
+void TableHeader::state_unit(Quantity quantity, std::string_view text) {
+  const auto unit = to_unit(text);
+  if (!unit || !can_be_in(quantity, *unit)) {
+    std::vector<std::string_view> allowed;
+    for (const Unit& each : usual_units(dimension_of(quantity))) {
+      if (can_be_in(quantity, each)) allowed.push_back(each.name);
+    }
+    if (allowed.empty()) allowed.emplace_back("no unit");
+    fail(ErrorKind::input, "{} cannot be in {}; use {}", to_string(quantity), quote(text),
+         fmt::join(allowed, ", "));
+  }
+  Column& column = columns[static_cast<std::size_t>(quantity)].value();
+  if (column.unit_stated && column.scale != unit->scale) {
+    fail(ErrorKind::input, "{} is in {}, but its name gives another unit; remove one of them",
+         to_string(quantity), quote(text));
+  }
+  column = {column.index, unit->scale, true};
+}
+
+std::vector<Quantity> TableHeader::quantities() const {
+  std::vector<Quantity> present;
+  for (std::size_t index = 0; index < quantity_count; ++index) {
+    if (columns[index]) present.push_back(static_cast<Quantity>(index));
+  }
+  std::ranges::sort(present, {}, [&](Quantity it) { return (*this)[it].value().index; });
+  return present;
+}
+
+std::string TableHeader::unknown_text() const {
+  std::vector<std::string> quoted(unknown.size());
+  std::ranges::transform(unknown, quoted.begin(), quote);
+  const bool one = unknown.size() == 1;
+  return fmt::format("the column{} {} {} unknown", one ? "" : "s", fmt::join(quoted, ", "),
+                     one ? "is" : "are");
 }
 
 }  // namespace skymodel::io

@@ -2,13 +2,17 @@
 
 #include <array>
 #include <cstddef>
+#include <filesystem>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "core/base/warning.hpp"
 #include "io/text/cells.hpp"
+#include "io/text/unit_names.hpp"
+#include "skymodel/sky_model.hpp"
 
 namespace skymodel::io {
 
@@ -32,6 +36,8 @@ enum class Quantity {
 inline constexpr std::size_t quantity_count = static_cast<std::size_t>(Quantity::name) + 1;
 
 std::string_view to_string(Quantity quantity);
+Dimension dimension_of(Quantity quantity);
+bool can_be_in(Quantity quantity, const Unit& unit);
 
 struct Column {
   std::size_t index = 0;  ///< Of its cell in a row.
@@ -43,8 +49,18 @@ struct Column {
 
 /// The columns of a text table: always a flux, one kind of position, and whole optional groups.
 struct TableHeader {
-  /// Throws for unknown, repeated, conflicting or missing columns, and for wrong units.
+  /// Throws for repeated, conflicting or missing columns, and for wrong units.
   explicit TableHeader(std::string_view line);
+  TableHeader(const std::vector<std::string>& labels, Separator between);
+
+  /// Throws for a unit that the column cannot have, or for a second one.
+  void state_unit(Quantity quantity, std::string_view text);
+
+  /// From left to right.
+  std::vector<Quantity> quantities() const;
+
+  /// the columns "a", "b" are unknown
+  std::string unknown_text() const;
 
   const std::optional<Column>& operator[](Quantity quantity) const {
     return columns[static_cast<std::size_t>(quantity)];
@@ -54,22 +70,20 @@ struct TableHeader {
   /// The cells in a full row, and in one that stops once it has its flux and position.
   std::size_t width = 0;
   std::size_t required_width = 0;
-  /// Cells that belong to no column, such as a spreadsheet's empty margin.
+  /// Cells that belong to no column, such as a spreadsheet's empty margin or pandas' index.
   std::vector<std::size_t> unnamed;
+  std::vector<std::string> unknown;
   Separator separator;
 };
 
-/// Whether `word` names a column, with or without a unit, in any letter case.
+/// Whether `word` is a column's own name, with or without a unit, in any letter case.
 bool is_column_name(std::string_view word);
 
-/// Whether `word` is a unit that some column takes, with or without brackets.
-bool is_unit(std::string_view word);
+/// As a header is read, where a name may also be in words.
+std::optional<Quantity> quantity_of(std::string_view label);
 
-/// Whether a line holds nothing but blanks, separators and empty quotes.
-bool is_empty_row(std::string_view line);
-
-/// The text of a line that is all comment.
-std::optional<std::string_view> comment_in(std::string_view line);
+/// The number of labels in a line, if they include a flux and a position, and else 0.
+std::size_t width_as_header(std::string_view line);
 
 /// Whether a comment is a list of column names and nothing else.
 bool lists_columns(std::string_view comment);
@@ -79,9 +93,16 @@ struct TableTop {
   std::size_t lines = 0;  ///< What follows them is a row, a comment or empty.
   /// Without a header: a title or comment that might have been meant to describe the columns.
   std::optional<std::size_t> ignored_line = {};
+  std::size_t header_line = 0;
+  bool is_ecsv = false;  ///< Then every row has every cell, and the header's separator.
+  Frame frame = Frame::j2000;
+  Warnings warnings = {};
 };
 
 /// Throws rather than skip a line that could be a damaged row or a misspelt header.
 TableTop find_header(std::span<const std::string> head);
+
+bool is_ecsv(std::span<const std::string> head);
+TableTop read_ecsv_header(const std::filesystem::path& path);
 
 }  // namespace skymodel::io

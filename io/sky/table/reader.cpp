@@ -1,5 +1,6 @@
 // The text table: one component a row, in the columns that its header names.
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/base/fail.hpp"
@@ -45,17 +46,44 @@ double sexagesimal_angle(std::string_view text, Quantity quantity, const Column&
   return angle->value * unit;
 }
 
+std::string_view remark_after(std::string_view header) {
+  return header.substr(std::min(header.find('#'), header.size()));
+}
+
+/// Whether the last row looks like a spreadsheet's sum of those above it.
+bool ends_in_total(std::span<const Component> rows) {
+  if (rows.size() < 3) return false;
+  const auto is_sum_of = [&](auto value) {
+    double sum = 0;
+    for (const Component& row : rows.first(rows.size() - 1)) sum += value(row);
+    return std::abs(sum - value(rows.back())) < 1e-3 * std::abs(sum);
+  };
+  const auto east = [](const Component& it) {
+    return it.position.l + it.position.origin.value_or(Direction{}).ra;
+  };
+  const auto north = [](const Component& it) {
+    return it.position.m + it.position.origin.value_or(Direction{}).dec;
+  };
+  return is_sum_of([](const Component& it) { return it.flux.i; }) &&
+         (is_one_of(lower_case(rows.back().name), {"total", "totals", "sum"}) ||
+          (is_sum_of(east) && is_sum_of(north)));
+}
+
 /// Turns the rows of one table into components.
 class RowReader {
  public:
-  explicit RowReader(const std::optional<TableHeader>& header)
-      : header_(header.value_or(TableHeader(default_columns))), has_header_(header.has_value()) {}
+  explicit RowReader(const TableTop& top)
+      : top_(top), header_(top.header.value_or(TableHeader(default_columns))) {
+    if (top.is_ecsv) separator_ = header_.separator;
+  }
 
   Component read(const Line& line) {
     line_number_ = line.number;
     split(line.text);
     // With blanks, a row of the wrong length is refused wherever it is.
-    if (separator_ != Separator::blanks) lengths_.note(cells_.size(), line.has_ending);
+    if (separator_ != Separator::blanks) {
+      lengths_.note(line.has_ending ? cells_.size() : splitter_.full_width(), line.has_ending);
+    }
     return {
         .position = position(),
         .flux = {required(flux), given(q).value_or(0), given(u).value_or(0), given(v).value_or(0)},
@@ -65,18 +93,39 @@ class RowReader {
   }
 
   /// Catches tables joined end to end, whose later headers would pass for comments.
-  void check_comment(std::string_view comment) const {
-    if (!lists_columns(comment)) return;
+  bool repeats_header(std::string_view comment) const {
+    const bool as_wide = !header_.unknown.empty() && width_as_header(comment) == header_.width;
+    if (!as_wide && !lists_columns(comment)) return false;
     const TableHeader other(comment);
-    if (other.columns == header_.columns) return;
-    if (!has_header_ && other.columns == TableHeader("flux deltax deltay").columns) return;
+    if (other.columns == header_.columns) return true;
+    if (!top_.header && other.columns == TableHeader("flux deltax deltay").columns) return true;
     fail(ErrorKind::input,
          "the comment {} names other columns or units than those in use; give each table its own "
          "file, or remove the comment",
          quote(comment));
   }
 
-  void finish() const { decimal_mark_.require_unambiguous(separator_.value_or(Separator::blanks)); }
+  /// Whether a column that states no unit could have been meant to be in this one.
+  bool may_need(const Unit& unit) const {
+    const std::vector<Quantity> quantities = header_.quantities();
+    const auto is_in_unit = [&](Quantity it) { return header_[it].value().scale == unit.scale; };
+    const bool is_stated = std::ranges::any_of(quantities, is_in_unit);
+    return std::ranges::any_of(quantities, [&](Quantity it) {
+      // Beside sizes in arcseconds, these are in degrees as a rule.
+      if (is_stated && (it == ra || it == dec || it == posangle)) return false;
+      return can_be_in(it, unit) && !header_[it].value().unit_stated && !is_in_unit(it);
+    });
+  }
+
+  void finish(Warnings& warnings) const {
+    decimal_mark_.require_unambiguous(separator_.value_or(Separator::blanks));
+    if (!header_.unknown.empty()) {
+      warnings.push_back(warning("ignored-column", "{}, and ignored", header_.unknown_text()));
+    }
+    if (has_index_) {
+      warnings.push_back(warning("ignored-column", "its first column has no name, and is ignored"));
+    }
+  }
 
  private:
   /// The header's separator need not be the rows': numpy.savetxt takes the two separately.
@@ -93,34 +142,47 @@ class RowReader {
     Separator separator = *separator_;
     cells_ = splitter_.split(row, separator);
     // Tabs that don't give one cell a column were typed to align the row, like blanks.
-    if (separator == Separator::tab && (cells_.size() == 1 || cells_.size() > header_.width)) {
+    if (separator == Separator::tab && !top_.is_ecsv &&
+        (cells_.size() == 1 || cells_.size() > header_.width)) {
       separator = Separator::blanks;
       cells_ = splitter_.split(row, separator);
     }
     check_width(row, separator);
+    check_unnamed();
   }
 
   void check_width(std::string_view row, Separator separator) const {
     const std::size_t width = cells_.size();
-    const bool full_or_minimal = width == header_.width || width == header_.required_width;
-    if (!has_header_ && !full_or_minimal) {
+    const bool full = width <= header_.width && splitter_.full_width() >= header_.width;
+    // Unknown labels with no cells under them may be a remark, such as "in mas".
+    const bool minimal = width == header_.required_width && header_.unknown.empty();
+    if (!top_.header && width != header_.width && !minimal) {
       fail(ErrorKind::input,
            "{} has {} cell(s), but without a header a row has 3 (flux deltax deltay) or 6 (then "
            "major minor posangle); correct it, or add a header",
            quote(row), width);
     }
     // Blanks cannot show which cell was left out.
-    const bool fits = separator == Separator::blanks
-                          ? full_or_minimal
-                          : width >= header_.required_width && width <= header_.width;
-    if (!fits) {
+    const bool may_stop = separator == Separator::blanks
+                              ? minimal
+                              : width >= header_.required_width && width <= header_.width;
+    if (!full && (top_.is_ecsv || !may_stop)) {
       fail(ErrorKind::input,
            "{} has {} cell(s), but the header has {}; give every column one value, with the same "
            "separator in every row, and quote any cell that holds it",
            quote(row), width, header_.width);
     }
+  }
+
+  void check_unnamed() {
     for (const std::size_t index : header_.unnamed) {
-      if (index >= width || cells_[index].empty()) continue;
+      if (index >= cells_.size() || cells_[index].empty()) continue;
+      // pandas and R write a count or a name there. Any other number is from a shifted row.
+      const double count = to_number(cells_[index]).value_or(0);
+      if (index == 0 && count == std::floor(count)) {
+        has_index_ = true;
+        continue;
+      }
       fail(ErrorKind::input, "{} is in column {}, which has no name; name the column or remove it",
            quote(cells_[index]), index + 1);
     }
@@ -149,7 +211,7 @@ class RowReader {
   }
 
   Position position() {
-    if (header_[ra]) return {.origin = Direction{required(ra), required(dec), Frame::j2000}};
+    if (header_[ra]) return {.origin = Direction{required(ra), required(dec), top_.frame}};
     return {required(deltax), required(deltay)};
   }
 
@@ -171,8 +233,9 @@ class RowReader {
     return {ShapeKind::gaussian, *length, *width, angle.value_or(0)};
   }
 
+  const TableTop& top_;
   TableHeader header_;
-  bool has_header_;
+  bool has_index_ = false;
   std::optional<Separator> separator_;
   CellSplitter splitter_;
   DecimalMark decimal_mark_;
@@ -185,7 +248,9 @@ class RowReader {
 
 ModelFile read_table(const ModelRequest& request) {
   ModelFile model;
-  const TableTop top = find_header(read_first_lines(request.path));
+  const std::vector<std::string> head = read_first_lines(request.path);
+  const TableTop top = is_ecsv(head) ? read_ecsv_header(request.path) : find_header(head);
+  model.warnings = top.warnings;
   if (top.ignored_line) {
     model.warnings.push_back(warning(
         "assumed-columns",
@@ -195,13 +260,26 @@ ModelFile read_table(const ModelRequest& request) {
   }
   reserve_rows(model, request.path, '#');
 
-  RowReader rows(top.header);
+  RowReader rows(top);
+  UnitRemarks remarks([&](const Unit& unit) { return rows.may_need(unit); });
   read_lines(request.path, [&](const Line& line) {
-    if (line.number <= top.lines || is_empty_row(line.text)) return;
-    if (const auto comment = comment_in(line.text)) return rows.check_comment(*comment);
+    if (is_empty_row(line.text)) return;
+    if (line.number == top.header_line) {
+      return remarks.read(line.number, remark_after(comment_in(line.text).value_or(line.text)));
+    }
+    if (line.number <= top.lines) return remarks.read(line.number, line.text);
+    if (const auto comment = comment_in(line.text)) {
+      if (!rows.repeats_header(*comment)) remarks.read(line.number, *comment);
+      return;
+    }
     add_component(model, rows.read(line), request.options);
   });
-  rows.finish();
+  rows.finish(model.warnings);
+  if (ends_in_total(model.sky.components)) {
+    model.warnings.push_back(warning(
+        "odd-row", "its last row is read as a component, but seems to be the total of the others"));
+  }
+  if (!top.ignored_line) remarks.warn("give units in the header, as in flux[mJy]", model.warnings);
   return model;
 }
 

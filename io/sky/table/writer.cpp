@@ -76,7 +76,8 @@ Warnings write_table(const SkyModel& model, const PutLine& put) {
       {",spectral_index,ref_freq", [](It it) { return !significant_terms(it.spectrum).empty(); },
        table_spectrum},
       {",name", [](It it) { return !it.name.empty(); }, [](It it) { return table_name(it.name); }}};
-  put(choose_columns(columns, model));
+  // Even an empty table needs a position in its header.
+  put(model.components.empty() ? "flux,ra,dec" : choose_columns(columns, model));
   for (const Component& component : model.components) put(row_text(columns, component));
   return {};
 }
