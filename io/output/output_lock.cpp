@@ -14,10 +14,10 @@ namespace {
 
 std::atomic<const char*> current_lock = nullptr;
 
-void lock_or_fail(int descriptor, int kind, const std::filesystem::path& output) {
+void lock_or_fail(int descriptor, int kind, const std::filesystem::path& output, bool can_wait) {
   if (flock(descriptor, kind | LOCK_NB) == 0 || errno != EWOULDBLOCK) return;
-  fail(cause::locked, "{}: another run is writing this file; let it finish, or give --wait SECONDS",
-       output.string());
+  fail(cause::locked, "{}: another run is writing this file; let it finish{}", output.string(),
+       can_wait ? ", or give --wait SECONDS" : "");
 }
 
 auto version_of(const struct stat& file) {
@@ -26,9 +26,9 @@ auto version_of(const struct stat& file) {
 
 }  // namespace
 
-OutputLock::OutputLock(std::filesystem::path output, double seconds)
+OutputLock::OutputLock(std::filesystem::path output, std::optional<double> seconds)
     : output_(std::move(output)), path_(file_for(output_)) {
-  retry_while_locked(seconds, [&] { take(); });
+  retry_while_locked(seconds.value_or(0), [&] { take(seconds.has_value()); });
   if (descriptor_ >= 0) current_lock = path_.c_str();
 }
 
@@ -38,20 +38,20 @@ OutputLock::~OutputLock() {
   if (descriptor_.is_at(path_)) unlink(path_.c_str());
 }
 
-void OutputLock::take() {
+void OutputLock::take(bool can_wait) {
   // A run removes the file before it lets go, so one that was opened in between locks nothing.
   while (!descriptor_.is_at(path_)) {
     FileDescriptor file(path_, O_RDWR | O_CREAT | O_NOFOLLOW);
     // Another user's run made it. Only NFS needs more than this to lock it.
     if (file < 0) file = {path_, O_RDONLY | O_NOFOLLOW};
     if (file < 0) return;
-    lock_or_fail(file, LOCK_EX, output_);
+    lock_or_fail(file, LOCK_EX, output_, can_wait);
     descriptor_ = std::move(file);
   }
 }
 
 void OutputLock::require_free(const std::filesystem::path& output) {
-  lock_or_fail(FileDescriptor(file_for(output), O_RDONLY | O_NOFOLLOW), LOCK_SH, output);
+  lock_or_fail(FileDescriptor(file_for(output), O_RDONLY | O_NOFOLLOW), LOCK_SH, output, true);
 }
 
 void OutputLock::watch_for_changes() {
@@ -77,6 +77,7 @@ std::filesystem::path OutputLock::file_for(const std::filesystem::path& output) 
 
 void OutputLock::discard_if_abandoned(const char* file) noexcept {
   const int descriptor = open(file, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
+  if (descriptor < 0) return;
   struct stat found = {};
   if (flock(descriptor, LOCK_EX | LOCK_NB) == 0 && fstat(descriptor, &found) == 0 &&
       found.st_nlink > 0) {

@@ -13,8 +13,8 @@ namespace skymodel::io {
 /// Nothing is locked on a file system without locks, or in a folder that takes no new file.
 class OutputLock {
  public:
-  /// Waits at most `seconds` for another run to finish.
-  explicit OutputLock(std::filesystem::path output, double seconds = 0);
+  /// Waits at most `seconds` for another run to finish. Leave them out if a command has no --wait.
+  explicit OutputLock(std::filesystem::path output, std::optional<double> seconds = {});
   OutputLock(const OutputLock&) = delete;
   OutputLock& operator=(const OutputLock&) = delete;
   ~OutputLock();
@@ -35,7 +35,7 @@ class OutputLock {
   static void discard_if_abandoned(const char* file) noexcept;
 
  private:
-  void take();
+  void take(bool can_wait);
 
   std::filesystem::path output_;
   std::filesystem::path path_;

@@ -107,6 +107,7 @@ def test_turned_u_and_v_are_turned_back(skymodel):
         ([sources([2e6, 0])], {"OBJECT": "z"}, 'OBJECT is "z"'),
         ([sources([np.inf])], {}, "FREQOFF"),
         ([set_ups()], {"shape": (2, 3, 1), "parameters": {"FREQSEL": [2, 3]}}, "FREQSEL 3"),
+        ([], {"weights": False, "parameters": {"SCALE": 2}}, "SCALE"),
         ([], {"CUNIT4": "m"}, 'CUNIT4 is "m"'),
         ([], {"CTYPE4": "FREQ-LOG"}, '"FREQ-LOG"'),
     ],

@@ -35,12 +35,14 @@ def sources(offsets, names=("a", "b", "c")):
     return table("AIPS SU", identity | place | {"FREQOFF": offsets})
 
 
-def write(*tables, shape=(1, 3, 1), first_product=-5, uvw=UVW, parameters=None, **cards):
+def write(
+    *tables, shape=(1, 3, 1), first_product=-5, uvw=UVW, parameters=None, weights=True, **cards
+):
     """`shape` is (IF, channel, product). `parameters` are repeated along the rows."""
     data = noise((ROWS, 1, 1, *shape))
     given = {"BASELINE": 258, "DATE": NOON} | (parameters or {})
     groups = fits.GroupData(
-        np.stack([data.real, data.imag, np.ones(data.shape)], -1),
+        np.stack([data.real, data.imag, np.ones(data.shape)][: 2 + weights], -1),
         parnames=["UU", "VV", "WW", *given],
         pardata=[*uvw.T / C, *(np.resize(it, ROWS).astype(float) for it in given.values())],
         bitpix=-64,
