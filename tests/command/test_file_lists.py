@@ -27,7 +27,7 @@ def test_each_gets_its_output_and_the_rms_is_that_of_all(skymodel):
     [
         ("b.h5 model.cc -o out.h5", 2, "there are 2 visibility files"),
         ("link.h5 model.cc", 1, "a.h5 and link.h5 are one file"),
-        ("done.h5 model.cc", 1, "its output done.residual.h5 exists"),
+        ("done.h5 model.cc", 1, "done.residual.h5: this file exists"),
         ("done.h5 done.residual.h5 model.cc --force", 1, "are one file"),
         ("fields.h5 model.cc", 1, "fields.h5: "),
         ("missing.h5 b.h5 model.cc", 1, "missing.h5: "),

@@ -255,3 +255,13 @@ def test_a_uvdata_drops_to_its_noise(real):
     assert sm.predict(data, named, selectors={"exclude_name": ("b", "c")}).flux == 1
     assert sm.add(summary.output, sm.read_model(model), in_place=True).output is summary.output
     assert_close(summary.output.data_array, before)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_uvdata_takes_x_feed(real):
+    from pyuvdata import UVData
+
+    data = UVData.from_file(real / "beams/mounts/linear.uvh5", run_check=False)
+    for x_feed, xx in [("north", 7), ("east", 3)]:
+        model = sm.predict(data, sm.Components(5, q=2), x_feed=x_feed).output
+        assert_close(model.data_array[..., list(model.polarization_array).index(-5)], xx)
