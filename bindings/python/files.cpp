@@ -90,6 +90,7 @@ struct Call {
     if (has_only_files()) return models;
     std::ranges::move(io::as_model_files(in_memory.unpack(), options.model),
                       std::back_inserter(models));
+    io::remove_empty(models);
     return models;
   }
 

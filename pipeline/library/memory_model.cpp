@@ -91,6 +91,7 @@ std::vector<ModelFile> as_model_files(SkyModel sky, const ModelOptions& options)
   for (ModelFile& model : models) {
     if (model.components_left_out > 0) finish_model(model, model.path);
   }
+  remove_empty(models);
   return models;
 }
 

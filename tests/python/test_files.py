@@ -91,6 +91,8 @@ def test_a_model_in_memory_goes_into_a_column():
     summary = sm.predict(ms.write(), model)
     assert (summary.output_column, summary.components) == ("MODEL_DATA", 123)
     assert_close(ms.read("obs.ms", "MODEL_DATA"), want, 1e-4)
+    with ms.table("obs.ms/HISTORY") as history:
+        assert "skymodel.predict('obs.ms'" in str(history[-1])
     sm.subtract("obs.ms", model, in_place=True)
     assert_close(ms.read("obs.ms", "DATA"), noise((24, 12)).reshape(24, 6, 2) - want, 1e-4)
     with pytest.raises(ValueError, match="again=True") as raised:
@@ -112,6 +114,25 @@ def test_the_history_knows_a_model_in_a_file_and_in_memory_as_one(filled):
     sm.subtract("vis.h5", sm.read_model(name), in_place=True)
     with pytest.raises(ValueError, match="already subtracted"):
         sm.subtract("vis.h5", name)
+
+
+@pytest.mark.filterwarnings("error")
+def test_empty_parts_in_memory_are_zero():
+    nothing = [sm.Image.centred(np.zeros((4, 4)), 1e-5), sm.Components([])]
+    assert not read(sm.predict(write(), nothing).output).any()
+    summary = sm.predict("vis.h5", [nothing, write_model()], force=True)
+    assert [it["name"] for it in summary.models] == ["model.cc"]
+    sm.SkyModel(nothing).write("empty.cc")
+    assert len(sm.SkyModel("empty.cc", allow_empty=True)) == 0
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_fill_and_x_feed():
+    name = ms.write(fields=[(1, 0.5), (2, 0.5)])
+    sm.predict(name, sm.Components(5, q=2), field=0, fill=250 * u.mJy, x_feed="east")
+    chosen = (np.arange(24) // 6 % 2 == 0)[:, None, None]
+    assert_close(ms.read(name, "MODEL_DATA"), np.where(chosen, [3, 7], 0.25))
+    assert sm.Reader(name, field=0, x_feed="east").observations[0].correlations == ["yy", "xx"]
 
 
 def test_a_bad_model_in_memory_writes_nothing():

@@ -101,6 +101,8 @@ def test_selections_that_go_wrong_say_so(sky):
     with pytest.raises(ValueError, match='name="z"') as raised:
         sky.select(name="z")
     assert raised.value.code == "empty-model"
+    with pytest.warns(UserWarning, match='name="z"'):
+        assert len(sky.select(name="z", allow_empty=True)) == 0
     with pytest.warns(UserWarning, match="empty list"):
         assert len(sky.select(name=[])) == 4
     with pytest.raises(ValueError, match="colour"):

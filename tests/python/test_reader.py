@@ -83,6 +83,8 @@ def test_a_set_has_an_observation_for_each_field_and_window():
 def test_a_loop_that_is_left_frees_the_set():
     reader = sm.Reader(ms.write())
     for _ in reader:
+        with pytest.raises(OSError, match="this very process"):
+            sm.predict("obs.ms", sm.Components(3))
         break
     sm.predict("obs.ms", sm.Components(3))
     assert_close(next(iter(sm.Reader("obs.ms", data_column="MODEL_DATA"))).data, 3)

@@ -13,9 +13,11 @@ _SWITCHES = {
     "force", "image_steps", "in_place", "skip_autos", "skip_done", "strict", "time_smearing",
 }  # fmt: skip
 _PHRASES = {
-    r"`skymodel convert` --centre": "SkyModel.select() --centre",
+    r"`skymodel convert` or `info` --centre": "SkyModel.select() --centre",
     r"--centre RA,DEC,(\w+)": r"centre as a SkyCoord in \1",
     r"--centre RA,DEC": "centre=(ra, dec)",
+    r"--x-feed north or east": 'x_feed="north" or "east"',
+    r"`spacing`": '"spacing"',
 }
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
 _WORD_END = r"(?=[,;:.)]?(?:\s|$))"
