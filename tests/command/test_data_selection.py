@@ -142,7 +142,8 @@ def test_smearing_takes_each_channels_width_and_each_rows_interval(skymodel):
         pole, angle = np.array([0, np.cos(0.5), np.sin(0.5)]), 2 * np.pi * seconds / 86164.0905
         return uvw + angle[:, None] * np.cross(pole, uvw)
 
-    assert skymodel(*words, "--time-smearing")["warnings"] == []
+    # Some of the intervals are longer than the minute between rows.
+    assert skymodel(*words, "--time-smearing")["warning_codes"] == ["smearing-interval"]
     mean = sum(
         w / 2 * model_of(turned(s / 2 * intervals)) for s, w in zip(steps, weights, strict=True)
     )

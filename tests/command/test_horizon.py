@@ -94,8 +94,8 @@ def test_b1950_positions_are_precessed(skymodel):
     with ms.table("obs.ms/FIELD", write=True) as it:
         it.putcolkeyword("PHASE_DIR", "MEASINFO", {"type": "direction", "Ref": "B1950"})
     offsets = np.array([(3.0, *CENTRE)])
-    height = elevations(*offsets.T[1:], "fk4")[0, 0, 0]
-    assert abs(height - elevations(*offsets.T[1:])[0, 0, 0]) > 0.1
+    height = elevations(*offsets.T[1:], "fk4")[0, :2].min()
+    assert abs(height - elevations(*offsets.T[1:])[0, :2].min()) > 0.1
     Path("centre.cc").write_text("3 0 0\n")
     for horizon in (height - 0.04, height + 0.04):
         skymodel("predict", "obs.ms", "centre.cc", "--force", "--horizon", horizon)

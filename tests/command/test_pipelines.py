@@ -38,7 +38,8 @@ def failure(skymodel, *words):
 
 def test_the_manual_lists_every_code_and_no_other():
     folders = ["bindings", "cli", "commands", "core", "engine", "io", "mpi", "pipeline"]
-    sources = [it for folder in folders for it in (ROOT / folder).rglob("*.[ch]pp")]
+    sources = [it for folder in folders for it in (ROOT / folder).rglob("*")]
+    sources = [it for it in sources if it.suffix in (".cpp", ".hpp", ".py")]
     given = {
         code
         for it in sources
@@ -338,6 +339,7 @@ def write_timed(intervals, name="vis.h5"):
     return write(
         name,
         uvw_array=random_uvw(40)[order],
+        antenna_numbers=[0, 1, 2],
         ant_2_array=(1 + np.arange(40) % 2)[order],
         time_array=(2460311.5 + steps * np.tile([20, 40], 20) / 86400)[order],
         integration_time=None if intervals is None else np.broadcast_to(intervals, 40)[order],

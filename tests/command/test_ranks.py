@@ -30,7 +30,7 @@ from uvh5 import (
 
 pytestmark = pytest.mark.slow
 
-SUMS = ["rms_before", "rms_after", "model_scale", "flux"]
+SUMS = ["chi_squared", "rms_before", "rms_after", "model_scale", "flux"]
 
 
 def assert_same_summary(got, want):

@@ -46,7 +46,8 @@ def write_inputs():
     write()
     write_model()
     for name in ("obs.ms", "sb0.ms", "sb1.ms"):
-        ms.write(name)
+        with ms.table(ms.write(name) + "/ANTENNA", write=True) as antennas:
+            ms.fill(antennas, 2, POSITION=np.array([[6378137.0, 0, 0], [6378137, 100, 0]]))
     for index in (0, 1):
         write_image(f"obs-000{index}-model.fits", np.ones((3, 3)), CRVAL3=1.1e9 + 3e8 * index)
         write_image(f"obs.model.tt{index}.fits", np.ones((3, 3)))
