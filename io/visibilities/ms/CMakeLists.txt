@@ -19,7 +19,8 @@ if(NOT casacore_found)
 endif()
 
 # The only code that sees casacore, whose 3.5 headers do not compile as C++20.
-add_library(skymodel_io_casacore STATIC column.cpp damage.cpp reference.cpp table.cpp)
+add_library(skymodel_io_casacore STATIC
+            tables/column.cpp tables/damage.cpp tables/reference.cpp tables/table.cpp)
 set_target_properties(skymodel_io_casacore PROPERTIES CXX_STANDARD 17)
 target_include_directories(skymodel_io_casacore SYSTEM PRIVATE ${CASACORE_INCLUDE_DIR})
 target_link_libraries(skymodel_io_casacore PRIVATE ${CASACORE_TABLES_LIBRARY}
@@ -27,8 +28,8 @@ target_link_libraries(skymodel_io_casacore PRIVATE ${CASACORE_TABLES_LIBRARY}
 
 add_library(skymodel_io_ms OBJECT
             antennas.cpp column_draft.cpp create.cpp destination.cpp faults.cpp feeds.cpp
-            fields.cpp file.cpp header.cpp lock.cpp output.cpp parts.cpp reader.cpp record.cpp
-            revision.cpp subtables.cpp)
+            fields.cpp file.cpp header.cpp output.cpp parts.cpp reader.cpp record.cpp
+            revision.cpp subtables.cpp tables/lock.cpp)
 target_compile_definitions(skymodel_io_ms PRIVATE SKYMODEL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(skymodel_io_ms PRIVATE skymodel_core)
 target_sources(skymodel_io_formats PRIVATE $<TARGET_OBJECTS:skymodel_io_ms>)

@@ -9,7 +9,7 @@
 #include "core/base/text.hpp"
 #include "io/visibilities/antennas.hpp"
 #include "io/visibilities/ms/column_draft.hpp"
-#include "io/visibilities/ms/reference.hpp"
+#include "io/visibilities/ms/tables/reference.hpp"
 
 namespace skymodel::io::ms {
 namespace {

@@ -4,7 +4,7 @@
 #include <new>
 
 #include "core/base/fail.hpp"
-#include "io/visibilities/ms/table.hpp"
+#include "io/visibilities/ms/tables/table.hpp"
 
 namespace skymodel::io::ms {
 

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "io/visibilities/ms/record.hpp"
-#include "io/visibilities/ms/table.hpp"
+#include "io/visibilities/ms/tables/table.hpp"
 #include "io/visibilities/visibility_file.hpp"
 #include "skymodel/observation.hpp"
 

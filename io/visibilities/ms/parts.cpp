@@ -5,7 +5,7 @@
 
 #include <unistd.h>
 
-#include "io/visibilities/ms/reference.hpp"
+#include "io/visibilities/ms/tables/reference.hpp"
 
 namespace skymodel::io::ms {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/visibilities/ms/table.hpp"
+#include "io/visibilities/ms/tables/table.hpp"
 
 // The history entries that say what has been subtracted from one column.
 

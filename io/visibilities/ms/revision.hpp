@@ -4,8 +4,8 @@
 #include <span>
 
 #include "io/output/pending_folder.hpp"
-#include "io/visibilities/ms/lock.hpp"
-#include "io/visibilities/ms/table.hpp"
+#include "io/visibilities/ms/tables/lock.hpp"
+#include "io/visibilities/ms/tables/table.hpp"
 
 namespace skymodel::io::ms {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/visibilities/ms/table.hpp"
+#include "io/visibilities/ms/tables/table.hpp"
 #include "io/visibilities/schedule.hpp"
 
 // The tables that version 2 of the standard requires.

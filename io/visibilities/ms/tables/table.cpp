@@ -1,4 +1,4 @@
-#include "io/visibilities/ms/table.hpp"
+#include "io/visibilities/ms/tables/table.hpp"
 
 #include <algorithm>
 #include <array>
@@ -18,7 +18,7 @@
 #include <casacore/tables/Tables/TableColumn.h>
 #include <casacore/tables/Tables/TableDesc.h>
 
-#include "io/visibilities/ms/casacore.hpp"
+#include "io/visibilities/ms/tables/casacore.hpp"
 
 namespace skymodel::io::ms {
 namespace {

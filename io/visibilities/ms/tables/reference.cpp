@@ -1,11 +1,11 @@
-#include "io/visibilities/ms/reference.hpp"
+#include "io/visibilities/ms/tables/reference.hpp"
 
 #include <casacore/casa/BasicSL/STLIO.h>
 #include <casacore/casa/IO/AipsIO.h>
 #include <casacore/casa/IO/ArrayIO.h>
 #include <casacore/casa/OS/Path.h>
 
-#include "io/visibilities/ms/casacore.hpp"
+#include "io/visibilities/ms/tables/casacore.hpp"
 
 namespace skymodel::io::ms {
 namespace {

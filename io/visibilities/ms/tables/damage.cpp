@@ -7,7 +7,7 @@
 #include <casacore/tables/Tables/TableError.h>
 #include <casacore/tables/Tables/TableRow.h>
 
-#include "io/visibilities/ms/casacore.hpp"
+#include "io/visibilities/ms/tables/casacore.hpp"
 
 // casacore has no kind of exception for a damaged file, and its words seldom name one.
 

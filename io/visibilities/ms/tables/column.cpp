@@ -10,7 +10,7 @@
 #include <casacore/tables/Tables/ScalarColumn.h>
 #include <casacore/tables/Tables/Table.h>
 
-#include "io/visibilities/ms/casacore.hpp"
+#include "io/visibilities/ms/tables/casacore.hpp"
 
 namespace skymodel::io::ms {
 namespace {

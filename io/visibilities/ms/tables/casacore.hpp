@@ -6,7 +6,7 @@
 #include <casacore/casa/Exceptions/Error.h>
 #include <casacore/tables/Tables/TableRecord.h>
 
-#include "io/visibilities/ms/table.hpp"
+#include "io/visibilities/ms/tables/table.hpp"
 
 // Between casacore's types and plain ones.
 

@@ -1,4 +1,4 @@
-#include "io/visibilities/ms/lock.hpp"
+#include "io/visibilities/ms/tables/lock.hpp"
 
 #include <cerrno>
 #include <cstring>
