@@ -111,6 +111,8 @@ TEST(Table, GivesOneResultHoweverItWasSaved) {
            "flux deltax deltay major minor posangle\n1.5 0.25 -2\n-3 0 0.5 0 0 0\n",
            "flux\tdeltax\tdeltay\tq\tu\n1.5\t0.25\t-2\t0\t0\n-3\t0\t0.5\t\t",
            "flux deltax deltay\n---- ------ ------\n1.5 0.25 -2\n-3 0 0.5\n",
+           "\tflux\tdeltax\tdeltay\tq\n\t1.5\t0.25\t-2\n\t-3\t0\t0.5\t0\n",
+           "flux\t[mJy]\tdeltax\tdeltay\n1500\t0.25\t-2\n-3000\t0\t0.5\n",
            "flux,deltax,deltay,q,u\n1.5,0.25,-2,0,0\n-3,0,0.5,,",
            "\tflux\tdeltax\tdeltay\n1.5\t0.25\t-2\n-3\t0\t0.5\n",
            "flux deltax deltay q u\n1.5 0.25 -2 0 \"\"\n-3 0 0.5 \"\" \"\"\n",
@@ -119,8 +121,7 @@ TEST(Table, GivesOneResultHoweverItWasSaved) {
            "Flux Density (Jy),Delta X,Delta-Y [degrees]\n1.5,0.25,-2\n-3,0,0.5\n",
            "Stokes I  delta x  delta y\n1.5 0.25 -2\n-3 0 0.5\n",
            "Flux mJy\tdeltax_arcmin\tdeltay/deg\n1500\t15\t-2\n-3000\t0\t0.5\n",
-           "# Above 5 mJy, within 30arcsec, in Jy and deg\nflux deltax deltay\n1.5 0.25 -2\n-3 0 "
-           ".5",
+           "# Above 5 mJy, within 30arcsec, in Jy\nflux deltax deltay\n1.5 0.25 -2\n-3 0 0.5",
        }) {
     SCOPED_TRACE(content);
     const auto model = read_text(content);

@@ -56,6 +56,11 @@ def test_an_empty_model_is_zero_on_request():
     assert not read(sm.predict(write(), empty, allow_empty=True).output).any()
 
 
+def test_a_cone_on_offsets_names_the_argument_that_it_needs():
+    with pytest.raises(ValueError, match=r"give SkyModel.select\(\) centre=\(ra, dec\)"):
+        sm.SkyModel(write_model()).select(cone="10,20,1")
+
+
 def test_failures_raise_and_leave_no_output():
     def cancel(done, total):
         raise KeyboardInterrupt

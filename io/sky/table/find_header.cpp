@@ -60,8 +60,9 @@ struct Candidate {
   std::string_view text;
   bool is_comment;
   WordCounts counts;
-  bool is_complete;        ///< It names a flux and a position.
-  bool fits_rows = false;  ///< It does, among as many labels as the first row has cells.
+  bool is_complete;          ///< It names a flux and a position.
+  bool fits_rows = false;    ///< It does, among as many labels as the first row has cells.
+  bool is_indented = false;  ///< By a tab that stands for no column.
 
   bool is_header() const { return fits_rows || counts.is_header(); }
 };
@@ -74,10 +75,11 @@ bool is_title_of(const WordCounts& line, std::span<const std::string> below) {
   return header.is_header() && header.words != line.words;
 }
 
-/// Sets `fits_rows`. An indent of one tab is an unnamed first column only if the row fills it.
+/// An indent of one tab is an unnamed first column only if the row fills it.
 void compare_with_row(Candidate& line, std::string_view row) try {
   const bool has_index = line.text.starts_with('\t') && !row.starts_with('\t') &&
                          std::ranges::count(line.text, '\t') == std::ranges::count(row, '\t');
+  line.is_indented = !has_index && line.text.starts_with('\t');
   if (!has_index) line.text = trim(line.text);
   const std::size_t width = width_as_header(line.text);
   if (width == 0) return;
@@ -184,10 +186,14 @@ TableTop top_with_header(const std::vector<Candidate>& lines, const Candidate& l
   TableTop top = {.lines = line_of_names.number, .header_line = line_of_names.number};
   at_line({line_of_names.number, line_of_names.text},
           [&] { top.header.emplace(line_of_names.text); });
+  TableHeader& header = top.header.value();
+  if (line_of_names.is_indented && header.separator == Separator::tab) {
+    header.separator = Separator::blanks;
+  }
   for (const Candidate& line : lines) {
     // Further down, it would hide the damaged rows between.
     const bool may_give_units = line.is_comment || &line <= &line_of_names + 1;
-    const bool gives_units = may_give_units && apply_unit_row(line.text, top.header.value());
+    const bool gives_units = may_give_units && apply_unit_row(line.text, header);
     if (line.is_comment) continue;
     if (gives_units) top.lines = std::max(top.lines, line.number);
     if (!gives_units) at_line({line.number, line.text}, [&] { require_no_unit_row(line); });

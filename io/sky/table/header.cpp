@@ -123,11 +123,12 @@ Separator header_separator(std::string_view line) {
   const Separator separator = separator_of(line);
   if (separator != Separator::tab) return separator;
   // Doubled tabs, or tabs mixed with blanks, are there to align the columns.
-  const auto has_several = [](const std::string& label) {
+  const auto is_no_cell = [](const std::string& label) {
+    if (label.find_first_of(opening_brackets) == 0) return true;
     return !meaning_of(label) && std::ranges::count_if(split_words(label), is_column_name) > 1;
   };
   const std::vector<std::string> labels = split_labels(line, separator);
-  const bool aligned = contains(trim(line), "\t\t") || std::ranges::any_of(labels, has_several);
+  const bool aligned = contains(trim(line), "\t\t") || std::ranges::any_of(labels, is_no_cell);
   return aligned ? Separator::blanks : Separator::tab;
 }
 
