@@ -48,7 +48,8 @@ namespace io {
 
 SKYMODEL_SERIALISE(ImageFingerprint, planes, option)
 SKYMODEL_SERIALISE(ModelFile, path, format, sky, centre, frequency, hand, version, versions,
-                   warnings, left_out, flux_left_out, band, plane_bands, order, steps, mark, grid)
+                   warnings, left_out, flux_left_out, band, plane_bands, order, steps, mark, grid,
+                   whole, chosen)
 SKYMODEL_SERIALISE(ModelIdentity, name, fingerprint)
 SKYMODEL_SERIALISE(Summary, output, rows, components, terms, flux, device, method, convention,
                    before, after, scale, error, seconds, computing, warnings, left_out,

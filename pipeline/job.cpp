@@ -160,7 +160,7 @@ class Job {
 
   void warn_about_findings() {
     if (!findings_.horizon.has_set.empty() && !findings_.horizon.ever_seen &&
-        !chosen_by_place(options_.selectors)) {
+        !model_.chosen_by_place) {
       warn_(
           warning("horizon",
                   "the whole model is below the horizon at every time; is this the right model?"));

@@ -1,7 +1,6 @@
 #include "pipeline/prepare.hpp"
 
 #include <algorithm>
-#include <map>
 #include <set>
 
 #include <fmt/format.h>
@@ -33,13 +32,14 @@ std::optional<Direction> sole_centre(const Selection& selection) {
 std::vector<ModelMark> choose_and_mark(std::vector<ModelFile>& models, const Selection& selection,
                                        const FileOptions& options, const Warn& warn) {
   const int threads = thread_count(options.compute);
-  std::map<std::filesystem::path, std::uint64_t> wholes;
-  for (const ModelFile& model : models) wholes[model.path] = fingerprint_value(model, threads);
+  for (ModelFile& model : models) {
+    if (!model.whole && !options.selectors.empty()) model.whole = fingerprint_value(model, threads);
+  }
   std::ranges::for_each(choose_components(models, options, sole_centre(selection)), warn);
   std::vector<ModelMark> marks;
   for (const ModelFile& model : models) {
-    const std::uint64_t whole = wholes.at(model.path);
-    marks.push_back({options.selectors.empty() ? whole : fingerprint_value(model, threads), whole});
+    const std::uint64_t part = fingerprint_value(model, threads);
+    marks.push_back({part, model.whole.value_or(part)});
   }
   return marks;
 }
@@ -106,6 +106,7 @@ PreparedModel prepare_model(Operation operation, std::vector<ModelFile> models,
   }
   const std::vector<ModelMark> marks = choose_and_mark(models, selection, options, warn);
   PreparedModel prepared;
+  prepared.chosen_by_place = std::ranges::all_of(models, &ModelFile::chosen_by_place);
   std::set<std::uint64_t> seen;
   for (std::size_t index = 0; index < models.size(); ++index) {
     ModelFile& model = models[index];
@@ -114,8 +115,7 @@ PreparedModel prepare_model(Operation operation, std::vector<ModelFile> models,
       warn(warning("counted-twice", "{}: this model is given twice, and counts twice",
                    model.path.string()));
     }
-    std::ranges::for_each(warnings_about(model, selection, chosen_by_place(options.selectors)),
-                          warn);
+    std::ranges::for_each(warnings_about(model, selection), warn);
     std::ranges::move(entry_texts(operation, model, marks[index], selection),
                       std::back_inserter(prepared.history));
     summary.models.push_back({model.path.string(), fmt::format("{:016x}", marks[index].part)});

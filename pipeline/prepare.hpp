@@ -13,6 +13,7 @@ struct PreparedModel {
   SkyModel sky;
   std::vector<std::string> history;  ///< The lines that the output is to get.
   bool cuts_at_horizon = false;      ///< As in Strategy.
+  bool chosen_by_place = false;      ///< As in ModelFile, and true of them all.
 };
 
 /// Applies the selectors, checks the models against the data and their history, and joins them.

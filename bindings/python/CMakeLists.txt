@@ -21,6 +21,7 @@ add_library(skymodel_bindings OBJECT
   model_files.cpp
   module.cpp
   options.cpp
+  pieces.cpp
   predictor.cpp
   reader.cpp
   uvdata.cpp)

@@ -1,12 +1,11 @@
 #include "pipeline/files.hpp"
 
-#include "bindings/python/model.hpp"
 #include "bindings/python/options.hpp"
+#include "bindings/python/pieces.hpp"
 #include "bindings/python/uvdata.hpp"
 #include "commands/report/page_file.hpp"
 #include "core/base/stopwatch.hpp"
 #include "engine/options.hpp"
-#include "pipeline/library/memory_model.hpp"
 
 namespace skymodel::python {
 
@@ -78,20 +77,27 @@ struct Call {
     pictures = std::make_shared<commands::ReportData>(options);
   }
 
-  bool has_only_files() const { return !paths.empty() && in_memory.empty(); }
+  bool has_only_files() const { return in_memory.empty(); }
 
   /// An empty path stands for a model that is wholly in memory.
   io::Paths named_paths() const { return paths.empty() ? io::Paths(1) : paths; }
 
   std::vector<io::ModelFile> read_models() const {
-    std::vector<io::ModelFile> models;
-    if (!paths.empty())
-      models = io::read_model_files(paths, options.model, thread_count(options.compute));
-    if (has_only_files()) return models;
-    std::ranges::move(io::as_model_files(in_memory.unpack(), options.model),
-                      std::back_inserter(models));
-    io::remove_empty(models);
-    return models;
+    return io::read_model_files(paths, options.model, thread_count(options.compute),
+                                in_memory.unpack(options.model));
+  }
+
+  /// Version 0.1.0 took an empty model in memory for a UVData, so there it only gets a warning.
+  std::vector<io::ModelFile> read_models_for_uvdata() const {
+    if (!paths.empty() || options.model.allow_empty) return read_models();
+    std::vector<io::ModelFile> models = in_memory.unpack(options.model);
+    io::ModelOptions lenient = options.model;
+    lenient.allow_empty = std::ranges::none_of(models, io::has_components);
+    if (lenient.allow_empty) {
+      models.front().warnings.push_back(
+          warning("empty-model", "the model has no components, and is taken as zero"));
+    }
+    return io::read_model_files({}, lenient, 1, std::move(models));
   }
 
   /// A _uvdata.Outcome.
@@ -108,7 +114,7 @@ struct Call {
 
   Operation operation;
   io::Paths paths;
-  PackedModel in_memory;  ///< It adds to the files.
+  PackedPieces in_memory;  ///< It adds to the files.
   io::FileOptions options;
   std::optional<std::filesystem::path> report;
   std::shared_ptr<commands::ReportData> pictures;
@@ -138,8 +144,8 @@ nb::tuple apply_to_uvdata(nb::handle parts, nb::handle job) {
   io::Summary summary = without_gil([&] {
     io::check_options(call.operation, uvdata.header, call.named_paths(), call.options);
     call.start_report(uvdata.header);
-    return apply_to(uvdata, call.operation, call.read_models(), call.options, call.pictures.get(),
-                    history);
+    return apply_to(uvdata, call.operation, call.read_models_for_uvdata(), call.options,
+                    call.pictures.get(), history);
   });
   summary.seconds_total = stopwatch.seconds();
   return nb::make_tuple(call.outcome(summary), texts_from(history));

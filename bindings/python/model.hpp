@@ -4,12 +4,10 @@
 
 namespace skymodel::python {
 
-/// What _model.packed() returns. It borrows the arrays, and is made with the GIL held.
+/// What _pieces.packed_parts() returns. It borrows the arrays, and is made with the GIL held.
 class PackedModel {
  public:
   explicit PackedModel(nb::handle packed);
-
-  bool empty() const { return tables_.empty() && images_.empty(); }
 
   /// This copies the arrays, and needs no GIL.
   SkyModel unpack() const;
@@ -30,7 +28,7 @@ class PackedModel {
   std::vector<Planes> images_;
 };
 
-/// What _model._unpacked() takes.
+/// What _pieces.unpacked_parts() takes.
 nb::tuple tables_and_images(SkyModel sky);
 
 }  // namespace skymodel::python

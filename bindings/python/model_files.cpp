@@ -1,13 +1,15 @@
 // Reading a model, choosing from it and writing it.
 
-#include "bindings/python/model.hpp"
 #include "bindings/python/options.hpp"
+#include "bindings/python/pieces.hpp"
 #include "core/sky/image.hpp"
 #include "core/sky/validate.hpp"
+#include "engine/options.hpp"
 #include "io/sky/image/components.hpp"
 #include "io/sky/selection/selection.hpp"
 #include "pipeline/checks/warning_log.hpp"
-#include "pipeline/library/memory_model.hpp"
+#include "pipeline/convert.hpp"
+#include "pipeline/history/history.hpp"
 #include "pipeline/prepare.hpp"
 
 namespace skymodel::python {
@@ -22,34 +24,50 @@ std::optional<Direction> centre_from(nb::handle given) {
   return centre;
 }
 
-nb::tuple read_model(const io::Paths& paths, nb::dict given) {
+std::vector<io::ModelFile> read_files(const io::Paths& paths, nb::dict given) {
   const Keywords keywords(std::move(given));
   const io::ModelOptions options = model_options_from(keywords);
   keywords.require_all_read();
-  return tables_and_images(without_gil([&] {
+  return without_gil([&] {
     std::vector<io::ModelFile> files = io::read_model_files(paths, options);
     for (const io::ModelFile& file : files) warn_of(file.warnings);
-    return io::joined(std::move(files));
-  }));
+    return files;
+  });
 }
 
-nb::tuple select_from(nb::handle packed, nb::handle listed, nb::handle given_centre,
-                      bool allow_empty) {
-  const PackedModel model(packed);
+nb::tuple read_model(const io::Paths& paths, nb::dict options) {
+  return tables_and_images(io::joined(read_files(paths, std::move(options))));
+}
+
+nb::list read_pieces(const io::Paths& paths, nb::dict options) {
+  return pieces_of(read_files(paths, std::move(options)));
+}
+
+/// Of the valid components, which are all that can ever have been subtracted.
+std::uint64_t fingerprint_of(nb::handle packed) {
+  const PackedPieces model(packed);
+  return without_gil([&] {
+    return io::fingerprint_value(model.unpack({.drop_invalid = true}).at(0), thread_count({}));
+  });
+}
+
+nb::list select_from(nb::handle packed, nb::handle listed, nb::handle given_centre,
+                     bool allow_empty) {
+  const PackedPieces model(packed);
   const io::FileOptions options = {.model = {.allow_empty = allow_empty},
                                    .selectors = selectors_from(listed)};
   const std::optional<Direction> centre = centre_from(given_centre);
-  return tables_and_images(without_gil([&] {
-    std::vector<io::ModelFile> files = io::as_model_files(model.unpack());
+  return pieces_of(without_gil([&] {
+    std::vector<io::ModelFile> files = model.unpack();
     warn_of(io::choose_components(files, options, centre));
-    return io::joined(std::move(files));
+    return files;
   }));
 }
 
 nb::tuple points_of(nb::handle packed) {
-  const PackedModel model(packed);
+  const PackedPieces model(packed);
   return tables_and_images(without_gil([&] {
-    std::vector<io::ModelFile> files = io::as_model_files(model.unpack());
+    std::vector<io::ModelFile> files = model.unpack();
     for (io::ModelFile& file : files) io::turn_into_points(file);
     return io::joined(std::move(files));
   }));
@@ -62,14 +80,15 @@ std::size_t count_of(nb::handle packed) {
 
 void write_model(const std::filesystem::path& path, nb::handle packed, nb::handle centre,
                  nb::dict given) {
-  const PackedModel model(packed);
+  const PackedPieces model(packed);
   const Keywords keywords(std::move(given));
-  io::WriteOptions options = {.centre = centre_from(centre)};
-  keywords.read("output_format", options.format);
-  keywords.read("drop_patches", options.drop_patches);
+  io::Conversion conversion = {.centre = centre_from(centre)};
+  io::FileOptions options = {.output = path};
+  keywords.read("output_format", conversion.format);
+  keywords.read("drop_patches", conversion.drop_patches);
   keywords.read("force", options.force);
   const io::Summary summary =
-      without_gil([&] { return io::write_model(path, model.unpack(), options); });
+      without_gil([&] { return io::convert({}, conversion, options, model.unpack()); });
   warn_of(io::warnings_from(summary.warning_codes, summary.warnings));
 }
 
@@ -77,6 +96,8 @@ void write_model(const std::filesystem::path& path, nb::handle packed, nb::handl
 
 void bind_model_files(nb::module_& module) {
   module.def("read_model", read_model);
+  module.def("read_pieces", read_pieces);
+  module.def("fingerprint", fingerprint_of);
   module.def("select", select_from, nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
   module.def("points_of", points_of);
   module.def("count_points", count_of);

@@ -148,9 +148,9 @@ Summary add(const std::filesystem::path& visibilities, const Paths& models,
 Summary predict(const std::filesystem::path& visibilities, const Paths& models,
                 const FileOptions& options = {});
 
-/// The same for a model in memory, which may be empty. The history knows it by the fingerprint that
-/// it would have in a file. (Overloads would break programs that take the addresses of those
-/// above.)
+/// The same for a model in memory, which needs `allow_empty` if it is empty. The history knows it
+/// by the fingerprint that it would have in a file. (Overloads would break programs that take the
+/// addresses of those above.)
 Summary subtract_model(const std::filesystem::path& visibilities, const SkyModel& model,
                        const FileOptions& options = {});
 Summary add_model(const std::filesystem::path& visibilities, const SkyModel& model,

@@ -19,7 +19,7 @@ void check_empty(std::vector<ModelFile>& models) {
                     model.components_left_out > 0 ? "valid " : "");
     if (all_empty) {
       fail(cause::empty_model,
-           "{}; check that this is the right file, or give --allow-empty to take it as zero", fact);
+           "{}; check that this is the right one, or give --allow-empty to take it as zero", fact);
     }
     model.warnings.push_back(warning("empty-model", "{}, and adds nothing", fact));
   }
@@ -50,7 +50,7 @@ std::optional<Direction> first_origin(const SkyModel& sky) {
 }
 
 std::vector<ModelFile> read_model_files(const Paths& paths, const ModelOptions& options,
-                                        int threads) {
+                                        int threads, std::vector<ModelFile> in_memory) {
   std::vector<ModelFile> models;
   std::map<const ModelFormat*, Paths> together;
   for (const auto& path : paths) {
@@ -67,11 +67,17 @@ std::vector<ModelFile> read_model_files(const Paths& paths, const ModelOptions& 
     }
   }
   const bool any_image = std::ranges::any_of(models, [](auto& it) { return it.grid.has_value(); });
-  if (!any_image && !models.empty() && (options.image_steps || options.image_order)) {
+  std::ranges::move(in_memory, std::back_inserter(models));
+  const auto warn_unused = [&](std::string_view option) {
+    if (models.empty()) return;
     models.front().warnings.push_back(
-        warning("no-effect", "--image-{} has no effect, since no model is an image",
-                options.image_steps ? "steps" : "order"));
-  }
+        warning("no-effect", "{} has no effect{}", option,
+                in_memory.empty() ? ", since no model is an image"
+                                  : " on a model in memory; give it when the files are read"));
+  };
+  if (!any_image && options.image_steps) warn_unused("--image-steps");
+  if (!any_image && options.image_order) warn_unused("--image-order");
+  if (paths.empty() && !options.format.empty()) warn_unused("--model-format");
   if (!options.allow_empty) check_empty(models);
   remove_empty(models);
   warn_of_overlaps(models);

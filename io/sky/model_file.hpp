@@ -60,6 +60,10 @@ struct ModelFile {
   ImageFingerprint image = {};
   /// Of a model image, whether `sky` holds it as components or as images.
   std::optional<ImageGeometry> grid = {};
+  /// If `sky` was chosen from a larger model, that model's fingerprint.
+  std::optional<std::uint64_t> whole = {};
+  /// It was chosen by name, patch, cone or region, so it may lie anywhere, as in a sidelobe.
+  bool chosen_by_place = false;
 };
 
 inline bool has_components(const ModelFile& model) {
@@ -84,9 +88,10 @@ std::vector<std::string> model_formats();
 void remove_empty(std::vector<ModelFile>& models);
 
 /// One model for each file that has components, except that images on one grid are joined. Images
-/// come last. If none has any, this throws, or with `allow_empty` gives one empty model.
+/// come after the other files, and last come those `in_memory`, which are checked against them. If
+/// none has any components, this throws, or with `allow_empty` gives one empty model.
 std::vector<ModelFile> read_model_files(const Paths& paths, const ModelOptions& options = {},
-                                        int threads = 1);
+                                        int threads = 1, std::vector<ModelFile> in_memory = {});
 
 /// If `model` is an image whose header gives `phase_centre` as its reference point, as nearly as
 /// imagers write it, this makes that exact.

@@ -37,14 +37,13 @@ std::optional<Warning> made_elsewhere(const ModelFile& model, double distance,
       to_string(*model.stated_centre), distance / degree, target);
 }
 
-std::optional<Warning> far_from_fields(const ModelFile& model, const Selection& selection,
-                                       bool chosen) {
+std::optional<Warning> far_from_fields(const ModelFile& model, const Selection& selection) {
   if (selection.drifts()) return {};
   if (model.stated_centre) {
     const double distance = distance_of({.origin = model.stated_centre}, selection);
     if (auto doubt = made_elsewhere(model, distance, "the nearest phase centre")) return doubt;
   }
-  if (chosen) return {};
+  if (model.chosen_by_place) return {};
   // Ten beams of a 25 m dish.
   const double far =
       std::clamp(10 * speed_of_light / selection.lowest_frequency / 25, degree, 10 * degree);
@@ -213,18 +212,11 @@ Warnings warnings_about(const Selection& selection, Operation operation) {
   return warnings;
 }
 
-bool chosen_by_place(const std::vector<Selector>& selectors) {
-  using enum Selector::By;
-  return std::ranges::any_of(selectors, [](const Selector& it) {
-    return !it.exclude && (it.by == name || it.by == patch || it.by == cone || it.by == region);
-  });
-}
-
-Warnings warnings_about(const ModelFile& model, const Selection& selection, bool chosen) {
+Warnings warnings_about(const ModelFile& model, const Selection& selection) {
   Warnings warnings = model.warnings;
   if (!has_components(model)) return warnings;
   for (const auto& doubt :
-       {far_from_fields(model, selection, chosen), made_in_another_frame(model, selection),
+       {far_from_fields(model, selection), made_in_another_frame(model, selection),
         far_from_channels(model, selection), beyond_planes(model, selection),
         polarisation_doubt(model, selection)}) {
     if (doubt) warnings.push_back(doubt->at(model.path.string()));

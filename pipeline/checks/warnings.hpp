@@ -8,11 +8,7 @@ namespace skymodel::io {
 
 /// What can be seen before any visibility is read.
 Warnings warnings_about(const Selection& selection, Operation operation);
-/// A model that was `chosen` by its place, such as a bright source in a sidelobe, may lie anywhere.
-Warnings warnings_about(const ModelFile& model, const Selection& selection, bool chosen);
-
-/// Whether a selector says which sources are meant: by name, patch, cone or region.
-bool chosen_by_place(const std::vector<Selector>& selectors);
+Warnings warnings_about(const ModelFile& model, const Selection& selection);
 
 /// For a model of offsets that are to be taken from `centre`, if its file states another.
 std::optional<Warning> made_for_another_centre(const ModelFile& model, const Direction& centre);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/sky/validate.hpp"
 #include "io/sky/image/components.hpp"
@@ -53,44 +54,59 @@ std::optional<ImageGeometry> grid_behind(const std::vector<Component>& component
   return ImageGeometry{.origin = *origin};
 }
 
-ModelFile file_of_components(std::vector<Component> components, const ModelOptions& options) {
-  ModelFile model = {.path = "memory", .grid = grid_behind(components)};
-  model.sky.components.reserve(components.size());
-  for (std::size_t index = 0; index < components.size(); ++index) {
-    try {
-      add_component(model, std::move(components[index]), options);
-    } catch (const Error& error) {
-      fail(error, "component {}: {}", index + 1, error.what());
-    }
-  }
-  return model;
-}
-
-}  // namespace
-
-std::vector<ModelFile> as_model_files(SkyModel sky, const ModelOptions& options) {
-  for (std::size_t index = 0; index < sky.images.size(); ++index) {
-    at_place(fmt::format("image {}", index + 1), [&] { validate_layout(sky.images[index]); });
-  }
+/// The components as one file, and each grid of images as another. `blank` has no sky.
+std::vector<ModelFile> split_by_grid(SkyModel sky, const ModelFile& blank) {
   std::vector<ModelFile> models;
   for (std::span<Image> rest = sky.images; !rest.empty();) {
     const Image first = rest.front();
     const std::span<Image> others = std::ranges::stable_partition(
         rest, [&](const Image& it) { return share_a_grid(it, first); });
-    ModelFile& model = models.emplace_back();
+    ModelFile& model = models.emplace_back(blank);
     model.path = fmt::format("image {} in memory", models.size());
     model.grid = grid_of(first);
-    at_place(model.path.string(), [&] {
-      add_images(model, {rest.begin(), others.begin()}, options);
-    });
+    model.sky.images = {rest.begin(), others.begin()};
     rest = others;
   }
   if (models.empty() || !sky.components.empty()) {
-    models.insert(models.begin(), file_of_components(std::move(sky.components), options));
+    ModelFile& model = *models.insert(models.begin(), blank);
+    model.path = "memory";
+    model.grid = grid_behind(sky.components);
+    model.sky.components = std::move(sky.components);
   }
-  for (ModelFile& model : models) {
-    if (model.components_left_out > 0) finish_model(model, model.path);
+  return models;
+}
+
+/// Puts the model's sky through the checks that a reader makes.
+void check_as_read(ModelFile& model, const ModelOptions& options) {
+  SkyModel sky = std::exchange(model.sky, {});
+  model.sky.components.reserve(sky.components.size());
+  for (std::size_t index = 0; index < sky.components.size(); ++index) {
+    try {
+      add_component(model, std::move(sky.components[index]), options);
+    } catch (const Error& error) {
+      fail(error, "component {}: {}", index + 1, error.what());
+    }
   }
+  if (!sky.images.empty()) {
+    at_place(model.path.string(), [&] { add_images(model, std::move(sky.images), options); });
+  }
+  if (model.components_left_out > 0) finish_model(model, model.path);
+}
+
+}  // namespace
+
+std::vector<ModelFile> as_model_files(ModelFile held, const ModelOptions& options) {
+  for (std::size_t index = 0; index < held.sky.images.size(); ++index) {
+    at_place(fmt::format("image {}", index + 1), [&] { validate_layout(held.sky.images[index]); });
+  }
+  std::vector<ModelFile> models;
+  if (held.path.empty()) {
+    SkyModel sky = std::exchange(held.sky, {});
+    models = split_by_grid(std::move(sky), held);
+  } else {
+    models.push_back(std::move(held));
+  }
+  for (ModelFile& model : models) check_as_read(model, options);
   remove_empty(models);
   return models;
 }
@@ -99,7 +115,8 @@ namespace {
 
 Summary apply_from_memory(Operation operation, const std::filesystem::path& visibilities,
                           const SkyModel& model, const FileOptions& options) {
-  const std::vector<ModelFile> models = as_model_files(model, options.model);
+  const std::vector<ModelFile> models =
+      read_model_files({}, options.model, 1, as_model_files({.sky = model}, options.model));
   const ListMember already_read = {models};
   // The one model has no path that the output could overwrite.
   return apply(operation, visibilities, Paths(1), options, one_rank(), nullptr, &already_read)
@@ -127,7 +144,7 @@ Summary write_model(const std::filesystem::path& path, const SkyModel& model,
                     const WriteOptions& options) {
   if (options.centre) at_place("the centre", [&] { validate(*options.centre); });
   return convert({}, {options.format, options.centre, options.drop_patches},
-                 {.output = path, .force = options.force}, as_model_files(model));
+                 {.output = path, .force = options.force}, as_model_files({.sky = model}));
 }
 
 }  // namespace skymodel::io

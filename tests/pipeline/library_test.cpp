@@ -54,6 +54,18 @@ TEST_F(InMemory, AModelIsPredictedSubtractedAndAdded) {
   EXPECT_LT(largest_error(file, 2, 0), 1e-4);
 }
 
+TEST_F(InMemory, AnEmptyModelIsZeroOnlyOnRequest) {
+  EXPECT_THAT(error_from([&] { io::predict_model(file, {}); }),
+              testing::HasSubstr("has no components"));
+  const io::Summary summary = io::predict_model(file, {}, {.model = {.allow_empty = true}});
+  EXPECT_EQ(largest_error(summary.output, 0, 0), 0);
+}
+
+TEST_F(InMemory, AnOptionForReadingImagesHasNoEffect) {
+  EXPECT_THAT(io::predict_model(file, model, {.model = {.image_steps = true}}).warning_codes,
+              testing::ElementsAre("no-effect"));
+}
+
 TEST_F(InMemory, AWrittenModelIsTheSameSky) {
   EXPECT_EQ(io::write_model(scratch / "model.cc", model).components, 2);
   EXPECT_LT(largest_error(io::predict(file, {scratch / "model.cc"}).output, 2, 0.75), 1e-4);

@@ -122,10 +122,10 @@ def test_the_history_knows_a_model_in_a_file_and_in_memory_as_one(filled):
 
 
 @pytest.mark.filterwarnings("error")
-def test_empty_parts_in_memory_are_zero():
+def test_empty_parts_in_memory_are_zero_on_request():
     nothing = [sm.Image.centred(np.zeros((4, 4)), 1e-5), sm.Components([])]
-    assert not read(sm.predict(write(), nothing).output).any()
-    summary = sm.predict("vis.h5", [nothing, write_model()], force=True)
+    assert not read(sm.predict(write(), nothing, allow_empty=True).output).any()
+    summary = sm.predict("vis.h5", [nothing, write_model()], force=True, allow_empty=True)
     assert [it["name"] for it in summary.models] == ["model.cc"]
     sm.SkyModel(nothing).write("empty.cc")
     assert len(sm.SkyModel("empty.cc", allow_empty=True)) == 0
@@ -162,7 +162,7 @@ def test_explain_writes_nothing_and_a_report_has_pictures(skymodel):
         summary = sm.subtract("vis.h5", sm.SkyModel("model.cc"), report="page.html")
     page = summary.report.read_text()
     assert f"{summary.rms_after:.6g}" in page
-    assert "Components: 2 points" in page
+    assert "SkyModel: 2 components" in page
     assert page.count("data:image/png") >= 2
     assert len(repr(summary)) < 130
 
@@ -291,3 +291,16 @@ def test_a_uvdata_takes_x_feed(real):
     for x_feed, xx in [("north", 7), ("east", 3)]:
         model = sm.predict(data, sm.Components(5, q=2), x_feed=x_feed).output
         assert_close(model.data_array[..., list(model.polarization_array).index(-5)], xx)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_uvdata_only_warns_of_an_empty_model_in_memory(real):
+    from pyuvdata import UVData
+
+    data = UVData.from_file(real / "beams/mounts/linear.uvh5", run_check=False)
+    with pytest.warns(UserWarning, match="no components"):
+        assert not sm.predict(data, sm.Components([])).output.data_array.any()
+    with pytest.raises(ValueError, match="empty-model"):
+        sm.predict(data, sm.Components([]), strict=True)
+    with pytest.raises(ValueError, match="skip_done is for files"):
+        sm.subtract(data, sm.Components(1), skip_done=True)

@@ -188,6 +188,15 @@ def test_sky_coords_keep_the_librarys_frames_and_others_become_icrs():
         assert (image.ra, image.dec) == pytest.approx((1, 0.5), abs=1e-12)
 
 
+@pytest.mark.parametrize("also", [{"ra": 1, "dec": 0.5}, {"dec": 0}, {"frame": "b1950"}])
+def test_a_position_is_given_in_one_way(also):
+    where = SkyCoord(2, 0.25, unit="rad")
+    with pytest.raises(ValueError, match="position"):
+        sm.Components(1, position=where, **also)
+    with pytest.raises(ValueError, match="position"):
+        sm.Image([[1]], l=0, m=0, step_x=(1e-4, 0), step_y=(0, 1e-4), position=where, **also)
+
+
 def test_pyuvdatas_polarisations():
     model = sm.Components(10, q=3, u=2, v=1)
     names = ["nn", "ee", "ne", "en", "pI", "pQ", "pU", "pV"]

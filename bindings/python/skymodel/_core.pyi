@@ -1,10 +1,10 @@
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from pathlib import Path
 from typing import Any
 
 from skymodel._arrays import Block, Span
-from skymodel._model import Packed
 from skymodel._observation import Observation
+from skymodel._pieces import Packed, PackedPiece
 from skymodel._uvdata import Job, Outcome
 
 VERSION: str
@@ -16,6 +16,7 @@ _Unpacked = tuple[
     list[tuple[_Fields, bytearray, int]],
     list[tuple[_Fields, tuple[int, int], list[list[bytearray]]]],
 ]
+_Pieces = list[tuple[_Unpacked, Hashable, int | None, bool]]
 
 class Predictor:
     def __init__(self, model: Packed, observation: Observation, options: _Fields, /) -> None: ...
@@ -46,12 +47,20 @@ def open_capsule(
     capsule: object, writable: bool, /
 ) -> tuple[int, tuple[int, ...], tuple[int, ...], str, object] | None: ...
 def read_model(paths: list[Path], options: _Fields, /) -> _Unpacked: ...
+def read_pieces(paths: list[Path], options: _Fields, /) -> _Pieces: ...
+def fingerprint(model: list[PackedPiece], /) -> int: ...
 def select(
-    model: Packed, selectors: list[tuple[str, str, bool]], centre: _Centre, allow_empty: bool, /
-) -> _Unpacked: ...
-def points_of(model: Packed, /) -> _Unpacked: ...
+    model: list[PackedPiece],
+    selectors: list[tuple[str, str, bool]],
+    centre: _Centre,
+    allow_empty: bool,
+    /,
+) -> _Pieces: ...
+def points_of(model: list[PackedPiece], /) -> _Unpacked: ...
 def count_points(model: Packed, /) -> int: ...
-def write_model(path: Path, model: Packed, centre: _Centre, options: _Fields, /) -> None: ...
+def write_model(
+    path: Path, model: list[PackedPiece], centre: _Centre, options: _Fields, /
+) -> None: ...
 def apply_to_file(path: Path, job: Job, /) -> Outcome: ...
 def apply_to_uvdata(
     parts: tuple[Path, Span, Span, Span], job: Job, /

@@ -9,7 +9,7 @@ from typing import Any, Unpack
 
 from skymodel import _core, _uvdata
 from skymodel._messages import bad_value, with_keywords
-from skymodel._model import PathLike, Sources, existing, packed, paths_and_parts
+from skymodel._model import PathLike, SkyModel, Sources, existing, packed_as_files, paths_and_models
 from skymodel._options import FileOptions, file_keywords
 from skymodel._summary import Summary, as_text
 from skymodel._uvdata import UVData
@@ -25,16 +25,18 @@ def _call_text(verb: str, name: str, models: list[Any], options: Mapping[str, An
 def _apply(
     verb: str, visibilities: PathLike | UVData, model: Sources, options: FileOptions
 ) -> Summary:
-    if isinstance(model, list | tuple) and not model and not options.get("allow_empty"):
-        raise bad_value("give at least one model, or allow_empty=True")
-    paths, parts = paths_and_parts(model)
+    paths, models = paths_and_models(model)
+    if not paths and not models:
+        if not options.get("allow_empty"):
+            raise bad_value("give at least one model, or allow_empty=True")
+        models = [SkyModel()]
     report = options.get("report")
     if report is not None and verb != "subtract":
         raise bad_value(f"only subtract writes a report, and not {verb}")
     is_file = isinstance(visibilities, str | os.PathLike)
     name = str(visibilities) if is_file else "a UVData"
-    call = _call_text(verb, name, [*map(str, paths), *parts], options)
-    job = verb, paths, packed(parts), call, file_keywords(options)
+    call = _call_text(verb, name, [*map(str, paths), *models], options)
+    job = verb, paths, packed_as_files(models), call, file_keywords(options)
     if isinstance(visibilities, str | os.PathLike):
         fields, write_report = _core.apply_to_file(existing(visibilities), job)
     else:

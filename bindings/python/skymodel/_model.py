@@ -4,26 +4,28 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence, ValuesView
+from collections.abc import Iterable, Iterator, Sequence, ValuesView
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeAlias, TypedDict, Unpack
+from typing import Any, Literal, TypeAlias, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
 from skymodel import _core
-from skymodel._arrays import Span
 from skymodel._messages import bad_type, coded, counted
-from skymodel._parts import (
-    STOKES,
-    Components,
-    Image,
-    Index,
-    packed_components,
-    packed_image,
-    plain,
-    rows_at,
-    take,
+from skymodel._parts import Components, Image, Index, copied, plain, read_only, rows_at, take
+from skymodel._pieces import (
+    Packed,
+    PackedPiece,
+    Piece,
+    packed_files,
+    packed_parts,
+    packed_piece,
+    tables_in,
+    unpacked_parts,
+    unpacked_pieces,
+    with_wholes,
 )
 from skymodel._selectors import Selectors, listed
 from skymodel._units import SkyCoord, one_direction
@@ -46,48 +48,68 @@ class SkyModel:
 
     It has a length, and is indexed as an array is, which gives another SkyModel. Components of one
     kind stay together, so their order need not be the file's. An image's pixels come last, as
-    points. `parts` holds the Components and Images. The options are those of `read_model`.
+    points. The options are those of `read_model`.
+
+    It never changes, so that it and its parts stay known to the checks and the history.
     """
 
     def __init__(self, *models: Sources, **options: Unpack[ModelOptions]) -> None:
-        paths, parts = paths_and_parts(models)
+        paths, given = paths_and_models(models)
         if options and not paths:
             raise bad_type(f"{min(options)} is an option for files, and there are none")
-        read = read_model(*paths, **options) if paths else []
-        self.parts = [plain(it) if isinstance(it, Components) else it for it in read + parts]
+        self._pieces = unpacked_pieces(_core.read_pieces(paths, dict(options))) if paths else []
+        for model in given:
+            if isinstance(model, SkyModel):
+                self._pieces += model._pieces
+            elif isinstance(model, Image) or len(model) > 0:
+                self._pieces.append(Piece([copied(model)]))
 
-    def _images(self) -> Packed:
-        return packed([it for it in self.parts if isinstance(it, Image)])
+    @classmethod
+    def _of(cls, pieces: Iterable[Piece]) -> SkyModel:
+        model = cls()
+        model._pieces = list(pieces)
+        return model
 
-    def _tables(self) -> list[Components]:
-        points = _unpacked(*_core.points_of(self._images()))
-        return [plain(it) for it in self.parts + points if isinstance(it, Components)]
+    @cached_property
+    def _parents(self) -> list[Piece]:
+        return with_wholes(self._pieces)
+
+    def _piece_of(self, place: int, part: Components | Image) -> Piece:
+        return self._parents[place]._replace(parts=[part])
+
+    def __getstate__(self) -> dict[str, list[tuple[Any, ...]]]:
+        # Pickles are to name no private class.
+        return {"pieces": [tuple(it) for it in self._pieces]}
+
+    def __setstate__(self, state: dict[str, list[tuple[Any, ...]]]) -> None:
+        self._pieces = [Piece(*it) for it in state["pieces"]]
+
+    @property
+    def parts(self) -> tuple[Components | Image, ...]:
+        """Its Components and Images, as plain data with read-only arrays."""
+        return tuple(read_only(it) for it in _parts_in([self]))
 
     @property
     def flux(self) -> NDArray[np.float64]:
         """Each component's Stokes I, at its reference frequency."""
-        return np.concatenate([np.empty(0), *(it.flux for it in self._tables())])
+        flux = np.concatenate([np.empty(0), *(it.flux for _, it in tables_in(self._pieces))])
+        flux.flags.writeable = False
+        return flux
 
     @property
     def names(self) -> list[str]:
         """Each component's name, or an empty string."""
-        return [name for it in self._tables() for name in it.names or [""] * len(it)]
+        return [name for _, it in tables_in(self._pieces) for name in it.names or [""] * len(it)]
 
     def by_patch(self) -> dict[str, SkyModel]:
         """As for the selector, a component in no patch is its own, under its name or under ''."""
-        patches: dict[str, SkyModel] = defaultdict(SkyModel)
-        for part in self.parts:
-            if isinstance(part, Image):
-                patches[""].parts.append(part)
-                continue
-            part, blank, rows = plain(part), [""] * len(part), defaultdict(list)
-            for row, labels in enumerate(
-                zip(part.patches or blank, part.names or blank, strict=True)
-            ):
-                rows[labels[0] or labels[1]].append(row)
-            for patch, members in rows.items():
-                patches[patch].parts.append(take(part, np.array(members)))
-        return dict(patches)
+        patches: dict[str, list[Piece]] = defaultdict(list)
+        for place, piece in enumerate(self._pieces):
+            for part in piece.parts:
+                for patch, members in _patches_in(part):
+                    found = self._piece_of(place, members)
+                    patches[patch].append(found._replace(chosen_by_place=True) if patch else found)
+        return {patch: SkyModel._of(pieces) for patch, pieces in patches.items()}
 
     def select(
         self, *, centre: Centre = None, allow_empty: bool = False, **selectors: Unpack[Selectors]
@@ -98,8 +120,9 @@ class SkyModel:
         after exclude_. Each takes one value or a list. A cone is the command's text, or (SkyCoord,
         radius). Cones and regions need to know the `centre` that any offsets are measured from.
         """
-        chosen = _core.select(packed(self), listed(selectors), _centre(centre), allow_empty)
-        return SkyModel(_unpacked(*chosen))
+        files = packed_files(self._parents)
+        chosen = _core.select(files, listed(selectors), _centre(centre), allow_empty)
+        return SkyModel._of(unpacked_pieces(chosen))
 
     def write(
         self,
@@ -115,23 +138,27 @@ class SkyModel:
         With the `centre` that offsets are measured from, they are written as absolute positions.
         """
         options = dict(output_format=output_format, drop_patches=drop_patches, force=force)
-        _core.write_model(Path(path), packed(self), _centre(centre), options)
+        _core.write_model(Path(path), packed_files(self._pieces), _centre(centre), options)
 
     def __len__(self) -> int:
-        count = sum(len(it) for it in self.parts if isinstance(it, Components))
-        return count + _core.count_points(self._images())
+        parts = _parts_in([self])
+        count = sum(len(it) for it in parts if isinstance(it, Components))
+        return count + _core.count_points(packed([it for it in parts if isinstance(it, Image)]))
 
     def __getitem__(self, index: Index) -> SkyModel:
-        tables = self._tables()
-        starts = np.cumsum([0, *map(len, tables)])
+        tables = tables_in(self._pieces)
+        starts = np.cumsum([0, *(len(it) for _, it in tables)])
         rows = np.ravel(rows_at(index, starts[-1]))
         owners = np.searchsorted(starts, rows, "right") - 1
-        return SkyModel(
-            [take(tables[it], rows[owners == it] - starts[it]) for it in np.unique(owners)]
+        return SkyModel._of(
+            self._piece_of(tables[it][0], take(tables[it][1], rows[owners == it] - starts[it]))
+            for it in np.unique(owners)
         )
 
     def __iter__(self) -> Iterator[SkyModel]:
-        return (SkyModel(component) for table in self._tables() for component in table)
+        for place, table in tables_in(self._pieces):
+            for component in table:
+                yield SkyModel._of([self._piece_of(place, component)])
 
     __array__ = Components.__array__
 
@@ -139,12 +166,13 @@ class SkyModel:
         return SkyModel(self, other)
 
     def __repr__(self) -> str:
-        tables = [plain(it) for it in self.parts if isinstance(it, Components)]
+        parts = _parts_in([self])
+        tables = [plain(it) for it in parts if isinstance(it, Components)]
         flux = sum(np.sum(it.flux) for it in tables)
         words = [f"{counted(sum(map(len, tables)), 'component')}, {flux:.6g} Jy"]
         if patches := {patch for it in tables for patch in it.patches if patch}:
             words.append(counted(len(patches), "patch", "patches"))
-        if images := len(self.parts) - len(tables):
+        if images := len(parts) - len(tables):
             words.append(f"and {counted(images, 'image')}")
         return f"<SkyModel: {', '.join(words)}>"
 
@@ -155,66 +183,67 @@ Model: TypeAlias = Components | Image | SkyModel | Sequence[Components | Image |
 Sources: TypeAlias = PathLike | Model | Sequence[PathLike | Model]
 
 
-class Packed(NamedTuple):
-    """A model as _core takes it."""
-
-    tables: list[tuple[Components, Span]]
-    images: list[tuple[Image, tuple[int, ...], list[list[Span]]]]
-
-
 def _centre(centre: Centre) -> tuple[float, float, str] | None:
     return None if centre is None else one_direction(centre, "centre")
 
 
+def _patches_in(part: Components | Image) -> Iterator[tuple[str, Components | Image]]:
+    if isinstance(part, Image):
+        yield "", part
+        return
+    part, blank, rows = plain(part), [""] * len(part), defaultdict(list)
+    for row, labels in enumerate(zip(part.patches or blank, part.names or blank, strict=True)):
+        rows[labels[0] or labels[1]].append(row)
+    for patch, members in rows.items():
+        yield patch, take(part, np.array(members))
+
+
 def _flattened(model: Any) -> Iterator[Any]:
-    if isinstance(model, SkyModel):
-        yield from model.parts
-    elif isinstance(model, list | tuple | ValuesView):
+    if isinstance(model, list | tuple | ValuesView):
         for each in model:
             yield from _flattened(each)
     else:
         yield model
 
 
-def _parts_in(model: Any) -> list[Components | Image]:
-    parts = list(_flattened(model))
-    for part in parts:
-        if not isinstance(part, Components | Image):
+def _models_in(given: Any) -> list[Components | Image | SkyModel]:
+    models = list(_flattened(given))
+    for model in models:
+        if not isinstance(model, Components | Image | SkyModel):
             raise bad_type(
-                f"a model is Components, an Image, a SkyModel or a list of them, not {part!r:.80}"
+                f"a model is Components, an Image, a SkyModel or a list of them, not {model!r:.80}"
             )
+    return models
+
+
+def _parts_in(given: Any) -> list[Components | Image]:
+    parts: list[Components | Image] = []
+    for model in _models_in(given):
+        pieces = model._pieces if isinstance(model, SkyModel) else [Piece([model])]
+        parts += [part for piece in pieces for part in piece.parts]
     return parts
 
 
-def paths_and_parts(
+def paths_and_models(
     model: Sources | Sequence[Sources],
-) -> tuple[list[Path], list[Components | Image]]:
+) -> tuple[list[Path], list[Components | Image | SkyModel]]:
     given = list(_flattened(model))
     paths = [existing(it) for it in given if isinstance(it, str | os.PathLike)]
-    return paths, _parts_in([it for it in given if not isinstance(it, str | os.PathLike)])
+    return paths, _models_in([it for it in given if not isinstance(it, str | os.PathLike)])
 
 
 def packed(model: Model) -> Packed:
-    parts = _parts_in(model)
-    return Packed(
-        [packed_components(it) for it in parts if isinstance(it, Components)],
-        [packed_image(it) for it in parts if isinstance(it, Image)],
-    )
+    return packed_parts(_parts_in(model))
 
 
-def _unpacked(tables: list[Any], images: list[Any]) -> list[Components | Image]:
-    model: list[Components | Image] = []
-    for kind, table, term_count in tables:
-        columns = np.frombuffer(table).reshape(-1, len(_core.COLUMNS) + term_count).T
-        named: dict[str, Any] = dict(zip(_core.COLUMNS, columns, strict=False))
-        model.append(Components(terms=list(columns[len(named) :]), **(named | kind)))
-    for fields, shape, parameters in images:
-        for name, planes in zip(STOKES, parameters, strict=True):
-            if planes:
-                fields[name] = np.stack([np.ndarray(shape, np.float32, each) for each in planes])
-        fields.setdefault("flux", np.zeros(shape, np.float32))
-        model.append(Image(**fields))
-    return model
+def packed_as_files(models: Sequence[Components | Image | SkyModel]) -> list[PackedPiece]:
+    """Each SkyModel stands by itself, as a file does, and the plain parts are joined."""
+    parts = [it for it in models if not isinstance(it, SkyModel)]
+    files = [packed_piece(Piece(parts))] if parts else []
+    for model in models:
+        if isinstance(model, SkyModel):
+            files += packed_files(model._pieces)
+    return files
 
 
 def existing(path: PathLike) -> Path:
@@ -232,7 +261,10 @@ def read_model(
 ) -> list[Components | Image]:
     """Reads any format that the command does. Give the planes of one model image together.
 
-    The list has an item for each kind of component. `SkyModel(path)` gives one object instead.
+    The list has an item for each kind of component, as plain data. `SkyModel(path)` gives one
+    object instead, which also keeps what the file says of them.
+
     Options: model_format, cc_version, drop_invalid, image_steps, image_order and allow_empty.
     """
-    return _unpacked(*_core.read_model([existing(it) for it in (path, *more)], dict(options)))
+    paths = [existing(it) for it in (path, *more)]
+    return unpacked_parts(*_core.read_model(paths, dict(options)))

@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY, InitVar, dataclass, replace
 from typing import Any, Literal, SupportsIndex, TypeAlias
 
@@ -57,9 +57,7 @@ class Components:
     position: InitVar[SkyCoord | None] = None
 
     def __post_init__(self, position: SkyCoord | None) -> None:
-        if position is not None:
-            ra, dec, frame = direction_of(position, "position")
-            vars(self).update(ra=ra, dec=dec, frame=frame)
+        _take_position(self, position)
 
     def __len__(self) -> int:
         return np.size(plain(self).flux)
@@ -114,9 +112,7 @@ class Image:
     position: InitVar[SkyCoord | None] = None
 
     def __post_init__(self, position: SkyCoord | None) -> None:
-        if position is not None:
-            ra, dec, frame = direction_of(position, "position")
-            vars(self).update(ra=ra, dec=dec, frame=frame)
+        _take_position(self, position)
 
     @classmethod
     def centred(cls, flux: "ArrayLike", pixel_size: float) -> "Image":
@@ -133,6 +129,17 @@ class Image:
             return f"<Image, invalid: {error}>"
         _, height, width = planes.shape
         return f"<Image: {width} x {height} pixels, {planes[:1].sum(dtype=float):.6g} Jy>"
+
+
+def _take_position(part: Components | Image, position: SkyCoord | None) -> None:
+    if position is None:
+        return
+    ra, dec, frame = direction_of(position, "position")
+    if part.ra is not None or part.dec is not None:
+        raise bad_value("give either position, or ra and dec; to replace those, set them to None")
+    if part.frame not in ("j2000", frame):
+        raise bad_value(f"frame is {part.frame!r}, but position is in {frame}; leave frame out")
+    vars(part).update(ra=ra, dec=dec, frame=frame)
 
 
 def _require_whole_origin(part: Components | Image) -> None:
@@ -216,9 +223,17 @@ def _planes(pixels: ArrayLike, name: str) -> NDArray[Any]:
     return array if array.ndim == 3 else array[np.newaxis]
 
 
+def _plain_geometry(image: Image) -> Image:
+    _require_whole_origin(image)
+    fields = {name: of_shape(getattr(image, name), name, (2,)) for name in ("step_x", "step_y")}
+    for name in "l m ra dec reference_frequency frequency_scale band_start band_end".split():  # noqa: SIM905
+        if (value := getattr(image, name)) is not None:
+            fields[name] = of_shape(value, name)
+    return replace(image, **fields)
+
+
 def packed_image(image: Image) -> tuple[Image, tuple[int, ...], list[list[Span]]]:
     """With its shape, and dense planes for each Stokes parameter."""
-    _require_whole_origin(image)
     shape = _planes(image.flux, "flux").shape[1:]
     parameters = []
     for name in STOKES:
@@ -227,8 +242,30 @@ def packed_image(image: Image) -> tuple[Image, tuple[int, ...], list[list[Span]]
         if planes.shape[1:] != shape:
             raise bad_value(f"the image's flux has {shape} pixels, but {name} {planes.shape[1:]}")
         parameters.append([span_of(np.asarray(plane, np.float32).ravel()) for plane in planes])
-    fields = {name: of_shape(getattr(image, name), name, (2,)) for name in ("step_x", "step_y")}
-    for name in "l m ra dec reference_frequency frequency_scale band_start band_end".split():  # noqa: SIM905
-        if (value := getattr(image, name)) is not None:
-            fields[name] = of_shape(value, name)
-    return replace(image, **fields), shape, parameters
+    return _plain_geometry(image), shape, parameters
+
+
+def _with_arrays(
+    part: Components | Image, change: Callable[[NDArray[Any]], NDArray[Any]]
+) -> Components | Image:
+    fields: dict[str, Any]
+    if isinstance(part, Image):
+        part, names = _plain_geometry(part), list(STOKES)
+        fields = {"step_x": tuple(part.step_x), "step_y": tuple(part.step_y)}
+    else:
+        part, names = plain(part), _core.COLUMNS
+        fields = {"names": list(part.names), "patches": list(part.patches)}
+        fields["terms"] = tuple(change(np.asarray(it)) for it in part.terms)
+    for name in names:
+        if (values := getattr(part, name)) is not None:
+            fields[name] = change(numbers(values, name))
+    return replace(part, **fields)
+
+
+def copied(part: Components | Image) -> Components | Image:
+    """Without units. Pixels are used in single precision, and so are kept in it."""
+    return _with_arrays(part, lambda it: np.array(it, "f4" if isinstance(part, Image) else None))
+
+
+def read_only(part: Components | Image) -> Components | Image:
+    return _with_arrays(part, lambda it: np.broadcast_to(it, it.shape))

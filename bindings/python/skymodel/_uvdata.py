@@ -10,10 +10,10 @@ import numpy as np
 from skymodel import _core
 from skymodel._arrays import span_of
 from skymodel._messages import bad_type, bad_value
-from skymodel._model import Packed
+from skymodel._pieces import PackedPiece
 
 # The verb, the model's files and its other parts, the call as text, and the options.
-Job: TypeAlias = tuple[str, list[Path], Packed, str, dict[str, Any]]
+Job: TypeAlias = tuple[str, list[Path], list[PackedPiece], str, dict[str, Any]]
 # The fields of a Summary, and what writes any report, given a title, a summary and warnings.
 Outcome: TypeAlias = tuple[dict[str, Any], Callable[[str, str, list[str]], None] | None]
 

@@ -79,10 +79,14 @@ bool has_flux_at(const SkyModel& sky, const Component& peak, const ImageGeometry
 void warn_of_overlaps(std::span<ModelFile> models) {
   std::set<std::pair<const ModelFile*, const ModelFile*>> warned;
   for (ModelFile& image : models) {
-    if (!image.grid || models.size() == 1) continue;
+    // One that was made in memory may have no pixel size, or no place on the sky.
+    if (!image.grid || image.grid->pixels() == 0 || !image.grid->has_origin) continue;
+    if (models.size() == 1) continue;
     const Component peak = peak_of(image);
     for (const ModelFile& other : models) {
       if (&other == &image || warned.contains({&other, &image})) continue;
+      // Parts of one image may well lie side by side.
+      if (image.whole && image.whole == other.whole) continue;
       if (!has_flux_at(other.sky, peak, *image.grid)) continue;
       warned.emplace(&image, &other);
       image.warnings.push_back(

@@ -171,6 +171,11 @@ std::optional<Warning> warn_of_reference_frequencies(const std::vector<Criterion
       to_string(by_flux->selector), lowest / 1e6, highest / 1e6);
 }
 
+bool says_which_sources(const Selector& it) {
+  using enum Selector::By;
+  return !it.exclude && (it.by == name || it.by == patch || it.by == cone || it.by == region);
+}
+
 void remove_unchosen(ModelFile& model, const ModelSources& sources) {
   std::vector<Component>& components = model.sky.components;
   std::size_t kept = 0;
@@ -232,6 +237,7 @@ Warnings choose_components(std::vector<ModelFile>& models, const FileOptions& op
   apply_ranking(criteria, sources);
   for (std::size_t index = 0; index < models.size(); ++index) {
     remove_unchosen(models[index], sources[index]);
+    models[index].chosen_by_place |= std::ranges::any_of(options.selectors, says_which_sources);
   }
 
   std::vector<std::string> reasons;
