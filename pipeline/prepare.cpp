@@ -114,6 +114,10 @@ PreparedModel prepare_model(Operation operation, std::vector<ModelFile> models,
     if (!seen.insert(marks[index].part).second) {
       warn(warning("counted-twice", "{}: this model is given twice, and counts twice",
                    model.path.string()));
+    } else if (const auto [part, whole] = marks[index];
+               part != whole && std::ranges::count(marks, whole, &ModelMark::part) > 0) {
+      warn(warning("counted-twice", "{}: a part of it is given beside the whole, and counts twice",
+                   model.path.string()));
     }
     std::ranges::for_each(warnings_about(model, selection), warn);
     std::ranges::move(entry_texts(operation, model, marks[index], selection),

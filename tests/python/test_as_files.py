@@ -156,6 +156,7 @@ def test_only_what_is_given_twice_counts_twice():
     sky = made_in_memory()
     assert "counted-twice" in codes_of([sky, sky])
     assert "counted-twice" in codes_of([sky[0], sky[0]])
+    assert "counted-twice" in codes_of(sky[0] + sky)
     image = sm.SkyModel(write_image("pair.fits", [[1, 2, 0], [0, 0, 0]]))
     assert codes_of([image[0], image[1]]) == []
 
