@@ -45,10 +45,11 @@ concept Collection = std::same_as<T, std::vector<typename T::value_type>> ||
     std::same_as<T, std::set<typename T::value_type>>;
 
 template <typename T>
-nb::object encoded(T value) {
+nb::object encoded(const T& value) {
   if constexpr (Record<T>) {
+    T copy = value;
     return std::apply([](auto&... each) { return nb::make_tuple(encoded(each)...); },
-                      members_of(value));
+                      members_of(copy));
   } else if constexpr (Optional<T>) {
     return value ? encoded(*value) : nb::none();
   } else if constexpr (Collection<T> || std::same_as<T, std::array<double, 2>>) {
