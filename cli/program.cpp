@@ -5,6 +5,7 @@
 #include "cli/page.hpp"
 #include "cli/summary.hpp"
 #include "core/base/fail.hpp"
+#include "core/base/text.hpp"
 #include "io/sky/selection/selection.hpp"
 #include "pipeline/checks/warning_log.hpp"
 
@@ -54,7 +55,7 @@ Report report_files(const Arguments& arguments) {
 io::Paths take_inputs(Arguments& arguments) {
   io::Paths& models = arguments.models;
   const auto ending_of = [](const std::filesystem::path& path) {
-    return (path / "").parent_path().extension();
+    return lower_case((path / "").parent_path().extension().string());
   };
   // One that is named like the first and is no file was mistyped, or is not yet whole.
   const auto is_input = [&](const std::filesystem::path& path) {
@@ -85,7 +86,7 @@ Report run_operation(Operation operation, Arguments& arguments, Console& console
                   with_page ? &report_data : nullptr)
             .summary;
     Report report = report_operation(summary, arguments);
-    if (ranks.is_root() && with_page && !summary.skipped)
+    if (ranks.is_root() && with_page && !summary.skipped && !arguments.options.explain)
       write_page(arguments, report_data, summary.warnings, report);
     return report;
   }

@@ -2,6 +2,7 @@
 
 #include "core/base/fail.hpp"
 #include "core/base/text.hpp"
+#include "io/hash.hpp"
 #include "io/output/output_lock.hpp"
 #include "io/sky/selection/selection.hpp"
 #include "io/text/parse.hpp"
@@ -22,6 +23,13 @@ Destination column_for(Operation operation, const Description& set, const FileOp
     fail(ErrorKind::usage,
          "--in-place writes to the column that is read, {}, and --output-column names another",
          set.column);
+  }
+  if (options.in_place && operation == Operation::predict && column != "DATA" &&
+      column_to_read(operation, options).empty()) {
+    fail(ErrorKind::usage,
+         "{}: it has both DATA and {}, so say with --output-column which one the model is to "
+         "replace",
+         set.path.string(), column);
   }
   if (!options.in_place && column == set.column) {
     fail(ErrorKind::input,
@@ -53,11 +61,32 @@ Destination file_for(Operation operation, const fs::path& input, const Paths& mo
   return {output, options.force};
 }
 
-/// Empty if there is nothing there that can be read.
-History history_at(const Destination& output) try {
+/// Of the frequencies and the rows' times and baselines, which no run changes.
+std::uint64_t layout_hash(const Description& file, const auto& survey) {
+  Hash hash;
+  for (const SpectralSetup& setup : file.setups) {
+    for (const double frequency : setup.frequencies) hash.add(frequency);
+  }
+  survey([&](const RowLabel& row) { hash.add({row.time, row.uvw[0], row.uvw[1], row.uvw[2]}); });
+  return hash.value();
+}
+
+/// As far as that can be told without reading the visibilities.
+bool is_copy_of(const Selection& input, VisibilityFile& output) {
+  const Description& given = input.description;
+  const Description& written = output.description();
+  return last_write_time(written.path) >= last_write_time(given.path) &&
+         layout_hash(written, [&](const auto& visit) { output.survey(visit); }) ==
+             layout_hash(given, [&](const auto& visit) { input.survey(visit); });
+}
+
+/// Empty if there is nothing there that can be read, or it was not made from the input.
+History history_at(const Destination& output, const Selection& input) try {
   // A set is the job's own input, and so is locked already.
-  const OpenOptions options = {.column = output.column, .locked_for_us = !output.column.empty()};
-  return entries_in(open_visibility_file(output.path, options)->description().history);
+  const bool is_set = !output.column.empty();
+  const auto file =
+      open_visibility_file(output.path, {.column = output.column, .locked_for_us = is_set});
+  return is_set || is_copy_of(input, *file) ? entries_in(file->description().history) : History();
 } catch (const Error&) {
   return {};
 }
@@ -141,6 +170,9 @@ Warnings warnings_about(const Destination& destination, const VisibilityFile& fi
         warning("data-replaced",
                 "this replaces the selected rows of DATA, which usually holds the only copy of the "
                 "observed visibilities"));
+  } else if (destination.model_only && destination.column == "CORRECTED_DATA") {
+    warnings.push_back(warning("data-replaced",
+                               "this replaces the selected rows of CORRECTED_DATA with the model"));
   }
   if (options.fill && (destination.column.empty() || !destination.model_only)) {
     warnings.push_back(
@@ -163,16 +195,21 @@ std::optional<Warning> misleading_name(const fs::path& output, std::string_view 
 }
 
 std::optional<Destination> find_result(Operation operation, const Destination& destination,
-                                       const History& wanted, const Selection& selection) {
+                                       const History& wanted, const Selection& selection,
+                                       const FileOptions& options) {
   const Description& input = selection.description;
   const History before = entries_in(input.history);
   const bool in_place = destination.path == input.path && destination.column == input.column;
   if (operation == Operation::predict || !in_place) {
     const History kept = destination.model_only ? History() : before;
-    if (is_result(history_at(destination), kept, wanted, selection)) return destination;
+    if (is_result(history_at(destination, selection), kept, wanted, selection)) return destination;
   }
-  const bool input_counts =
-      operation == Operation::subtract || (operation == Operation::add && in_place);
+  // A pattern that names the inputs of a second run names the first one's residuals too. But
+  // whoever asks for an output, or has an old one, would read that.
+  std::error_code unknown;
+  const bool is_residual = operation == Operation::subtract && input.column.empty() &&
+                           options.output.empty() && !exists(destination.path, unknown);
+  const bool input_counts = is_residual || (in_place && operation != Operation::predict);
   if (!input_counts || !still_holds(before, wanted, selection)) return {};
   return Destination{.path = input.path, .column = input.column};
 }

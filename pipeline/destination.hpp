@@ -35,6 +35,7 @@ std::optional<Warning> misleading_name(const std::filesystem::path& output,
 /// What already holds the result that would get the `wanted` entries: the destination, or the input
 /// of a subtraction.
 std::optional<Destination> find_result(Operation operation, const Destination& destination,
-                                       const History& wanted, const Selection& selection);
+                                       const History& wanted, const Selection& selection,
+                                       const FileOptions& options);
 
 }  // namespace skymodel::io

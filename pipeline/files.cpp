@@ -65,7 +65,7 @@ Outcome apply(Operation operation, const fs::path& input, const Paths& models,
   };
   if (!rehearsal) output.check = check_output;
   output.is_done = [&](const History& wanted, const Selection& selection) {
-    const auto found = find_result(operation, destination, wanted, selection);
+    const auto found = find_result(operation, destination, wanted, selection, options);
     if (found) destination = *found;
     return found.has_value();
   };

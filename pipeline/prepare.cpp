@@ -105,6 +105,8 @@ PreparedModel prepare_model(Operation operation, std::vector<ModelFile> models,
     warn(warning("no-effect", "--smearing-interval has no effect without --time-smearing"));
   }
   const std::vector<ModelMark> marks = choose_and_mark(models, selection, options, warn);
+  const std::vector<std::string> settings =
+      settings_of(operation, models.size(), selection, options);
   PreparedModel prepared;
   prepared.chosen_by_place = std::ranges::all_of(models, &ModelFile::chosen_by_place);
   std::set<std::uint64_t> seen;
@@ -120,7 +122,7 @@ PreparedModel prepare_model(Operation operation, std::vector<ModelFile> models,
                    model.path.string()));
     }
     std::ranges::for_each(warnings_about(model, selection), warn);
-    std::ranges::move(entry_texts(operation, model, marks[index], selection),
+    std::ranges::move(entry_texts(operation, model, marks[index], selection, settings),
                       std::back_inserter(prepared.history));
     summary.models.push_back({model.path.string(), fmt::format("{:016x}", marks[index].part)});
     summary.flux += total_flux(model);

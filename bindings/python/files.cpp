@@ -74,7 +74,7 @@ struct Call {
     io::Paths inputs = paths;
     inputs.push_back(input);
     commands::check_page(*report, inputs, options);
-    pictures = std::make_shared<commands::ReportData>(options);
+    if (!options.explain) pictures = std::make_shared<commands::ReportData>(options);
   }
 
   bool has_only_files() const { return in_memory.empty(); }
@@ -102,7 +102,8 @@ struct Call {
 
   /// A _uvdata.Outcome.
   nb::tuple outcome(const io::Summary& summary) const {
-    if (!report || summary.skipped) return nb::make_tuple(fields_of(summary), nb::none());
+    if (!report || !pictures || summary.skipped)
+      return nb::make_tuple(fields_of(summary), nb::none());
     const auto write = [page = *report, force = options.force, call = options.command_line,
                         data = pictures](const std::string& title, const std::string& text,
                                          const std::vector<std::string>& warnings) {

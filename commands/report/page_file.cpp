@@ -13,7 +13,6 @@ void check_page(const std::filesystem::path& page, const io::Paths& inputs,
   if (extension != ".html" && extension != ".htm") {
     fail(ErrorKind::usage, "{}: a report's name must end in .html", page.string());
   }
-  if (options.explain) fail(ErrorKind::usage, "--explain reads no data, so it has no --report");
   if (!options.output.empty() &&
       weakly_canonical(absolute(page)) == weakly_canonical(absolute(options.output))) {
     fail(ErrorKind::usage, "--report and -o name the same file");

@@ -70,7 +70,9 @@ std::optional<double> to_fortran_value(std::string_view text) {
   const std::size_t mark = text.find_first_of("Dd");
   if (mark == std::string_view::npos) return {};
   if (!contains(text, ".") && !has_sign(text.substr(mark + 1))) return {};
-  return to_plain_value(std::string(text).replace(mark, 1, "e"));
+  std::string plain(text);
+  plain[mark] = 'e';
+  return to_plain_value(plain);
 }
 
 }  // namespace

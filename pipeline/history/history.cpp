@@ -128,6 +128,7 @@ void qualify(HistoryEntry& entry, const HistoryWords& words) try {
     }
   }
   if (key.starts_with("--")) entry.model_options.push_back(fmt::format("{} {}", key, value));
+  if (key == "setting") entry.settings.emplace_back(value);
   entry.skip_autos |= key == "autos" && value == "skipped";
   entry.some_rows |= key == "some" && value == "rows";
   entry.rest_kept |= key == "rest" && value == "kept";
@@ -137,9 +138,15 @@ void qualify(HistoryEntry& entry, const HistoryWords& words) try {
   return;
 }
 
+bool keeps_other_rows(Operation operation, const Selection& selection) {
+  const Description& file = selection.description;
+  return operation == Operation::predict && !file.column.empty() && selection.rows < file.rows;
+}
+
 /// Without a `field`, it is for all of them.
 std::string entry_text(Operation operation, const ModelFile& model, const ModelMark& mark,
-                       const Field* field, const Selection& selection) {
+                       const Field* field, const Selection& selection,
+                       const std::vector<std::string>& settings) {
   const Description& file = selection.description;
   const bool namesakes =
       field != nullptr && std::ranges::count(file.fields, field->name, &Field::name) > 1;
@@ -172,8 +179,8 @@ std::string entry_text(Operation operation, const ModelFile& model, const ModelM
   with(selection.smearing.time, "time smearing");
   with(selection.smearing.bandwidth, "bandwidth smearing");
   for (const std::string& option : selection.model_options) with(true, option);
-  with(operation == Operation::predict && !file.column.empty() && selection.rows < file.rows,
-       "rest kept");
+  for (const std::string& setting : settings) with(true, "setting " + setting);
+  with(keeps_other_rows(operation, selection), "rest kept");
   return text;
 }
 
@@ -214,7 +221,7 @@ bool HistoryEntry::operator==(const HistoryEntry& other) const {
   const auto parts_of = [](const HistoryEntry& it) {
     return std::tie(it.operation, it.model, it.field, it.convention, it.smearing.time,
                     it.smearing.bandwidth, it.windows, it.times, it.skip_autos, it.some_rows,
-                    it.model_options);
+                    it.model_options, it.settings);
   };
   return parts_of(*this) == parts_of(other);
 }
@@ -223,14 +230,31 @@ bool HistoryEntry::covers(const Field& other) const {
   return field == "all" || field == mark_of(other, false) || field == mark_of(other, true);
 }
 
+std::vector<std::string> settings_of(Operation operation, std::size_t models,
+                                     const Selection& selection, const FileOptions& options) {
+  std::vector<std::string> settings;
+  if (options.compute.accuracy != Options().accuracy)
+    settings.push_back(fmt::format("accuracy={}", options.compute.accuracy));
+  const std::string& column = selection.description.column;
+  if (operation != Operation::predict && !options.in_place && !column.empty() && column != "DATA")
+    settings.push_back("from=" + column);
+  if (keeps_other_rows(operation, selection)) {
+    // The column keeps its earlier entries, and this shows where the last run's begin.
+    settings.push_back(fmt::format("models={}", models));
+    if (options.fill) settings.push_back(fmt::format("fill={}", *options.fill));
+  }
+  return settings;
+}
+
 std::vector<std::string> entry_texts(Operation operation, const ModelFile& model,
-                                     const ModelMark& mark, const Selection& selection) {
+                                     const ModelMark& mark, const Selection& selection,
+                                     const std::vector<std::string>& settings) {
   if (selection.named_fields.empty())
-    return {entry_text(operation, model, mark, nullptr, selection)};
+    return {entry_text(operation, model, mark, nullptr, selection, settings)};
   std::vector<std::string> texts;
   texts.reserve(selection.named_fields.size());
   for (const Field* field : selection.named_fields) {
-    texts.push_back(entry_text(operation, model, mark, field, selection));
+    texts.push_back(entry_text(operation, model, mark, field, selection, settings));
   }
   return texts;
 }

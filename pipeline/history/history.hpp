@@ -57,12 +57,18 @@ struct HistoryEntry {
   bool some_rows = false;  ///< It may not be true of every row that it covers.
   ImageFingerprint image = {};
   std::vector<std::string> model_options = {};  ///< As in Selection.
+  std::vector<std::string> settings = {};       ///< As settings_of() gives them.
 };
+
+/// What else tells one run's result from another's, though an `add` need not repeat it.
+std::vector<std::string> settings_of(Operation operation, std::size_t models,
+                                     const Selection& selection, const FileOptions& options);
 
 /// The text of an entry for each field that was named, or of one for all. It is one line, and one
 /// more for each thing that is out of the ordinary.
 std::vector<std::string> entry_texts(Operation operation, const ModelFile& model,
-                                     const ModelMark& mark, const Selection& selection);
+                                     const ModelMark& mark, const Selection& selection,
+                                     const std::vector<std::string>& settings);
 
 std::vector<HistoryEntry> entries_in(std::string_view history);
 

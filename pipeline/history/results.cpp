@@ -31,8 +31,12 @@ bool is_result(const History& history, History before, const History& wanted,
                const Selection& selection) {
   if (wanted.empty()) return false;
   before.insert(before.end(), wanted.begin(), wanted.end());
-  return concerning(history, wanted.front(), selection) ==
-         concerning(std::move(before), wanted.front(), selection);
+  const History expected = concerning(std::move(before), wanted.front(), selection);
+  History found = concerning(history, wanted.front(), selection);
+  // Such a prediction replaces the earlier ones in its rows, whose entries stay.
+  if (wanted.front().rest_kept && found.size() > expected.size())
+    found.erase(found.begin(), found.end() - std::ssize(expected));
+  return found == expected;
 }
 
 bool still_holds(const History& history, const History& wanted, const Selection& selection) {

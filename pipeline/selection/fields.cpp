@@ -37,8 +37,8 @@ Fields field_called(const std::vector<Field>& all, std::string_view word) {
 
 std::optional<IdRange> to_id_range(std::string_view text) {
   IdRange range = {};
-  const char* const end = text.data() + text.size();
-  const auto [dash, first_error] = std::from_chars(text.data(), end, range.first);
+  const char* const end = std::to_address(text.end());
+  const auto [dash, first_error] = std::from_chars(std::to_address(text.begin()), end, range.first);
   if (first_error != std::errc() || dash == end || (*dash != '-' && *dash != '~')) return {};
   const auto [stop, last_error] = std::from_chars(dash + 1, end, range.last);
   if (last_error != std::errc() || stop != end || range.last < range.first) return {};

@@ -162,7 +162,13 @@ def test_skip_done_passes_over_this_very_result(skymodel, operation, kind):
     assert {**ms.files("."), "obs.ms/table.lock": 0} == {**before, "obs.ms/table.lock": 0}
 
     other = write_model("other.cc", SOURCES[:1])
-    for changed in (["--brightest=1"], ["--time-smearing"], ["--skip-autos"], [other]):
+    for changed in (
+        ["--brightest=1"],
+        ["--time-smearing"],
+        ["--skip-autos"],
+        ["--accuracy=1e-8"],
+        [other],
+    ):
         assert failure(skymodel, *words, *changed)[1]["error_code"] == "exists"
 
 
@@ -175,6 +181,50 @@ def test_skip_done_looks_at_the_input_too(skymodel):
     skymodel("add", "vis.h5", "other.cc", "--in-place")
     assert not skymodel("subtract", "vis.h5", "model.cc", "--skip-done", "--force")["skipped"]
     assert_close(read("vis.residual.h5"), 0.1 * noise(SKY.shape))
+
+
+@pytest.mark.parametrize("change", ["rows", "channels", "newer"])
+def test_skip_done_knows_another_input(skymodel, change):
+    others = {
+        "rows": {"uvw_array": 2 * random_uvw(40)},
+        "channels": {"freq_array": np.full(6, 1e9)},
+    }
+    write_sky("other.h5", 3, **others.get(change, {}))
+    skymodel("subtract", write_sky(), write_model(), "-o", "out.h5")
+    if change == "newer":
+        os.utime("other.h5", (0, os.stat("out.h5").st_mtime + 5))
+    words = ["model.cc", "-o", "out.h5", "--skip-done", "--force"]
+    assert skymodel("subtract", "vis.h5", *words)["skipped"]
+    assert not skymodel("subtract", "other.h5", *words)["skipped"]
+
+
+def test_skip_done_knows_the_column_that_was_read(skymodel):
+    words = ["subtract", ms.write(), write_model(), "--skip-done", "--force"]
+    skymodel(*words)
+    ms.add_column("obs.ms", "CORRECTED_DATA", noise((24, 6, 2)))
+    assert [skymodel(*words)["skipped"], skymodel(*words)["skipped"]] == [False, True]
+    assert not skymodel(*words, "--data-column=DATA")["skipped"]
+
+
+def test_skip_done_with_predictions_field_by_field(skymodel):
+    ms.write(fields=[(1.0, 0.5), (1.1, 0.5)])
+    one, two = (write_model(f"{index}.cc", [it]) for index, it in enumerate(SOURCES))
+
+    def skipped(*words):
+        return skymodel("predict", "obs.ms", *words, "--skip-done", "--force")["skipped"]
+
+    runs = [(one, "--field=a"), (one, "--field=b"), (one, two, "--field=a"), (two, "--field=a")]
+    runs.append((two, "--field=a", "--fill=1"))
+    assert [[skipped(*it), skipped(*it)] for it in runs] == [[False, True]] * 5
+    assert skipped(one, "--field=b")
+
+
+def test_skip_done_leaves_no_output_missing_or_stale(skymodel):
+    words = ["subtract", write_sky(), write_model(), "--skip-done"]
+    skymodel(*words, "--in-place")
+    assert failure(skymodel, *words, "-o", "new.h5")[1]["error_code"] == "history"
+    write("vis.residual.h5")
+    assert failure(skymodel, *words, "--force")[1]["error_code"] == "history"
 
 
 def test_skip_done_in_place(skymodel):
@@ -207,7 +257,7 @@ def test_skip_done_restarts_a_list(skymodel):
     [
         ("vis.h5 model.cc -o taken.h5", "--force"),
         ("vis.h5 model.cc -o nowhere/out.h5", "nowhere"),
-        ("damaged.h5 model.cc", "row 7"),
+        ("damaged.h5 model.cc --report page.html", "row 7"),
         ("obs.ms model.cc --output-column TAKEN", "--force"),
         ("obs.ms model.cc --output-column FLAG --force", "not for visibilities"),
         ("obs.ms vis.h5 model.cc --time-smearing", "--smearing-interval"),
@@ -228,7 +278,7 @@ def test_explain_warns_of_what_stops_the_real_run(skymodel, words, cause):
     assert cause in said["error"]
 
 
-@pytest.mark.parametrize("typed", ["c.ms", "c.ms/"])
+@pytest.mark.parametrize("typed", ["c.ms", "c.ms/", "c.MS"])
 def test_a_mistyped_set_is_missing(skymodel, typed):
     words = ["subtract", ms.write("a.ms"), ms.write("b.ms"), typed, write_model()]
     _, said = failure(skymodel, *words)
@@ -274,6 +324,10 @@ def test_predict_fills_data_only_in_place(skymodel):
     ms.add_column("obs.ms", "CORRECTED_DATA", noise((24, 6, 2)))
     words = ["predict", "obs.ms", write_model(), "--output-column=DATA", "--field=all"]
     assert "--in-place" in skymodel.refusal(*words, "--data-column=DATA", "--force")
+    unsaid = ["predict", "obs.ms", "model.cc", "--field=all", "--in-place"]
+    assert "say with --output-column" in skymodel.refusal(*unsaid, status=2)
+    dry = skymodel(*unsaid, "--output-column=CORRECTED_DATA", "--explain")
+    assert dry["warning_codes"] == ["data-replaced"]
     assert skymodel(*words, "--in-place")["warning_codes"] == ["data-replaced"]
     assert_close(ms.read("obs.ms", "DATA"), np.array(ms.model_cells("obs.ms")))
     assert (ms.read("obs.ms", "CORRECTED_DATA") == noise((24, 6, 2))).all()
