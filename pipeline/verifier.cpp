@@ -56,8 +56,7 @@ void Verifier::take_row(const PlanKey& key, const VisibilityBlock& predicted, st
   const std::size_t before = found_.samples;
   for (std::size_t channel = 0; channel < shape_of(predicted)[1]; ++channel) {
     if (!draw_channel()) continue;
-    if (found_.samples == before)
-      turn_to(key, plans_.seen_by(key, baseline, predicted.times.value()(row)));
+    if (found_.samples == before) turn_to(key, plans_.seen_by(key, predicted, row));
     Sample& sample = waiting_.emplace_back(Sample{baseline, predicted.first_channel + channel});
     for (std::size_t correlation = 0; correlation < shape_of(predicted)[2]; ++correlation) {
       std::visit(

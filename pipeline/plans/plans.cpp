@@ -185,10 +185,11 @@ cpu::Reference Plans::reference_for(const PlanKey& key,
           selection_.smearing};
 }
 
-std::optional<ComponentIndices> Plans::seen_by(const PlanKey& key, const Baseline& row,
-                                               double time) {
+std::optional<ComponentIndices> Plans::seen_by(const PlanKey& key, const VisibilityBlock& block,
+                                               std::size_t row) {
   if (!horizon_) return {};
-  return horizon_->seen_by(row.antenna1, row.antenna2, time,
+  const Baseline baseline = baseline_of(block, row);
+  return horizon_->seen_by(baseline.antenna1, baseline.antenna2, block.times.value()(row),
                            selection_.description.fields[key.field]);
 }
 

@@ -59,7 +59,8 @@ class Plans {
   cpu::Reference reference_for(const PlanKey& key,
                                const std::optional<ComponentIndices>& components = {});
   /// The components that a row gets, if the strategy cuts at the horizon.
-  std::optional<ComponentIndices> seen_by(const PlanKey& key, const Baseline& row, double time);
+  std::optional<ComponentIndices> seen_by(const PlanKey& key, const VisibilityBlock& block,
+                                          std::size_t row);
 
   const Strategy& strategy() const { return strategy_; }
   const std::vector<SetupGroup>& groups() const { return groups_; }
