@@ -146,6 +146,7 @@ def test_a_list_of_files_is_shared_out_whole(skymodel, ranks, count):
     assert_close(taken, model_of(random_uvw(24)))
     if count > len(inputs):
         assert "1 of the 4 ranks have none" in summary["warnings"].pop(0)
+        assert summary["warning_codes"].pop(0) == "idle-ranks"
     assert_same_summary(summary, skymodel(*words))
 
 

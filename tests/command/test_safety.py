@@ -1,5 +1,6 @@
 """Nothing is lost: not to a slip of the user's, a kill or a full disk."""
 
+import json
 import os
 import resource
 import signal
@@ -100,7 +101,7 @@ def start_long_run(skymodel, *options):
     write(data=noise((2000, 256, 1)))
     write_model("large.cc", [(1, k * 1e-5, 0) for k in range(20_000)])
     command = [skymodel.program, "subtract", "vis.h5", "large.cc", "--method=reference", *options]
-    process = subprocess.Popen(command, stderr=subprocess.PIPE)
+    process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
     while not any(path.stat().st_size > 0 for path in Path().glob(".*.partial-*")):
         assert process.poll() is None
         time.sleep(0.01)
@@ -111,8 +112,9 @@ def start_long_run(skymodel, *options):
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 @pytest.mark.threads
 def test_an_interrupt_leaves_only_the_inputs(skymodel, stop, options):
-    with start_long_run(skymodel, *options) as process:
+    with start_long_run(skymodel, "--json", *options) as process:
         process.send_signal(stop)
+        assert json.load(process.stdout)["error_code"] == "interrupted"
         assert process.wait() == -stop
     assert sorted(os.listdir()) == ["large.cc", "vis.h5"]
     assert (read("vis.h5") == noise((2000, 256, 1))).all()
