@@ -1,5 +1,8 @@
 #include "io/fits/fits_axes.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "core/base/fail.hpp"
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
@@ -9,6 +12,9 @@
 
 namespace skymodel::io {
 namespace {
+
+constexpr std::array model_codes = {1, 2, 3, 4, -1, -2, -5, -6};
+constexpr std::array cross_hand_codes = {-3, -4, -7, -8};
 
 /// EQUINOX replaced EPOCH, and some programs write either as text.
 std::optional<double> read_equinox(const FitsFile& fits) {
@@ -36,7 +42,7 @@ Frame read_frame(const FitsFile& fits, Warnings& warnings) {
 double scale_of_axis(const FitsFile& fits, int axis,
                      std::optional<double> (*scale_of)(std::string_view), std::string_view usual) {
   const auto unit = fits.text(fmt::format("CUNIT{}", axis));
-  if (const auto scale = scale_of(unit ? *unit : usual)) return *scale;
+  if (const auto scale = scale_of(unit && !unit->empty() ? *unit : usual)) return *scale;
   fail(ErrorKind::unsupported, "CUNIT{} is {}; convert that axis to {}", axis,
        quote(unit.value_or("")), usual);
 }
@@ -44,17 +50,18 @@ double scale_of_axis(const FitsFile& fits, int axis,
 }  // namespace
 
 std::optional<double> hertz_in(std::string_view unit) {
-  double hertz = 1;
-  for (const std::string_view known : {"hz", "khz", "mhz", "ghz"}) {
-    if (lower_case(unit) == known) return hertz;
-    hertz *= 1000;
-  }
+  std::string name = lower_case(unit);
+  std::erase_if(name, [](char c) { return contains(" ^*().", {&c, 1}); });
+  if (is_one_of(name, {"hz", "hertz", "s-1", "sec-1", "1/s", "1/sec", "/s"})) return 1;
+  if (is_one_of(name, {"khz", "kilohertz"})) return 1e3;
+  if (is_one_of(name, {"mhz", "megahertz"})) return 1e6;
+  if (is_one_of(name, {"ghz", "gigahertz"})) return 1e9;
   return {};
 }
 
 std::optional<double> degrees_in(std::string_view unit) {
   const std::string name = lower_case(unit);
-  if (is_one_of(name, {"deg", "degree", "degrees"})) return 1;
+  if (is_one_of(name, {"deg", "deg.", "degs", "degree", "degrees"})) return 1;
   if (is_one_of(name, {"rad", "radian", "radians"})) return 1 / degree;
   return {};
 }
@@ -69,6 +76,23 @@ double degrees_per_unit(const FitsFile& fits, int axis) {
 
 bool is_eht_imaging(const FitsFile& fits) {
   return !fits.text("CRVAL1") && !fits.text("CRVAL2") && fits.text("OBSRA") && fits.text("OBSDEC");
+}
+
+bool is_by_radio_imager(const FitsFile& fits) {
+  const auto is_imager = [](std::string_view word) {
+    return word.starts_with("aips") ||
+           is_one_of(word, {"wsclean", "obit", "difmap", "miriad", "ddfacet"});
+  };
+  for (const char* keyword : {"ORIGIN", "CREATOR"}) {
+    const std::string writer = lower_case(fits.text(keyword).value_or(""));
+    if (std::ranges::any_of(split_words(writer, " :,/-"), is_imager)) return true;
+  }
+  // AIPS starts cards of the history with its name, and WSClean with its command line.
+  return is_eht_imaging(fits) || std::ranges::any_of(fits.history(), [&](const std::string& card) {
+           const std::string line = lower_case(card);
+           const auto words = split_words(line, " :");
+           return words.size() > 1 && is_imager(words[1]);
+         });
 }
 
 double reference_value(const FitsFile& fits, int axis, std::string_view unit) {
@@ -91,29 +115,40 @@ Direction read_reference_direction(const FitsFile& fits, Warnings& warnings) {
   return direction;
 }
 
+bool is_model_code(double code) {
+  return std::ranges::count(model_codes, code) > 0;
+}
+
 Correlation correlation_of(double code) {
-  for (const int known : {1, 2, 3, 4, -1, -2, -5, -6}) {
-    if (code == known) return correlation_of_code(known);
-  }
-  const bool cross_hand = code == -3 || code == -4 || code == -7 || code == -8;
+  if (is_model_code(code)) return correlation_of_code(static_cast<int>(code));
+  const bool cross_hand = std::ranges::count(cross_hand_codes, code) > 0;
   fail(ErrorKind::unsupported,
        "the STOKES axis is {}, {}; use a model of I, Q, U, V, RR, LL, XX or YY", code,
        cross_hand ? "a cross-hand" : "which is no Stokes parameter");
 }
 
-std::optional<Correlation> correlation_on_card(const FitsFile& fits) {
+Correlation correlation_on_card(const FitsFile& fits, Warnings& warnings) {
   const std::string name = fits.text("STOKES").value_or("");
   const auto is_axis = [&](const std::string& keyword) {
     return keyword.starts_with("CTYPE") && fits.text(keyword) == "STOKES";
   };
-  if (name.empty() || std::ranges::any_of(fits.keywords(), is_axis)) return {};
-  if (const auto code = to_number(name)) return correlation_of(*code);
-  for (const int code : {1, 2, 3, 4, -1, -2, -5, -6}) {
-    const Correlation correlation = correlation_of_code(code);
-    if (lower_case(to_string(correlation)) == lower_case(name)) return correlation;
+  if (name.empty() || std::ranges::any_of(fits.keywords(), is_axis)) return Correlation::i;
+  const auto is_named = [&](int code) {
+    return to_number(name) == code ||
+           lower_case(to_string(correlation_of_code(code))) == lower_case(name);
+  };
+  const auto* const known = std::ranges::find_if(model_codes, is_named);
+  if (known != model_codes.end()) return correlation_of_code(*known);
+  if (std::ranges::any_of(cross_hand_codes, is_named)) {
+    fail(ErrorKind::unsupported,
+         "the card STOKES is {}, a cross-hand; use a model of I, Q, U, V, RR, LL, XX or YY",
+         quote(name));
   }
-  fail(ErrorKind::unsupported, "the card STOKES is {}; use a model of I, Q, U, V, RR, LL, XX or YY",
-       quote(name));
+  warnings.push_back(warning("assumed-keyword",
+                             "the card STOKES is {}, which is not one Stokes parameter, so the "
+                             "model is taken as I; set it to I, Q, U or V",
+                             quote(name)));
+  return Correlation::i;
 }
 
 }  // namespace skymodel::io

@@ -24,16 +24,23 @@ double degrees_per_unit(const FitsFile& fits, int axis);
 /// Whether the header has OBSRA and OBSDEC in place of CRVAL1 and CRVAL2, as eht-imaging's do.
 bool is_eht_imaging(const FitsFile& fits);
 
+/// Whether the header names a radio imager as its writer.
+bool is_by_radio_imager(const FitsFile& fits);
+
 /// CRVAL, which must be in `unit`.
 double reference_value(const FitsFile& fits, int axis, std::string_view unit);
 
 /// CRVAL1 and CRVAL2, or what stands in their place, in their frame.
 Direction read_reference_direction(const FitsFile& fits, Warnings& warnings);
 
-/// The Stokes parameter or parallel hand for a value on the STOKES axis. Throws for any other.
+/// Whether a value on the STOKES axis is a Stokes parameter or a parallel hand.
+bool is_model_code(double code);
+
+/// Which one it is. Throws for any other value.
 Correlation correlation_of(double code);
 
-/// The same for the card STOKES, which serves where there is no such axis. Empty without the card.
-std::optional<Correlation> correlation_on_card(const FitsFile& fits);
+/// The same for the card STOKES, which serves where there is no such axis. It is I without the
+/// card, and for one that names no correlation.
+Correlation correlation_on_card(const FitsFile& fits, Warnings& warnings);
 
 }  // namespace skymodel::io

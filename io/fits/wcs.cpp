@@ -5,6 +5,7 @@
 
 #include "core/base/fail.hpp"
 #include "core/base/units.hpp"
+#include "io/fits/fits_axes.hpp"
 #include "io/text/parse.hpp"
 
 namespace skymodel::io {
@@ -80,17 +81,16 @@ double Wcs::rotation() const {
   return degrees * degree;
 }
 
-double Wcs::pole_rotation(double dec, Warnings& warnings) const {
+double Wcs::pole_rotation(double dec, bool by_radio_imager, Warnings& warnings) const {
   constexpr double undefined = 999;
   std::optional<double> longitude = element(pv_, 1, 3);
   if (!longitude) longitude = fits_.number("LONPOLE");
   if (longitude && *longitude != undefined) return std::remainder(180 - *longitude, 360) * degree;
-  if (dec < 90 * degree) return 0;
+  if (dec < 90 * degree || by_radio_imager) return 0;
   warnings.push_back(warning(
       "assumed-keyword",
-      "it is centred on the north pole and has no LONPOLE, which FITS then takes as 0. If an "
-      "imager "
-      "made it from data phased to the pole, that turns it by 180 degrees; add LONPOLE = 180"));
+      "it is centred on the north pole and has no LONPOLE, which FITS then takes as 0. If a radio "
+      "imager made it, that turns it by 180 degrees: add LONPOLE = 180, or else LONPOLE = 0"));
   return pi;
 }
 
@@ -98,9 +98,23 @@ PlaneVector Wcs::slant() const {
   return {element(pv_, 2, 1).value_or(0), element(pv_, 2, 2).value_or(0)};
 }
 
-double Wcs::reference_pixel(int axis, double step, Warnings& warnings) const {
+double Wcs::reference_pixel(int axis, std::size_t length, double step, Warnings& warnings) const {
   if (const auto pixel = fits_.number(fmt::format("CRPIX{}", axis))) return *pixel;
   if (step == 0) return 0;
+  const bool is_stokes = fits_.text(fmt::format("CTYPE{}", axis)) == "STOKES";
+  const double value = reference_value(fits_, axis, "");
+  const auto can_start_at = [&](double first) {
+    const double last = first + static_cast<double>(length - 1) * step;
+    return !is_stokes || (is_model_code(first) && is_model_code(last));
+  };
+  if (can_start_at(value) && (length == 1 || !can_start_at(value + step))) {
+    warnings.push_back(
+        warning("assumed-keyword",
+                "it has no CRPIX{0}, and its first plane is taken to lie at CRVAL{0}; "
+                "add CRPIX{0} = 1 to say so, or 0 for FITS's default",
+                axis));
+    return 1;
+  }
   warnings.push_back(warning("assumed-keyword",
                              "it has no CRPIX{0}, which FITS takes as 0, so its first plane is one "
                              "step past CRVAL{0}; add CRPIX{0} = 1 if it is meant to lie there",

@@ -33,12 +33,14 @@ class Wcs {
   /// CROTA2 in radians, or 0 if a matrix overrides it.
   double rotation() const;
   /// What LONPOLE turns the plane of projection by, in radians. `dec` is CRVAL2, in radians.
-  double pole_rotation(double dec, Warnings& warnings) const;
+  /// Radio imagers mean 180 by a missing LONPOLE, even at the north pole, where FITS means 0.
+  double pole_rotation(double dec, bool by_radio_imager, Warnings& warnings) const;
   /// PV2_1 and PV2_2 of SIN.
   PlaneVector slant() const;
 
-  /// CRPIX of a further axis, which matters if it has a step.
-  double reference_pixel(int axis, double step, Warnings& warnings) const;
+  /// CRPIX of a further axis, which matters if it has a step. Without the card it is FITS's 0,
+  /// unless the writer must have meant 1.
+  double reference_pixel(int axis, std::size_t length, double step, Warnings& warnings) const;
 
   /// Refuses by name a distortion, a moved fiducial point, a parameter that `projection` does not
   /// take, and a matrix that mixes the sky with other axes, or those with each other.

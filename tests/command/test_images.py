@@ -1,6 +1,7 @@
 """FITS model images, through their visibilities."""
 
 import gzip
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -91,6 +92,38 @@ def test_an_image_at_a_pole(predict, dec, pole):
     assert ("add LONPOLE = 180" in warnings) == (dec > 0 and pole is None)
 
 
+def append_component(name, x, y):
+    row = {"FLUX": 1, "DELTAX": x, "DELTAY": y}
+    columns = [fits.Column(key, "D", array=[it]) for key, it in row.items()]
+    with fits.open(name, "append") as file:
+        file.append(fits.BinTableHDU.from_columns(columns, name="AIPS CC"))
+
+
+@pytest.mark.parametrize(
+    "cards", [{"ORIGIN": "AIPSlinux 31DEC22"}, {"ORIGIN": "Obit"}, {"HISTORY": "AIPS CLEAN"}, {}]
+)
+def test_radio_imagers_do_not_turn_an_image_at_the_north_pole(predict, cards):
+    name = write_image("m.fits", PIXEL, CRVAL2=90.0)
+    for key, value in cards.items():
+        fits.setval(name, key, value=value)
+    if not cards:
+        append_component(name, -2 * CELL, CELL)
+    got, warnings = predict(name, **centre(0, "pole", dec=np.pi / 2))
+    assert_close(got[..., :1], FRINGE)
+    assert "LONPOLE" not in warnings
+
+
+@pytest.mark.slow
+def test_wscleans_model_of_the_north_pole_fits_its_data(skymodel):
+    Path("sky.cc").write_text("2 0.01 0.004\n")
+    where = ["--centre=0,90", "--hours=1", "--interval=1200", "--channels=2", "--model=sky.cc"]
+    skymodel("simulate", "-o", "s.ms", "--output-format=ms", *where)
+    clean = "wsclean -j 1 -size 128 128 -scale 1.8asec -niter 60 -no-update-model-required s.ms"
+    subprocess.run(clean.split(), check=True, capture_output=True)
+    summary = skymodel("subtract", "s.ms", "wsclean-model.fits")
+    assert summary["model_scale"] == pytest.approx(1, abs=0.05)
+
+
 @pytest.mark.parametrize(
     "cards",
     [
@@ -103,19 +136,28 @@ def test_an_image_at_a_pole(predict, dec, pole):
 )
 @pytest.mark.filterwarnings("ignore")
 def test_a_cc_row_lies_where_astropy_puts_its_pixel(predict, cards):
-    offsets = {"DELTAX": 2 * header(**cards)["CDELT1"], "DELTAY": header(**cards)["CDELT2"]}
-    columns = [fits.Column(key, "D", array=[it]) for key, it in ({"FLUX": 1} | offsets).items()]
-    with fits.open(write_image("m.fits", PIXEL, **cards), "append") as file:
-        file.append(fits.BinTableHDU.from_columns(columns, name="AIPS CC"))
+    name = write_image("m.fits", PIXEL, **cards)
+    append_component(name, 2 * header(**cards)["CDELT1"], header(**cards)["CDELT2"])
     assert_close(predict("m.fits")[0][..., :1], fringe_by_astropy(cards))
 
 
-def test_a_missing_reference_pixel_is_zero(predict):
+def test_a_missing_reference_pixel_is_zero_only_for_several_planes(predict):
     cube = np.array([4, 2])[:, None, None] * PIXEL
     name = write_image("m.fits", cube, CRVAL3=5e8, CDELT3=5e8, CRPIX3=None, CRVAL4=Q, CRPIX4=None)
     got, warnings = predict(name)
-    assert_close(got, stokes(u=np.linspace(4, 2, 6)))
+    assert_close(got, stokes(q=np.linspace(4, 2, 6)))
     assert "no CRPIX3" in warnings
+    assert "no CRPIX4" in warnings
+
+
+@pytest.mark.parametrize(
+    ("value", "fluxes", "want"),
+    [(I, [5], [5]), (0, [5], [5]), (I, [5, 3], [0, 5, 3]), (I, [5, 3, 2, 1], [5, 3, 2, 1])],
+)
+def test_stokes_planes_without_a_reference_pixel(predict, value, fluxes, want):
+    cube = np.array(fluxes)[:, None, None, None] * PIXEL
+    got, warnings = predict(write_image("m.fits", cube, CRVAL4=value, CRPIX4=None))
+    assert_close(got, stokes(*want))
     assert "no CRPIX4" in warnings
 
 
@@ -454,3 +496,10 @@ def test_a_vlbi_image_agrees_with_wsclean_although_its_centre_is_converted(skymo
     report = skymodel("subtract", "vis.h5", folder / "vlba-model.fits", "--accuracy", "1e-7")
     assert report["rms_after"] < 1e-6 * report["rms_before"]
     assert not report["warnings"]
+
+
+@pytest.mark.parametrize("card", ["IQUV", "HALF", "pseudoI", 0])
+def test_a_card_stokes_that_names_no_parameter_is_i(predict, card):
+    got, warnings = predict(write_image("m.fits", PIXEL, STOKES=card, CTYPE4=None))
+    assert_close(got, stokes(1))
+    assert f'STOKES is "{card}"' in warnings

@@ -197,7 +197,7 @@ TEST(Cc, FollowsTheStokesAxis) {
   EXPECT_EQ(fluxes({"-CTYPE4"}), (std::vector{1., 0., 0., 0.}));
   EXPECT_EQ(fluxes({"CRVAL4 = 2"}), (std::vector{0., 1., 0., 0.}));
   EXPECT_EQ(fluxes({"CRPIX4 = -1"}), (std::vector{0., 0., 1., 0.}));
-  EXPECT_EQ(fluxes({"-CRPIX4"}), (std::vector{0., 1., 0., 0.}));
+  EXPECT_EQ(fluxes({"-CRPIX4"}), (std::vector{1., 0., 0., 0.}));
   EXPECT_EQ(fluxes({"-CTYPE4", "STOKES = 'U'"}), (std::vector{0., 0., 1., 0.}));
   EXPECT_EQ(fluxes({"CRVAL4 = 4"}), (std::vector{0., 0., 0., 1.}));
 

@@ -95,7 +95,7 @@ Correlation read_correlation(const FitsFile& fits, const Wcs& wcs, int axis, War
          planes);
   }
   const double step = wcs.own_step(axis).value_or(1);
-  const double pixel = wcs.reference_pixel(axis, step, warnings);
+  const double pixel = wcs.reference_pixel(axis, 1, step, warnings);
   return correlation_of(reference_value(fits, axis, "") + (1 - pixel) * step);
 }
 
@@ -112,8 +112,9 @@ CcImage read_cc_image(const FitsFile& fits, Warnings& warnings) {
   require_plain_sin_projection(fits, wcs);
   CcImage image{.centre = read_reference_direction(fits, warnings),
                 .matrix = read_matrix(fits, wcs),
-                .correlation = correlation_on_card(fits).value_or(Correlation::i)};
-  image.rotation = wcs.rotation() + wcs.pole_rotation(image.centre.dec, warnings);
+                .correlation = correlation_on_card(fits, warnings)};
+  image.rotation =
+      wcs.rotation() + wcs.pole_rotation(image.centre.dec, /*by_radio_imager=*/true, warnings);
 
   // A header may describe axes beyond NAXIS. AIPS allows seven.
   for (int axis = 3; axis <= 7; ++axis) {

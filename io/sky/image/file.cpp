@@ -73,7 +73,7 @@ void read_axis(const FitsFile& fits, int axis, std::size_t length, std::size_t s
   const double value = reference_value(fits, axis, "");
   const Wcs wcs(fits);
   const double step = wcs.own_step(axis).value_or(is_stokes ? 1 : 0);
-  const double pixel = wcs.reference_pixel(axis, step, image.warnings);
+  const double pixel = wcs.reference_pixel(axis, length, step, image.warnings);
   if (step == 0 && length > 1) {
     fail(ErrorKind::input, "the {} axis has {} planes and no step; restore CDELT{} in the header",
          type, length, axis);
@@ -119,7 +119,7 @@ double frequency_on_card(const FitsFile& fits) {
 
 void read_planes(const FitsFile& fits, std::vector<long long> shape, ImageFile& image) {
   image.planes.assign(count_planes(shape),
-                      {.correlation = correlation_on_card(fits).value_or(Correlation::i),
+                      {.correlation = correlation_on_card(fits, image.warnings),
                        .frequency = frequency_on_card(fits),
                        .term = taylor_term_of(image.path)});
   // A header may describe axes beyond NAXIS. AIPS allows seven.

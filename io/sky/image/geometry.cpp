@@ -107,7 +107,8 @@ ImageGeometry read_geometry(const FitsFile& fits, std::size_t width, std::size_t
   geometry.origin_x = reference_pixel(fits, 1, width);
   geometry.origin_y = reference_pixel(fits, 2, height);
   read_steps(wcs, geometry);
-  const double rotation = wcs.pole_rotation(geometry.origin.dec, warnings);
+  const double rotation =
+      wcs.pole_rotation(geometry.origin.dec, is_by_radio_imager(fits), warnings);
   for (Pair* vector : {&geometry.step_x, &geometry.step_y, &geometry.slant}) {
     *vector = turned(*vector, rotation);
   }
