@@ -117,7 +117,7 @@ ModelFile read_difmap(const ModelRequest& request) {
     const std::string_view text = trim(line.text);
     const std::size_t comment = text.find('!');
     if (comment == 0 && !model.stated_centre) model.stated_centre = stated_centre(text);
-    if (comment == 0) remarks.read(line.number, text);
+    if (comment != std::string_view::npos) remarks.read(line.number, text.substr(comment));
 
     // A comment is never continued, though the one in Difmap's own header ends in a backslash.
     const bool continues = comment == std::string_view::npos && text.ends_with('\\');

@@ -52,7 +52,7 @@ class UnitRemarks {
  private:
   std::function<bool(const Unit&)> is_unheeded_;
   std::size_t first_line_ = 0;
-  std::string_view unit_;
+  std::string unit_;
 };
 
 /// Throws if a model would have this many components.

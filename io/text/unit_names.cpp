@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <span>
 
 #include "core/base/text.hpp"
@@ -76,6 +77,15 @@ std::optional<Unit> unit_spelt(std::string_view word) {
   return unit_among(other_spellings, word.substr(0, word.size() - 1));
 }
 
+/// Whether the number after `start`, which begins `comment`, is a factor of `unit` and no amount.
+bool introduces_unit(std::string_view comment, std::string_view start, const Unit& unit) {
+  const auto words = split_words(start, " \t:=([");
+  const std::string last = words.empty() ? "" : lower_case(words.back());
+  if (last == "in" && unit.dimension == Dimension::flux) return true;
+  return contains(lower_case(comment), "unit") &&
+         is_one_of(last, {"unit", "units", "in", "of", "is", "are"});
+}
+
 }  // namespace
 
 std::optional<Unit> to_unit(std::string_view text) {
@@ -102,8 +112,14 @@ std::vector<Unit> units_named_in(std::string_view comment) {
   std::vector<Unit> units;
   for (const std::string_view word : split_words(comment, " \t,;:.=/|_#!()[]{}<>'\"0123456789")) {
     const std::string_view before = trim({comment.begin(), word.begin()});
-    if (!before.empty() && is_digit(before.back())) continue;
-    if (const auto unit = unit_spelt(word)) units.push_back(*unit);
+    auto unit = unit_spelt(word);
+    if (unit && !before.empty() && is_digit(before.back())) {
+      const std::string_view factor = before.substr(before.find_last_of(" \t:=([") + 1);
+      if (!introduces_unit(comment, {comment.begin(), factor.begin()}, *unit)) continue;
+      unit->name = {factor.begin(), word.end()};
+      unit->scale *= to_number(factor).value_or(NAN);
+    }
+    if (unit) units.push_back(*unit);
   }
   return units;
 }

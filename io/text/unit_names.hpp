@@ -24,7 +24,8 @@ bool is_usual_unit(std::string_view word);
 
 std::vector<Unit> usual_units(Dimension dimension);
 
-/// Those that follow no number. "Sources above 5 mJy" says nothing about a column.
+/// Those that follow no number. "Sources above 5 mJy" says nothing about a column, but "in units
+/// of 1e-3 Jy" does, and is named by its text in `comment`.
 std::vector<Unit> units_named_in(std::string_view comment);
 
 }  // namespace skymodel::io

@@ -114,6 +114,11 @@ class ArrayReader {
     if (array_.antennas.size() == most_antennas) {
       fail(ErrorKind::input, "there are more than {} antennas, which is the limit", most_antennas);
     }
+    if (is_one_of(lower_case(name), {"total", "totals", "sum"})) {
+      array_.warnings.push_back(
+          warning("odd-row", "the layout's row {} is read as an antenna, but seems to be a total",
+                  quote(name)));
+    }
     array_.antennas.push_back({std::string(name), position});
   }
 

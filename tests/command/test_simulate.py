@@ -87,3 +87,9 @@ def test_a_layout_however_it_was_saved(skymodel, text, codes):
 def test_a_source_that_sets_gets_a_warning(skymodel):
     (warning,) = skymodel("simulate", "-o", "vis.h5", "--centre", "0,-80", *SMALL)["warnings"]
     assert "below the horizon" in warning
+
+
+def test_a_layouts_row_of_totals_gets_a_warning(skymodel):
+    Path("layout").write_text("site 30 10 0\na 10 0 0\nb 0 20 0\nTotal 10 20 0\n")
+    summary = skymodel("simulate", "-o", "vis.h5", "--array", "layout", "--hours", 0.1)
+    assert summary["warning_codes"] == ["odd-row"]

@@ -157,6 +157,10 @@ TEST(Table, TakesALineThatGivesEachColumnItsUnit) {
 TEST(Table, WarnsOfAnyOtherUnitThatAColumnMayNeed) {
   for (const auto& [top, cause] : std::initializer_list<Refusal>{
            {"# Fluxes are in uJy.\nflux deltax deltay\n", "line 1 speaks of uJy"},
+           {"# flux units = 1e-6 Jy\nflux deltax deltay\n", "line 1 speaks of 1e-6 Jy"},
+           {"# Fluxes in 10^-3 Jy\nflux deltax deltay\n", "speaks of 10^-3 Jy"},
+           {"# Jy deg deg\n# mJy mas mas\nflux deltax deltay\n", "line 2 gives other units"},
+           {"flux[Jy] deltax deltay\n# mJy deg deg\n", "line 2 gives other units"},
            {"Offsets in arcseconds\nflux deltax deltay\n", "line 1 speaks of arcsecond"},
            {"flux deltax deltay # (mas)\n", "line 1 speaks of mas"},
            {"flux deltax deltay\n\n# Jy mas\n", "line 3 speaks of mas"},
@@ -165,6 +169,8 @@ TEST(Table, WarnsOfAnyOtherUnitThatAColumnMayNeed) {
     expect_the_two_points(model);
     EXPECT_TRUE(says(only_warning(model, "ignored-unit"), cause));
   }
+  EXPECT_TRUE(says(only_warning(read_text("flux ra dec\n1 0 0\n2 0 0 # uJy\n"), "ignored-unit"),
+                   "line 3 speaks of uJy"));
   EXPECT_TRUE(read_text("# Sizes in mas\nflux ra dec major[mas] minor[mas] posangle\n1 0 0\n")
                   .warnings.empty());
 }

@@ -1,6 +1,7 @@
 #include "io/sky/list/format.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/base/fail.hpp"
 #include "core/base/text.hpp"
@@ -28,12 +29,16 @@ constexpr auto refused_names = std::to_array<std::string_view>({
 // clang-format on
 static_assert(field_names.size() == static_cast<std::size_t>(ListField::other));
 
-void require_unused(std::string_view name, std::string_view value) {
-  if (value.empty() || value == "[]" || to_value(value) == 0) return;
+bool is_unused(std::string_view value) {
+  return value.empty() || value == "[]" || to_value(value) == 0;
+}
+
+void require_all_read(const ListRow& row) {
+  if (row.unread_value.empty()) return;
   fail(ErrorKind::unsupported,
        "{} is {}, but skymodel does not read that column, and the model would be wrong without "
        "it; give the same in the columns of BBS, such as I, SpectralIndex and Orientation",
-       name, quote(value));
+       row.unread_column, quote(row.unread_value));
 }
 
 bool is_quote(char c) {
@@ -94,6 +99,15 @@ std::size_t end_of_value(std::string_view text, char separator) {
 /// A spreadsheet pads every line to the width of the widest.
 std::string_view without_padding(std::string_view line) {
   return line.substr(0, line.find_last_not_of(" \t,;") + 1);
+}
+
+/// Whether only blanks lie between two of a row's tabs.
+bool has_doubled_tab(std::string_view row) {
+  for (std::size_t tab = row.find('\t'); tab < row.size(); tab = row.find('\t', tab + 1)) {
+    const std::size_t next = row.find_first_not_of(' ', tab + 1);
+    if (next < row.size() && row[next] == '\t') return true;
+  }
+  return false;
 }
 
 /// Cuts a row into its values.
@@ -172,15 +186,16 @@ std::optional<std::string_view> format_in(std::string_view line) {
 }
 
 ListFormat::ListFormat(std::string_view names) {
-  const auto tabs = static_cast<std::size_t>(std::ranges::count(trim(names), '\t'));
+  auto tabs = std::ranges::count(trim(names), '\t');
   for (names = trim(names); !names.empty(); names = trim(names)) {
     Column column = take_column(names);
     if (column.field != ListField::other && has(column.field)) {
       fail(ErrorKind::input, "the format names {} twice", to_string(column.field));
     }
+    tabs -= std::ranges::count(column.fallback, '\t');
     columns_.push_back(std::move(column));
   }
-  has_tabs_ = tabs > 0 && tabs + 1 == columns_.size() &&
+  has_tabs_ = tabs > 0 && tabs + 1 == std::ssize(columns_) &&
               std::ranges::count(columns_, ' ', &Column::separator) == std::ssize(columns_);
 }
 
@@ -234,21 +249,42 @@ bool ListFormat::has(ListField field) const {
   return std::ranges::count(columns_, field, &Column::field) > 0;
 }
 
-ListRow ListFormat::split(std::string_view line) const {
+ListRow ListFormat::cut(std::string_view line, bool at_tabs) const {
   ListRow row;
-  // A spreadsheet writes a tab for every column. Otherwise tabs are blanks, and may only align.
-  const bool tab_each = has_tabs_ && std::ranges::count(line, '\t') + 1 == std::ssize(columns_);
-  if (!tab_each) line = trim(line);
-  row.has_doubled_tab = has_tabs_ && !tab_each && contains(line, "\t\t");
   ValueSplitter values(line);
   for (const Column& column : columns_) {
     const std::string_view value =
-        column.fixed ? "" : values.next(tab_each ? '\t' : column.separator);
+        column.fixed ? "" : values.next(at_tabs ? '\t' : column.separator);
     row.set(column.field, value, column.fallback);
-    if (!column.refused_name.empty()) require_unused(column.refused_name, row[column.field]);
+    if (!column.refused_name.empty() && row.unread_value.empty() && !is_unused(row[column.field])) {
+      row.unread_value = row[column.field];
+      row.unread_column = column.refused_name;
+    }
   }
   row.cells = values.count();
   row.has_surplus = values.has_more(columns_.empty() ? ',' : columns_.back().separator);
+  return row;
+}
+
+bool ListFormat::is_sheet_row(const ListRow& row) const {
+  using enum ListField;
+  if (row.has_surplus) return false;
+  // Tabs that only align a row put other values, or none, in these columns.
+  const auto is_placed = [&](ListField it) { return !has(it) || to_list_angle(row[it]); };
+  if (has(name) && !row.states(name) && !row.states(type) && row.states(patch)) {
+    return row.states(ra) ? is_placed(ra) : !contains(row[patch], " ");
+  }
+  return std::cmp_greater_equal(row.cells, std::ranges::count(columns_, false, &Column::fixed)) &&
+         is_placed(ra) && is_placed(dec) && (!has(i) || to_value(row[i]));
+}
+
+ListRow ListFormat::split(std::string_view line) const {
+  ListRow row = cut(has_tabs_ ? line : trim(line), has_tabs_);
+  if (has_tabs_ && !is_sheet_row(row)) {
+    row = cut(trim(line), false);
+    row.has_doubled_tab = has_doubled_tab(trim(line));
+  }
+  require_all_read(row);
   return row;
 }
 

@@ -44,6 +44,8 @@ class ListRow {
   std::size_t cells = 0;         ///< The columns that the row reaches, even if with an empty value.
   bool has_surplus = false;      ///< Some value comes after the last column.
   bool has_doubled_tab = false;  ///< It was taken as one, though it may stand for an empty value.
+  /// The first value in a column that changes the model and is not read, and that column's name.
+  std::string_view unread_value, unread_column;
 
  private:
   static constexpr std::size_t index(ListField field) { return static_cast<std::size_t>(field); }
@@ -80,6 +82,10 @@ class ListFormat {
   };
 
   Column take_column(std::string_view& names);
+  /// With `at_tabs`, each tab ends a value, and no blank does.
+  ListRow cut(std::string_view line, bool at_tabs) const;
+  /// Whether a row that was cut at its tabs is as a spreadsheet would save it.
+  bool is_sheet_row(const ListRow& row) const;
 
   std::vector<Column> columns_;
   std::vector<std::string> unknown_names_;

@@ -19,6 +19,9 @@ namespace {
 constexpr std::string_view default_format =
     "Name, Type, Ra, Dec, I, Q, U, V, MajorAxis, MinorAxis, Orientation";
 
+constexpr std::string_view tabs_as_one =
+    "with two tabs taken as one, since its cells do not match the format's columns";
+
 /// What a row may do that is read all the same, but may well be a mistake.
 enum class RowWarning {
   no_flux,
@@ -183,7 +186,8 @@ class ListReader {
       if (declares_patch) return warn_if(states_non_zero(row, i), RowWarning::patch_flux);
       fail(ErrorKind::input, "the row has no Name, and only one that declares a Patch may lack it");
     }
-    Component component = component_in(row);
+    const auto read = [&] { return component_in(row); };
+    Component component = row.has_doubled_tab ? at_place(std::string(tabs_as_one), read) : read();
     const bool gaussian = component.shape.kind == ShapeKind::gaussian;
     (gaussian ? gaussian_lengths_ : point_lengths_).note(row.cells, line.has_ending);
     warn_if(gaussian && (row[major_axis].empty() || row[minor_axis].empty()), RowWarning::no_axes);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 #include <vector>
 
 #include "core/base/fail.hpp"
@@ -160,10 +161,10 @@ void require_no_unit_row(const Candidate& line) {
        quote(trim(line.text)));
 }
 
-/// Takes "Jy mas mas" or "units: - mJy deg deg", if it has one for each column that can have one.
-bool apply_unit_row(std::string_view text, TableHeader& header) {
-  // Dashes alone say that no column has one, or underline the header.
-  if (text.find_first_not_of(" \t,;\"-") == std::string_view::npos) return true;
+/// From "Jy mas mas" or "units: - mJy deg deg". Empty unless it has one for each column that can
+/// have one.
+std::map<Quantity, std::string_view> units_in_row(std::string_view text,
+                                                  const TableHeader& header) {
   std::vector<std::string_view> words = split_words(text, " \t,;\"|:=");
   std::erase_if(words, [](std::string_view word) {
     return is_one_of(lower_case(word), {"unit", "units", "none", "n/a"}) ||
@@ -171,15 +172,23 @@ bool apply_unit_row(std::string_view text, TableHeader& header) {
   });
   std::vector<Quantity> quantities = header.quantities();
   std::erase_if(quantities, [](Quantity it) { return dimension_of(it) == Dimension::none; });
-  const auto suits = [&](Quantity quantity, std::string_view word) {
+  const auto suits = [](Quantity quantity, std::string_view word) {
     const auto unit = to_unit(word);
-    const Column& column = header[quantity].value();
-    return unit && can_be_in(quantity, *unit) &&
-           (!column.unit_stated || column.scale == unit->scale);
+    return unit && can_be_in(quantity, *unit);
   };
-  if (!std::ranges::equal(quantities, words, suits)) return false;
-  for (std::size_t at = 0; at < words.size(); ++at) header.state_unit(quantities[at], words[at]);
-  return true;
+  std::map<Quantity, std::string_view> units;
+  if (!std::ranges::equal(quantities, words, suits)) return units;
+  for (std::size_t at = 0; at < words.size(); ++at) units[quantities[at]] = words[at];
+  return units;
+}
+
+bool apply_unit_row(std::string_view text, TableHeader& header) {
+  // Dashes alone say that no column has one, or underline the header.
+  if (text.find_first_not_of(" \t,;\"-") == std::string_view::npos) return true;
+  if (contradicts_units(text, header)) return false;
+  const auto units = units_in_row(text, header);
+  for (const auto& [quantity, word] : units) header.state_unit(quantity, word);
+  return !units.empty();
 }
 
 TableTop top_with_header(const std::vector<Candidate>& lines, const Candidate& line_of_names) {
@@ -218,6 +227,13 @@ TableTop top_without_header(const std::vector<Candidate>& lines) {
 }
 
 }  // namespace
+
+bool contradicts_units(std::string_view line, const TableHeader& header) {
+  return std::ranges::any_of(units_in_row(line, header), [&](const auto& it) {
+    const Column& column = header[it.first].value();
+    return column.unit_stated && column.scale != to_unit(it.second).value().scale;
+  });
+}
 
 bool lists_columns(std::string_view comment) {
   const WordCounts counts(comment);

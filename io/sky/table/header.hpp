@@ -88,6 +88,9 @@ std::size_t width_as_header(std::string_view line);
 /// Whether a comment is a list of column names and nothing else.
 bool lists_columns(std::string_view comment);
 
+/// Whether a line lists the columns' units, and one is not what `header` has been given.
+bool contradicts_units(std::string_view line, const TableHeader& header);
+
 struct TableTop {
   std::optional<TableHeader> header = {};
   std::size_t lines = 0;  ///< What follows them is a row, a comment or empty.

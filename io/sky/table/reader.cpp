@@ -46,8 +46,8 @@ double sexagesimal_angle(std::string_view text, Quantity quantity, const Column&
   return angle->value * unit;
 }
 
-std::string_view remark_after(std::string_view header) {
-  return header.substr(std::min(header.find('#'), header.size()));
+std::string_view remark_after(std::string_view line) {
+  return line.substr(std::min(line.find('#'), line.size()));
 }
 
 /// Whether the last row looks like a spreadsheet's sum of those above it.
@@ -262,19 +262,32 @@ ModelFile read_table(const ModelRequest& request) {
 
   RowReader rows(top);
   UnitRemarks remarks([&](const Unit& unit) { return rows.may_need(unit); });
+  std::size_t other_units = 0;
   read_lines(request.path, [&](const Line& line) {
     if (is_empty_row(line.text)) return;
+    const auto comment = comment_in(line.text);
+    if (comment && other_units == 0 && top.header && contradicts_units(*comment, *top.header)) {
+      other_units = line.number;
+    }
     if (line.number == top.header_line) {
-      return remarks.read(line.number, remark_after(comment_in(line.text).value_or(line.text)));
+      return remarks.read(line.number, remark_after(comment.value_or(line.text)));
     }
     if (line.number <= top.lines) return remarks.read(line.number, line.text);
-    if (const auto comment = comment_in(line.text)) {
+    if (comment) {
       if (!rows.repeats_header(*comment)) remarks.read(line.number, *comment);
       return;
     }
     add_component(model, rows.read(line), request.options);
+    if (contains(line.text, "#")) remarks.read(line.number, remark_after(line.text));
   });
   rows.finish(model.warnings);
+  if (other_units != 0) {
+    model.warnings.push_back(warning(
+        "ignored-unit",
+        "line {} gives other units than the header or an earlier line, and is not applied; remove "
+        "the wrong ones",
+        other_units));
+  }
   if (ends_in_total(model.sky.components)) {
     model.warnings.push_back(warning(
         "odd-row", "its last row is read as a component, but seems to be the total of the others"));

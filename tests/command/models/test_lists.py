@@ -42,3 +42,48 @@ def test_a_long_list_reads_alike_on_several_threads(skymodel):
         assert "line 2002 and 1 more: cells after" in summary["warnings"][0]
         results.append(read("vis.model.h5").tobytes())
     assert results[0] == results[1]
+
+
+def as_table(skymodel, text):
+    Path("sky.txt").write_text(text)
+    summary = skymodel("convert", "sky.txt", "-o", "out.skymodel", "--force")
+    return Path("out.skymodel").read_text(), summary["warning_codes"]
+
+
+def saved_with_tabs(text, padded):
+    rows = [line.split(",") for line in text.splitlines()]
+    width = max(map(len, rows)) * padded
+    return "".join("\t".join(row + [""] * (width - len(row))) + "\n" for row in rows)
+
+
+@pytest.mark.parametrize("padded", [True, False])
+def test_a_spreadsheets_tabs_keep_their_empty_cells(skymodel, padded):
+    text = (
+        "format = Name,Type,Patch,Ra,Dec,I,SpectralIndex='[0.1,0]',LogarithmicSI,"
+        "ReferenceFrequency='1e8',MajorAxis,MinorAxis,Orientation\n"
+        ",,P,01:00:00,10.00.00\n"
+        "a,POINT,P,01:00:00,10.00.00,2,[-0.7,-0.2,0.1],true,,,,\n"
+        "b,GAUSSIAN,,01:00:10,10.00.00,3,[],true,,25,15,40\n"
+    )
+    assert as_table(skymodel, saved_with_tabs(text, padded)) == as_table(skymodel, text)
+
+
+def test_a_real_list_saved_with_tabs(skymodel, real):
+    text = (real / "models/bbs_lsmtool_apparent.skymodel").read_text()
+    assert as_table(skymodel, saved_with_tabs(text, True)) == as_table(skymodel, text)
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "a\t\tPOINT\tP\t01:00:00\t10.00.00\t2",
+        "a\tPOINT\tP\t\t01:00:00\t10.00.00\t2\t\t",
+        "a\tPOINT\tP\t01:00:00\t10.00.00\t\t\t2",
+        "\t\ta\tPOINT\tP\t01:00:00\t10.00.00\t2",
+        "\t\ta POINT P 01:00:00 10.00.00 2",
+    ],
+)
+def test_tabs_may_only_align_a_row(skymodel, row):
+    names = "format = Name\tType\tPatch\tRa\tDec\tI\tQ\tU\n"
+    want, _ = as_table(skymodel, names + "a POINT P 01:00:00 10.00.00 2\n")
+    assert as_table(skymodel, f"{names}{row}\n")[0] == want
