@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cerrno>
 #include <charconv>
+#include <fstream>
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -18,6 +20,11 @@ namespace fs = std::filesystem;
 
 /// The old table.dat, with the present number of rows.
 constexpr std::string_view restated_name = "restated.dat";
+
+/// The table's outline once it is staged. It has a fixed date, which a copy that keeps no dates
+/// loses.
+constexpr std::string_view outline_name = "outline";
+constexpr timespec outline_date = {1'000'000'000, 0};
 
 /// A journal is a folder with a link to each draft's table.dat. Each work folder has a link to it.
 constexpr std::string_view journal_prefix = ".skymodel-journal-";
@@ -35,6 +42,11 @@ FileDescriptor open_file(const fs::path& file, int flags = O_RDONLY) {
   FileDescriptor descriptor(file, flags);
   if (descriptor < 0) fail_at(file);
   return descriptor;
+}
+
+std::string bytes_of(const fs::path& file) {
+  std::ifstream stream(file, std::ios::binary);
+  return {std::istreambuf_iterator<char>(stream), {}};
 }
 
 void create_empty(const fs::path& file) {
@@ -99,17 +111,53 @@ std::optional<fs::path> overdue_work(const fs::path& table) {
   return {};
 }
 
-/// The draft knows nothing of later changes, and would undo them.
+/// All that a draft replaces, apart from the files of the managers that it removes.
+std::string outline_of(const fs::path& table_dat, std::size_t rows) {
+  return fmt::format("{} rows\n{}", rows, bytes_of(table_dat));
+}
+
+void write_outline(const fs::path& work, std::size_t rows) {
+  const fs::path file = work / outline_name;
+  std::ofstream stream(file, std::ios::binary);
+  if (!(stream << outline_of(work / restated_name, rows) << std::flush)) fail_at(file);
+  stream.close();
+  const std::array dates = {outline_date, outline_date};
+  utimensat(AT_FDCWD, file.c_str(), dates.data(), 0);
+}
+
+bool has_its_dates(const fs::path& work) {
+  struct stat status = {};
+  return stat((work / outline_name).c_str(), &status) == 0 &&
+         status.st_mtime == outline_date.tv_sec;
+}
+
+/// Whether the draft would undo what another program has done since. It keeps the other managers'
+/// files as they are, so their values may have changed.
+bool is_outdated(const fs::path& work) {
+  const fs::path folder = work.parent_path();
+  const Table table = Table::open(folder);
+  if (bytes_of(work / outline_name) != outline_of(folder / "table.dat", table.rows())) return true;
+  std::set<unsigned> removed = manager_numbers(table);
+  std::erase_if(removed, [&](unsigned it) { return !exists(work / fmt::format("table.f{}", it)); });
+  // These are too large to compare. Staging blanked the state, which any writer then sets again.
+  if (!has_its_dates(work)) return !removed.empty() && Lock::has_state(folder);
+  return std::ranges::any_of(files_of(folder, removed), [&](const fs::path& file) {
+    return last_write_time(file) > last_write_time(drafted_dat(work));
+  });
+}
+
 void require_unchanged_since(const fs::path& work) {
-  for (const auto& entry : fs::directory_iterator(work.parent_path())) {
-    if (!owner_of(entry) && entry.path().filename() != "table.dat") continue;
-    if (entry.last_write_time() <= last_write_time(work)) continue;
-    fail(cause::damaged,
-         "a run was killed before its result went into every part, and cannot be completed, since "
-         "{} has changed; to keep the parts as they are, remove {}, and then see with `skymodel "
-         "info` on each which have the result",
-         entry.path().string(), canonical(work / journal_link).string());
+  if (!is_outdated(work)) return;
+  const fs::path journal = canonical(work / journal_link);
+  std::set<std::string> behind;
+  for (const auto& link : fs::directory_iterator(journal)) {
+    if (exists(link)) behind.insert(canonical(link).parent_path().parent_path().parent_path());
   }
+  fail(cause::damaged,
+       "a run was killed before its result went into every part, and cannot be completed, since {} "
+       "may have changed. The parts that lack the result are {}; to finish, remove the folder {}, "
+       "and repeat the killed command on each of those parts",
+       work.parent_path().string(), fmt::join(behind, ", "), journal.string());
 }
 
 void remove_finished_journals(const fs::path& table) {
@@ -162,6 +210,7 @@ Revision::Revision(const LockedTable& table)
   }
   draft_->flush();
   fs::copy_file(draft_folder_ / "table.dat", work_.path() / restated_name);
+  write_outline(work_.path(), original_->rows());
 }
 
 void Revision::remove_manager(const Manager& manager,
@@ -197,7 +246,8 @@ void Revision::seal() {
   }
 
   std::vector<fs::path> written = new_files();
-  written.insert(written.end(), {draft_folder_ / "table.dat", work_.path() / restated_name});
+  written.insert(written.end(), {draft_folder_ / "table.dat", work_.path() / restated_name,
+                                 work_.path() / outline_name});
   for (const fs::path& file : written) prepare_for(table_, file);
   sync_to_disk(draft_folder_);
 

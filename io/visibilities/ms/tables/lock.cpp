@@ -157,6 +157,10 @@ std::string Lock::state_of(const std::filesystem::path& table) {
   return {std::istreambuf_iterator<char>(file), {}};
 }
 
+bool Lock::has_state(const std::filesystem::path& table) {
+  return state_of(table).find_first_not_of('\0') < length_bytes;
+}
+
 void Lock::set_state(std::string_view state) const {
   if (state.empty()) state = {"\0\0\0\0", length_bytes};
   if (pwrite(descriptor(), state.data(), state.size(), state_offset) != std::ssize(state) ||

@@ -43,6 +43,7 @@ class Lock {
 
   /// table.lock also has the table's state: its numbers of rows and columns, and of changes.
   static std::string state_of(const std::filesystem::path& table);
+  static bool has_state(const std::filesystem::path& table);
   /// With an empty state, casacore goes by table.dat alone.
   void set_state(std::string_view state) const;
 
