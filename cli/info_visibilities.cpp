@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <tuple>
 
 #include <fmt/format.h>
 
@@ -16,54 +17,70 @@ namespace {
 
 /// Some channels, and every correlation that one of them has.
 struct Channels {
-  void add_correlations(const io::SpectralSetup& setup) {
+  void add(const io::SpectralSetup& setup, double frequency, bool counts = true) {
     for (const Correlation label : setup.labels) {
       const std::string_view name = to_string(label);
       if (std::ranges::count(correlations, name) == 0) correlations.emplace_back(name);
     }
+    count += counts ? 1 : 0;
+    lowest = std::min(lowest, frequency);
+    highest = std::max(highest, frequency);
   }
 
-  /// Returns the span, in words.
-  std::string describe(const std::string& key, Report& report) const {
-    const auto [lowest, highest] = std::ranges::minmax(frequencies);
-    report.set(key + "channels", frequencies.size());
+  void describe(const std::string& key, Report& report) const {
+    report.set(key + "channels", count);
     report.set(key + "frequency_min", lowest);
     report.set(key + "frequency_max", highest);
     report.set(key + "correlations", correlations);
+  }
+
+  std::string span() const {
     return fmt::format("{:.7g} to {:.7g} MHz", lowest / 1e6, highest / 1e6);
   }
 
-  std::vector<double> frequencies;
+  std::size_t count = 0;
+  double lowest = INFINITY;
+  double highest = 0;
   std::vector<std::string> correlations;
 };
 
+/// A window may be in several setups, with other correlations or at other frequencies. Its channels
+/// count in the first.
 void describe_windows(const io::Description& file, Report& report) {
   Channels all;
   std::map<int, Channels> windows;
-  // A window that has several sets of correlations is in several setups, and counts in the first.
-  std::map<int, const io::SpectralSetup*> first_setup;
+  std::map<std::tuple<int, double, double>, Channels> tunings;
   for (const io::SpectralSetup& setup : file.setups) {
-    all.add_correlations(setup);
-    if (setup.windows.empty()) std::ranges::copy(setup.frequencies, back_inserter(all.frequencies));
-    for (std::size_t channel = 0; channel < setup.windows.size(); ++channel) {
-      const int id = setup.windows[channel];
-      windows[id].add_correlations(setup);
-      if (first_setup.try_emplace(id, &setup).first->second != &setup) continue;
-      windows[id].frequencies.push_back(setup.frequencies.at(channel));
-      all.frequencies.push_back(setup.frequencies.at(channel));
+    std::map<int, std::vector<double>> own;
+    for (std::size_t channel = 0; const double frequency : setup.frequencies) {
+      setup.windows.empty() ? all.add(setup, frequency)
+                            : own[setup.windows[channel++]].push_back(frequency);
+    }
+    for (const auto& [id, frequencies] : own) {
+      Channels& window = windows[id];
+      Channels& tuning = tunings[{id, frequencies.front(), frequencies.back()}];
+      const bool is_new_window = window.count == 0;
+      const bool is_new_tuning = tuning.count == 0;
+      for (const double frequency : frequencies) {
+        all.add(setup, frequency, is_new_window);
+        window.add(setup, frequency, is_new_window);
+        tuning.add(setup, frequency, is_new_tuning);
+      }
     }
   }
   report.set("windows", file.windows);
   report.set("spectral_windows", std::vector<std::string>());
-  report.line("channels", "{} in {}, {}", all.frequencies.size(), counted(file.windows, "window"),
-              all.describe("", report));
+  all.describe("", report);
+  report.line("channels", "{} in {}, {}", all.count, counted(file.windows, "window"), all.span());
   report.line("products", "{}", fmt::join(all.correlations, " "));
-  std::size_t index = 0;
-  for (const auto& [id, window] : windows) {
+  for (std::size_t index = 0; const auto& [id, window] : windows) {
     const std::string key = fmt::format("spectral_windows/{}/", index++);
     report.set(key + "id", id);
-    report.line("window", "{}  {}, {}  {}", id, counted(window.frequencies.size(), "channel"),
-                window.describe(key, report), fmt::join(window.correlations, " "));
+    window.describe(key, report);
+  }
+  for (const auto& [key, tuning] : tunings) {
+    report.line("window", "{}  {}, {}  {}", std::get<0>(key), counted(tuning.count, "channel"),
+                tuning.span(), fmt::join(tuning.correlations, " "));
   }
 }
 

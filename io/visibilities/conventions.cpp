@@ -85,4 +85,20 @@ bool has_label(std::span<const SpectralSetup> setups, Correlation first, Correla
                              [&](auto& it) { return std::ranges::any_of(it.labels, in_range); });
 }
 
+bool tolerate_frequency_offset(double offset, double frequency, std::string_view place,
+                               Warnings& warnings) {
+  // The same fraction of every phase is lost. Single-precision uvw lose about the larger one.
+  constexpr double unseen = 1e-10;
+  constexpr double tolerated = 1e-7;
+  if (offset <= unseen * frequency) return true;
+  if (offset > tolerated * frequency) return false;
+  const Warning doubt =
+      warning("frequency-offset",
+              "{} moves the frequencies by less than {:g} of their values, and is not applied; the "
+              "model's phases may be wrong by that fraction",
+              place, tolerated);
+  if (std::ranges::count(warnings, doubt) == 0) warnings.push_back(doubt);
+  return true;
+}
+
 }  // namespace skymodel::io

@@ -49,4 +49,9 @@ void set_centre(Field& field, std::string frame, std::optional<double> epoch, do
 /// Whether a setup names a correlation from `first` to `last`, in the order of Correlation.
 bool has_label(std::span<const SpectralSetup> setups, Correlation first, Correlation last);
 
+/// Whether data at `frequency` can be predicted without an offset of up to `offset`, which the file
+/// keeps in `place`. One that is small but could show gets a warning.
+bool tolerate_frequency_offset(double offset, double frequency, std::string_view place,
+                               Warnings& warnings);
+
 }  // namespace skymodel::io

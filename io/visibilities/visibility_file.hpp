@@ -94,6 +94,8 @@ struct Description {
   std::size_t windows = 0;
   bool unwritten = false;          ///< The file declares visibilities, and stores none.
   std::vector<Field> fields = {};  ///< Those that have rows.
+  /// Of a reference table: the names of the other fields, which share its history.
+  std::vector<std::string> hidden_fields = {};
   std::vector<SpectralSetup> setups = {};
   std::vector<std::string> columns = {};  ///< Of a Measurement Set: those that hold visibilities.
   std::string column = {};                ///< The one that is read.

@@ -149,7 +149,9 @@ std::string entry_text(Operation operation, const ModelFile& model, const ModelM
                        const std::vector<std::string>& settings) {
   const Description& file = selection.description;
   const bool namesakes =
-      field != nullptr && std::ranges::count(file.fields, field->name, &Field::name) > 1;
+      field != nullptr && std::ranges::count(file.fields, field->name, &Field::name) +
+                                  std::ranges::count(file.hidden_fields, field->name) >
+                              1;
   // What is read back lies in a line's first 72 columns, where a FITS card cannot split it.
   std::string text = fmt::format(
       "skymodel: {} model {:016x} field {} pol {} ({}{}, {} components, {:.6g} Jy, version {})",
@@ -249,11 +251,11 @@ std::vector<std::string> settings_of(Operation operation, std::size_t models,
 std::vector<std::string> entry_texts(Operation operation, const ModelFile& model,
                                      const ModelMark& mark, const Selection& selection,
                                      const std::vector<std::string>& settings) {
-  if (selection.named_fields.empty())
+  if (selection.named_fields.empty() && selection.description.hidden_fields.empty())
     return {entry_text(operation, model, mark, nullptr, selection, settings)};
   std::vector<std::string> texts;
-  texts.reserve(selection.named_fields.size());
-  for (const Field* field : selection.named_fields) {
+  texts.reserve(selection.fields.size());
+  for (const Field* field : selection.fields) {
     texts.push_back(entry_text(operation, model, mark, field, selection, settings));
   }
   return texts;

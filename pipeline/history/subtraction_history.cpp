@@ -188,7 +188,8 @@ void SubtractionHistory::check_subtraction(const ModelMark& model, std::string_v
     const auto refuse_if = [&](const std::vector<std::size_t>& places, std::string_view what) {
       if (places.empty()) return;
       const HistoryEntry& entry = *subset.applied[places.back()].entry;
-      std::string where = "field " + to_string(*subset.field);
+      std::string where =
+          (entry.some_rows ? "some rows of field " : "field ") + to_string(*subset.field);
       if (!entry.windows.empty()) where += " in a selected window";
       if (entry.times.limited()) where += " in the time range " + to_string(entry.times);
       fail(cause::history,

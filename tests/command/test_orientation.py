@@ -55,6 +55,8 @@ def doubts_about(summary, name):
         (({}, {}, (90, 90), -1), CIRCULAR, ["feed-angles"]),
         (({}, {}, (0, 30), -1), CIRCULAR, ["feed-angles"]),
         (({}, {}, (0, 90), -1), CIRCULAR, []),
+        (({}, {}, (0, np.nan), -1), CIRCULAR, []),
+        (({}, {}, (90, np.nan)), EAST, []),
         ((OLD, {}, (90, 0), -1), CIRCULAR, []),
         (({}, {}, (90, 0), -1, 2), CIRCULAR[:2], []),
         ((OLD, {}), "did not record which way", []),

@@ -58,6 +58,31 @@ def test_a_window_is_one_if_of_every_set_up(skymodel):
     assert skymodel("info", "vis.fits")["rows"] == ROWS
 
 
+def test_info_spans_every_set_up(skymodel):
+    write(set_ups(), shape=(2, 3, 1), parameters={"FREQSEL": [5, 2]})
+    summary = skymodel("info", "vis.fits")
+    parts = [summary, *summary["spectral_windows"]]
+    spans = [(it["channels"], it["frequency_min"], it["frequency_max"]) for it in parts]
+    assert spans == [(6, 1e9, 1.5e9), (3, 1e9, 1.304e9), (3, 1.1e9, 1.5e9)]
+    text = skymodel.run("info", "vis.fits").stdout
+    for span in ("1000 to 1020", "1300 to 1304", "1100 to 1120", "1492 to 1500"):
+        assert f"3 channels, {span} MHz" in text
+
+
+def test_a_subarray_at_the_axis_is_not_moved_by_a_stale_first_one(skymodel):
+    write(antennas(FREQ=9e8), antennas(EXTVER=2, FREQ=1e9), parameters={"SUBARRAY": [1, 2]})
+    summary = skymodel("predict", "vis.fits", write_model(), "-o", "out")
+    assert summary["warning_codes"] == ["two-frequencies"]
+    assert_close(samples("out"), model_at(AXIS))
+
+
+def test_doppler_offsets_stop_only_their_own_source(skymodel):
+    offsets = table("AIPS FO", {"SOURCE ID": [1, 2], "DOPPOFF": [0, 4e3]})
+    words = ["predict", write(sources([0, 0]), offsets, parameters={"SOURCE": [1, 2]})]
+    assert "4000 Hz" in skymodel.refusal(*words, write_model(), "--field=b")
+    assert not skymodel(*words, write_model(), "--field=a")["warnings"]
+
+
 def test_ranks_share_rows_of_several_set_ups(ranks):
     want = write_tunings()
     ranks(2)("predict", "vis.fits", write_model(), "-o", "out", "--field=all", "--memory=4K")
@@ -78,6 +103,9 @@ def test_ranks_share_rows_of_several_set_ups(ranks):
             AXIS + 4e7,
         ),
         ([table("AIPS FO", {"DOPPOFF": [0, 0]})], {}, AXIS),
+        ([table("AIPS FO", {"DOPPOFF": [np.nan, -0.002]})], {}, AXIS),
+        ([], {"CUNIT4": "Hertz"}, AXIS),
+        ([], {"CUNIT4": "s**-1"}, AXIS),
     ],
 )
 def test_frequencies(skymodel, tables, cards, frequencies):
@@ -120,6 +148,7 @@ def test_what_cannot_be_applied_is_refused_by_name(skymodel, tables, options, ca
     ("tables", "cards", "code", "name"),
     [
         ([antennas(FREQ=1.1e9)], {}, "two-frequencies", "1100 MHz"),
+        ([table("AIPS FO", {"DOPPOFF": [-30]})], {}, "frequency-offset", "AIPS FO"),
         ([table("AIPS SN", {"REAL1": [2]})], {}, "unapplied-tables", "AIPS SN"),
         ([], {"BUNIT": "mJy"}, "data-units", "mJy"),
     ],

@@ -4,6 +4,8 @@
 
 #include "core/base/text.hpp"
 #include "io/text/parse.hpp"
+#include "io/visibilities/antennas.hpp"
+#include "io/visibilities/conventions.hpp"
 #include "io/visibilities/ms/header.hpp"
 
 // The keywords and columns of the standard that would change the model, and are not applied.
@@ -20,32 +22,73 @@ bool is_among(const std::string& label, std::initializer_list<std::string_view> 
   return is_one_of(lower_case(label), names);
 }
 
-bool has_nonzero(const Table& table, const std::string& name) {
-  if (!table.has(name)) return false;
+double largest_in(const Table& table, const std::string& name) {
+  if (!table.has(name)) return 0;
   const Column column = table[name];
+  double largest = 0;
   for (std::size_t row = 0; row < table.rows(); ++row) {
-    if (std::ranges::any_of(column.numbers(row), [](double it) { return it != 0; })) return true;
+    for (const double value : column.numbers(row)) largest = std::fmax(largest, std::abs(value));
   }
-  return false;
+  return largest;
 }
 
-bool has_nonzero(const Table& set, const std::string& subtable, const std::string& name) {
+double largest_in(const Table& set, const std::string& subtable, const std::string& name) {
   const auto folder = set.subtable(subtable);
-  return folder && has_nonzero(Table::open(*folder), name);
+  return folder ? largest_in(Table::open(*folder), name) : 0;
 }
 
-/// ITRF is what casacore writes unless it is told better, and means nothing.
-std::string uvw_fault(const Column& uvw, const Field& field) {
-  const std::string label = frame_label(uvw);
-  if (!field.centre || is_among(label, {"", "itrf"})) return {};
-  if (field.centre->frame == Frame::j2000 ? is_among(label, {"j2000", "icrs"})
-                                          : is_among(label, {"b1950", "b1950_vla"})) {
-    return {};
+bool is_frame_of(const std::string& label, const Field& field) {
+  if (!field.centre) return lower_case(label) == lower_case(field.frame);
+  return field.centre->frame == Frame::j2000 ? is_among(label, {"j2000", "icrs"})
+                                             : is_among(label, {"b1950", "b1950_vla"});
+}
+
+/// UVW has one label for all fields, and many writers make it J2000 whatever those are.
+bool may_be_mere_label(const std::string& label, const Table& fields) {
+  bool found = is_among(label, {"j2000", "icrs"});
+  for (std::size_t row = 0; row < fields.rows() && !found; ++row) {
+    if_readable([&] { found = is_frame_of(label, read_field(fields, row)); });
   }
+  return found;
+}
+
+void check_uvw_frame(const std::string& label, const Table& fields, Description& description) {
+  // ITRF is what casacore writes unless it is told better, and means nothing.
+  if (is_among(label, {"", "itrf"})) return;
+  std::vector<Field*> others;
+  for (Field& field : description.fields) {
+    if (field.centre && !is_frame_of(label, field)) others.push_back(&field);
+  }
+  if (others.empty()) return;
+  if (may_be_mere_label(label, fields)) {
+    description.warnings.push_back(warning(
+        "uvw-frame",
+        "UVW is labelled {} and field {} is in {}; each field's UVW are taken to be in its own "
+        "frame. If they are not, compute them again, as CASA's fixvis does",
+        quote(label), others.front()->id, quote(others.front()->frame)));
+    return;
+  }
+  for (Field* field : others) {
+    field->fault = fmt::format(
+        "UVW is in the frame {} and PHASE_DIR in {}, whose north is another way; compute UVW again "
+        "in the field's frame, as CASA's fixvis does, or correct its MEASINFO if that is wrong",
+        quote(label), quote(field->frame));
+  }
+}
+
+std::string offset_fault(const Table& set, Description& description) {
+  const double offset =
+      std::max({largest_in(set, "FREQ_OFFSET"), largest_in(set, "SPECTRAL_WINDOW", "FREQ_OFFSET"),
+                largest_in(set, "FREQ_OFFSET", "OFFSET")});
+  double lowest = INFINITY;
+  for (const SpectralSetup& setup : description.setups) {
+    lowest = std::min(lowest, std::ranges::min(setup.frequencies));
+  }
+  if (tolerate_frequency_offset(offset, lowest, "FREQ_OFFSET", description.warnings)) return {};
   return fmt::format(
-      "UVW is in the frame {} and PHASE_DIR in {}, whose north is another way; compute UVW again "
-      "in the field's frame, as CASA's fixvis does, or correct its MEASINFO if that is wrong",
-      quote(label), quote(field.frame));
+      "FREQ_OFFSET moves the frequencies up to {:g} Hz from CHAN_FREQ; move it into those, in a "
+      "window for each offset",
+      offset);
 }
 
 std::string measure_fault(const Table& set, const Table& fields) {
@@ -72,12 +115,7 @@ std::string measure_fault(const Table& set, const Table& fields) {
 }
 
 std::string set_fault(const Table& set, const Table& fields) {
-  if (has_nonzero(set, "FREQ_OFFSET") || has_nonzero(set, "SPECTRAL_WINDOW", "FREQ_OFFSET") ||
-      has_nonzero(set, "FREQ_OFFSET", "OFFSET")) {
-    return "FREQ_OFFSET moves the frequencies away from CHAN_FREQ; add it to those, in a window "
-           "for each offset, and remove it";
-  }
-  if (has_nonzero(set, "UVW2")) {
+  if (largest_in(set, "UVW2") > 0) {
     return "UVW2 shows that its rows are triple products, and not the visibilities of baselines";
   }
   for (const char* name : {"WSCLEAN_DL", "WSCLEAN_DM"}) {
@@ -94,11 +132,10 @@ std::string set_fault(const Table& set, const Table& fields) {
 }  // namespace
 
 void find_faults(const Table& set, const Table& fields, Description& description) {
-  const std::string of_all = set_fault(set, fields);
-  const Column uvw = set["UVW"];
-  for (Field& field : description.fields) {
-    field.fault = of_all.empty() ? uvw_fault(uvw, field) : of_all;
-  }
+  std::string of_all = offset_fault(set, description);
+  if (of_all.empty()) of_all = set_fault(set, fields);
+  for (Field& field : description.fields) field.fault = of_all;
+  if (of_all.empty()) check_uvw_frame(frame_label(set["UVW"]), fields, description);
 }
 
 std::string disagreement_of(const Table& part, const Table& set) {

@@ -82,6 +82,17 @@ Field read_field(const Table& fields, std::size_t row) {
   return field_at(fields, "PHASE_DIR", row);
 }
 
+std::vector<std::string> other_field_names(const Table& set, const std::vector<Field>& shown) {
+  const Table fields = Table::open(set.subtable("FIELD").value());
+  const Column column = fields["NAME"];
+  std::vector<std::string> names;
+  for (std::size_t row = 0; row < fields.rows(); ++row) {
+    if (std::ranges::binary_search(shown, static_cast<int>(row), {}, &Field::id)) continue;
+    names.push_back(column.text(row));
+  }
+  return names;
+}
+
 /// The POINTING table is often empty, and rephasing leaves the delay centre where it was.
 void read_pointing(const Table& fields, Field& field) {
   if_readable([&] {

@@ -15,6 +15,9 @@ class MeasurementSet : public VisibilityFile {
         header_(read_header(table_, options)),
         reader_(table_, header_) {
     header_.description.path = path;
+    if (parts_.has_selection()) {
+      header_.description.hidden_fields = other_field_names(table_, header_.description.fields);
+    }
     for (const LockedTable& part : std::span(parts_.tables()).subspan(1)) {
       add_part(table_, Table::open(part.folder), header_);
     }

@@ -90,6 +90,8 @@ void in_runs(std::span<const std::size_t> rows, Test test, Visit visit) {
 
 /// One row of the FIELD table, without the counts.
 Field read_field(const Table& fields, std::size_t row);
+/// The names of the rows of FIELD that are not among `shown`, which is in order of id.
+std::vector<std::string> other_field_names(const Table& set, const std::vector<Field>& shown);
 void read_pointing(const Table& fields, Field& field);
 
 /// How the set differs from WSClean's convention, as only those that pyuvdata wrote do.

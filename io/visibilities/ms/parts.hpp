@@ -20,6 +20,7 @@ class Parts {
 
   const std::filesystem::path& set() const { return set_; }
   bool is_plain() const { return tables_.front().folder == set_; }
+  bool has_selection() const { return !selections_.empty(); }
   const std::vector<LockedTable>& tables() const { return tables_; }
 
   /// Their HISTORY tables, each once.

@@ -22,11 +22,12 @@ struct Receptors {
 constexpr Receptors x_north = {0, 90};
 constexpr Receptors x_east = {90, 0};
 
-/// Writers that know no POLAB give it 0, or the angle of POLAA. eht-imaging gives circular
-/// feeds 90.
+/// Writers that know no POLAB leave it blank, or give it 0 or the angle of POLAA. eht-imaging
+/// gives circular feeds 90.
 Receptors receptors_in(const Table& table, long long row, bool linear) {
   const auto angle = [&](std::string_view name) {
     const double stored = table.has(name) ? table.number(name, row) : 0;
+    if (std::isnan(stored) && name == "POLAB") return 0.0;
     if (!std::isfinite(stored)) fail(ErrorKind::input, "{} in AIPS AN is {}", name, stored);
     // They are floats, and may have been converted from radians.
     const double whole = std::round(stored);

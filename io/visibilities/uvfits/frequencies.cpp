@@ -10,15 +10,22 @@
 
 namespace skymodel::io::uvfits {
 
-bool has_doppler_offsets(FitsFile& fits) {
+std::map<int, double> largest_doppler_offsets(FitsFile& fits, bool rows_name_sources) {
+  std::map<int, double> largest;
   for (int hdu = 2; hdu <= fits.hdu_count(); ++hdu) {
     const Table table(fits, "AIPS FO", hdu);
     hdu = table.hdu();
+    if (table.rows() > 0 && !table.has("DOPPOFF")) return {{0, INFINITY}};
     for (long long row = 1; row <= table.rows(); ++row) {
-      if (!table.has("DOPPOFF") || any_set(table.optional_numbers("DOPPOFF", row))) return true;
+      const double id =
+          rows_name_sources && table.has("SOURCE ID") ? table.number("SOURCE ID", row) : 0;
+      double& most = largest[id > 0 && id < 1e9 ? static_cast<int>(id) : 0];
+      for (const double offset : table.optional_numbers("DOPPOFF", row)) {
+        most = std::fmax(most, std::abs(offset));
+      }
     }
   }
-  return false;
+  return largest;
 }
 
 Frequencies::Frequencies(FitsFile& fits, const Axis& axis, std::size_t windows,

@@ -71,7 +71,7 @@ class Frequencies {
   std::map<int, std::vector<double>> source_offsets_;  ///< For each IF, unless all are zero.
 };
 
-/// Whether AIPS FO shifts the frequencies with time.
-bool has_doppler_offsets(FitsFile& fits);
+/// The most that AIPS FO shifts the frequencies by, for each source. Source 0 stands for all.
+std::map<int, double> largest_doppler_offsets(FitsFile& fits, bool rows_name_sources);
 
 }  // namespace skymodel::io::uvfits

@@ -160,10 +160,30 @@ std::vector<Correlation> labels_on(const Axis& stokes) {
   return labels;
 }
 
+bool is_same_frequency(double stated, double axis) {
+  return std::abs(stated - axis) <= 1e-6 * stated;
+}
+
+void check_doppler_offsets(FitsFile& fits, Header& header) {
+  std::map<int, double> offsets =
+      largest_doppler_offsets(fits, static_cast<bool>(header.layout.source));
+  for (Field& field : header.description.fields) {
+    const double offset = std::max(offsets[0], offsets[field.id]);
+    if (offset == 0 || tolerate_frequency_offset(offset, header.frequencies.reference(), "AIPS FO",
+                                                 header.description.warnings)) {
+      continue;
+    }
+    field.fault = fmt::format(
+        "AIPS FO shifts the frequencies with time, by up to {:g} Hz, which skymodel cannot follow; "
+        "put the data on fixed frequencies first",
+        offset);
+  }
+}
+
 /// Programs disagree on which of the two counts, and AIPS has let them drift apart.
 void check_reference_frequency(const Axis& axis, Header& header) {
   const double stated = header.subarray(1).frequency;
-  if (stated == 0 || std::abs(stated - axis.value) <= 1e-6 * stated) return;
+  if (stated == 0 || is_same_frequency(stated, axis.value)) return;
   header.description.warnings.push_back(warning(
       "two-frequencies",
       "the FREQ axis is at {:.9g} MHz, which is used, but FREQ in AIPS AN is {:.9g} MHz; if "
@@ -183,7 +203,11 @@ const Subarray& Header::subarray(double number) const {
 double Header::offset_of(const Subarray& subarray) const {
   if (subarray.frequency == 0) return 0;
   const double first = subarrays.front().frequency;
-  return subarray.frequency - (first > 0 ? first : frequencies.reference());
+  const double axis = frequencies.reference();
+  if (first == 0) return subarray.frequency - axis;
+  // If this one agrees with the axis and the first does not, the first is out of date.
+  if (is_same_frequency(subarray.frequency, axis) && !is_same_frequency(first, axis)) return 0;
+  return subarray.frequency - first;
 }
 
 Header read_header(FitsFile& fits, std::optional<XFeed> x_feed) {
@@ -244,13 +268,7 @@ Header read_header(FitsFile& fits, std::optional<XFeed> x_feed) {
   header.frequencies = {fits, axes["FREQ"], axes["IF"].length,
                         layout.source ? std::nullopt : std::optional(only.name)};
   if (description.fields.empty()) description.fields = {only};
-  if (has_doppler_offsets(fits)) {
-    for (Field& field : description.fields) {
-      field.fault =
-          "AIPS FO shifts the frequencies with time, which skymodel cannot follow; put the data on "
-          "fixed frequencies first, or remove that table if its offsets are too small to matter";
-    }
-  }
+  check_doppler_offsets(fits, header);
   return header;
 }
 

@@ -99,7 +99,8 @@ def test_the_history_row_has_the_command_line(skymodel):
         ("J2000", "B1950", True),
         ("ICRS", "GALACTIC", True),
         ("J2000", "APP", True),
-        ("B1950", "J2000", True),
+        ("B1950", "GALACTIC", True),
+        ("B1950", "J2000", False),
         ("J2000", "ICRS", False),
         ("B1950", "B1950", False),
         ("B1950", "ITRF", False),
@@ -115,8 +116,21 @@ def test_uvw_must_be_in_the_fields_frame(skymodel, field, uvw, refused):
         assert cause in skymodel.refusal("predict", name, write_model())
         assert cause in skymodel.refusal("image", name, "-o", "dirty.fits")
     else:
-        skymodel("predict", name, write_model())
+        codes = skymodel("predict", name, write_model())["warning_codes"]
+        assert ("uvw-frame" in codes) == ((field, uvw) == ("B1950", "J2000"))
         assert_close(ms.read(name, "MODEL_DATA"), np.array(ms.model_cells(name)))
+
+
+@pytest.mark.parametrize("uvw", ["J2000", "B1950"])
+def test_fields_in_two_frames_share_the_label_of_uvw(skymodel, uvw):
+    name = ms.write(fields=FIELDS)
+    set_measure(name, "UVW", Ref=uvw)
+    with table(f"{name}/FIELD", write=True) as it:
+        it.addcols(tables.makescacoldesc("FRAME", ""))
+        it.putcol("FRAME", ["J2000", "B1950"])
+        it.putcolkeyword("PHASE_DIR", "MEASINFO", {"type": "direction", "VarRefCol": "FRAME"})
+    assert "uvw-frame" in skymodel("predict", name, write_model(), "--field=all")["warning_codes"]
+    assert_close(ms.read(name, "MODEL_DATA"), np.array(ms.model_cells(name)))
 
 
 def add_scalars(name, column, value):
@@ -135,14 +149,28 @@ def shift_back(value):
 
 
 @pytest.mark.parametrize(
-    ("cause", "change"),
+    "change",
     [
-        ("FREQ_OFFSET", lambda it: add_scalars("obs.ms", "FREQ_OFFSET", it)),
-        ("FREQ_OFFSET", lambda it: add_scalars("obs.ms/SPECTRAL_WINDOW", "FREQ_OFFSET", it)),
-        ("FREQ_OFFSET", lambda it: add_subtable("FREQ_OFFSET", OFFSET=[0.0, it])),
-        ("UVW2", add_second_uvw),
-        ("WSCLEAN_DM", shift_back),
+        lambda it: add_scalars("obs.ms", "FREQ_OFFSET", it),
+        lambda it: add_scalars("obs.ms/SPECTRAL_WINDOW", "FREQ_OFFSET", it),
+        lambda it: add_subtable("FREQ_OFFSET", OFFSET=[0.0, it]),
     ],
+)
+@pytest.mark.parametrize(
+    ("hertz", "codes"), [(0.002, []), (-30.0, ["frequency-offset"]), (-500.0, None)]
+)
+def test_a_frequency_offset_is_refused_only_if_it_matters(skymodel, change, hertz, codes):
+    ms.write()
+    change(hertz)
+    if codes is None:
+        assert "up to 500 Hz" in skymodel.refusal("predict", "obs.ms", point())
+        assert skymodel("info", "obs.ms")["rows"] == 24
+    else:
+        assert skymodel("predict", "obs.ms", point())["warning_codes"] == codes
+
+
+@pytest.mark.parametrize(
+    ("cause", "change"), [("UVW2", add_second_uvw), ("WSCLEAN_DM", shift_back)]
 )
 @pytest.mark.parametrize("value", [0.0, 2e-7])
 def test_what_is_refused_unless_it_is_zero(skymodel, cause, change, value):

@@ -162,6 +162,20 @@ def test_what_a_reference_table_did_is_not_taken_for_the_whole(skymodel):
     assert "--again" in skymodel.refusal("subtract", "obs.ms", point(3), "--in-place")
 
 
+@pytest.mark.parametrize("names", [["a", "b"], ["", ""]])
+def test_reference_tables_of_different_fields_keep_their_own_records(skymodel, names):
+    data = ms.read(ms.write(fields=FIELDS, rows=12), "DATA")
+    with table("obs.ms/FIELD", write=True) as it:
+        it.putcol("NAME", names)
+    for field in (0, 1):
+        view = select(f"{field}.ms", "obs.ms", 6 * field + np.arange(6))
+        skymodel("subtract", view, point(2), "--in-place")
+    assert (ms.read("obs.ms", "DATA") == data - 2).all()
+    for name in ("1.ms", "obs.ms"):
+        refusal = skymodel.refusal("subtract", name, point(2), "--in-place", "--field=1")
+        assert "from some rows of field 1" in refusal
+
+
 def test_a_reference_table_that_renames_columns_is_refused(skymodel):
     ms.add_column(ms.write(), "OTHER", noise((24, 6, 2)))
     with table("obs.ms") as whole:
@@ -211,7 +225,9 @@ def each_part(name="obs.ms"):
 
 def switches(steps):
     """The renames that give a part its new table.dat."""
-    return [it for it in steps if re.match(r'rename.*\d\.ms/\.sky[^/]*/draft/table\.dat"', it[2])]
+    return [
+        it for it in steps if re.match(r'rename.*draft/table\.dat", .*\d\.ms/table\.dat"', it[2])
+    ]
 
 
 def kill(count):
@@ -275,6 +291,63 @@ def test_what_happens_between_two_parts_changing(skymodel):
     before = each_part()
     assert "cannot be completed" in skymodel.refusal(*sweep.command[1:])
     assert each_part() == before
+
+
+def copy_without_dates():
+    os.rename("obs.ms", "killed.ms")
+    shutil.copytree("killed.ms", "obs.ms", symlinks=True, copy_function=shutil.copy)
+
+
+def change_last_part(column):
+    with table("obs.ms/SUBMSS/2.ms", write=True) as it:
+        it.putcell(column, 0, np.ones_like(it.getcell(column, 0)))
+
+
+def killed_after_one_part(skymodel, option):
+    sweep = sweep_of(skymodel, option)
+    _, count, _ = switches(sweep.steps)[1]
+    sweep.run("-e", "trace=rename", "-e", f"inject=rename:{kill(count)}")
+    return sweep
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("option", "copied", "flagged"),
+    [("--in-place", True, False), ("--in-place", False, True), ("--output-column=NEW", True, True)],
+)
+@pytest.mark.no_sanitizer(reason="it adds to the system calls that strace counts")
+def test_a_killed_run_is_completed_in_a_copy_or_after_flagging(skymodel, option, copied, flagged):
+    sweep = killed_after_one_part(skymodel, option)
+    if flagged:
+        change_last_part("FLAG")
+    if copied:
+        copy_without_dates()
+    assert "cannot be completed" not in skymodel.refusal(*sweep.command[1:])
+    assert list(Path("obs.ms").rglob(".skymodel*")) == []
+    model = [it for part in sorted(Path("obs.ms/SUBMSS").iterdir()) for it in ms.model_cells(part)]
+    result = cells("obs.ms", "DATA" if option == "--in-place" else "NEW")
+    assert_close(flat(result), flat(cells("original.ms", "DATA")) - flat(model))
+    assert cells("obs.ms/SUBMSS/2.ms", "FLAG")[0].all() == flagged
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("copied", [False, True])
+@pytest.mark.no_sanitizer(reason="it adds to the system calls that strace counts")
+def test_new_values_in_the_replaced_column_are_kept_and_the_remedy_works(skymodel, copied):
+    sweep = killed_after_one_part(skymodel, "--in-place")
+    change_last_part("DATA")
+    if copied:
+        copy_without_dates()
+    refusal = skymodel.refusal(*sweep.command[1:])
+    parts, journal = re.search("result are (.*); .* folder (.*), and", refusal).groups()
+    assert [Path(it).name for it in parts.split(", ")] == ["1.ms", "2.ms"]
+    shutil.rmtree(journal)
+    for part in parts.split(", "):
+        want = cells(part, "DATA")
+        skymodel("subtract", part, *sweep.command[3:])
+        assert_close(flat(cells(part, "DATA")), flat(want) - flat(ms.model_cells(part)))
+    assert_close(cells(part, "DATA")[0], 1 - ms.model_cells(part)[0])
+    assert skymodel("info", "obs.ms")["rows"] == 10
 
 
 @pytest.mark.slow
