@@ -21,9 +21,11 @@ static_assert(wide_strips * most_channels <= most_strips * usual_channels);
 /// Cuts a block into tiles of rows and channels, smaller ones if some thread would otherwise go
 /// short.
 std::vector<std::pair<IndexRange, IndexRange>> tiles_of(std::size_t rows, std::size_t channels,
-                                                        std::size_t sources, int threads) {
-  const std::size_t width = sources <= batch_size ? most_channels : usual_channels;
-  const std::size_t most = sources <= batch_size ? wide_strips : most_strips;
+                                                        const Sources& sources, int threads) {
+  const bool few = sources.sources.size() <= batch_size;
+  const std::size_t width = few ? most_channels : usual_channels;
+  std::size_t most = few ? wide_strips : most_strips;
+  if (few && std::ranges::all_of(sources.batches, &Batch::flat)) most = 1;
   const std::size_t wanted = threads == 1 ? 1 : std::size_t{8} * threads;
   const std::size_t strips = divide_up(rows, strip_rows) * divide_up(channels, width);
   const std::size_t height = strip_rows * std::clamp<std::size_t>(strips / wanted, 1, most);
@@ -141,8 +143,7 @@ class Direct : public RowSum {
 
   void take(Work& work) const override {
     if (work.rows.empty()) return;
-    const auto tiles =
-        tiles_of(work.rows.size(), shape_of(work.block)[1], sources_->sources.size(), threads_);
+    const auto tiles = tiles_of(work.rows.size(), shape_of(work.block)[1], *sources_, threads_);
 
     // Allocated here, because an exception may not leave the parallel region.
     std::vector<std::unique_ptr<TileWorker<Real>>> workers(
