@@ -1,7 +1,11 @@
 #include "cpu/correlations.hpp"
 
+#include <functional>
+
 namespace skymodel::cpu {
 namespace {
+
+constexpr std::size_t most_side_by_side = 4;
 
 template <typename Stored, typename Real>
 void store_spectrum(View<std::complex<Stored>, 1> spectrum, const Mix::Weights& weights,
@@ -46,6 +50,49 @@ void store_spectrum(View<std::complex<Stored>, 1> spectrum, const Mix::Weights& 
   });
 }
 
+/// An unpolarised sky, in samples that lie side by side. `weights` include the operation's sign.
+template <std::size_t Correlations, typename Stored, typename Wider, typename Real>
+void store_side_by_side(Stored* __restrict samples, std::size_t channels,
+                        const std::array<Wider, most_side_by_side> weights,
+                        const Real* __restrict plane, bool replace) {
+  const auto store_all = [&](auto before) {
+    for (std::size_t channel = 0; channel < channels; ++channel) {
+      for (std::size_t part = 0; part < 2 * Correlations; ++part) {
+        Stored& sample = samples[2 * Correlations * channel + part];
+        sample =
+            static_cast<Stored>(before(sample) + weights[part / 2] * plane[2 * channel + part % 2]);
+      }
+    }
+  };
+  // Adding to zero keeps an empty correlation from becoming -0.
+  replace ? store_all([](Stored) { return Stored(); }) : store_all(std::identity());
+}
+
+/// The usual case, in one pass over the row. False if this is not it.
+template <typename Stored, typename Real>
+bool store_unpolarised(const CorrelationStage& stage, const RowSums<Real>& sums,
+                       const View<std::complex<Stored>, 3>& data, Operation operation) {
+  using Wider = std::common_type_t<Stored, Real>;
+  constexpr std::ptrdiff_t size = sizeof(std::complex<Stored>);
+  const std::size_t correlations = data.shape[2];
+  if (stage.plane_count != 1 || (correlations != 2 && correlations != most_side_by_side) ||
+      data.strides[2] != size ||
+      data.strides[1] != static_cast<std::ptrdiff_t>(correlations) * size) {
+    return false;
+  }
+  std::array<Wider, most_side_by_side> weights = {};
+  for (std::size_t correlation = 0; correlation < correlations; ++correlation) {
+    const auto [real, imag] = stage.weights(correlation, sums.baseline)[0];
+    if (imag != 0) return false;
+    weights[correlation] = static_cast<Wider>(operation == Operation::subtract ? -real : real);
+  }
+  const auto store = correlations == 2 ? store_side_by_side<2, Stored, Wider, Real>
+                                       : store_side_by_side<most_side_by_side, Stored, Wider, Real>;
+  store(reinterpret_cast<Stored*>(&data(sums.row, sums.channels.first, 0)), sums.channels.count,
+        weights, sums.planes, operation == Operation::predict);
+  return true;
+}
+
 }  // namespace
 
 template <typename Real>
@@ -53,6 +100,7 @@ void store_correlations(const CorrelationStage& stage, const RowSums<Real>& sums
                         const VisibilityBlock& block, Operation operation) {
   std::visit(
       [&]<typename Sample>(const View<Sample, 3>& data) {
+        if (store_unpolarised(stage, sums, data, operation)) return;
         for (std::size_t correlation = 0; correlation < data.shape[2]; ++correlation) {
           const View<Sample, 1> spectrum(&data(sums.row, sums.channels.first, correlation),
                                          {sums.channels.count}, {data.strides[1]});

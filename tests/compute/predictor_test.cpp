@@ -159,6 +159,35 @@ TEST_F(PredictorTest, SubtractAndAddHaveTheirSigns) {
   EXPECT_EQ(predictor.device(), "cpu");
 }
 
+TEST_F(PredictorTest, CorrelationsSideBySideEachGetTheirShareOfAnUnpolarisedSky) {
+  using enum Correlation;
+  Samples intensity = data;
+  Predictor(model, observation, {.method = Method::reference}).predict(block_of(intensity));
+  for (const std::vector<Correlation>& labels : {std::vector{xy, yy}, {rr, rl, lr, ll}}) {
+    observation.correlations = labels;
+    const Predictor predictor(model, observation, {.device = "cpu"});
+    Samples samples(intensity.size() * labels.size(), {3, 4});
+    VisibilityBlock block = block_of(data);
+    block.data = View<std::complex<float>, 3>(samples.data(), {rows, channels, labels.size()});
+    const auto largest_error = [&](std::complex<float> before, float sign) {
+      float largest = 0;
+      for (std::size_t at = 0; at < samples.size(); ++at) {
+        const Correlation label = labels[at % labels.size()];
+        const float share = label == yy || label == rr || label == ll ? sign : 0;
+        const std::complex<float> wanted = before + share * intensity[at / labels.size()];
+        largest = std::max(largest, std::abs(samples[at] - wanted));
+      }
+      return largest;
+    };
+    predictor.subtract(block);
+    EXPECT_LT(largest_error({3, 4}, -1), 5e-5);
+    predictor.add(block);
+    EXPECT_LT(largest_error({3, 4}, 0), 5e-5);
+    predictor.predict(block);
+    EXPECT_LT(largest_error(0, 1), 5e-5);
+  }
+}
+
 TEST_F(PredictorTest, NonFiniteUvwNeedAWhollyFlaggedRow) {
   const Predictor predictor(model, observation);
   uvw[3 * 7 + 1] = INFINITY;
