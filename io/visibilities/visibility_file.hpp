@@ -13,6 +13,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/base/arithmetic.hpp"
 #include "core/base/warning.hpp"
 #include "core/telescope/astrometry.hpp"
 #include "io/visibilities/row_queue.hpp"
@@ -184,13 +185,22 @@ inline constexpr std::size_t bytes_per_row = 256;
 /// More makes nothing faster, so it is used only where a file's layout or an image needs it.
 inline constexpr std::size_t preferred_memory = std::size_t{64} << 20;
 
+/// Blocks that take this much in all stay in the processor's last cache from reading to writing.
+inline constexpr std::size_t cached_memory = std::size_t{16} << 20;
+
 /// Fewer rows in a block would not pay for evaluating the spectra.
 inline constexpr std::size_t rows_worth_computing = 256;
+
+/// The rows that a block should have however wide they are. A job that prefers small blocks has
+/// little to evaluate, and needs fewer.
+constexpr std::size_t least_rows(std::size_t preferred) {
+  return divide_up(rows_worth_computing * std::min(preferred, preferred_memory), preferred_memory);
+}
 
 /// The rows for a block, if each takes `row_bytes`. Zero if not even one fits.
 constexpr std::size_t rows_within(std::size_t memory, std::size_t row_bytes,
                                   std::size_t preferred = preferred_memory) {
-  return std::min(memory, std::max(preferred, rows_worth_computing * row_bytes)) / row_bytes;
+  return std::min(memory, std::max(preferred, least_rows(preferred) * row_bytes)) / row_bytes;
 }
 
 class BlockSource {
@@ -199,6 +209,10 @@ class BlockSource {
   virtual const Description& description() const = 0;
   /// Visits every row in order, in bounded memory, without reading its samples.
   virtual void survey(const std::function<void(const RowLabel&)>& visit) = 0;
+  /// The same for a visitor that ignores RowLabel::uvw, which may be slow to read.
+  virtual void survey_without_uvw(const std::function<void(const RowLabel&)>& visit) {
+    survey(visit);
+  }
   /// Description::antennas, even of a set that was not opened `with_antennas`.
   virtual std::vector<Antenna> read_antennas() const { return description().antennas; }
   /// Asks for blocks with as many channels as the memory allows, for a method whose cost for a row

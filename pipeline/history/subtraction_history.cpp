@@ -131,7 +131,7 @@ SubtractionHistory::SubtractionHistory(const Selection& selection)
 void SubtractionHistory::add_subsets_by_row() {
   std::set<std::tuple<std::size_t, std::optional<std::size_t>, std::vector<bool>>> kinds;
   std::vector<bool> covered(entries_.size());
-  selection_.visit_rows([&](const RowLabel& row, std::size_t) {
+  selection_.visit_rows_without_uvw([&](const RowLabel& row, std::size_t) {
     for (std::size_t index = 0; index < entries_.size(); ++index) {
       const HistoryEntry& entry = entries_[index];
       covered[index] = entry.times.contains(row.time) && !(entry.skip_autos && row.autocorrelation);

@@ -58,7 +58,7 @@ void Elevations::survey() {
   constexpr double steps_in_a_day = 720;
   std::map<std::pair<std::size_t, double>, std::vector<bool>> antennas_by_step;
   auto step = antennas_by_step.end();
-  selection_.visit_rows([&](const RowLabel& row, std::size_t) {
+  selection_.visit_rows_without_uvw([&](const RowLabel& row, std::size_t) {
     if (!is_plausible_time(row.time)) return;
     const std::pair key(row.field, std::round(row.time * steps_in_a_day) / steps_in_a_day);
     if (step == antennas_by_step.end() || step->first != key) {

@@ -104,9 +104,8 @@ void Selection::choose_channels() {
   if (wanted == present) windows.clear();
 }
 
-void Selection::visit_rows(const std::function<void(const RowLabel&, std::size_t)>& visit) const {
-  std::size_t index = 0;
-  source_.survey([&](const RowLabel& row) {
+std::function<void(const RowLabel&)> Selection::for_taken_rows(const RowVisitor& visit) const {
+  return [this, &visit, index = std::size_t{0}](const RowLabel& row) mutable {
     index += 1;
     if (!takes(row)) return;
     if (times.limited() && !std::isfinite(row.time)) {
@@ -114,7 +113,15 @@ void Selection::visit_rows(const std::function<void(const RowLabel&, std::size_t
            description.path.string(), description.names.time, index - 1);
     }
     visit(row, index - 1);
-  });
+  };
+}
+
+void Selection::visit_rows(const RowVisitor& visit) const {
+  source_.survey(for_taken_rows(visit));
+}
+
+void Selection::visit_rows_without_uvw(const RowVisitor& visit) const {
+  source_.survey_without_uvw(for_taken_rows(visit));
 }
 
 void Selection::count_rows() {
@@ -128,7 +135,8 @@ void Selection::count_rows() {
     used[field] = true;
   };
   if (times.limited() || skip_autos || !rows_have_every_setup(description)) {
-    visit_rows([&](const RowLabel& row, std::size_t) { count(row.field, row.setup, 1); });
+    visit_rows_without_uvw(
+        [&](const RowLabel& row, std::size_t) { count(row.field, row.setup, 1); });
   } else {
     for (const Field* field : fields) count(field - description.fields.data(), {}, field->rows);
   }

@@ -35,7 +35,9 @@ class Selection {
   }
 
   /// Surveys the file for the rows that it takes. Each comes with its number in the file.
-  void visit_rows(const std::function<void(const RowLabel&, std::size_t)>& visit) const;
+  using RowVisitor = std::function<void(const RowLabel&, std::size_t)>;
+  void visit_rows(const RowVisitor& visit) const;
+  void visit_rows_without_uvw(const RowVisitor& visit) const;
 
   /// Every row, selected or not.
   void survey(const std::function<void(const RowLabel&)>& visit) const { source_.survey(visit); }
@@ -84,6 +86,7 @@ class Selection {
   double highest_frequency = 0;
 
  private:
+  std::function<void(const RowLabel&)> for_taken_rows(const RowVisitor& visit) const;
   void take_model_options(const FileOptions& options);
   void choose_channels();
   void count_rows();

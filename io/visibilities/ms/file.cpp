@@ -31,7 +31,11 @@ class MeasurementSet : public VisibilityFile {
   const Description& description() const override { return header_.description; }
 
   void survey(const std::function<void(const RowLabel&)>& visit) override {
-    at_set(description().path, ErrorKind::input, [&] { reader_.survey(visit); });
+    at_set(description().path, ErrorKind::input, [&] { reader_.survey(visit, true); });
+  }
+
+  void survey_without_uvw(const std::function<void(const RowLabel&)>& visit) override {
+    at_set(description().path, ErrorKind::input, [&] { reader_.survey(visit, false); });
   }
 
   void check_destination(const Destination& destination) const override {

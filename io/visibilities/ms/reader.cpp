@@ -58,7 +58,7 @@ std::vector<double> Reader::uvw_of(IndexRange rows) const {
   return uvw;
 }
 
-std::vector<RowLabel> Reader::labels_of(IndexRange rows) const {
+std::vector<RowLabel> Reader::labels_of(IndexRange rows, bool with_uvw) const {
   const auto setup = scalars<int>(setup_ids_, rows);
   const auto field = scalars<int>(field_ids_, rows);
   const auto first = scalars<int>(first_antennas_, rows);
@@ -69,7 +69,8 @@ std::vector<RowLabel> Reader::labels_of(IndexRange rows) const {
     if (ahead_of_tai_) days = utc_from_tai(days - *ahead_of_tai_ / seconds_in_a_day);
   }
   const auto interval = scalars<double>(intervals_, rows);
-  const std::vector<double> uvw = uvw_of(rows);
+  const std::vector<double> uvw =
+      with_uvw ? uvw_of(rows) : std::vector<double>(3 * rows.count, NAN);
   const auto antennas = static_cast<std::int32_t>(header_.description.antennas.size());
   const auto index_of = [&](int id) {
     return antennas == 0 || (id >= 0 && id < antennas) ? id : antennas;
@@ -88,13 +89,15 @@ std::vector<RowLabel> Reader::labels_of(IndexRange rows) const {
   return labels;
 }
 
-void Reader::survey(const std::function<void(const RowLabel&)>& visit) const {
-  in_ranges(set_, [&](IndexRange rows) { std::ranges::for_each(labels_of(rows), visit); });
+void Reader::survey(const std::function<void(const RowLabel&)>& visit, bool with_uvw) const {
+  in_ranges(set_,
+            [&](IndexRange rows) { std::ranges::for_each(labels_of(rows, with_uvw), visit); });
 }
 
 CachePlan Reader::plan(std::size_t memory, std::size_t preferred) {
   const ReaderMemory shares = {memory};
   preferred_samples_ = preferred / sample_cost;
+  least_rows_ = least_rows(preferred);
   most_rows_.clear();
   std::size_t samples_of_each = 0;
   for (std::size_t setup = 0; setup < stretch_.size(); ++setup) {
@@ -102,7 +105,7 @@ CachePlan Reader::plan(std::size_t memory, std::size_t preferred) {
     most_rows_.push_back(
         std::max<std::size_t>(rows_within(shares.ms_blocks(), row_cost, preferred), 1));
     if (preferred > preferred_memory) page_rows_ = std::max(page_rows_, most_rows_.back());
-    samples_of_each += header_.samples(setup) * std::min(most_rows_.back(), rows_worth_computing);
+    samples_of_each += header_.samples(setup) * std::min(most_rows_.back(), least_rows_);
   }
   // Alternating setups pass over the same tiles once each.
   const bool alternating = header_.setup_changes >= stretch_.size();
@@ -127,7 +130,7 @@ void Reader::next_page() {
   if (count == 0) return;
   const IndexRange rows = {first, count};
   page_.first_row = next_row_ = first;
-  page_.labels = labels_of(rows);
+  page_.labels = labels_of(rows, true);
   page_.flagged.resize(rows.count);
   row_flags_.read(rows, {}, as_bools(page_.flagged.data()));
 }
@@ -137,7 +140,7 @@ void Reader::next_stretch() {
   std::size_t setups = 0;
   std::size_t samples = 0;
   for (std::size_t rows = 0; next_row_ < page_.end(); ++rows) {
-    if (samples >= preferred_samples_ && rows >= setups * rows_worth_computing) return;
+    if (samples >= preferred_samples_ && rows >= setups * least_rows_) return;
     const std::size_t setup = *page_.labels[next_row_ - page_.first_row].setup;
     if (stretch_[setup].size() == most_rows_[setup]) return;
     setups += stretch_[setup].empty() ? 1 : 0;

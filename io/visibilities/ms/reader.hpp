@@ -17,7 +17,7 @@ class Reader {
  public:
   Reader(const Table& set, const Header& header);
 
-  void survey(const std::function<void(const RowLabel&)>& visit) const;
+  void survey(const std::function<void(const RowLabel&)>& visit, bool with_uvw) const;
 
   /// Sizes the blocks and the caches. Returns what the sink's columns may cache.
   CachePlan plan(std::size_t memory, std::size_t preferred);
@@ -39,7 +39,7 @@ class Reader {
   };
 
   std::vector<double> uvw_of(IndexRange rows) const;
-  std::vector<RowLabel> labels_of(IndexRange rows) const;
+  std::vector<RowLabel> labels_of(IndexRange rows, bool with_uvw) const;
   void next_page();
   void next_stretch();
   void read_labels(Block& block) const;
@@ -68,6 +68,7 @@ class Reader {
 
   /// A stretch that has this many samples ends, once its blocks are worth computing.
   std::size_t preferred_samples_ = 0;
+  std::size_t least_rows_ = 0;
   std::size_t page_rows_ = rows_at_once;
   std::vector<std::size_t> most_rows_;             ///< Of a block, for each setup.
   std::vector<std::vector<std::size_t>> stretch_;  ///< The rows not yet read, for each setup.

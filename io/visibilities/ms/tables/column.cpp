@@ -52,6 +52,10 @@ Column::Column(const casa::Table& table, const std::string& name)
   if (!is_plain(table)) return;
   const std::string type = table.findDataManager(name, true)->dataManagerType();
   tiled_by_rows_ = type == "TiledColumnStMan" || type == "TiledShapeStMan";
+  const casa::ColumnDesc& description = column_->columnDesc();
+  if (type == "StandardStMan" && (description.options() & casa::ColumnDesc::Direct) != 0) {
+    direct_shape_.assign(description.shape().begin(), description.shape().end());
+  }
 }
 
 template <typename Read>
@@ -121,6 +125,7 @@ CellShape Column::shape(std::size_t row) const {
 }
 
 bool Column::has_shape(std::size_t row, const CellShape& shape) const {
+  if (!direct_shape_.empty()) return shape == direct_shape_;
   return checked(
       [&] { return column_->isDefined(row) && column_->shape(row).isEqual(position_of(shape)); });
 }
@@ -162,16 +167,20 @@ void Column::read(IndexRange rows, const CellShape& shape, Value* values) const 
       return;
     }
     const casa::ArrayColumn<Value> cells(*column_);
-    // For the other managers it is no faster, and the other tiled ones get it wrong.
-    if (tiled_by_rows_ && rows.count > 1) {
+    if (rows.count == 1) {
+      casa::Array<Value> cell(position_of(shape), values, casa::SHARE);
+      cells.get(rows.first, cell);
+    } else if (tiled_by_rows_) {
+      // For the other managers it is no faster, and the other tiled ones get it wrong.
       casa::Array<Value> all(position_of(shape, rows.count), values, casa::SHARE);
       cells.getColumnCells(references_to(rows), all);
-      return;
-    }
-    const casa::IPosition axes = position_of(shape);
-    for (std::size_t row = 0; row < rows.count; ++row) {
-      casa::Array<Value> cell(axes, values + row * axes.product(), casa::SHARE);
-      cells.get(rows.first + row, cell);
+    } else {
+      // To make an array for each row would take longer than to copy most cells.
+      casa::Array<Value> cell(position_of(shape));
+      for (std::size_t row = 0; row < rows.count; ++row) {
+        cells.get(rows.first + row, cell);
+        std::copy_n(cell.data(), cell.size(), values + row * cell.size());
+      }
     }
   });
 }

@@ -93,6 +93,7 @@ class Column {
   std::string name_;
   std::shared_ptr<casacore::TableColumn> column_;
   bool tiled_by_rows_ = false;
+  CellShape direct_shape_;  ///< Of arrays that are stored in their rows, and so always defined.
 };
 
 /// How a new column of visibilities is stored.
