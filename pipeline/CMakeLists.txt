@@ -3,6 +3,7 @@ add_library(skymodel_io STATIC
   checks/requirements.cpp
   checks/warning_log.cpp
   checks/warnings.cpp
+  combiner.cpp
   convert.cpp
   destination.cpp
   file_list.cpp

@@ -2,30 +2,12 @@
 
 #include <algorithm>
 
-#include "core/base/fail.hpp"
 #include "core/base/stopwatch.hpp"
 #include "core/methods/blocks.hpp"
-#include "core/sky/polarisation.hpp"
 #include "engine/options.hpp"
 
 namespace skymodel::io {
 namespace {
-
-/// False if the model is not finite.
-template <typename Real>
-bool merge(std::span<std::complex<Real>> row, const std::complex<Real>* predicted,
-           Operation operation) {
-  auto* const data = reinterpret_cast<Real*>(row.data());
-  const auto* const model = reinterpret_cast<const Real*>(predicted);
-  const bool replace = operation == Operation::predict;
-  const Real sign = operation == Operation::subtract ? -1 : 1;
-  int overflows = 0;
-  for (std::size_t index = 0; index < 2 * row.size(); ++index) {
-    overflows |= std::isfinite(model[index]) ? 0 : 1;
-    data[index] = replace ? model[index] : data[index] + sign * model[index];
-  }
-  return overflows == 0;
-}
 
 template <typename Sample>
 Sample* room_for(std::size_t count, Samples& buffer) {
@@ -43,10 +25,10 @@ BlockProcessor::BlockProcessor(Plans& plans, const Selection& selection, Operati
     : plans_(plans),
       selection_(selection),
       operation_(operation),
-      options_(options),
       progress_(progress),
       observer_(observer),
-      row_choice_(selection, plans.strategy().cuts_at_horizon) {
+      row_choice_(selection, plans.strategy().cuts_at_horizon),
+      combiner_(selection.description, operation, thread_count(options.compute)) {
   if (options.verify_rows > 0) verifier_.emplace(plans, selection, options, progress.components);
   const Stopwatch computing;
   if (plans.strategy().predicts_ahead) cache_.emplace(plans, selection, options);
@@ -58,10 +40,10 @@ void BlockProcessor::process(Block& block) {
   const std::vector<RowGroup> groups = row_choice_.choose(block, channels);
   for (const RowGroup& group : groups) {
     std::visit(
-        [&]<typename Sample>(std::vector<Sample>& data) {
+        [&]<typename Sample>(const std::vector<Sample>&) {
           const auto* const predicted = predict<Sample>(block, channels, group);
           if (observer_ != nullptr) observer_->see(block, channels, group, predicted);
-          combine(block, data, predicted, channels, group.rows);
+          combiner_.combine(block, channels, group.rows, predicted);
         },
         block.data);
   }
@@ -108,46 +90,10 @@ const Sample* BlockProcessor::predict(const Block& block, const BlockChannels& c
   return predicted;
 }
 
-template <typename Sample>
-void BlockProcessor::combine(const Block& block, std::vector<Sample>& data, const Sample* predicted,
-                             const BlockChannels& channels, std::span<const std::size_t> rows) {
-  const auto& labels = selection_.description.setups[block.extent.setup].labels;
-  const std::size_t correlations = labels.size();
-  std::vector<std::uint8_t> counted(channels.count * correlations);
-  for (std::size_t index = 0; index < counted.size(); ++index) {
-    counted[index] = carries_intensity(labels[index % correlations]) ? 1 : 0;
-  }
-
-  // Kept by row and added in order, so that the figures don't depend on the thread count.
-  row_statistics_.assign(rows.size(), {});
-  bool finite = true;
-#pragma omp parallel for schedule(dynamic, 32) reduction(&& : finite) \
-    num_threads(thread_count(options_.compute)) if (rows.size() > 32)
-  for (std::size_t index = 0; index < rows.size(); ++index) {
-    const Sample* model = predicted + index * counted.size();
-    for (const IndexRange& run : channels.runs) {
-      const std::size_t first = (rows[index] * block.extent.channels + run.first) * correlations;
-      const std::size_t width = run.count * correlations;
-      if (block.autocorrelation[rows[index]] == 0) {
-        row_statistics_[index] +=
-            measure(&data[first], model,
-                    {&block.flags[first], &block.weights[first], counted.data(), width});
-      }
-      finite = merge(std::span(&data[first], width), model, operation_) && finite;
-      model += width;
-    }
-  }
-  if (!finite) {
-    fail(ErrorKind::input, "the model overflows at some of {}'s channels; check its spectra",
-         selection_.description.path.string());
-  }
-  for (const Statistics& row : row_statistics_) statistics_ += row;
-}
-
 void BlockProcessor::finish(Findings& findings) {
   if (verifier_) findings.verification = verifier_->finish();
   findings.seconds_compute += seconds_;
-  findings.statistics = statistics_;
+  findings.statistics = combiner_.statistics();
   findings.horizon = plans_.horizon();
 }
 

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "pipeline/block_observer.hpp"
+#include "pipeline/combiner.hpp"
 #include "pipeline/job_progress.hpp"
 #include "pipeline/plans/prediction_cache.hpp"
 #include "pipeline/selection/row_choice.hpp"
-#include "pipeline/statistics.hpp"
 #include "pipeline/verifier.hpp"
 #include "skymodel/files.hpp"
 
@@ -25,26 +25,20 @@ class BlockProcessor {
  private:
   template <typename Sample>
   const Sample* predict(const Block& block, const BlockChannels& channels, const RowGroup& group);
-  template <typename Sample>
-  void combine(const Block& block, std::vector<Sample>& data, const Sample* predicted,
-               const BlockChannels& channels, std::span<const std::size_t> rows);
 
   Plans& plans_;
   const Selection& selection_;
   Operation operation_;
-  const FileOptions& options_;
   JobProgress& progress_;
   BlockObserver* observer_;
   RowChoice row_choice_;
+  Combiner combiner_;
   std::optional<PredictionCache> cache_;
   std::optional<Verifier> verifier_;
 
   std::vector<Baseline> baselines_;
   std::vector<double> times_;
   Samples predicted_;
-  std::vector<Statistics> row_statistics_;
-
-  Statistics statistics_;
   double seconds_ = 0;
 };
 

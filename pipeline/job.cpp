@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "core/base/stopwatch.hpp"
+#include "engine/options.hpp"
 #include "pipeline/block_processor.hpp"
 #include "pipeline/checks/requirements.hpp"
 #include "pipeline/checks/warning_log.hpp"
@@ -13,6 +14,18 @@
 
 namespace skymodel::io {
 namespace {
+
+/// It must not depend on the threads, since it sets the size of the blocks.
+Load load_of(Plans& plans, int threads) {
+  constexpr double most_seconds_per_cell = 16e-9;
+  const JobPredictor& plan = plans.first();
+  const Strategy& strategy = plans.strategy();
+  // These put much of their work into a few of the blocks.
+  const bool uneven = plan.method == Method::grid || strategy.large_grid || strategy.predicts_ahead;
+  const auto channels = static_cast<double>(plans.groups().front().channels);
+  const bool quick = plan.explanation.seconds_per_row * threads < most_seconds_per_cell * channels;
+  return plan.device == "cpu" && quick && !uneven ? Load::light : Load::heavy;
+}
 
 /// The steps of run_job(), and what passes from one to the next.
 class Job {
@@ -80,7 +93,10 @@ class Job {
     const JobPredictor& first = plans.first();
     if (first.method == Method::delay || first.method == Method::grid)
       source_.keep_channels_together();
-    source_.prefer_blocks_of(plans.strategy().block_memory(options_.memory, first));
+    const Load load = load_of(plans, thread_count(options_.compute));
+    source_.prefer_blocks_of(load == Load::light
+                                 ? cached_memory
+                                 : plans.strategy().block_memory(options_.memory, first));
     if (observer != nullptr) observer->start(selection_, model_.sky, sample_uvw(true));
     const double seconds_per_cell =
         first.explanation.seconds_per_row / static_cast<double>(plans.groups().front().channels);
@@ -90,7 +106,8 @@ class Job {
     BlockProcessor processor(plans, selection_, operation_, options_, progress_, observer);
     // After a failure, the writer may be waiting for another rank.
     io::stream(
-        source_, [&](Block& block) { processor.process(block); }, *sink_, [&] { ranks_.abort(); });
+        source_, [&](Block& block) { processor.process(block); }, *sink_, [&] { ranks_.abort(); },
+        load);
     processor.finish(findings_);
     // Rows with bad uvw were passed over. Ranks count only their own shares.
     if (ranks_.size() == 1) progress_.report(progress_.total);

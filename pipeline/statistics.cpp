@@ -2,18 +2,13 @@
 
 #include <array>
 
+#include "core/base/each_isa.hpp"
+
 // With few components these sums would cost more than the prediction, so they are written as two
 // loops that the compiler can vectorise.
-#ifdef __x86_64__
-#define SKYMODEL_FOR_EACH_ISA [[gnu::target_clones("avx512f", "avx2", "default")]]
-#else
-#define SKYMODEL_FOR_EACH_ISA
-#endif
 
 namespace skymodel::io {
 namespace {
-
-constexpr std::size_t run_length = 512;
 
 template <typename Real>
 [[gnu::always_inline]] inline Statistics measure_run(const Real* samples, const Real* models,
@@ -52,19 +47,14 @@ template <typename Real>
 [[gnu::always_inline]] inline Statistics measure_all(const std::complex<Real>* data,
                                                      const std::complex<Real>* model,
                                                      Weighting weighting) {
-  Statistics sums;
-  std::array<float, run_length> weights;
-  for (std::size_t first = 0; first < weighting.count; first += run_length) {
-    const std::size_t count = std::min(run_length, weighting.count - first);
-    for (std::size_t index = 0; index < count; ++index) {
-      const float given = weighting.weights[first + index];
-      const int counts = weighting.counted[first + index] & (weighting.flags[first + index] == 0);
-      weights[index] = (given > 0 ? given : 0) * static_cast<float>(counts);
-    }
-    sums += measure_run(reinterpret_cast<const Real*>(data + first),
-                        reinterpret_cast<const Real*>(model + first), weights.data(), count);
+  std::array<float, most_measured> weights;
+  for (std::size_t index = 0; index < weighting.count; ++index) {
+    const float given = weighting.weights[index];
+    const int counts = weighting.counted[index] & (weighting.flags[index] == 0);
+    weights[index] = (given > 0 ? given : 0) * static_cast<float>(counts);
   }
-  return sums;
+  return measure_run(reinterpret_cast<const Real*>(data), reinterpret_cast<const Real*>(model),
+                     weights.data(), weighting.count);
 }
 
 }  // namespace

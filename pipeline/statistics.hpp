@@ -54,6 +54,9 @@ struct Statistics {
 
 void summarise_fit(const Statistics& fit, Operation operation, Summary& summary);
 
+/// The most samples that measure() takes at once.
+inline constexpr std::size_t most_measured = 1024;
+
 /// A sample counts if it is finite, unflagged, positive in weight and 1 in `counted`.
 struct Weighting {
   const std::uint8_t* flags;

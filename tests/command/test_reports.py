@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from uvh5 import SOURCES, model_of, noise, random_uvw, write, write_model
+from uvh5 import SOURCES, assert_close, model_of, noise, random_uvw, read, write, write_model
 
 SKY = model_of(random_uvw(40)) * [1, 1]
 
@@ -32,6 +32,26 @@ def test_the_figures_are_weighted_sums_over_unflagged_parallel_hands(skymodel):
     assert 0 < summary["seconds_compute"] < summary["seconds_total"]
     added = skymodel("add", vis, *models)["rms_after"]
     assert added == pytest.approx(np.average(abs(d + SKY) ** 2, weights=w) ** 0.5)
+
+
+@pytest.mark.threads
+@pytest.mark.parametrize("shape", [(3000, 2, 3), (1200, 400, 3)])
+def test_the_figures_of_many_rows_leave_out_autocorrelations_on_any_threads(skymodel, shape):
+    rows, channels, _ = shape
+    data = noise(shape) * np.linspace(1, 9, rows, dtype="f4")[:, None, None]
+    crossed = np.arange(rows) % 701 > 2
+    flags = data.imag > 3
+    vis = write(data=data, flags=flags, ant_2_array=crossed.astype(int))
+    sources = [(0.05, 0.01 * k, 0.1) for k in range(40)]
+    command = ["subtract", vis, write_model(sources=sources), "--force", "--method=direct"]
+    one, three = (skymodel(*command, "--device=cpu", "--threads", n) for n in (1, 3))
+
+    model = model_of(random_uvw(rows), np.linspace(1.0e9, 1.5e9, channels), sources)
+    residual = data - model * [1, 1, 0]
+    assert_close(read("vis.residual.h5"), residual)
+    counted = ~flags & crossed[:, None, None] & [True, True, False]
+    assert one["rms_after"] == pytest.approx(np.mean(abs(residual[counted]) ** 2) ** 0.5)
+    assert one["rms_after"] == three["rms_after"]
 
 
 @pytest.mark.parametrize(

@@ -189,6 +189,58 @@ TEST(Stream, ReadsComputesAndWritesAtOnce) {
   EXPECT_THAT(ends.written, testing::ElementsAre(0, 1, 2, 3, 4));
 }
 
+/// Has no end, and fails at the blocks that are named.
+struct Faulty : BlockSource, BlockSink {
+  const Description& description() const override { return file; }
+  void survey(const std::function<void(const RowLabel&)>& /*visit*/) override {}
+  bool read(Block& block) override {
+    block.extent.first_row = next++;
+    check(block, unreadable, "unreadable");
+    return true;
+  }
+  void write(const Block& block) override { check(block, unwritable, "unwritable"); }
+  void finish() override {}
+
+  static void check(const Block& block, std::size_t faulty, const std::string& fault) {
+    if (block.extent.first_row == faulty) throw Error(ErrorKind::input, fault);
+  }
+
+  std::string first_fault() {
+    int failures = 0;
+    const auto compute = [&](Block& block) { check(block, uncomputable, "uncomputable"); };
+    const std::string text =
+        error_from([&] { stream(*this, compute, *this, [&] { ++failures; }); });
+    EXPECT_EQ(failures, 1);
+    return text;
+  }
+
+  Description file;
+  std::size_t next = 0;
+  std::size_t unreadable = SIZE_MAX;
+  std::size_t uncomputable = SIZE_MAX;
+  std::size_t unwritable = SIZE_MAX;
+};
+
+TEST(Stream, EndsAtAFaultOfAnyThread) {
+  for (const std::size_t block : {0, 1, 7}) {
+    for (const auto& [where, text] : {std::pair(&Faulty::unreadable, "unreadable"),
+                                      {&Faulty::uncomputable, "uncomputable"},
+                                      {&Faulty::unwritable, "unwritable"}}) {
+      Faulty ends;
+      ends.*where = block;
+      EXPECT_THAT(ends.first_fault(), HasSubstr(text));
+      EXPECT_LE(ends.next, block + blocks_in_flight);
+    }
+  }
+}
+
+TEST(Stream, ComputesTheBlocksBeforeOneThatCannotBeRead) {
+  Faulty ends;
+  ends.uncomputable = 1;
+  ends.unreadable = 2;
+  EXPECT_THAT(ends.first_fault(), HasSubstr("uncomputable"));
+}
+
 TEST(Files, AreStillReadAfterTheCallerHasClosedHdf5) {
   const test::ScratchFolder scratch;
   const Paths model = {scratch.write("model.cc", "3 0 0")};
