@@ -5,6 +5,7 @@ Needs python-casacore, and about three times --gigabytes of free space in --fold
 """
 
 import argparse
+import json
 import math
 import os
 import shutil
@@ -119,11 +120,16 @@ def check(path: Path) -> None:
                 raise SystemExit(f"wrong answer: row {row} is off by {error.max()}")
 
 
-def subtract(program: Path, path: Path, model: Path) -> Run:
-    result = run([program, "subtract", path, model, "--device", "cpu"])
+def subtract(program: Path, path: Path, model: Path, *options: str) -> Run:
+    result = run([program, "subtract", path, model, "--device", "cpu", "--json", *options])
     check(path)
     remove_column(path, "RESIDUAL_DATA")
     return result
+
+
+def compute_seconds(program: Path, path: Path, model: Path, threads: int) -> float:
+    summary = json.loads(subtract(program, path, model, f"--threads={threads}").output)
+    return float(summary["seconds_compute"])
 
 
 def main() -> None:
@@ -145,6 +151,10 @@ def main() -> None:
             shutil.rmtree(path)
             create(path, layout, 10 * tenth)
             pairs = [(copy(path), subtract(args.program, path, model)) for _ in range(3)]
+            turns = [
+                [compute_seconds(args.program, path, model, n) for n in (1, 2)] for _ in range(3)
+            ]
+            one, two = np.min(turns, axis=0)
             shutil.rmtree(path)
             plain = min(seconds for seconds, _ in pairs)
             large = min((ours for _, ours in pairs), key=lambda it: it.seconds)
@@ -154,6 +164,7 @@ def main() -> None:
                 f"  subtract {large.seconds:.2f} s, copy {plain:.2f} s: "
                 f"{plain / large.seconds:.2f} of the copy's speed"
             )
+            print(f"  compute {one:.4f} s on one thread, {two:.4f} s on two: {one / two:.2f}x")
             print(
                 f"  memory: {small.peak_mib:.0f} MiB, and {large.peak_mib:.0f} MiB with ten times "
                 f"the rows: {large.peak_mib / small.peak_mib:.2f}x"
