@@ -1,11 +1,9 @@
 #include "cpu/correlations.hpp"
 
-#include <functional>
+#include "core/base/each_isa.hpp"
 
 namespace skymodel::cpu {
 namespace {
-
-constexpr std::size_t most_side_by_side = 4;
 
 template <typename Stored, typename Real>
 void store_spectrum(View<std::complex<Stored>, 1> spectrum, const Mix::Weights& weights,
@@ -50,22 +48,47 @@ void store_spectrum(View<std::complex<Stored>, 1> spectrum, const Mix::Weights& 
   });
 }
 
-/// An unpolarised sky, in samples that lie side by side. `weights` include the operation's sign.
-template <std::size_t Correlations, typename Stored, typename Wider, typename Real>
-void store_side_by_side(Stored* __restrict samples, std::size_t channels,
-                        const std::array<Wider, most_side_by_side> weights,
-                        const Real* __restrict plane, bool replace) {
-  const auto store_all = [&](auto before) {
+/// An unpolarised sky, for a row of samples that lie side by side.
+template <typename Stored, typename Real>
+struct DenseRow {
+  template <std::size_t Correlations, bool Replace>
+  [[gnu::always_inline]] void store_as(Stored* __restrict to, const Real* __restrict from) const {
+    const auto factors = weights;
     for (std::size_t channel = 0; channel < channels; ++channel) {
       for (std::size_t part = 0; part < 2 * Correlations; ++part) {
-        Stored& sample = samples[2 * Correlations * channel + part];
-        sample =
-            static_cast<Stored>(before(sample) + weights[part / 2] * plane[2 * channel + part % 2]);
+        Stored& sample = to[2 * Correlations * channel + part];
+        // Adding to zero keeps an empty correlation from becoming -0.
+        const Stored before = Replace ? 0 : sample;
+        sample = static_cast<Stored>(before + factors[part / 2] * from[2 * channel + part % 2]);
       }
     }
-  };
-  // Adding to zero keeps an empty correlation from becoming -0.
-  replace ? store_all([](Stored) { return Stored(); }) : store_all(std::identity());
+  }
+
+  template <std::size_t Correlations = 4>
+  [[gnu::always_inline]] void store() const {
+    if constexpr (Correlations > 1) {
+      if (correlations != Correlations) return store<Correlations / 2>();
+    }
+    replace ? store_as<Correlations, true>(samples, plane)
+            : store_as<Correlations, false>(samples, plane);
+  }
+
+  Stored* samples;
+  const Real* plane;
+  std::size_t channels;
+  std::size_t correlations;  ///< 1, 2 or 4.
+  bool replace;
+  std::array<std::common_type_t<Stored, Real>, 4> weights = {};  ///< With the operation's sign.
+};
+
+template <typename Stored, typename Real>
+void store_dense(const DenseRow<Stored, Real>& row) {
+  row.store();
+}
+
+/// In float the sums are so quick that this shows.
+SKYMODEL_FOR_EACH_ISA void store_dense(const DenseRow<float, float>& row) {
+  row.store();
 }
 
 /// The usual case, in one pass over the row. False if this is not it.
@@ -74,22 +97,19 @@ bool store_unpolarised(const CorrelationStage& stage, const RowSums<Real>& sums,
                        const View<std::complex<Stored>, 3>& data, Operation operation) {
   using Wider = std::common_type_t<Stored, Real>;
   constexpr std::ptrdiff_t size = sizeof(std::complex<Stored>);
-  const std::size_t correlations = data.shape[2];
-  if (stage.plane_count != 1 || (correlations != 2 && correlations != most_side_by_side) ||
-      data.strides[2] != size ||
-      data.strides[1] != static_cast<std::ptrdiff_t>(correlations) * size) {
-    return false;
-  }
-  std::array<Wider, most_side_by_side> weights = {};
-  for (std::size_t correlation = 0; correlation < correlations; ++correlation) {
+  const std::size_t count = data.shape[2];
+  const bool dense = (count == 1 || ((count == 2 || count == 4) && data.strides[2] == size)) &&
+                     data.strides[1] == static_cast<std::ptrdiff_t>(count) * size;
+  if (stage.plane_count != 1 || !dense) return false;
+  DenseRow<Stored, Real> row = {reinterpret_cast<Stored*>(&data(sums.row, sums.channels.first, 0)),
+                                sums.planes, sums.channels.count, count,
+                                operation == Operation::predict};
+  for (std::size_t correlation = 0; correlation < count; ++correlation) {
     const auto [real, imag] = stage.weights(correlation, sums.baseline)[0];
     if (imag != 0) return false;
-    weights[correlation] = static_cast<Wider>(operation == Operation::subtract ? -real : real);
+    row.weights[correlation] = static_cast<Wider>(operation == Operation::subtract ? -real : real);
   }
-  const auto store = correlations == 2 ? store_side_by_side<2, Stored, Wider, Real>
-                                       : store_side_by_side<most_side_by_side, Stored, Wider, Real>;
-  store(reinterpret_cast<Stored*>(&data(sums.row, sums.channels.first, 0)), sums.channels.count,
-        weights, sums.planes, operation == Operation::predict);
+  store_dense(row);
   return true;
 }
 
