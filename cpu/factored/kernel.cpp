@@ -71,6 +71,7 @@ class FactoredStage {
         amplitudes_(amplitudes_of(sources, row, first, first + count_, job.amplitudes)) {
     for (std::size_t source = 0; source < count_; source += size) {
       paths_[source / size] = paths_of(sources, row, first + source);
+      shifts_[source / size] = {splat<Real>(1), splat<Real>(0)};
     }
     Wide<Real> steps;
     for (std::size_t lane = 0; lane < size; ++lane) {
@@ -97,20 +98,15 @@ class FactoredStage {
     }
   }
 
-  /// One granule of channels.
+  /// One granule of channels. They must come in order.
   void sum(std::size_t first_channel) {
-    const double shift = static_cast<double>(first_channel) * job_.run.step;
-    std::array<Phasor<Real>, stage_size / size> shifts;
-    for (std::size_t source = 0; source < count_; source += size) {
-      shifts[source / size] = phasors_at<Real>(paths_[source / size], shift);
-    }
     for (int layer = 0; layer < layers_; ++layer) {
       alignas(64) std::array<Middles<Real>, blocks> middles;
       for (std::size_t source = 0; source < count_; source += size) {
         const Vector<Real> amplitude =
             load(amplitudes_ + place_of(source, layers_) + layer * pack_size);
-        const Vector<Real> real = amplitude * shifts[source / size].cos;
-        const Vector<Real> imag = amplitude * shifts[source / size].sin;
+        const Vector<Real> real = amplitude * shifts_[source / size].cos;
+        const Vector<Real> imag = amplitude * shifts_[source / size].sin;
 #pragma GCC unroll 8
         for (std::size_t block = 0; block < blocks; ++block) {
           const auto& [cos, sin] = first_[source / size][block];
@@ -118,6 +114,8 @@ class FactoredStage {
           store(&middles[block].imag[source], fma(real, sin, imag * cos));
         }
       }
+      // Now, so that their long chains of operations overlap with the products.
+      if (layer + 1 == layers_) shift_to(first_channel + factored_granule);
       for (std::size_t block = 0; block < blocks; block += blocks_at_once) {
         const std::size_t channel = first_channel + 2 * size * block;
         if (channel >= job_.run.count) break;
@@ -131,12 +129,21 @@ class FactoredStage {
   static constexpr std::size_t size = lanes<Real>;
   static constexpr std::size_t blocks = factored_granule / (2 * size);
 
+  void shift_to(std::size_t channel) {
+    if (channel >= job_.run.count) return;
+    const double shift = static_cast<double>(channel) * job_.run.step;
+    for (std::size_t source = 0; source < count_; source += size) {
+      shifts_[source / size] = phasors_at<Real>(paths_[source / size], shift);
+    }
+  }
+
   const FactoredRow<Real>& job_;
   int layers_;
   bool adds_;
   std::size_t count_;
   const Real* amplitudes_;
   std::array<Wide<Real>, stage_size / size> paths_;
+  std::array<Phasor<Real>, stage_size / size> shifts_;  ///< From the first granule to the next.
   std::array<Phasor<Real>, stage_size> offsets_;
   std::array<std::array<Phasor<Real>, blocks>, stage_size / size> first_;
 };
