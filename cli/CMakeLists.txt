@@ -4,6 +4,7 @@ find_package(nlohmann_json 3 REQUIRED)
 add_library(skymodel_cli STATIC
   arguments.cpp
   console.cpp
+  devices.cpp
   ending.cpp
   info_model.cpp
   info_visibilities.cpp

@@ -341,7 +341,9 @@ std::optional<Arguments> parse_arguments(int argc, const char* const* argv) {
   commands.add_simulate();
   commands.add_info();
   commands.add_convert();
-  commands.add(Command::devices, "devices", "List the devices and methods that work here", "");
+  commands.add(Command::devices, "devices", "List the devices and methods that work here", "")
+      .flag("--check", "Run every GPU kernel against the reference, and a short benchmark",
+            arguments.check);
   if (!parser.parse(argc, argv)) return {};
   arguments.options.command_line = command_line({argv, argv + argc});
   return arguments;

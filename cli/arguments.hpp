@@ -20,6 +20,7 @@ struct Arguments {
   io::Conversion conversion;
   commands::ImageRequest image;
   std::filesystem::path report;
+  bool check = false;  ///< Of `devices`.
   bool json = false;
   bool quiet = false;
 };

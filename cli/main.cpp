@@ -16,7 +16,7 @@ int run_command(Words words) {
     const Report report = run(*arguments, console);
     console.clear_bar();
     print(report, *arguments);
-    return 0;
+    return report.status;
   } catch (...) {
     const Failure failure = Failure::current();
     failure.report(console, words);

@@ -6,6 +6,7 @@
 #include "cli/summary.hpp"
 #include "core/base/fail.hpp"
 #include "core/base/text.hpp"
+#include "cuda/cuda.hpp"
 #include "io/sky/selection/selection.hpp"
 #include "pipeline/checks/warning_log.hpp"
 
@@ -110,13 +111,14 @@ Report run_alone(const Arguments& arguments) {
       return report_conversion(io::convert(arguments.models, arguments.conversion, options),
                                arguments);
     default:
-      return report_devices();
+      return report_devices(arguments.check);
   }
 }
 
 }  // namespace
 
 Report run(Arguments arguments, Console& console, io::Ranks& ranks) {
+  const std::shared_ptr<void> ready = cuda::keep_gpus_ready();  // From one input to the next.
   if (arguments.quiet) console.hide_progress();
   if (ranks.is_root()) {
     arguments.options.on_warning = std::bind_front(&Console::message, &console, "warning");

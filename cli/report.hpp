@@ -52,6 +52,8 @@ class Report {
   const std::string& text() const { return text_; }
   std::string json() const;
 
+  int status = 0;  ///< For the program to end with, once this is printed.
+
  private:
   std::string text_;
   std::vector<std::pair<std::string, Value>> values_;

@@ -203,20 +203,4 @@ Report report_conversion(const io::Summary& summary, const Arguments& arguments)
   return report;
 }
 
-Report report_devices() {
-  Report report;
-  std::size_t index = 0;
-  for (const DeviceInfo& device : available_devices()) {
-    std::vector<std::string> methods;
-    methods.reserve(device.methods.size());
-    for (const Method method : device.methods) methods.emplace_back(to_string(method));
-    report.line(device.name, "{}; methods: {}", device.description, fmt::join(methods, ", "));
-    const std::string key = fmt::format("devices/{}/", index++);
-    report.set(key + "name", device.name);
-    report.set(key + "description", device.description);
-    report.set(key + "methods", methods);
-  }
-  return report;
-}
-
 }  // namespace skymodel::cli

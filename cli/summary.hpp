@@ -20,7 +20,8 @@ std::string output_text(const io::Summary& summary);
 
 Report report_image(const commands::ImageSummary& summary, const Arguments& arguments);
 Report report_conversion(const io::Summary& summary, const Arguments& arguments);
-Report report_devices();
+/// `check` also tries and times each GPU.
+Report report_devices(bool check);
 
 Report describe_visibilities(io::VisibilityFile& file);
 Report describe_model(const io::ModelFile& model);

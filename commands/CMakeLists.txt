@@ -8,6 +8,7 @@ set_source_files_properties(drawing/font.cpp PROPERTIES
   COMPILE_DEFINITIONS SKYMODEL_FONT="${SKYMODEL_FONT}" OBJECT_DEPENDS ${SKYMODEL_FONT})
 
 add_library(skymodel_commands STATIC
+  devices/gpu_record.cpp
   simulate/built_in_arrays.cpp
   simulate/simulate.cpp
   simulate/tracking.cpp)

@@ -8,7 +8,7 @@ add_library(skymodel_cuda_host OBJECT EXCLUDE_FROM_ALL
   grid/grid.cpp
   grid/uvw_grid.cpp
   executor.cpp
-  self_test.cpp
+  shared_gpu.cpp
   streams/chunking.cpp
   streams/streamed_engine.cpp
   streams/transfer.cpp

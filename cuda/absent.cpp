@@ -17,17 +17,24 @@ std::string why_no_cufft() {
   return inventory().why_unavailable;
 }
 
-std::unique_ptr<Engine> checked_engine(const Sources&, const Plan&, double,
-                                       const std::vector<int>&) {
+std::string versions() {
+  return inventory().why_unavailable;
+}
+
+std::unique_ptr<Engine> make_engine(const Sources&, const Plan&, double, const std::vector<int>&) {
   fail(ErrorKind::device, "{}", inventory().why_unavailable);
 }
 
-std::unique_ptr<Engine> checked_engine(const ImageSky&, const GridPlan&, const std::vector<int>&) {
+std::unique_ptr<Engine> make_engine(const ImageSky&, const GridPlan&, const std::vector<int>&) {
   fail(ErrorKind::device, "{}", inventory().why_unavailable);
 }
 
-void require_known_image(int gpu) {
+void test_once(int gpu, const std::string&, const std::function<void()>&) {
   describe(gpu);
+}
+
+std::shared_ptr<void> keep_gpus_ready() {
+  return {};
 }
 
 void add_adjoint(const AdjointJob&, const RowSource&, int gpu, int, Progress&) {

@@ -30,17 +30,23 @@ std::string describe(int gpu);
 /// GPU.
 std::string why_no_cufft();
 
-/// A plan on some GPUs, in ascending order, each of which has just given a known answer by every
-/// method in it. Throws a device Error otherwise.
-std::unique_ptr<Engine> checked_engine(const Sources& sources, const Plan& plan, double accuracy,
-                                       const std::vector<int>& gpus);
+/// "built for CUDA 13.0, with a driver for 13.1"
+std::string versions();
+
+/// A plan on some GPUs, in ascending order. Nothing has checked what they compute.
+std::unique_ptr<Engine> make_engine(const Sources& sources, const Plan& plan, double accuracy,
+                                    const std::vector<int>& gpus);
 
 /// The same for an image, whose grid is held whole.
-std::unique_ptr<Engine> checked_engine(const ImageSky& sky, const GridPlan& plan,
-                                       const std::vector<int>& gpus);
+std::unique_ptr<Engine> make_engine(const ImageSky& sky, const GridPlan& plan,
+                                    const std::vector<int>& gpus);
 
-/// Throws a device Error unless the GPU's adjoint gives a known answer.
-void require_known_image(int gpu);
+/// Calls `test`, unless one of that name has returned since the GPU last had no plan.
+void test_once(int gpu, const std::string& name, const std::function<void()>& test);
+
+/// While the result lives, GPUs keep their streams, cuFFT's plans and their passed tests from one
+/// plan to the next. Starts no GPU.
+std::shared_ptr<void> keep_gpus_ready();
 
 /// `threads` weigh the samples on the host.
 void add_adjoint(const AdjointJob& job, const RowSource& source, int gpu, int threads,

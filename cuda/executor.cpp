@@ -1,6 +1,7 @@
 #include "cuda/executor.hpp"
 
 #include "core/methods/executor.hpp"
+#include "cuda/cuda.hpp"
 #include "cuda/factored/kernel.hpp"
 #include "cuda/grid/grid.hpp"
 #include "cuda/methods.hpp"
@@ -75,7 +76,8 @@ class PlanSum : public ChunkSum {
                   add_chunk_parts) {}
 
   void fit(std::size_t work_bytes) override {
-    for (auto& [kind, fft] : ffts_) fft.emplace(gpu_, kind.first, kind.second, work_bytes);
+    for (auto& [kind, fft] : ffts_)
+      fft = SharedGpu::of(gpu_)->fft(kind.first, kind.second, work_bytes);
   }
 
   std::vector<IndexRange> indivisible() const override { return transformed_; }
@@ -127,6 +129,17 @@ std::unique_ptr<Engine> make_executor(const Sources& sources, const Plan& plan, 
   };
   return std::make_unique<StreamedEngine>(sources.planes, sources.sources.size(), gpus, upload,
                                           options);
+}
+
+std::unique_ptr<Engine> make_engine(const Sources& sources, const Plan& plan, double accuracy,
+                                    const std::vector<int>& gpus) {
+  return make_executor(sources, plan, accuracy, gpus);
+}
+
+std::unique_ptr<Engine> make_engine(const ImageSky& sky, const GridPlan& plan,
+                                    const std::vector<int>& gpus) {
+  return std::make_unique<StreamedEngine>(sky.planes, sky.points, gpus,
+                                          [&](int gpu) { return plan_image(sky, plan, gpu); });
 }
 
 }  // namespace skymodel::cuda

@@ -19,7 +19,7 @@ std::unique_ptr<ChunkSum> plan_direct(const Sources& sources, double accuracy, i
 
 /// A plan's transforms on one GPU, by size and by whether they are in float. A method asks for
 /// one by adding an empty entry, which is filled once the streams' working space is known.
-using Ffts = std::map<std::pair<int, bool>, std::optional<Fft>>;
+using Ffts = std::map<std::pair<int, bool>, std::shared_ptr<const Fft>>;
 
 std::unique_ptr<ChunkSum> plan_delay(const Sources& sources, const Part& part, int gpu, Ffts& ffts);
 

@@ -4,6 +4,7 @@ add_library(skymodel_planner OBJECT
   costs/cpu_costs.cpp
   costs/gpu_costs.cpp
   explain.cpp
+  gpu_trials.cpp
   gpus.cpp
   grid_planner.cpp
   image_plan.cpp

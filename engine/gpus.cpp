@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <numeric>
 #include <set>
 
 #include "core/base/fail.hpp"
@@ -37,6 +38,15 @@ std::vector<int> gpus_named(std::string_view device) {
   return {gpus.begin(), gpus.end()};
 }
 
+/// GPUs are assigned round-robin to the node's ranks, which share them if there are too few.
+std::vector<int> own_among(const std::vector<int>& gpus) {
+  std::vector<int> own;
+  for (std::size_t at = own_rank.index % gpus.size(); at < gpus.size(); at += own_rank.count) {
+    own.push_back(gpus[at]);
+  }
+  return own;
+}
+
 }  // namespace
 
 void validate_device(std::string_view device) {
@@ -55,12 +65,7 @@ std::vector<int> named_gpus(const Options& options) {
     fail(ErrorKind::device, "there is no cuda:{}; the GPUs here are numbered from 0 to {}",
          named.back(), inventory.gpus - 1);
   }
-  // GPUs are assigned round-robin to the node's ranks, which share them if there are too few.
-  std::vector<int> own;
-  for (std::size_t at = own_rank.index % named.size(); at < named.size(); at += own_rank.count) {
-    own.push_back(named[at]);
-  }
-  return own;
+  return own_among(named);
 }
 
 void require_cufft(Method method) {
@@ -76,9 +81,12 @@ void try_each_gpu(const std::function<void(int)>& use, Warnings& warnings) {
   if (inventory.broken) {
     warnings.push_back(warning("gpu-unused", "{}; no GPU is used", inventory.why_unavailable));
   }
-  for (int tried = 0; tried < inventory.gpus; ++tried) {
+  if (inventory.gpus == 0) return;
+  std::vector<int> all(inventory.gpus);
+  std::iota(all.begin(), all.end(), 0);
+  for (const int gpu : own_among(all)) {
     try {
-      return use((own_rank.index + tried) % inventory.gpus);
+      return use(gpu);
     } catch (const Error& error) {
       warnings.push_back(warning("gpu-unused", "{}; that GPU is not used", error.what()));
     }

@@ -23,8 +23,8 @@ std::vector<int> named_gpus(const Options& options);
 /// Throws a device Error unless cuFFT can be loaded.
 void require_cufft(Method method);
 
-/// Calls `use` with each GPU in turn, until it does not throw an Error. A machine that simply has
-/// no GPU earns no warning.
+/// Calls `use` with each of this rank's GPUs in turn, until it does not throw an Error. A machine
+/// that simply has no GPU earns no warning.
 void try_each_gpu(const std::function<void(int)>& use, Warnings& warnings);
 
 }  // namespace skymodel

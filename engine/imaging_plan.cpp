@@ -9,6 +9,7 @@
 #include "cpu/grid/adjoint.hpp"
 #include "cuda/cuda.hpp"
 #include "engine/costs/cost_model.hpp"
+#include "engine/gpu_trials.hpp"
 #include "engine/gpus.hpp"
 #include "engine/options.hpp"
 #include "engine/short_work.hpp"
@@ -71,7 +72,7 @@ ImagingPlan::ImagingPlan(const Image& frame, const Observation& observation, Opt
   if (!names_gpus(options_)) return;
   gpu_ = named_gpus(options_).front();
   require_cufft(Method::grid);
-  cuda::require_known_image(*gpu_);
+  require_passed(adjoint_trial, *gpu_);
 }
 
 std::optional<int> ImagingPlan::gpu_for(const GridDesign& design, std::size_t samples) const {
@@ -81,7 +82,7 @@ std::optional<int> ImagingPlan::gpu_for(const GridDesign& design, std::size_t sa
   std::optional<int> working;
   const auto use = [&](int gpu) {
     if (!cuda::why_no_cufft().empty()) return;
-    cuda::require_known_image(gpu);
+    require_passed(adjoint_trial, gpu);
     working = gpu;
   };
   Warnings ignored;

@@ -5,6 +5,7 @@
 #include "core/base/fail.hpp"
 #include "cuda/cuda.hpp"
 #include "engine/block_planner.hpp"
+#include "engine/gpu_trials.hpp"
 #include "engine/gpus.hpp"
 #include "engine/plan_model.hpp"
 #include "engine/planner.hpp"
@@ -48,7 +49,7 @@ Plan plan_for_gpus(const Sources& sources, const Options& options) {
 PlannedModel on_gpus(const Sources& sources, const Plan& plan, const Options& options,
                      const std::vector<int>& gpus) {
   PlannedModel planned = summary_of(plan, static_cast<int>(gpus.size()));
-  planned.add_part(cuda::checked_engine(sources, plan, options.accuracy, gpus));
+  planned.add_part(checked_engine(sources, plan, options.accuracy, gpus));
   return planned;
 }
 

@@ -10,6 +10,7 @@
 #include "cpu/reference.hpp"
 #include "cuda/cuda.hpp"
 #include "engine/distributed.hpp"
+#include "engine/gpu_trials.hpp"
 #include "engine/gpus.hpp"
 #include "engine/image_predictor.hpp"
 #include "engine/planner.hpp"
@@ -107,7 +108,7 @@ PlannedModel images_on_gpus(const SkyModel& model, const Observation& observatio
   for (const ImagePlan& plan : plans) {
     if (plan.sky.empty()) continue;
     const GridPlan& grid = plan.kept.value();
-    planned.add_part(cuda::checked_engine(plan.sky, grid, gpus));
+    planned.add_part(checked_engine(plan.sky, grid, gpus));
     append_to(planned.explanation.steps,
               {"image: " + explain(grid, plan.name()), "image: every pixel, in double"});
     const GridWork work = plan.grid_work(grid.in_float);

@@ -21,7 +21,7 @@ std::optional<cli::Arguments> parse_on_each(const Communicator& comm, cli::Words
   return has_work && !comm.is_root() ? parse() : arguments;
 }
 
-void run_rank(cli::Words words) {
+int run_rank(cli::Words words) {
   cli::reserve_standard_streams();
   cli::allow_many_open_files();
   Communicator comm;
@@ -35,18 +35,23 @@ void run_rank(cli::Words words) {
   comm.abort = [&] { monitor.fail(cli::Failure::current()); };
   try {
     auto arguments = parse_on_each(comm, words);
-    if (!arguments) return monitor.finish();
+    if (!arguments) {
+      monitor.finish();
+      return 0;
+    }
     arguments->options.compute.progress = std::bind_front(&Monitor::progress, &monitor);
     Ranks ranks(comm);
     cli::Report report = cli::run(*arguments, console, comm.size() > 1 ? ranks : io::one_rank());
     monitor.finish();
-    if (!comm.is_root()) return;
+    if (!comm.is_root()) return 0;
     report.set("ranks", std::int64_t{comm.size()});
     report.line("ranks", "{}", comm.size());
     console.clear_bar();
     cli::print(report, *arguments);
+    return report.status;
   } catch (...) {
     comm.abort();
+    return 1;
   }
 }
 
@@ -54,6 +59,7 @@ void run_rank(cli::Words words) {
 }  // namespace skymodel::mpi
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only if reporting fails.
-  skymodel::mpi::run_rank({argv, static_cast<std::size_t>(argc)});
+  const int status = skymodel::mpi::run_rank({argv, static_cast<std::size_t>(argc)});
   skymodel::cli::allow_exit();
+  return status;
 }

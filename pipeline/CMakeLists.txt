@@ -9,6 +9,8 @@ add_library(skymodel_io STATIC
   file_list.cpp
   files.cpp
   findings.cpp
+  gpu/fallback.cpp
+  gpu/spot_check.cpp
   history/history.cpp
   history/results.cpp
   history/subtraction_history.cpp
@@ -24,6 +26,7 @@ add_library(skymodel_io STATIC
   plans/scratch_file.cpp
   plans/strategy.cpp
   prepare.cpp
+  sampler.cpp
   selection/fields.cpp
   selection/intervals.cpp
   selection/row_choice.cpp

@@ -14,6 +14,7 @@ class BlockObserver {
   virtual ~BlockObserver() = default;
 
   /// The arguments outlive the call of finish(), apart from `uvw`, a sample of the selected rows.
+  /// A job that starts again calls this again.
   virtual void start(const Selection& selection, const SkyModel& sky, std::vector<Triple> uvw) = 0;
 
   /// The block still has the data as they were read.

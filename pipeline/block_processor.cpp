@@ -30,6 +30,8 @@ BlockProcessor::BlockProcessor(Plans& plans, const Selection& selection, Operati
       row_choice_(selection, plans.strategy().cuts_at_horizon),
       combiner_(selection.description, operation, thread_count(options.compute)) {
   if (options.verify_rows > 0) verifier_.emplace(plans, selection, options, progress.components);
+  if (plans.first().on_gpu())
+    spot_check_.emplace(plans, selection, options.compute.accuracy, progress.components);
   const Stopwatch computing;
   if (plans.strategy().predicts_ahead) cache_.emplace(plans, selection, options);
   seconds_ = computing.seconds();
@@ -87,10 +89,12 @@ const Sample* BlockProcessor::predict(const Block& block, const BlockChannels& c
   seconds_ += computing.seconds();
   progress_.finish_cells(rows * channels.count);
   if (verifier_) verifier_->inspect(group.key, request);
+  if (spot_check_) spot_check_->inspect(group.key, request);
   return predicted;
 }
 
 void BlockProcessor::finish(Findings& findings) {
+  if (spot_check_) spot_check_->finish();
   if (verifier_) findings.verification = verifier_->finish();
   findings.seconds_compute += seconds_;
   findings.statistics = combiner_.statistics();

@@ -2,6 +2,7 @@
 
 #include "pipeline/block_observer.hpp"
 #include "pipeline/combiner.hpp"
+#include "pipeline/gpu/spot_check.hpp"
 #include "pipeline/job_progress.hpp"
 #include "pipeline/plans/prediction_cache.hpp"
 #include "pipeline/selection/row_choice.hpp"
@@ -35,6 +36,7 @@ class BlockProcessor {
   Combiner combiner_;
   std::optional<PredictionCache> cache_;
   std::optional<Verifier> verifier_;
+  std::optional<SpotCheck> spot_check_;
 
   std::vector<Baseline> baselines_;
   std::vector<double> times_;

@@ -4,6 +4,7 @@
 #include "core/base/stopwatch.hpp"
 #include "engine/options.hpp"
 #include "io/sky/selection/selection.hpp"
+#include "pipeline/gpu/fallback.hpp"
 #include "pipeline/prepare.hpp"
 
 namespace skymodel::io {
@@ -32,9 +33,11 @@ std::vector<ModelFile> read_at_root(Ranks& ranks, const Paths& models, const Fil
   return files;
 }
 
-Outcome apply(Operation operation, const fs::path& input, const Paths& models,
-              const FileOptions& options, Ranks& ranks, BlockObserver* observer,
-              const ListMember* member) try {
+namespace {
+
+Outcome apply_once(Operation operation, const fs::path& input, const Paths& models,
+                   const FileOptions& options, Ranks& ranks, BlockObserver* observer,
+                   const ListMember* member) try {
   check_options(operation, input, models, options);
   const Stopwatch stopwatch;
   const auto lock = ranks.is_root() ? lock_output(operation, input, models, options) : nullptr;
@@ -82,6 +85,16 @@ Outcome apply(Operation operation, const fs::path& input, const Paths& models,
 } catch (const fs::filesystem_error& error) {
   fail(cause::of_errno(error.code().value()), "{}: {}", error.path1().string(),
        error.code().message());
+}
+
+}  // namespace
+
+Outcome apply(Operation operation, const fs::path& input, const Paths& models,
+              const FileOptions& options, Ranks& ranks, BlockObserver* observer,
+              const ListMember* member) {
+  return with_cpu_fallback(options, [&](const FileOptions& own) {
+    return apply_once(operation, input, models, own, ranks, observer, member);
+  });
 }
 
 SkyModel read_model(const fs::path& path, const ModelOptions& options) {

@@ -8,6 +8,7 @@
 #include "pipeline/block_processor.hpp"
 #include "pipeline/checks/requirements.hpp"
 #include "pipeline/checks/warning_log.hpp"
+#include "pipeline/gpu/fallback.hpp"
 #include "pipeline/prepare.hpp"
 #include "pipeline/selection/typical_uvw.hpp"
 #include "pipeline/stream.hpp"
@@ -104,11 +105,16 @@ class Job {
     warnings_.check();
 
     BlockProcessor processor(plans, selection_, operation_, options_, progress_, observer);
+    GpuWatch watch(ranks_, options_.compute.device, first.on_gpu());
+    const auto process = [&](Block& block) {
+      if (!watch.attempt([&] { processor.process(block); }))
+        block.selected.assign(block.extent.rows, 0);
+    };
     // After a failure, the writer may be waiting for another rank.
     io::stream(
-        source_, [&](Block& block) { processor.process(block); }, *sink_, [&] { ranks_.abort(); },
-        load);
-    processor.finish(findings_);
+        source_, process, *sink_, [&] { ranks_.abort(); }, load);
+    watch.attempt([&] { processor.finish(findings_); });
+    watch.finish();
     // Rows with bad uvw were passed over. Ranks count only their own shares.
     if (ranks_.size() == 1) progress_.report(progress_.total);
     if (observer != nullptr) {

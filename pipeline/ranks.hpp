@@ -47,8 +47,8 @@ class SlabImager {
 /// its own, and mpi/ derives the class for several. Every rank makes each call, in the same order.
 class Ranks {
  public:
-  using Broadcast =
-      std::variant<Paths*, std::vector<ModelFile>*, std::vector<Triple>*, std::vector<Outcome>*>;
+  using Broadcast = std::variant<Paths*, std::vector<ModelFile>*, std::vector<Triple>*,
+                                 std::vector<Outcome>*, Warnings*>;
   using Gathered = std::variant<std::vector<std::string>*, Warnings*, std::vector<Outcome>*>;
   using Reduced = std::variant<std::span<double>, std::span<std::uint8_t>, Findings*>;
 

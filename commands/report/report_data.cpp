@@ -16,6 +16,7 @@ void ReportData::start(const io::Selection& selection, const SkyModel& sky,
                        std::vector<Triple> uvw) {
   constexpr double most_cells = 5e7;
   constexpr std::size_t most_marks = 200;
+  notes.clear();
   row_share_ = std::min(1.0, most_cells / static_cast<double>(selection.cells));
   if (row_share_ < 1)
     notes.push_back(

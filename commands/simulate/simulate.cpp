@@ -16,6 +16,7 @@
 #include "io/visibilities/uvh5/header.hpp"
 #include "pipeline/destination.hpp"
 #include "pipeline/files.hpp"
+#include "pipeline/gpu/fallback.hpp"
 
 namespace skymodel::io {
 namespace {
@@ -178,9 +179,7 @@ Schedule schedule_of(const Simulation& plan, const std::vector<ModelFile>& model
   return schedule;
 }
 
-}  // namespace
-
-Summary simulate(const Simulation& simulation, const FileOptions& options) {
+Summary simulate_once(const Simulation& simulation, const FileOptions& options) {
   const Stopwatch stopwatch;
   validate(simulation);
   skymodel::validate(options.compute);
@@ -215,6 +214,13 @@ Summary simulate(const Simulation& simulation, const FileOptions& options) {
   summary.output = options.output;
   summary.seconds_total = stopwatch.seconds();
   return summary;
+}
+
+}  // namespace
+
+Summary simulate(const Simulation& simulation, const FileOptions& options) {
+  const auto once = [&](const FileOptions& own) { return Outcome{simulate_once(simulation, own)}; };
+  return with_cpu_fallback(options, once).summary;
 }
 
 }  // namespace skymodel::io

@@ -69,7 +69,7 @@ class Delay : public ChunkSum {
   }
 
   void enqueue(const Chunk& chunk, const Stream& stream) const override {
-    const Fft& fft = fft_.value();
+    const Fft& fft = *fft_;
     const int grids = chunk.rows * chunk.planes * layers_.rank;
     for (int first = 0; first < grids; first += fft.capacity()) {
       const DelayJob job = {chunk, layers_, first, std::min(fft.capacity(), grids - first)};
@@ -82,7 +82,7 @@ class Delay : public ChunkSum {
  private:
   SpreadingKernel kernel_;
   DelayView axis_;
-  const std::optional<Fft>& fft_;
+  const std::shared_ptr<const Fft>& fft_;
   LayerView layers_ = {};
   Tables tables_;
 };

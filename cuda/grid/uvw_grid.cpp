@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "cuda/shared_gpu.hpp"
+
 namespace skymodel::cuda {
 namespace {
 
@@ -71,8 +73,10 @@ PairTransform::PairTransform(const GridDesign& design, bool in_float, int gpu)
     : stream_(gpu),
       between_(Buffer::on_gpu(gpu, design.scratch_cells() * cell_bytes(in_float))),
       work_(Buffer::on_gpu(gpu, work_bytes_for(design, in_float))),
-      along_u_(gpu, static_cast<int>(design.fft_sizes[0]), in_float, work_.bytes()),
-      along_v_(gpu, static_cast<int>(design.fft_sizes[1]), in_float, work_.bytes()),
+      along_u_(
+          SharedGpu::of(gpu)->fft(static_cast<int>(design.fft_sizes[0]), in_float, work_.bytes())),
+      along_v_(
+          SharedGpu::of(gpu)->fft(static_cast<int>(design.fft_sizes[1]), in_float, work_.bytes())),
       lines_{in_float, {}, {}, between_.data(), work_.data()} {
   for (const int axis : {0, 1}) {
     const std::vector<double> corrections = design.fft_corrections(axis);
@@ -85,7 +89,7 @@ PairTransform::PairTransform(const GridDesign& design, bool in_float, int gpu)
 }
 
 void PairTransform::transform(Of of, const Step& before, const Step& after) const {
-  const Fft& fft = of == Of::rows ? along_u_ : along_v_;
+  const Fft& fft = of == Of::rows ? *along_u_ : *along_v_;
   const int count = 2 * (of == Of::rows ? lines_.v.sky_half : lines_.u.highest) + 1;
   // Few enough for an int to count their cells, however many times the waves repeat.
   const int most =

@@ -53,8 +53,8 @@ class PairTransform {
   Stream stream_;
   Buffer between_;
   Buffer work_;
-  Fft along_u_;
-  Fft along_v_;
+  std::shared_ptr<const Fft> along_u_;
+  std::shared_ptr<const Fft> along_v_;
   Lines lines_;
   Tables tables_;
 };

@@ -12,7 +12,8 @@ namespace skymodel::cuda {
 /// Throws a device Error that names the call and the GPU, unless `status` is success.
 void check(cudaError_t status, std::string_view call, int gpu);
 
-/// Makes a GPU the thread's current one, and gives the caller's back afterwards.
+/// Makes a GPU the thread's current one. It gives the caller's back afterwards, unless this process
+/// has not started that one: to make a GPU current is to start it, which may lock others out of it.
 class GpuGuard {
  public:
   explicit GpuGuard(int gpu);

@@ -1,5 +1,6 @@
 #include "cuda/runtime/fft.hpp"
 
+#include <algorithm>
 #include <bit>
 
 #include <cufft.h>
@@ -69,12 +70,16 @@ Fft::Fft(int gpu, int size, bool in_float, std::size_t work_bytes)
   // A chunk with fewer grids takes the next plan up, so at most half of the work is wasted.
   constexpr int sizes = 6;
   for (std::size_t most = std::bit_floor(work_bytes / grid_bytes); most > 0; most /= 2) {
-    work_area_offset_ = round_up(most * grid_bytes, alignment);
-    bool fits = true;
-    for (int halvings = 0; fits && halvings < sizes && most >> halvings > 0; ++halvings) {
-      fits = work_area_offset_ + add_plan(static_cast<int>(most >> halvings)) <= work_bytes;
+    const std::size_t all_grids = round_up(most * grid_bytes, alignment);
+    std::size_t work_area = 0;
+    for (int halvings = 0; halvings < sizes && most >> halvings > 0; ++halvings) {
+      work_area = std::max(work_area, add_plan(static_cast<int>(most >> halvings)));
+      if (all_grids + work_area > work_bytes) break;
     }
-    if (fits) return;
+    // Small sizes need no work area, and the grids may then fill the space. cuFFT is still given an
+    // address within it.
+    work_area_offset_ = work_area == 0 ? 0 : all_grids;
+    if (all_grids + work_area <= work_bytes) return;
     plans_.clear();
   }
   fail(ErrorKind::device,
@@ -102,6 +107,7 @@ std::size_t Fft::add_plan(int batch) {
 
 void Fft::enqueue(std::byte* work, int count, const Stream& stream) const {
   const GpuGuard current(gpu_);
+  const std::scoped_lock lock(mutex_);
   const cufftHandle plan = *plans_.lower_bound(count)->second;
   check_fft(library_->cufftSetStream(plan, stream.handle()), "cufftSetStream", gpu_);
   check_fft(library_->cufftSetWorkArea(plan, work + work_area_offset_), "cufftSetWorkArea", gpu_);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <mutex>
 
 #include "cuda/runtime/runtime.hpp"
 
@@ -10,7 +11,7 @@ class Cufft;
 
 /// Inverse transforms of one size, in place and many at a time, by cuFFT. The grids start a
 /// stream's working space and cuFFT's own work area ends it, so the streams can share one set of
-/// plans. Threads must take turns.
+/// plans. Threads may share it.
 class Fft {
  public:
   Fft(int gpu, int size, bool in_float, std::size_t work_bytes);
@@ -30,6 +31,7 @@ class Fft {
   int size_;
   bool in_float_;
   std::size_t work_area_offset_ = 0;
+  mutable std::mutex mutex_;  ///< A plan holds its stream and its work area until it is queued.
   std::map<int, Owned<int>> plans_;  ///< By batch, which is fixed for each plan.
 };
 

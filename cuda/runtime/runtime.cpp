@@ -26,6 +26,30 @@ std::string version_name(int version) {
   return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
 }
 
+/// The runtime lends the driver's functions, so the program need not link the driver.
+template <typename Function>
+Function* from_driver(const char* name) {
+  void* address = nullptr;
+  constexpr unsigned version = 12000;
+  if (cudaGetDriverEntryPointByVersion(name, &address, version, cudaEnableDefault, nullptr) !=
+      cudaSuccess) {
+    forget_error();
+  }
+  return reinterpret_cast<Function*>(address);
+}
+
+/// Whether this process has a context on a GPU. True if the driver will not say.
+bool is_started(int gpu) {
+  static auto* const get_device = from_driver<int(int*, int)>("cuDeviceGet");
+  static auto* const get_state =
+      from_driver<int(int, unsigned*, int*)>("cuDevicePrimaryCtxGetState");
+  int device = 0;
+  unsigned flags = 0;
+  int active = 0;
+  return get_device == nullptr || get_state == nullptr || get_device(&device, gpu) != 0 ||
+         get_state(device, &flags, &active) != 0 || active != 0;
+}
+
 Inventory why_no_gpus(cudaError_t status) {
   forget_error();
   int driver = 0;
@@ -61,8 +85,8 @@ GpuGuard::GpuGuard(int gpu) : gpu_(gpu) {
 }
 
 GpuGuard::~GpuGuard() {
-  // This fails if the caller's GPU is full or taken, which is no concern of work on another.
-  if (previous_ != gpu_ && cudaSetDevice(previous_) != cudaSuccess) forget_error();
+  if (previous_ != gpu_ && is_started(previous_) && cudaSetDevice(previous_) != cudaSuccess)
+    forget_error();
 }
 
 Buffer Buffer::on_gpu(int gpu, std::size_t bytes) {
@@ -179,6 +203,13 @@ std::string describe(int gpu) {
   check(cudaGetDeviceProperties(&properties, gpu), "cudaGetDeviceProperties", gpu);
   return fmt::format("{}, sm_{}{}, {:.1f} GiB", properties.name, properties.major, properties.minor,
                      static_cast<double>(properties.totalGlobalMem) / (1 << 30));
+}
+
+std::string versions() {
+  int driver = 0;
+  if (cudaDriverGetVersion(&driver) != cudaSuccess) forget_error();
+  return fmt::format("built for CUDA {}, with a driver for {}", version_name(CUDART_VERSION),
+                     version_name(driver));
 }
 
 void in_new_stream(int gpu, const std::function<void(void*)>& work) {

@@ -44,6 +44,7 @@ StreamedEngine::StreamedEngine(const StokesPlanes& planes, std::size_t sources,
                                const StreamOptions& options)
     : source_count_(sources), planes_(planes.count) {
   for (const int gpu : gpus) {
+    std::shared_ptr<SharedGpu> shared = SharedGpu::of(gpu);
     // The model goes first, and the streams fit in what it leaves.
     std::unique_ptr<ChunkSum> sum = plan(gpu);
     CorrelationStage stage(planes);
@@ -51,9 +52,9 @@ StreamedEngine::StreamedEngine(const StokesPlanes& planes, std::size_t sources,
     tables.add(stage.mixes, planes.mixes);
     tables.add(stage.feeds, planes.feeds);
     tables.upload(gpu);
-    std::shared_ptr<Workspace> workspace = Workspace::of(gpu, options);
-    sum->fit(workspace->streams.front().work.bytes());
-    gpus_.push_back({gpu, std::move(sum), stage, std::move(tables), std::move(workspace)});
+    Workspace& workspace = shared->workspace(options);
+    sum->fit(workspace.streams.front().work.bytes());
+    gpus_.push_back({gpu, std::move(shared), std::move(sum), stage, std::move(tables), &workspace});
   }
   indivisible_ = gpus_.front().sum->indivisible();
 }

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "core/methods/correlations.hpp"
+#include "cuda/shared_gpu.hpp"
 #include "cuda/streams/chunking.hpp"
-#include "cuda/streams/workspace.hpp"
 #include "cuda/terms/layer_tables.hpp"
 
 namespace skymodel::cuda {
@@ -29,10 +29,11 @@ class StreamedEngine : public Engine {
  private:
   struct Gpu {
     int number;
+    std::shared_ptr<SharedGpu> shared;
     std::unique_ptr<ChunkSum> sum;
     CorrelationStage stage;
     Tables stage_tables;
-    std::shared_ptr<Workspace> workspace;
+    Workspace* workspace;
   };
 
   void apply_on_gpu(const VisibilityBlock& block, Operation operation, void* handle) const;

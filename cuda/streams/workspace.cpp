@@ -1,7 +1,5 @@
 #include "cuda/streams/workspace.hpp"
 
-#include <map>
-
 #include "core/methods/engine.hpp"
 
 namespace skymodel::cuda {
@@ -29,16 +27,6 @@ ChunkStream::ChunkStream(int gpu, std::size_t chunk_bytes)
       samples(Buffer::on_gpu(gpu, chunk_bytes)),
       sums(Buffer::on_gpu(gpu, 2 * chunk_bytes)),
       work(Buffer::on_gpu(gpu, 2 * chunk_bytes)) {}
-
-std::shared_ptr<Workspace> Workspace::of(int gpu, const StreamOptions& options) {
-  static std::mutex registry;
-  static std::map<std::pair<int, StreamOptions>, std::weak_ptr<Workspace>> living;
-  const std::scoped_lock lock(registry);
-  std::weak_ptr<Workspace>& known = living[{gpu, options}];
-  std::shared_ptr<Workspace> workspace = known.lock();
-  if (!workspace) known = workspace = std::make_shared<Workspace>(gpu, options);
-  return workspace;
-}
 
 Workspace::Workspace(int gpu, const StreamOptions& options)
     : multiprocessors(count_multiprocessors(gpu)), caller_ready(gpu) {

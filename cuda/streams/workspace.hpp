@@ -1,7 +1,6 @@
 #pragma once
 
 #include <compare>
-#include <memory>
 #include <mutex>
 #include <vector>
 
@@ -34,10 +33,8 @@ struct ChunkStream : Stream {
 };
 
 /// A GPU's streams. Every plan on the GPU shares them, and callers take turns: one is enough to
-/// keep the GPU busy. They are freed with the last plan.
+/// keep the GPU busy.
 struct Workspace {
-  static std::shared_ptr<Workspace> of(int gpu, const StreamOptions& options);
-
   Workspace(int gpu, const StreamOptions& options);
 
   void drain() const noexcept;

@@ -21,6 +21,8 @@ inline std::size_t plan_bytes(const Problem& problem) {
 
 /// A Predictor, or the slabs that take its place, as a job uses it.
 struct JobPredictor {
+  bool on_gpu() const { return device.starts_with("cuda"); }
+
   std::function<void(const VisibilityBlock&)> predict;
   std::string device;
   Method method;

@@ -22,14 +22,17 @@ string(APPEND filter ":*RefuseABlock*/emulated_*:*PredictorUsesForCuda/emulated_
 if(SKYMODEL_SANITIZE)
   # These are about rounding or sheer size, and sanitized would take many times as long as the rest.
   string(APPEND filter ":*AMillionComponents*:*NearlyCoinciding*:*MoreSourcesThanOneLaunch*"
-                       ":*FloatKernels*/emulated_*:*Accuracy*/emulated_*:*AnyLayout*/emulated_*")
+                       ":*FloatKernels*/emulated_*:*Accuracy*/emulated_*:*AnyLayout*/emulated_*"
+                       ":FailingGpu.*Replaced*:FailingGpu.OfOneRank*")
 endif()
 
 # Objects come before libraries, so the planner in skymodel::io finds the emulated GPUs.
-skymodel_add_test(emulated-cuda SOURCES emulated_methods_test.cpp emulated_test.cpp
+skymodel_add_test(emulated-cuda SOURCES emulated_methods_test.cpp emulated_test.cpp emulated_trust_test.cpp
                   SLOW "*" EXCEPT "${filter}" TOGETHER "*/Equation.*"
                   LIBRARIES skymodel_cuda_tests skymodel_engine_tests skymodel_emulation
                             skymodel_cuda_host skymodel_commands)
+target_compile_definitions(test-emulated-cuda PRIVATE
+                           SKYMODEL_HAS_CASACORE=$<BOOL:${SKYMODEL_CASACORE}>)
 
 add_library(skymodel_gpu_variants OBJECT EXCLUDE_FROM_ALL gpu_variants.cpp)
 target_link_libraries(skymodel_gpu_variants PUBLIC skymodel_test_support skymodel_cuda)

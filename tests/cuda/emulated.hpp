@@ -29,14 +29,12 @@ inline int launches_of(std::string_view name) {
 
 class Emulated : public testing::Test {
  protected:
-  Emulated() {
-    machine = {.gpu_bytes = 3 << 20};  // Far less than the streams would like.
-    record = {};
-  }
+  /// The GPUs have far less memory than the streams would like.
+  Emulated() { emulation::restart({.gpu_bytes = 3 << 20}); }
   ~Emulated() override {
     EXPECT_EQ(emulation::living_resources(), 0);
     EXPECT_EQ(emulation::pending_work(), 0);
-    machine = {};
+    emulation::restart();
   }
 
   Predictor plan(const Options& options) const {

@@ -42,6 +42,9 @@ TEST_F(Emulated, AGridIsTabulatedOnceAndLeavesOnlyTheLongRows) {
     EXPECT_EQ(launches_of("MaskingJob"), chunks);
   }
   EXPECT_THAT(error_from([&] { plan({"cuda", Method::grid}); }), HasSubstr("needs typical uvw"));
+}
+
+TEST_F(Emulated, AGridIsTriedFirst) {
   machine.gpu_with_faulty_fft = 0;
   EXPECT_THAT(error_from([&] {
                 plan({.device = "cuda", .method = Method::grid, .typical_uvw = {{1, 1, 1}}});

@@ -9,7 +9,7 @@ namespace {
 auto as_users_get(Method method) {
   return [=](const Problem& problem, double accuracy) {
     // Kept, or pinning memory for each of hundreds of plans would be most of the run.
-    static const auto streams = cuda::Workspace::of(0, {});
+    static const auto ready = cuda::keep_gpus_ready();
     return on_gpus(problem, method, accuracy, {0}, {});
   };
 }

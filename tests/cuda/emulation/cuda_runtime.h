@@ -15,7 +15,7 @@
 // The language.
 
 #define __device__
-#define __global__
+#define __global__ __attribute__((abi_tag("kernel")))  // So that a test can count them.
 #define __launch_bounds__(...)
 #define __shared__  // Only the `extern` kind, which launch.cuh declares and threads.cpp defines.
 
@@ -79,6 +79,7 @@ enum cudaError_t {
   cudaErrorInvalidDevice,
   cudaErrorInvalidResourceHandle,
   cudaErrorLaunchFailure,
+  cudaErrorDevicesUnavailable,
 };
 enum cudaDeviceAttr { cudaDevAttrMultiProcessorCount };
 enum cudaMemcpyKind { cudaMemcpyDefault };
@@ -89,6 +90,7 @@ enum cudaMemoryType {
   cudaMemoryTypeManaged,
 };
 inline constexpr unsigned cudaHostAllocPortable = 1;
+inline constexpr unsigned cudaEnableDefault = 0;
 inline constexpr unsigned cudaStreamNonBlocking = 1;
 inline constexpr unsigned cudaEventBlockingSync = 1;
 inline constexpr unsigned cudaEventDisableTiming = 2;
@@ -110,6 +112,8 @@ struct cudaPointerAttributes {
 
 const char* cudaGetErrorString(cudaError_t status);
 cudaError_t cudaDriverGetVersion(int* version);
+cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** address, unsigned version,
+                                             unsigned long long flags, void* result);
 cudaError_t cudaGetDeviceCount(int* count);
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int gpu);
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int gpu);
@@ -140,14 +144,16 @@ cudaError_t cudaMemcpy2DAsync(void* to, std::size_t to_pitch, const void* from,
                               cudaMemcpyKind kind, cudaStream_t stream);
 
 cudaError_t emulated_launch(std::function<void()> thread, dim3 blocks, dim3 threads,
-                            std::size_t shared_bytes, cudaStream_t stream, const char* job);
+                            std::size_t shared_bytes, cudaStream_t stream, const char* job,
+                            void* kernel = nullptr);
 
 template <typename Job>
 cudaError_t cudaLaunchKernel(void (*kernel)(Job), dim3 blocks, dim3 threads, void** arguments,
                              std::size_t shared_bytes, cudaStream_t stream) {
   static_assert(sizeof(Job) <= 4096 && std::is_trivially_copyable_v<Job>);
   return emulated_launch([kernel, job = *static_cast<Job*>(*arguments)] { kernel(job); }, blocks,
-                         threads, shared_bytes, stream, typeid(Job).name());
+                         threads, shared_bytes, stream, typeid(Job).name(),
+                         reinterpret_cast<void*>(kernel));
 }
 
 // NOLINTEND(bugprone-reserved-identifier, modernize-avoid-c-arrays)

@@ -1,5 +1,5 @@
 // FFTW stands in for cuFFT, as work that is queued in the plan's stream. Each grid passes through
-// the work area, which is as large as cuFFT's usually is when it needs one.
+// the work area, which is as large as cuFFT's usually is. As there, some sizes need none.
 
 #include <cstring>
 #include <map>
@@ -19,6 +19,11 @@ namespace {
 struct FftPlan {
   std::size_t grid_bytes() const {
     return size * (type == CUFFT_C2C ? sizeof(cufftComplex) : sizeof(cufftDoubleComplex));
+  }
+
+  std::size_t work_bytes() const {
+    return std::has_single_bit(static_cast<unsigned>(size)) && size <= 4096 ? 0
+                                                                            : batch * grid_bytes();
   }
 
   int gpu = 0;
@@ -56,9 +61,10 @@ void transform(const FftPlan& plan, const std::byte* in, std::byte* out) {
   cpu::AlignedArray<Real> before(2 * plan.size);
   cpu::AlignedArray<Real> after(2 * plan.size);
   const std::size_t bytes = plan.grid_bytes();
-  std::memcpy(plan.work_area, in, plan.batch * bytes);
+  if (plan.work_bytes() > 0)
+    in = static_cast<std::byte*>(std::memcpy(plan.work_area, in, plan.work_bytes()));
   for (int grid = 0; grid < plan.batch; ++grid) {
-    std::memcpy(before.data(), static_cast<std::byte*>(plan.work_area) + grid * bytes, bytes);
+    std::memcpy(before.data(), in + grid * bytes, bytes);
     fft(before.data(), after.data());
     const bool faulty = plan.gpu == machine.gpu_with_faulty_fft;
     std::memcpy(out + grid * bytes, faulty ? before.data() : after.data(), bytes);
@@ -68,7 +74,7 @@ void transform(const FftPlan& plan, const std::byte* in, std::byte* out) {
 template <typename Real>
 bool enqueue_transform(cufftHandle handle, const FftPlan& plan, void* in, void* out,
                        int direction) {
-  if (plan.work_area == nullptr || direction != CUFFT_INVERSE ||
+  if (!is_on_gpu(plan.work_area) || direction != CUFFT_INVERSE ||
       plan.grid_bytes() != 2 * sizeof(Real) * plan.size) {
     return false;
   }
@@ -113,7 +119,8 @@ cufftResult cufftMakePlan1d(cufftHandle plan, int size, cufftType type, int batc
                             std::size_t* work_bytes) {
   return emulation::with_plan(plan, [&](emulation::FftPlan& own) {
     own = {own.gpu, own.allocates, size, type, batch};
-    *work_bytes = batch * own.grid_bytes();
+    *work_bytes = own.work_bytes();
+    ++emulation::record.fft_plans_made;
     return !own.allocates && size > 0 && batch > 0;
   });
 }

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <map>
+#include <set>
 #include <string>
 
 // CUDA on the host, for tests. It is as awkward as a real GPU is allowed to be:
@@ -9,6 +11,7 @@
 //  - Streams are queues that run late, interleaved in a shuffled order that only events constrain.
 //  - New memory, shared memory included, holds NaN, and an allocation ends at a forbidden page.
 //  - A GPU's memory can be touched only by that GPU's own kernels and copies.
+//  - To make a GPU current, or to use it, opens a context there. A GPU may be in exclusive mode.
 //  - Launch limits are enforced, and nothing waits implicitly, not even cudaFree.
 
 namespace skymodel::emulation {
@@ -20,9 +23,14 @@ struct Machine {
   int driver_version = 13000;  ///< 0: no driver.
   bool has_cufft = true;
   int multiprocessors = 2;
+  /// One bit for each GPU: those where this process has a context, and those in exclusive mode
+  /// where another process has.
+  unsigned contexts = 0;
+  unsigned taken_by_others = 0;
 
   /// Makes the call fail that brings Record::calls to this. Releases do not count.
   long failing_call = 0;
+  bool crashed = false;  ///< Makes all such calls fail.
   /// The GPU whose __sincosf gives the sine the wrong sign.
   int miscalculating_gpu = -1;
   int gpu_with_faulty_fft = -1;
@@ -44,10 +52,15 @@ struct Record {
   unsigned gpus_launched_on = 0;      ///< One bit for each.
   /// By the mangled type of the kernel's argument, or "cuFFT".
   std::map<std::string, int> launches = {};
+  std::set<void*> kernels = {};  ///< That have been launched.
+  std::size_t fft_plans_made = 0;
 };
 
 extern Machine machine;
 extern Record record;
+
+/// Starts afresh, as a new process would. No plan may exist.
+void restart(const Machine& fresh = {});
 
 /// Allocations, streams, events and cuFFT's plans.
 std::size_t living_resources();

@@ -12,6 +12,9 @@ cudaError_t call(const std::function<cudaError_t()>& body, const char* name = __
 /// Only within a call.
 cudaError_t enqueue_work(cudaStream_t stream, std::function<void()> work);
 
+/// The current one.
+bool is_on_gpu(const void* address);
+
 std::size_t living_fft_plans();
 
 }  // namespace skymodel::emulation

@@ -5,6 +5,7 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -42,6 +43,7 @@ Record record;
 namespace {
 
 std::mutex mutex;
+std::mutex context_mutex;
 std::mt19937 shuffler;
 Memory memory;
 std::vector<std::unique_ptr<CUstream_st>> streams;
@@ -102,6 +104,24 @@ cudaError_t enqueue_copy(void* to, std::size_t to_pitch, const void* from, std::
                  }});
 }
 
+cudaError_t open_context(int gpu) {
+  const std::scoped_lock lock(context_mutex);
+  if ((machine.taken_by_others >> gpu & 1) != 0) return cudaErrorDevicesUnavailable;
+  machine.contexts |= 1U << gpu;
+  return cudaSuccess;
+}
+
+int get_device(int* device, int gpu) {
+  *device = gpu;
+  return 0;
+}
+
+int get_context_state(int device, unsigned* /*flags*/, int* active) {
+  const std::scoped_lock lock(context_mutex);
+  *active = static_cast<int>(machine.contexts >> device & 1);
+  return 0;
+}
+
 cudaError_t release(void* address) {
   const std::scoped_lock lock(mutex);
   return memory.release(address) ? cudaSuccess : cudaErrorInvalidValue;
@@ -117,13 +137,26 @@ bool within(dim3 size, dim3 most) {
 cudaError_t call(const std::function<cudaError_t()>& body, const char* name) {
   const std::scoped_lock lock(mutex);
   ++record.calls;
-  if (record.calls != machine.failing_call) return body();
+  if (std::string_view(name) != "cudaGetDeviceCount") {
+    if (const cudaError_t status = open_context(current_gpu); status != cudaSuccess) return status;
+  }
+  if (record.calls != machine.failing_call && !machine.crashed) return body();
   record.failed_call = name;
   return record.failed_call.ends_with("lloc") ? cudaErrorMemoryAllocation : cudaErrorLaunchFailure;
 }
 
 cudaError_t enqueue_work(cudaStream_t stream, std::function<void()> work) {
   return enqueue(stream, {std::move(work)});
+}
+
+bool is_on_gpu(const void* address) {
+  return owner_of(address) == current_gpu;
+}
+
+void restart(const Machine& fresh) {
+  machine = fresh;
+  record = {};
+  current_gpu = 0;
 }
 
 std::size_t living_resources() {
@@ -143,6 +176,7 @@ using namespace skymodel::emulation;
 
 const char* cudaGetErrorString(cudaError_t status) {
   if (status == cudaErrorMemoryAllocation) return "out of memory";
+  if (status == cudaErrorDevicesUnavailable) return "the device is busy or unavailable";
   if (status == cudaErrorInvalidConfiguration) return "invalid configuration argument";
   return status == cudaErrorLaunchFailure ? "unspecified launch failure" : "invalid argument";
 }
@@ -150,6 +184,15 @@ const char* cudaGetErrorString(cudaError_t status) {
 cudaError_t cudaDriverGetVersion(int* version) {
   *version = machine.driver_version;
   return cudaSuccess;
+}
+
+cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** address, unsigned /*version*/,
+                                             unsigned long long /*flags*/, void* /*result*/) {
+  const std::map<std::string_view, void*> functions = {
+      {"cuDeviceGet", reinterpret_cast<void*>(get_device)},
+      {"cuDevicePrimaryCtxGetState", reinterpret_cast<void*>(get_context_state)}};
+  *address = functions.at(name);
+  return open_context(current_gpu);
 }
 
 cudaError_t cudaGetDeviceCount(int* count) {
@@ -182,8 +225,9 @@ cudaError_t cudaGetDevice(int* gpu) {
 
 cudaError_t cudaSetDevice(int gpu) {
   if (gpu < 0 || gpu >= machine.gpus) return cudaErrorInvalidDevice;
-  current_gpu = gpu;
-  return cudaSuccess;
+  const cudaError_t status = open_context(gpu);
+  if (status == cudaSuccess) current_gpu = gpu;
+  return status;
 }
 
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
@@ -300,13 +344,15 @@ cudaError_t cudaMemcpy2DAsync(void* to, std::size_t to_pitch, const void* from,
 }
 
 cudaError_t emulated_launch(std::function<void()> thread, dim3 blocks, dim3 threads,
-                            std::size_t shared_bytes, cudaStream_t stream, const char* job) {
+                            std::size_t shared_bytes, cudaStream_t stream, const char* job,
+                            void* kernel) {
   const auto body = [&] {
     if (!within(blocks, {0x7fffffff, 65535, 65535}) || !within(threads, {1024, 1024, 64}) ||
         threads.x * threads.y * threads.z > most_threads || shared_bytes > most_shared_bytes) {
       return cudaErrorInvalidConfiguration;
     }
     ++record.launches[job];
+    if (kernel != nullptr) record.kernels.insert(kernel);
     if (shared_bytes > 0)
       record.most_tiles = std::max(record.most_tiles, blocks.x * blocks.y * blocks.z);
     record.gpus_launched_on |= 1U << current_gpu;
