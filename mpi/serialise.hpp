@@ -10,6 +10,7 @@
 #include "io/visibilities/visibility_file.hpp"
 #include "mpi/collectives.hpp"
 #include "pipeline/findings.hpp"
+#include "pipeline/plans/row_survey.hpp"
 
 // How the pipeline's types travel between ranks.
 
@@ -56,6 +57,7 @@ SKYMODEL_SERIALISE(Summary, output, rows, components, terms, flux, device, metho
                    flux_left_out, below_horizon, data_column, output_column, plan, estimate,
                    samples, warning_codes, models, chi_squared, skipped)
 SKYMODEL_SERIALISE(Outcome, summary, statistics, input)
+SKYMODEL_SERIALISE(RowSurvey, counts, typical_uvw, rotated_uvw)
 SKYMODEL_SERIALISE(HorizonRecord, has_set, ever_seen)
 SKYMODEL_SERIALISE(Verification, powers, samples, rounding)
 SKYMODEL_SERIALISE(Findings, devices, computing, estimate, statistics, horizon, verification)

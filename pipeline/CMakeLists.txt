@@ -21,10 +21,13 @@ add_library(skymodel_io STATIC
   library/memory_model.cpp
   library/reader.cpp
   plans/apparent_sky.cpp
+  plans/mosaic.cpp
   plans/plans.cpp
   plans/prediction_cache.cpp
+  plans/row_survey.cpp
   plans/scratch_file.cpp
   plans/strategy.cpp
+  plans/sum_store.cpp
   prepare.cpp
   sampler.cpp
   selection/fields.cpp

@@ -33,7 +33,7 @@ BlockProcessor::BlockProcessor(Plans& plans, const Selection& selection, Operati
   if (plans.first().on_gpu())
     spot_check_.emplace(plans, selection, options.compute.accuracy, progress.components);
   const Stopwatch computing;
-  if (plans.strategy().predicts_ahead) cache_.emplace(plans, selection, options);
+  if (plans.strategy().has_cache()) cache_.emplace(plans, selection, options, progress);
   seconds_ = computing.seconds();
 }
 
@@ -84,7 +84,7 @@ const Sample* BlockProcessor::predict(const Block& block, const BlockChannels& c
   } else {
     VisibilityBlock in_plan = request;
     in_plan.first_channel += plans_.place_of(group.key.setup).channels.first;
-    plans_.plan_for(group.key, rows)->predict(in_plan);
+    plans_.predict(group.key, in_plan);
   }
   seconds_ += computing.seconds();
   progress_.finish_cells(rows * channels.count);

@@ -22,7 +22,7 @@ Load load_of(Plans& plans, int threads) {
   const JobPredictor& plan = plans.first();
   const Strategy& strategy = plans.strategy();
   // These put much of their work into a few of the blocks.
-  const bool uneven = plan.method == Method::grid || strategy.large_grid || strategy.predicts_ahead;
+  const bool uneven = plan.method == Method::grid || strategy.large_grid || strategy.has_cache();
   const auto channels = static_cast<double>(plans.groups().front().channels);
   const bool quick = plan.explanation.seconds_per_row * threads < most_seconds_per_cell * channels;
   return plan.device == "cpu" && quick && !uneven ? Load::light : Load::heavy;
@@ -69,13 +69,12 @@ class Job {
     options.memory = options_.memory;
     progress_ = {options.progress, static_cast<double>(summary_.components), summary_.terms};
     if (options.progress) options.progress = [this](double it, double) { progress_.report(it); };
-    const auto strategy = Strategy::choose(model_.sky, selection_, options, 1.0 / ranks_.size(),
-                                           model_.cuts_at_horizon);
-    if (strategy.may_grid) options.typical_uvw = sample_uvw(strategy.large_grid);
-
-    Plans& plans = plans_.emplace(model_.sky, selection_, std::move(options), warn_, strategy);
-    plans.start(strategy.predicts_ahead ? ranks_.slab_planner(plans.problems())
-                                        : MakeJobPredictor());
+    Strategy strategy =
+        Strategy::choose(model_.sky, selection_, options, model_.cuts_at_horizon, ranks_);
+    Plans& plans =
+        plans_.emplace(model_.sky, selection_, std::move(options), warn_, std::move(strategy));
+    plans.start(plans.strategy().may_use_slabs ? ranks_.slab_planner(plans.problems())
+                                               : MakeJobPredictor());
     findings_.devices = {plans.first().device};
     findings_.seconds_compute = planning.seconds();
     summary_.method = plans.first().method;
@@ -98,7 +97,7 @@ class Job {
     source_.prefer_blocks_of(load == Load::light
                                  ? cached_memory
                                  : plans.strategy().block_memory(options_.memory, first));
-    if (observer != nullptr) observer->start(selection_, model_.sky, sample_uvw(true));
+    if (observer != nullptr) observer->start(selection_, model_.sky, sample_uvw());
     const double seconds_per_cell =
         first.explanation.seconds_per_row / static_cast<double>(plans.groups().front().channels);
     sink_ = output_.start({std::move(model_.history), selection_, seconds_per_cell});
@@ -161,9 +160,9 @@ class Job {
   }
 
   /// Only the root surveys the file for it.
-  std::vector<Triple> sample_uvw(bool extremes) {
+  std::vector<Triple> sample_uvw() {
     std::vector<Triple> uvw;
-    if (ranks_.is_root()) uvw = typical_uvw(selection_, extremes);
+    if (ranks_.is_root()) uvw = typical_uvw(selection_, true);
     ranks_.broadcast(&uvw);
     return uvw;
   }

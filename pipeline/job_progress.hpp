@@ -8,15 +8,19 @@ namespace skymodel::io {
 
 /// Turns the progress of each call to a plan into that of the whole job.
 struct JobProgress {
-  /// `terms` are those of the call so far. A prediction cache runs ahead of the blocks, and may
-  /// predict more than they need.
+  /// `terms` are those of the call so far.
   void report(double terms) {
-    reported = std::clamp(done + terms, reported, total);
+    reported = std::clamp(done + ahead + terms, reported, total);
     if (listener) listener(reported, total);
   }
 
+  /// A prediction cache runs ahead of the blocks, and may predict more than they need.
+  void run_ahead(std::size_t cells) { ahead += static_cast<double>(cells) * components; }
+
   void finish_cells(std::size_t cells) {
-    done += static_cast<double>(cells) * components;
+    const double terms = static_cast<double>(cells) * components;
+    done += terms;
+    ahead -= std::min(ahead, terms);
     report(0);
   }
 
@@ -24,6 +28,7 @@ struct JobProgress {
   double components = 0;
   double total = 0;
   double done = 0;
+  double ahead = 0;
   double reported = 0;
 };
 

@@ -17,6 +17,8 @@ class ImagingPlan;
 
 namespace io {
 
+struct RowSurvey;
+
 /// What is known of a job when its output is started.
 struct OutputRequest {
   std::vector<std::string> history;  ///< The lines to add.
@@ -47,7 +49,7 @@ class SlabImager {
 /// its own, and mpi/ derives the class for several. Every rank makes each call, in the same order.
 class Ranks {
  public:
-  using Broadcast = std::variant<Paths*, std::vector<ModelFile>*, std::vector<Triple>*,
+  using Broadcast = std::variant<Paths*, std::vector<ModelFile>*, std::vector<Triple>*, RowSurvey*,
                                  std::vector<Outcome>*, Warnings*>;
   using Gathered = std::variant<std::vector<std::string>*, Warnings*, std::vector<Outcome>*>;
   using Reduced = std::variant<std::span<double>, std::span<std::uint8_t>, Findings*>;

@@ -42,6 +42,11 @@ class UvdataSource : public io::BlockSource {
     surveyed_->survey(visit);
   }
 
+  void survey_part(IndexRange rows,
+                   const std::function<void(const io::RowLabel&)>& visit) override {
+    surveyed_->survey_part(rows, visit);
+  }
+
   bool read(io::Block& block) override {
     if (next_.setup == description().setups.size()) return false;
     const io::SpectralSetup& setup = description().setups[next_.setup];

@@ -65,7 +65,11 @@ class NoiseSource : public BlockSource {
   const Description& description() const override { return description_; }
 
   void survey(const std::function<void(const RowLabel&)>& visit) override {
-    for (std::size_t row = 0; row < schedule_.rows(); ++row) visit(label_of(row));
+    survey_part({0, schedule_.rows()}, visit);
+  }
+
+  void survey_part(IndexRange rows, const std::function<void(const RowLabel&)>& visit) override {
+    for (std::size_t row = rows.first; row < rows.end(); ++row) visit(label_of(row));
   }
 
   bool read(Block& block) override {

@@ -12,10 +12,10 @@ struct JobMemory {
   std::size_t for_each_plan(std::size_t plans = 1) const { return total / 4 * 3 / plans; }
   /// For the copies of the model that cached plans hold.
   std::size_t plan_cache() const { return total / 4; }
-  /// For visibilities that are predicted ahead of their blocks.
+  /// For visibilities that are kept for later blocks.
   std::size_t prediction_cache() const { return total / 4 / 4 * 3; }
-  /// The most of that for its list of the rows.
-  std::size_t row_list() const { return prediction_cache() / 2; }
+  /// The most rows that a rank may predict all at once, from slabs. Their keys stay in memory.
+  std::size_t slab_rows() const { return prediction_cache() / 80; }
   /// What plans and any prediction cache leave for the blocks in flight.
   std::size_t blocks(bool with_prediction_cache = false) const {
     return total - for_each_plan() - (with_prediction_cache ? prediction_cache() : 0);

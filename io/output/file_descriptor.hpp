@@ -14,6 +14,7 @@ namespace skymodel::io {
 class FileDescriptor {
  public:
   FileDescriptor() = default;
+  explicit FileDescriptor(int value) : value_(value) {}
   FileDescriptor(const std::filesystem::path& path, int flags)
       : value_(::open(path.c_str(), flags | O_CLOEXEC, 0666)) {}
   FileDescriptor(FileDescriptor&& other) noexcept : value_(std::exchange(other.value_, -1)) {}

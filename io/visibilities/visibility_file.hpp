@@ -130,6 +130,8 @@ struct RowLabel {
   std::array<double, 3> uvw = {};  ///< In metres.
   std::int32_t antenna1 = 0, antenna2 = 0;
   double interval = NAN;  ///< In seconds.
+  /// As in Block.
+  double sidereal_time = NAN, centre_ra = NAN, centre_dec = NAN;
 };
 
 /// Samples, flags and weights are [row][channel][correlation].
@@ -142,6 +144,9 @@ struct Block {
   void clear_labels();
   void add_label(const RowLabel& label);
   RowLabel label(std::size_t row) const {
+    const auto entry = [&](const std::vector<double>& list) {
+      return list.empty() ? NAN : list[row];
+    };
     return {field[row],
             extent.setup,
             time[row],
@@ -149,7 +154,10 @@ struct Block {
             {uvw[3 * row], uvw[3 * row + 1], uvw[3 * row + 2]},
             antenna1[row],
             antenna2[row],
-            interval[row]};
+            interval[row],
+            entry(sidereal_time),
+            entry(centre_ra),
+            entry(centre_dec)};
   }
 
   Extent extent;
@@ -212,6 +220,14 @@ class BlockSource {
   /// The same for a visitor that ignores RowLabel::uvw, which may be slow to read.
   virtual void survey_without_uvw(const std::function<void(const RowLabel&)>& visit) {
     survey(visit);
+  }
+  /// Visits only some of the rows. Another thread may be reading meanwhile.
+  virtual void survey_part(IndexRange rows, const std::function<void(const RowLabel&)>& visit) {
+    std::size_t row = 0;
+    survey([&](const RowLabel& label) {
+      if (row >= rows.first && row < rows.end()) visit(label);
+      row += 1;
+    });
   }
   /// Description::antennas, even of a set that was not opened `with_antennas`.
   virtual std::vector<Antenna> read_antennas() const { return description().antennas; }

@@ -13,10 +13,13 @@ struct Problem {
 };
 
 /// About what a plan holds, apart from any grid.
-inline std::size_t plan_bytes(const Problem& problem) {
+inline std::size_t plan_bytes(const SkyModel& model, std::size_t channels) {
   constexpr std::size_t overhead = 16 << 10;
-  return overhead + 256 * problem.model.components.size() +
-         32 * problem.observation.frequencies.size();
+  return overhead + 256 * model.components.size() + 32 * channels;
+}
+
+inline std::size_t plan_bytes(const Problem& problem) {
+  return plan_bytes(problem.model, problem.observation.frequencies.size());
 }
 
 /// A Predictor, or the slabs that take its place, as a job uses it.

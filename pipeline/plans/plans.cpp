@@ -1,11 +1,15 @@
 #include "pipeline/plans/plans.hpp"
 
 #include <algorithm>
+#include <numbers>
+#include <numeric>
 
 #include <fmt/format.h>
 
 #include "core/base/memory_budget.hpp"
+#include "engine/options.hpp"
 #include "pipeline/checks/warning_log.hpp"
+#include "pipeline/selection/row_choice.hpp"
 
 namespace skymodel::io {
 namespace {
@@ -30,7 +34,28 @@ JobPredictor plain_predictor(const Problem& problem) {
           warnings_from(it->warning_codes(), it->warnings())};
 }
 
+/// A few, at a step that cannot fall in with the order of the rows.
+std::vector<RowLabel> some_rows(const Selection& selection) {
+  std::array<std::size_t, 4> wanted = {};
+  for (std::size_t index = 0; index < wanted.size(); ++index) {
+    const double place = std::fmod(0.1 + static_cast<double>(index) * std::numbers::phi, 1.0);
+    wanted[index] = static_cast<std::size_t>(place * static_cast<double>(selection.rows));
+  }
+  std::vector<RowLabel> rows;
+  std::size_t seen = 0;
+  selection.visit_rows([&](const RowLabel& row, std::size_t number) {
+    if (std::ranges::count(wanted, seen++) > 0 && !fault_of(row, number, selection))
+      rows.push_back(row);
+  });
+  return rows;
+}
+
 }  // namespace
+
+PlanKey plan_key_of(const RowLabel& row, std::size_t setup, const Selection& selection) {
+  if (!is_drifting(selection.description.fields[row.field])) return {row.field, setup};
+  return {row.field, setup, Instant{row.time, row.sidereal_time, row.centre_ra, row.centre_dec}};
+}
 
 std::vector<Antenna> antennas_of_rows(const Description& file) {
   std::vector<Antenna> antennas = file.antennas;
@@ -39,29 +64,36 @@ std::vector<Antenna> antennas_of_rows(const Description& file) {
 }
 
 Plans::Plans(const SkyModel& model, const Selection& selection, Options options, Warn warn,
-             const Strategy& strategy)
+             Strategy strategy)
     : model_(model),
       selection_(selection),
       options_(std::move(options)),
       warn_(std::move(warn)),
-      strategy_(strategy),
+      strategy_(std::move(strategy)),
       parameters_(parameters_of(model)),
       antennas_(antennas_for(model, selection.description)),
       cache_(cache_capacity(selection, options_.memory)) {
   group_setups();
-  if (strategy.cuts_at_horizon) horizon_.emplace(model, selection);
+  if (strategy_.cuts_at_horizon) horizon_.emplace(model, selection);
 }
 
 void Plans::group_setups() {
   places_.resize(selection_.setups.size());
-  for (std::size_t setup = 0; setup < places_.size(); ++setup) {
+  std::vector<std::size_t> order(places_.size());
+  std::iota(order.begin(), order.end(), 0);
+  // So that windows which adjoin make one run of channels.
+  const auto frequencies_of = [&](std::size_t setup) -> const std::vector<double>& {
+    return selection_.description.setups[setup].frequencies;
+  };
+  if (strategy_.joins_setups) std::ranges::stable_sort(order, {}, frequencies_of);
+  for (const std::size_t setup : order) {
     const SetupSelection& selected = selection_.setups[setup];
     if (selected.rows == 0) continue;
     const auto takes_it = [&](const SetupGroup& it) {
       return correlations(it.setups.front()) == correlations(setup) &&
              it.channels + selected.channels <= limits::channels;
     };
-    auto group = strategy_.large_grid ? std::ranges::find_if(groups_, takes_it) : groups_.end();
+    auto group = strategy_.joins_setups ? std::ranges::find_if(groups_, takes_it) : groups_.end();
     if (group == groups_.end()) group = groups_.emplace(group);
     places_[setup] = {static_cast<std::size_t>(group - groups_.begin()),
                       {group->channels, selected.channels}};
@@ -79,7 +111,7 @@ StokesPlanes Plans::stokes_planes(std::size_t setup) const {
 }
 
 std::vector<Correlation> Plans::correlations(std::size_t setup) const {
-  if (!strategy_.predicts_ahead) return selection_.description.setups[setup].correlations;
+  if (!strategy_.has_cache()) return selection_.description.setups[setup].correlations;
   const StokesPlanes planes = stokes_planes(setup);
   std::vector<Correlation> stokes(std::max(planes.count, 1));
   for (std::size_t plane = 0; plane < stokes.size(); ++plane) {
@@ -88,23 +120,25 @@ std::vector<Correlation> Plans::correlations(std::size_t setup) const {
   return stokes;
 }
 
+std::vector<double> Plans::across(const std::vector<std::size_t>& setups,
+                                  std::vector<double> SpectralSetup::*list) const {
+  std::vector<double> all;
+  for (const std::size_t setup : setups) {
+    std::ranges::copy(selection_.selected(setup, list), std::back_inserter(all));
+  }
+  return all;
+}
+
 /// A drifting key without an instant stands for the whole model, before any time is known.
 std::pair<const SkyModel&, Observation> Plans::sky_for(const PlanKey& key,
                                                        const std::vector<std::size_t>& setups) {
   const Description& file = selection_.description;
   const Field& field = file.fields[key.field];
-  const auto across_setups = [&](std::vector<double> SpectralSetup::*list) {
-    std::vector<double> all;
-    for (const std::size_t setup : setups) {
-      std::ranges::copy(selection_.selected(setup, list), std::back_inserter(all));
-    }
-    return all;
-  };
-  Observation observation = {field.centre, across_setups(&SpectralSetup::frequencies),
+  Observation observation = {field.centre, across(setups, &SpectralSetup::frequencies),
                              file.setups[key.setup].correlations, selection_.convention};
   observation.antennas = antennas_;
   if (selection_.smearing.bandwidth)
-    observation.channel_widths = across_setups(&SpectralSetup::widths);
+    observation.channel_widths = across(setups, &SpectralSetup::widths);
   if (!is_drifting(field)) return {model_, std::move(observation)};
 
   observation.tracking =
@@ -117,36 +151,46 @@ std::pair<const SkyModel&, Observation> Plans::sky_for(const PlanKey& key,
   return {seen, std::move(observation)};
 }
 
+/// `rows` are those of the call, which are all that an instant can expect.
 Options Plans::options_for(const PlanKey& key, std::size_t rows) const {
   const SetupGroup& group = group_of(key);
+  const Mosaic* const mosaic = strategy_.mosaic.get();
+  const std::size_t fields = key.shared ? 1 : selection_.fields.size();
   Options options = options_;
-  // The first plan chooses the device for all, so it counts the whole job in its own rows.
-  options.expected_rows = selection_.cells / group.channels;
-  if (!first_.device.empty()) {
-    options.device = first_.device;
-    options.expected_rows =
-        key.instant ? rows : group.cells / group.channels / selection_.fields.size();
-  }
+  if (!first_.device.empty()) options.device = first_.device;
   if (key.instant) {
-    options.typical_uvw.clear();
+    options.expected_rows = rows;
   } else {
+    // The first plan chooses the device for all, so it counts the whole job in its own rows.
+    const std::size_t all =
+        (first_.device.empty() ? selection_.cells : group.cells / fields) / group.channels;
     options.expected_rows = static_cast<std::size_t>(
-        std::ceil(strategy_.share_of_rows * static_cast<double>(options.expected_rows)));
+        std::ceil(strategy_.share_of_rows * strategy_.sums_per_cell * static_cast<double>(all)));
+    // No grid outlasts an instant, so the plan that stands for them all should have none.
+    if (!is_drifting(selection_.description.fields[key.field]) || options.method == Method::grid)
+      options.typical_uvw =
+          key.shared ? strategy_.survey.rotated_uvw : strategy_.survey.typical_uvw;
   }
+  if (mosaic != nullptr) options.accuracy = mosaic->accuracy();
+  const std::size_t parts = mosaic != nullptr && mosaic->has_rest() ? 2 : 1;
   options.memory = JobMemory{options_.memory}.for_each_plan(
-      strategy_.large_grid ? 1 : groups_.size() * selection_.fields.size());
+      strategy_.large_grid ? 1 : groups_.size() * fields * parts);
   return options;
 }
 
 Problem Plans::problem_for(const PlanKey& key, std::size_t rows) {
-  auto [model, observation] = sky_for(key, group_of(key).setups);
+  auto [whole, observation] = sky_for(key, group_of(key).setups);
   observation.correlations = correlations(key.setup);
-  if (strategy_.predicts_ahead) observation.antennas.clear();
+  if (strategy_.has_cache()) observation.antennas.clear();
+  const auto& mosaic = strategy_.mosaic;
+  const SkyModel& model = !mosaic ? whole : key.shared ? mosaic->shared() : mosaic->rest();
   return {model, std::move(observation), options_for(key, rows)};
 }
 
 PlanKey Plans::first_key(const SetupGroup& group) const {
-  return {selection_.setups[group.setups.front()].first_field, group.setups.front()};
+  const std::size_t setup = group.setups.front();
+  if (!strategy_.mosaic) return {selection_.setups[setup].first_field, setup};
+  return {.field = strategy_.mosaic->central_field(), .setup = setup, .shared = true};
 }
 
 std::vector<Problem> Plans::problems() {
@@ -160,12 +204,32 @@ void Plans::start(MakeJobPredictor make) {
   make_ = make ? std::move(make) : plain_predictor;
   first_ = *plan_for(first_key(groups_.front()));
   first_.predict = {};  // The cache decides how long its grid lives.
+  if (!strategy_.mosaic) return;
+  for (const SetupGroup& group : groups_) {
+    phasors_.push_back(
+        strategy_.mosaic->phasors_at(across(group.setups, &SpectralSetup::frequencies)));
+  }
+}
+
+void Plans::predict(const PlanKey& key, const VisibilityBlock& block) {
+  plan_for(key, shape_of(block)[0])->predict(block);
+}
+
+void Plans::predict_mosaic(std::size_t setup, std::span<const std::size_t> fields,
+                           const VisibilityBlock& block) {
+  const std::size_t group = places_[setup].group;
+  const auto shared = plan_for(first_key(groups_[group]));
+  const auto rest = [&](std::size_t field, const VisibilityBlock& rows) {
+    predict({field, setup}, rows);
+  };
+  strategy_.mosaic->predict(fields, {*shared, phasors_[group], rest}, block);
 }
 
 std::shared_ptr<const JobPredictor> Plans::plan_for(PlanKey key, std::size_t rows) {
   key.setup = group_of(key).setups.front();
-  if (strategy_.large_grid && !cache_.holds(key.key())) cache_.clear();
-  return cache_.get(key.key(), [&]() -> decltype(cache_)::Entry {
+  auto& cache = key.shared ? shared_ : cache_;
+  if (strategy_.large_grid && !cache.holds(key.key())) cache.clear();
+  return cache.get(key.key(), [&]() -> decltype(cache_)::Entry {
     const Problem problem = problem_for(key, rows);
     const auto plan = std::make_shared<const JobPredictor>(
         horizon_ ? horizon_->plan(problem, selection_.description.fields[key.field], make_)
@@ -198,12 +262,55 @@ HorizonRecord Plans::horizon() const {
   return apparent_ ? apparent_->horizon() : HorizonRecord{};
 }
 
+/// By a plan for what is above the horizon at the row's time.
+double Plans::seconds_per_row_like(const RowLabel& row, const SetupGroup& group) {
+  Problem problem = problem_for(plan_key_of(row, group.setups.front(), selection_));
+  // As the engine would size a grid for each call.
+  problem.options.typical_uvw = strategy_.survey.typical_uvw;
+  problem.options.expected_rows =
+      static_cast<std::size_t>(strategy_.sums_per_cell *
+                               static_cast<double>(group.cells / group.channels) / strategy_.plans);
+  if (!horizon_) return make_(problem).explanation.seconds_per_row;
+  const ComponentIndices seen = horizon_->seen_by(row.antenna1, row.antenna2, row.time,
+                                                  selection_.description.fields[row.field]);
+  const SkyModel model = {components_at(seen, problem.model), problem.model.images};
+  return make_({model, problem.observation, problem.options}).explanation.seconds_per_row;
+}
+
+Explanation Plans::explain(const SetupGroup& group, std::span<const RowLabel> timed_rows) {
+  PlanKey key = first_key(group);
+  Explanation all = plan_for(key)->explanation;
+  if (const auto& mosaic = strategy_.mosaic) {
+    all.seconds_per_row +=
+        Mosaic::seconds_per_cell * static_cast<double>(group.channels) / thread_count(options_);
+    if (!mosaic->has_rest()) return all;
+    key.shared = false;
+    const Explanation rest = plan_for(key)->explanation;
+    all.seconds_per_row += rest.seconds_per_row;
+    for (const std::string& step : rest.steps) all.steps.push_back("each field, " + step);
+  }
+  if (timed_rows.empty()) return all;
+  all.seconds_per_row = 0;
+  for (const RowLabel& row : timed_rows) {
+    all.seconds_per_row +=
+        seconds_per_row_like(row, group) / static_cast<double>(timed_rows.size());
+  }
+  return all;
+}
+
 double Plans::explain(std::vector<std::string>& steps) {
-  double seconds = 0;
+  const bool timed = horizon_ || selection_.drifts();
+  const std::vector<RowLabel> timed_rows = timed ? some_rows(selection_) : std::vector<RowLabel>();
+  const auto& mosaic = strategy_.mosaic;
+  const double planning =
+      strategy_.plans * planning_seconds(mosaic ? mosaic->rest() : model_, timed) +
+      (mosaic ? planning_seconds(mosaic->shared(), false) : 0);
+  double seconds = strategy_.cache_seconds(selection_) / thread_count(options_);
   for (const SetupGroup& group : groups_) {
-    const Explanation own = plan_for(first_key(group))->explanation;
-    seconds += own.seconds_per_row * static_cast<double>(group.cells) /
-               static_cast<double>(group.channels);
+    const Explanation own = explain(group, timed_rows);
+    seconds += planning + own.seconds_per_row * strategy_.sums_per_cell *
+                              static_cast<double>(group.cells) /
+                              static_cast<double>(group.channels);
     const std::vector<int>& windows = selection_.description.setups[group.setups.front()].windows;
     std::string name;
     if (selection_.setups.size() > 1 && !windows.empty()) {
@@ -218,6 +325,7 @@ double Plans::explain(std::vector<std::string>& steps) {
     steps[most_steps] = fmt::format("and {} more steps", steps.size() - most_steps);
     steps.resize(most_steps + 1);
   }
+  std::ranges::move(strategy_.steps(selection_), std::back_inserter(steps));
   return seconds;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <tuple>
 
 #include "core/sky/polarisation.hpp"
@@ -19,7 +20,11 @@ struct PlanKey {
   std::size_t field = 0;
   std::size_t setup = 0;
   std::optional<Instant> instant = {};  ///< Only where the field is drifting.
+  bool shared =
+      false;  ///< Within Plans: it is for the part of a mosaic's model that serves all fields.
 };
+
+PlanKey plan_key_of(const RowLabel& row, std::size_t setup, const Selection& selection);
 
 /// The file's, and one more that stands for those that it does not list, if their feeds are known.
 std::vector<Antenna> antennas_of_rows(const Description& file);
@@ -41,9 +46,9 @@ class Plans {
     IndexRange channels = {};
   };
 
-  /// `options` are for every plan, apart from their expected rows and their share of the memory.
+  /// `options` are for every plan, apart from their rows and their share of the memory.
   Plans(const SkyModel& model, const Selection& selection, Options options, Warn warn,
-        const Strategy& strategy = {});
+        Strategy strategy = {});
 
   /// The first of each group.
   std::vector<Problem> problems();
@@ -53,8 +58,11 @@ class Plans {
   /// What the first plan says of itself. It cannot predict.
   const JobPredictor& first() const { return first_; }
 
-  /// `rows` are those of the block, which are all that an instant can expect.
-  std::shared_ptr<const JobPredictor> plan_for(PlanKey key, std::size_t rows = 0);
+  /// Fills a block of the key's rows, whose channels count from the first of its group.
+  void predict(const PlanKey& key, const VisibilityBlock& block);
+  /// Takes its place if the strategy has a mosaic, for rows of any `fields`.
+  void predict_mosaic(std::size_t setup, std::span<const std::size_t> fields,
+                      const VisibilityBlock& block);
   /// Over the selected channels of the key's setup alone, in the setup's correlations.
   cpu::Reference reference_for(const PlanKey& key,
                                const std::optional<ComponentIndices>& components = {});
@@ -79,11 +87,16 @@ class Plans {
  private:
   void group_setups();
   const SetupGroup& group_of(const PlanKey& key) const { return groups_[places_[key.setup].group]; }
+  std::vector<double> across(const std::vector<std::size_t>& setups,
+                             std::vector<double> SpectralSetup::*list) const;
   PlanKey first_key(const SetupGroup& group) const;
   std::pair<const SkyModel&, Observation> sky_for(const PlanKey& key,
                                                   const std::vector<std::size_t>& setups);
   Options options_for(const PlanKey& key, std::size_t rows) const;
   Problem problem_for(const PlanKey& key, std::size_t rows = 0);
+  std::shared_ptr<const JobPredictor> plan_for(PlanKey key, std::size_t rows = 0);
+  Explanation explain(const SetupGroup& group, std::span<const RowLabel> timed_rows);
+  double seconds_per_row_like(const RowLabel& row, const SetupGroup& group);
 
   const SkyModel& model_;
   const Selection& selection_;
@@ -98,6 +111,9 @@ class Plans {
   std::optional<Horizon> horizon_;
   MakeJobPredictor make_;
   PlanCache<PlanKey::Key, JobPredictor> cache_;
+  /// A mosaic's shared plans, which those of its fields must not push out.
+  PlanCache<PlanKey::Key, JobPredictor> shared_{SIZE_MAX};
+  std::vector<Predictor> phasors_;  ///< A mosaic's, for each group.
   JobPredictor first_ = {};
 };
 

@@ -1,176 +1,248 @@
 #include "pipeline/plans/prediction_cache.hpp"
 
 #include <algorithm>
-#include <unordered_map>
 
 #include "core/base/fail.hpp"
-#include "core/base/memory_budget.hpp"
+#include "core/methods/blocks.hpp"
 #include "cpu/correlations.hpp"
-#include "cpu/grid/uvw_grid.hpp"
 #include "engine/options.hpp"
-#include "io/hash.hpp"
-#include "pipeline/plans/scratch_file.hpp"
 
 namespace skymodel::io {
 namespace {
-
-/// For a row's uvw and place, while a stretch is laid out and predicted.
-constexpr std::size_t bytes_per_place = 128;
-
-struct UvwHash {
-  std::size_t operator()(const Triple& uvw) const {
-    Hash hash;
-    hash.add({uvw[0], uvw[1], uvw[2]});
-    return hash.value();
-  }
-};
 
 IndexRange hull_of(const IndexRange& a, const IndexRange& b) {
   const std::size_t first = std::min(a.first, b.first);
   return {first, std::max(a.end(), b.end()) - first};
 }
 
-/// Each plane's channels are adjacent, as the correlation stage takes them.
-template <typename Sample>
-View<Sample, 3> planes_in(void* memory, const std::array<std::size_t, 3>& shape) {
-  const auto plane = static_cast<std::ptrdiff_t>(shape[1] * sizeof(Sample));
-  return {static_cast<Sample*>(memory),
-          shape,
-          {plane * static_cast<std::ptrdiff_t>(shape[2]), sizeof(Sample), plane}};
+bool covers(const IndexRange& held, const IndexRange& wanted) {
+  return hull_of(held, wanted) == held;
 }
 
 }  // namespace
 
 PredictionCache::PredictionCache(Plans& plans, const Selection& selection,
-                                 const FileOptions& options)
+                                 const FileOptions& options, JobProgress& progress)
     : plans_(plans),
+      strategy_(plans.strategy()),
       selection_(selection),
-      threads_(thread_count(options.compute)),
-      in_double_(options.compute.accuracy < 1e-6),
-      rows_(selection.description.fields.size()) {
-  std::size_t listed = 0;
-  selection.visit_rows([&](const RowLabel& row, std::size_t number) {
-    const Baseline it = baseline_in(row);
-    if (!it.usable() || !selection.is_read_here(number)) return;
-    rows_[row.field].push_back(
-        {{it.u, it.v, it.w}, number, row.setup ? static_cast<int>(*row.setup) : -1});
-    listed += bytes_per_listed_row;
-  });
-  for (std::vector<Row>& rows : rows_) rows.shrink_to_fit();
-  const std::size_t memory = JobMemory{options.memory}.prediction_cache();
-  bytes_for_each_ =
-      (memory - std::min(listed, memory)) / selection.fields.size() / plans.groups().size();
+      progress_(progress),
+      threads_(thread_count(options.compute)) {
+  stores_.reserve(plans.groups().size());
+  for (const Plans::SetupGroup& group : plans.groups()) {
+    const double share =
+        static_cast<double>(group.channels) / static_cast<double>(selection.channels);
+    const auto share_of = [&](std::size_t bytes) {
+      return static_cast<std::size_t>(share * static_cast<double>(bytes));
+    };
+    stores_.emplace_back(plans.correlations(group.setups.front()).size(),
+                         SumStore::needs_double(options.compute.accuracy),
+                         share_of(strategy_.cache_bytes), share_of(strategy_.scratch_bytes));
+  }
   if (plans.first().all_at_once) predict_everything();
-}
-
-void PredictionCache::predict_everything() {
-  for (const Field* field : selection_.fields) {
-    for (std::size_t group = 0; group < plans_.groups().size(); ++group) {
-      const PlanKey key = {static_cast<std::size_t>(field - selection_.description.fields.data()),
-                           plans_.groups()[group].setups.front()};
-      renew(stretches_[{key.field, group}], key,
-            {0, rows_[key.field].size(), {0, plans_.groups()[group].channels}});
-    }
-  }
-}
-
-/// Takes the rows that are needed, and those after them that fit. Returns the uvw of each place.
-std::vector<double> PredictionCache::lay_out(Stretch& stretch, const PlanKey& key, const Need& need,
-                                             std::size_t cell_bytes) const {
-  const std::vector<Row>& rows = rows_[key.field];
-  const auto fits = [&](std::size_t places, const IndexRange& channels) {
-    return places * (channels.count * cell_bytes + bytes_per_place) <= bytes_for_each_;
-  };
-  const Plans::SetupPlace& own = plans_.place_of(key.setup);
-  stretch.first_row = need.first_row;
-  stretch.places.clear();
-  // Where each row has every setup, the file is read through once for each setup or strip.
-  const IndexRange all = {0, plans_.groups()[own.group].channels};
-  const bool every_setup = !rows.empty() && rows.front().setup < 0;
-  stretch.channels = every_setup && fits(rows.size(), all) ? all : need.channels;
-
-  std::unordered_map<Triple, std::size_t, UvwHash> places;
-  std::vector<double> uvw;
-  for (std::size_t index = need.first_row; index < rows.size(); ++index) {
-    const Row& row = rows[index];
-    const Plans::SetupPlace& place = row.setup < 0 ? own : plans_.place_of(row.setup);
-    if (place.group != own.group) {
-      stretch.places.push_back(0);
-      continue;
-    }
-    const IndexRange channels =
-        row.setup < 0 ? stretch.channels : hull_of(stretch.channels, place.channels);
-    const auto [found, is_new] = places.try_emplace(row.uvw, places.size());
-    if (index > need.last_row && !fits(places.size(), channels)) break;
-    if (is_new) uvw.insert(uvw.end(), row.uvw.begin(), row.uvw.end());
-    stretch.places.push_back(found->second);
-    stretch.channels = channels;
-  }
-  return uvw;
-}
-
-void PredictionCache::renew(Stretch& stretch, const PlanKey& key, const Need& need) {
-  const std::size_t planes = plans_.correlations(key.setup).size();
-  const std::size_t cell_bytes = planes * (in_double_ ? 16 : 8);
-  std::vector<double> uvw = lay_out(stretch, key, need, cell_bytes);
-  if (uvw.empty()) uvw.resize(3);  // A plan that takes all at once is called even so.
-  const std::array shape = {uvw.size() / 3, stretch.channels.count, planes};
-
-  const std::size_t bytes = shape[0] * shape[1] * cell_bytes;
-  stretch.memory.reset();
-  stretch.memory = plans_.first().all_at_once && bytes > bytes_for_each_ ? map_scratch_file(bytes)
-                                                                         : cpu::zeroed_pages(bytes);
-  if (in_double_) {
-    stretch.values = planes_in<std::complex<double>>(stretch.memory.get(), shape);
-  } else {
-    stretch.values = planes_in<std::complex<float>>(stretch.memory.get(), shape);
-  }
-  const VisibilityBlock block = {.uvw = View<const double, 2>(uvw.data(), {shape[0], 3}),
-                                 .data = stretch.values,
-                                 .first_channel = stretch.channels.first};
-  plans_.plan_for(key)->predict(block);
 }
 
 void PredictionCache::predict(const Block& block, const RowGroup& group,
                               const VisibilityBlock& request) {
-  const std::vector<Row>& rows = rows_[group.key.field];
-  const auto index_from = [&](std::size_t row) -> std::size_t {
-    return std::ranges::lower_bound(rows, block.row_number(row), {}, &Row::number) - rows.begin();
+  const std::size_t setup = group.key.setup;
+  const SumStore& store = store_for(setup);
+  const IndexRange wanted = {plans_.place_of(setup).channels.first + request.first_channel,
+                             shape_of(request)[1]};
+  // A block of one window may have more rows than there is room for on all the windows.
+  std::size_t step = group.rows.size();
+  if (!strategy_.predicts_ahead && strategy_.joins_setups)
+    step = std::max<std::size_t>(store.capacity(all_channels(setup).count), 1);
+
+  for (std::size_t first = 0; first < group.rows.size(); first += step) {
+    const auto rows = group.rows.subspan(first, std::min(step, group.rows.size() - first));
+    const std::size_t missing =
+        covers(store.channels, wanted) ? find(store, block, rows) : rows.size();
+    if (missing > 0) {
+      if (plans_.first().all_at_once) {
+        fail(ErrorKind::input, "{}: a row from {} on changed while the file was being read",
+             selection_.description.path.string(), block.row_number(rows.front()));
+      }
+      strategy_.predicts_ahead ? predict_ahead(block, wanted)
+                               : predict_rows(block, rows, missing, wanted);
+      find(store, block, rows);
+    }
+    correlate(setup, wanted, request, first);
+  }
+}
+
+bool PredictionCache::gets_model(const RowLabel& row, std::size_t number) const {
+  if (!selection_.takes(row) || !selection_.is_read_here(number)) return false;
+  const std::optional<RowFault> fault = fault_of(row, number, selection_);
+  return !fault || fault->has_model;
+}
+
+/// Returns how many of the rows have no place.
+std::size_t PredictionCache::find(const SumStore& store, const Block& block,
+                                  std::span<const std::size_t> rows) {
+  places_.clear();
+  for (const std::size_t row : rows) {
+    const auto found = store.index.find(key_of(block.label(row)));
+    if (found != store.index.end()) places_.push_back(found->second);
+  }
+  return rows.size() - places_.size();
+}
+
+void PredictionCache::add(SumStore& store, const RowLabel& row, std::size_t setup,
+                          Batches& batches) const {
+  const auto [entry, is_new] = store.index.try_emplace(key_of(row));
+  if (!is_new) return;
+  Batch& batch = batches[{strategy_.mosaic ? 0 : row.field, entry->first.time}];
+  if (batch.entries.empty()) batch.key = plan_key_of(row, setup, selection_);
+  batch.entries.push_back(&*entry);
+}
+
+void PredictionCache::add_block(SumStore& store, const Block& block, Batches& batches) const {
+  for (std::size_t row = 0; row < block.extent.rows; ++row) {
+    const RowLabel label = block.label(row);
+    if (gets_model(label, block.row_number(row))) add(store, label, block.extent.setup, batches);
+  }
+}
+
+/// Gives the new keys their places, which must have been reserved.
+void PredictionCache::compute(SumStore& store, Batches& batches) {
+  // An image may be transformed afresh for each call. Other calls need only be worth a grid.
+  constexpr std::size_t bytes_per_call = preferred_memory / 4;
+  const std::size_t step =
+      strategy_.large_grid && !strategy_.cuts_at_horizon
+          ? store.index.size()
+          : std::max(bytes_per_call / (store.bytes_per_place() + sizeof(Baseline)),
+                     rows_worth_computing);
+  for (auto& [place, batch] : batches) {
+    if (strategy_.mosaic && strategy_.mosaic->has_rest())
+      std::ranges::stable_sort(batch.entries, {}, [](const Entry* it) { return it->first.field; });
+    const std::span entries(batch.entries);
+    for (std::size_t first = 0; first < entries.size(); first += step) {
+      compute(store, batch.key, entries.subspan(first, std::min(step, entries.size() - first)));
+    }
+  }
+}
+
+void PredictionCache::compute(SumStore& store, const PlanKey& key,
+                              std::span<Entry* const> entries) {
+  std::vector<Baseline> baselines;
+  std::vector<std::size_t> fields;
+  baselines.reserve(entries.size());
+  for (const Entry* entry : entries) {
+    baselines.push_back(entry->first.baseline);
+    if (strategy_.mosaic) fields.push_back(entry->first.field);
+  }
+  const View<const double, 1> times(&entries.front()->first.time, {entries.size()}, {0});
+  std::size_t place = store.fill(entries.size(), [&](const SumStore::Values& values) {
+    const VisibilityBlock request = with_baselines(
+        {.data = values, .first_channel = store.channels.first, .times = times}, baselines);
+    strategy_.mosaic ? plans_.predict_mosaic(key.setup, fields, request)
+                     : plans_.predict(key, request);
+  });
+  for (Entry* entry : entries) entry->second = place++;
+  progress_.run_ahead(entries.size() * store.channels.count);
+}
+
+/// Keeps the earlier sums too, while there is room.
+void PredictionCache::predict_rows(const Block& block, std::span<const std::size_t> rows,
+                                   std::size_t missing, IndexRange wanted) {
+  const std::size_t setup = block.extent.setup;
+  SumStore& store = store_for(setup);
+  const IndexRange channels = strategy_.joins_setups ? all_channels(setup) : wanted;
+  const std::size_t capacity = store.capacity(channels.count);
+  // A mosaic's one plan does best with the rows of all the block's fields at once.
+  const bool whole_block =
+      strategy_.mosaic && (channels == wanted || block.extent.rows <= capacity);
+  const std::size_t count = whole_block ? block.extent.rows : rows.size();
+  if (!covers(store.channels, wanted) || (whole_block ? count : missing) > store.places_left()) {
+    store.index.clear();
+    store.channels = channels;
+    store.reserve(std::max(count, std::min(capacity, selection_.rows)));
+  }
+  Batches batches;
+  if (whole_block) add_block(store, block, batches);
+  for (const std::size_t row : rows) add(store, block.label(row), setup, batches);
+  compute(store, batches);
+}
+
+/// Takes the block's rows, and as many of those after its first as fit.
+void PredictionCache::predict_ahead(const Block& block, IndexRange wanted) {
+  const std::size_t setup = block.extent.setup;
+  SumStore& store = store_for(setup);
+  store.index.clear();
+  // Where each row has every setup, the file is read through once for each setup or strip.
+  const bool all_fit = strategy_.share_of_rows * static_cast<double>(selection_.rows) <=
+                       static_cast<double>(store.capacity(all_channels(setup).count));
+  store.channels = all_fit && !selection_.has_rows_by_setup() ? all_channels(setup) : wanted;
+
+  Batches batches;
+  add_block(store, block, batches);
+  bool full = false;
+  const auto offer = [&](const RowLabel& row, std::size_t number) {
+    if (full || !gets_model(row, number)) return;
+    IndexRange channels = store.channels;
+    if (row.setup) {
+      if (&store_for(*row.setup) != &store) return;
+      if (selection_.has_rows_by_setup())
+        channels = hull_of(channels, plans_.place_of(*row.setup).channels);
+    }
+    full = store.index.size() >= store.capacity(channels.count);
+    if (full) return;
+    store.channels = channels;
+    add(store, row, setup, batches);
   };
-  std::vector<std::size_t> indices;
-  for (const std::size_t row : group.rows) {
-    const Baseline read = baseline_in(block, row);
-    const std::size_t index = indices.emplace_back(index_from(row));
-    if (index < rows.size() && rows[index].uvw == Triple{read.u, read.v, read.w}) continue;
-    fail(ErrorKind::input, "{}: row {} changed while the file was being read",
-         selection_.description.path.string(), block.row_number(row));
+  const std::size_t end = selection_.description.rows;
+  const std::size_t step = std::clamp<std::size_t>(store.capacity(wanted.count), 1 << 10, 1 << 16);
+  for (std::size_t first = block.row_number(0); first < end && !full; first += step) {
+    selection_.visit_rows({first, std::min(step, end - first)}, offer);
   }
+  store.reserve(store.index.size());
+  compute(store, batches);
+}
 
-  const Plans::SetupPlace& place = plans_.place_of(group.key.setup);
-  const IndexRange wanted = {place.channels.first + request.first_channel, shape_of(request)[1]};
-  Stretch& stretch = stretches_[{group.key.field, place.group}];
-  if (indices.front() < stretch.first_row ||
-      indices.back() >= stretch.first_row + stretch.places.size() ||
-      hull_of(stretch.channels, wanted).count > stretch.channels.count) {
-    renew(stretch, group.key, {index_from(0), indices.back(), wanted});
+/// Every rank makes the same calls, so each field gets a row even if it has none here.
+void PredictionCache::predict_everything() {
+  std::vector<Batches> batches(stores_.size());
+  const auto add_to_groups = [&](const RowLabel& row) {
+    for (std::size_t group = 0; group < stores_.size(); ++group) {
+      if (row.setup && plans_.place_of(*row.setup).group != group) continue;
+      add(stores_[group], row, plans_.groups()[group].setups.front(), batches[group]);
+    }
+  };
+  for (const Field* field : selection_.fields) {
+    add_to_groups(
+        {.field = static_cast<std::size_t>(field - selection_.description.fields.data())});
   }
+  selection_.visit_rows([&](const RowLabel& row, std::size_t number) {
+    if (gets_model(row, number)) add_to_groups(row);
+  });
+  for (std::size_t group = 0; group < stores_.size(); ++group) {
+    SumStore& store = stores_[group];
+    store.channels = {0, plans_.groups()[group].channels};
+    store.reserve(store.index.size(), true);
+    compute(store, batches[group]);
+  }
+}
 
-  const StokesPlanes planes = plans_.stokes_planes(group.key.setup);
-  const CorrelationStage stage(planes);
-#pragma omp parallel for num_threads(threads_) if (indices.size() > 32)
-  for (std::size_t row = 0; row < indices.size(); ++row) {
+/// Fills as many rows of the request as there are places.
+void PredictionCache::correlate(std::size_t setup, IndexRange wanted,
+                                const VisibilityBlock& request, std::size_t first_row) {
+  if (!planes_.contains(setup)) planes_.emplace(setup, plans_.stokes_planes(setup));
+  const CorrelationStage stage(planes_.at(setup));
+  SumStore& store = store_for(setup);
+  const SumStore::Values fetched = store.fetch(places_);
+#pragma omp parallel for num_threads(threads_) if (places_.size() * wanted.count > 1 << 16)
+  for (std::size_t index = 0; index < places_.size(); ++index) {
     std::visit(
         [&]<typename Real>(const View<std::complex<Real>, 3>& values) {
-          const auto& first = values(stretch.places[indices[row] - stretch.first_row],
-                                     wanted.first - stretch.channels.first, 0);
-          const cpu::RowSums<Real> sums = {row,
-                                           baseline_of(request, row),
+          const auto& first = values(places_[index], wanted.first - store.channels.first, 0);
+          const cpu::RowSums<Real> sums = {first_row + index,
+                                           baseline_of(request, first_row + index),
                                            {0, wanted.count},
                                            reinterpret_cast<const Real*>(&first),
-                                           2 * stretch.channels.count};
+                                           2 * store.channels.count};
           cpu::store_correlations(stage, sums, request, Operation::predict);
         },
-        stretch.values);
+        fetched);
   }
 }
 

@@ -2,64 +2,65 @@
 
 #include <map>
 
-#include "core/methods/sky_box.hpp"
+#include "pipeline/job_progress.hpp"
+#include "pipeline/plans/sum_store.hpp"
 #include "pipeline/selection/row_choice.hpp"
 
 namespace skymodel::io {
 
-/// Predicts far ahead of the blocks, from the rows' uvw alone. A large image's grid is seldom held
-/// whole, so each prediction transforms the pixels afresh, and should serve all the rows it can.
-/// It holds Stokes planes, so rows with one uvw can share them whatever their antennas.
+/// Frees the sums from the file's blocks. It holds Stokes planes by SumKey, on all the channels of
+/// a group of setups, so rows with one uvw share a sum whatever their windows and their antennas.
+///
+/// If the strategy predicts ahead, it also takes the rows that follow a block, from their labels
+/// alone. Each plan, and each transform of a large image, then serves all the rows that it can.
 class PredictionCache {
  public:
-  /// For each selected row, throughout.
-  static constexpr std::size_t bytes_per_listed_row = 40;
-
-  /// Surveys the file. The plans must predict ahead.
-  PredictionCache(Plans& plans, const Selection& selection, const FileOptions& options);
+  /// The plans' strategy must have a cache.
+  PredictionCache(Plans& plans, const Selection& selection, const FileOptions& options,
+                  JobProgress& progress);
 
   /// Fills `request`, which has the group's rows. The blocks of a setup or strip should come in the
   /// order of their first rows, or some rows are predicted twice.
   void predict(const Block& block, const RowGroup& group, const VisibilityBlock& request);
 
  private:
-  struct Row {
-    Triple uvw;
-    std::size_t number;
-    int setup;  ///< Negative if it has every setup.
-  };
-  static_assert(sizeof(Row) <= bytes_per_listed_row);
+  using Entry = SumStore::Index::value_type;
 
-  /// Some of a field's rows that follow one another, and some of a plan's channels.
-  struct Stretch {
-    std::size_t first_row = 0;  ///< In the field's list.
-    /// For each row, its place in the values. Rows with one uvw, in different setups, share it.
-    std::vector<std::size_t> places;
-    IndexRange channels;
-    std::shared_ptr<void> memory;
-    decltype(VisibilityBlock::data) values;  ///< [place][channel][Stokes plane]
+  /// New keys of one field at one time, or of all the fields of a mosaic.
+  struct Batch {
+    PlanKey key;
+    std::vector<Entry*> entries;
   };
+  /// By field and time.
+  using Batches = std::map<std::pair<std::size_t, double>, Batch>;
 
-  /// What a block needs: rows of the field's list, and channels of the plan.
-  struct Need {
-    std::size_t first_row;
-    std::size_t last_row;
-    IndexRange channels;
-  };
-
-  std::vector<double> lay_out(Stretch& stretch, const PlanKey& key, const Need& need,
-                              std::size_t cell_bytes) const;
-  void renew(Stretch& stretch, const PlanKey& key, const Need& need);
+  SumKey key_of(const RowLabel& row) const { return {row, selection_, strategy_.cuts_at_horizon}; }
+  bool gets_model(const RowLabel& row, std::size_t number) const;
+  std::size_t find(const SumStore& store, const Block& block, std::span<const std::size_t> rows);
+  void add(SumStore& store, const RowLabel& row, std::size_t setup, Batches& batches) const;
+  void compute(SumStore& store, Batches& batches);
+  void compute(SumStore& store, const PlanKey& key, std::span<Entry* const> entries);
+  void add_block(SumStore& store, const Block& block, Batches& batches) const;
+  void predict_rows(const Block& block, std::span<const std::size_t> rows, std::size_t missing,
+                    IndexRange wanted);
+  void predict_ahead(const Block& block, IndexRange wanted);
   void predict_everything();
+  void correlate(std::size_t setup, IndexRange wanted, const VisibilityBlock& request,
+                 std::size_t first_row);
+
+  SumStore& store_for(std::size_t setup) { return stores_[plans_.place_of(setup).group]; }
+  IndexRange all_channels(std::size_t setup) const {
+    return {0, plans_.groups()[plans_.place_of(setup).group].channels};
+  }
 
   Plans& plans_;
+  const Strategy& strategy_;
   const Selection& selection_;
+  JobProgress& progress_;
   int threads_;
-  bool in_double_;
-  std::vector<std::vector<Row>> rows_;  ///< For each field, in the file's order.
-  std::size_t bytes_for_each_ = 0;
-  /// By field and group of setups.
-  std::map<std::pair<std::size_t, std::size_t>, Stretch> stretches_;
+  std::vector<SumStore> stores_;                ///< For each group of setups.
+  std::map<std::size_t, StokesPlanes> planes_;  ///< By setup.
+  std::vector<std::size_t> places_;             ///< Of the rows that find() was last given.
 };
 
 }  // namespace skymodel::io

@@ -1,36 +1,248 @@
 #include "pipeline/plans/strategy.hpp"
 
+#include <algorithm>
+
+#include <fmt/core.h>
+
 #include "core/base/memory_budget.hpp"
-#include "pipeline/plans/prediction_cache.hpp"
+#include "core/sky/image.hpp"
+#include "core/sky/polarisation.hpp"
+#include "pipeline/plans/sum_store.hpp"
+#include "pipeline/ranks.hpp"
 
 namespace skymodel::io {
+namespace {
+
+constexpr double scratch_seconds_per_byte = 5e-10;
+
+std::size_t most_correlations(const Selection& selection) {
+  const auto count = [](const SpectralSetup& it) { return it.correlations.size(); };
+  return count(std::ranges::max(selection.description.setups, {}, count));
+}
+
+/// To find every row's sum in a cache, and make its correlations.
+double copying_seconds(const Selection& selection) {
+  return 1e-7 * static_cast<double>(selection.rows) +
+         1e-9 * static_cast<double>(selection.cells * (1 + most_correlations(selection)));
+}
+
+/// The choices that depend on the order of the rows. They come before any plan, so they rest on
+/// rough costs, and take a way only if it gains clearly.
+class LayoutChoice {
+ public:
+  LayoutChoice(const SkyModel& model, const Selection& selection, const Options& options,
+               Strategy& strategy)
+      : selection_(selection),
+        strategy_(strategy),
+        may_share_(options.method == Method::automatic),
+        timed_(strategy.cuts_at_horizon || selection.drifts()),
+        points_(static_cast<double>(count_points(model))),
+        rows_(static_cast<double>(selection.rows)),
+        channels_(static_cast<double>(selection.channels)),
+        cache_bytes_(JobMemory{options.memory}.prediction_cache()),
+        cell_bytes_(std::max<std::size_t>(std::ranges::count(parameters_of(model), true), 1) *
+                    (SumStore::needs_double(options.accuracy) ? 16 : 8)) {
+    const std::size_t row_cells = selection.cells / selection.rows;
+    const std::size_t row_bytes =
+        row_cells * most_correlations(selection) * bytes_per_sample(sizeof(std::complex<float>));
+    // A job that is bound by its file may get smaller blocks.
+    const auto cells = static_cast<double>(row_cells);
+    const std::size_t blocks = row_seconds(cells) < 3e-8 * cells ? cached_memory : preferred_memory;
+    stretches_[0] =
+        std::max<std::size_t>(rows_within(options.memory, row_bytes + bytes_per_row, blocks), 1);
+    stretches_[1] = std::max(stretches_[0], places_in(cache_bytes_, row_cells));
+    stretches_[2] = stretches_[1];
+
+    const SkyModel& of_each_field = strategy.mosaic ? strategy.mosaic->rest() : model;
+    planning_seconds_ = planning_seconds(of_each_field, timed_);
+    const std::size_t bytes_of_plans =
+        selection.fields.size() * plan_bytes(of_each_field, selection.channels);
+    replans_ = timed_ || (selection.fields.size() > 1 && !of_each_field.components.empty() &&
+                          bytes_of_plans > JobMemory{options.memory}.plan_cache());
+    if (replans_ && !strategy.large_grid) {
+      stretches_[2] = std::max(stretches_[1], std::min(scratch_space() / (row_cells * cell_bytes_),
+                                                       cache_bytes_ / SumStore::bytes_per_key));
+    }
+  }
+
+  /// Whether the order of the rows might matter enough to look at them.
+  bool needs_survey() const {
+    return replans_ || (selection_.has_rows_by_setup() && sharing_pays(fewest_sums()));
+  }
+
+  void ask(SurveyRequest& request) const {
+    for (std::size_t index = 0; index < request.capacities.size(); ++index) {
+      request.capacities[index] = places_in(cache_sizes()[index], selection_.channels);
+    }
+    request.stretches = stretches_;
+  }
+
+  void decide(const RowCounts& counts) {
+    if (replans_) choose_stretch(counts.plans);
+
+    // The smallest cache that will do has the fewest fresh pages, and stays nearest the processor.
+    std::size_t size = strategy_.predicts_ahead ? counts.sums.size() - 1 : 0;
+    while (counts.sums[size] > 1.1 * counts.sums.back() || !holds_a_block(size)) {
+      if (size + 1 == counts.sums.size()) break;
+      size += 1;
+    }
+    const double sums = std::clamp(counts.sums[size], 1.0, rows_);
+    strategy_.cache_bytes = cache_sizes()[size];
+    strategy_.shares_sums = holds_a_block(size) && sharing_pays(sums);
+    strategy_.joins_setups |= strategy_.shares_sums && selection_.has_rows_by_setup();
+    if (strategy_.shares_sums) strategy_.sums_per_cell = sums / fewest_sums();
+  }
+
+ private:
+  std::array<std::size_t, 3> cache_sizes() const {
+    return {std::min(cache_bytes_, preferred_memory / 4), std::min(cache_bytes_, preferred_memory),
+            cache_bytes_};
+  }
+
+  std::size_t places_in(std::size_t bytes, std::size_t channels) const {
+    return bytes / (channels * cell_bytes_ + SumStore::bytes_per_key);
+  }
+
+  /// A reader gives one window's block after another's, and their rows must all be held meanwhile.
+  bool holds_a_block(std::size_t size) const {
+    return places_in(cache_sizes()[size], selection_.channels) >= 2 * rows_worth_computing;
+  }
+
+  /// Leaves room for the output, which may be on the same disk, and half of the rest for others.
+  std::size_t scratch_space() const {
+    std::size_t output = 0;
+    for (const Field& field : selection_.description.fields) output += field.cells;
+    output *= most_correlations(selection_) * sizeof(std::complex<double>);
+    const std::size_t free = ScratchFile::free_space();
+    return (free - std::min(free, output)) / 2;
+  }
+
+  /// As many as would cover the selected cells, if each has every channel.
+  double fewest_sums() const { return static_cast<double>(selection_.cells) / channels_; }
+
+  /// The cheapest of direct, factored and delay, for flat points.
+  double row_seconds(double channels) const {
+    return 1e-9 * std::min(points_ * std::min(0.5 * channels, 8 + 0.05 * channels),
+                           4 * points_ + 8 * channels + 200);
+  }
+
+  bool sharing_pays(double sums) const {
+    // Channels that no row wants cost a whole term each, for whatever only the direct sum can take.
+    constexpr double most_waste = 1.5;
+    const double apart = rows_ * row_seconds(static_cast<double>(selection_.cells) / rows_);
+    const double shared = sums * row_seconds(channels_) + copying_seconds(selection_);
+    return may_share_ && sums < most_waste * fewest_sums() && sums < 0.7 * rows_ &&
+           shared < 0.8 * apart;
+  }
+
+  /// Each longer stretch must save more in planning than it costs.
+  void choose_stretch(const std::array<double, 3>& plans) {
+    const auto bytes = static_cast<double>(selection_.cells * cell_bytes_);
+    const double copying = copying_seconds(selection_);
+    const std::array costs = {0.0, copying, copying + 2 * scratch_seconds_per_byte * bytes};
+    const auto total = [&](std::size_t way) { return plans[way] * planning_seconds_ + costs[way]; };
+    std::size_t best = strategy_.predicts_ahead ? 1 : 0;
+    for (std::size_t way = best + 1; way < plans.size(); ++way) {
+      if (plans[way] < 0.8 * plans[best] && total(way) < total(best)) best = way;
+    }
+    strategy_.plans = plans[best];
+    strategy_.predicts_ahead = best > 0;
+    if (best < 2) return;
+    // The ranks' shares are not quite equal, and nor are the setups' rows.
+    const double rows = std::min(static_cast<double>(stretches_[2]), rows_);
+    strategy_.scratch_bytes = static_cast<std::size_t>(
+        std::ceil(std::min(1.01, 1.5 * strategy_.share_of_rows) * bytes * rows / rows_));
+  }
+
+  const Selection& selection_;
+  Strategy& strategy_;
+  bool may_share_;
+  bool timed_;
+  double points_;
+  double rows_;
+  double channels_;
+  std::size_t cache_bytes_;
+  std::size_t cell_bytes_;
+  /// The rows of a block, of the cache in memory, and of the cache with a scratch file.
+  std::array<std::size_t, 3> stretches_ = {};
+  bool replans_ = false;  ///< There are more plans than are kept.
+  double planning_seconds_ = 0;
+};
+
+}  // namespace
+
+double planning_seconds(const SkyModel& model, bool for_one_time) {
+  return 1e-4 + (for_one_time ? 8e-7 : 5e-7) * static_cast<double>(model.components.size());
+}
 
 Strategy Strategy::choose(const SkyModel& model, const Selection& selection, const Options& options,
-                          double share_of_rows, bool cuts_at_horizon) {
+                          bool cuts_at_horizon, Ranks& ranks) {
   // Fewer components than this are never worth a grid, nor the look at every row that it needs.
   constexpr std::size_t enough_for_a_grid = 500;
   const bool has_images = !model.images.empty();
   const bool may_grid = options.method == Method::grid ||
                         (options.method == Method::automatic &&
                          (has_images || model.components.size() >= enough_for_a_grid));
-  const double list_bytes =
-      share_of_rows * static_cast<double>(selection.rows * PredictionCache::bytes_per_listed_row);
-  const bool listable = list_bytes <= static_cast<double>(JobMemory{options.memory}.row_list());
-  return {.share_of_rows = share_of_rows,
-          .may_grid = may_grid,
-          .large_grid = has_images,
-          // A prediction cache knows no intervals and no times.
-          .predicts_ahead =
-              has_images && may_grid && listable && !selection.smearing.time && !cuts_at_horizon,
-          .cuts_at_horizon = cuts_at_horizon};
+  Strategy strategy = {.share_of_rows = 1.0 / ranks.size(),
+                       .cuts_at_horizon = cuts_at_horizon,
+                       .large_grid = has_images,
+                       .joins_setups = has_images,
+                       .predicts_ahead = has_images && may_grid && !cuts_at_horizon};
+  strategy.may_use_slabs = strategy.predicts_ahead && !selection.smearing.time &&
+                           selection.rows / ranks.size() <= JobMemory{options.memory}.slab_rows();
+  if (may_grid && !cuts_at_horizon) strategy.mosaic = Mosaic::if_it_pays(model, selection, options);
+
+  LayoutChoice layout(model, selection, options, strategy);
+  if (may_grid || layout.needs_survey()) {
+    SurveyRequest request = {cuts_at_horizon, may_grid, has_images, strategy.mosaic.get()};
+    layout.ask(request);
+    if (ranks.is_root()) strategy.survey = survey_rows(selection, request);
+    ranks.broadcast(&strategy.survey);
+    // Rotated, a row would pass the limit.
+    if (strategy.survey.counts.longest > limits::baseline_metres / 4) strategy.mosaic.reset();
+    layout.decide(strategy.survey.counts);
+  }
+  const bool each_field = !strategy.mosaic || strategy.mosaic->has_rest();
+  strategy.plans =
+      each_field ? std::max(strategy.plans, static_cast<double>(selection.fields.size())) : 0;
+  return strategy;
 }
 
 std::size_t Strategy::block_memory(std::size_t memory, const JobPredictor& plan) const {
-  const std::size_t available = JobMemory{memory}.blocks(predicts_ahead);
-  if (predicts_ahead) return std::min(preferred_memory, available);
+  const std::size_t available = JobMemory{memory}.blocks(has_cache());
+  if (has_cache()) return std::min(preferred_memory, available);
   // The pixels may have to be transformed afresh for each block.
   return large_grid && plan.method == Method::grid ? std::max(preferred_memory, available)
                                                    : preferred_memory;
+}
+
+std::vector<std::string> Strategy::steps(const Selection& selection) const {
+  std::vector<std::string> all;
+  if (mosaic) {
+    all.push_back(fmt::format("one plan serves {} fields", selection.fields.size()));
+    if (mosaic->has_rest()) {
+      all.back() += fmt::format(", but each has its own for {} offsets or shapes in its plane",
+                                mosaic->rest().components.size());
+    }
+  }
+  if (shares_sums) {
+    all.push_back(fmt::format("rows with the same uvw share a sum: about {:.0f} for {} rows",
+                              sums_per_cell * static_cast<double>(selection.cells) /
+                                  static_cast<double>(selection.channels),
+                              selection.rows));
+  }
+  if (predicts_ahead && !large_grid) {
+    all.push_back(fmt::format("rows are predicted ahead of their order, by {:.0f} plans", plans));
+    if (scratch_bytes > 0)
+      all.back() += fmt::format(", through {} MiB in TMPDIR", (scratch_bytes >> 20) + 1);
+  }
+  return all;
+}
+
+double Strategy::cache_seconds(const Selection& selection) const {
+  if (!has_cache()) return 0;
+  return copying_seconds(selection) +
+         scratch_seconds_per_byte * static_cast<double>(scratch_bytes) / share_of_rows;
 }
 
 }  // namespace skymodel::io

@@ -1,30 +1,60 @@
 #pragma once
 
-#include "pipeline/plans/job_predictor.hpp"
-#include "pipeline/selection/selection.hpp"
+#include "pipeline/plans/row_survey.hpp"
 
 namespace skymodel::io {
 
-/// How a job's rows get their model. This is the one place that asks whether the model has images.
-/// The defaults suit a few components.
+class Ranks;
+
+/// How a job's rows get their model, given what the model has and how the file lays them out. The
+/// defaults suit a few components.
 struct Strategy {
+  /// The root may survey the rows for it, and every rank must call this.
   static Strategy choose(const SkyModel& model, const Selection& selection, const Options& options,
-                         double share_of_rows, bool cuts_at_horizon);
+                         bool cuts_at_horizon, Ranks& ranks);
 
   /// What the blocks in flight should have, given --memory and the job's first plan.
   std::size_t block_memory(std::size_t memory, const JobPredictor& plan) const;
 
+  /// Whether the plans give Stokes planes to a PredictionCache, and not correlations to each block.
+  bool has_cache() const { return shares_sums || predicts_ahead || mosaic; }
+
+  /// For --explain: what it does besides applying one plan to each block.
+  std::vector<std::string> steps(const Selection& selection) const;
+  /// The same: what the cache costs for the whole job, on one thread.
+  double cache_seconds(const Selection& selection) const;
+
   /// Of the job's rows, about how many this process will get.
   double share_of_rows = 1;
-  /// A grid may pay, so the plans need Options::typical_uvw.
-  bool may_grid = false;
-  /// The model's grid is large and slow to make. So setups share a plan where they can, one plan is
-  /// held at a time with all the memory, and its grid must reach the longest rows.
-  bool large_grid = false;
-  /// The plans give Stokes planes to a PredictionCache, and not correlations to each block.
-  bool predicts_ahead = false;
   /// The selection's horizon may leave components out, so each time is predicted on its own.
   bool cuts_at_horizon = false;
+  /// The model's grid is large and slow to make. So one plan is held at a time with all the memory,
+  /// and its grid must reach the longest rows.
+  bool large_grid = false;
+  /// The ranks may cut that grid into slabs, and predict every row before the stream starts.
+  bool may_use_slabs = false;
+  /// Setups share a plan where they can.
+  bool joins_setups = false;
+  /// Null if each field has its own plans.
+  std::shared_ptr<const Mosaic> mosaic = {};
+
+  /// Many rows have the same SumKey.
+  bool shares_sums = false;
+  /// A block has too few rows to pay for a plan, or for an image's transform.
+  bool predicts_ahead = false;
+  std::size_t cache_bytes = 0;
+  std::size_t scratch_bytes = 0;  ///< Zero unless the cache's sums should go to a file.
+
+  /// Its samples of uvw are empty unless a grid may pay.
+  RowSurvey survey = {};
+  /// About how many cells the plans will sum for each that is selected.
+  double sums_per_cell = 1;
+  /// About how many times each group of setups will be planned, apart from a mosaic's shared plan.
+  double plans = 1;
 };
+
+/// To make one plan of a model's components, on one nominal core. For one time, they must first be
+/// placed on its sky.
+double planning_seconds(const SkyModel& model, bool for_one_time);
 
 }  // namespace skymodel::io

@@ -13,14 +13,6 @@ bool wholly_flagged(const Block& block, std::size_t row) {
   return std::ranges::count(std::span(&block.flags[row * width], width), 0) == 0;
 }
 
-Instant instant_of(const Block& block, std::size_t row) {
-  const auto entry = [&](const std::vector<double>& list) {
-    return list.empty() ? NAN : list[row];
-  };
-  return {block.time[row], entry(block.sidereal_time), entry(block.centre_ra),
-          entry(block.centre_dec)};
-}
-
 }  // namespace
 
 BlockChannels::BlockChannels(const Extent& extent, const Selection& selection) {
@@ -58,9 +50,8 @@ std::vector<RowGroup> RowChoice::choose(Block& block, const BlockChannels& chann
   std::vector<RowGroup> groups;
   for (auto first = rows_.begin(); first != rows_.end();) {
     const auto last = std::ranges::upper_bound(first, rows_.end(), key_of(*first), {}, key_of);
-    PlanKey key = {block.field[*first], block.extent.setup};
-    if (is_drifting(fields[key.field])) key.instant = instant_of(block, *first);
-    groups.push_back({key, {first, last}});
+    groups.push_back(
+        {plan_key_of(block.label(*first), block.extent.setup, selection_), {first, last}});
     first = last;
   }
   return groups;

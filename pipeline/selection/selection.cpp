@@ -44,6 +44,7 @@ Selection::Selection(BlockSource& source, const FileOptions& options)
 
   for (std::size_t setup = 0; setup < setups.size(); ++setup) {
     if (setups[setup].rows == 0) setups[setup] = {};
+    channels += setups[setup].channels;
     cells += setups[setup].rows * setups[setup].channels;
     for (const double frequency : selected(setup, &SpectralSetup::frequencies)) {
       lowest_frequency = std::min(lowest_frequency, frequency);
@@ -104,24 +105,29 @@ void Selection::choose_channels() {
   if (wanted == present) windows.clear();
 }
 
-std::function<void(const RowLabel&)> Selection::for_taken_rows(const RowVisitor& visit) const {
-  return [this, &visit, index = std::size_t{0}](const RowLabel& row) mutable {
-    index += 1;
-    if (!takes(row)) return;
-    if (times.limited() && !std::isfinite(row.time)) {
-      fail(ErrorKind::input, "{}: --time-range needs {}, which is missing or damaged at row {}",
-           description.path.string(), description.names.time, index - 1);
-    }
-    visit(row, index - 1);
-  };
+void Selection::visit_rows_without_uvw(const RowVisitor& visit) const {
+  std::size_t number = 0;
+  source_.survey_without_uvw([&](const RowLabel& row) { visit_if_taken(row, number++, visit); });
 }
 
 void Selection::visit_rows(const RowVisitor& visit) const {
-  source_.survey(for_taken_rows(visit));
+  std::size_t number = 0;
+  source_.survey([&](const RowLabel& row) { visit_if_taken(row, number++, visit); });
 }
 
-void Selection::visit_rows_without_uvw(const RowVisitor& visit) const {
-  source_.survey_without_uvw(for_taken_rows(visit));
+void Selection::visit_rows(IndexRange part, const RowVisitor& visit) const {
+  std::size_t number = part.first;
+  source_.survey_part(part, [&](const RowLabel& row) { visit_if_taken(row, number++, visit); });
+}
+
+void Selection::visit_if_taken(const RowLabel& row, std::size_t number,
+                               const RowVisitor& visit) const {
+  if (!takes(row)) return;
+  if (times.limited() && !std::isfinite(row.time)) {
+    fail(ErrorKind::input, "{}: --time-range needs {}, which is missing or damaged at row {}",
+         description.path.string(), description.names.time, number);
+  }
+  visit(row, number);
 }
 
 void Selection::count_rows() {

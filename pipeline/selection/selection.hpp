@@ -24,6 +24,8 @@ struct SetupSelection {
 /// The part of a file that gets the model, and how its numbers are to be understood.
 class Selection {
  public:
+  using RowVisitor = std::function<void(const RowLabel&, std::size_t)>;
+
   /// Throws if the field is ambiguous or nothing is selected. Surveys the rows only if their number
   /// does not follow from the description.
   Selection(BlockSource& source, const FileOptions& options);
@@ -35,8 +37,9 @@ class Selection {
   }
 
   /// Surveys the file for the rows that it takes. Each comes with its number in the file.
-  using RowVisitor = std::function<void(const RowLabel&, std::size_t)>;
   void visit_rows(const RowVisitor& visit) const;
+  /// The same within some of the file's rows, which may be done while it is being read.
+  void visit_rows(IndexRange part, const RowVisitor& visit) const;
   void visit_rows_without_uvw(const RowVisitor& visit) const;
 
   /// Every row, selected or not.
@@ -65,6 +68,8 @@ class Selection {
   bool has_horizon() const;
   /// Whether any of the fields is drifting.
   bool drifts() const;
+  /// Whether there are several setups, and each row has only one.
+  bool has_rows_by_setup() const { return cells < rows * channels; }
 
   const Description& description;
   PolConvention convention;
@@ -81,12 +86,13 @@ class Selection {
   std::vector<const Field*> fields;    ///< Those with selected rows.
   std::vector<SetupSelection> setups;  ///< For each of the description's.
   std::size_t rows = 0;
+  std::size_t channels = 0;  ///< Of all the setups.
   std::size_t cells = 0;
   double lowest_frequency = limits::frequency_hz;
   double highest_frequency = 0;
 
  private:
-  std::function<void(const RowLabel&)> for_taken_rows(const RowVisitor& visit) const;
+  void visit_if_taken(const RowLabel& row, std::size_t number, const RowVisitor& visit) const;
   void take_model_options(const FileOptions& options);
   void choose_channels();
   void count_rows();

@@ -1,3 +1,5 @@
+#include <mutex>
+
 #include "io/output/waiting.hpp"
 #include "io/visibilities/formats.hpp"
 #include "io/visibilities/ms/destination.hpp"
@@ -31,11 +33,18 @@ class MeasurementSet : public VisibilityFile {
   const Description& description() const override { return header_.description; }
 
   void survey(const std::function<void(const RowLabel&)>& visit) override {
-    at_set(description().path, ErrorKind::input, [&] { reader_.survey(visit, true); });
+    survey_part({0, description().rows}, visit);
+  }
+
+  void survey_part(IndexRange rows, const std::function<void(const RowLabel&)>& visit) override {
+    const std::scoped_lock lock(reading_);
+    at_set(description().path, ErrorKind::input, [&] { reader_.survey(rows, visit, true); });
   }
 
   void survey_without_uvw(const std::function<void(const RowLabel&)>& visit) override {
-    at_set(description().path, ErrorKind::input, [&] { reader_.survey(visit, false); });
+    at_set(description().path, ErrorKind::input, [&] {
+      reader_.survey({0, description().rows}, visit, false);
+    });
   }
 
   void check_destination(const Destination& destination) const override {
@@ -73,6 +82,7 @@ class MeasurementSet : public VisibilityFile {
   void queue(RowQueue rows) override { reader_.read_only(std::move(rows)); }
 
   bool read(Block& block) override {
+    const std::scoped_lock lock(reading_);
     return at_set(description().path, ErrorKind::input, [&] { return reader_.read(block); });
   }
 
@@ -111,6 +121,7 @@ class MeasurementSet : public VisibilityFile {
   Table table_;
   Header header_;
   Reader reader_;
+  std::mutex reading_;
 };
 
 }  // namespace

@@ -89,9 +89,12 @@ std::vector<RowLabel> Reader::labels_of(IndexRange rows, bool with_uvw) const {
   return labels;
 }
 
-void Reader::survey(const std::function<void(const RowLabel&)>& visit, bool with_uvw) const {
-  in_ranges(set_,
-            [&](IndexRange rows) { std::ranges::for_each(labels_of(rows, with_uvw), visit); });
+void Reader::survey(IndexRange rows, const std::function<void(const RowLabel&)>& visit,
+                    bool with_uvw) const {
+  for (std::size_t first = rows.first; first < rows.end(); first += rows_at_once) {
+    const IndexRange some = {first, std::min(rows_at_once, rows.end() - first)};
+    for (const RowLabel& label : labels_of(some, with_uvw)) visit(label);
+  }
 }
 
 CachePlan Reader::plan(std::size_t memory, std::size_t preferred) {

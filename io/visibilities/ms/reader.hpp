@@ -17,7 +17,8 @@ class Reader {
  public:
   Reader(const Table& set, const Header& header);
 
-  void survey(const std::function<void(const RowLabel&)>& visit, bool with_uvw) const;
+  void survey(IndexRange rows, const std::function<void(const RowLabel&)>& visit,
+              bool with_uvw) const;
 
   /// Sizes the blocks and the caches. Returns what the sink's columns may cache.
   CachePlan plan(std::size_t memory, std::size_t preferred);

@@ -50,8 +50,12 @@ class File : public VisibilityFile {
   const Description& description() const override { return header_.description; }
 
   void survey(const std::function<void(const RowLabel&)>& visit) override {
+    survey_part({0, description().rows}, visit);
+  }
+
+  void survey_part(IndexRange rows, const std::function<void(const RowLabel&)>& visit) override {
     at_place(description().path.string(), [&] {
-      visit_groups([&](const auto& group, std::size_t row) { visit(label_of(group, row)); });
+      visit_groups(rows, [&](const auto& group, std::size_t row) { visit(label_of(group, row)); });
     });
   }
 
@@ -145,17 +149,17 @@ class File : public VisibilityFile {
             .interval = layout.interval ? layout.interval.of(group) : NAN};
   }
 
-  /// Calls `visit` with the parameters and the number of every row.
+  /// Calls `visit` with the parameters and the number of each of some rows.
   template <typename Visit>
-  void visit_groups(Visit visit) const {
+  void visit_groups(IndexRange range, Visit visit) const {
     const Layout& layout = header_.layout;
     ByteReader reader = reader_.another();
     // Short rows are read many at a time, and of long ones only the parameters.
     constexpr std::size_t short_row_bytes = 4096;
     const std::size_t step = layout.row_bytes() <= short_row_bytes ? 256 : 1;
     const std::size_t parameter_bytes = layout.channel_offsets.front() * layout.number_bytes;
-    for (std::size_t first = 0; first < description().rows; first += step) {
-      const std::size_t rows = std::min(step, description().rows - first);
+    for (std::size_t first = range.first; first < range.end(); first += step) {
+      const std::size_t rows = std::min(step, range.end() - first);
       std::vector<char>& bytes = reader.read(layout.data_start + first * layout.row_bytes(),
                                              (rows - 1) * layout.row_bytes() + parameter_bytes);
       for (std::size_t row = 0; row < rows; ++row) {
@@ -176,7 +180,7 @@ class File : public VisibilityFile {
     if (fields.size() == 1 && !vary) {
       fields.front().rows = description().rows;
     } else {
-      visit_groups([&](const auto& group, std::size_t row) {
+      visit_groups({0, description().rows}, [&](const auto& group, std::size_t row) {
         const std::size_t field = field_of(group, row);
         fields[field].rows += 1;
         if (vary) setup_of_[tuning_of(group, field)] = 0;

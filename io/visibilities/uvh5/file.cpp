@@ -37,14 +37,21 @@ class File : public VisibilityFile {
   const Description& description() const override { return header_.description; }
 
   void survey(const std::function<void(const RowLabel&)>& visit) override {
+    survey_part({0, description().rows}, visit);
+  }
+
+  void survey_part(IndexRange rows, const std::function<void(const RowLabel&)>& visit) override {
     const hdf5::Lock lock;
     const std::string name = description().path.string();
     RowReader reader = at_place(name, [&] { return RowReader(file_, header_); });
     constexpr std::size_t step = 1 << 16;
     Block block;
-    for (std::size_t first = 0; first < description().rows; first += step) {
-      block.extent = {.first_row = first, .rows = std::min(step, description().rows - first)};
-      at_place(name, [&] { reader.read_labels(block); });
+    for (std::size_t first = rows.first; first < rows.end(); first += step) {
+      block.extent = {.first_row = first, .rows = std::min(step, rows.end() - first)};
+      at_place(name, [&] {
+        reader.read_labels(block);
+        reader.read_geometry(block);
+      });
       for (std::size_t row = 0; row < block.extent.rows; ++row) {
         RowLabel label = block.label(row);
         label.setup.reset();

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "pipeline/plans/scratch_file.hpp"
+#include "pipeline/plans/sum_key.hpp"
+
+namespace skymodel::io {
+
+/// Stokes planes for some keys, on some channels of one plan. Each key has a place, in memory or
+/// in a scratch file, which is [plane][channel].
+class SumStore {
+ public:
+  using Index = std::unordered_map<SumKey, std::size_t, SumKey::Hash>;
+  using Values = decltype(VisibilityBlock::data);
+
+  /// For a key in the index, and for its row while that is predicted.
+  static constexpr std::size_t bytes_per_key = 160;
+
+  /// Whether the planes must be kept in double.
+  static bool needs_double(double accuracy) { return accuracy < 1e-6; }
+
+  /// With `scratch_bytes`, the planes go to a file of that size if TMPDIR allows it.
+  SumStore(std::size_t planes, bool in_double, std::size_t memory, std::size_t scratch_bytes);
+
+  /// How many keys fit, on so many channels.
+  std::size_t capacity(std::size_t channel_count) const;
+
+  /// Makes room for so many places, on `channels` as they now are, and fills them from the first
+  /// again. With `may_map`, what is beyond the memory is a file that is mapped.
+  void reserve(std::size_t places, bool may_map = false);
+  std::size_t places_left() const { return reserved_ - used_; }
+
+  /// Has `predict` fill the next places, as [place][channel][plane]. Returns the first.
+  std::size_t fill(std::size_t places, const std::function<void(const Values&)>& predict);
+
+  /// Values that have these places, which it may renumber. They are valid until the next call.
+  Values fetch(std::span<std::size_t> places);
+
+  std::size_t bytes_per_place() const { return channels.count * cell_bytes_; }
+
+  Index index;
+  IndexRange channels;
+
+ private:
+  char* memory_for(std::size_t places);
+  Values view_of(char* start, std::size_t places) const;
+
+  std::size_t planes_;
+  bool in_double_;
+  std::size_t cell_bytes_;
+  std::size_t memory_;
+  std::optional<ScratchFile> file_;
+  std::shared_ptr<void> buffer_;  ///< Every place, or those on their way to or from the file.
+  std::size_t buffer_bytes_ = 0;
+  std::size_t reserved_ = 0;
+  std::size_t used_ = 0;
+};
+
+}  // namespace skymodel::io
