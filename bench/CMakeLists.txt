@@ -13,6 +13,9 @@ target_link_libraries(bench-lists PRIVATE skymodel skymodel_io_model)
 add_executable(bench-methods methods.cpp)
 target_link_libraries(bench-methods PRIVATE skymodel_bench)
 
+add_executable(bench-meerkat meerkat.cpp)
+target_link_libraries(bench-meerkat PRIVATE skymodel_bench)
+
 add_executable(bench-call call.cpp)
 target_link_libraries(bench-call PRIVATE skymodel_bench)
 

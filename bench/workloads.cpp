@@ -38,6 +38,7 @@ struct Track {
   double first_frequency;
   double last_frequency;
   std::size_t channels;
+  bool shuffled = true;
 };
 
 Workload observe(const Track& track) {
@@ -56,7 +57,7 @@ Workload observe(const Track& track) {
                                           track.hours * 3600 / static_cast<double>(times - 1));
   std::vector<Vector3> rows(track.rows);
   for (std::size_t row = 0; row < track.rows; ++row) rows[row] = schedule.uvw(row);
-  std::ranges::shuffle(rows, std::mt19937_64());
+  if (track.shuffled) std::ranges::shuffle(rows, std::mt19937_64());
   for (const Vector3& row : rows) workload.uvw.insert(workload.uvw.end(), row.begin(), row.end());
   return workload;
 }
@@ -84,8 +85,9 @@ Workload wide(std::size_t components) {
   return workload;
 }
 
-Workload hi(std::size_t components) {
-  Workload workload = observe({"dishes64", -35, 8, 20'160, 1.26e9, 1.26e9 + 767 * 209e3, 768});
+Workload hi(std::size_t components, std::size_t rows = 20'160, bool shuffled = true) {
+  Workload workload =
+      observe({"dishes64", -35, 8, rows, 1.26e9, 1.26e9 + 767 * 209e3, 768, shuffled});
   workload.observation.correlations = {Correlation::xx, Correlation::yy};
   Draws draws;
   std::vector<Position> sources(components / 20 + 1);
@@ -117,6 +119,10 @@ std::vector<std::array<double, 3>> typical_uvw(const Workload& workload) {
   for (std::size_t index = 0; index < 3 * rows.size(); ++index)
     rows[index / 3][index % 3] = workload.uvw[index];
   return rows;
+}
+
+Workload hi_in_time_order(std::size_t components, std::size_t rows) {
+  return hi(components, rows, false);
 }
 
 Workload make_workload(std::string_view name, std::size_t components) {

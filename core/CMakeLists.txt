@@ -6,7 +6,9 @@ add_library(skymodel_core STATIC
   methods/chebyshev.cpp
   methods/delay_design.cpp
   methods/error_budget.cpp
+  methods/expander.cpp
   methods/expansion.cpp
+  methods/gaussian_sky.cpp
   methods/grid_design.cpp
   methods/grid_reach.cpp
   methods/imaging.cpp

@@ -4,12 +4,14 @@ find_library(FFTWF_THREADS_LIBRARY fftw3f_threads HINTS ${FFTW_LIBRARY_DIRS} REQ
 
 add_library(skymodel_cpu STATIC
   correlations.cpp
+  delay/comb.cpp
   delay/delay.cpp
   direct/direct.cpp
   executor.cpp
   factored/factored.cpp
   fft.cpp
   grid/adjoint.cpp
+  grid/gaussian_rows.cpp
   grid/grid.cpp
   grid/pair_transform.cpp
   grid/pixel_rows.cpp

@@ -18,8 +18,9 @@ struct Kernels {
   /// Spreads one cluster on one row.
   void (*delay)(const PackedView<Real>&, const Baseline&, const Cluster&, const DelayAxis<Real>&,
                 const DelayRow<Real>&);
-  /// Adds the interpolated values to `values`.
-  void (*degrid)(const GridWalk<Real>&, Real* values);
+  void (*interpolate)(const CombTaps<Real>&, const Real* comb, Real* spectrum);
+  /// Adds the interpolated values to `values`, where each layer has `layer_size` numbers.
+  void (*degrid)(const GridWalk<Real>&, Real* values, std::size_t layer_size);
   /// Writes whole packs.
   void (*fill)(const Filling<Real>&, const Real* at_nodes, Real* spectrum);
   /// Multiplies whole packs by exp(2 pi i path k) 2^-(fading k^2), where k is `per_metre`.
@@ -34,6 +35,7 @@ struct Kernels {
 struct KernelTable {
   std::tuple<Kernels<float>, Kernels<double>> by_precision;
   void (*spread_sky_row)(const SkyRow&);
+  void (*spread_gaussian)(const GaussianRows&);
   /// Gives each amplitude the phase and the correction for its depth.
   void (*turn_pixels)(const PixelRow&, double* values);
   /// The transpose of `degrid`: adds the conjugates of `values` to one thread's stripes.

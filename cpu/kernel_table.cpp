@@ -14,12 +14,13 @@ void weigh(Real* sum, bool adds, const Real* values, const Real* weights, std::s
 }
 
 template <typename Real>
-constexpr Kernels<Real> kernels = {direct<Real>, factored<Real>, delay<Real>,   degrid<Real>,
-                                   fill<Real>,   turn<Real>,     quarter<Real>, weigh<Real>};
+constexpr Kernels<Real> kernels = {direct<Real>,      factored<Real>, delay<Real>,
+                                   interpolate<Real>, degrid<Real>,   fill<Real>,
+                                   turn<Real>,        quarter<Real>,  weigh<Real>};
 
 }  // namespace
 
 constinit const KernelTable kernel_table = {
-    {kernels<float>, kernels<double>}, spread_sky_row, turn_pixels, add_to_grid};
+    {kernels<float>, kernels<double>}, spread_sky_row, spread_gaussian, turn_pixels, add_to_grid};
 
 }  // namespace skymodel::cpu::SKYMODEL_ISA

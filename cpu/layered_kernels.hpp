@@ -53,4 +53,13 @@ struct DelayRow {
   Real* grids;       ///< [layer][cell], which is added to.
 };
 
+/// How each channel is made of neighbouring points of a comb.
+template <typename Real>
+struct CombTaps {
+  std::size_t channels;
+  int taps;  ///< A multiple of 8.
+  const std::uint32_t* first_taps;
+  const Real* weights;  ///< [channel][tap][2]: each weight, twice.
+};
+
 }  // namespace skymodel::cpu

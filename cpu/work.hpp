@@ -12,6 +12,8 @@ struct Work {
   /// With every row.
   Work(const VisibilityBlock& of, Operation what, Progress& reported_to);
 
+  IndexRange channels() const { return channels_of(block); }
+
   VisibilityBlock block;
   Operation operation;
   Progress& progress;

@@ -33,6 +33,10 @@ struct ChunkWork {
     return chunk.may_have_a_row([&](const Baseline& row) { return chunk.filter.passes(row); });
   }
 
+  IndexRange channels() const {
+    return {chunk.first_channel, static_cast<std::size_t>(chunk.channels)};
+  }
+
   Chunk chunk;
   const Stream& stream;
 };
@@ -44,7 +48,7 @@ void add_chunk_parts(const ChunkWork& work, IndexRange channels,
     own.chunk.first_channel = channels.first;
     own.chunk.channels = static_cast<int>(channels.count);
     own.chunk.sums += (channels.first - work.chunk.first_channel) * work.chunk.planes;
-    own.chunk.adds = &part != parts.data();
+    own.chunk.adds = work.chunk.adds || &part != parts.data();
     part(own);
   }
 }

@@ -13,7 +13,9 @@ add_library(skymodel_planner OBJECT
   options.cpp
   plan_components.cpp
   plan_model.cpp
-  planner.cpp)
+  planner.cpp
+  run_planner.cpp
+  splits.cpp)
 target_link_libraries(skymodel_planner PUBLIC skymodel_cpu OpenMP::OpenMP_CXX)
 
 # The public classes. libskymodel-io has to find these in libskymodel, so they must not share an

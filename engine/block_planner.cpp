@@ -25,12 +25,10 @@ std::size_t BlockPlanner::bytes() const {
 
 BlockPlanner::Planned BlockPlanner::with_engine(Plan plan) const {
   std::size_t bytes = grid_bytes(plan);
-  for (const Segment& segment : plan) {
-    for (const Part& part : segment.parts) {
-      bytes +=
-          cpu_costs().table_bytes(part.sources, part.expansion.rank() * sources_->planes.count);
-    }
-  }
+  visit_parts(plan, [&](const Part& part) {
+    if (part.grid) return;
+    bytes += cpu_costs().table_bytes(part.sources, part.expansion.rank() * sources_->planes.count);
+  });
   const bool keep_tables = plan.size() == 1 || bytes <= options_.memory || uses(plan, Method::grid);
   const auto shared = std::make_shared<const Plan>(std::move(plan));
   return {shared, cpu::make_executor(sources_, shared, options_.accuracy, cores_, keep_tables),
@@ -41,8 +39,7 @@ BlockPlanner::Planned BlockPlanner::for_channels(IndexRange channels) const {
   if (channels == usual_channels_) return usual_;
   return *others_.get(channels, [&]() -> PlanCache<IndexRange, Planned>::Entry {
     Options options = options_;
-    options.memory =
-        PlanMemory{options_.memory}.for_channels(channels.count, usual_channels_.count);
+    options.memory = PlanMemory{options_.memory}.for_some(channels.count, usual_channels_.count);
     const Planned planned = with_engine(make_plan(*sources_, channels, options, cpu_costs()));
     return {std::make_shared<Planned>(planned), planned.bytes};
   });
@@ -51,12 +48,19 @@ BlockPlanner::Planned BlockPlanner::for_channels(IndexRange channels) const {
 BlockPlanner::Planned BlockPlanner::for_block(const VisibilityBlock& block) const {
   Planned known = for_channels(channels_of(block));
   const std::size_t rows = shape_of(block)[0];
-  const double seconds = static_cast<double>(rows) * seconds_per_row(*known.plan);
+  if (!options_.typical_uvw.empty()) return known;
+  // Rows beyond the plan's limits go to the direct sum, and may cost far more than it expects.
+  const std::size_t step = rows / 61 + 1;
+  double seconds = 0;
+  for (std::size_t row = 0; row < rows; row += step) {
+    const Baseline baseline = baseline_of(block, row);
+    if (baseline.usable())
+      seconds +=
+          seconds_for(*known.plan, baseline) * static_cast<double>(std::min(step, rows - row));
+  }
   const bool may_pay =
       options_.method == Method::automatic && seconds > 0.02 + 20 * expanding_seconds(*sources_);
-  if (!options_.typical_uvw.empty() || !(may_pay || options_.method == Method::grid)) {
-    return known;
-  }
+  if (!may_pay && options_.method != Method::grid) return known;
 
   UvwSample sample(rows);
   for (std::size_t row = 0; row < rows; ++row) sample.offer(baseline_of(block, row));
@@ -64,7 +68,8 @@ BlockPlanner::Planned BlockPlanner::for_block(const VisibilityBlock& block) cons
   options.expected_rows = rows;
   options.typical_uvw = sample.take();
   Plan own = make_plan(*sources_, channels_of(block), options, cpu_costs());
-  return uses(own, Method::grid) ? with_engine(std::move(own)) : known;
+  const bool pays = static_cast<double>(rows) * seconds_per_row(own) < 0.7 * seconds;
+  return pays || uses(own, Method::grid) ? with_engine(std::move(own)) : known;
 }
 
 void BlockPlanner::run(const VisibilityBlock& block, Operation operation,

@@ -22,6 +22,7 @@ std::string description_of(const Part& part) {
     text += fmt::format(", on {} cells with a kernel of {}", part.delay->cells,
                         part.delay->kernel.width());
   }
+  if (part.delay && part.delay->comb) text += ", interpolated to the uneven channels";
   if (std::isfinite(group.limits.longest_path)) {
     const auto [l, m, n] = group.limits.reach;
     text += fmt::format("; direct beyond about {:.3g} m, as the channels are uneven",
@@ -43,8 +44,8 @@ std::string explain(const GridPlan& grid, const std::string& sky) {
       grid.in_float ? "float" : "double", sky, u.count, v.count, w.count, (grid.bytes >> 20) + 1,
       grid.sweeps > 1 ? fmt::format(" and {} sweeps", grid.sweeps) : "",
       grid.share == 1
-          ? "the rows sampled; the next step takes any longer ones"
-          : fmt::format("the shortest {:.0f}% of the rows; the next step takes the others",
+          ? "the rows sampled; the next steps take any longer ones"
+          : fmt::format("the shortest {:.0f}% of the rows; the next steps take the others",
                         std::floor(100 * grid.share)));
 }
 
@@ -56,8 +57,11 @@ std::vector<std::string> explain(const Plan& plan) {
     const std::string range =
         fmt::format("channels {} to {}: ", channels.first, channels.end() - 1);
     for (const Part& part : parts) {
-      if (part.grid) lines.push_back(range + explain(*part.grid, members_of(part, false)));
-      lines.push_back(range + description_of(part));
+      const bool mixed = part.grid && part.grid->design.gaussian_kernel;
+      lines.push_back(range + (part.grid ? explain(*part.grid, members_of(part, mixed))
+                                         : description_of(part)));
+      for (const Part& other : part.for_longer_rows)
+        lines.push_back(range + "for longer rows, " + description_of(other));
     }
   }
   if (plan.size() > most_segments) {

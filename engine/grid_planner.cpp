@@ -16,6 +16,7 @@ struct ShortRows {
     interpolations += request.costs.degridded_frequencies(request.work, reach, row) *
                       reach.points_in_time(reach.drift_of(row)) *
                       reach.points_in_channel(row, reach.widest);
+    other_seconds += request.other_seconds_for(row);
     // The margins are for rows that the sample missed, and for intervals that it does not know.
     row.interval = std::max(row.interval, 120.0);
     Triple needed = reach.needed_by(row);
@@ -26,6 +27,7 @@ struct ShortRows {
 
   Triple wavelengths = {};
   double interpolations = 0;
+  double other_seconds = 0;  ///< What they would cost without a grid.
   double count = 0;
 };
 
@@ -33,9 +35,9 @@ double length_squared(const Baseline& row) {
   return row.u * row.u + row.v * row.v + row.w * row.w;
 }
 
-/// Empty if it does not fit.
+/// Empty if it does not fit. `others` is what the longer rows add to the mean row's cost.
 std::optional<GridPlan> grid_for_rows(const GridRequest& request, const ShortRows& rows,
-                                      double share) {
+                                      double share, double others) {
   const GridWork& work = request.work;
   std::optional<GridDesign> design = request.designer.design(rows.wavelengths);
   if (!design) return {};
@@ -54,7 +56,7 @@ std::optional<GridPlan> grid_for_rows(const GridRequest& request, const ShortRow
   const double seconds = once / static_cast<double>(std::max<std::size_t>(request.rows, 1)) +
                          share * request.costs.degrid_seconds(
                                      work, *design, rows.interpolations / rows.count, sweeps) +
-                         (1 - share) * request.other_seconds_per_row;
+                         others;
   return GridPlan{std::move(*design), work.in_float, share, room, sweeps, bytes, seconds};
 }
 
@@ -62,14 +64,17 @@ std::optional<GridPlan> grid_for_rows(const GridRequest& request, const ShortRow
 
 std::optional<GridPlan> plan_grid(const GridRequest& request, std::vector<Baseline> sample) {
   const auto all = static_cast<double>(sample.size());
+  double without_grid = 0;
+  for (const Baseline& row : sample) without_grid += request.other_seconds_for(row) / all;
   std::erase_if(sample,
                 [&](const Baseline& row) { return !request.designer.reach().can_average(row); });
-  std::ranges::sort(sample, {}, length_squared);
+  if (!std::ranges::is_sorted(sample, {}, length_squared))
+    std::ranges::sort(sample, {}, length_squared);
 
   std::optional<GridPlan> best;
   // A gain within the cost model's own error is not worth a grid's memory.
   double least =
-      0.85 * (request.other_seconds_per_row +
+      0.85 * (without_grid +
               request.other_seconds / static_cast<double>(std::max<std::size_t>(request.rows, 1)));
   ShortRows rows;
   for (auto next = sample.begin(); next != sample.end();) {
@@ -77,7 +82,8 @@ std::optional<GridPlan> plan_grid(const GridRequest& request, std::vector<Baseli
     const double longest = 1.15 * length_squared(*next);
     while (next != sample.end() && length_squared(*next) <= longest) rows.add(request, *next++);
     if (rows.count < all / 50 && !request.forced) continue;
-    std::optional<GridPlan> grid = grid_for_rows(request, rows, rows.count / all);
+    std::optional<GridPlan> grid = grid_for_rows(
+        request, rows, rows.count / all, std::max(without_grid - rows.other_seconds / all, 0.0));
     if (!grid) break;
     if (!request.forced && grid->seconds_per_row >= least) continue;
     least = grid->seconds_per_row;
@@ -106,6 +112,7 @@ std::vector<Baseline> typical_rows(const Options& options) {
   for (const auto& [u, v, w] : options.typical_uvw) {
     if (const Baseline row = {u, v, w, 8}; row.usable()) rows.push_back(row);
   }
+  std::ranges::sort(rows, {}, length_squared);
   return rows;
 }
 

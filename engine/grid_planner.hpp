@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "engine/costs/cost_model.hpp"
@@ -14,7 +15,7 @@ struct GridRequest {
   std::size_t rows;
   std::size_t memory;
   /// What the rows that it leaves would cost: for each, and once if there are any.
-  double other_seconds_per_row;
+  std::function<double(const Baseline&)> other_seconds_for;
   double other_seconds = 0;
   /// The grid may be made a few w-planes at a time, for rows that are all at hand.
   bool may_sweep = false;
@@ -30,7 +31,7 @@ std::optional<GridPlan> plan_grid(const GridRequest& request, std::vector<Baseli
 double share_seen_near(std::span<const Baseline> rows, const SkyBox& box,
                        std::span<const Channel> channels);
 
-/// Options::typical_uvw, with a usual interval.
+/// Options::typical_uvw, with a usual interval, from the shortest to the longest.
 std::vector<Baseline> typical_rows(const Options& options);
 
 /// An even sample of some rows, for Options::typical_uvw.

@@ -32,7 +32,7 @@ std::optional<ImagePlan::Precision> ImagePlan::precision_for(std::span<const Bas
   const SkyBox& box = sky.frame.value().box;
   ErrorBudget budget = sky.budget;
   budget.nearby = budget.sum * share_seen_near(rows, box, sky.used_channels);
-  auto designer = GridDesigner::make(box, true, sky.earth, sky.used_channels, budget);
+  auto designer = GridDesigner::make(box, SkyKind::pixels, sky.earth, sky.used_channels, budget);
   if (!designer) return {};
   // docs/methods.md derives these figures.
   const bool in_float = budget.in_range_of_float() &&
@@ -53,7 +53,7 @@ std::optional<GridPlan> ImagePlan::choose(std::vector<Baseline> sample, std::siz
                     .work = grid_work(precision->in_float),
                     .rows = rows,
                     .memory = memory,
-                    .other_seconds_per_row = point_seconds(),
+                    .other_seconds_for = [this](const Baseline&) { return point_seconds(); },
                     .other_seconds = pixel_conversion_seconds(sky.points),
                     .may_sweep = may_sweep,
                     .forced = options.method == Method::grid},

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "engine/costs/cost_model.hpp"
 #include "engine/options.hpp"
 
@@ -15,14 +17,19 @@ inline Plan make_plan(const Sources& sources, const Options& options, const Cost
   return make_plan(sources, {0, sources.channels.size()}, options, costs);
 }
 
-double seconds_per_row(const Plan& plan);
+/// Over the typical rows.
+double seconds_per_row(std::span<const Segment> plan);
+/// For one row. A grid's part counts at its mean.
+double seconds_for(std::span<const Segment> plan, const Baseline& row);
 
+/// Of a mean row.
+std::map<Method, double> terms_by_method(std::span<const Segment> plan);
 /// The one that takes the most terms.
 Method main_method(const Plan& plan);
 
-bool uses(const Plan& plan, Method method);
+bool uses(std::span<const Segment> plan, Method method);
 
-std::size_t grid_bytes(const Plan& plan);
+std::size_t grid_bytes(std::span<const Segment> plan);
 
 /// A line for each part of the first few segments.
 std::vector<std::string> explain(const Plan& plan);

@@ -44,8 +44,8 @@ struct ReaderMemory {
 struct PlanMemory {
   /// For one of several parts that are held at once: images, runs of channels or groups of sources.
   std::size_t for_each(std::size_t parts) const { return total / parts; }
-  /// For a plan of only some channels, so that the plans for all of them fit together.
-  std::size_t for_channels(std::size_t some, std::size_t all) const { return total / all * some; }
+  /// For only some of the channels or of the sources, so that the plans for all fit together.
+  std::size_t for_some(std::size_t some, std::size_t all) const { return total / all * some; }
   /// For all those plans, whose tables count here as well as their grids.
   std::size_t plan_cache() const { return 2 * total; }
   /// For the working space of all the threads.

@@ -12,60 +12,100 @@ namespace {
 /// A few roundings of a double, relative to a frequency.
 constexpr double frequency_rounding = 0x1p-50;
 
-ChannelRun run_through(const std::vector<Channel>& channels, std::size_t first, std::size_t count) {
-  const double start = channels[first].per_metre;
-  const double end = channels[first + count - 1].per_metre;
-  ChannelRun run = {
-      {first, count}, start, count == 1 ? 0 : (end - start) / static_cast<double>(count - 1)};
-  for (std::size_t index = 0; index < count; ++index) {
-    const double miss =
-        channels[first + index].per_metre - run.per_metre(static_cast<double>(index));
-    run.unevenness = std::max(run.unevenness, std::abs(miss));
-  }
-  if (run.unevenness <= frequency_rounding * std::max(start, end)) run.unevenness = 0;
-  return run;
-}
-
-/// Where each run ends, if a step may differ from the one before it by `slack` of its size.
-std::vector<std::size_t> run_ends(std::span<const Channel> channels, const std::set<double>& edges,
-                                  double slack) {
-  std::vector<std::size_t> ends;
-  for (std::size_t first = 0, next = 1; next < channels.size(); ++next) {
-    const Channel& last = channels[next - 1];
-    bool joins = channels[next].width == last.width &&
-                 edges.upper_bound(channels[next].frequency) == edges.upper_bound(last.frequency);
-    if (joins && next - first >= 2) {
-      const double step = last.per_metre - channels[next - 2].per_metre;
-      joins = std::abs(channels[next].per_metre - last.per_metre - step) <=
-              slack * std::abs(step) + 2 * frequency_rounding * last.per_metre;
-    }
-    if (!joins) ends.push_back(first = next);
-  }
-  ends.push_back(channels.size());
-  return ends;
-}
-
-}  // namespace
-
-std::vector<ChannelRun> channel_runs(const Sources& sources, IndexRange range) {
+std::set<double> band_edges(const Sources& sources) {
   std::set<double> edges;
   for (const Brightness& source : sources.brightness) {
     if (source.band_start > 0) edges.insert(source.band_start);
     if (std::isfinite(source.band_end)) edges.insert(source.band_end);
   }
+  return edges;
+}
+
+/// Cuts a range where a step differs from the one before it by more than `slack` of its size.
+std::vector<IndexRange> cut(const std::vector<Channel>& channels, IndexRange range,
+                            const std::set<double>& edges, double slack) {
+  std::vector<IndexRange> pieces = {{range.first, 1}};
+  for (std::size_t next = range.first + 1; next < range.end(); ++next) {
+    const Channel& last = channels[next - 1];
+    const double width = channels[pieces.back().first].width;
+    // Widths that were found as differences have the rounding of the frequencies.
+    const double rounding = 2 * frequency_rounding * last.per_metre;
+    bool joins =
+        std::abs(channels[next].width - width) <= rounding + (slack > 0 ? 1e-3 * width : 0) &&
+        edges.upper_bound(channels[next].frequency) == edges.upper_bound(last.frequency);
+    if (joins && pieces.back().count >= 2 && std::isfinite(slack)) {
+      const double step = last.per_metre - channels[next - 2].per_metre;
+      joins = std::abs(channels[next].per_metre - last.per_metre - step) <=
+              slack * std::abs(step) + rounding;
+    }
+    if (!joins) pieces.push_back({next, 0});
+    pieces.back().count += 1;
+  }
+  return pieces;
+}
+
+void add_runs(const Sources& sources, IndexRange range, std::vector<ChannelRun>& runs) {
+  std::size_t done = range.first;
+  for (std::size_t parts = divide_up(range.count, longest_run); parts > 0; --parts) {
+    runs.push_back(run_of(sources, {done, (range.end() - done) / parts}));
+    done = runs.back().end();
+  }
+}
+
+void add_runs_between_gaps(const Sources& sources, IndexRange range,
+                           std::vector<ChannelRun>& runs) {
+  double widest = 0;
+  double all = 0;
+  std::size_t beyond = 0;
+  for (std::size_t next = range.first + 1; next < range.end(); ++next) {
+    const double gap =
+        std::abs(sources.channels[next].per_metre - sources.channels[next - 1].per_metre);
+    all += gap;
+    if (gap <= widest) continue;
+    widest = gap;
+    beyond = next;
+  }
+  if (range.count < 8 || 2 * widest <= all) return add_runs(sources, range, runs);
+  add_runs_between_gaps(sources, {range.first, beyond - range.first}, runs);
+  add_runs_between_gaps(sources, {beyond, range.end() - beyond}, runs);
+}
+
+}  // namespace
+
+ChannelRun run_of(const Sources& sources, IndexRange channels) {
+  const auto own = std::span(sources.channels).subspan(channels.first, channels.count);
+  const double span = own.back().per_metre - own.front().per_metre;
+  ChannelRun run = {channels, own.front().per_metre,
+                    own.size() == 1 ? 0 : span / static_cast<double>(own.size() - 1)};
+  for (std::size_t index = 0; index < own.size(); ++index) {
+    const double miss = own[index].per_metre - run.per_metre(static_cast<double>(index));
+    run.unevenness = std::max(run.unevenness, std::abs(miss));
+    if (own[index].width == own.front().width) continue;
+    run.width_spread =
+        std::max(run.width_spread, std::abs(own[index].width / own.front().width - 1));
+  }
+  const auto [lowest, highest] = std::ranges::minmax_element(own, {}, &Channel::per_metre);
+  run.lowest = channels.first + (lowest - own.begin());
+  run.highest = channels.first + (highest - own.begin());
+  if (run.unevenness <= frequency_rounding * highest->per_metre) run.unevenness = 0;
+  return run;
+}
+
+std::vector<ChannelRun> channel_runs(const Sources& sources, IndexRange range) {
   // Exact runs serve every row. Nearly even ones serve only those that are short enough, so they
   // are taken only if the exact ones are very short.
-  const auto channels = std::span(sources.channels).subspan(range.first, range.count);
-  std::vector<std::size_t> ends = run_ends(channels, edges, 0);
-  if (range.count < 8 * ends.size()) ends = run_ends(channels, edges, 1e-2);
-
+  const std::set<double> edges = band_edges(sources);
+  std::vector<IndexRange> pieces = cut(sources.channels, range, edges, 0);
+  if (range.count < 8 * pieces.size()) pieces = cut(sources.channels, range, edges, 1e-2);
   std::vector<ChannelRun> runs;
-  std::size_t done = 0;
-  for (const std::size_t end : ends) {
-    for (std::size_t parts = divide_up(end - done, longest_run); parts > 0; --parts) {
-      runs.push_back(run_through(sources.channels, range.first + done, (end - done) / parts));
-      done += runs.back().count;
-    }
+  for (const IndexRange piece : pieces) add_runs(sources, piece, runs);
+  return runs;
+}
+
+std::vector<ChannelRun> uneven_runs(const Sources& sources, IndexRange range) {
+  std::vector<ChannelRun> runs;
+  for (const IndexRange piece : cut(sources.channels, range, band_edges(sources), INFINITY)) {
+    add_runs_between_gaps(sources, piece, runs);
   }
   return runs;
 }

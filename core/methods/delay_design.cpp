@@ -13,11 +13,59 @@ std::size_t quick_size_from(double least) {
   return eighth * (wanted <= 5 * eighth ? 5 : wanted <= 6 * eighth ? 6 : 8);
 }
 
+/// Of the comb.
+constexpr double comb_oversampling = 2;
+
+std::optional<SpreadingKernel> spreading_kernel(double oversampling, const ErrorBudget& budget,
+                                                bool in_float) {
+  const double tolerance = budget.per_term() / 2;
+  return SpreadingKernel::design(oversampling, tolerance, in_float || tolerance > 1e-7 ? 8 : 12,
+                                 true);
+}
+
 }  // namespace
+
+std::size_t Comb::cells_for(const Baseline& row) const {
+  const double cells = 2 * comb_oversampling * (box.spread(row) / cell_metres + margin);
+  return std::bit_ceil(std::max(static_cast<std::size_t>(std::min(cells, 1e9)), fewest_cells));
+}
+
+double Comb::longest_path(std::size_t cells) const {
+  return (static_cast<double>(cells) / (2 * comb_oversampling) - margin) * cell_metres;
+}
+
+std::optional<DelayDesign> DelayDesign::with_comb(const Sources& sources, const Expansion& group,
+                                                  const ErrorBudget& budget, bool in_float,
+                                                  std::span<const Baseline> rows) {
+  constexpr std::size_t most_cells = 1 << 15;
+  const double lowest = sources.channels[group.run.lowest].per_metre;
+  const double highest = sources.channels[group.run.highest].per_metre;
+  for (const double oversampling : {2.0, 2.5, 3.0}) {
+    const auto spreading = spreading_kernel(oversampling, budget, in_float);
+    if (!spreading) continue;
+    // The spreading's correction magnifies the interpolation's error.
+    const double tolerance = budget.per_term() / 6 / spreading->correction(0.5 / oversampling);
+    const auto interpolating = SpreadingKernel::design(comb_oversampling, tolerance, 14, false);
+    if (!interpolating || interpolating->width() > 16) return {};
+    Comb comb = {
+        DirectionBox::around(
+            group.members, [&](std::uint32_t member) { return sources.sources[member].direction; }),
+        (lowest + highest) / 2, 1 / (oversampling * (highest - lowest)),
+        spreading->width() / 2.0 + 2, *interpolating};
+    std::size_t cells = Comb::fewest_cells;
+    for (const auto& [u, v, w, interval, antenna1, antenna2] : rows) {
+      // The margin is for rows that the sample missed.
+      cells = std::clamp(comb.cells_for({1.2 * u, 1.2 * v, 1.2 * w}), cells, most_cells);
+      comb.mean_cells += static_cast<double>(std::min(comb.cells_for({u, v, w}), most_cells)) /
+                         static_cast<double>(rows.size());
+    }
+    return DelayDesign{cells, *spreading, std::move(comb)};
+  }
+  return {};
+}
 
 std::optional<DelayDesign> DelayDesign::make(const ChannelRun& run, const ErrorBudget& budget,
                                              bool in_float) {
-  const double tolerance = budget.per_term() / 2;
   const auto channels = static_cast<double>(run.count);
   // A coarser grid needs a larger correction at the run's ends, which magnifies rounding.
   const double headroom = budget.error / budget.spread;
@@ -27,8 +75,7 @@ std::optional<DelayDesign> DelayDesign::make(const ChannelRun& run, const ErrorB
     // Layers of a multiple of eight cells all start on cache lines.
     const std::size_t cells = quick_size_from(oversampling * channels);
     const double actual = std::min(static_cast<double>(cells) / channels, 8.0);
-    const int terms = in_float || tolerance > 1e-7 ? 8 : 12;
-    if (auto kernel = SpreadingKernel::design(actual, tolerance, terms, true)) {
+    if (auto kernel = spreading_kernel(actual, budget, in_float)) {
       return DelayDesign{cells, *std::move(kernel)};
     }
   }

@@ -1,11 +1,64 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
+#include <span>
 
 #include "core/methods/expansion.hpp"
 #include "core/methods/spreading_kernel.hpp"
 
 namespace skymodel {
+
+/// Holds some directions.
+struct DirectionBox {
+  /// `direction_of` gives each one's Cosines.
+  static DirectionBox around(const auto& all, const auto& direction_of) {
+    DirectionBox box;
+    for (const auto axis : {&Cosines::l, &Cosines::m, &Cosines::n_minus_1}) {
+      const auto of = [&](const auto& each) { return direction_of(each).*axis; };
+      double least = INFINITY;
+      double most = -least;
+      for (const auto& each : all) {
+        least = std::min(least, of(each));
+        most = std::max(most, of(each));
+      }
+      box.centre.*axis = (least + most) / 2;
+      box.half_size.*axis = (most - least) / 2;
+    }
+    return box;
+  }
+
+  double centre_path(const Baseline& row) const {
+    return row.u * centre.l + row.v * centre.m + row.w * centre.n_minus_1;
+  }
+  /// The most that a path in the box differs from the centre's.
+  double spread(const Baseline& row) const {
+    return std::abs(row.u) * half_size.l + std::abs(row.v) * half_size.m +
+           std::abs(row.w) * half_size.n_minus_1;
+  }
+
+  Cosines centre = {};
+  Cosines half_size = {};
+};
+
+/// For uneven channels. A row's spectrum is band-limited by its spread of delays, so the FFT gives
+/// it on an even comb of frequencies, from which the channels are interpolated. The comb has as
+/// many points as the FFT has cells, and a short row needs few.
+struct Comb {
+  static constexpr std::size_t fewest_cells = 64;
+
+  /// A power of two.
+  std::size_t cells_for(const Baseline& row) const;
+  /// Of the widest spread of paths that so many cells serve.
+  double longest_path(std::size_t cells) const;
+
+  DirectionBox box;
+  double carrier;      ///< The middle of the band, in wavelengths a metre.
+  double cell_metres;  ///< Of path.
+  double margin;       ///< The cells that spreading reaches beyond a source's own place.
+  SpreadingKernel kernel;
+  double mean_cells = 0;  ///< Over the typical rows.
+};
 
 /// The delay method's grid and kernel for one run of channels, on any device.
 struct DelayDesign {
@@ -13,7 +66,12 @@ struct DelayDesign {
   static std::optional<DelayDesign> make(const ChannelRun& run, const ErrorBudget& budget,
                                          bool in_float);
 
-  /// The channel whose phase is exact, and from which the others are counted.
+  /// With a comb that serves these rows, as far as it can. That spends another quarter.
+  static std::optional<DelayDesign> with_comb(const Sources& sources, const Expansion& group,
+                                              const ErrorBudget& budget, bool in_float,
+                                              std::span<const Baseline> rows);
+
+  /// Without a comb, the channel whose phase is exact, and from which the others are counted.
   static std::size_t carrier(const ChannelRun& run) { return run.count / 2; }
 
   /// What the FFT's output is multiplied by, at one of the run's channels.
@@ -24,6 +82,7 @@ struct DelayDesign {
 
   std::size_t cells;
   SpreadingKernel kernel;  ///< Of odd width, with 8 terms, or 12 in double.
+  std::optional<Comb> comb = {};
 };
 
 }  // namespace skymodel

@@ -12,11 +12,15 @@ double power_of(const Stokes& flux) {
 
 }  // namespace
 
-ErrorBudget::ErrorBudget(const Sources& sources, const ChannelRun& run, double accuracy) {
+ErrorBudget::ErrorBudget(const Sources& sources, const ChannelRun& run, double accuracy,
+                         const SourceIndices& apart) {
   // Many sources together have a smooth power, which a few channels show. One bright polynomial can
   // pass through zero anywhere, so the brightest sources are followed through every channel.
   constexpr std::size_t probes = 5;
   constexpr std::size_t followed = 32;
+  const std::array<std::size_t, probes> probed = {run.lowest - run.first, run.count / 4,
+                                                  run.count / 2, 3 * run.count / 4,
+                                                  run.highest - run.first};
   const Channel* const channels = &sources.channels[run.first];
   const auto power_at = [&](const Brightness& source, std::size_t channel) {
     return power_of(source.at(channels[channel], sources.terms.data()));
@@ -30,6 +34,7 @@ ErrorBudget::ErrorBudget(const Sources& sources, const ChannelRun& run, double a
   std::vector<Varying> varying;
   double flat = 0;
   for (const Brightness& source : sources.brightness) {
+    if (std::ranges::binary_search(apart, &source - sources.brightness.data())) continue;
     if (source.term_count == 0) {
       const double power = power_at(source, 0);
       flat += power;
@@ -38,7 +43,7 @@ ErrorBudget::ErrorBudget(const Sources& sources, const ChannelRun& run, double a
     }
     Varying& each = varying.emplace_back(Varying{&source, 0, {}});
     for (std::size_t probe = 0; probe < probes; ++probe) {
-      each.power[probe] = power_at(source, probe * (run.count - 1) / (probes - 1));
+      each.power[probe] = power_at(source, probed[probe]);
     }
     each.peak = std::ranges::max(each.power);
     sum += std::sqrt(each.peak);
@@ -66,6 +71,23 @@ ErrorBudget::ErrorBudget(const Sources& sources, const ChannelRun& run, double a
   error = accuracy * std::min(std::sqrt(mean + least_faint),
                               3 * std::sqrt(std::min(*dimmest + least_faint, at_dimmest)));
   spread = std::sqrt(std::ranges::max(bright) + std::ranges::max(faint));
+}
+
+SourceIndices steep_sources(const Sources& sources, const ChannelRun& run, double accuracy,
+                            const ErrorBudget& budget) {
+  const double brightest = 1.5 * budget.error / accuracy;
+  SourceIndices steep;
+  for (std::uint32_t index = 0; budget.spread > brightest && index < sources.sources.size();
+       ++index) {
+    const auto power_at = [&](std::size_t channel) {
+      return power_of(
+          sources.brightness[index].at(sources.channels[channel], sources.terms.data()));
+    };
+    if (std::max(power_at(run.lowest), power_at(run.highest)) > brightest * brightest)
+      steep.push_back(index);
+  }
+  if (steep.size() > sources.sources.size() / 100) steep.clear();
+  return steep;
 }
 
 }  // namespace skymodel

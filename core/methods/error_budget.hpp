@@ -10,7 +10,9 @@ namespace skymodel {
 /// All are in Jy.
 struct ErrorBudget {
   ErrorBudget() = default;
-  ErrorBudget(const Sources& sources, const ChannelRun& run, double accuracy);
+  /// For all but the sources `apart`, which must ascend.
+  ErrorBudget(const Sources& sources, const ChannelRun& run, double accuracy,
+              const SourceIndices& apart = {});
 
   /// The relative error that every term may have, even if they all add up in step.
   double per_term() const { return sum > 0 ? error / sum : 1; }
@@ -29,5 +31,10 @@ struct ErrorBudget {
   /// For a grid: how large the transform may be beside the rows, whatever it is at them.
   double nearby = 0;
 };
+
+/// The few sources, if any, that outshine the whole model at only one end of a run. Errors scale
+/// with their greatest flux, so beside them all the others would need far more precision.
+SourceIndices steep_sources(const Sources& sources, const ChannelRun& run, double accuracy,
+                            const ErrorBudget& budget);
 
 }  // namespace skymodel

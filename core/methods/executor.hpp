@@ -7,7 +7,8 @@
 #include "core/methods/plan.hpp"
 
 // The walk over a plan, for any device. `Work` is the device's own description of some rows and
-// channels of a block, and of which rows are still to be done.
+// channels of a block, and of which rows are still to be done. Its `channels()`
+// are counted as the observation counts them.
 
 namespace skymodel {
 
@@ -27,8 +28,7 @@ class PlanExecutor {
   PlanExecutor(std::span<const Segment> plan, const MakeStep& make_step, AddParts add_parts)
       : add_parts_(std::move(add_parts)) {
     for (const Segment& segment : plan) {
-      SegmentSteps& own = segments_.emplace_back(SegmentSteps{segment.channels, {}});
-      for (const Part& part : segment.parts) own.parts.push_back(step_for(part, make_step));
+      segments_.push_back({segment.channels, steps_for(segment.parts, make_step)});
     }
   }
 
@@ -49,17 +49,26 @@ class PlanExecutor {
     std::vector<Step<Work>> parts;
   };
 
-  /// Each of a part's methods takes the rows that those before it leave.
-  static Step<Work> step_for(const Part& part, const MakeStep& make_step) {
+  std::vector<Step<Work>> steps_for(const std::vector<Part>& parts,
+                                    const MakeStep& make_step) const {
     std::vector<Step<Work>> steps;
-    if (part.grid) steps.push_back(make_step(Method::grid, part));
-    steps.push_back(make_step(part.method, part));
-    if (part.method != Method::direct && !part.expansion.limits.admit_all()) {
-      steps.push_back(make_step(Method::direct, part));
+    for (const Part& part : parts) {
+      Step<Work> own = make_step(part.method, part);
+      Step<Work> next;
+      if (part.grid) {
+        next = [add_parts = add_parts_,
+                others = steps_for(part.for_longer_rows, make_step)](Work& work) {
+          add_parts(work, work.channels(), others);
+          return false;
+        };
+      } else if (!part.expansion.limits.admit_all()) {
+        next = make_step(Method::direct, part);
+      }
+      steps.push_back([own = std::move(own), next = std::move(next)](Work& work) {
+        return own(work) && next && next(work);
+      });
     }
-    return [steps = std::move(steps)](Work& work) {
-      return std::ranges::all_of(steps, [&](const Step<Work>& step) { return step(work); });
-    };
+    return steps;
   }
 
   AddParts add_parts_;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/methods/channel_runs.hpp"
+#include "core/methods/chebyshev.hpp"
 #include "core/methods/error_budget.hpp"
 #include "core/methods/row_limits.hpp"
 
@@ -16,6 +17,28 @@ namespace skymodel {
 
 /// Time smearing is expanded as far as this many turns in an interval: the sinc's second zero.
 inline constexpr double most_swept_turns = 2;
+
+/// Maps -1 to 1 on to a run's frequencies, or their logarithms.
+class RunAxis {
+ public:
+  RunAxis(const Sources& sources, const ChannelRun& run, bool logarithmic);
+
+  double place_of(const Channel& channel) const {
+    return half_ == 0 ? 0 : (coordinate(channel) - middle_) / half_;
+  }
+
+  std::vector<Channel> channels_at(const Chebyshev& chebyshev) const;
+
+ private:
+  double coordinate(const Channel& channel) const {
+    return logarithmic_ ? channel.log_frequency : channel.frequency;
+  }
+
+  bool logarithmic_;
+  double width_;
+  double middle_ = 0;
+  double half_ = 0;
+};
 
 /// How layers make up the planes at some neighbouring channels. Layers are numbered by plane first.
 struct Layering {
@@ -42,7 +65,7 @@ struct LayerFluxes {
   std::vector<double> totals;  ///< Of each layer.
 };
 
-/// Sources of one shape whose amplitudes, tapers included, are fixed by the same nodes.
+/// Sources whose amplitudes, tapers included, are fixed by the same nodes.
 struct Expansion {
   int rank() const { return static_cast<int>(nodes.size()); }
 
@@ -54,27 +77,17 @@ struct Expansion {
   /// With only the nodes that the spectra need, for a method that applies the tapers itself.
   Expansion untapered(const Sources& sources) const;
 
-  /// One for each ellipse that the members have, or none if there are more than `most`.
-  std::vector<Expansion> by_ellipse(const Sources& sources, std::size_t most) const;
-
   ChannelRun run = {};
   SourceIndices members = {};
-  ShapeKind shape = ShapeKind::point;
-  bool tapered = false;      ///< The amplitudes depend on the row.
-  bool logarithmic = false;  ///< The curves are polynomials in the logarithm of frequency.
-  std::vector<Channel> nodes = {};
+  ShapeKind shape = ShapeKind::point;  ///< Gaussian if any member is.
+  bool tapered = false;                ///< The amplitudes depend on the row.
+  bool logarithmic = false;         ///< The curves are polynomials in the logarithm of frequency.
+  std::vector<Channel> nodes = {};  ///< None if the tapers would need too many.
   int untapered_rank = 0;
   double sum = 0;  ///< Of the members' greatest fluxes.
   RowLimits limits = {};
-};
-
-/// A model on one run of channels. Sources whose bands exclude it are in neither part.
-struct Expansions {
-  /// A quarter of the error budget goes on the nodes and a quarter on uneven channels.
-  Expansions(const Sources& sources, const ChannelRun& run, const ErrorBudget& budget);
-
-  std::vector<Expansion> groups;
-  SourceIndices rest;  ///< Those that only the direct sum can take.
+  /// The longest path for which the channels' widths count as equal. `limits` include it.
+  double longest_path_for_widths = INFINITY;
 };
 
 }  // namespace skymodel

@@ -1,6 +1,7 @@
 #include "core/methods/grid_design.hpp"
 
 #include <algorithm>
+#include <numbers>
 
 #include "core/base/arithmetic.hpp"
 #include "core/methods/chebyshev.hpp"
@@ -9,14 +10,28 @@ namespace skymodel {
 namespace {
 
 /// Any less, and five corrections in a row would magnify a float's rounding too much.
-constexpr double grid_oversampling = 2;
+constexpr double least_oversampling = 1.8;
+constexpr double usual_oversampling = 2;
+/// A Gaussian kernel's correction is steeper.
+constexpr double gaussian_oversampling = 2.25;
+/// A kernel of this width is read as fast as any.
+constexpr int quickest_taps = 8;
 constexpr int most_taps = 16;
 constexpr double most_cells_an_axis = 1 << 19;
 
-std::optional<SpreadingKernel> grid_kernel(double tolerance) {
+std::optional<SpreadingKernel> grid_kernel(double oversampling, double tolerance) {
   const int terms = tolerance > 1e-4 ? 6 : tolerance > 1e-7 ? 8 : tolerance > 1e-10 ? 11 : 14;
-  auto kernel = SpreadingKernel::design(grid_oversampling, tolerance, terms, false);
+  auto kernel = SpreadingKernel::design(oversampling, tolerance, terms, false);
   return kernel && kernel->width() <= most_taps ? kernel : std::nullopt;
+}
+
+GaussianKernel gaussian_kernel(double tolerance) {
+  // At f turns a cell, the nearest alias is at 1 - f. Cutting off errs as much again at the corner
+  // of the grid, where both corrections magnify it. The CPU needs a variance over 1.3.
+  constexpr double f = 0.5 / gaussian_oversampling;
+  const double exponent = -std::log(std::min(tolerance, 5e-7));
+  return {exponent / (2 * pi * pi * (1 - 2 * f)),
+          std::sqrt(2 * exponent * (1 + 2 * f * f / (1 - 2 * f)))};
 }
 
 /// `zero` is the place of the coordinate 0 among the points.
@@ -88,9 +103,17 @@ std::size_t padded_row(std::size_t cells) {
   return (divide_up(cells + 8, 8) | 1) * 8;
 }
 
+double GridDesign::kernel_fading(const Baseline& row) const {
+  if (!gaussian_kernel) return 0;
+  const Triple at = reach.box.sheared(row);
+  const double x = at[0] / cells_per_cosine(0);
+  const double y = at[1] / cells_per_cosine(1);
+  return 2 * pi * pi / std::numbers::ln2 * gaussian_kernel->variance * (x * x + y * y);
+}
+
 double GridDesign::sky_place(int axis, double offset) const {
-  return offset * axes[axis].spacing * static_cast<double>(fft_sizes[axis]) +
-         static_cast<double>(sky_half[axis]) - 0.5 * (sky_kernel->width() - 1);
+  return offset * cells_per_cosine(axis) + static_cast<double>(sky_half[axis]) -
+         0.5 * (sky_kernel->width() - 1);
 }
 
 std::vector<double> GridDesign::fft_corrections(int axis) const {
@@ -127,7 +150,7 @@ std::vector<double> GridDesign::pixel_corrections(int axis) const {
   return corrections;
 }
 
-std::optional<GridDesigner> GridDesigner::make(const SkyBox& box, bool pixels,
+std::optional<GridDesigner> GridDesigner::make(const SkyBox& box, SkyKind kind,
                                                const EarthRotation& earth,
                                                std::span<const Channel> channels,
                                                const ErrorBudget& budget) {
@@ -136,11 +159,18 @@ std::optional<GridDesigner> GridDesigner::make(const SkyBox& box, bool pixels,
   // sum.
   const double tolerance =
       std::max(budget.per_term() / 8, budget.error / std::max(30 * budget.spread, budget.nearby));
-  const auto kernel = grid_kernel(tolerance);
+  double oversampling = least_oversampling;
+  auto kernel = grid_kernel(oversampling, tolerance);
+  if (!kernel || kernel->width() > quickest_taps)
+    kernel = grid_kernel(oversampling = usual_oversampling, tolerance);
   if (!kernel) return {};
-  GridDesigner designer(*kernel);
-  if (!pixels) designer.sky_kernel_ = grid_kernel(budget.per_term() / 8);
-  if (!pixels && !designer.sky_kernel_) return {};
+  GridDesigner designer(*kernel, oversampling);
+  if (kind == SkyKind::gaussians)
+    designer.gaussian_kernel_ = gaussian_kernel(budget.per_term() / 8);
+  if (kind == SkyKind::points) {
+    designer.sky_kernel_ = grid_kernel(usual_oversampling, budget.per_term() / 8);
+    if (!designer.sky_kernel_) return {};
+  }
   designer.tolerance_ = tolerance;
   designer.thinning_tolerance_ = budget.per_term() / 16;
 
@@ -154,23 +184,60 @@ std::optional<GridDesigner> GridDesigner::make(const SkyBox& box, bool pixels,
   return designer;
 }
 
+/// For a sky that is sampled at the cells. Returns the grid's spacing.
+double GridDesigner::size_for_cells(GridDesign& design, int axis) const {
+  double& half_size = design.reach.box.half_size[axis];
+  double cell = 1;
+  double half_cells = std::floor(half_size);
+  if (gaussian_kernel_) {
+    cell = 1 / (2 * gaussian_oversampling * design.reach.wavelengths[axis] + 1);
+    const double sigma = std::hypot(design.reach.box.largest_sigma[axis],
+                                    cell * std::sqrt(gaussian_kernel_->variance));
+    half_cells = (half_size + gaussian_kernel_->reach * sigma) / cell + 1;
+    // Beyond the box, a Gaussian then falls faster than the interpolation's error grows.
+    half_size = std::max(half_size + 2 * sigma, 10 * sigma);
+  }
+  if (!(half_size / cell < most_cells_an_axis * 4)) return 0;
+  design.sky_half[axis] = static_cast<std::size_t>(half_cells);
+  design.fft_sizes[axis] = smooth_size_from(2 * oversampling_ * half_size / cell);
+  // A grid's memory is dearer than its FFTs, so the size that was rounded up makes the cells finer.
+  const double spacing = 1 / (static_cast<double>(design.fft_sizes[axis]) * cell);
+  if (!gaussian_kernel_) return spacing;
+  const double widest = 0.5 / (oversampling_ * half_size);
+  design.sky_half[axis] = static_cast<std::size_t>(half_cells * widest / spacing);
+  return widest;
+}
+
+GridAxis GridDesigner::w_axis(GridDesign& design) const {
+  const double wavelengths = design.reach.wavelengths[2];
+  const double sigma = design.reach.box.largest_sigma[2];
+  double& half_size = design.reach.box.half_size[2];
+  half_size += 2 * sigma;
+  if (auto axis =
+          polynomial_axis(wavelengths, half_size, tolerance_, std::min(kernel_.width() + 1, 10))) {
+    return *std::move(axis);
+  }
+  // Across a Gaussian's depth, the logarithm of the correction is taken as a parabola.
+  half_size =
+      std::max(half_size, sigma * std::max(10.0, std::cbrt(0.06 * kernel_.width() / tolerance_)));
+  const double spacing = 0.5 / (oversampling_ * half_size);
+  const std::size_t count = whole_cells(std::min(2 * wavelengths / spacing, 1e9)) + kernel_.width();
+  return even_axis(count, 0.5 * static_cast<double>(count - 1), spacing, kernel_);
+}
+
 std::optional<GridDesign> GridDesigner::design(const Triple& wavelengths) const {
   const Triple& half_size = reach_.box.half_size;
   const double wing = 0.5 * kernel_.width();
-  GridDesign design = {reach_, {}, {}, {}, sky_kernel_, thinning_tolerance_};
+  GridDesign design = {reach_, {}, {}, {}, sky_kernel_, gaussian_kernel_, thinning_tolerance_};
   design.reach.wavelengths = wavelengths;
 
-  Triple spacings;
-  for (int axis = 0; axis < 3; ++axis) {
+  std::array<double, 2> spacings = {};
+  for (int axis = 0; axis < 2; ++axis) {
     // The second bound is for a sky that has no extent.
     spacings[axis] =
-        std::min(0.5 / (grid_oversampling * half_size[axis]), 2 * wavelengths[axis] + 1);
-    if (axis < 2 && !sky_kernel_) {
-      design.sky_half[axis] = static_cast<std::size_t>(half_size[axis]);
-      design.fft_sizes[axis] = smooth_size_from(2 * grid_oversampling * half_size[axis]);
-      spacings[axis] = 1 / static_cast<double>(design.fft_sizes[axis]);
-    }
-    if (!(wavelengths[axis] / spacings[axis] < most_cells_an_axis)) return {};
+        sky_kernel_ ? std::min(0.5 / (oversampling_ * half_size[axis]), 2 * wavelengths[axis] + 1)
+                    : size_for_cells(design, axis);
+    if (!(wavelengths[axis] < most_cells_an_axis * spacings[axis])) return {};
   }
 
   if (reach_.earth.turning() && reach_.widest > 0) design.reach.below_zero = spacings[1];
@@ -184,17 +251,14 @@ std::optional<GridDesign> GridDesigner::design(const Triple& wavelengths) const 
     if (!sky_kernel_) continue;
     // A small grid must still hold the spread sky.
     design.fft_sizes[axis] = smooth_size_from(
-        2 * std::max(grid_oversampling * static_cast<double>(above), sky_kernel_->width() + 5.0));
+        2 * std::max(usual_oversampling * static_cast<double>(above), sky_kernel_->width() + 5.0));
     design.sky_half[axis] =
         sky_kernel_->width() / 2 + 2 +
         whole_cells(half_size[axis] * spacings[axis] * static_cast<double>(design.fft_sizes[axis]));
   }
 
-  const std::size_t w_planes = whole_cells(2 * wavelengths[2] / spacings[2]) + kernel_.width();
-  design.axes[2] =
-      polynomial_axis(wavelengths[2], half_size[2], tolerance_, std::min(kernel_.width() + 1, 10))
-          .value_or(
-              even_axis(w_planes, 0.5 * static_cast<double>(w_planes - 1), spacings[2], kernel_));
+  design.axes[2] = w_axis(design);
+  if (static_cast<double>(design.w_planes()) > 2 * most_cells_an_axis) return {};
   return design;
 }
 

@@ -36,6 +36,20 @@ struct SkyCorrection {
   std::vector<double> powers;  ///< Of 2 (scale offset)^2 - 1.
 };
 
+/// How a sky gets on to the cells of the FFT.
+enum class SkyKind {
+  pixels,     ///< It is there already. The box's x and y count them.
+  points,     ///< By a SpreadingKernel.
+  gaussians,  ///< Points and Gaussians of any ellipses, by a GaussianKernel. There is no smearing.
+};
+
+/// Widens every source enough for the cells to sample it. That tapers the transform, which is
+/// undone for each visibility.
+struct GaussianKernel {
+  double variance;  ///< In cells squared.
+  double reach;     ///< The standard deviations at which a widened source is cut off.
+};
+
 /// The room for a row of a grid.
 std::size_t padded_row(std::size_t cells);
 
@@ -52,6 +66,14 @@ struct GridDesign {
   /// For a pair, between the transforms of its rows and of its columns.
   std::size_t scratch_cells() const { return side(0) * sky_side(1); }
 
+  /// The cells of the sky in a direction cosine.
+  double cells_per_cosine(int axis) const {
+    return axes[axis].spacing * static_cast<double>(fft_sizes[axis]);
+  }
+
+  /// At k wavelengths a metre, a `gaussian_kernel` multiplies a row by 2^-(this k^2).
+  double kernel_fading(const Baseline& row) const;
+
   /// Where a source's first tap of `sky_kernel` is, in cells from the sky's first.
   double sky_place(int axis, double offset) const;
 
@@ -66,8 +88,8 @@ struct GridDesign {
   std::array<GridAxis, 3> axes;
   std::array<std::size_t, 2> fft_sizes;
   std::array<std::size_t, 2> sky_half;
-  /// Spreads points on to the FFT's grid. Pixels are on it already.
-  std::optional<SpreadingKernel> sky_kernel;
+  std::optional<SpreadingKernel> sky_kernel;  ///< For a sky of points.
+  std::optional<GaussianKernel> gaussian_kernel;
   /// The error that is left for interpolating a row's spectrum from fewer frequencies.
   double thinning_tolerance;
 };
@@ -75,8 +97,8 @@ struct GridDesign {
 /// Designs grids of any size for one sky.
 class GridDesigner {
  public:
-  /// Empty if no kernel is good enough. If the sky is `pixels`, the box's x and y count them.
-  static std::optional<GridDesigner> make(const SkyBox& box, bool pixels,
+  /// Empty if no kernel is good enough.
+  static std::optional<GridDesigner> make(const SkyBox& box, SkyKind kind,
                                           const EarthRotation& earth,
                                           std::span<const Channel> channels,
                                           const ErrorBudget& budget);
@@ -88,10 +110,16 @@ class GridDesigner {
   std::optional<GridDesign> design(const Triple& wavelengths) const;
 
  private:
-  GridDesigner(SpreadingKernel kernel) : kernel_(std::move(kernel)) {}
+  GridDesigner(SpreadingKernel kernel, double oversampling)
+      : kernel_(std::move(kernel)), oversampling_(oversampling) {}
+
+  double size_for_cells(GridDesign& design, int axis) const;
+  GridAxis w_axis(GridDesign& design) const;
 
   SpreadingKernel kernel_;
+  double oversampling_;
   std::optional<SpreadingKernel> sky_kernel_;
+  std::optional<GaussianKernel> gaussian_kernel_;
   GridReach reach_;
   double tolerance_ = 0;
   double thinning_tolerance_ = 0;

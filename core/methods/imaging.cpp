@@ -35,7 +35,7 @@ GridDesigner imaging_designer(const PixelFrame& frame, std::span<const Channel> 
   budget.error = accuracy;
   budget.sum = 4;
   budget.spread = 1;
-  return GridDesigner::make(frame.box, true, {}, channels, budget).value();
+  return GridDesigner::make(frame.box, SkyKind::pixels, {}, channels, budget).value();
 }
 
 }  // namespace skymodel

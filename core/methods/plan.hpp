@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "core/base/lazy.hpp"
@@ -30,12 +31,10 @@ struct GridPlan {
   double seconds_per_row;
 };
 
-/// Sources that lie close together, and the box that holds their directions.
-struct Cluster {
+/// Sources that lie close together.
+struct Cluster : DirectionBox {
   std::size_t first;
   std::size_t last;
-  Cosines centre;
-  Cosines half_size;
 };
 
 /// A group's sources, cluster by cluster.
@@ -56,29 +55,52 @@ struct SourceOrders {
   Lazy<RowOrder> for_grid;
 };
 
-/// Some sources, and the methods that take their rows.
+/// Some sources, and the method that takes their rows.
 struct Part {
+  /// By the cost model, over the typical rows.
+  double mean_seconds() const {
+    return grid ? seconds_per_row : share * seconds_per_row + (1 - share) * seconds_beyond_limits;
+  }
+  double seconds_for(const Baseline& row) const {
+    return expansion.limits.admit(row) ? seconds_per_row : seconds_beyond_limits;
+  }
+
   Method method = Method::direct;
-  /// For `direct`, only the members count, and no members means every source.
+  /// For `direct`, only the members count, and no members means every source. Rows beyond the
+  /// limits of `factored` or `delay` go to the direct sum.
   Expansion expansion = {};
   std::optional<DelayDesign> delay = {};
   bool in_float = true;
   std::size_t sources = 0;
-  double seconds_per_row = 0;  ///< By the cost model.
-  /// Takes the rows that it reaches, and leaves `method` the others. Its layers are those of the
-  /// untapered expansion, whose members all have one ellipse.
+  double seconds_per_row = 0;  ///< For a grid, this is the mean over all the rows.
+  double seconds_beyond_limits = 0;
+  double share = 1;  ///< Of the typical rows, those that the method takes.
+  /// Only for `grid`. Its layers are those of the untapered expansion.
   std::optional<GridPlan> grid = {};
+  /// The same sources again, for the rows that the grid does not reach.
+  std::vector<Part> for_longer_rows = {};
   std::shared_ptr<const SourceOrders> orders = std::make_shared<SourceOrders>();
 };
 
 /// Neighbouring channels, whose visibilities are the sum of some parts.
 struct Segment {
-  bool all_direct() const { return parts.front().method == Method::direct && !parts.front().grid; }
+  bool all_direct() const { return parts.front().method == Method::direct; }
 
   IndexRange channels = {};
   std::vector<Part> parts = {};
 };
 
 using Plan = std::vector<Segment>;
+
+/// Visits the parts for longer rows too.
+template <typename Visit>
+void visit_parts(std::span<const Segment> plan, Visit&& visit) {
+  for (const Segment& segment : plan) {
+    for (const Part& part : segment.parts) {
+      visit(part);
+      for (const Part& other : part.for_longer_rows) visit(other);
+    }
+  }
+}
 
 }  // namespace skymodel

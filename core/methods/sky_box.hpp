@@ -58,6 +58,7 @@ struct SkyBox {
   Triple centre = {};
   std::array<Triple, 3> axes = {};
   Triple half_size = {};
+  Triple largest_sigma = {};  ///< Of the Gaussians, if their shapes are to be on a grid.
 };
 
 }  // namespace skymodel

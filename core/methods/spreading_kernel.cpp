@@ -1,6 +1,7 @@
 #include "core/methods/spreading_kernel.hpp"
 
 #include <algorithm>
+#include <array>
 #include <complex>
 
 #include "core/base/arithmetic.hpp"
@@ -17,6 +18,65 @@ long double bessel_i0_of_root(long double x) {
   for (int k = 1; term > 1e-19L * sum; ++k) sum += term *= x / (k * k);
   return sum;
 }
+
+/// Finds the weights that best give some waves, by least squares.
+class WaveFit {
+ public:
+  WaveFit(const SpreadingKernel& kernel, double highest_f) : width_(kernel.width()) {
+    for (int wave = 0; wave < waves; ++wave) {
+      const double f = frequencies_[wave] = highest_f * std::cos(pi / 2 * (wave + 0.5) / waves);
+      const double correction = kernel.correction(f);
+      for (int tap = 0; tap < width_; ++tap) {
+        responses_[tap][wave] = std::polar(correction, pi * f * (2 * tap - (width_ - 1)));
+      }
+    }
+    // Cholesky's factor of the normal equations. The damping keeps changes small where the waves
+    // hardly tell the taps apart.
+    for (int row = 0; row < width_; ++row) {
+      for (int column = 0; column <= row; ++column) {
+        double sum = overlap(responses_[row], responses_[column]) * (row == column ? 1 + 1e-10 : 1);
+        for (int k = 0; k < column; ++k) sum -= factor_[row][k] * factor_[column][k];
+        factor_[row][column] = row == column ? std::sqrt(sum) : sum / factor_[column][column];
+      }
+    }
+  }
+
+  /// Improves the weights for a position t.
+  void improve(double t, std::span<double> weights) const {
+    Waves misses;
+    for (int wave = 0; wave < waves; ++wave) {
+      misses[wave] = std::polar(1.0, 2 * pi * frequencies_[wave] * t);
+      for (int tap = 0; tap < width_; ++tap) misses[wave] -= weights[tap] * responses_[tap][wave];
+    }
+    std::array<double, SpreadingKernel::widest> change = {};
+    for (int tap = 0; tap < width_; ++tap) {
+      change[tap] = overlap(responses_[tap], misses);
+      for (int k = 0; k < tap; ++k) change[tap] -= factor_[tap][k] * change[k];
+      change[tap] /= factor_[tap][tap];
+    }
+    for (int tap = width_; tap-- > 0;) {
+      for (int k = tap + 1; k < width_; ++k) change[tap] -= factor_[k][tap] * change[k];
+      weights[tap] += change[tap] /= factor_[tap][tap];
+    }
+  }
+
+ private:
+  static constexpr int waves = 24;
+  using Waves = std::array<std::complex<double>, waves>;
+
+  static double overlap(const Waves& a, const Waves& b) {
+    double sum = 0;
+    for (int wave = 0; wave < waves; ++wave) {
+      sum += a[wave].real() * b[wave].real() + a[wave].imag() * b[wave].imag();
+    }
+    return sum;
+  }
+
+  int width_;
+  std::array<double, waves> frequencies_ = {};
+  std::array<Waves, SpreadingKernel::widest> responses_ = {};
+  std::array<std::array<double, SpreadingKernel::widest>, SpreadingKernel::widest> factor_ = {};
+};
 
 }  // namespace
 
@@ -36,17 +96,26 @@ std::optional<SpreadingKernel> SpreadingKernel::design(double oversampling, doub
 SpreadingKernel::SpreadingKernel(double oversampling, int width, int terms)
     : width_(width),
       terms_(terms),
-      beta_(pi * std::sqrt(std::pow(width * (1 - 0.5 / oversampling), 2) - 0.8)) {
+      beta_(pi *
+            std::sqrt(std::pow(width * (1 - 0.5 / oversampling), 2) - (width > 3 ? 1.6 : 0.8))) {
+  // The correction is that of a Kaiser-Bessel kernel. Fitting the weights to it quarters the error.
   const Chebyshev chebyshev(terms);
+  const WaveFit fit(*this, 0.5 / oversampling);
   const long double scale = beta_ / (width * std::sinh(1.0L * beta_));
-  std::vector<double> values(terms);
-  for (int tap = 0; tap < width; ++tap) {
-    std::ranges::transform(chebyshev.points(), values.begin(), [&](long double twice_t) {
+  std::vector<std::vector<double>> values(width);
+  std::vector<double> weights(width);
+  for (const long double twice_t : chebyshev.points()) {
+    for (int tap = 0; tap < width; ++tap) {
       const long double z = (2 * tap - (width - 1) - twice_t) / width;
-      return static_cast<double>(scale * bessel_i0_of_root((1 - z * z) * beta_ * beta_ / 4));
-    });
+      weights[tap] =
+          static_cast<double>(scale * bessel_i0_of_root((1 - z * z) * beta_ * beta_ / 4));
+    }
+    if (width > 3) fit.improve(static_cast<double>(twice_t / 2), weights);
+    for (int tap = 0; tap < width; ++tap) values[tap].push_back(weights[tap]);
+  }
+  for (const std::vector<double>& of_tap : values) {
     int power = 0;
-    for (const double each : chebyshev.powers(values)) {
+    for (const double each : chebyshev.powers(of_tap)) {
       coefficients_.push_back(std::ldexp(each, power++));
     }
   }

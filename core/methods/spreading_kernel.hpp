@@ -5,8 +5,8 @@
 
 namespace skymodel {
 
-/// A Kaiser-Bessel kernel, as one polynomial for each grid point that it reaches. For a wave of f
-/// turns a cell, and a position t from -1/2 to 1/2 of a cell,
+/// Nearly a Kaiser-Bessel kernel, as one polynomial for each grid point that it reaches. For a wave
+/// of f turns a cell, and a position t from -1/2 to 1/2 of a cell,
 ///
 ///     exp(2 pi i f t) = correction(f) * sum over taps of weight(tap, t) exp(2 pi i f offset(tap))
 ///

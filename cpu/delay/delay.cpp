@@ -4,6 +4,7 @@
 #include <random>
 
 #include "core/base/arithmetic.hpp"
+#include "cpu/delay/comb.hpp"
 #include "cpu/fft.hpp"
 #include "cpu/layered_sum.hpp"
 #include "cpu/methods.hpp"
@@ -32,14 +33,8 @@ struct Placed {
 };
 
 Cluster box_around(std::span<const Placed> all, std::size_t first, std::size_t last) {
-  Cluster box = {first, last, {}, {}};
-  for (const auto axis : {&Cosines::l, &Cosines::m, &Cosines::n_minus_1}) {
-    const auto of = [axis](const Placed& each) { return each.direction.*axis; };
-    const auto [least, most] = std::ranges::minmax(all.subspan(first, last - first), {}, of);
-    box.centre.*axis = (of(least) + of(most)) / 2;
-    box.half_size.*axis = (of(most) - of(least)) / 2;
-  }
-  return box;
+  const auto direction_of = [](const Placed& each) { return each.direction; };
+  return {DirectionBox::around(all.subspan(first, last - first), direction_of), first, last};
 }
 
 void split(std::span<Placed> all, const Cluster& box, std::size_t size,
@@ -100,8 +95,7 @@ class Delay : public LayeredSum<Real> {
         packed_(sources, expansion, fluxes),
         clusters_(std::move(clusters)),
         carrier_(DelayDesign::carrier(expansion.run)),
-        taps_(2 * design.kernel.width() * design.kernel.terms()),
-        fft_(design.cells) {
+        taps_(2 * design.kernel.width() * design.kernel.terms()) {
     const ChannelRun& run = expansion.run;
     const SpreadingKernel& kernel = design.kernel;
     for (int index = 0; index < 2 * kernel.width() * kernel.terms(); ++index) {
@@ -112,8 +106,21 @@ class Delay : public LayeredSum<Real> {
              kernel.terms(), taps_.data(),
              &dither_};
 
+    const auto channels = std::span(sources.channels).subspan(run.first, run.count);
+    const std::optional<Comb>& comb = design.comb;
+    if (comb) {
+      comb_.emplace(*comb, design.cells, channels, this->kernels_);
+      axis_.carrier = comb->carrier;
+      axis_.step = 1 / (comb->cell_metres * static_cast<double>(design.cells));
+    } else {
+      fft_.emplace(design.cells);
+    }
+
     for (std::size_t channel = 0; channel < run.count; ++channel) {
-      const double correction = design.correction(run, channel);
+      const double correction =
+          comb
+              ? kernel.correction((channels[channel].per_metre - comb->carrier) * comb->cell_metres)
+              : design.correction(run, channel);
       for (std::size_t at = 2 * channel; at < this->weights_.size(); at += 2 * run.count) {
         this->weights_[at] = this->weights_[at + 1] =
             static_cast<Real>(this->weights_[at] * correction);
@@ -150,20 +157,33 @@ class Delay : public LayeredSum<Real> {
 
   void transform(Real* grid, Real* spectrum, Real* planes) const {
     for (int layer = 0; layer < this->layers_; ++layer, grid += 2 * axis_.cells) {
-      fft_(grid, spectrum);
+      fft_.value()(grid, spectrum);
       this->weigh(layer, 0, carrier_, spectrum + 2 * (axis_.cells - carrier_), planes);
       this->weigh(layer, carrier_, this->channels_ - carrier_, spectrum, planes);
+    }
+  }
+
+  void interpolate(const CombTransform<Real>& comb, const Baseline& row, const Real* grid,
+                   Real* scratch, Real* planes) const {
+    for (int layer = 0; layer < this->layers_; ++layer, grid += 2 * axis_.cells) {
+      this->weigh(layer, 0, this->channels_, comb.at_channels(row, grid, scratch), planes);
+    }
+    for (int layer = 0; layer < this->layers_;
+         layer += this->rank_, planes += 2 * this->padded_channels_) {
+      comb.turn(row, planes);
     }
   }
 
   Base::Worker make_worker() const override {
     return [this, amplitudes = AlignedArray<Real>(stage_size * this->layers_),
             moments = AlignedArray<Real>(moments_size()), grids = AlignedArray<Real>(grids_size()),
-            spectrum = AlignedArray<Real>(2 * axis_.cells)](
+            scratch = AlignedArray<Real>(comb_ ? comb_->scratch_size() : 2 * axis_.cells)](
                std::span<const Baseline> tile, std::size_t index, Real* planes) mutable {
       const DelayRow<Real> job = {amplitudes.data(), moments.data(), grids.data()};
       if (index == 0 || !by_tile()) spread(by_tile() ? tile : tile.subspan(index, 1), job);
-      transform(&grids[by_tile() ? index * grid_size() : 0], spectrum.data(), planes);
+      Real* const grid = &grids[by_tile() ? index * grid_size() : 0];
+      comb_ ? interpolate(*comb_, tile[index], grid, scratch.data(), planes)
+            : transform(grid, scratch.data(), planes);
     };
   }
 
@@ -173,7 +193,8 @@ class Delay : public LayeredSum<Real> {
   alignas(64) Dither<Real> dither_ = make_dither<Real>();
   AlignedArray<Real> taps_;
   DelayAxis<Real> axis_ = {};
-  Fft<Real> fft_;
+  std::optional<Fft<Real>> fft_;  ///< For even channels.
+  std::optional<CombTransform<Real>> comb_;
 };
 
 }  // namespace

@@ -245,6 +245,24 @@ void delay(const PackedView<Real>& sources, const Baseline& row, const Cluster& 
   spread<Real, 8>(sources, row, cluster, axis, job);
 }
 
+template <typename Real>
+void interpolate(const CombTaps<Real>& job, const Real* comb, Real* spectrum) {
+  const Real* weights = job.weights;
+  for (std::size_t channel = 0; channel < job.channels; ++channel, spectrum += 2) {
+    const Real* const points = comb + 2 * std::size_t{job.first_taps[channel]};
+    Vector<Real> sum = {};
+    for (int at = 0; at < 2 * job.taps; at += lanes<Real>, weights += lanes<Real>) {
+      sum = fma(load(points + at), load(weights), sum);
+    }
+    std::array<Real, 2> total = {};
+    add_pairs(total.data(), sum);
+    spectrum[0] = total[0];
+    spectrum[1] = total[1];
+  }
+}
+
+template void interpolate(const CombTaps<float>&, const float*, float*);
+template void interpolate(const CombTaps<double>&, const double*, double*);
 template void delay(const PackedView<float>&, const Baseline&, const Cluster&,
                     const DelayAxis<float>&, const DelayRow<float>&);
 template void delay(const PackedView<double>&, const Baseline&, const Cluster&,

@@ -60,7 +60,7 @@ void Adjoint::add_to_grid(const Baseline& row, std::span<const double> per_metre
                            static_cast<std::size_t>(omp_get_num_threads())};
   reach.visit_lines(row, 0, [&](GridLine line) {
     line.path += reach.box.centre_path(row);
-    grid_.visit_walks(0, line, per_metre, [&](const GridWalk<double>& walk) {
+    grid_.visit_walks(line, per_metre, [&](const GridWalk<double>& walk) {
       cores_.isa.table->add_to_grid(walk, reinterpret_cast<const double*>(values), stripes);
     });
   });

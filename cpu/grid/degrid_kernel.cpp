@@ -40,11 +40,12 @@ struct Stencils {
     return corners[0][lane] >= 0 && corners[0][lane] < walk.columns;
   }
 
-  bool touch_a_w_plane(const GridWalk<Real>& walk) const {
+  bool touch_a_w_plane(const GridWalk<Real>& walk, int layer = 0) const {
     for (int lane = 0; lane < count; ++lane) {
       if (!within(walk, lane)) continue;
       for (int tap = 0; tap < walk.taps[2].width; ++tap) {
-        if (walk.w_planes[corner(2, lane) + tap] != nullptr) return true;
+        if (walk.w_planes[layer * walk.w_planes_a_layer + corner(2, lane) + tap] != nullptr)
+          return true;
       }
     }
     return false;
@@ -79,10 +80,11 @@ struct Stencils {
 
 /// The hot loop: the sum over a cube of cells, for one sample.
 template <typename Real, int Width>
-[[gnu::always_inline]] inline void interpolate(const GridWalk<Real>& walk, const Stencils<Real>& at,
-                                               int lane, Real* result) {
+[[gnu::always_inline]] inline void sum_cube(const GridWalk<Real>& walk, const Stencils<Real>& at,
+                                            int layer, int lane,
+                                            const Weights<2 * Width, Real>& along_u, Real* result) {
   const std::ptrdiff_t corner = at.corner(1, lane) * walk.row_size + 2 * at.corner(0, lane);
-  Real* const* const w_planes = walk.w_planes + at.corner(2, lane);
+  Real* const* const w_planes = walk.w_planes + layer * walk.w_planes_a_layer + at.corner(2, lane);
   const int rows = Width == 8 ? Width : walk.taps[1].width;
   Weights<2 * Width, Real> total = {};
   for (int w_plane = 0; w_plane < walk.taps[2].width; ++w_plane) {
@@ -99,7 +101,6 @@ template <typename Real, int Width>
       total[part] = fma(splat(at.along_w[w_plane][lane]), sum[part], total[part]);
     }
   }
-  const auto along_u = weights_at<2 * Width>(walk.taps[0], at.t[0][lane]);
   Vector<Real> sum = {};
   for (std::size_t part = 0; part < total.size(); ++part)
     sum = fma(total[part], along_u[part], sum);
@@ -109,9 +110,9 @@ template <typename Real, int Width>
 /// Fetches one w-plane of the cube where the next vector of samples is likely to end.
 template <typename Real, int Width>
 [[gnu::always_inline]] inline void fetch_ahead(const GridWalk<Real>& walk, const Stencils<Real>& at,
-                                               int tap) {
+                                               int layer, int tap) {
   const int last = at.count - 1;
-  const Real* cells = walk.w_planes[at.corner(2, last) + tap];
+  const Real* cells = walk.w_planes[layer * walk.w_planes_a_layer + at.corner(2, last) + tap];
   if (cells == nullptr) return;
   const auto ahead = [&](int axis) { return 2 * at.corner(axis, last) - at.corner(axis, 0); };
   cells += ahead(1) * walk.row_size + 2 * ahead(0);
@@ -141,23 +142,34 @@ template <typename Real>
 }
 
 template <typename Real, int Width>
-void read_grid(const GridWalk<Real>& walk, Real* values) {
+void read_grid(const GridWalk<Real>& walk, Real* values, std::size_t layer_size) {
   constexpr int size = lanes<Real>;
   const auto weight = static_cast<Real>(walk.line.weight);
   for (std::size_t first = 0; first < walk.count; first += size, values += 2 * size) {
     Stencils<Real> at(walk, first);
-    if (!at.touch_a_w_plane(walk)) continue;
-    at.find_weights(walk);
-    std::array<Real, 2L * size> found = {};
-    for (int lane = 0; lane < at.count; ++lane) {
-      if (lane < walk.taps[2].width) fetch_ahead<Real, Width>(walk, at, lane);
-      if (at.within(walk, lane)) interpolate<Real, Width>(walk, at, lane, &found[2L * lane]);
+    std::array<Weights<2 * Width, Real>, size> along_u;
+    bool weighed = false;
+    for (int layer = 0; layer < walk.layers; ++layer) {
+      if (!at.touch_a_w_plane(walk, layer)) continue;
+      if (!weighed) {
+        at.find_weights(walk);
+        for (int lane = 0; lane < at.count; ++lane)
+          along_u[lane] = weights_at<2 * Width>(walk.taps[0], at.t[0][lane]);
+        weighed = true;
+      }
+      std::array<Real, 2L * size> found = {};
+      for (int lane = 0; lane < at.count; ++lane) {
+        if (lane < walk.taps[2].width) fetch_ahead<Real, Width>(walk, at, layer, lane);
+        if (at.within(walk, lane))
+          sum_cube<Real, Width>(walk, at, layer, lane, along_u[lane], &found[2L * lane]);
+      }
+      const auto [cos, sin] = phasor<Real>(at.turns);
+      const auto [low, high] =
+          turned<Real>(found.data(), walk.line.mirrored ? -1 : 1, weight * cos, weight * sin);
+      Real* const own = values + layer * layer_size;
+      store(own, load(own) + low);
+      store(own + size, load(own + size) + high);
     }
-    const auto [cos, sin] = phasor<Real>(at.turns);
-    const auto [low, high] =
-        turned<Real>(found.data(), walk.line.mirrored ? -1 : 1, weight * cos, weight * sin);
-    store(values, load(values) + low);
-    store(values + size, load(values + size) + high);
   }
 }
 
@@ -216,8 +228,9 @@ void write_grid(const GridWalk<double>& walk, const double* values, Stripes stri
 }  // namespace
 
 template <typename Real>
-void degrid(const GridWalk<Real>& walk, Real* values) {
-  with_width(walk.taps[0].width, [&](auto width) { read_grid<Real, width>(walk, values); });
+void degrid(const GridWalk<Real>& walk, Real* values, std::size_t layer_size) {
+  with_width(walk.taps[0].width,
+             [&](auto width) { read_grid<Real, width>(walk, values, layer_size); });
 }
 
 void add_to_grid(const GridWalk<double>& walk, const double* values, Stripes stripes) {
@@ -271,8 +284,8 @@ void turn(Real* spectrum, const double* per_metre, std::size_t count, double pat
   }
 }
 
-template void degrid(const GridWalk<float>&, float*);
-template void degrid(const GridWalk<double>&, double*);
+template void degrid(const GridWalk<float>&, float*, std::size_t);
+template void degrid(const GridWalk<double>&, double*, std::size_t);
 template void fill(const Filling<float>&, const float*, float*);
 template void fill(const Filling<double>&, const double*, double*);
 template void turn(float*, const double*, std::size_t, double, double);

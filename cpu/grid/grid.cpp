@@ -48,8 +48,10 @@ class Degridder : public LayeredSum<Real> {
 
   Base::Worker make_worker() const override {
     const std::size_t size = per_metre_.size();
-    Scratch own = {
-        {}, std::vector<double>(size), AlignedArray<Real>(2 * size), AlignedArray<Real>(2 * size)};
+    Scratch own = {{},
+                   std::vector<double>(size),
+                   AlignedArray<Real>(2 * size * this->layers_),
+                   AlignedArray<Real>(2 * size)};
     own.rules.reserve(this->channels_);
     return [this, own = std::move(own)](auto tile, std::size_t index, Real* planes) mutable {
       degrid(tile[index], own, planes);
@@ -64,17 +66,18 @@ class Degridder : public LayeredSum<Real> {
       end = std::ranges::copy(rule.nodes, end).out;
     });
     const std::span nodes(own.nodes.data(), end);
-    for (int layer = 0; layer < this->layers_; ++layer) {
-      std::fill_n(own.at_nodes.data(), 2 * (nodes.size() + pack_size), 0);
-      reach_.visit_lines(row, width_, [&](const GridLine& line) {
-        grid_->visit_walks(layer, line, nodes, [&](const auto& walk) {
-          this->kernels_.degrid(walk, own.at_nodes.data());
-        });
+    const std::size_t layer_size = 2 * round_up(nodes.size(), pack_size);
+    std::fill_n(own.at_nodes.data(), this->layers_ * layer_size, 0);
+    reach_.visit_lines(row, width_, [&](const GridLine& line) {
+      grid_->visit_walks(line, nodes, [&](const auto& walk) {
+        this->kernels_.degrid(walk, own.at_nodes.data(), layer_size);
       });
-      fill_in(layer, own, planes);
-    }
+    });
+    for (int layer = 0; layer < this->layers_; ++layer)
+      fill_in(layer, &own.at_nodes[layer * layer_size], own, planes);
     const double fading = std::pow(SkyBox::along(envelope_.major, row), 2) +
-                          std::pow(SkyBox::along(envelope_.minor, row), 2);
+                          std::pow(SkyBox::along(envelope_.minor, row), 2) -
+                          grid_->design.kernel_fading(row);
     for (int layer = 0; layer < this->layers_;
          layer += this->rank_, planes += 2 * this->padded_channels_) {
       this->kernels_.turn(planes, per_metre_.data(), this->channels_, reach_.box.centre_path(row),
@@ -82,8 +85,7 @@ class Degridder : public LayeredSum<Real> {
     }
   }
 
-  void fill_in(int layer, Scratch& own, Real* planes) const {
-    const Real* values = own.at_nodes.data();
+  void fill_in(int layer, const Real* values, Scratch& own, Real* planes) const {
     Real* const spectrum = own.spectrum.data();
     for (const Rule* const rule : own.rules) {
       if (rule->thins()) {
@@ -152,11 +154,19 @@ std::unique_ptr<Grid> Grid::make(const GridDesign& design, int layers, std::size
 std::unique_ptr<RowSum> make_grid(const Sources& sources, const Part& part, const Cores& cores,
                                   Progress& progress) {
   const GridPlan& plan = part.grid.value();
+  const auto transformed = [&](const SkyRows& rows, const Layering& layering,
+                               const Ellipse& envelope) {
+    const auto grid = Grid::make(plan.design, static_cast<int>(layering.totals.size()), plan.room,
+                                 plan.in_float, cores);
+    return grid->transform_sky(rows, 0, progress) ? grid->degridder(sources, layering, envelope)
+                                                  : nullptr;
+  };
+  if (plan.design.gaussian_kernel) {
+    const GaussianSky sky(sources, part, cores.threads);
+    return transformed(gaussian_rows(sky, plan.design, cores.isa), sky.layering, {});
+  }
   const PointSky sky(sources, part, false, pack_size, cores.threads);
-  const auto grid = Grid::make(plan.design, static_cast<int>(sky.amplitudes.size()), plan.room,
-                               plan.in_float, cores);
-  if (!grid->transform_sky(point_rows(sky, plan.design, cores.isa), 0, progress)) return nullptr;
-  return grid->degridder(sources, sky.layering, sky.envelope);
+  return transformed(point_rows(sky, plan.design, cores.isa), sky.layering, sky.envelope);
 }
 
 }  // namespace skymodel::cpu

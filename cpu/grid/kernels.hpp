@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/methods/grid_design.hpp"
+#include "core/methods/gaussian_sky.hpp"
 #include "cpu/layered_kernels.hpp"
 
 // The kernels of the grid method. Complex arrays are real and imaginary in turn.
@@ -55,6 +55,25 @@ struct SkyRow {
   double* const* rows;  ///< One for each tap along v.
 };
 
+/// Gaussians are added to this many rows of the sky's grid at a time. With many more, a thin
+/// one would vary across them by more than the range of a double.
+inline constexpr std::size_t strip_height = 24;
+
+/// One Gaussian, and a strip of rows that it is added to. Arrays have a pack of padding.
+struct GaussianRows {
+  const WidenedGaussian& source;
+  double amplitude;
+  double w;
+  double cutoff;
+  std::ptrdiff_t first_row;  ///< Of the strip.
+  std::ptrdiff_t rows;
+  std::ptrdiff_t columns;
+  const double* along_x;  ///< The corrections of every column, and of every row.
+  const double* along_y;
+  double* cells;
+  std::ptrdiff_t row_size;
+};
+
 /// Pixels in a line. Their arrays can be read, and the result written, to the end of a pack.
 struct PixelRow {
   std::size_t count;
@@ -70,10 +89,12 @@ struct PixelRow {
   int depth_terms;
 };
 
-/// A GridLine through one layer of a grid.
+/// A GridLine through the layers of a grid.
 template <typename Real>
 struct GridWalk {
-  Real* const* w_planes;  ///< Each is [v][u]. Those that are null count as zero.
+  Real* const* w_planes;  ///< [layer][w]. Each is [v][u], and a null one counts as zero.
+  int layers;
+  std::ptrdiff_t w_planes_a_layer;
   std::ptrdiff_t row_size;
   /// The w-planes start at this column. Samples whose taps start at none of `columns` are left out.
   double first_column;

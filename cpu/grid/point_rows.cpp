@@ -31,10 +31,7 @@ SkyRows point_rows(const PointSky& sky, const GridDesign& design, const Isa& isa
       std::rotate(ring.begin(), ring.begin() + 1, ring.begin() + width);
     }
   };
-  const auto is_zero = [&sky](int layer) {
-    return std::ranges::all_of(sky.amplitudes[layer], [](double each) { return each == 0; });
-  };
-  return {width * ring_row, give, is_zero};
+  return {width * ring_row, give, [&sky](int layer) { return all_zero(sky.amplitudes[layer]); }};
 }
 
 }  // namespace skymodel::cpu

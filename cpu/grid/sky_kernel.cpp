@@ -33,7 +33,83 @@ void spread_sky(const SkyRow& job) {
   }
 }
 
+using Index = std::ptrdiff_t;
+
+/// The cells within `half` of `centre`, and from `least` up to `end`.
+std::array<Index, 2> cells_near(double centre, double half, Index least, Index end) {
+  const auto first = static_cast<Index>(centre - half + 1);
+  const auto beyond = static_cast<Index>(centre + half + 1);
+  return {first > least ? first : least, beyond < end ? beyond : end};
+}
+
+Doubles counting_from(double first) {
+  Doubles numbers = {};
+  for (int lane = 0; lane < lanes<double>; ++lane) numbers[lane] = lane;
+  return numbers + first;
+}
+
 }  // namespace
+
+/// Each cell is a phase for its column, one for its row, and a real profile. Down a column, the
+/// ratio of one value of that to the next itself changes by a constant ratio.
+void spread_gaussian(const GaussianRows& job) {
+  constexpr Index size = lanes<double>;
+  const WidenedGaussian source = job.source;
+  auto [top, bottom] =
+      cells_near(source.y, source.half_height, job.first_row, job.first_row + job.rows);
+  while (source.row_step > 1 && top % source.row_step != 0) ++top;
+  if (top >= bottom) return;
+  alignas(64) std::array<double, strip_height + size> reals;
+  alignas(64) std::array<double, strip_height + size> imags;
+  for (Index row = top; row < bottom; row += size) {
+    const Doubles dy = counting_from(static_cast<double>(row) - source.y);
+    const Doubles factor = job.amplitude * load(job.along_y + row);
+    const auto [cos, sin] = phasor<double>(fraction(job.w * (source.depth + source.tilt_y * dy)));
+    store(&reals[row - top], factor * cos);
+    store(&imags[row - top], factor * sin);
+  }
+
+  // The columns that these rows reach. Further off, the first value of a column could underflow.
+  const double dy = static_cast<double>(top) - source.y;
+  const double last_dy = static_cast<double>(bottom - 1) - source.y;
+  const double nearest = dy > 0 ? dy : last_dy < 0 ? last_dy : 0;
+  const double left_over = job.cutoff - source.along_ridge * nearest * nearest;
+  const double half = sqrt(splat(left_over > 0 ? left_over / source.across_ridge : 0))[0];
+  const auto [left, right] =
+      cells_near(source.x + source.slant * (dy + last_dy) / 2,
+                 half + __builtin_fabs(source.slant) * (last_dy - dy) / 2, 0, job.columns);
+
+  const auto step = static_cast<double>(source.row_step);
+  const double shift = source.slant * step;
+  const double bend = (source.along_ridge * step * step + source.across_ridge * shift * shift);
+  const Doubles ratio_of_ratios = exp2<double>(splat(-2 * bend));
+  const Index stride = source.row_step * job.row_size;
+  for (Index column = left / size * size; column < right; column += size) {
+    const Doubles dx = counting_from(static_cast<double>(column) - source.x);
+    const Doubles off_ridge = dx - source.slant * dy;
+    Doubles profile =
+        exp2<double, -900>(-source.across_ridge * off_ridge * off_ridge -
+                           (source.along_ridge * dy * dy + source.along_w * job.w * job.w));
+    Doubles ratio = exp2<double>(2 * source.across_ridge * shift * off_ridge -
+                                 (2 * source.along_ridge * step * dy + bend));
+    const auto [cos, sin] = phasor<double>(fraction(dx * (job.w * source.tilt_x)));
+    const Doubles correction = load(job.along_x + column);
+    const auto of_column = pairs_of(correction * cos, correction * sin);
+    const auto times_i = pairs_of(-correction * sin, correction * cos);
+    double* cells = job.cells + (top - job.first_row) * job.row_size + 2 * column;
+    for (Index row = 0; row < bottom - top; row += source.row_step, cells += stride) {
+      const auto twice = pairs_of(profile, profile);
+      const Doubles real = splat(reals[row]);
+      const Doubles imag = splat(imags[row]);
+      for (int part = 0; part < 2; ++part) {
+        const Doubles phase = fma(real, of_column[part], imag * times_i[part]);
+        store(cells + part * size, fma(phase, twice[part], load(cells + part * size)));
+      }
+      profile *= ratio;
+      ratio *= ratio_of_ratios;
+    }
+  }
+}
 
 void spread_sky_row(const SkyRow& job) {
   with_width(job.along_u.width, [&](auto width) { spread_sky<width>(job); });

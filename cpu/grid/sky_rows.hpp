@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <complex>
 #include <functional>
 
@@ -21,10 +22,15 @@ struct SkyRows {
   std::function<bool(int layer)> is_zero = [](int) { return false; };
 };
 
+inline bool all_zero(const std::vector<double>& amplitudes) {
+  return std::ranges::all_of(amplitudes, [](double each) { return each == 0; });
+}
+
 /// `sky` must outlive them, and have a pack of padding.
 SkyRows point_rows(const PointSky& sky, const GridDesign& design, const Isa& isa);
 
 /// `sky` must outlive them.
+SkyRows gaussian_rows(const GaussianSky& sky, const GridDesign& design, const Isa& isa);
 SkyRows pixel_rows(const ImageSky& sky, const GridDesign& design, const Isa& isa);
 
 /// What each pixel of a frame is multiplied by on its way to the FFT. It keeps references.

@@ -82,7 +82,7 @@ void UvwGrid<Real>::set_to_zero() {
 }
 
 template <typename Real>
-GridWalk<Real> UvwGrid<Real>::walk(std::size_t side, int layer, GridLine line,
+GridWalk<Real> UvwGrid<Real>::walk(std::size_t side, GridLine line,
                                    std::span<const double> per_metre) const {
   for (int axis = 0; axis < 3; ++axis) {
     const GridAxis& along = design.axes[axis];
@@ -91,7 +91,9 @@ GridWalk<Real> UvwGrid<Real>::walk(std::size_t side, int layer, GridLine line,
   }
   const std::size_t first =
       side == 0 ? slab.first_column : design.axes[0].count - slab.first_column - slab.columns;
-  return {&w_planes_[side][layer * design.w_planes()],
+  return {w_planes_[side].data(),
+          static_cast<int>(w_planes_[side].size() / design.w_planes()),
+          static_cast<std::ptrdiff_t>(design.w_planes()),
           static_cast<std::ptrdiff_t>(2 * slab.row_size),
           static_cast<double>(first) - static_cast<double>(slab.margin),
           static_cast<double>(slab.margin + slab.columns),

@@ -40,10 +40,8 @@ class UvwGrid {
 
   /// Calls `take` with the walks that together cover what is held of a line.
   template <typename Take>
-  void visit_walks(int layer, const GridLine& line, std::span<const double> per_metre,
-                   Take&& take) const {
-    for (std::size_t side = 0; side < w_planes_.size(); ++side)
-      take(walk(side, layer, line, per_metre));
+  void visit_walks(const GridLine& line, std::span<const double> per_metre, Take&& take) const {
+    for (std::size_t side = 0; side < w_planes_.size(); ++side) take(walk(side, line, per_metre));
   }
 
   /// Puts admitted rows that are near each other in the grid near each other in the list.
@@ -54,8 +52,7 @@ class UvwGrid {
 
  private:
   Taps<Real> taps_along(int axis) const;
-  GridWalk<Real> walk(std::size_t side, int layer, GridLine line,
-                      std::span<const double> per_metre) const;
+  GridWalk<Real> walk(std::size_t side, GridLine line, std::span<const double> per_metre) const;
 
   std::size_t room_;
   std::size_t numbers_;

@@ -17,7 +17,10 @@ void delay(const PackedView<Real>& sources, const Baseline& row, const Cluster& 
            const DelayAxis<Real>& axis, const DelayRow<Real>& job);
 
 template <typename Real>
-void degrid(const GridWalk<Real>& walk, Real* values);
+void interpolate(const CombTaps<Real>& job, const Real* comb, Real* spectrum);
+
+template <typename Real>
+void degrid(const GridWalk<Real>& walk, Real* values, std::size_t layer_size);
 
 template <typename Real>
 void fill(const Filling<Real>& subband, const Real* at_nodes, Real* spectrum);
@@ -29,6 +32,7 @@ template <typename Real>
 void quarter(const Real* in, const Real* twiddles, std::size_t count, Real* out);
 
 void spread_sky_row(const SkyRow& job);
+void spread_gaussian(const GaussianRows& job);
 void turn_pixels(const PixelRow& row, double* values);
 void add_to_grid(const GridWalk<double>& walk, const double* values, Stripes stripes);
 

@@ -59,16 +59,16 @@ template <typename Real>
   return x * x < splat(1e-30) ? splat(1.0) : ratio;
 }
 
-/// 2^x for x <= 0, to a relative 2e-7 in float and 1e-15 in double. Below x = -64 it stays at
-/// 2^-64, which is nothing beside any accuracy and keeps slow subnormal numbers out of the sums.
-template <typename Real>
+/// 2^x for x < 64, to a relative 2e-7 in float and 1e-15 in double. It stays at 2^Lowest below
+/// that, which is nothing beside any accuracy and keeps slow subnormal numbers out of the sums.
+template <typename Real, int Lowest = -64>
 [[gnu::always_inline]] inline Vector<Real> exp2(Vector<Real> x) {
   using Word = std::conditional_t<std::is_same_v<Real, float>, std::uint32_t, std::uint64_t>;
   using Words [[gnu::vector_size(sizeof(x))]] = Word;
   constexpr int mantissa_bits = std::numeric_limits<Real>::digits - 1;
   constexpr auto rounder = static_cast<Real>(Word{3} << (mantissa_bits - 1));
 
-  const Vector<Real> lowest = splat<Real>(-64);
+  const Vector<Real> lowest = splat<Real>(Lowest);
   x = x > lowest ? x : lowest;
   const Vector<Real> whole_in_low_bits = x + rounder;
   x -= whole_in_low_bits - rounder;

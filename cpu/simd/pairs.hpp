@@ -27,13 +27,19 @@ V reversed(V x) {
   return shuffled<[](int lane) { return lanes_in<V> - 1 - lane; }>(x, x);
 }
 
+template <typename V>
+[[gnu::always_inline]] inline std::array<V, 2> pairs_of(V real, V imag) {
+  constexpr int size = lanes_in<V>;
+  return {shuffled<[](int lane) { return lane / 2 + lane % 2 * size; }>(real, imag),
+          shuffled<[](int lane) { return (size + lane) / 2 + lane % 2 * size; }>(real, imag)};
+}
+
 /// Stores two vectors' worth.
 template <typename Real>
 void store_pairs(Real* to, Vector<Real> real, Vector<Real> imag) {
-  constexpr int size = lanes<Real>;
-  store(to, shuffled<[](int lane) { return lane / 2 + lane % 2 * size; }>(real, imag));
-  store(to + size,
-        shuffled<[](int lane) { return (size + lane) / 2 + lane % 2 * size; }>(real, imag));
+  const auto [low, high] = pairs_of(real, imag);
+  store(to, low);
+  store(to + lanes<Real>, high);
 }
 
 inline Floats splat_pair(const float* pair) {

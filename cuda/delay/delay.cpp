@@ -17,12 +17,10 @@ DelayView axis_of(const Sources& sources, const Expansion& expansion, const Dela
   axis.cells = static_cast<int>(design.cells);
   axis.carrier = run.per_metre(static_cast<double>(carrier));
   axis.step = run.step;
-  for (const auto cosine : {&Cosines::l, &Cosines::m, &Cosines::n_minus_1}) {
-    const auto of = [&](std::uint32_t member) { return sources.sources[member].direction.*cosine; };
-    const auto [least, most] = std::ranges::minmax(expansion.members, {}, of);
-    axis.centre.*cosine = (of(most) + of(least)) / 2;
-    axis.half_size.*cosine = (of(most) - of(least)) / 2;
-  }
+  const auto box = DirectionBox::around(
+      expansion.members, [&](std::uint32_t member) { return sources.sources[member].direction; });
+  axis.centre = box.centre;
+  axis.half_size = box.half_size;
   axis.wing = design.kernel.width() / 2;
   return axis;
 }

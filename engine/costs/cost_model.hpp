@@ -10,6 +10,7 @@ struct GridWork {
   int layers;
   std::size_t points;  ///< To be spread. Pixels need not be.
   bool in_float;
+  double summed_variance = 0;  ///< Of those that are spread with their shapes.
 };
 
 /// All that the planner knows of a device: what each method costs there, and where float suffices.
@@ -26,7 +27,9 @@ class CostModel {
     std::size_t narrowest_run = 1;
     /// The tables of every part are held at once, and so must fit in the memory together.
     bool holds_all_tables = false;
-    bool has_fft = true;  ///< Which `delay` and `grid` need.
+    bool has_fft = true;             ///< Which `delay` and `grid` need.
+    bool has_combs = false;          ///< With which `delay` takes uneven channels.
+    bool spreads_gaussians = false;  ///< So that one grid takes any ellipses.
   };
 
   explicit CostModel(const Figures& own) : figures(own) {}

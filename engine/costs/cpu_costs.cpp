@@ -25,7 +25,9 @@ double tapering_nanoseconds(const Sources& sources, const Expansion& group) {
 
 class CpuCosts : public CostModel {
  public:
-  CpuCosts() : CostModel({.sample_seconds = 1.5 * nanosecond}) {}
+  CpuCosts()
+      : CostModel(
+            {.sample_seconds = 1.5 * nanosecond, .has_combs = true, .spreads_gaussians = true}) {}
 
   bool direct_in_float(const Sources& sources, double accuracy) const override {
     return sources.float_suffices(accuracy);
@@ -63,10 +65,13 @@ class CpuCosts : public CostModel {
   double delay_seconds(const Sources& sources, const Expansion& group, const DelayDesign& design,
                        bool in_float) const override {
     const double layers = group.rank() * sources.planes.count;
-    const auto cells = static_cast<double>(design.cells);
+    const double cells = design.comb ? design.comb->mean_cells : static_cast<double>(design.cells);
+    const double interpolating = design.comb ? 3 * static_cast<double>(group.run.count) +
+                                                   0.1 * static_cast<double>(design.cells)
+                                             : 0;
     const double source = 2.8 + 1.5 * layers + tapering_nanoseconds(sources, group);
     return in_seconds(static_cast<double>(group.members.size()) * source +
-                          layers * (200 + cells * (2 + 0.3 * std::log2(cells))),
+                          layers * (200 + interpolating + cells * (2 + 0.3 * std::log2(cells))),
                       in_float);
   }
 
@@ -94,7 +99,13 @@ class CpuCosts : public CostModel {
     const auto count = [](std::size_t each) { return static_cast<double>(each); };
     const double transformed = count(design.sky_side(1) * design.fft_sizes[0]) +
                                count(design.axes[0].count * design.fft_sizes[1]);
-    const double sky = 4 * count(design.sky_side(0) * design.sky_side(1)) + 40 * count(work.points);
+    double sky = 4 * count(design.sky_side(0) * design.sky_side(1)) + 40 * count(work.points);
+    if (const auto& kernel = design.gaussian_kernel) {
+      const double variance =
+          count(work.points) * kernel->variance +
+          work.summed_variance * design.cells_per_cosine(0) * design.cells_per_cosine(1);
+      sky += 80 * count(work.points) + 0.5 * pi * kernel->reach * kernel->reach * variance;
+    }
     const double pair =
         nanosecond * sky +
         in_seconds(6 * transformed + 8 * count(design.w_plane_cells()), work.in_float);

@@ -108,13 +108,7 @@ Problem elaborate_problem(unsigned seed) {
 
 class Accuracy : public EngineTest {
  protected:
-  /// SKYMODEL_TEST_SEEDS multiplies the number, for a longer or a shorter sweep.
-  static unsigned seeds(unsigned usual) {
-    const char* const factor = std::getenv("SKYMODEL_TEST_SEEDS");
-
-    return static_cast<unsigned>(usual * GetParam().share *
-                                 (factor == nullptr ? 1 : std::stod(factor)));
-  }
+  static unsigned seeds(unsigned usual) { return seed_count(usual * GetParam().share); }
 };
 
 /// Long sums, in which rounding errors could add up in step.

@@ -31,7 +31,8 @@ void watch(Method method, cpu::KernelTable& table) {
   if (method == Method::grid) watch<Real, &Kernels::degrid>(kernels.degrid);
 }
 
-Variant variant_for(Method method, std::string_view isa_name) {
+/// `with_rows` tells the planner of the rows, which opens more ways to it.
+Variant variant_for(Method method, std::string_view isa_name, bool with_rows = false) {
   const cpu::Isa* const isa = isa_named(isa_name);
   const auto make = [=](const Problem& problem, double accuracy) {
     static cpu::KernelTable table;
@@ -39,16 +40,19 @@ Variant variant_for(Method method, std::string_view isa_name) {
     table = *isa->table;
     watch<float>(method, table);
     watch<double>(method, table);
-    const auto planner = std::make_shared<BlockPlanner>(
-        std::make_shared<Sources>(problem.sources()),
-        IndexRange{0, problem.observation.frequencies.size()},
-        Options{.method = method, .accuracy = accuracy, .memory = 2 << 20},
-        cpu::Cores{2, {isa_name, &table}});
+    Options options = {.method = method, .accuracy = accuracy, .memory = 2 << 20};
+    if (with_rows) options.typical_uvw = problem.typical_uvw();
+    const auto planner =
+        std::make_shared<BlockPlanner>(std::make_shared<Sources>(problem.sources()),
+                                       IndexRange{0, problem.observation.frequencies.size()},
+                                       options, cpu::Cores{2, {isa_name, &table}});
     return engine_of({.parts = {std::bind_front(&BlockPlanner::run, planner)}});
   };
-  Variant variant = {fmt::format("{}_{}", to_string(method), isa_name), make,
-                     [=] { return isa != nullptr ? "" : fmt::format("no {} here", isa_name); }};
-  variant.repeats = method == Method::automatic || isa != &cpu::available_isas().front();
+  Variant variant = {
+      fmt::format("{}{}_{}", to_string(method), with_rows ? "_with_rows" : "", isa_name), make,
+      [=] { return isa != nullptr ? "" : fmt::format("no {} here", isa_name); }};
+  variant.repeats =
+      with_rows || method == Method::automatic || isa != &cpu::available_isas().front();
   if (variant.repeats) variant.share = 0.5;
   if (method != Method::automatic) variant.has_run = [] { return kernel_has_run.exchange(false); };
   return variant;
@@ -63,8 +67,11 @@ std::vector<Variant> fast_variants() {
   for (const std::string_view isa : isa_names) {
     for (const Method method : {Method::direct, Method::factored, Method::delay, Method::grid})
       variants.push_back(variant_for(method, isa));
+    variants.push_back(variant_for(Method::delay, isa, true));
   }
-  variants.push_back(variant_for(Method::automatic, cpu::available_isas().front().name));
+  for (const bool with_rows : {false, true})
+    variants.push_back(
+        variant_for(Method::automatic, cpu::available_isas().front().name, with_rows));
   return variants;
 }
 

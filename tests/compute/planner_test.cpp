@@ -124,7 +124,7 @@ TEST_F(PlannerTest, AGridTakesTheShortRowsThatFitAndTheRestGoByDelay) {
         {random.within(metres), random.within(metres), random.within(metres)});
   }
   const Part part = plan(options).front().parts.front();
-  EXPECT_EQ(part.method, Method::delay);
+  EXPECT_EQ(part.for_longer_rows.at(0).method, Method::delay);
   EXPECT_EQ(part.grid.value().share, 0.8);
   EXPECT_EQ(main_method(plan(options)), Method::grid);
 
@@ -159,7 +159,7 @@ TEST_F(PlannerTest, AGridKeepsTheContractOnVlbiBaselinesFarFromTheCentre) {
   for (const double accuracy : {1e-2, 1e-5, 1e-7}) expect_right_on_grids(accuracy);
 }
 
-TEST_F(PlannerTest, EachEllipseHasAGridAndSmearingIsAveragedOnIt) {
+TEST_F(PlannerTest, EllipsesShareAGridUnlessSmearingIsAveragedOnIt) {
   add(20, {SpectralLaw::logarithmic, 1.4e9, {-0.7}});
   add(20, {}, {ShapeKind::gaussian, 3e-4, 1e-4, 0.5});
   add(20, {}, {ShapeKind::gaussian, 1e-3, 1e-3});
@@ -170,7 +170,7 @@ TEST_F(PlannerTest, EachEllipseHasAGridAndSmearingIsAveragedOnIt) {
   for (const bool smeared : {false, true}) {
     problem.smearing = {smeared, smeared};
     EXPECT_EQ(plan({.method = Method::grid, .typical_uvw = problem.typical_uvw()})[0].parts.size(),
-              3);
+              smeared ? 3 : 1);
     for (const double accuracy : {1e-4, 1e-9}) expect_right_on_grids(accuracy);
   }
 }
@@ -214,14 +214,14 @@ TEST_F(PlannerTest, APlanTakesNewAmplitudes) {
 TEST_F(PlannerTest, APlanKeepsTheOrdersThatItsFirstExecutorSorted) {
   add(100);
   problem.uvw = {10, 20, 0, 1e5, 0, 0};
-  Plan both = plan({.method = Method::delay});
+  Plan both = plan({.method = Method::grid, .typical_uvw = {{10, 20, 0}}});
   Part& part = both.front().parts.front();
-  part.grid = plan({.method = Method::grid, .typical_uvw = {{10, 20, 0}}})[0].parts[0].grid;
+  part.for_longer_rows = plan({.method = Method::delay}).front().parts;
   predict(*cpu::make_executor(std::make_shared<Sources>(problem.sources()),
                               std::make_shared<Plan>(both), 1e-5, {2}),
           problem);
   const auto no_sorting = [] { return nullptr; };
-  EXPECT_NE(part.orders->for_delay.get(no_sorting), nullptr);
+  EXPECT_NE(part.for_longer_rows[0].orders->for_delay.get(no_sorting), nullptr);
   EXPECT_NE(part.orders->for_grid.get(no_sorting), nullptr);
 }
 

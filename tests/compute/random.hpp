@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cmath>
+#include <cstdlib>
 #include <random>
+#include <string>
 #include <vector>
 
 namespace skymodel::test {
@@ -30,6 +32,12 @@ class Random {
  private:
   std::mt19937_64 random_;
 };
+
+/// SKYMODEL_TEST_SEEDS multiplies the usual number, for a longer or a shorter sweep.
+inline unsigned seed_count(double usual) {
+  const char* const factor = std::getenv("SKYMODEL_TEST_SEEDS");
+  return static_cast<unsigned>(usual * (factor == nullptr ? 1 : std::stod(factor)));
+}
 
 inline std::vector<double> even_channels(double first, double step, std::size_t count) {
   std::vector<double> frequencies(count);
