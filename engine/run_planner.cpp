@@ -215,7 +215,8 @@ class RunPlanner {
                       static_cast<double>(request_.rows.size());
       }
       part->seconds_beyond_limits = direct.seconds_per_row;
-      if (part->mean_seconds() >= least) return;
+      const bool takes_more = named && best && part->share > best->share;
+      if (part->mean_seconds() >= least && !takes_more) return;
       least = part->mean_seconds();
       best = std::move(part);
     };
