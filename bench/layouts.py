@@ -105,7 +105,7 @@ class Bench:
 
     def model(self, sky: Columns, **more: Any) -> Path:
         """A source list. Positions are in degrees, and spectra are about 1.2 GHz."""
-        columns = {"Type": "POINT", "ReferenceFrequency": 1.2e9} | sky | more
+        columns: Columns = {"Type": "POINT", "ReferenceFrequency": 1.2e9} | sky | more
         forms = {"Ra": "{:.12f}deg", "Dec": "{:.12f}deg", "SpectralIndex": "[{}]"}
         lines = ["format = Name, " + ", ".join(columns)]
         for index, row in enumerate(zip(*np.broadcast_arrays(*columns.values()), strict=True)):

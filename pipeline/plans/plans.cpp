@@ -262,14 +262,18 @@ HorizonRecord Plans::horizon() const {
   return apparent_ ? apparent_->horizon() : HorizonRecord{};
 }
 
+/// About how many rows the group's plans will get, in the whole job.
+double Plans::sums_of(const SetupGroup& group) const {
+  return strategy_.sums_per_cell * static_cast<double>(group.cells) /
+         static_cast<double>(group.channels);
+}
+
 /// By a plan for what is above the horizon at the row's time.
 double Plans::seconds_per_row_like(const RowLabel& row, const SetupGroup& group) {
   Problem problem = problem_for(plan_key_of(row, group.setups.front(), selection_));
   // As the engine would size a grid for each call.
   problem.options.typical_uvw = strategy_.survey.typical_uvw;
-  problem.options.expected_rows =
-      static_cast<std::size_t>(strategy_.sums_per_cell *
-                               static_cast<double>(group.cells / group.channels) / strategy_.plans);
+  problem.options.expected_rows = static_cast<std::size_t>(sums_of(group) / strategy_.plans);
   if (!horizon_) return make_(problem).explanation.seconds_per_row;
   const ComponentIndices seen = horizon_->seen_by(row.antenna1, row.antenna2, row.time,
                                                   selection_.description.fields[row.field]);
@@ -308,9 +312,7 @@ double Plans::explain(std::vector<std::string>& steps) {
   double seconds = strategy_.cache_seconds(selection_) / thread_count(options_);
   for (const SetupGroup& group : groups_) {
     const Explanation own = explain(group, timed_rows);
-    seconds += planning + own.seconds_per_row * strategy_.sums_per_cell *
-                              static_cast<double>(group.cells) /
-                              static_cast<double>(group.channels);
+    seconds += planning + own.seconds_per_row * sums_of(group);
     const std::vector<int>& windows = selection_.description.setups[group.setups.front()].windows;
     std::string name;
     if (selection_.setups.size() > 1 && !windows.empty()) {

@@ -96,6 +96,7 @@ class Plans {
   Problem problem_for(const PlanKey& key, std::size_t rows = 0);
   std::shared_ptr<const JobPredictor> plan_for(PlanKey key, std::size_t rows = 0);
   Explanation explain(const SetupGroup& group, std::span<const RowLabel> timed_rows);
+  double sums_of(const SetupGroup& group) const;
   double seconds_per_row_like(const RowLabel& row, const SetupGroup& group);
 
   const SkyModel& model_;

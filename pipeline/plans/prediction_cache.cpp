@@ -45,7 +45,7 @@ PredictionCache::PredictionCache(Plans& plans, const Selection& selection,
 void PredictionCache::predict(const Block& block, const RowGroup& group,
                               const VisibilityBlock& request) {
   const std::size_t setup = group.key.setup;
-  const SumStore& store = store_for(setup);
+  SumStore& store = store_for(setup);
   const IndexRange wanted = {plans_.place_of(setup).channels.first + request.first_channel,
                              shape_of(request)[1]};
   // A block of one window may have more rows than there is room for on all the windows.
@@ -77,23 +77,22 @@ bool PredictionCache::gets_model(const RowLabel& row, std::size_t number) const 
 }
 
 /// Returns how many of the rows have no place.
-std::size_t PredictionCache::find(const SumStore& store, const Block& block,
+std::size_t PredictionCache::find(SumStore& store, const Block& block,
                                   std::span<const std::size_t> rows) {
   places_.clear();
   for (const std::size_t row : rows) {
-    const auto found = store.index.find(key_of(block.label(row)));
-    if (found != store.index.end()) places_.push_back(found->second);
+    if (const auto place = store.find(key_of(block.label(row)))) places_.push_back(*place);
   }
   return rows.size() - places_.size();
 }
 
 void PredictionCache::add(SumStore& store, const RowLabel& row, std::size_t setup,
                           Batches& batches) const {
-  const auto [entry, is_new] = store.index.try_emplace(key_of(row));
-  if (!is_new) return;
+  Entry* const entry = store.add(key_of(row));
+  if (entry == nullptr) return;
   Batch& batch = batches[{strategy_.mosaic ? 0 : row.field, entry->first.time}];
   if (batch.entries.empty()) batch.key = plan_key_of(row, setup, selection_);
-  batch.entries.push_back(&*entry);
+  batch.entries.push_back(entry);
 }
 
 void PredictionCache::add_block(SumStore& store, const Block& block, Batches& batches) const {
@@ -109,7 +108,7 @@ void PredictionCache::compute(SumStore& store, Batches& batches) {
   constexpr std::size_t bytes_per_call = preferred_memory / 4;
   const std::size_t step =
       strategy_.large_grid && !strategy_.cuts_at_horizon
-          ? store.index.size()
+          ? store.size()
           : std::max(bytes_per_call / (store.bytes_per_place() + sizeof(Baseline)),
                      rows_worth_computing);
   for (auto& [place, batch] : batches) {
@@ -132,13 +131,12 @@ void PredictionCache::compute(SumStore& store, const PlanKey& key,
     if (strategy_.mosaic) fields.push_back(entry->first.field);
   }
   const View<const double, 1> times(&entries.front()->first.time, {entries.size()}, {0});
-  std::size_t place = store.fill(entries.size(), [&](const SumStore::Values& values) {
+  store.fill(entries, [&](const SumStore::Values& values) {
     const VisibilityBlock request = with_baselines(
         {.data = values, .first_channel = store.channels.first, .times = times}, baselines);
     strategy_.mosaic ? plans_.predict_mosaic(key.setup, fields, request)
                      : plans_.predict(key, request);
   });
-  for (Entry* entry : entries) entry->second = place++;
   progress_.run_ahead(entries.size() * store.channels.count);
 }
 
@@ -154,7 +152,7 @@ void PredictionCache::predict_rows(const Block& block, std::span<const std::size
       strategy_.mosaic && (channels == wanted || block.extent.rows <= capacity);
   const std::size_t count = whole_block ? block.extent.rows : rows.size();
   if (!covers(store.channels, wanted) || (whole_block ? count : missing) > store.places_left()) {
-    store.index.clear();
+    store.clear();
     store.channels = channels;
     store.reserve(std::max(count, std::min(capacity, selection_.rows)));
   }
@@ -168,7 +166,7 @@ void PredictionCache::predict_rows(const Block& block, std::span<const std::size
 void PredictionCache::predict_ahead(const Block& block, IndexRange wanted) {
   const std::size_t setup = block.extent.setup;
   SumStore& store = store_for(setup);
-  store.index.clear();
+  store.clear();
   // Where each row has every setup, the file is read through once for each setup or strip.
   const bool all_fit = strategy_.share_of_rows * static_cast<double>(selection_.rows) <=
                        static_cast<double>(store.capacity(all_channels(setup).count));
@@ -185,7 +183,7 @@ void PredictionCache::predict_ahead(const Block& block, IndexRange wanted) {
       if (selection_.has_rows_by_setup())
         channels = hull_of(channels, plans_.place_of(*row.setup).channels);
     }
-    full = store.index.size() >= store.capacity(channels.count);
+    full = store.size() >= store.capacity(channels.count);
     if (full) return;
     store.channels = channels;
     add(store, row, setup, batches);
@@ -195,7 +193,7 @@ void PredictionCache::predict_ahead(const Block& block, IndexRange wanted) {
   for (std::size_t first = block.row_number(0); first < end && !full; first += step) {
     selection_.visit_rows({first, std::min(step, end - first)}, offer);
   }
-  store.reserve(store.index.size());
+  store.reserve(store.size());
   compute(store, batches);
 }
 
@@ -218,7 +216,7 @@ void PredictionCache::predict_everything() {
   for (std::size_t group = 0; group < stores_.size(); ++group) {
     SumStore& store = stores_[group];
     store.channels = {0, plans_.groups()[group].channels};
-    store.reserve(store.index.size(), true);
+    store.reserve(store.size(), true);
     compute(store, batches[group]);
   }
 }

@@ -24,7 +24,7 @@ class PredictionCache {
   void predict(const Block& block, const RowGroup& group, const VisibilityBlock& request);
 
  private:
-  using Entry = SumStore::Index::value_type;
+  using Entry = SumStore::Entry;
 
   /// New keys of one field at one time, or of all the fields of a mosaic.
   struct Batch {
@@ -36,7 +36,7 @@ class PredictionCache {
 
   SumKey key_of(const RowLabel& row) const { return {row, selection_, strategy_.cuts_at_horizon}; }
   bool gets_model(const RowLabel& row, std::size_t number) const;
-  std::size_t find(const SumStore& store, const Block& block, std::span<const std::size_t> rows);
+  std::size_t find(SumStore& store, const Block& block, std::span<const std::size_t> rows);
   void add(SumStore& store, const RowLabel& row, std::size_t setup, Batches& batches) const;
   void compute(SumStore& store, Batches& batches);
   void compute(SumStore& store, const PlanKey& key, std::span<Entry* const> entries);

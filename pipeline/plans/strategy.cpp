@@ -172,7 +172,10 @@ class LayoutChoice {
 }  // namespace
 
 double planning_seconds(const SkyModel& model, bool for_one_time) {
-  return 1e-4 + (for_one_time ? 8e-7 : 5e-7) * static_cast<double>(model.components.size());
+  const auto with_spectra = std::ranges::count_if(
+      model.components, [](const Component& it) { return !it.spectrum.terms.empty(); });
+  return 1e-4 + (for_one_time ? 5e-7 : 3e-7) * static_cast<double>(model.components.size()) +
+         5e-7 * static_cast<double>(with_spectra);
 }
 
 Strategy Strategy::choose(const SkyModel& model, const Selection& selection, const Options& options,

@@ -1,7 +1,6 @@
 #include "pipeline/plans/sum_store.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "cpu/grid/uvw_grid.hpp"
 
@@ -38,9 +37,28 @@ std::size_t SumStore::capacity(std::size_t channel_count) const {
                : memory_ / (bytes + bytes_per_key);
 }
 
+void SumStore::clear() {
+  index_.clear();
+  filled_.clear();
+}
+
+SumStore::Entry* SumStore::add(const SumKey& key) {
+  const auto [entry, is_new] = index_.try_emplace(key);
+  return is_new ? &*entry : nullptr;
+}
+
+std::optional<std::size_t> SumStore::find(const SumKey& key) {
+  // The stream pushes the index out of the processor's caches between one block and the next.
+  if (next_ >= filled_.size() || filled_[next_]->first != key) {
+    const auto found = index_.find(key);
+    if (found == index_.end()) return {};
+    next_ = found->second;
+  }
+  return next_++;
+}
+
 void SumStore::reserve(std::size_t places, bool may_map) {
   reserved_ = places;
-  used_ = 0;
   if (may_map && places * bytes_per_place() > memory_) {
     buffer_bytes_ = places * bytes_per_place();
     buffer_ = ScratchFile(buffer_bytes_).map();
@@ -48,16 +66,21 @@ void SumStore::reserve(std::size_t places, bool may_map) {
   if (!file_) memory_for(places);
 }
 
-std::size_t SumStore::fill(std::size_t places, const std::function<void(const Values&)>& predict) {
-  const std::size_t offset = used_ * bytes_per_place();
+void SumStore::fill(std::span<Entry* const> entries,
+                    const std::function<void(const Values&)>& predict) {
+  const std::size_t places = entries.size();
+  const std::size_t offset = filled_.size() * bytes_per_place();
   char* const start = file_ ? memory_for(places) : memory_for(reserved_) + offset;
   predict(view_of(start, places));
   if (file_) file_->write(offset, {start, places * bytes_per_place()});
-  return std::exchange(used_, used_ + places);
+  for (Entry* entry : entries) {
+    entry->second = filled_.size();
+    filled_.push_back(entry);
+  }
 }
 
 SumStore::Values SumStore::fetch(std::span<std::size_t> places) {
-  if (!file_) return view_of(memory_for(reserved_), used_);
+  if (!file_) return view_of(memory_for(reserved_), filled_.size());
   char* const start = memory_for(places.size());
   const std::size_t bytes = bytes_per_place();
   for (std::size_t first = 0, end = 0; first < places.size(); first = end) {

@@ -10,7 +10,7 @@ import pytest
 import uvfits
 from sky import Sky, axes_at, correlated
 from test_dense_images import SOURCES, dense
-from test_unprojected import DUT1, SITE
+from test_unprojected import DUT1, SITE, toward
 from uvh5 import C, assert_close, centre, model_of, noise, read, write, write_model
 
 SHARED = "share a sum"
@@ -129,6 +129,14 @@ def test_a_model_too_small_for_a_grid_shares_sums_too(skymodel):
     skymodel(*words)
     data = ms.cells("obs.ms", "DATA")
     assert_cells([a - b for a, b in zip(data, file.cells(), strict=True)], "RESIDUAL_DATA")
+
+
+def test_a_long_set_is_predicted_ahead_beyond_its_first_page_of_rows(skymodel):
+    ms.write(bands=[([1e9], [ms.XX])], rows=34000)
+    words = ["predict", "obs.ms", dense(), "--output-column=MODEL_DATA", "--memory=16M"]
+    skymodel(*words)
+    want = model_of(ms.read("obs.ms", "UVW"), np.array([1e9]), SOURCES)
+    assert_close(ms.read("obs.ms", "MODEL_DATA"), want, TOLERANCE)
 
 
 def test_windows_whose_uvw_differ_keep_their_own_plans(skymodel):
@@ -368,6 +376,37 @@ def test_unprojected_rows_in_baseline_order(skymodel, seed, memory, ways):
     summary = skymodel(*words, "--verify=4")
     assert_residual(file.data, file.model)
     assert summary["components_below_horizon"] == 11 * file.ever_set > 0
+
+
+def test_a_drift_scan_in_baseline_order_follows_its_rows_own_centre(skymodel):
+    """One baseline is longer than a block, so most times are first met ahead of the blocks."""
+    rng = np.random.default_rng(14)
+    baseline, time = np.indices((4, 400)).reshape(2, -1)
+    east_north_up = rng.uniform(-10, 10, (4, 3))[baseline]
+    latitude, dates = np.radians(SITE["latitude"]), 2458098.3 + np.arange(400) / 1024
+    hour_angle, dec = erfa.ae2hd(2.0, 1.1, latitude)
+    w = toward(2.0, 1.1)
+    u = np.cross(toward(0, latitude), w)
+    u /= np.linalg.norm(u)
+    turned = (u + 1j * np.cross(w, u)) * np.exp(0.3j)
+    header = SITE | centre(0, "scan", 2.0, 1.3, type="driftscan", frame="altaz")
+    header |= {
+        "dut1": DUT1,
+        "time_array": dates[time],
+        "lst_array": time / 100,
+        "phase_center_app_ra": time / 100 - hour_angle,
+        "phase_center_app_dec": np.full(1600, dec),
+        "phase_center_frame_pa": np.full(1600, 0.3),
+    }
+    frequencies = np.linspace(1e8, 1.2e8, 32)
+    data = write_uvh5(east_north_up @ np.c_[turned.real, turned.imag, w], frequencies, **header)
+    sky = Sky.about((1.0, -0.5), 1, rng, polarised=False)
+    words = ["subtract", "vis.h5", sky.write(faint=160), "--memory=2M", "--horizon=none"]
+    assert AHEAD in ways_of(skymodel, *words)
+    skymodel(*words)
+    paths = np.einsum("ra,rsa->rs", east_north_up, observed(sky, dates)[time] - w)[:, None]
+    terms = np.exp(2j * np.pi * paths * frequencies[:, None] / C) * sky.spectra(frequencies)
+    assert_residual(data, correlated(terms @ sky.stokes, LINEAR))
 
 
 @pytest.mark.parametrize("folder", ["missing", "/dev/shm"])
