@@ -11,6 +11,7 @@ class CpuExecutor : public Engine {
   CpuExecutor(std::shared_ptr<const Sources> sources, std::shared_ptr<const Plan> plan,
               double accuracy, const Cores& cores, bool keep_tables)
       : sources_(std::move(sources)), plan_(std::move(plan)), accuracy_(accuracy), cores_(cores) {
+    visit_parts(*plan_, [&](const Part& part) { in_float_ &= part.in_float; });
     if (keep_tables) kept_ = executor_of(*plan_);
   }
 
@@ -41,15 +42,18 @@ class CpuExecutor : public Engine {
     if (!work.progress.advance(0)) return;
     Work narrowed = work;
     narrowed.block = with_channels(work.block, channels);
-    if (parts.size() == 1) {
-      parts.front()(narrowed);
-      return;
-    }
-    sum_in_double(narrowed, cores_.threads, [&](const VisibilityBlock& sums) {
+    const auto add_up = [&](Work each) {
       for (const Step<Work>& part : parts) {
-        Work own(sums, &part == parts.data() ? Operation::predict : Operation::add, work.progress);
+        Work own = each;
         part(own);
+        if (each.operation == Operation::predict) each.operation = Operation::add;
       }
+    };
+    // Parts in float are rounded already. But each would round the user's data again.
+    if (parts.size() == 1 || (in_float_ && work.operation == Operation::predict))
+      return add_up(std::move(narrowed));
+    sum_in_double(narrowed, cores_.threads, [&](const VisibilityBlock& sums) {
+      add_up({sums, Operation::predict, work.progress});
     });
   }
 
@@ -67,6 +71,7 @@ class CpuExecutor : public Engine {
   std::shared_ptr<const Plan> plan_;
   double accuracy_;
   Cores cores_;
+  bool in_float_ = true;  ///< Every part is.
   std::optional<PlanExecutor<Work>> kept_;
 };
 

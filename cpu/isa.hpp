@@ -51,6 +51,7 @@ struct Isa {
 
   std::string_view name;
   const KernelTable* table;
+  double speed = 1;  ///< Roughly, beside AVX2.
 };
 
 /// Those that this processor can run, fastest first.

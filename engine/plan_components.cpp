@@ -14,7 +14,7 @@ namespace skymodel {
 namespace {
 
 /// With no parts yet.
-PlannedModel summary_of(const Plan& plan, int workers) {
+PlannedModel summary_of(const Plan& plan, double workers) {
   return {main_method(plan), {explain(plan), seconds_per_row(plan) / workers}, grid_bytes(plan)};
 }
 
@@ -28,8 +28,8 @@ void require_named_method(const Sources& sources, const Options& options, const 
   if (!names_a_fast_method(options) || sources.sources.empty() || uses(plan, method)) return;
   if (method == Method::grid) {
     fail(ErrorKind::unsupported,
-         "the grid method can take none of this model: it needs points, or Gaussians of a few "
-         "shapes, with smooth spectra, and a grid for at least the shortest baselines must fit in "
+         "the grid method can take none of this model: it needs points or Gaussians "
+         "with smooth spectra, and a grid for at least the shortest baselines must fit in "
          "the memory; use the method auto");
   }
   fail(ErrorKind::unsupported,
@@ -48,7 +48,7 @@ Plan plan_for_gpus(const Sources& sources, const Options& options) {
 
 PlannedModel on_gpus(const Sources& sources, const Plan& plan, const Options& options,
                      const std::vector<int>& gpus) {
-  PlannedModel planned = summary_of(plan, static_cast<int>(gpus.size()));
+  PlannedModel planned = summary_of(plan, static_cast<double>(gpus.size()));
   planned.add_part(checked_engine(sources, plan, options.accuracy, gpus));
   return planned;
 }
@@ -96,7 +96,7 @@ PlannedModel plan_components(const SkyModel& model, const Observation& observati
   Warnings warnings;
   auto planned = on_first_working_gpu(*sources, on_cpu->plan(), options, warnings);
   if (!planned) {
-    planned = summary_of(on_cpu->plan(), thread_count(options));
+    planned = summary_of(on_cpu->plan(), nominal_cores(thread_count(options)));
     planned->parts = {std::bind_front(&BlockPlanner::run, on_cpu)};
     if (gridded_later) planned->method = Method::grid;
   }

@@ -80,7 +80,8 @@ PlannedModel images_on_the_cpu(const SkyModel& model, const Observation& observa
       if (grid_share < 0.5 && share.method == Method::automatic)
         method_of_strips = plan.method_of_strips(observation);
       append_to(planned.explanation.steps, explanation.steps);
-      planned.explanation.seconds_per_row += explanation.seconds_per_row / cores.threads;
+      planned.explanation.seconds_per_row +=
+          explanation.seconds_per_row / nominal_cores(cores.threads);
       if (planned.warnings.empty()) planned.warnings = warnings;
     }
     planned.parts.emplace_back(std::bind_front(

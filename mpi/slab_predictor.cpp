@@ -151,7 +151,8 @@ io::JobPredictor plan_in_slabs(const Communicator& comm, const io::Problem& prob
     if (!grid) continue;
     plan.explanation.steps.push_back(fmt::format("image: {} x {} pixels, grid in slabs on {} ranks",
                                                  image.width, image.height, comm.size()));
-    plan.explanation.seconds_per_row += grid->seconds_per_row / thread_count(problem.options);
+    plan.explanation.seconds_per_row +=
+        grid->seconds_per_row / nominal_cores(thread_count(problem.options));
     const std::size_t least = Slab(grid->design, 0, comm.size()).bytes_for(2, grid->in_float);
     if (least <= problem.options.memory) continue;
     plan.warnings.push_back(warning(

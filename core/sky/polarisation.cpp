@@ -21,11 +21,11 @@ bool has_parameter(const Component& component, StokesParameter wanted) {
 }
 
 std::array<bool, 4> parameters_in(const std::vector<Component>& components) {
-  std::array<bool, 4> present;
-  for (std::size_t index = 0; index < present.size(); ++index) {
-    present[index] = std::ranges::any_of(components, [&](const Component& each) {
-      return has_parameter(each, static_cast<StokesParameter>(index));
-    });
+  std::array<bool, 4> present = {};
+  for (const Component& each : components) {
+    for (std::size_t index = 0; index < present.size(); ++index) {
+      present[index] = present[index] || has_parameter(each, static_cast<StokesParameter>(index));
+    }
   }
   return present;
 }

@@ -5,6 +5,7 @@
 #include <random>
 #include <utility>
 
+#include "core/base/huge_pages.hpp"
 #include "core/base/units.hpp"
 
 namespace skymodel {
@@ -109,8 +110,8 @@ Sources::Sources(const SkyModel& model, const Observation& observation, Smearing
   };
   if (!std::ranges::is_sorted(order, {}, kind_of)) std::ranges::stable_sort(order, {}, kind_of);
 
-  sources.reserve(order.size());
-  brightness.reserve(order.size());
+  reserve_huge(sources, order.size());
+  reserve_huge(brightness, order.size());
   for (const Component* component : order) {
     const ShapeKind shape = component->shape.kind;
     append(source_of(*component, observation), brightness_of(*component, terms), shape,

@@ -13,8 +13,8 @@ template <typename Real>
 struct Stencils {
   static constexpr int size = lanes<Real>;
 
-  Stencils(const GridWalk<Real>& walk, std::size_t first)
-      : count(walk.count - first < size ? static_cast<int>(walk.count - first) : size) {
+  void place(const GridWalk<Real>& walk, std::size_t first) {
+    count = walk.count - first < size ? static_cast<int>(walk.count - first) : size;
     std::array<Wide<Real>, 3> remainders;
     Wide<Real> phases;
     for (std::size_t part = 0; part < phases.size(); ++part) {
@@ -107,19 +107,25 @@ template <typename Real, int Width>
   add_pairs(result, sum);
 }
 
-/// Fetches one w-plane of the cube where the next vector of samples is likely to end.
+/// Fetches a share of the cells of some samples: those of a few cubes, which hold most of the rest.
+/// Samples are about a cell apart.
 template <typename Real, int Width>
-[[gnu::always_inline]] inline void fetch_ahead(const GridWalk<Real>& walk, const Stencils<Real>& at,
-                                               int layer, int tap) {
-  const int last = at.count - 1;
-  const Real* cells = walk.w_planes[layer * walk.w_planes_a_layer + at.corner(2, last) + tap];
-  if (cells == nullptr) return;
-  const auto ahead = [&](int axis) { return 2 * at.corner(axis, last) - at.corner(axis, 0); };
-  cells += ahead(1) * walk.row_size + 2 * ahead(0);
+[[gnu::always_inline]] inline void fetch_share(const GridWalk<Real>& walk, const Stencils<Real>& at,
+                                               int layer, int share) {
+  constexpr int apart = lanes<Real> < 8 ? lanes<Real> : 8;
+  const int lane = share / apart * apart + apart / 2;
+  if (lane >= at.count || !at.within(walk, lane)) return;
+  const std::ptrdiff_t corner = at.corner(1, lane) * walk.row_size + 2 * at.corner(0, lane);
+  for (int tap = share % apart; tap < walk.taps[2].width; tap += apart) {
+    const Real* const w_plane =
+        walk.w_planes[layer * walk.w_planes_a_layer + at.corner(2, lane) + tap];
+    if (w_plane == nullptr) continue;
+    const Real* cells = w_plane + corner;
 #pragma GCC unroll 16
-  for (int row = 0; row < Width; ++row, cells += walk.row_size) {
-    __builtin_prefetch(cells);
-    __builtin_prefetch(cells + 2 * Width - 1);
+    for (int row = 0; row < Width; ++row, cells += walk.row_size) {
+      __builtin_prefetch(cells);
+      __builtin_prefetch(cells + 2 * Width - 1);
+    }
   }
 }
 
@@ -145,8 +151,13 @@ template <typename Real, int Width>
 void read_grid(const GridWalk<Real>& walk, Real* values, std::size_t layer_size) {
   constexpr int size = lanes<Real>;
   const auto weight = static_cast<Real>(walk.line.weight);
+  std::array<Stencils<Real>, 2> stencils;
+  stencils[0].place(walk, 0);
   for (std::size_t first = 0; first < walk.count; first += size, values += 2 * size) {
-    Stencils<Real> at(walk, first);
+    Stencils<Real>& at = stencils[first / size % 2];
+    Stencils<Real>& next = stencils[1 - first / size % 2];
+    next.count = 0;
+    if (first + size < walk.count) next.place(walk, first + size);
     std::array<Weights<2 * Width, Real>, size> along_u;
     bool weighed = false;
     for (int layer = 0; layer < walk.layers; ++layer) {
@@ -159,7 +170,8 @@ void read_grid(const GridWalk<Real>& walk, Real* values, std::size_t layer_size)
       }
       std::array<Real, 2L * size> found = {};
       for (int lane = 0; lane < at.count; ++lane) {
-        if (lane < walk.taps[2].width) fetch_ahead<Real, Width>(walk, at, layer, lane);
+        const bool last = layer + 1 == walk.layers;
+        fetch_share<Real, Width>(walk, last ? next : at, last ? 0 : layer + 1, lane);
         if (at.within(walk, lane))
           sum_cube<Real, Width>(walk, at, layer, lane, along_u[lane], &found[2L * lane]);
       }
@@ -203,7 +215,8 @@ template <int Width>
 void write_grid(const GridWalk<double>& walk, const double* values, Stripes stripes) {
   constexpr int size = lanes<double>;
   for (std::size_t first = 0; first < walk.count; first += size, values += 2L * size) {
-    Stencils<double> at(walk, first);
+    Stencils<double> at;
+    at.place(walk, first);
     std::array<std::array<int, 2>, size> rows = {};
     bool any = false;
     for (int lane = 0; lane < at.count; ++lane) {

@@ -55,7 +55,7 @@ class Thinning {
   }
 
  private:
-  static constexpr std::array<int, 6> node_counts = {8, 16, 24, 32, 48, 64};
+  static constexpr std::array node_counts = {8, 16, 24, 32, 40, 48, 56, 64, 80, 96};
 
   void add_piece(std::span<const double> all, std::size_t first, std::size_t count) {
     const auto own = all.subspan(first, count);
@@ -64,7 +64,7 @@ class Thinning {
     const double half = (highest - lowest) / 2;
     const std::size_t first_rule = rules_.size();
     // A half is asked only about rows that were too long for the whole.
-    const int fewest = count == all.size() ? 0 : 48;
+    const int fewest = count == all.size() ? 0 : 56;
     for (std::size_t size = 0; size < node_counts.size() && half > 0; ++size) {
       const int nodes = node_counts[size];
       if (nodes < fewest || 0.8 * static_cast<double>(count) < nodes) continue;
@@ -85,7 +85,7 @@ class Thinning {
           lane[node * pack_size] = static_cast<Real>(values[node]);
       }
     }
-    const bool halved = count >= 120;
+    const bool halved = count >= 140;
     if (!halved)
       rules_.push_back({first, count, INFINITY, {own.begin(), own.end()}, AlignedArray<Real>()});
     const std::size_t end_of_own = rules_.size();

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <utility>
 
-#include <sys/mman.h>
+#include "core/base/huge_pages.hpp"
 
 namespace skymodel::cpu {
 namespace {
@@ -28,7 +28,7 @@ std::shared_ptr<void> zeroed_pages(std::size_t bytes) {
   void* start = owner.get();
   if (start == nullptr) throw std::bad_alloc();
   std::align(page, bytes, start, space);
-  madvise(start, bytes / page * page, MADV_HUGEPAGE);
+  prefer_huge_pages(start, bytes);
   return {owner, start};
 }
 

@@ -81,6 +81,9 @@ double seconds_left_for_a_gpu(double seconds_on_one_core, double samples);
 
 // The rest is always the CPU's work.
 
+/// How many nominal cores some of this machine's are worth. Only estimates may depend on it.
+double nominal_cores(int threads);
+
 /// To plan one run of channels.
 double expanding_seconds(const Sources& sources);
 

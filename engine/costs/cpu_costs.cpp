@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "core/base/arithmetic.hpp"
+#include "cpu/isa.hpp"
 #include "engine/costs/cost_model.hpp"
 
 namespace skymodel {
@@ -69,7 +70,7 @@ class CpuCosts : public CostModel {
     const double interpolating = design.comb ? 3 * static_cast<double>(group.run.count) +
                                                    0.1 * static_cast<double>(design.cells)
                                              : 0;
-    const double source = 2.8 + 1.5 * layers + tapering_nanoseconds(sources, group);
+    const double source = 2.3 + 0.7 * layers + tapering_nanoseconds(sources, group);
     return in_seconds(static_cast<double>(group.members.size()) * source +
                           layers * (200 + interpolating + cells * (2 + 0.3 * std::log2(cells))),
                       in_float);
@@ -79,7 +80,7 @@ class CpuCosts : public CostModel {
                                const Baseline& row) const override {
     const double span = std::abs(work.channels.back().per_metre - work.channels.front().per_metre);
     const double half_turns = pi * span * reach.spread_of_lines(row);
-    const double thinned = std::max(1.2 * half_turns + 20, 2.1 * half_turns - 17);
+    const double thinned = std::max(1.2 * half_turns + 18, 1.7 * half_turns - 12);
     return std::min(thinned, static_cast<double>(work.channels.size()));
   }
 
@@ -87,9 +88,9 @@ class CpuCosts : public CostModel {
                         std::size_t sweeps) const override {
     const auto channels = static_cast<double>(work.channels.size());
     const double side = std::max(design.axes[0].width, 8) / 8.0;
-    const double each = 12 + 5 * side * side * design.axes[2].width;
+    const double each = 15 + 7.5 * side * side * design.axes[2].width;
     const double each_sweep =
-        150 + 3 * interpolations + channels * (1 + 0.06 * std::min(interpolations, 48.0));
+        150 + 3 * interpolations + channels * (1 + 0.06 * std::min(interpolations, 72.0));
     return in_seconds(
         work.layers * (interpolations * each + static_cast<double>(sweeps) * each_sweep),
         work.in_float);
@@ -99,16 +100,17 @@ class CpuCosts : public CostModel {
     const auto count = [](std::size_t each) { return static_cast<double>(each); };
     const double transformed = count(design.sky_side(1) * design.fft_sizes[0]) +
                                count(design.axes[0].count * design.fft_sizes[1]);
-    double sky = 4 * count(design.sky_side(0) * design.sky_side(1)) + 40 * count(work.points);
+    double sky = (work.points > 0 ? 1.5 : 3.5) * count(design.sky_side(0) * design.sky_side(1)) +
+                 65 * count(work.points);
     if (const auto& kernel = design.gaussian_kernel) {
       const double variance =
           count(work.points) * kernel->variance +
           work.summed_variance * design.cells_per_cosine(0) * design.cells_per_cosine(1);
-      sky += 80 * count(work.points) + 0.5 * pi * kernel->reach * kernel->reach * variance;
+      sky += 80 * count(work.points) + 0.4 * pi * kernel->reach * kernel->reach * variance;
     }
     const double pair =
         nanosecond * sky +
-        in_seconds(6 * transformed + 8 * count(design.w_plane_cells()), work.in_float);
+        in_seconds(3.5 * transformed + 12 * count(design.w_plane_cells()), work.in_float);
     return 1e-3 + nanosecond * 120 * count(work.points) +
            work.layers * count(design.pairs()) * pair;
   }
@@ -119,6 +121,10 @@ class CpuCosts : public CostModel {
 const CostModel& cpu_costs() {
   static const CpuCosts costs;
   return costs;
+}
+
+double nominal_cores(int threads) {
+  return threads * cpu::available_isas().front().speed;
 }
 
 double expanding_seconds(const Sources& sources) {
