@@ -63,8 +63,14 @@ BlockPlanner::Planned BlockPlanner::for_block(const VisibilityBlock& block) cons
   if (!may_pay && options_.method != Method::grid) return known;
 
   UvwSample sample(rows);
-  for (std::size_t row = 0; row < rows; ++row) sample.offer(baseline_of(block, row));
   Options options = options_;
+  options.typical_interval = 0;
+  for (std::size_t row = 0; row < rows; ++row) {
+    const Baseline baseline = baseline_of(block, row);
+    sample.offer(baseline);
+    if (baseline.usable())
+      options.typical_interval += baseline.interval / static_cast<double>(rows);
+  }
   options.expected_rows = rows;
   options.typical_uvw = sample.take();
   Plan own = make_plan(*sources_, channels_of(block), options, cpu_costs());

@@ -18,7 +18,7 @@ struct ShortRows {
                       reach.points_in_channel(row, reach.widest);
     other_seconds += request.other_seconds_for(row);
     // The margins are for rows that the sample missed, and for intervals that it does not know.
-    row.interval = std::max(row.interval, 120.0);
+    row.interval = std::max(2 * row.interval, 120.0);
     Triple needed = reach.needed_by(row);
     for (double& each : needed) each *= 1.02;
     extend(wavelengths, needed);
@@ -110,7 +110,7 @@ double share_seen_near(std::span<const Baseline> rows, const SkyBox& box,
 std::vector<Baseline> typical_rows(const Options& options) {
   std::vector<Baseline> rows;
   for (const auto& [u, v, w] : options.typical_uvw) {
-    if (const Baseline row = {u, v, w, 8}; row.usable()) rows.push_back(row);
+    if (const Baseline row = {u, v, w, options.typical_interval}; row.usable()) rows.push_back(row);
   }
   std::ranges::sort(rows, {}, length_squared);
   return rows;

@@ -31,7 +31,7 @@ std::optional<GridPlan> plan_grid(const GridRequest& request, std::vector<Baseli
 double share_seen_near(std::span<const Baseline> rows, const SkyBox& box,
                        std::span<const Channel> channels);
 
-/// Options::typical_uvw, with a usual interval, from the shortest to the longest.
+/// Options::typical_uvw, with the typical interval, from the shortest to the longest.
 std::vector<Baseline> typical_rows(const Options& options);
 
 /// An even sample of some rows, for Options::typical_uvw.

@@ -29,6 +29,10 @@ void validate(const Options& options) {
     fail(ErrorKind::usage, "the thread count is {}; it must be from 1 to {}, or 0 for every core",
          options.threads, limits::threads);
   }
+  if (!(options.typical_interval >= 0 && options.typical_interval <= limits::interval_seconds)) {
+    fail(ErrorKind::usage, "the typical interval is {:g} s; it must be from 0 to {:g}",
+         options.typical_interval, limits::interval_seconds);
+  }
   validate_device(options.device);
   if (names_gpus(options) && options.method == Method::reference) {
     fail(ErrorKind::usage,

@@ -42,6 +42,8 @@ struct Options {
   /// A fair sample of the job's baselines, in metres. With it, one grid can serve every block.
   /// Without it, a grid is sized for each block and made afresh, which pays only for large ones.
   std::vector<std::array<double, 3>> typical_uvw = {};
+  /// With time smearing, the usual interval of those rows, in seconds. It only guides the plan.
+  double typical_interval = 8;
 };
 
 struct Explanation {

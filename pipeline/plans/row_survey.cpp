@@ -73,6 +73,8 @@ RowSurvey survey_rows(const Selection& selection, const SurveyRequest& request) 
     if (request.mosaic != nullptr) rotated.offer(request.mosaic->rotated(row.field, baseline));
     if (!baseline.usable()) return;
     for (const double metres : row.uvw) counts.longest = std::max(counts.longest, std::abs(metres));
+    if (selection.smearing.time)
+      counts.mean_interval += selection.intervals.of(row) / static_cast<double>(selection.rows);
     const SumKey key(row, selection, request.cuts_at_horizon);
     if (std::isnan(key.time)) return;
     sums.count(key, counts.sums);

@@ -23,7 +23,8 @@ struct RowCounts {
   std::array<double, 3> sums = {};
   /// For each length of stretch, the number of fields and times in one, added up over them all.
   std::array<double, 3> plans = {};
-  double longest = 0;  ///< Of any u, v or w, in metres.
+  double longest = 0;        ///< Of any u, v or w, in metres.
+  double mean_interval = 0;  ///< With time smearing.
 };
 
 struct RowSurvey {

@@ -169,6 +169,19 @@ class LayoutChoice {
   double planning_seconds_ = 0;
 };
 
+/// With time smearing or uneven channels, the fast methods serve rows only up to some length.
+bool plan_depends_on_rows(const SkyModel& model, const Selection& selection, Method method) {
+  if (method != Method::delay && (method != Method::automatic || model.components.size() < 32))
+    return false;
+  for (std::size_t setup = 0; setup < selection.setups.size(); ++setup) {
+    const std::vector<double> hz = selection.selected(setup, &SpectralSetup::frequencies);
+    for (std::size_t next = 2; next < hz.size(); ++next) {
+      if (std::abs(hz[next] - 2 * hz[next - 1] + hz[next - 2]) > 1e-14 * hz[next]) return true;
+    }
+  }
+  return selection.smearing.time;
+}
+
 }  // namespace
 
 double planning_seconds(const SkyModel& model, bool for_one_time) {
@@ -196,8 +209,9 @@ Strategy Strategy::choose(const SkyModel& model, const Selection& selection, con
   if (may_grid && !cuts_at_horizon) strategy.mosaic = Mosaic::if_it_pays(model, selection, options);
 
   LayoutChoice layout(model, selection, options, strategy);
-  if (may_grid || layout.needs_survey()) {
-    SurveyRequest request = {cuts_at_horizon, may_grid, has_images, strategy.mosaic.get()};
+  const bool samples_uvw = may_grid || plan_depends_on_rows(model, selection, options.method);
+  if (samples_uvw || layout.needs_survey()) {
+    SurveyRequest request = {cuts_at_horizon, samples_uvw, has_images, strategy.mosaic.get()};
     layout.ask(request);
     if (ranks.is_root()) strategy.survey = survey_rows(selection, request);
     ranks.broadcast(&strategy.survey);

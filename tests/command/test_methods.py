@@ -43,3 +43,26 @@ def test_explain_prints_the_plan_and_writes_nothing(skymodel):
     assert step in skymodel.run("subtract", "vis.h5", "model.cc", "--explain").stdout
     assert sorted(it.name for it in Path().iterdir()) == ["model.cc", "vis.h5"]
     assert skymodel("subtract", "vis.h5", "model.cc")["method"] == "delay"
+
+
+@pytest.mark.parametrize("count", [100, 600])
+def test_dropped_channels_go_by_delay(skymodel, count):
+    kept = CHANNELS[np.random.default_rng(1).random(len(CHANNELS)) < 0.8]
+    sources = many_sources(count)
+    write(data=noise((400, len(kept), 2)), freq_array=kept)
+    words = ["predict", "vis.h5", write_model(sources=sources), "-o", "model.h5"]
+    (step,) = skymodel(*words, "--explain")["plan"]
+    assert "interpolated to the uneven channels" in step
+    assert skymodel(*words)["method"] == "delay"
+    assert_close(read("model.h5"), model_of(random_uvw(400), kept, sources) * np.ones(2))
+
+
+def test_the_plan_knows_the_rows_intervals(skymodel):
+    """A source 3 degrees out smears too much for the others' nodes, but only in long intervals."""
+    write(data=noise((2000, 200, 2)))
+    write_model(sources=[*many_sources(100), [0.1, 3, 3]])
+    words = ["predict", "vis.h5", "model.cc", "--time-smearing", "--smearing-interval"]
+    (step,) = skymodel(*words, "0.1", "--explain")["plan"]
+    assert "101 points" in step
+    assert "100 points" in skymodel(*words, "300", "--explain")["plan"][0]
+    assert skymodel(*words, "300", "--verify")["verify_error"] < 1e-5
