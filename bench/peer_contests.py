@@ -25,7 +25,7 @@ from ms import add_tiled
 from peer_workloads import XX, XY, YX, YY, Observation, Sky
 
 ACCURACY = 1e-5
-DUCC_TARGETS = {1024: 25, 8192: 10, 65_536: 3, 500_000: 2}
+DUCC_TARGETS = {1024: 25, 8192: 15, 65_536: 7, 500_000: 4}
 HEADINGS = "Workload|Peer|Threads|Peer, s|Ours, s|Ratio|Target|Peer's error|Our error|Peer's rows"
 
 # A run's seconds, and the first product's [row][channel] visibilities.
