@@ -171,7 +171,7 @@ class Contests:
         if count is None:
             sky = workloads.memo_sky(self.side**2, self.side)
             model = workloads.write_image(self.folder / "sky-model.fits", sky, observation)
-            name, target = f"`memo`, dense {self.side}² image", 2
+            name, target = f"`memo`, dense {self.side}² image", 3
         else:
             sky = workloads.memo_sky(count // 64 if self.quick else count, self.side)
             model = workloads.write_table(self.folder / "sky.cc", sky)
