@@ -13,6 +13,10 @@ std::string describe(int gpu) {
   fail(ErrorKind::device, "cuda:{}: {}", gpu, inventory().why_unavailable);
 }
 
+Speed speed_of(int) {
+  return {};
+}
+
 std::string why_no_cufft() {
   return inventory().why_unavailable;
 }
@@ -39,6 +43,10 @@ std::shared_ptr<void> keep_gpus_ready() {
 
 void add_adjoint(const AdjointJob&, const RowSource&, int gpu, int, Progress&) {
   describe(gpu);
+}
+
+std::shared_ptr<void> pinned_memory(int, std::size_t) {
+  return {};
 }
 
 void in_new_stream(int, const std::function<void(void*)>&) {

@@ -9,6 +9,7 @@
 #include "core/methods/imaging.hpp"
 #include "core/methods/plan.hpp"
 #include "core/sky/image_sky.hpp"
+#include "cuda/speed.hpp"
 
 // All that the other folders know of CUDA. A build without nvcc gets these from absent.cpp.
 
@@ -51,6 +52,9 @@ std::shared_ptr<void> keep_gpus_ready();
 /// `threads` weigh the samples on the host.
 void add_adjoint(const AdjointJob& job, const RowSource& source, int gpu, int threads,
                  Progress& progress);
+
+/// Host memory that GPUs copy to directly. `gpu` is started, and no other. Null without CUDA.
+std::shared_ptr<void> pinned_memory(int gpu, std::size_t bytes);
 
 /// Gives `work` a new cudaStream_t, and waits for what it queues there.
 void in_new_stream(int gpu, const std::function<void(void* stream)>& work);

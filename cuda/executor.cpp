@@ -44,10 +44,7 @@ struct ChunkWork {
 void add_chunk_parts(const ChunkWork& work, IndexRange channels,
                      std::span<const Step<ChunkWork>> parts) {
   for (const Step<ChunkWork>& part : parts) {
-    ChunkWork own = work;
-    own.chunk.first_channel = channels.first;
-    own.chunk.channels = static_cast<int>(channels.count);
-    own.chunk.sums += (channels.first - work.chunk.first_channel) * work.chunk.planes;
+    ChunkWork own = {work.chunk.with_channels(channels), work.stream};
     own.chunk.adds = work.chunk.adds || &part != parts.data();
     part(own);
   }

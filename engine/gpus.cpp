@@ -16,7 +16,17 @@ namespace {
 
 LocalRank own_rank;
 
-/// The GPUs that "cuda" or "cuda:N,..." names, in ascending order.
+/// GPUs are assigned round-robin to the node's ranks, which share them if there are too few.
+std::vector<int> own_among(const std::vector<int>& gpus) {
+  std::vector<int> own;
+  for (std::size_t at = own_rank.index % gpus.size(); at < gpus.size(); at += own_rank.count) {
+    own.push_back(gpus[at]);
+  }
+  return own;
+}
+
+}  // namespace
+
 std::vector<int> gpus_named(std::string_view device) {
   if (device == "cuda") return {0};
   constexpr std::string_view prefix = "cuda:";
@@ -38,17 +48,6 @@ std::vector<int> gpus_named(std::string_view device) {
   return {gpus.begin(), gpus.end()};
 }
 
-/// GPUs are assigned round-robin to the node's ranks, which share them if there are too few.
-std::vector<int> own_among(const std::vector<int>& gpus) {
-  std::vector<int> own;
-  for (std::size_t at = own_rank.index % gpus.size(); at < gpus.size(); at += own_rank.count) {
-    own.push_back(gpus[at]);
-  }
-  return own;
-}
-
-}  // namespace
-
 void validate_device(std::string_view device) {
   if (device != "auto" && device != "cpu") gpus_named(device);
 }
@@ -66,6 +65,10 @@ std::vector<int> named_gpus(const Options& options) {
          named.back(), inventory.gpus - 1);
   }
   return own_among(named);
+}
+
+const CostModel& costs_on(const std::vector<int>& gpus, bool has_fft) {
+  return gpu_costs(has_fft, cuda::speed_of(gpus.front()));
 }
 
 void require_cufft(Method method) {

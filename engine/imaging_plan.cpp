@@ -78,10 +78,16 @@ ImagingPlan::ImagingPlan(const Image& frame, const Observation& observation, Opt
 std::optional<int> ImagingPlan::gpu_for(const GridDesign& design, std::size_t samples) const {
   if (options_.device != "auto") return gpu_;
   const double seconds = seconds_to_image(design, samples);
-  if (seconds_left_for_a_gpu(seconds, static_cast<double>(samples)) <= 0) return {};
+  const double left = seconds_left_for_a_gpu(seconds, static_cast<double>(samples));
+  if (left <= 0) return {};
   std::optional<int> working;
   const auto use = [&](int gpu) {
-    if (!cuda::why_no_cufft().empty()) return;
+    // Gridding is taken to cost what degridding does.
+    const CostModel& costs = costs_on({gpu});
+    const GridWork work = {prepared_.channels, 1, 0, false};
+    const double on_gpu = costs.degrid_seconds(work, design, static_cast<double>(samples), 1) +
+                          costs.transform_seconds(work, design);
+    if (on_gpu >= left || !cuda::why_no_cufft().empty()) return;
     require_passed(adjoint_trial, gpu);
     working = gpu;
   };

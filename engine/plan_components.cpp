@@ -39,11 +39,11 @@ void require_named_method(const Sources& sources, const Options& options, const 
 }
 
 /// cuFFT is large, so it is looked for only if it is wanted.
-Plan plan_for_gpus(const Sources& sources, const Options& options) {
-  Plan plan = make_plan(sources, options, gpu_costs());
+Plan plan_for_gpus(const Sources& sources, const Options& options, const std::vector<int>& gpus) {
+  Plan plan = make_plan(sources, options, costs_on(gpus));
   const bool transforms = uses(plan, Method::delay) || uses(plan, Method::grid);
   if (!transforms || cuda::why_no_cufft().empty()) return plan;
-  return make_plan(sources, options, gpu_costs(false));
+  return make_plan(sources, options, costs_on(gpus, false));
 }
 
 PlannedModel on_gpus(const Sources& sources, const Plan& plan, const Options& options,
@@ -57,7 +57,7 @@ PlannedModel on_named_gpus(const Sources& sources, const Options& options) {
   const std::vector<int> gpus = named_gpus(options);
   if (options.method == Method::delay || options.method == Method::grid)
     require_cufft(options.method);
-  const Plan plan = plan_for_gpus(sources, options);
+  const Plan plan = plan_for_gpus(sources, options, gpus);
   require_named_method(sources, options, plan);
   return on_gpus(sources, plan, options, gpus);
 }
@@ -71,7 +71,7 @@ std::optional<PlannedModel> on_first_working_gpu(const Sources& sources, const P
       rows * static_cast<double>(sources.channels.size() * sources.planes.mixes.size()));
   std::optional<PlannedModel> planned;
   const auto use = [&](int gpu) {
-    const Plan plan = plan_for_gpus(sources, options);
+    const Plan plan = plan_for_gpus(sources, options, {gpu});
     if (names_a_fast_method(options) && !uses(plan, options.method)) return;
     if (rows * seconds_per_row(plan) < seconds) planned = on_gpus(sources, plan, options, {gpu});
   };

@@ -99,6 +99,16 @@ PlannedModel images_on_the_cpu(const SkyModel& model, const Observation& observa
   return planned;
 }
 
+/// For one row, by the grid that the image keeps.
+double seconds_on(const CostModel& costs, const ImagePlan& plan) {
+  if (plan.sky.empty()) return 0;
+  const GridPlan& grid = plan.kept.value();
+  const GridWork work = plan.grid_work(grid.in_float);
+  const auto rows = static_cast<double>(std::max<std::size_t>(plan.options.expected_rows, 1));
+  return costs.degrid_seconds(work, grid.design, static_cast<double>(work.channels.size()), 1) +
+         costs.transform_seconds(work, grid.design) / rows;
+}
+
 /// Each image that is not empty must have a grid to keep.
 PlannedModel images_on_gpus(const SkyModel& model, const Observation& observation,
                             const Options& share, const std::vector<ImagePlan>& plans,
@@ -112,12 +122,8 @@ PlannedModel images_on_gpus(const SkyModel& model, const Observation& observatio
     planned.add_part(checked_engine(plan.sky, grid, gpus));
     append_to(planned.explanation.steps,
               {"image: " + explain(grid, plan.name()), "image: every pixel, in double"});
-    const GridWork work = plan.grid_work(grid.in_float);
-    const auto channels = static_cast<double>(work.channels.size());
-    const auto rows = static_cast<double>(std::max<std::size_t>(share.expected_rows, 1));
-    const double seconds = gpu_costs().degrid_seconds(work, grid.design, channels, 1) +
-                           gpu_costs().transform_seconds(work, grid.design) / rows;
-    planned.explanation.seconds_per_row += seconds / static_cast<double>(gpus.size());
+    planned.explanation.seconds_per_row +=
+        seconds_on(costs_on(gpus), plan) / static_cast<double>(gpus.size());
   }
   planned.method = share.method == Method::automatic ? Method::grid : share.method;
   return planned;
@@ -148,16 +154,20 @@ PlannedModel images_on_named_gpus(const SkyModel& model, const Observation& obse
   return images_on_gpus(model, observation, share, plans, share.device, gpus);
 }
 
-bool a_gpu_would_pay(const std::vector<ImagePlan>& plans, const Options& options) {
+/// Without `costs`, whether one that took no time would.
+bool a_gpu_would_pay(const std::vector<ImagePlan>& plans, const Options& options,
+                     const CostModel* costs = nullptr) {
   if (options.device != "auto" || !std::ranges::all_of(plans, fits_a_gpu)) return false;
   double seconds = 0;
+  double on_gpu = 0;
   double samples = 0;
   for (const ImagePlan& plan : plans) {
     seconds += plan.kept ? plan.kept->seconds_per_row : 0;
+    if (costs != nullptr) on_gpu += seconds_on(*costs, plan);
     samples += static_cast<double>(plan.sky.channels.size() * plan.sky.planes.mixes.size());
   }
   const auto rows = static_cast<double>(options.expected_rows);
-  return seconds_left_for_a_gpu(rows * seconds, rows * samples) > 0;
+  return seconds_left_for_a_gpu(rows * seconds, rows * samples) > rows * on_gpu;
 }
 
 /// Each part errs by a share of its own visibilities, which stays if another part cancels them.
@@ -195,7 +205,7 @@ PlannedModel with_dense_images(const SkyModel& model, const Observation& observa
   }
   PlannedModel planned;
   const auto use = [&](int gpu) {
-    if (!cuda::why_no_cufft().empty()) return;
+    if (!a_gpu_would_pay(plans, options, &costs_on({gpu})) || !cuda::why_no_cufft().empty()) return;
     planned = images_on_gpus(model, observation, share, plans, fmt::format("cuda:{}", gpu), {gpu});
   };
   if (names_gpus(options)) planned = images_on_named_gpus(model, observation, share, plans);

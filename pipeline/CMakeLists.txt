@@ -10,6 +10,7 @@ add_library(skymodel_io STATIC
   files.cpp
   findings.cpp
   gpu/fallback.cpp
+  gpu/prediction_queue.cpp
   gpu/spot_check.cpp
   history/history.cpp
   history/results.cpp
@@ -29,6 +30,7 @@ add_library(skymodel_io STATIC
   plans/strategy.cpp
   plans/sum_store.cpp
   prepare.cpp
+  row_request.cpp
   sampler.cpp
   selection/fields.cpp
   selection/intervals.cpp

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/base/stopwatch.hpp"
-#include "core/methods/blocks.hpp"
 #include "engine/options.hpp"
 
 namespace skymodel::io {
@@ -32,6 +31,7 @@ BlockProcessor::BlockProcessor(Plans& plans, const Selection& selection, Operati
   if (options.verify_rows > 0) verifier_.emplace(plans, selection, options, progress.components);
   if (plans.first().on_gpu())
     spot_check_.emplace(plans, selection, options.compute.accuracy, progress.components);
+  if (plans.strategy().queues_blocks(plans.first())) queue_.emplace(plans, selection);
   const Stopwatch computing;
   if (plans.strategy().has_cache()) cache_.emplace(plans, selection, options, progress);
   seconds_ = computing.seconds();
@@ -43,7 +43,12 @@ void BlockProcessor::process(Block& block) {
   for (const RowGroup& group : groups) {
     std::visit(
         [&]<typename Sample>(const std::vector<Sample>&) {
-          const auto* const predicted = predict<Sample>(block, channels, group);
+          const VisibilityBlock model =
+              queue_ ? queue_->take() : predict<Sample>(block, channels, group);
+          progress_.finish_cells(group.rows.size() * channels.count);
+          if (verifier_) verifier_->inspect(group.key, model);
+          if (spot_check_) spot_check_->inspect(group.key, model);
+          const Sample* const predicted = std::get<View<Sample, 3>>(model.data).data;
           if (observer_ != nullptr) observer_->see(block, channels, group, predicted);
           combiner_.combine(block, channels, group.rows, predicted);
         },
@@ -54,28 +59,13 @@ void BlockProcessor::process(Block& block) {
   }
 }
 
-/// Returns [row of the group][selected channel][correlation].
 template <typename Sample>
-const Sample* BlockProcessor::predict(const Block& block, const BlockChannels& channels,
-                                      const RowGroup& group) {
-  baselines_.clear();
-  times_.clear();
-  for (const std::size_t row : group.rows) {
-    const Baseline read = baseline_in(block, row);
-    const double interval =
-        selection_.smearing.time ? selection_.intervals.of(block.label(row)) : 0;
-    baselines_.push_back(
-        {read.u, read.v, read.w, interval, block.antenna1[row], block.antenna2[row]});
-    times_.push_back(block.time[row]);
-  }
+VisibilityBlock BlockProcessor::predict(const Block& block, const BlockChannels& channels,
+                                        const RowGroup& group) {
   const std::size_t rows = group.rows.size();
-  const std::size_t correlations = selection_.description.setups[block.extent.setup].labels.size();
-  auto* const predicted = room_for<Sample>(rows * channels.count * correlations, predicted_);
-  const VisibilityBlock request =
-      with_baselines({.data = View<Sample, 3>(predicted, {rows, channels.count, correlations}),
-                      .first_channel = channels.first,
-                      .times = View<const double, 1>(times_.data(), {rows})},
-                     baselines_);
+  auto* const room =
+      room_for<Sample>(rows * request_width(selection_, block, channels), predicted_);
+  const VisibilityBlock request = request_.gather(selection_, block, channels, group, room);
 
   // Always predict: the statistics need the model itself, and a GPU is spared the upload.
   const Stopwatch computing;
@@ -87,16 +77,13 @@ const Sample* BlockProcessor::predict(const Block& block, const BlockChannels& c
     plans_.predict(group.key, in_plan);
   }
   seconds_ += computing.seconds();
-  progress_.finish_cells(rows * channels.count);
-  if (verifier_) verifier_->inspect(group.key, request);
-  if (spot_check_) spot_check_->inspect(group.key, request);
-  return predicted;
+  return request;
 }
 
 void BlockProcessor::finish(Findings& findings) {
   if (spot_check_) spot_check_->finish();
   if (verifier_) findings.verification = verifier_->finish();
-  findings.seconds_compute += seconds_;
+  findings.seconds_compute += queue_ ? queue_->seconds() : seconds_;
   findings.statistics = combiner_.statistics();
   findings.horizon = plans_.horizon();
 }

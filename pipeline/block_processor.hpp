@@ -2,6 +2,7 @@
 
 #include "pipeline/block_observer.hpp"
 #include "pipeline/combiner.hpp"
+#include "pipeline/gpu/prediction_queue.hpp"
 #include "pipeline/gpu/spot_check.hpp"
 #include "pipeline/job_progress.hpp"
 #include "pipeline/plans/prediction_cache.hpp"
@@ -18,6 +19,8 @@ class BlockProcessor {
   BlockProcessor(Plans& plans, const Selection& selection, Operation operation,
                  const FileOptions& options, JobProgress& progress, BlockObserver* observer);
 
+  /// If Strategy::queues_blocks(), call this for each block before the last one is processed.
+  void start(Block& block) { queue_.value().start(block); }
   void process(Block& block);
 
   /// Adds what the blocks have shown.
@@ -25,7 +28,7 @@ class BlockProcessor {
 
  private:
   template <typename Sample>
-  const Sample* predict(const Block& block, const BlockChannels& channels, const RowGroup& group);
+  VisibilityBlock predict(const Block& block, const BlockChannels& channels, const RowGroup& group);
 
   Plans& plans_;
   const Selection& selection_;
@@ -35,11 +38,11 @@ class BlockProcessor {
   RowChoice row_choice_;
   Combiner combiner_;
   std::optional<PredictionCache> cache_;
+  std::optional<PredictionQueue> queue_;
   std::optional<Verifier> verifier_;
   std::optional<SpotCheck> spot_check_;
 
-  std::vector<Baseline> baselines_;
-  std::vector<double> times_;
+  RowRequest request_;
   Samples predicted_;
   double seconds_ = 0;
 };

@@ -109,9 +109,12 @@ class Job {
       if (!watch.attempt([&] { processor.process(block); }))
         block.selected.assign(block.extent.rows, 0);
     };
+    std::function<void(Block&)> start;
+    if (plans.strategy().queues_blocks(first))
+      start = [&](Block& block) { watch.attempt([&] { processor.start(block); }); };
     // After a failure, the writer may be waiting for another rank.
     io::stream(
-        source_, process, *sink_, [&] { ranks_.abort(); }, load);
+        source_, process, *sink_, [&] { ranks_.abort(); }, load, start);
     watch.attempt([&] { processor.finish(findings_); });
     watch.finish();
     // Rows with bad uvw were passed over. Ranks count only their own shares.

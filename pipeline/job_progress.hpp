@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <thread>
 
 #include "core/base/progress.hpp"
 
@@ -8,8 +9,9 @@ namespace skymodel::io {
 
 /// Turns the progress of each call to a plan into that of the whole job.
 struct JobProgress {
-  /// `terms` are those of the call so far.
+  /// `terms` are those of the call so far. A prediction queue's threads are not heard.
   void report(double terms) {
+    if (std::this_thread::get_id() != thread) return;
     reported = std::clamp(done + ahead + terms, reported, total);
     if (listener) listener(reported, total);
   }
@@ -30,6 +32,7 @@ struct JobProgress {
   double done = 0;
   double ahead = 0;
   double reported = 0;
+  std::thread::id thread = std::this_thread::get_id();
 };
 
 }  // namespace skymodel::io

@@ -1,9 +1,9 @@
 #include "pipeline/stream.hpp"
 
-#include <array>
 #include <cmath>
 #include <condition_variable>
 #include <mutex>
+#include <vector>
 
 #include <omp.h>
 
@@ -70,6 +70,8 @@ void release_team() {
 /// Blocks go round from the reader to the calling thread, to the writer, and back.
 class Stream {
  public:
+  explicit Stream(std::size_t blocks) : blocks_(blocks), to_read_(blocks) {}
+
   /// What it throws is seen only after the blocks before have been computed, so that a file's first
   /// fault is the one that is reported.
   void read(BlockSource& source) try {
@@ -82,17 +84,23 @@ class Stream {
     throw;
   }
 
-  void compute(const std::function<void(Block&)>& process, Load load) {
+  void compute(const std::function<void(Block&)>& process, Load load,
+               const std::function<void(Block&)>& start) {
+    const std::size_t lag = start ? 1 : 0;
     std::size_t queued = 0;  // The blocks on end that were there before they were wanted.
     for (std::size_t step = 0;; ++step) {
       queued = to_compute_.would_wait() ? 0 : queued + 1;
       if (queued == 0) release_team();
-      if (!to_compute_.take()) break;
+      const bool more = to_compute_.take();
+      if (more && start) start(block_for(step));
       // A few may be only the reader catching up.
       const bool alone = load == Load::light && queued <= 2 * blocks_in_flight;
       const ShortWork short_work(alone ? 0 : INFINITY);
-      process(block_for(step));
-      to_write_.give();
+      if (step >= lag && (more || start)) {
+        process(block_for(step - lag));
+        to_write_.give();
+      }
+      if (!more) break;
     }
     release_team();
   }
@@ -116,8 +124,8 @@ class Stream {
  private:
   Block& block_for(std::size_t step) { return blocks_[step % blocks_.size()]; }
 
-  std::array<Block, blocks_in_flight> blocks_;
-  Handover to_read_{blocks_in_flight};
+  std::vector<Block> blocks_;
+  Handover to_read_;
   Handover to_compute_;
   Handover to_write_;
 };
@@ -125,15 +133,16 @@ class Stream {
 }  // namespace
 
 void stream(BlockSource& source, const std::function<void(Block&)>& compute, BlockSink& sink,
-            const std::function<void()>& on_failure, Load load) {
-  Stream blocks;
+            const std::function<void()>& on_failure, Load load,
+            const std::function<void(Block&)>& start) {
+  Stream blocks(blocks_in_flight + (start ? 1 : 0));
   // Declared after the blocks: if anything throws, these wait for their threads first.
   std::future<void> reading;
   std::future<void> writing;
   try {
     reading = in_background([&] { blocks.read(source); });
     writing = in_background([&] { blocks.write(sink); });
-    blocks.compute(compute, load);
+    blocks.compute(compute, load, start);
     blocks.close();
     reading.get();
     writing.get();

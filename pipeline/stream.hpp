@@ -12,8 +12,10 @@ enum class Load { light, heavy };
 
 /// Passes every block from `source` through `compute` to `sink`. While one is computed on the
 /// calling thread, the next is read and the last is written. `on_failure` is called while an
-/// exception is being handled, before the wait for the reader and the writer.
+/// exception is being handled, before the wait for the reader and the writer. Any `start` sees
+/// each block before the last one is computed, for which one more block is held.
 void stream(BlockSource& source, const std::function<void(Block&)>& compute, BlockSink& sink,
-            const std::function<void()>& on_failure = {}, Load load = Load::heavy);
+            const std::function<void()>& on_failure = {}, Load load = Load::heavy,
+            const std::function<void(Block&)>& start = {});
 
 }  // namespace skymodel::io

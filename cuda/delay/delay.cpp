@@ -68,9 +68,10 @@ class Delay : public ChunkSum {
 
   void enqueue(const Chunk& chunk, const Stream& stream) const override {
     const Fft& fft = *fft_;
-    const int grids = chunk.rows * chunk.planes * layers_.rank;
+    const int parts = delay_parts(chunk, layers_);
+    const int grids = chunk.rows * chunk.planes * layers_.rank * parts;
     for (int first = 0; first < grids; first += fft.capacity()) {
-      const DelayJob job = {chunk, layers_, first, std::min(fft.capacity(), grids - first)};
+      const DelayJob job = {chunk, layers_, parts, first, std::min(fft.capacity(), grids - first)};
       enqueue_spreading(job, axis_, kernel_, stream);
       fft.enqueue(chunk.work, job.grid_count, stream);
       enqueue_weighing(job, axis_, stream);

@@ -1,10 +1,10 @@
 // The delay method's two kernels, which come before and after its FFT.
 //
 // A block spreads one layer of one row in shared memory, a thread to a source. It adds integers,
-// because only their atomic additions are single instructions there, and because their sum does not
-// depend on the threads' order. It holds only the cells that the row's delays can reach. A short
-// baseline crowds every source into a few, so those are repeated, up to once for each thread of a
-// warp: the fewer the cells, the fewer threads meet at an address or a bank.
+// because only those of 32 bits have atomic additions of one instruction there, and because their
+// sum does not depend on the threads' order. It holds only the cells that the row's delays can
+// reach. A short baseline crowds every source into a few, so those are repeated, up to once for
+// each thread of a warp: the fewer the cells, the fewer threads meet at an address or a bank.
 
 #include <algorithm>
 #include <bit>
@@ -12,43 +12,78 @@
 
 #include "cuda/delay/kernel.hpp"
 #include "cuda/runtime/launch.cuh"
-#include "cuda/terms/layers.cuh"
+#include "cuda/terms/source_split.cuh"
 
 namespace skymodel::cuda {
 namespace {
 
 constexpr int delay_threads = 256;
+constexpr int resident_spreaders = 2;  ///< On a multiprocessor, at least.
 constexpr int warp_threads = 32;
 constexpr int most_taps = SpreadingKernel::widest / 2 + 1;
 
 template <typename Real>
 struct Spreading : DelayView {
-  /// Signed values in two's complement, in the types that atomicAdd takes.
-  using Word = std::conditional_t<sizeof(Real) == 4, unsigned, unsigned long long>;
   static constexpr int terms = sizeof(Real) == 4 ? 8 : 12;
   /// With the margins, so that a grid of a power of two fits whole.
   static constexpr int most_slots = (32 << 10) / int{sizeof(Complex<Real>)} + 2 * most_taps;
 
   DelayJob job;
-  int slots;  ///< In shared memory, for real parts. As many again follow for imaginary parts.
+  int slots;  ///< In shared memory.
   int most_copies;
   /// The polynomials of the middle tap and of those above it, which those below mirror.
   std::array<std::array<Real, terms>, most_taps> taps = {};
-  int first_source = 0;
-  int last_source = 0;
+  int first_batch = 0;  ///< Counted from the first of the grid's own part.
 };
 
-__device__ inline unsigned to_word(float value) {
-  return __float2int_rn(value);
-}
+/// Integers in shared memory, as wide as Real and in two's complement. Each word of 32 bits has an
+/// array of its own, so that neighbouring slots are in different banks.
+template <typename Real>
+class Counters {
+  static constexpr bool wide = sizeof(Real) == 8;
 
-__device__ inline unsigned long long to_word(double value) {
-  return __double2ll_rn(value);
-}
+ public:
+  using Integer = std::conditional_t<wide, std::uint64_t, std::uint32_t>;
+
+  /// `index` is 0 for the real parts and 1 for the imaginary ones.
+  __device__ Counters(int index, int slots)
+      : low_(&shared_memory<unsigned>() + index * slots * (wide ? 2 : 1)), slots_(slots) {}
+
+  __device__ void add(int slot, Real value) const {
+    if constexpr (wide) {
+      // Whichever thread makes the low word overflow carries for it.
+      const std::uint64_t whole = __double2ll_rn(value);
+      const auto low = static_cast<unsigned>(whole);
+      const unsigned carry = atomicAdd(low_ + slot, low) + low < low ? 1 : 0;
+      atomicAdd(low_ + slots_ + slot, static_cast<unsigned>(whole >> 32) + carry);
+    } else {
+      atomicAdd(low_ + slot, static_cast<unsigned>(__float2int_rn(value)));
+    }
+  }
+
+  __device__ Integer operator[](int slot) const {
+    if constexpr (wide) {
+      return Integer{low_[slots_ + slot]} << 32 | low_[slot];
+    } else {
+      return low_[slot];
+    }
+  }
+
+  __device__ void clear(int slot) const {
+    low_[slot] = 0;
+    if constexpr (wide) low_[slots_ + slot] = 0;
+  }
+
+ private:
+  unsigned* low_;
+  int slots_;
+};
+
+constexpr int batches_per_launch = sources_per_launch / sources_per_delay_batch;
 
 template <typename Real>
 class RowSpreader {
-  using Word = Spreading<Real>::Word;
+  using Integer = Counters<Real>::Integer;
 
  public:
   __device__ RowSpreader(const Spreading<Real>& plan, const Baseline& row, int layer)
@@ -56,8 +91,8 @@ class RowSpreader {
         row_(row),
         layer_(layer),
         node_(plan.job.layers.nodes[layer % plan.job.layers.rank]),
-        real_(&shared_memory<Word>()),
-        imag_(real_ + plan.slots),
+        real_(0, plan.slots),
+        imag_(1, plan.slots),
         grid_(reinterpret_cast<Complex<Real>*>(plan.job.chunk.work) + blockIdx.x * plan.cells) {
     const double metres = longest_path(plan.half_size) + 0x1p-48 * longest_path(plan.centre);
     const auto half = static_cast<int>(
@@ -69,24 +104,27 @@ class RowSpreader {
   }
 
   /// A row that reaches more cells than shared memory holds takes them a stretch at a time.
-  __device__ void spread() const {
+  __device__ void spread(int part) const {
     const auto thread = static_cast<int>(threadIdx.x);
     const auto threads = static_cast<int>(blockDim.x);
-    if (plan_.first_source == 0) {
+    if (plan_.first_batch == 0) {
       for (int cell = thread; cell < plan_.cells; cell += threads) grid_[cell] = {};
     }
-    for (int slot = thread; slot < copies_ * held(); slot += threads) real_[slot] = imag_[slot] = 0;
+    for (int slot = thread; slot < copies_ * held(); slot += threads) clear(slot);
 
-    const int batches = (plan_.job.layers.sources - 1) / sources_per_delay_batch + 1;
+    const int sources = plan_.job.layers.sources;
+    const int batches = delay_batches(sources);
+    const int first_batch = start_of_part(part, plan_.job.parts, batches) + plan_.first_batch;
+    const int last_batch = std::min(start_of_part(part + 1, plan_.job.parts, batches),
+                                    first_batch + batches_per_launch);
     for (int start = 0; start < reached_; start += stretch_) {
-      for (int first = plan_.first_source; first < plan_.last_source;
-           first += sources_per_delay_batch) {
-        const int last = std::min(first + sources_per_delay_batch, plan_.last_source);
+      for (int batch = first_batch; batch < last_batch; ++batch) {
+        const int first = batch * sources_per_delay_batch;
+        const int last = std::min(first + sources_per_delay_batch, sources);
         __syncthreads();  // The slots are clear.
         for (int source = first + thread; source < last; source += threads) add(source, start);
         __syncthreads();
-        const auto quantum =
-            static_cast<Real>(plan_.quanta[layer_ * batches + first / sources_per_delay_batch]);
+        const auto quantum = static_cast<Real>(plan_.quanta[layer_ * batches + batch]);
         for (int cell = thread; cell < std::min(held(), plan_.cells); cell += threads) {
           unload(cell, start, quantum);
         }
@@ -122,6 +160,11 @@ class RowSpreader {
   /// The cells in shared memory: a stretch and its margins.
   __device__ int held() const { return stretch_ + 2 * plan_.wing; }
 
+  __device__ void clear(int slot) const {
+    real_.clear(slot);
+    imag_.clear(slot);
+  }
+
   /// The hot loop's body.
   __device__ void add(int source, int start) const {
     const SourceTerm<Real> seen(plan_.job.layers, row_, layer_, node_, source);
@@ -140,8 +183,8 @@ class RowSpreader {
     const Real nudge = static_cast<Real>(static_cast<std::int16_t>(seen.dither)) * 0x1p-16F;
     const int middle = (held_cell + plan_.wing) * copies_ + (source & (copies_ - 1));
     const auto add_to = [&](int slot, Real weight) {
-      atomicAdd(real_ + slot, to_word(std::fma(weight, value.real, nudge)));
-      atomicAdd(imag_ + slot, to_word(std::fma(weight, value.imag, nudge)));
+      real_.add(slot, std::fma(weight, value.real, nudge));
+      imag_.add(slot, std::fma(weight, value.imag, nudge));
     };
 
     const Real t_squared = t * t;
@@ -163,19 +206,19 @@ class RowSpreader {
 
   /// Moves a cell's copies to the grid, with those of a margin that wraps round on to it.
   __device__ void unload(int held_cell, int start, Real quantum) const {
-    Word real = 0;
-    Word imag = 0;
+    Integer real = 0;
+    Integer imag = 0;
     for (int each = held_cell; each < held(); each += plan_.cells) {
       for (int copy = 0; copy < copies_; ++copy) {
         // Neighbouring threads start at different copies, and so in different banks.
         const int slot = each * copies_ + ((copy + each * copies_ / warp_threads) & (copies_ - 1));
         real += real_[slot];
         imag += imag_[slot];
-        real_[slot] = imag_[slot] = 0;
+        clear(slot);
       }
     }
     if (real == 0 && imag == 0) return;
-    using Signed = std::make_signed_t<Word>;
+    using Signed = std::make_signed_t<Integer>;
     Complex<Real>& cell =
         grid_[(origin_ + start + held_cell - plan_.wing + plan_.cells) % plan_.cells];
     cell = {std::fma(static_cast<Real>(static_cast<Signed>(real)), quantum, cell.real),
@@ -186,8 +229,8 @@ class RowSpreader {
   Baseline row_;
   int layer_;
   Channel node_;
-  Word* real_;  ///< [cell][copy]
-  Word* imag_;
+  Counters<Real> real_;  ///< [cell][copy]
+  Counters<Real> imag_;
   Complex<Real>* grid_;
   int origin_;  ///< The first cell that the row's delays can reach.
   int reached_;
@@ -196,13 +239,15 @@ class RowSpreader {
 };
 
 template <typename Real>
-__global__ void __launch_bounds__(delay_threads, 2) spread_rows(const Spreading<Real> plan) {
+__global__ void __launch_bounds__(delay_threads, resident_spreaders)
+    spread_rows(const Spreading<Real> plan) {
   const Chunk& chunk = plan.job.chunk;
   const int layers = chunk.planes * plan.job.layers.rank;
   const int grid = plan.job.first_grid + static_cast<int>(blockIdx.x);
-  const Baseline row = chunk.baselines[grid / layers];
-  if (chunk.wants(grid / layers, row) && !row.zero())
-    RowSpreader<Real>(plan, row, grid % layers).spread();
+  const int layer = grid / plan.job.parts;
+  const Baseline row = chunk.baselines[layer / layers];
+  if (chunk.wants(layer / layers, row) && !row.zero())
+    RowSpreader<Real>(plan, row, layer % layers).spread(grid % plan.job.parts);
 }
 
 template <typename Real>
@@ -224,20 +269,21 @@ void enqueue_spreading_in(const DelayJob& job, const DelayView& axis, const Spre
   const LaunchShape grid = {static_cast<unsigned>(job.grid_count),
                             std::min<unsigned>(warps * warp_threads, delay_threads),
                             slots * sizeof(Complex<Real>)};
-  for (; plan.first_source < sources; plan.first_source = plan.last_source) {
-    plan.last_source = std::min(plan.first_source + sources_per_launch, sources);
+  const auto longest_part = static_cast<int>(blocks_for(delay_batches(sources), job.parts));
+  for (; plan.first_batch < longest_part; plan.first_batch += batches_per_launch) {
     launch("the launch of spread_rows", spread_rows<Real>, grid, plan, stream);
   }
 }
 
 struct Weighing : DelayJob, DelayView {};
 
-/// A thread takes one channel of one plane of one row, and those of its nodes that are in the job.
+/// A thread takes one channel of one plane of one row, and those of its grids that are in the job.
 __global__ void __launch_bounds__(delay_threads) weigh_grids(const Weighing job) {
   const Chunk& chunk = job.chunk;
   const LayerView& layers = job.layers;
-  const int spectrum = job.first_grid / layers.rank + global_thread() / chunk.channels;
-  const int own_grid = spectrum * layers.rank - job.first_grid;
+  const int grids = layers.rank * job.parts;
+  const int spectrum = job.first_grid / grids + global_thread() / chunk.channels;
+  const int own_grid = spectrum * grids - job.first_grid;
   if (own_grid >= job.grid_count) return;
   const int row = spectrum / chunk.planes;
   const int plane = spectrum % chunk.planes;
@@ -248,12 +294,13 @@ __global__ void __launch_bounds__(delay_threads) weigh_grids(const Weighing job)
   const int in_run = static_cast<int>(chunk.first_channel - job.first_channel) + channel;
   const int cell = in_run - job.carrier_channel + (in_run < job.carrier_channel ? job.cells : 0);
   Complex<double> sum = {};
-  for (int node = std::max(-own_grid, 0); node < std::min(job.grid_count - own_grid, layers.rank);
-       ++node) {
-    const int at = (own_grid + node) * job.cells + cell;
+  for (int grid = std::max(-own_grid, 0); grid < std::min(job.grid_count - own_grid, grids);
+       ++grid) {
+    const int node = grid / job.parts;
+    const int at = (own_grid + grid) * job.cells + cell;
     Complex<double> value = {};
     if (baseline.zero()) {
-      value.real = job.totals[plane * layers.rank + node];
+      value.real = grid % job.parts == 0 ? job.totals[plane * layers.rank + node] : 0;
     } else if (layers.in_float) {
       const Complex<float> narrow = reinterpret_cast<const Complex<float>*>(chunk.work)[at];
       value = {narrow.real, narrow.imag};
@@ -270,6 +317,13 @@ __global__ void __launch_bounds__(delay_threads) weigh_grids(const Weighing job)
 
 }  // namespace
 
+int delay_parts(const Chunk& chunk, const LayerView& layers) {
+  const int grids = chunk.rows * chunk.planes * layers.rank;
+  const auto wanted =
+      static_cast<int>(blocks_for(chunk.multiprocessors * resident_spreaders, grids));
+  return std::min(wanted, delay_batches(layers.sources));
+}
+
 void enqueue_spreading(const DelayJob& job, const DelayView& axis, const SpreadingKernel& kernel,
                        const Stream& stream) {
   if (job.layers.in_float) return enqueue_spreading_in<float>(job, axis, kernel, stream);
@@ -277,8 +331,8 @@ void enqueue_spreading(const DelayJob& job, const DelayView& axis, const Spreadi
 }
 
 void enqueue_weighing(const DelayJob& job, const DelayView& axis, const Stream& stream) {
-  const int rank = job.layers.rank;
-  const int spectra = (job.first_grid + job.grid_count - 1) / rank - job.first_grid / rank + 1;
+  const int grids = job.layers.rank * job.parts;
+  const int spectra = (job.first_grid + job.grid_count - 1) / grids - job.first_grid / grids + 1;
   launch("the launch of weigh_grids", weigh_grids,
          {blocks_for(spectra * job.chunk.channels, delay_threads), delay_threads},
          Weighing{job, axis}, stream);

@@ -10,6 +10,10 @@ namespace skymodel::cuda {
 inline constexpr int sources_per_delay_batch = 1024;
 static_assert(sources_per_launch % sources_per_delay_batch == 0);
 
+SKYMODEL_HOST_DEVICE inline int delay_batches(int sources) {
+  return (sources - 1) / sources_per_delay_batch + 1;
+}
+
 /// The periodic axis of delay. Pointers are to the GPU's memory.
 struct DelayView {
   std::size_t first_channel;  ///< The run's, in the observation.
@@ -25,13 +29,17 @@ struct DelayView {
   const double* corrections;  ///< For each channel of the run.
 };
 
-/// Some of a chunk's grids, which are numbered by row and then by layer.
+/// Some of a chunk's grids, which are numbered by row, then by layer, and then by part.
 struct DelayJob {
   Chunk chunk;
   LayerView layers;
+  int parts;  ///< Of the batches. Each has a grid of its own.
   int first_grid;
   int grid_count;  ///< They start the chunk's working space.
 };
+
+/// How many parts fill the GPU.
+int delay_parts(const Chunk& chunk, const LayerView& layers);
 
 /// Sets the grids.
 void enqueue_spreading(const DelayJob& job, const DelayView& axis, const SpreadingKernel& kernel,

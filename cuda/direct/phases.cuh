@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <type_traits>
 
 #include "core/sky/sources.hpp"
 #include "cuda/terms/math.cuh"
@@ -83,15 +82,15 @@ class SteppedPhases {
   Phase own_;
 };
 
-/// For any channels. Whole turns leave each term's own phase in double.
-template <typename Precision, int Channels>
-class SeparatePhases {
+/// For any channels, all in double.
+template <int Channels>
+class DoublePhases {
  public:
-  using Real = Precision;
+  using Real = double;
   using Seed = double;
   static constexpr int channels = Channels;
 
-  __device__ explicit SeparatePhases(const TileChannels& tile) {
+  __device__ explicit DoublePhases(const TileChannels& tile) {
 #pragma unroll
     for (int channel = 0; channel < Channels; ++channel) {
       per_metre_[channel] = tile.per_metre(tile.own + channel);
@@ -107,11 +106,7 @@ class SeparatePhases {
 #pragma unroll
     for (int channel = 0; channel < Channels; ++channel) {
       const double turns = fraction_of_product(path, per_metre_[channel]);
-      if constexpr (std::is_same_v<Real, float>) {
-        result[channel] = fast_phasor(phase_of(turns, shift));
-      } else {
-        sincospi(2 * (turns + shift), &result[channel].imag, &result[channel].real);
-      }
+      sincospi(2 * (turns + shift), &result[channel].imag, &result[channel].real);
     }
     return result;
   }

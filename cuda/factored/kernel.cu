@@ -262,7 +262,8 @@ template <typename Real>
 void enqueue_products(FactoredJob job, const Stream& stream) {
   const unsigned needed =
       blocks_for(job.chunk.channels, square_side<Real> * subband_channels<Real>);
-  const int columns = std::min(static_cast<int>(std::bit_ceil(needed)), threads_across);
+  const int columns =
+      std::min({static_cast<int>(std::bit_ceil(needed)), threads_across, job.chunk.tile_columns});
   job.row_threads = columns * threads_across;
   LaunchShape tiles = {{blocks_for(job.chunk.rows, factored_threads / job.row_threads),
                         blocks_for(static_cast<int>(needed), columns)},

@@ -1,5 +1,6 @@
 #include "cuda/runtime/runtime.hpp"
 
+#include <algorithm>
 #include <type_traits>
 
 #include "core/base/fail.hpp"
@@ -184,11 +185,18 @@ std::size_t free_bytes(int gpu) {
   return free;
 }
 
-int count_multiprocessors(int gpu) {
-  int count = 0;
-  check(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, gpu),
-        "cudaDeviceGetAttribute", gpu);
-  return count;
+Speed speed_of(int gpu) {
+  const auto ask = [&](cudaDeviceAttr attribute) {
+    int value = 0;
+    check(cudaDeviceGetAttribute(&value, attribute, gpu), "cudaDeviceGetAttribute", gpu);
+    return value;
+  };
+  const int version =
+      10 * ask(cudaDevAttrComputeCapabilityMajor) + ask(cudaDevAttrComputeCapabilityMinor);
+  const int float_lanes = version <= 80 ? 64 : 128;
+  // A GPU that is not made for doubles has two lanes for them, whichever ratio it reports.
+  const int ratio = std::max(ask(cudaDevAttrSingleToDoublePrecisionPerfRatio), 1);
+  return {ask(cudaDevAttrMultiProcessorCount), float_lanes, ratio <= 4 ? float_lanes / ratio : 2};
 }
 
 Inventory inventory() {
@@ -210,6 +218,11 @@ std::string versions() {
   if (cudaDriverGetVersion(&driver) != cudaSuccess) forget_error();
   return fmt::format("built for CUDA {}, with a driver for {}", version_name(CUDART_VERSION),
                      version_name(driver));
+}
+
+std::shared_ptr<void> pinned_memory(int gpu, std::size_t bytes) {
+  const auto buffer = std::make_shared<Buffer>(Buffer::pinned(gpu, bytes));
+  return {buffer, buffer->data()};
 }
 
 void in_new_stream(int gpu, const std::function<void(void*)>& work) {

@@ -102,6 +102,5 @@ struct Location {
 Location locate(int gpu, const void* address);
 
 std::size_t free_bytes(int gpu);
-int count_multiprocessors(int gpu);
 
 }  // namespace skymodel::cuda

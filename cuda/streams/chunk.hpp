@@ -91,6 +91,15 @@ struct Chunk {
     return filter.passes(baseline) && !filter.done[row];
   }
 
+  /// Some of its channels, as the observation counts them.
+  Chunk with_channels(IndexRange some) const {
+    Chunk narrower = *this;
+    narrower.first_channel = some.first;
+    narrower.channels = static_cast<int>(some.count);
+    narrower.sums += (some.first - first_channel) * planes;
+    return narrower;
+  }
+
   /// Where the host cannot see the rows, any of them may pass the test.
   template <typename Test>
   bool may_have_a_row(Test test) const {
@@ -108,7 +117,8 @@ struct Chunk {
   Complex<double>* sums;  ///< [part][row][channel][plane]
   int pitch;              ///< The channels from one row's sums to the next's.
   int room_for_parts;     ///< A method may use the parts after the first as it likes.
-  int multiprocessors;
+  int multiprocessors;    ///< That a launch should fill.
+  int tile_columns;       ///< As in StreamOptions.
   std::byte* work;
   std::size_t work_bytes;
   RowFilter filter = {};

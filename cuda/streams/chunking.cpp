@@ -13,8 +13,11 @@ std::vector<Extent> chunks_of(std::size_t rows, IndexRange channels,
   // Spectra are evaluated once for each chunk, so a chunk gives up channels before rows.
   constexpr std::size_t enough_rows = 512;
   constexpr std::size_t row_granule = 16;
+  constexpr std::size_t largest_tile = 4096;  // Of `factored`.
+  const std::size_t share = divide_up(rows * channels.count, gpus);
+  const std::size_t filling = std::min(share, most.multiprocessors * largest_tile);
   const std::size_t cells =
-      std::clamp(rows * channels.count / (chunks_per_gpu * gpus), most.cells / 32, most.cells);
+      std::clamp(std::max(share / chunks_per_gpu, filling), most.cells / 32, most.cells);
   const std::size_t granules = cells / std::min(rows, enough_rows) / channel_granule;
   const std::size_t limit = std::min(most.channels, most.cells);
   const std::size_t usual = std::min(std::max<std::size_t>(granules, 1) * channel_granule, limit);
@@ -32,8 +35,11 @@ std::vector<Extent> chunks_of(std::size_t rows, IndexRange channels,
     widest = std::max(widest, last - first);
     first = last;
   }
-  const std::size_t height =
+  const std::size_t tallest =
       std::min({round_up(divide_up(cells, widest), row_granule), most.cells / widest, most.rows});
+  // Equal, so that the last is no sliver.
+  const std::size_t height =
+      std::min(round_up(divide_up(rows, divide_up(rows, tallest)), row_granule), tallest);
   std::vector<Extent> chunks;
   for (std::size_t row = 0; row < rows; row += height) {
     for (const auto& [first, count] : columns) {

@@ -20,10 +20,12 @@ struct Capacity {
   std::size_t rows;
   std::size_t channels;  ///< A whole number of granules.
   std::size_t cells;     ///< At least one granule.
+  int multiprocessors = 0;
 };
 
-/// Cuts a block into chunks: enough to keep the streams overlapping, but none too small to be worth
-/// its launches. An indivisible range is cut only where a stream cannot hold one row of it.
+/// Cuts a block into chunks: enough to keep the streams overlapping, but none too small to give
+/// each multiprocessor a tile. An indivisible range is cut only where a stream cannot hold one row
+/// of it.
 std::vector<Extent> chunks_of(std::size_t rows, IndexRange channels,
                               std::span<const IndexRange> indivisible, const Capacity& most,
                               std::size_t gpus);

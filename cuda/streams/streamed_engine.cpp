@@ -11,18 +11,6 @@
 namespace skymodel::cuda {
 namespace {
 
-/// Keeps other callers out of a workspace. However it ends, nothing is left on its way to the
-/// block.
-class WorkspaceLock {
- public:
-  explicit WorkspaceLock(Workspace& workspace) : workspace_(workspace), lock_(workspace.mutex) {}
-  ~WorkspaceLock() { workspace_.drain(); }
-
- private:
-  Workspace& workspace_;
-  std::scoped_lock<std::mutex> lock_;
-};
-
 /// A misaligned access would end every CUDA context in the process.
 template <typename T, std::size_t Rank>
 void require_aligned(const View<T, Rank>& view) {
@@ -42,7 +30,7 @@ std::string name_of(const Location& location) {
 StreamedEngine::StreamedEngine(const StokesPlanes& planes, std::size_t sources,
                                const std::vector<int>& gpus, const Planner& plan,
                                const StreamOptions& options)
-    : source_count_(sources), planes_(planes.count) {
+    : source_count_(sources), planes_(planes.count), options_(options) {
   for (const int gpu : gpus) {
     std::shared_ptr<SharedGpu> shared = SharedGpu::of(gpu);
     // The model goes first, and the streams fit in what it leaves.
@@ -67,11 +55,12 @@ StreamedEngine::~StreamedEngine() {
 void StreamedEngine::apply(const VisibilityBlock& block, Operation operation,
                            Progress& progress) const {
   if (block.cuda_stream) return apply_on_gpu(block, operation, *block.cuda_stream);
-  std::deque<WorkspaceLock> locks;  // Taken in ascending order, so callers cannot deadlock.
-  for (const Gpu& gpu : gpus_) locks.emplace_back(*gpu.workspace);
-
   const std::vector<Extent> chunks = cut(block, gpus_.size());
-  const std::size_t used = gpus_.front().workspace->streams.size();
+  const std::size_t streams = options_.streams * gpus_.size();
+  std::vector<std::unique_lock<std::mutex>> turns;  // In ascending order, so none can deadlock.
+  turns.reserve(gpus_.size());
+  for (const Gpu& gpu : gpus_) turns.emplace_back(gpu.workspace->turn);
+
   std::deque<Transfer> in_flight;
   const auto finish_oldest = [&] {
     in_flight.front().finish();
@@ -81,13 +70,15 @@ void StreamedEngine::apply(const VisibilityBlock& block, Operation operation,
   };
   for (std::size_t index = 0; index < chunks.size(); ++index) {
     // Streams are used in rotation, so the oldest chunk is the one that holds the next stream.
-    if (in_flight.size() == used * gpus_.size() && !finish_oldest()) return;
+    if (in_flight.size() == streams && !finish_oldest()) return;
     const Gpu& gpu = gpus_[index % gpus_.size()];
-    const ChunkStream& stream = gpu.workspace->streams[index / gpus_.size() % used];
-    const Transfer& transfer = in_flight.emplace_back(block, operation, chunks[index], stream);
-    compute(gpu, stream, block, operation, chunks[index], transfer.baselines(), transfer.samples());
+    const Transfer& transfer =
+        in_flight.emplace_back(block, operation, chunks[index], *gpu.workspace);
+    compute(gpu, transfer.stream(), block, operation, chunks[index], transfer.baselines(),
+            transfer.samples());
     transfer.queue_download();
   }
+  turns.clear();
   while (!in_flight.empty() && finish_oldest()) {
   }
 }
@@ -121,7 +112,7 @@ void StreamedEngine::apply_on_gpu(const VisibilityBlock& block, Operation operat
   Workspace& workspace = *gpu.workspace;
   const std::size_t used = std::min(workspace.streams.size(), chunks.size());
 
-  const std::scoped_lock lock(workspace.mutex);
+  const std::scoped_lock lock(workspace.turn);
   try {
     callers.mark(workspace.caller_ready);
     for (std::size_t index = 0; index < chunks.size(); ++index) {
@@ -158,6 +149,7 @@ std::vector<Extent> StreamedEngine::cut(const VisibilityBlock& block, std::size_
   Capacity most = {SIZE_MAX, SIZE_MAX, SIZE_MAX};
   for (const Gpu& gpu : gpus_) {
     const ChunkStream& stream = gpu.workspace->streams.front();
+    most.multiprocessors = std::max(most.multiprocessors, gpu.workspace->multiprocessors);
     most.rows = std::min(most.rows, stream.baselines.bytes() / sizeof(Baseline));
     most.channels = std::min(most.channels, stream.work.bytes() / work_bytes_per_channel);
     most.cells = std::min(
@@ -182,7 +174,8 @@ void StreamedEngine::compute(const Gpu& gpu, const ChunkStream& stream,
       .pitch = static_cast<int>(extent.channels),
       .room_for_parts =
           static_cast<int>(stream.sums.bytes() / sum_bytes() / (extent.rows * extent.channels)),
-      .multiprocessors = gpu.workspace->multiprocessors,
+      .multiprocessors = gpu.workspace->multiprocessors * options_.waves,
+      .tile_columns = options_.tile_columns,
       .work = stream.work.data(),
       .work_bytes = stream.work.bytes()};
   gpu.sum->enqueue(chunk, stream);

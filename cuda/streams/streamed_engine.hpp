@@ -47,6 +47,7 @@ class StreamedEngine : public Engine {
 
   std::size_t source_count_;
   int planes_;
+  StreamOptions options_;
   std::vector<Gpu> gpus_;
   std::vector<IndexRange> indivisible_;
 };

@@ -57,25 +57,26 @@ void Transfer::copy_rows(Direction direction) const {
 }
 
 Transfer::Transfer(const VisibilityBlock& block, Operation operation, const Extent& extent,
-                   const ChunkStream& stream)
-    : stream_(stream),
+                   Workspace& workspace)
+    : lease_(workspace),
+      stream_(lease_.stream()),
       extent_(extent),
       block_(samples_of(block, extent.first_row, extent.first_channel)),
       correlations_(shape_of(block)[2]),
       row_bytes_(extent.channels * correlations_ * block_.sample_bytes()),
       packed_(!rows_are_pinned()) {
-  auto* const baselines = stream.host_baselines.data<Baseline>();
+  auto* const baselines = stream_.host_baselines.data<Baseline>();
   for (std::size_t row = 0; row < extent.rows; ++row) {
     baselines[row] = baseline_of(block, extent.first_row + row);
     // Such a row must be left alone, and only unpacking can step over it.
     if (!baselines[row].usable()) packed_ = true;
   }
-  stream.copy(stream.baselines.data(), baselines, extent.rows * sizeof(Baseline));
+  stream_.copy(stream_.baselines.data(), baselines, extent.rows * sizeof(Baseline));
   if (operation == Operation::predict) return;
 
   if (packed_) copy_rows(Direction::pack);
   const auto [first, pitch] = host_rows();
-  stream.copy({stream.samples.data(), row_bytes_}, {first, pitch}, row_bytes_, extent.rows);
+  stream_.copy({stream_.samples.data(), row_bytes_}, {first, pitch}, row_bytes_, extent.rows);
 }
 
 BaselineView Transfer::baselines() const {

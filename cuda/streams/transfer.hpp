@@ -13,9 +13,11 @@ SampleView samples_of(const VisibilityBlock& block, std::size_t first_row = 0,
 /// are. Any others are packed into the stream's own pinned buffer, and unpacked from it.
 class Transfer {
  public:
-  /// Queues the upload. The stream must be idle.
+  /// Waits for the workspace's next stream, and queues the upload.
   Transfer(const VisibilityBlock& block, Operation operation, const Extent& extent,
-           const ChunkStream& stream);
+           Workspace& workspace);
+
+  const ChunkStream& stream() const { return stream_; }
 
   /// The copies on the GPU.
   BaselineView baselines() const;
@@ -23,7 +25,7 @@ class Transfer {
 
   void queue_download() const;
 
-  /// Returns when the result is in the block, and the stream is idle again.
+  /// Returns when the result is in the block.
   void finish() const;
 
   std::size_t cells() const { return extent_.rows * extent_.channels; }
@@ -37,6 +39,7 @@ class Transfer {
   enum class Direction { pack, unpack };
   void copy_rows(Direction direction) const;
 
+  StreamLease lease_;
   const ChunkStream& stream_;
   Extent extent_;
   SampleView block_;

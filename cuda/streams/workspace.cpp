@@ -1,6 +1,7 @@
 #include "cuda/streams/workspace.hpp"
 
 #include "core/methods/engine.hpp"
+#include "cuda/speed.hpp"
 
 namespace skymodel::cuda {
 namespace {
@@ -29,13 +30,28 @@ ChunkStream::ChunkStream(int gpu, std::size_t chunk_bytes)
       work(Buffer::on_gpu(gpu, 2 * chunk_bytes)) {}
 
 Workspace::Workspace(int gpu, const StreamOptions& options)
-    : multiprocessors(count_multiprocessors(gpu)), caller_ready(gpu) {
+    : multiprocessors(speed_of(gpu).multiprocessors), caller_ready(gpu) {
   const std::size_t chunk_bytes = chunk_bytes_that_fit(gpu, options);
   for (int index = 0; index < options.streams; ++index) streams.emplace_back(gpu, chunk_bytes);
 }
 
 void Workspace::drain() const noexcept {
   for (const ChunkStream& stream : streams) stream.drain();
+}
+
+StreamLease::StreamLease(Workspace& workspace)
+    : workspace_(workspace),
+      stream_(workspace.streams[workspace.leases++ % workspace.streams.size()]) {
+  std::unique_lock lock(workspace.lease_mutex);
+  workspace.lease_ended.wait(lock, [&] { return !stream_.leased; });
+  stream_.leased = true;
+}
+
+StreamLease::~StreamLease() {
+  stream_.drain();
+  const std::scoped_lock lock(workspace_.lease_mutex);
+  stream_.leased = false;
+  workspace_.lease_ended.notify_all();
 }
 
 }  // namespace skymodel::cuda

@@ -1,8 +1,9 @@
 #pragma once
 
 #include <compare>
+#include <condition_variable>
+#include <deque>
 #include <mutex>
-#include <vector>
 
 #include "cuda/runtime/runtime.hpp"
 
@@ -15,7 +16,12 @@ struct StreamOptions {
   /// One each for an upload, a kernel and a download, and one that the host is filling.
   int streams = 4;
   /// The most visibilities in a chunk. A power of two, halved while the GPU is short of memory.
-  std::size_t chunk_bytes = std::size_t{8} << 20;
+  std::size_t chunk_bytes = std::size_t{16} << 20;
+  /// The most threads of `direct`, or fours of them in `factored`, that share a row. A power of
+  /// two.
+  int tile_columns = 8;
+  /// Sources are split until a launch has this many times the thread blocks that the GPU holds.
+  int waves = 1;
 };
 
 /// A stream, and the buffers for the one chunk that is on its way through it.
@@ -30,19 +36,41 @@ struct ChunkStream : Stream {
   Buffer samples;
   Buffer sums;
   Buffer work;
+  bool leased = false;
 };
 
-/// A GPU's streams. Every plan on the GPU shares them, and callers take turns: one is enough to
-/// keep the GPU busy.
+/// A GPU's streams, which every plan on it shares.
 struct Workspace {
   Workspace(int gpu, const StreamOptions& options);
 
   void drain() const noexcept;
 
   int multiprocessors;
-  std::mutex mutex;
+  /// Held by the caller that is queueing a block. The next may start while that one's last chunks
+  /// are on their way, so the streams do not drain between them.
+  std::mutex turn;
   Event caller_ready;  ///< Marked in a caller's own stream.
-  std::vector<ChunkStream> streams;
+  std::deque<ChunkStream> streams;
+
+  std::size_t leases = 0;  ///< So far.
+  std::mutex lease_mutex;
+  std::condition_variable lease_ended;
+};
+
+/// The use of the workspace's next stream and its host buffers, once the chunk before has left
+/// them. However it ends, nothing is left on its way to a block. Take it only in your turn.
+class StreamLease {
+ public:
+  explicit StreamLease(Workspace& workspace);
+  StreamLease(const StreamLease&) = delete;
+  StreamLease& operator=(const StreamLease&) = delete;
+  ~StreamLease();
+
+  const ChunkStream& stream() const { return stream_; }
+
+ private:
+  Workspace& workspace_;
+  ChunkStream& stream_;
 };
 
 }  // namespace skymodel::cuda

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/methods/plan.hpp"
+#include "cuda/speed.hpp"
 
 namespace skymodel {
 
@@ -73,8 +74,8 @@ class CostModel {
 /// One nominal core.
 const CostModel& cpu_costs();
 
-/// One nominal GPU, with cuFFT or without.
-const CostModel& gpu_costs(bool has_fft = true);
+/// One GPU, with cuFFT or without.
+const CostModel& gpu_costs(bool has_fft = true, const cuda::Speed& speed = {});
 
 /// What a GPU has left for its sums, if it is to beat the CPU.
 double seconds_left_for_a_gpu(double seconds_on_one_core, double samples);

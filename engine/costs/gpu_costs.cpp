@@ -1,40 +1,29 @@
-// What each method costs on one nominal GPU. The figures are counts of instructions, and none is a
+// What each method costs on one GPU. The figures are counts of instructions, and none is a
 // measurement. docs/gpu.md explains them, and derives the limits of float.
 
 #include <algorithm>
+#include <map>
+#include <mutex>
 
 #include "core/base/arithmetic.hpp"
 #include "cuda/delay/kernel.hpp"
+#include "cuda/direct/spacings.hpp"
 #include "cuda/methods.hpp"
 #include "engine/costs/cost_model.hpp"
 
 namespace skymodel {
 namespace {
 
-constexpr double instruction_seconds = 1 / 2e12;
-/// An instruction in double counts as 2 on the best GPUs, and as 64 on consumer ones.
-constexpr double double_cost = 8;
 /// To load cuFFT and make its plans.
 constexpr double fft_planning_seconds = 0.1;
 
-double cost_in(bool in_float) {
-  return in_float ? 1 : double_cost;
+/// The clock is a round figure, so that choices repeat, and half of the cycles are taken as lost.
+double seconds_an_instruction(const cuda::Speed& speed) {
+  return 2 / (1.5e9 * speed.multiprocessors * speed.float_lanes);
 }
 
 bool is_smeared(const Sources& sources) {
   return sources.earth.turning() || sources.channels.front().width != 0;
-}
-
-/// For one source on one row, in one layer: its path, two fractions of it, and its taper.
-double source_instructions(const Sources& sources, const Expansion& group) {
-  return 20 + double_cost * (12 + (group.shape == ShapeKind::point ? 0 : 12) +
-                             (is_smeared(sources) ? 90 : 0));
-}
-
-double layered_seconds(const Sources& sources, const Expansion& group, double each_source,
-                       double each_layer) {
-  return instruction_seconds * group.rank() * sources.planes.count *
-         (static_cast<double>(group.members.size()) * each_source + each_layer);
 }
 
 double delay_batches(const Expansion& group) {
@@ -43,13 +32,14 @@ double delay_batches(const Expansion& group) {
 
 class GpuCosts : public CostModel {
  public:
-  explicit GpuCosts(bool has_fft)
+  GpuCosts(bool has_fft, const cuda::Speed& speed)
       : CostModel({.startup_seconds = fft_planning_seconds,
                    .segment_seconds = 1e-3,  // To upload its tables.
                    .flux_bytes = 16,
                    .narrowest_run = 16,  // Less would only cut up the direct kernel's tiles.
                    .holds_all_tables = true,
-                   .has_fft = has_fft}) {}
+                   .has_fft = has_fft}),
+        speed_(speed) {}
 
   bool direct_in_float(const Sources& sources, double accuracy) const override {
     return cuda::direct_in_float(sources, accuracy);
@@ -73,13 +63,21 @@ class GpuCosts : public CostModel {
 
   double direct_seconds(const Sources& sources, std::size_t count, ShapeKind shape,
                         std::size_t channels, bool in_float) const override {
-    double term = 6 + 2 * sources.planes.count + (shape == ShapeKind::point ? 0 : 4);
-    if (is_round(shape) || is_smeared(sources)) {
-      term = (term + 120) * double_cost;
-    } else if (!in_float) {
-      term = (term + 30) * double_cost;
+    const bool gaussian = shape != ShapeKind::point;
+    const bool general = is_round(shape) || is_smeared(sources);
+    double instructions = 0;
+    if (general || !in_float) {
+      const double term = (general ? 126 : 36) + 2 * sources.planes.count + (gaussian ? 4 : 0);
+      instructions = double_cost_ * term * static_cast<double>(channels);
+    } else {
+      // The first channels stand for any others.
+      const auto some = std::span(sources.channels).first(channels);
+      for (const cuda::Spacing& each : cuda::spacings_of(some, speed_)) {
+        instructions +=
+            term_instructions(sources, gaussian, each) * static_cast<double>(each.channels.count);
+      }
     }
-    return instruction_seconds * term * static_cast<double>(count * channels);
+    return instruction_seconds_ * instructions * static_cast<double>(count);
   }
 
   double factored_seconds(const Sources& sources, const Expansion& group,
@@ -87,9 +85,10 @@ class GpuCosts : public CostModel {
     const auto tiles = static_cast<double>(divide_up(group.run.count, in_float ? 512 : 128));
     const auto channels = static_cast<double>(round_up(group.run.count, in_float ? 128 : 32));
     const double staging =
-        source_instructions(sources, group) + (in_float ? 250 : 200 * double_cost);
+        source_instructions(sources, group) + (in_float ? 250 : 200 * double_cost_);
     const double products = 2.6 * channels * cost_in(in_float);
-    return layered_seconds(sources, group, tiles * staging + products, 60 * channels);
+    return layered_seconds(sources, group, tiles * staging + products,
+                           (50 + 5 * double_cost_) * channels);
   }
 
   double delay_seconds(const Sources& sources, const Expansion& group, const DelayDesign& design,
@@ -98,7 +97,8 @@ class GpuCosts : public CostModel {
     const double source =
         source_instructions(sources, group) + cost_in(in_float) * (40 + 24 * design.kernel.width());
     const double layer =
-        15'000 * delay_batches(group) + cells * (100 + 4 * cost_in(in_float) * std::log2(cells));
+        15'000 * delay_batches(group) +
+        cells * (100 + 3 * double_cost_ + 4 * cost_in(in_float) * std::log2(cells));
     return layered_seconds(sources, group, source, layer);
   }
 
@@ -110,25 +110,56 @@ class GpuCosts : public CostModel {
   double degrid_seconds(const GridWork& work, const GridDesign& design, double interpolations,
                         std::size_t /*sweeps*/) const override {
     const auto& [u, v, w] = design.axes;
-    const double each = 200 * double_cost +
+    const double each = 200 * double_cost_ +
                         cost_in(work.in_float) * v.width * w.width * (4 * u.width + 2 * v.terms);
-    return instruction_seconds * work.layers * interpolations * each;
+    return instruction_seconds_ * work.layers * interpolations * each;
   }
 
   double transform_seconds(const GridWork& work, const GridDesign& design) const override {
     const auto cells =
         static_cast<double>(design.pairs() * design.fft_sizes[0] * design.fft_sizes[1]);
     return fft_planning_seconds +
-           instruction_seconds * work.layers * cells * (300 + 100 * cost_in(work.in_float));
+           instruction_seconds_ * work.layers * cells * (300 + 100 * cost_in(work.in_float));
   }
+
+ private:
+  double cost_in(bool in_float) const { return in_float ? 1 : double_cost_; }
+
+  /// For one source on one row, in one layer: its path, two fractions of it, and its taper.
+  double source_instructions(const Sources& sources, const Expansion& group) const {
+    return 20 + double_cost_ * (12 + (group.shape == ShapeKind::point ? 0 : 12) +
+                                (is_smeared(sources) ? 90 : 0));
+  }
+
+  double layered_seconds(const Sources& sources, const Expansion& group, double each_source,
+                         double each_layer) const {
+    return instruction_seconds_ * group.rank() * sources.planes.count *
+           (static_cast<double>(group.members.size()) * each_source + each_layer);
+  }
+
+  /// In float: for a term with its own phase, or for one of a tile that steps through channels.
+  double term_instructions(const Sources& sources, bool gaussian,
+                           const cuda::Spacing& spacing) const {
+    const double products = 2.0 * sources.planes.count;
+    if (!spacing.stepped) return 43 + products + (gaussian ? 48 : 0);
+    const std::size_t count = spacing.channels.count;
+    const auto tiles = static_cast<double>(divide_up(count, sources.planes.count <= 2 ? 64 : 32));
+    const double staging = 40 + double_cost_ * (gaussian ? 21 : 12);
+    return 6 + products + (gaussian ? 4 : 0) + tiles * staging / static_cast<double>(count);
+  }
+
+  cuda::Speed speed_;
+  double double_cost_ = speed_.double_cost();
+  double instruction_seconds_ = seconds_an_instruction(speed_);
 };
 
 }  // namespace
 
-const CostModel& gpu_costs(bool has_fft) {
-  static const GpuCosts with_fft(true);
-  static const GpuCosts without_fft(false);
-  return has_fft ? with_fft : without_fft;
+const CostModel& gpu_costs(bool has_fft, const cuda::Speed& speed) {
+  static std::mutex mutex;
+  static std::map<std::pair<bool, cuda::Speed>, GpuCosts> models;
+  const std::scoped_lock lock(mutex);
+  return models.try_emplace({has_fft, speed}, has_fft, speed).first->second;
 }
 
 double seconds_left_for_a_gpu(double seconds_on_one_core, double samples) {

@@ -60,7 +60,10 @@ class Plans {
 
   /// Fills a block of the key's rows, whose channels count from the first of its group.
   void predict(const PlanKey& key, const VisibilityBlock& block);
-  /// Takes its place if the strategy has a mosaic, for rows of any `fields`.
+  /// The plan that does so. `rows` are those of the block, which are all that an instant can
+  /// expect.
+  std::shared_ptr<const JobPredictor> plan_for(PlanKey key, std::size_t rows = 0);
+  /// Takes the place of predict() if the strategy has a mosaic, for rows of any `fields`.
   void predict_mosaic(std::size_t setup, std::span<const std::size_t> fields,
                       const VisibilityBlock& block);
   /// Over the selected channels of the key's setup alone, in the setup's correlations.
@@ -94,7 +97,6 @@ class Plans {
                                                   const std::vector<std::size_t>& setups);
   Options options_for(const PlanKey& key, std::size_t rows) const;
   Problem problem_for(const PlanKey& key, std::size_t rows = 0);
-  std::shared_ptr<const JobPredictor> plan_for(PlanKey key, std::size_t rows = 0);
   Explanation explain(const SetupGroup& group, std::span<const RowLabel> timed_rows);
   double sums_of(const SetupGroup& group) const;
   double seconds_per_row_like(const RowLabel& row, const SetupGroup& group);

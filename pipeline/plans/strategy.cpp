@@ -201,6 +201,7 @@ Strategy Strategy::choose(const SkyModel& model, const Selection& selection, con
                          (has_images || model.components.size() >= enough_for_a_grid));
   Strategy strategy = {.share_of_rows = 1.0 / ranks.size(),
                        .cuts_at_horizon = cuts_at_horizon,
+                       .drifts = selection.drifts(),
                        .large_grid = has_images,
                        .joins_setups = has_images,
                        .predicts_ahead = has_images && may_grid && !cuts_at_horizon};
@@ -228,6 +229,11 @@ Strategy Strategy::choose(const SkyModel& model, const Selection& selection, con
 std::size_t Strategy::block_memory(std::size_t memory, const JobPredictor& plan) const {
   const std::size_t available = JobMemory{memory}.blocks(has_cache());
   if (has_cache()) return std::min(preferred_memory, available);
+  if (queues_blocks(plan)) {
+    // Enough for a few chunks. The queue adds a block and a model to those that readers count.
+    constexpr std::size_t fills_a_gpu = std::size_t{512} << 20;
+    return std::min(available, fills_a_gpu) / 3 * 2;
+  }
   // The pixels may have to be transformed afresh for each block.
   return large_grid && plan.method == Method::grid ? std::max(preferred_memory, available)
                                                    : preferred_memory;

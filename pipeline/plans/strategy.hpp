@@ -19,6 +19,12 @@ struct Strategy {
   /// Whether the plans give Stokes planes to a PredictionCache, and not correlations to each block.
   bool has_cache() const { return shares_sums || predicts_ahead || mosaic; }
 
+  /// Whether the next block is predicted before the last is finished. That keeps a GPU busy, but
+  /// needs the plans of both at once.
+  bool queues_blocks(const JobPredictor& plan) const {
+    return plan.on_gpu() && !has_cache() && !large_grid && !cuts_at_horizon && !drifts;
+  }
+
   /// For --explain: what it does besides applying one plan to each block.
   std::vector<std::string> steps(const Selection& selection) const;
   /// The same: what the cache costs for the whole job, on one thread.
@@ -28,6 +34,8 @@ struct Strategy {
   double share_of_rows = 1;
   /// The selection's horizon may leave components out, so each time is predicted on its own.
   bool cuts_at_horizon = false;
+  /// Some field drifts, so each of its times has a plan.
+  bool drifts = false;
   /// The model's grid is large and slow to make. So one plan is held at a time with all the memory,
   /// and its grid must reach the longest rows.
   bool large_grid = false;

@@ -23,11 +23,12 @@ if(SKYMODEL_SANITIZE)
   # These are about rounding or sheer size, and sanitized would take many times as long as the rest.
   string(APPEND filter ":*AMillionComponents*:*NearlyCoinciding*:*MoreSourcesThanOneLaunch*"
                        ":*FloatKernels*/emulated_*:*Accuracy*/emulated_*:*AnyLayout*/emulated_*"
-                       ":FailingGpu.*Replaced*:FailingGpu.OfOneRank*")
+                       ":FailingGpu.*Replaced*:FailingGpu.OfOneRank*:*TheCommandKeeps*")
 endif()
 
 # Objects come before libraries, so the planner in skymodel::io finds the emulated GPUs.
-skymodel_add_test(emulated-cuda SOURCES emulated_methods_test.cpp emulated_test.cpp emulated_trust_test.cpp
+skymodel_add_test(emulated-cuda SOURCES emulated_filling_test.cpp emulated_methods_test.cpp
+                                      emulated_test.cpp emulated_trust_test.cpp
                   SLOW "*" EXCEPT "${filter}" TOGETHER "*/Equation.*"
                   LIBRARIES skymodel_cuda_tests skymodel_engine_tests skymodel_emulation
                             skymodel_cuda_host skymodel_commands)

@@ -61,6 +61,7 @@ TEST_F(Emulated, AnImagerTriesItsGpuFirst) {
 }
 
 TEST_F(Emulated, AnImageGoesToAGpuOnlyIfItsGridFitsAndPays) {
+  machine.multiprocessors = 132;
   Random random(1);
   Image image = centred_frame(8, 8, 1e-5);
   image.coefficients[0] = {noise_pixels(random, image)};

@@ -47,6 +47,7 @@ std::vector<Variant> fast_variants() {
 namespace {
 
 TEST_F(Emulated, FourStreamsOverlapAndPredictUploadsOnlyBaselines) {
+  problem = scattered_points(400, 64, 40);
   const Predictor predictor = plan({"cuda"});
   record = {};
   EXPECT_LT(error_of(predictor), tolerance);
@@ -116,8 +117,7 @@ TEST_F(Emulated, PlansShareStreamsAndBuffers) {
   const Predictor first = plan({"cuda"});
   const std::size_t one_plan = emulation::living_resources();
   const Predictor second = plan({"cuda"});
-  constexpr std::size_t model_arrays = 5;
-  EXPECT_EQ(emulation::living_resources(), one_plan + model_arrays);
+  EXPECT_EQ(emulation::living_resources(), one_plan + 2) << "the model and the correlations";
 }
 
 TEST_F(Emulated, AnyCallMayFailAndIsNamedAndLeavesNothingBehind) {
@@ -126,6 +126,7 @@ TEST_F(Emulated, AnyCallMayFailAndIsNamedAndLeavesNothingBehind) {
 }
 
 TEST_F(Emulated, AutoTakesAGpuOnlyForAJobThatPays) {
+  machine.multiprocessors = 132;
   EXPECT_EQ(plan({.expected_rows = 10'000}).device(), "cpu");
   EXPECT_EQ(record.calls, 0) << "a small job must not even start the driver";
   const Predictor predictor = plan({.expected_rows = huge});
@@ -136,6 +137,7 @@ TEST_F(Emulated, AutoTakesAGpuOnlyForAJobThatPays) {
 }
 
 TEST_F(Emulated, ProcessesOnOneMachineShareOutItsGpus) {
+  machine.multiprocessors = 132;
   machine.gpus = 3;
   const auto device_at = [&](LocalRank local_rank, const char* device) {
     set_local_rank(local_rank);
@@ -151,6 +153,7 @@ TEST_F(Emulated, ProcessesOnOneMachineShareOutItsGpus) {
 }
 
 TEST_F(Emulated, AutoPassesOverAGpuThatMiscalculatesOrIsFull) {
+  machine.multiprocessors = 132;
   machine.miscalculating_gpu = 0;
   EXPECT_EQ(plan({.expected_rows = huge}).device(), "cuda:1");
   EXPECT_EQ(refusal_of({"cuda:0,1"}), ErrorKind::device);
@@ -252,6 +255,7 @@ TEST_F(EmulationCatches, EitherMissingBarrier) {
 }
 
 TEST_F(EmulationCatches, AStagingBufferReusedTooEarly) {
+  problem = scattered_points(400, 64, 40);
   const Predictor predictor = plan({"cuda"});
   machine.skips_event_waits = true;
   EXPECT_GT(error_of(predictor), 0.1);

@@ -107,7 +107,9 @@ CachePlan Reader::plan(std::size_t memory, std::size_t preferred) {
     const std::size_t row_cost = header_.samples(setup) * sample_cost + bytes_per_row;
     most_rows_.push_back(
         std::max<std::size_t>(rows_within(shares.ms_blocks(), row_cost, preferred), 1));
-    if (preferred > preferred_memory) page_rows_ = std::max(page_rows_, most_rows_.back());
+    // Whole blocks, so that a page does not end in a small one.
+    if (preferred > preferred_memory)
+      page_rows_ = std::max(page_rows_, round_up(rows_at_once, most_rows_.back()));
     samples_of_each += header_.samples(setup) * std::min(most_rows_.back(), least_rows_);
   }
   // Alternating setups pass over the same tiles once each.

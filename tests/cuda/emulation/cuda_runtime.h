@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <functional>
 #include <typeinfo>
+#include <utility>
 
 // NOLINTBEGIN(bugprone-reserved-identifier, modernize-avoid-c-arrays): the names are CUDA's.
 
@@ -36,8 +37,12 @@ int __syncthreads_or(int vote);
 
 /// Fibers never interrupt each other.
 template <typename Word>
-void atomicAdd(Word* address, Word value) {
-  *address += value;
+Word atomicAdd(Word* address, Word value) {
+  return std::exchange(*address, *address + value);
+}
+
+inline unsigned __umulhi(unsigned a, unsigned b) {
+  return static_cast<unsigned>(std::uint64_t{a} * b >> 32);
 }
 
 // Functions, with the largest errors that the programming guide allows them.
@@ -81,7 +86,12 @@ enum cudaError_t {
   cudaErrorLaunchFailure,
   cudaErrorDevicesUnavailable,
 };
-enum cudaDeviceAttr { cudaDevAttrMultiProcessorCount };
+enum cudaDeviceAttr {
+  cudaDevAttrMultiProcessorCount,
+  cudaDevAttrComputeCapabilityMajor,
+  cudaDevAttrComputeCapabilityMinor,
+  cudaDevAttrSingleToDoublePrecisionPerfRatio,
+};
 enum cudaMemcpyKind { cudaMemcpyDefault };
 enum cudaMemoryType {
   cudaMemoryTypeUnregistered,

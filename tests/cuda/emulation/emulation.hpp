@@ -23,6 +23,7 @@ struct Machine {
   int driver_version = 13000;  ///< 0: no driver.
   bool has_cufft = true;
   int multiprocessors = 2;
+  int double_cost = 2;
   /// One bit for each GPU: those where this process has a context, and those in exclusive mode
   /// where another process has.
   unsigned contexts = 0;
@@ -34,6 +35,10 @@ struct Machine {
   /// The GPU whose __sincosf gives the sine the wrong sign.
   int miscalculating_gpu = -1;
   int gpu_with_faulty_fft = -1;
+  /// No thread's wait for an event ends before those for chunks that were queued earlier.
+  bool finishes_in_order = false;
+  /// Called as a thread starts to wait for an event. Other threads may queue work meanwhile.
+  std::function<void()> before_wait = {};
 
   // Each of these has the effect of deleting a line from the engine.
   int skipped_barrier = -1;  ///< In a loop with two barriers, 0 is the first and 1 the second.
@@ -64,6 +69,13 @@ void restart(const Machine& fresh = {});
 
 /// Allocations, streams, events and cuFFT's plans.
 std::size_t living_resources();
+
+/// The thread blocks that could run now on a GPU which is slower than the host: for each stream,
+/// Record::most_tiles since the host last waited for it.
+unsigned tiles_in_flight();
+
+/// Record::bytes_downloaded, for a thread that may race with others.
+std::size_t bytes_downloaded();
 
 /// Copies, launches and waits that are queued and have not run.
 std::size_t pending_work();

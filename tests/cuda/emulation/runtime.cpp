@@ -1,11 +1,13 @@
 // The runtime's calls, and the queues behind its streams.
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <deque>
 #include <memory>
 #include <mutex>
 #include <string_view>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -28,11 +30,14 @@ struct CUstream_st {
   int gpu;
   std::deque<Work> queue = {};
   bool destroyed = false;  ///< What is queued still runs.
+  unsigned tiles_in_flight = 0;
+  long last_launch = 0;  ///< Of those, by Record::calls.
 };
 
 struct CUevent_st {
   int gpu;
   Milestone latest = std::make_shared<bool>(true);
+  CUstream_st* stream = nullptr;  ///< Of that record. It may have gone since.
 };
 
 namespace skymodel::emulation {
@@ -127,6 +132,13 @@ cudaError_t release(void* address) {
   return memory.release(address) ? cudaSuccess : cudaErrorInvalidValue;
 }
 
+bool is_oldest_in_flight(const CUevent_st& event) {
+  const std::scoped_lock lock(mutex);
+  return std::ranges::none_of(streams, [&](const auto& other) {
+    return other->tiles_in_flight > 0 && other->last_launch < event.stream->last_launch;
+  });
+}
+
 bool within(dim3 size, dim3 most) {
   return std::min({size.x, size.y, size.z}) > 0 && size.x <= most.x && size.y <= most.y &&
          size.z <= most.z;
@@ -162,6 +174,18 @@ void restart(const Machine& fresh) {
 std::size_t living_resources() {
   return memory.count() + events + living_fft_plans() +
          std::ranges::count_if(streams, [](const auto& each) { return !each->destroyed; });
+}
+
+unsigned tiles_in_flight() {
+  const std::scoped_lock lock(mutex);
+  unsigned count = 0;
+  for (const auto& stream : streams) count += stream->tiles_in_flight;
+  return count;
+}
+
+std::size_t bytes_downloaded() {
+  const std::scoped_lock lock(mutex);
+  return record.bytes_downloaded;
 }
 
 std::size_t pending_work() {
@@ -208,8 +232,8 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int /*gpu*/) {
   return cudaSuccess;
 }
 
-cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr /*attribute*/, int /*gpu*/) {
-  *value = machine.multiprocessors;
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int /*gpu*/) {
+  *value = std::array{machine.multiprocessors, 9, 0, machine.double_cost}.at(attribute);
   return cudaSuccess;
 }
 
@@ -288,6 +312,7 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   // It waits even when it is made to fail, as a real one fails only once its work is dead.
   std::unique_lock lock(mutex);
   run_while([&] { return !stream->queue.empty(); });
+  stream->tiles_in_flight = 0;
   lock.unlock();
   return call([] { return std::exchange(kernel_status, cudaSuccess); });
 }
@@ -317,12 +342,19 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   return call([&] {
     if (event->gpu != current_gpu) return cudaErrorInvalidResourceHandle;
     event->latest = std::make_shared<bool>(false);
+    event->stream = stream;
     return enqueue(stream, {[reached = event->latest] { *reached = true; }});
   });
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
+  while (machine.finishes_in_order && !is_oldest_in_flight(*event))
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  if (machine.before_wait) machine.before_wait();
   return call([&] {
+    for (const auto& stream : streams) {
+      if (stream.get() == event->stream) stream->tiles_in_flight = 0;
+    }
     run_while([&] { return !*event->latest && !machine.skips_event_waits; });
     return std::exchange(kernel_status, cudaSuccess);
   });
@@ -353,8 +385,12 @@ cudaError_t emulated_launch(std::function<void()> thread, dim3 blocks, dim3 thre
     }
     ++record.launches[job];
     if (kernel != nullptr) record.kernels.insert(kernel);
-    if (shared_bytes > 0)
-      record.most_tiles = std::max(record.most_tiles, blocks.x * blocks.y * blocks.z);
+    if (shared_bytes > 0 && stream != nullptr) {
+      const unsigned tiles = blocks.x * blocks.y * blocks.z;
+      record.most_tiles = std::max(record.most_tiles, tiles);
+      stream->tiles_in_flight = std::max(stream->tiles_in_flight, tiles);
+      stream->last_launch = record.calls;
+    }
     record.gpus_launched_on |= 1U << current_gpu;
     const Launch launch = {std::move(thread), blocks, threads, shared_bytes, current_gpu};
     return enqueue(stream, {[launch] {
