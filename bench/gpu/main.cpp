@@ -1,167 +1,49 @@
-// The CUDA methods against the memo's kernel, in four streams and one, with and without transfers.
+// Times the CUDA engine, and checks every answer.
+//
+//   bench-gpu [methods] [sweeps] [command] [--tiny]
+//
+//   methods  Each against the memo's kernel, in four streams and one, with and without transfers
+//   sweeps   Each tuning choice against the default
+//   command  The command's compute on a Measurement Set, against the library's on the same job
+//   --tiny   Problems that the emulation has time for, to test this program. Its figures mean
+//   nothing.
 
 #include <algorithm>
 #include <cstdio>
-#include <cstring>
+#include <set>
 
-#include "bench/gpu/memo_kernel.hpp"
-#include "bench/measure.hpp"
+#include <unistd.h>
+
+#include "bench/gpu/contest.hpp"
+#include "commands/simulate/simulate.hpp"
 #include "core/base/fail.hpp"
-#include "core/base/stopwatch.hpp"
+#include "core/base/units.hpp"
 #include "cuda/cuda.hpp"
-#include "cuda/executor.hpp"
-#include "cuda/streams/streamed_engine.hpp"
 #include "engine/options.hpp"
-#include "engine/planner.hpp"
 
 namespace skymodel::bench {
 namespace {
 
-using Sample = Samples::value_type;
-
-constexpr int gpu = 0;
-constexpr double accuracy = 1e-5;
 constexpr std::size_t most_components = 8192;
+constexpr std::size_t components_of_hi = 68'796;
 
-/// In seconds, with a warm plan.
-struct Times {
-  double kernels;   ///< The block is on the GPU.
-  double pinned;    ///< Host to host.
-  double pageable;  ///< Host to host, through the staging buffers.
-  double error;     ///< The worst of the three.
-};
-
-/// The first run warms the plan and the clocks.
-template <typename Work>
-double best_time(Work&& work) {
-  work();
-  double best = INFINITY;
-  const Stopwatch all;
-  for (int run = 0; run < 3 || all.seconds() < 0.2; ++run) {
-    const Stopwatch one;
-    work();
-    best = std::min(best, one.seconds());
-  }
-  return best;
-}
-
-/// A workload, with room for its result in each kind of memory.
-class Contest {
- public:
-  Contest(std::string_view name, std::size_t components)
-      : name_(name),
-        workload_(make_workload(name, components)),
-        sources_(workload_.model, workload_.observation),
-        shape_{workload_.rows(), sources_.channels.size(), sources_.planes.mixes.size()},
-        want_(time_prediction(workload_, {.method = Method::reference}, 0, 4).result),
-        pageable_(shape_[0] * shape_[1] * shape_[2]),
-        pinned_(cuda::Buffer::pinned(gpu, pageable_.size() * sizeof(Sample))),
-        on_gpu_(cuda::Buffer::on_gpu(gpu, pinned_.bytes())),
-        uvw_on_gpu_(cuda::Buffer::upload(gpu, workload_.uvw)) {}
-
-  double terms() const {
-    return static_cast<double>(shape_[0] * shape_[1] * sources_.sources.size());
-  }
-
-  /// Throws if the answer is wrong.
-  Times by(Method method, std::string_view note = {}, int streams = 4, double asked = accuracy) {
-    // A warm plan has paid for itself, as in a long job.
-    const Plan plan = make_plan(sources_,
-                                {.method = method,
-                                 .accuracy = asked,
-                                 .expected_rows = 1 << 30,
-                                 .typical_uvw = typical_uvw(workload_)},
-                                gpu_costs());
-    const std::string label = fmt::format(
-        "{}{}{}{}", method == Method::automatic ? "auto: " : "", to_string(main_method(plan)),
-        plan.front().parts.front().in_float ? "" : ", double", note);
-    const Times times =
-        measure(label, *cuda::make_executor(sources_, plan, asked, {gpu}, {streams}));
-    // The samples are floats, so they cannot show a tighter accuracy.
-    if (!(times.error <= accuracy)) fail(ErrorKind::accuracy, "That error is beyond the accuracy.");
-    return times;
-  }
-
-  Times memo() {
-    const auto plan = [&](int number) { return plan_memo_sum(sources_, number); };
-    return measure("memo's kernel",
-                   cuda::StreamedEngine(sources_.planes, sources_.sources.size(), {gpu}, plan));
-  }
-
- private:
-  Times measure(std::string_view label, const Engine& engine) {
-    const Progress::Callback silent;
-    const auto predict = [&](const double* uvw, Sample* data, std::optional<void*> stream) {
-      Progress progress(silent, 0);
-      engine.apply({.uvw = View<const double, 2>(uvw, {shape_[0], 3}),
-                    .data = View<Sample, 3>(data, shape_),
-                    .cuda_stream = stream},
-                   Operation::predict, progress);
-    };
-    // The last contender's answer must not pass for this one's.
-    std::ranges::fill(pageable_, 0);
-    std::memset(pinned_.data(), 0, pinned_.bytes());
-    stream_.copy(on_gpu_.data(), pinned_.data(), pinned_.bytes());
-    stream_.synchronize();
-
-    Times times = {};
-    times.kernels = best_time([&] {
-      predict(uvw_on_gpu_.data<double>(), on_gpu_.data<Sample>(), stream_.handle());
-      stream_.synchronize();
-    });
-    times.pinned = best_time([&] { predict(workload_.uvw.data(), pinned_.data<Sample>(), {}); });
-    times.pageable = best_time([&] { predict(workload_.uvw.data(), pageable_.data(), {}); });
-    times.error = worst_error();
-    fmt::print("{:<9}{:>10}  {:<18}{:>10.3f}{:>10.3f}{:>10.3f}{:>10.2e}{:>9.1e}\n", name_,
-               sources_.sources.size(), label, 1e3 * times.kernels, 1e3 * times.pinned,
-               1e3 * times.pageable, terms() / times.pinned, times.error);
-    std::fflush(stdout);
-    return times;
-  }
-
-  /// The reference has time only for the first rows. These reach into every chunk of the block.
-  template <typename T>
-  std::vector<T> every_nth_row(const std::vector<T>& all) const {
-    constexpr std::size_t step = 97;
-    const std::size_t width = all.size() / shape_[0];
-    std::vector<T> some;
-    for (std::size_t row = (shape_[0] - 1) % step; row < shape_[0]; row += step) {
-      some.insert(some.end(), &all[row * width], &all[row * width] + width);
+/// Makes the problems, at their real size or tiny.
+struct Scale {
+  Contest contest(std::string_view name, std::size_t components,
+                  std::size_t rows = SIZE_MAX) const {
+    Workload workload =
+        make_workload(name, tiny ? std::min<std::size_t>(components, 3) : components);
+    workload.uvw.resize(3 * std::min(workload.rows(), tiny ? 4 : rows));
+    if (tiny) {
+      workload.observation.frequencies.resize(16);
+      for (double& metres : workload.uvw) metres /= 100;
     }
-    return some;
+    return {std::string(name), std::move(workload), seconds()};
   }
 
-  Samples spread_on_the_cpu() const {
-    const Workload some = {workload_.model, workload_.observation, every_nth_row(workload_.uvw)};
-    return time_prediction(some, {.device = "cpu"}, 0, some.rows()).result;
-  }
+  double seconds() const { return tiny ? 0 : 0.2; }
 
-  double worst_error() const {
-    double worst = 0;
-    for (const Sample* result : std::array<const Sample*, 3>{
-             pageable_.data(), pinned_.data<Sample>(), on_gpu_.data<Sample>()}) {
-      Samples got(pageable_.size());
-      stream_.copy(got.data(), result, got.size() * sizeof(Sample));
-      stream_.synchronize();
-      for (const double error : {contract_error(workload_, got, want_),
-                                 contract_error(workload_, every_nth_row(got), spread_)}) {
-        worst = std::isnan(error) ? INFINITY : std::max(worst, error);
-      }
-    }
-    return worst;
-  }
-
-  std::string_view name_;
-  Workload workload_;
-  Sources sources_;
-  std::array<std::size_t, 3> shape_;
-  Samples want_;
-  Samples spread_ = spread_on_the_cpu();
-  Samples pageable_;
-  cuda::Buffer pinned_;
-  cuda::Buffer on_gpu_;
-  cuda::Buffer uvw_on_gpu_;
-  cuda::Stream stream_{gpu};
+  bool tiny = false;
 };
 
 void report_target(std::string_view what, double value, double target) {
@@ -169,18 +51,8 @@ void report_target(std::string_view what, double value, double target) {
              value >= target ? "met" : "MISSED");
 }
 
-void run() {
-  if (const cuda::Inventory inventory = cuda::inventory(); inventory.gpus == 0) {
-    fail(ErrorKind::device, "There is nothing to measure: {}.", inventory.why_unavailable);
-  }
-  if (const std::string why_unavailable = cuda::why_no_cufft(); !why_unavailable.empty()) {
-    fail(ErrorKind::device, "The delay method cannot be measured: {}.", why_unavailable);
-  }
-  fmt::print("{}. Milliseconds for one prediction, and terms/s with pinned memory.\n",
-             cuda::describe(gpu));
-  fmt::print("{:<9}{:>10}  {:<18}{:>10}{:>10}{:>10}{:>10}{:>9}\n", "workload", "components",
-             "method", "kernels", "pinned", "pageable", "terms/s", "error");
-
+void compare_methods(const Scale& scale) {
+  Contest::print_heading();
   struct Results {
     Times four;
     Times one;
@@ -188,11 +60,12 @@ void run() {
     Times chosen;
     double terms;
   };
-  const auto compare = [](std::size_t components) {
-    Contest contest("memo", components);
+  const auto compare = [&](std::size_t components) {
+    Contest contest = scale.contest("memo", components);
     for (const Method method : {Method::factored, Method::delay}) contest.by(method);
-    return Results{contest.by(Method::direct), contest.by(Method::direct, ", 1 stream", 1),
-                   contest.memo(), contest.by(Method::automatic), contest.terms()};
+    return Results{contest.by(Method::direct),
+                   contest.by(Method::direct, ", 1 stream", {.streams = 1}), contest.memo(),
+                   contest.by(Method::automatic), contest.terms()};
   };
   const double transfer_seconds = compare(1).four.pinned;
   for (const std::size_t components : {8, 64, 256, 1024}) compare(components);
@@ -200,15 +73,18 @@ void run() {
   const auto balance = static_cast<std::size_t>(
       std::ceil(most_components * transfer_seconds / largest.four.kernels));
   const Results balanced = compare(balance);
-  Contest tight("memo", 1024);
+  Contest tight = scale.contest("memo", 1024);
   for (const Method method : {Method::direct, Method::factored, Method::delay}) {
-    tight.by(method, {}, 4, 1e-9);
+    tight.by(method, {}, {}, 1e-9);
   }
   for (const std::string_view name : {"wide", "hi"}) {
-    Contest contest(name, most_components);
+    Contest contest = scale.contest(name, most_components);
     for (const Method method : {Method::direct, Method::delay, Method::grid, Method::automatic})
       contest.by(method);
   }
+
+  Contest large = scale.contest("hi", components_of_hi);
+  const double hi_rate = large.terms() / large.by(Method::automatic).pinned;
 
   fmt::print("\nThe targets are for an H100.\n");
   report_target("Speed over the memo's kernel, 8192 components",
@@ -219,13 +95,135 @@ void run() {
                 largest.terms / largest.chosen.pinned, 1e13);
   report_target(fmt::format("Four streams over one, in balance at {} components", balance),
                 balanced.one.pinned / balanced.four.pinned, 1.5);
+  report_target("Terms/s host to host for hi, 68796 components", hi_rate, 1e13);
+}
+
+/// Prints the speed with each value of one choice, over that with the defaults.
+template <typename Value>
+void sweep(Contest& contest, Method method, double usual_seconds, std::string_view name,
+           Value cuda::StreamOptions::*choice, std::initializer_list<int> values, Value unit = 1) {
+  fmt::print("  {:<14}", name);
+  for (const int value : values) {
+    cuda::StreamOptions options;
+    options.*choice = value * unit;
+    const bool usual = options == cuda::StreamOptions();
+    const double seconds = usual ? usual_seconds : contest.pinned_seconds(method, options);
+    fmt::print("{:>5}{} {:.2f}", value, usual ? '*' : ':', usual_seconds / seconds);
+  }
+  fmt::print("\n");
+  std::fflush(stdout);
+}
+
+void sweep_choices(const Scale& scale) {
+  struct Job {
+    std::string_view workload;
+    std::size_t components;
+    Method method;
+    std::size_t rows = SIZE_MAX;
+  };
+  fmt::print(
+      "\nSpeed from host to host, over that of the default (*). See cuda/streams/workspace.hpp.\n");
+  for (const Job& job : {Job{"memo", 64, Method::direct},
+                         {"memo", most_components, Method::direct},
+                         {"memo", most_components, Method::direct, 64},
+                         {"memo", 256, Method::factored},
+                         {"hi", most_components, Method::delay}}) {
+    using cuda::StreamOptions;
+    Contest contest = scale.contest(job.workload, job.components, job.rows);
+    const double usual = contest.pinned_seconds(job.method, {});
+    fmt::print("{}, {} components, {}{}: {:.3g} terms/s\n", job.workload, job.components,
+               job.rows == SIZE_MAX ? "" : fmt::format("{} rows, ", job.rows),
+               to_string(job.method), contest.terms() / usual);
+    const std::size_t mebibyte = scale.tiny ? 64 << 10 : 1 << 20;
+    sweep(contest, job.method, usual, "chunk MiB", &StreamOptions::chunk_bytes, {1, 4, 16, 64},
+          mebibyte);
+    sweep(contest, job.method, usual, "streams", &StreamOptions::streams, {1, 2, 4, 8});
+    sweep(contest, job.method, usual, "waves", &StreamOptions::waves, {1, 2, 4});
+    if (job.method == Method::delay) continue;
+    sweep(contest, job.method, usual, "tile columns", &StreamOptions::tile_columns, {1, 2, 4, 8});
+  }
+}
+
+class ScratchSet {
+ public:
+  ScratchSet() = default;
+  ScratchSet(const ScratchSet&) = delete;
+  ScratchSet& operator=(const ScratchSet&) = delete;
+  ~ScratchSet() {
+    std::error_code ignored;
+    remove_all(path, ignored);
+  }
+
+  const std::filesystem::path path =
+      std::filesystem::temp_directory_path() / fmt::format("bench-gpu-{}.ms", getpid());
+};
+
+/// The memo's sky and band, on a longer track. The command checks its own answer.
+void compare_command(const Scale& scale) {
+  const std::size_t times = scale.tiny ? 1 : 144;
+  io::Simulation simulation = {.centre = Direction{1, 45 * degree},
+                               .frequency = 1.5e9,
+                               .bandwidth = 1e9,
+                               .channels = scale.tiny ? 16U : 512U,
+                               .format = io::SimulationFormat::measurement_set};
+  simulation.hours = static_cast<double>(times) * simulation.interval / 3600;
+  const ScratchSet set;
+  io::simulate(simulation, {.output = set.path, .compute = {"cpu"}});
+
+  Workload workload = make_workload("memo", scale.tiny ? 3 : components_of_hi);
+  workload.observation = {simulation.centre, {}, simulation.correlations};
+  const double width = simulation.bandwidth / static_cast<double>(simulation.channels);
+  for (std::size_t channel = 0; channel < simulation.channels; ++channel)
+    workload.observation.frequencies.push_back(1e9 + width * (static_cast<double>(channel) + 0.5));
+  const io::Schedule schedule =
+      io::track(io::built_in_array(simulation.array).value_or(io::Array{}), workload.observation,
+                times, simulation.interval);
+  workload.uvw.clear();
+  for (std::size_t row = 0; row < schedule.rows(); ++row)
+    std::ranges::copy(schedule.uvw(row), std::back_inserter(workload.uvw));
+  Contest contest("set", workload, scale.seconds());
+
+  // The second run has the GPU started and tried, but must still plan.
+  const std::shared_ptr<void> ready = cuda::keep_gpus_ready();
+  fmt::print("\n");
+  for (const Method method : {Method::direct, Method::automatic}) {
+    const double library = contest.pinned_seconds(method, {});
+    const io::FileOptions options = {.force = true, .compute = {"cuda", method}};
+    const double cold = io::subtract_model(set.path, workload.model, options).seconds_compute;
+    const io::Summary warm = io::subtract_model(set.path, workload.model, options);
+    fmt::print(
+        "By {}, seconds: library {:.3f}; the command's compute {:.3f}, or {:.3f} the first "
+        "time, of {:.3f} in all\n",
+        to_string(method), library, warm.seconds_compute, cold, warm.seconds_total);
+    report_target(
+        fmt::format("The command's compute rate over the library's, by {}", to_string(method)),
+        library / warm.seconds_compute, 0.5);
+  }
+}
+
+void run(std::set<std::string_view> words) {
+  const Scale scale = {words.erase("--tiny") > 0};
+  const std::set<std::string_view> all = {"methods", "sweeps", "command"};
+  if (!std::ranges::includes(all, words))
+    fail(ErrorKind::usage, "Usage: bench-gpu [methods] [sweeps] [command] [--tiny]");
+  if (words.empty()) words = all;
+  if (const cuda::Inventory inventory = cuda::inventory(); inventory.gpus == 0) {
+    fail(ErrorKind::device, "There is nothing to measure: {}.", inventory.why_unavailable);
+  }
+  if (const std::string why_unavailable = cuda::why_no_cufft(); !why_unavailable.empty()) {
+    fail(ErrorKind::device, "The delay method cannot be measured: {}.", why_unavailable);
+  }
+  fmt::print("{}\n", cuda::describe(gpu));
+  if (words.contains("methods")) compare_methods(scale);
+  if (words.contains("sweeps")) sweep_choices(scale);
+  if (words.contains("command")) compare_command(scale);
 }
 
 }  // namespace
 }  // namespace skymodel::bench
 
-int main() try {
-  skymodel::bench::run();
+int main(int argc, char** argv) try {
+  skymodel::bench::run({argv + 1, argv + argc});
   return 0;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
