@@ -71,6 +71,9 @@ class CellThread {
   struct Stage {
     std::array<FixedCosines, batch_size> directions;
     std::array<FloatEllipse, gaussian ? batch_size : 1> ellipses;
+    // Rounded once for the batch. Left to the compiler, that would be redone in the loop.
+    float inverse_gain;
+    float shift;
   };
 
   static dim3 lay_out(const Pass& pass) {
@@ -108,6 +111,10 @@ class CellThread {
       stage_.directions[source] = pass_.fixed_directions[batch.first + source];
       if (gaussian) stage_.ellipses[source] = pass_.float_ellipses[batch.first + source];
     }
+    if (gaussian && threadIdx.x == 0) {
+      stage_.inverse_gain = static_cast<float>(1 / batch.gain);
+      stage_.shift = static_cast<float>(batch.shift);
+    }
     __syncthreads();
     if (!has_row_) return;
 
@@ -142,8 +149,6 @@ class CellThread {
                                 batch_index * batch_size * pass_.groups +
                                 (pass_.run.flat ? 0 : channel_);
     const Phase start = phase_of(batch.shift) - centre_;
-    const float scale = gaussian ? -1 / static_cast<float>(batch.gain) : 0;
-    const auto shift = static_cast<float>(batch.shift);
     std::array<Complex<float>, Planes> sums = {};
 #pragma unroll 4
     for (int source = 0; source < batch.count; ++source) {
@@ -155,7 +160,8 @@ class CellThread {
         const FloatEllipse ellipse = stage_.ellipses[source];
         const float along = dot(wavelengths_, ellipse.major);
         const float across = dot(wavelengths_, ellipse.minor);
-        envelope = power_of_two(std::fma(std::fma(along, along, across * across), scale, -shift));
+        envelope = power_of_two(
+            std::fma(std::fma(along, along, across * across), -stage_.inverse_gain, -stage_.shift));
       }
       const Fluxes fluxes = table[source * pass_.groups];
 #pragma unroll

@@ -2,6 +2,7 @@
 
 #include <cstdio>
 
+#include <cuda_runtime.h>
 #include <unistd.h>
 
 #include "commands/devices/gpu_record.hpp"
@@ -79,13 +80,24 @@ TEST_F(Emulated, TrialsAndFftPlansAreMadeOnceForEachGpu) {
   }
 }
 
-/// Those of the engine that are in this program, by the tag that the emulation gives their names.
-std::size_t count_kernels() {
-  const std::string command = fmt::format(
-      "nm -C /proc/{}/exe | grep -c ' [tTW] \\(void \\)\\?skymodel::cuda::.*abi:kernel'", getpid());
-  const std::unique_ptr<FILE, int (*)(FILE*)> pipe(popen(command.c_str(), "r"), pclose);
-  std::array<char, 16> line = {};
-  return std::fgets(line.data(), line.size(), pipe.get()) == nullptr ? 0 : std::stoul(line.data());
+/// The engine's kernels in this program, by the tag that the emulation gives their names. Addresses
+/// count from one symbol that is known here.
+std::map<std::uintptr_t, std::string> list_kernels() {
+  const std::unique_ptr<FILE, int (*)(FILE*)> symbols(
+      popen(fmt::format("nm /proc/{}/exe", getpid()).c_str(), "r"), pclose);
+  std::map<std::uintptr_t, std::string> listed;
+  std::uintptr_t offset = 0;
+  for (std::string line(1 << 16, 0); std::fgets(line.data(), 1 << 16, symbols.get()) != nullptr;) {
+    const std::string_view text = line.c_str();
+    const std::uintptr_t address = std::strtoull(line.c_str(), nullptr, 16);
+    if (text.ends_with(" _Z16cudaGetLastErrorv\n"))
+      offset = reinterpret_cast<std::uintptr_t>(&cudaGetLastError) - address;
+    if (text.find(" _ZN8skymodel4cuda") != text.npos && text.find("B6kernel") != text.npos)
+      listed.emplace(address, text);
+  }
+  std::map<std::uintptr_t, std::string> kernels;
+  for (const auto& [address, name] : listed) kernels.emplace(address + offset, name);
+  return kernels;
 }
 
 constexpr commands::BenchmarkSize tiny_benchmark = {8, 32, 40};
@@ -96,7 +108,10 @@ TEST_F(Emulated, TheCheckOfAGpuLaunchesEveryKernel) {
   EXPECT_THAT(found.failures, IsEmpty());
   EXPECT_EQ(found.trials_passed, all_trials().size());
   EXPECT_EQ(found.timings.size(), 3);
-  EXPECT_EQ(record.kernels.size(), count_kernels());
+  auto not_launched = list_kernels();
+  for (void* kernel : record.kernels)
+    EXPECT_EQ(not_launched.erase(reinterpret_cast<std::uintptr_t>(kernel)), 1);
+  EXPECT_THAT(not_launched, IsEmpty());
   EXPECT_EQ(machine.contexts, 0b10);
 }
 
