@@ -16,13 +16,6 @@ constexpr double accuracy_for(bool in_float) {
   return in_float ? 1e-5 : 1e-10;
 }
 
-/// The tightest grid in float has a stencil of over 8 cells, which has a kernel of its own.
-constexpr Trial wide_stencil_trial = {Method::grid, 6.01e-6};
-
-bool has_wide_stencil_in_float(const GridPlan& grid) {
-  return grid.in_float && grid.design.axes[0].width > 8;
-}
-
 /// The last is beyond any grid.
 constexpr std::array<Baseline, 4> trial_rows = {
     {{17, -40, 3, 30}, {0, 0, 0, 30}, {-130, 90, -55, 30}, {3141, 2718, 1414, 30}}};
@@ -161,7 +154,6 @@ std::set<Trial> trials_for(const Sources& sources, const Plan& plan, double accu
   visit_parts(plan, [&](const Part& part) {
     if (part.method != Method::direct)
       add(part.method, part.grid ? part.grid->in_float : part.in_float);
-    if (part.grid && has_wide_stencil_in_float(*part.grid)) trials.insert(wide_stencil_trial);
   });
   return trials;
 }
@@ -182,7 +174,7 @@ double Trial::error_on(int gpu) const {
 
 std::set<Trial> all_trials() {
   using enum Method;
-  std::set<Trial> trials = {adjoint_trial, wide_stencil_trial};
+  std::set<Trial> trials = {adjoint_trial};
   for (const double accuracy : {accuracy_for(true), accuracy_for(false)}) {
     for (const int planes : {1, 2, max_planes}) {
       trials.insert({grid, accuracy, Trial::Sky::image, Taper::none, planes});
@@ -218,10 +210,8 @@ std::unique_ptr<Engine> checked_engine(const Sources& sources, const Plan& plan,
 std::unique_ptr<Engine> checked_engine(const ImageSky& sky, const GridPlan& plan,
                                        const std::vector<int>& gpus) {
   std::unique_ptr<Engine> engine = cuda::make_engine(sky, plan, gpus);
-  for (const int gpu : gpus) {
+  for (const int gpu : gpus)
     require_passed({Method::grid, accuracy_for(plan.in_float), Trial::Sky::image}, gpu);
-    if (has_wide_stencil_in_float(plan)) require_passed(wide_stencil_trial, gpu);
-  }
   return engine;
 }
 

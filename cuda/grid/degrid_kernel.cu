@@ -1,6 +1,8 @@
 // Reading and writing a grid, a thread to a sample. Neighbouring threads take neighbouring
 // channels, whose cubes of cells mostly overlap, so the caches serve most of the loads.
 
+#include <stdexcept>
+
 #include "cuda/grid/taps.cuh"
 #include "cuda/runtime/launch.cuh"
 #include "cuda/terms/layers.cuh"
@@ -176,9 +178,12 @@ __global__ void __launch_bounds__(grid_threads, 2) add_to_cells(const GriddingJo
 
 void enqueue_degridding(const Chunk& chunk, const UvwGridView& grid, const SpectraView& spectra,
                         const Stream& stream) {
-  auto* const kernel = !grid.in_float          ? degrid_samples<double, most_grid_taps>
-                       : grid.u.taps.width > 8 ? degrid_samples<float, most_grid_taps>
-                                               : degrid_samples<float, 8>;
+  // No accuracy that float keeps needs more.
+  constexpr int taps_in_float = 8;
+  if (grid.in_float && grid.u.taps.width > taps_in_float)
+    throw std::logic_error("a grid in float has too wide a kernel for a GPU");
+  auto* const kernel =
+      grid.in_float ? degrid_samples<float, taps_in_float> : degrid_samples<double, most_grid_taps>;
   const dim3 blocks(blocks_for(chunk.rows * chunk.channels, grid_threads), chunk.planes);
   launch("the launch of degrid_samples", kernel, {blocks, grid_threads},
          DegridJob{chunk, grid, spectra}, stream);
