@@ -89,7 +89,7 @@ class PlanSum : public ChunkSum {
 
  private:
   Step<ChunkWork> step(const Sources& sources, double accuracy, Method method, const Part& part) {
-    if (method == Method::grid) return within_reach(plan_points(sources, part, gpu_));
+    if (method == Method::grid) return within_reach(plan_sources(sources, part, gpu_));
     if (method == Method::direct) return direct(sources, accuracy, part);
     if (method == Method::delay) return delay(sources, part);
     return within_limits(part, std::make_shared<Factored>(sources, part, gpu_));

@@ -47,6 +47,7 @@ SkyModel trial_components(const Trial& trial) {
     if (trial.taper == Taper::none) continue;
     const bool round = trial.taper == Taper::general && trial.method == Method::direct;
     it.shape = {round && index % 8 == 0 ? ShapeKind::disk : ShapeKind::gaussian, 4e-5, 2e-5, 1};
+    if (trial.sky == Trial::Sky::ellipses) it.shape.position_angle = index % 60 / 20.0;
   }
   return model;
 }
@@ -152,8 +153,12 @@ std::set<Trial> trials_for(const Sources& sources, const Plan& plan, double accu
   for (const bool even : {true, false})
     add(Method::direct, cuda::direct_in_float(sources, accuracy), even);
   visit_parts(plan, [&](const Part& part) {
+    if (part.grid && part.grid->design.gaussian_kernel) {
+      trials.insert(
+          {Method::grid, accuracy_for(part.in_float), Trial::Sky::ellipses, Taper::gaussian});
+    }
     if (part.method != Method::direct)
-      add(part.method, part.grid ? part.grid->in_float : part.in_float);
+      add(part.method, part.in_float, !(part.delay && part.delay->comb));
   });
   return trials;
 }
@@ -164,7 +169,9 @@ std::string Trial::name() const {
   if (sky == Sky::adjoint) return "the adjoint of grid";
   constexpr std::array shapes = {"points", "Gaussians", "smearing"};
   return fmt::format("{}, {}, {} plane{}, {}even channels, accuracy {:g}", to_string(method),
-                     sky == Sky::image ? "pixels" : shapes.at(static_cast<std::size_t>(taper)),
+                     sky == Sky::image      ? "pixels"
+                     : sky == Sky::ellipses ? "many ellipses"
+                                            : shapes.at(static_cast<std::size_t>(taper)),
                      planes, planes == 1 ? "" : "s", even ? "" : "un", accuracy);
 }
 
@@ -176,6 +183,8 @@ std::set<Trial> all_trials() {
   using enum Method;
   std::set<Trial> trials = {adjoint_trial};
   for (const double accuracy : {accuracy_for(true), accuracy_for(false)}) {
+    trials.insert({grid, accuracy, Trial::Sky::ellipses, Taper::gaussian});
+    trials.insert({delay, accuracy, Trial::Sky::components, Taper::none, 1, false});
     for (const int planes : {1, 2, max_planes}) {
       trials.insert({grid, accuracy, Trial::Sky::image, Taper::none, planes});
       for (const Taper taper : {Taper::none, Taper::gaussian, Taper::general}) {

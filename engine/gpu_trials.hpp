@@ -15,7 +15,8 @@ namespace skymodel {
 
 /// A small problem that reaches certain kernels.
 struct Trial {
-  enum class Sky { components, image, adjoint };
+  /// With `ellipses`, every Gaussian has one of its own.
+  enum class Sky { components, ellipses, image, adjoint };
   auto operator<=>(const Trial&) const = default;
 
   /// "direct, Gaussians, 2 planes, uneven channels, accuracy 1e-05"

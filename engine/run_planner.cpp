@@ -225,8 +225,7 @@ class RunPlanner {
     if (wanted_ != Method::factored && costs_.figures.has_fft) {
       offer(delay_part(group, false));
       const bool needs_comb = run_.unevenness > 0 && !(best && best->share == 1);
-      if (needs_comb && costs_.figures.has_combs && !request_.rows.empty())
-        offer(delay_part(group, true));
+      if (needs_comb && !request_.rows.empty()) offer(delay_part(group, true));
     }
     if (!best) return direct;
     group.limits = best->expansion.limits;
@@ -252,7 +251,8 @@ class RunPlanner {
   std::optional<Part> delay_part(const Expansion& group, bool with_comb) const {
     const auto design = [&](bool in_float) {
       if (with_comb)
-        return DelayDesign::with_comb(sources_, group, budget_, in_float, request_.rows);
+        return DelayDesign::with_comb(sources_, group, budget_, in_float, request_.rows,
+                                      costs_.most_comb_cells(run_.count));
       auto [known, is_new] = even_designs_.try_emplace(in_float);
       if (is_new) known->second = DelayDesign::make(run_, budget_, in_float);
       return known->second;
@@ -281,8 +281,7 @@ class RunPlanner {
 
   /// Smearing would average their envelopes too, which the equation takes at a sample's middle.
   bool can_spread_gaussians() const {
-    return costs_.figures.spreads_gaussians && !sources_.earth.turning() &&
-           sources_.channels[run_.first].width == 0;
+    return !sources_.earth.turning() && sources_.channels[run_.first].width == 0;
   }
 
   /// Empty if no grid is worth making.

@@ -34,10 +34,45 @@ double Comb::longest_path(std::size_t cells) const {
   return (static_cast<double>(cells) / (2 * comb_oversampling) - margin) * cell_metres;
 }
 
+std::vector<double> Comb::corrections(std::size_t cells) const {
+  std::vector<double> all(cells / 4 + 1);
+  for (std::size_t cell = 0; cell < all.size(); ++cell) {
+    all[cell] = kernel.correction(static_cast<double>(cell) / static_cast<double>(cells));
+  }
+  return all;
+}
+
+Comb::Taps Comb::taps_for(double per_metre, std::size_t cells) const {
+  const double place =
+      static_cast<double>(cells) * (per_metre - carrier) * cell_metres - 0.5 * (kernel.width() - 1);
+  Taps taps = {static_cast<std::int32_t>(std::lround(place)), {}};
+  for (int tap = 0; tap < kernel.width(); ++tap)
+    taps.weights[tap] = kernel.weight(tap, place - taps.first);
+  return taps;
+}
+
+std::vector<double> DelayDesign::corrections(const Sources& sources, const ChannelRun& run) const {
+  std::vector<double> all(run.count);
+  for (std::size_t channel = 0; channel < run.count; ++channel) {
+    const double offset = static_cast<double>(channel) - static_cast<double>(carrier(run));
+    all[channel] = kernel.correction(
+        comb ? (sources.channels[run.first + channel].per_metre - comb->carrier) * comb->cell_metres
+             : offset / static_cast<double>(cells));
+  }
+  return all;
+}
+
+double DelayDesign::gain(const ChannelRun& run) const {
+  // A comb's own correction is largest for the outermost sources, but its taps average two cells or
+  // more.
+  if (comb) return kernel.correction(0.25) * comb->kernel.correction(0.25) / 2;
+  return kernel.correction(static_cast<double>(carrier(run)) / static_cast<double>(cells));
+}
+
 std::optional<DelayDesign> DelayDesign::with_comb(const Sources& sources, const Expansion& group,
                                                   const ErrorBudget& budget, bool in_float,
-                                                  std::span<const Baseline> rows) {
-  constexpr std::size_t most_cells = 1 << 15;
+                                                  std::span<const Baseline> rows,
+                                                  std::size_t most_cells) {
   const double lowest = sources.channels[group.run.lowest].per_metre;
   const double highest = sources.channels[group.run.highest].per_metre;
   for (const double oversampling : {2.0, 2.5, 3.0}) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <span>
 
@@ -52,6 +53,17 @@ struct Comb {
   /// Of the widest spread of paths that so many cells serve.
   double longest_path(std::size_t cells) const;
 
+  /// What the delays are multiplied by before an FFT of so many cells, from the middle one
+  /// outwards.
+  std::vector<double> corrections(std::size_t cells) const;
+
+  /// The points of the comb that make a channel. The first is counted from the carrier's.
+  struct Taps {
+    std::int32_t first;
+    std::array<double, 16> weights;
+  };
+  Taps taps_for(double per_metre, std::size_t cells) const;
+
   DirectionBox box;
   double carrier;      ///< The middle of the band, in wavelengths a metre.
   double cell_metres;  ///< Of path.
@@ -69,16 +81,25 @@ struct DelayDesign {
   /// With a comb that serves these rows, as far as it can. That spends another quarter.
   static std::optional<DelayDesign> with_comb(const Sources& sources, const Expansion& group,
                                               const ErrorBudget& budget, bool in_float,
-                                              std::span<const Baseline> rows);
+                                              std::span<const Baseline> rows,
+                                              std::size_t most_cells);
 
   /// Without a comb, the channel whose phase is exact, and from which the others are counted.
   static std::size_t carrier(const ChannelRun& run) { return run.count / 2; }
 
-  /// What the FFT's output is multiplied by, at one of the run's channels.
-  double correction(const ChannelRun& run, std::size_t channel) const {
-    const double offset = static_cast<double>(channel) - static_cast<double>(carrier(run));
-    return kernel.correction(offset / static_cast<double>(cells));
+  /// The frequency whose phase is exact, and the step between the FFT's outputs, in wavelengths a
+  /// metre.
+  double carrier_per_metre(const ChannelRun& run) const {
+    return comb ? comb->carrier : run.per_metre(static_cast<double>(carrier(run)));
   }
+  double step(const ChannelRun& run) const {
+    return comb ? 1 / (comb->cell_metres * static_cast<double>(cells)) : run.step;
+  }
+
+  /// What the FFT's output is multiplied by, at each of the run's channels.
+  std::vector<double> corrections(const Sources& sources, const ChannelRun& run) const;
+  /// About how much the corrections magnify rounding, at the ends of the run.
+  double gain(const ChannelRun& run) const;
 
   std::size_t cells;
   SpreadingKernel kernel;  ///< Of odd width, with 8 terms, or 12 in double.

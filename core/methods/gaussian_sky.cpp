@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <numbers>
+#include <numeric>
+
+#include "core/base/arithmetic.hpp"
 
 namespace skymodel {
 namespace {
@@ -77,6 +80,7 @@ std::pair<WidenedGaussian, double> widened(const Source& source, const GridDesig
     ++step;
   return {{.x = centre[0] * along_x + static_cast<double>(design.sky_half[0]),
            .y = centre[1] * along_y + static_cast<double>(design.sky_half[1]),
+           .half_width = reach * std::sqrt(xx),
            .half_height = reach * std::sqrt(yy),
            .slant = xy / yy,
            .across_ridge = to_base_2 * yy / determinant,
@@ -138,6 +142,33 @@ GaussianSky::GaussianSky(const Sources& model, const Part& part, int threads) {
     for (std::size_t layer = 0; layer < amplitudes.size(); ++layer)
       amplitudes[layer][member] = peak * fluxes.at(layer, member);
   }
+}
+
+GaussianSky::Tiles GaussianSky::tiles(std::size_t width, std::size_t height) const {
+  const auto visit_tiles = [&](std::size_t across, const auto& visit) {
+    const auto tiles_near = [&](int axis, double centre, double half, std::size_t size) {
+      const auto last = static_cast<double>(corrections[axis].size() - 1);
+      return std::pair(static_cast<std::size_t>(std::clamp(centre - half + 1, 0.0, last)) / size,
+                       static_cast<std::size_t>(std::clamp(centre + half, 0.0, last)) / size);
+    };
+    for (std::uint32_t index = 0; index < sources.size(); ++index) {
+      const auto [left, right] = tiles_near(0, sources[index].x, sources[index].half_width, width);
+      const auto [top, bottom] =
+          tiles_near(1, sources[index].y, sources[index].half_height, height);
+      for (std::size_t y = top; y <= bottom; ++y) {
+        for (std::size_t x = left; x <= right; ++x) visit(y * across + x, index);
+      }
+    }
+  };
+  Tiles all = {divide_up(corrections[0].size(), width), {}, {}};
+  all.starts.resize(all.across * divide_up(corrections[1].size(), height) + 1);
+  visit_tiles(all.across, [&](std::size_t tile, std::uint32_t) { all.starts[tile + 1] += 1; });
+  std::partial_sum(all.starts.begin(), all.starts.end(), all.starts.begin());
+  all.members.resize(all.starts.back());
+  std::vector<std::uint32_t> next = all.starts;
+  visit_tiles(all.across,
+              [&](std::size_t tile, std::uint32_t index) { all.members[next[tile]++] = index; });
+  return all;
 }
 
 }  // namespace skymodel

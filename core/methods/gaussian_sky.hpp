@@ -18,6 +18,7 @@ double summed_variance(const Sources& sources, const SourceIndices& members);
 struct WidenedGaussian {
   double x;
   double y;
+  double half_width;
   double half_height;
   double slant;
   double across_ridge;
@@ -33,6 +34,14 @@ struct WidenedGaussian {
 /// The layers of a part whose grid has a gaussian_kernel, ready to be sampled at the sky's cells.
 struct GaussianSky {
   GaussianSky(const Sources& model, const Part& part, int threads = 1);
+
+  /// For each tile of so many cells, row by row, the sources that may reach it.
+  struct Tiles {
+    std::size_t across;
+    std::vector<std::uint32_t> starts;  ///< In `members`, and then its end.
+    std::vector<std::uint32_t> members;
+  };
+  Tiles tiles(std::size_t width, std::size_t height) const;
 
   Layering layering;
   std::vector<WidenedGaussian> sources;

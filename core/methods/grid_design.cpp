@@ -103,12 +103,12 @@ std::size_t padded_row(std::size_t cells) {
   return (divide_up(cells + 8, 8) | 1) * 8;
 }
 
-double GridDesign::kernel_fading(const Baseline& row) const {
-  if (!gaussian_kernel) return 0;
-  const Triple at = reach.box.sheared(row);
-  const double x = at[0] / cells_per_cosine(0);
-  const double y = at[1] / cells_per_cosine(1);
-  return 2 * pi * pi / std::numbers::ln2 * gaussian_kernel->variance * (x * x + y * y);
+Ellipse GridDesign::kernel_ellipse() const {
+  const double cells = pi * std::sqrt(2 * gaussian_kernel.value().variance / std::numbers::ln2);
+  Ellipse ellipse = {reach.box.axes[0], reach.box.axes[1]};
+  for (double& each : ellipse.major) each *= cells / cells_per_cosine(0);
+  for (double& each : ellipse.minor) each *= cells / cells_per_cosine(1);
+  return ellipse;
 }
 
 double GridDesign::sky_place(int axis, double offset) const {

@@ -71,8 +71,8 @@ struct GridDesign {
     return axes[axis].spacing * static_cast<double>(fft_sizes[axis]);
   }
 
-  /// At k wavelengths a metre, a `gaussian_kernel` multiplies a row by 2^-(this k^2).
-  double kernel_fading(const Baseline& row) const;
+  /// That of the `gaussian_kernel`, by whose visibilities the grid's must be divided.
+  Ellipse kernel_ellipse() const;
 
   /// Where a source's first tap of `sky_kernel` is, in cells from the sky's first.
   double sky_place(int axis, double offset) const;

@@ -19,28 +19,25 @@ CombTransform<Real>::CombTransform(Comb comb, std::size_t cells, std::span<const
   std::ranges::transform(channels, offsets_.begin(),
                          [&](const Channel& it) { return it.per_metre - comb_.carrier; });
   for (std::size_t size = Comb::fewest_cells; size <= cells; size *= 2)
-    lengths_.push_back(tables_for(size));
+    lengths_.push_back(tables_for(size, channels));
 }
 
 template <typename Real>
-auto CombTransform<Real>::tables_for(std::size_t cells) const -> Length {
-  const SpreadingKernel& kernel = comb_.kernel;
-  const auto size = static_cast<double>(cells);
+auto CombTransform<Real>::tables_for(std::size_t cells, std::span<const Channel> channels) const
+    -> Length {
   Length own = {Fft<Real>(cells), {}, {}, AlignedArray<Real>(2 * channels_ * taps_)};
-  for (std::size_t cell = 0; cell <= cells / 4; ++cell) {
-    // The signs put the carrier in the middle of the comb, so that no channel's taps wrap around.
-    const double correction = kernel.correction(static_cast<double>(cell) / size);
-    own.corrections.push_back(static_cast<Real>(cell % 2 == 0 ? correction : -correction));
+  // The signs put the carrier in the middle of the comb, so that no channel's taps wrap around.
+  for (const double correction : comb_.corrections(cells)) {
+    own.corrections.push_back(
+        static_cast<Real>(own.corrections.size() % 2 == 0 ? correction : -correction));
   }
-  for (std::size_t channel = 0; channel < channels_; ++channel) {
-    const double place =
-        size * (offsets_[channel] * comb_.cell_metres + 0.5) - 0.5 * (kernel.width() - 1);
-    const double first = std::round(place);
-    own.first_taps.push_back(static_cast<std::uint32_t>(first));
-    for (int tap = 0; tap < kernel.width(); ++tap) {
-      std::fill_n(&own.weights[2 * (channel * taps_ + tap)], 2,
-                  static_cast<Real>(kernel.weight(tap, place - first)));
-    }
+  Real* weight = own.weights.data();
+  for (const Channel& channel : channels) {
+    const Comb::Taps taps = comb_.taps_for(channel.per_metre, cells);
+    own.first_taps.push_back(
+        static_cast<std::uint32_t>(taps.first + static_cast<std::int32_t>(cells / 2)));
+    for (int tap = 0; tap < taps_; ++tap)
+      weight = std::fill_n(weight, 2, static_cast<Real>(taps.weights[tap]));
   }
   return own;
 }

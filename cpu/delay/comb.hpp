@@ -31,7 +31,7 @@ class CombTransform {
     AlignedArray<Real> weights;
   };
 
-  Length tables_for(std::size_t cells) const;
+  Length tables_for(std::size_t cells, std::span<const Channel> channels) const;
   double middle_cell(const Baseline& row) const {
     return std::round(comb_.box.centre_path(row) / comb_.cell_metres);
   }

@@ -101,29 +101,22 @@ class Delay : public LayeredSum<Real> {
     for (int index = 0; index < 2 * kernel.width() * kernel.terms(); ++index) {
       taps_[index] = static_cast<Real>(kernel.coefficients()[index / 2]);
     }
-    axis_ = {design.cells,   run.per_metre(static_cast<double>(carrier_)),
-             run.step,       kernel.width(),
-             kernel.terms(), taps_.data(),
+    axis_ = {design.cells,     design.carrier_per_metre(run),
+             design.step(run), kernel.width(),
+             kernel.terms(),   taps_.data(),
              &dither_};
-
-    const auto channels = std::span(sources.channels).subspan(run.first, run.count);
-    const std::optional<Comb>& comb = design.comb;
-    if (comb) {
-      comb_.emplace(*comb, design.cells, channels, this->kernels_);
-      axis_.carrier = comb->carrier;
-      axis_.step = 1 / (comb->cell_metres * static_cast<double>(design.cells));
+    if (design.comb) {
+      comb_.emplace(*design.comb, design.cells,
+                    std::span(sources.channels).subspan(run.first, run.count), this->kernels_);
     } else {
       fft_.emplace(design.cells);
     }
 
+    const std::vector<double> corrections = design.corrections(sources, run);
     for (std::size_t channel = 0; channel < run.count; ++channel) {
-      const double correction =
-          comb
-              ? kernel.correction((channels[channel].per_metre - comb->carrier) * comb->cell_metres)
-              : design.correction(run, channel);
       for (std::size_t at = 2 * channel; at < this->weights_.size(); at += 2 * run.count) {
         this->weights_[at] = this->weights_[at + 1] =
-            static_cast<Real>(this->weights_[at] * correction);
+            static_cast<Real>(this->weights_[at] * corrections[channel]);
       }
     }
     // Rows take turns at a cluster while it is in the cache, as many as leave it room there.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/base/arithmetic.hpp"
 #include "cpu/grid/sky_rows.hpp"
 
 namespace skymodel::cpu {
@@ -14,28 +13,18 @@ SkyRows gaussian_rows(const GaussianSky& sky, const GridDesign& design, const Is
   std::array corrections = sky.corrections;
   for (std::vector<double>& each : corrections) each.resize(each.size() + pack_size);
 
-  std::vector<std::vector<std::uint32_t>> strips(divide_up(all_rows, strip_height));
-  for (std::uint32_t index = 0; index < sky.sources.size(); ++index) {
-    const WidenedGaussian& source = sky.sources[index];
-    const auto strip_of = [&](double y) {
-      return std::min(static_cast<std::size_t>(std::max(y, 0.0)), all_rows - 1) / strip_height;
-    };
-    for (std::size_t strip = strip_of(source.y - source.half_height + 1);
-         strip <= strip_of(source.y + source.half_height); ++strip) {
-      strips[strip].push_back(index);
-    }
-  }
-
-  const auto give = [=, strips = std::move(strips), &sky](int layer, double w, IndexRange rows,
-                                                          double* scratch,
-                                                          const SkyRows::Take& take) {
+  const auto give = [=, strips = sky.tiles(columns, strip_height), &sky](
+                        int layer, double w, IndexRange rows, double* scratch,
+                        const SkyRows::Take& take) {
     const auto index_of = [](std::size_t it) { return static_cast<std::ptrdiff_t>(it); };
     // Whole strips, so that no cell's value depends on the range.
     for (std::size_t first = rows.first / strip_height * strip_height; first < rows.end();
          first += strip_height) {
       const std::size_t count = std::min(strip_height, all_rows - first);
       std::fill_n(scratch, count * row_size, 0);
-      const std::vector<std::uint32_t>& own = strips[first / strip_height];
+      const std::size_t strip = first / strip_height;
+      const std::span own(strips.members.begin() + strips.starts[strip],
+                          strips.members.begin() + strips.starts[strip + 1]);
       for (std::size_t place = 0; place < own.size(); ++place) {
         const std::uint32_t ahead = own[std::min(place + 4, own.size() - 1)];
         __builtin_prefetch(&sky.sources[ahead].x);

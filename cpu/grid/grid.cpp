@@ -75,9 +75,9 @@ class Degridder : public LayeredSum<Real> {
     });
     for (int layer = 0; layer < this->layers_; ++layer)
       fill_in(layer, &own.at_nodes[layer * layer_size], own, planes);
-    const double fading = std::pow(SkyBox::along(envelope_.major, row), 2) +
-                          std::pow(SkyBox::along(envelope_.minor, row), 2) -
-                          grid_->design.kernel_fading(row);
+    double fading = std::pow(SkyBox::along(envelope_.major, row), 2) +
+                    std::pow(SkyBox::along(envelope_.minor, row), 2);
+    if (grid_->design.gaussian_kernel) fading = -fading;
     for (int layer = 0; layer < this->layers_;
          layer += this->rank_, planes += 2 * this->padded_channels_) {
       this->kernels_.turn(planes, per_metre_.data(), this->channels_, reach_.box.centre_path(row),
@@ -163,7 +163,8 @@ std::unique_ptr<RowSum> make_grid(const Sources& sources, const Part& part, cons
   };
   if (plan.design.gaussian_kernel) {
     const GaussianSky sky(sources, part, cores.threads);
-    return transformed(gaussian_rows(sky, plan.design, cores.isa), sky.layering, {});
+    return transformed(gaussian_rows(sky, plan.design, cores.isa), sky.layering,
+                       plan.design.kernel_ellipse());
   }
   const PointSky sky(sources, part, false, pack_size, cores.threads);
   return transformed(point_rows(sky, plan.design, cores.isa), sky.layering, sky.envelope);

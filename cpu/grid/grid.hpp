@@ -24,7 +24,8 @@ class Grid {
                                            Progress& progress) = 0;
 
   /// A sum for some channels of one width, which sees whatever pairs are transformed at the
-  /// time. The visibilities are multiplied by those of a Gaussian, the `envelope`.
+  /// time. The visibilities are multiplied by those of a Gaussian, the `envelope`, or are
+  /// divided by them if the design has a gaussian_kernel.
   virtual std::unique_ptr<RowSum> degridder(const PreparedObservation& observation,
                                             const Layering& layering,
                                             const Ellipse& envelope) const = 0;

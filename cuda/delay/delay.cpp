@@ -15,14 +15,34 @@ DelayView axis_of(const Sources& sources, const Expansion& expansion, const Dela
   axis.first_channel = run.first;
   axis.carrier_channel = static_cast<int>(carrier);
   axis.cells = static_cast<int>(design.cells);
-  axis.carrier = run.per_metre(static_cast<double>(carrier));
-  axis.step = run.step;
+  axis.carrier = design.carrier_per_metre(run);
+  axis.step = design.step(run);
   const auto box = DirectionBox::around(
       expansion.members, [&](std::uint32_t member) { return sources.sources[member].direction; });
   axis.centre = box.centre;
   axis.half_size = box.half_size;
   axis.wing = design.kernel.width() / 2;
   return axis;
+}
+
+void describe_comb(const Comb& comb, std::size_t cells, std::span<const Channel> channels,
+                   bool in_float, CombView& view, Tables& tables) {
+  view = {comb.cell_metres, comb.kernel.width()};
+  std::vector<double> offsets;
+  std::vector<std::int32_t> first_taps;
+  std::vector<double> weights(view.taps * channels.size());
+  for (std::size_t channel = 0; channel < channels.size(); ++channel) {
+    const Comb::Taps taps = comb.taps_for(channels[channel].per_metre, cells);
+    offsets.push_back(channels[channel].per_metre - comb.carrier);
+    first_taps.push_back(taps.first);
+    for (int tap = 0; tap < view.taps; ++tap)
+      weights[tap * channels.size() + channel] = taps.weights[tap];
+  }
+  tables.add(view.corrections, comb.corrections(cells));
+  tables.add(view.offsets, offsets);
+  tables.add(view.first_taps, first_taps);
+  in_float ? tables.add(view.weights, std::vector<float>(weights.begin(), weights.end()))
+           : tables.add(view.weights, weights);
 }
 
 /// Puts a batch's fluxes into the finest unit in which no cell can overflow, and returns that unit.
@@ -55,13 +75,13 @@ class Delay : public ChunkSum {
         quanta.push_back(quantise(batch, kernel_.coefficient(axis_.wing, 0), part.in_float));
       }
     }
-    std::vector<double> corrections(expansion.run.count);
-    for (std::size_t channel = 0; channel < corrections.size(); ++channel) {
-      corrections[channel] = design.correction(expansion.run, channel);
-    }
+    if (design.comb)
+      describe_comb(*design.comb, design.cells,
+                    std::span(sources.channels).subspan(expansion.run.first, expansion.run.count),
+                    part.in_float, axis_.comb, tables_);
     tables_.add(axis_.totals, fluxes.totals);
     tables_.add(axis_.quanta, quanta);
-    tables_.add(axis_.corrections, corrections);
+    tables_.add(axis_.corrections, design.corrections(sources, expansion.run));
     describe_layers(sources, part, fluxes, layers_, tables_);
     tables_.upload(gpu);
   }

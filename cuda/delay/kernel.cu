@@ -81,6 +81,11 @@ class Counters {
 
 constexpr int batches_per_launch = sources_per_launch / sources_per_delay_batch;
 
+/// With a comb, the cell that the centre's delay is in, before it wraps. It becomes cell 0.
+__device__ inline double middle_cell(const DelayView& axis, const Baseline& row) {
+  return std::rint(path_of(row, axis.centre) / axis.comb.cell_metres);
+}
+
 template <typename Real>
 class RowSpreader {
   using Integer = Counters<Real>::Integer;
@@ -97,7 +102,11 @@ class RowSpreader {
     const double metres = longest_path(plan.half_size) + 0x1p-48 * longest_path(plan.centre);
     const auto half = static_cast<int>(
         std::min(metres * std::abs(plan.step) + 2.0 / plan.cells, 0.5) * plan.cells);
-    origin_ = wrapped(place_of(path_of(row, plan.centre)).cell - half);
+    int middle = place_of(path_of(row, plan.centre)).cell;
+    // A comb's cells are a power of two.
+    if (plan.comb.taps > 0)
+      middle = static_cast<int>(static_cast<long long>(middle_cell(plan, row)) & (plan.cells - 1));
+    origin_ = wrapped(middle - half);
     reached_ = std::min(2 * half + 1, plan.cells);
     stretch_ = std::min(reached_, plan.slots - 2 * plan.wing);
     while (copies_ < plan.most_copies && 2 * copies_ * held() <= plan.slots) copies_ *= 2;
@@ -219,8 +228,13 @@ class RowSpreader {
     }
     if (real == 0 && imag == 0) return;
     using Signed = std::make_signed_t<Integer>;
-    Complex<Real>& cell =
-        grid_[(origin_ + start + held_cell - plan_.wing + plan_.cells) % plan_.cells];
+    int place = origin_ + start + held_cell - plan_.wing;
+    if (plan_.comb.taps > 0) {
+      place -= origin_ + reached_ / 2;
+      quantum *=
+          static_cast<Real>(plan_.comb.corrections[std::min(std::abs(place), plan_.cells / 4)]);
+    }
+    Complex<Real>& cell = grid_[(place + plan_.cells) % plan_.cells];
     cell = {std::fma(static_cast<Real>(static_cast<Signed>(real)), quantum, cell.real),
             std::fma(static_cast<Real>(static_cast<Signed>(imag)), quantum, cell.imag)};
   }
@@ -277,6 +291,23 @@ void enqueue_spreading_in(const DelayJob& job, const DelayView& axis, const Spre
 
 struct Weighing : DelayJob, DelayView {};
 
+/// One of the run's channels, from one transformed grid.
+template <typename Real>
+__device__ Complex<double> channel_of(const Weighing& job, int grid, int channel) {
+  const Complex<Real>* const cells =
+      reinterpret_cast<const Complex<Real>*>(job.chunk.work) + grid * job.cells;
+  Complex<Real> value = {};
+  if (job.comb.taps == 0)
+    value = cells[channel - job.carrier_channel + (channel < job.carrier_channel ? job.cells : 0)];
+  for (int tap = 0; tap < job.comb.taps; ++tap) {
+    const Real weight =
+        static_cast<const Real*>(job.comb.weights)[tap * job.layers.run_channels + channel];
+    const Complex<Real> point = cells[(job.comb.first_taps[channel] + tap) & (job.cells - 1)];
+    value = {std::fma(weight, point.real, value.real), std::fma(weight, point.imag, value.imag)};
+  }
+  return {value.real, value.imag};
+}
+
 /// A thread takes one channel of one plane of one row, and those of its grids that are in the job.
 __global__ void __launch_bounds__(delay_threads) weigh_grids(const Weighing job) {
   const Chunk& chunk = job.chunk;
@@ -292,23 +323,23 @@ __global__ void __launch_bounds__(delay_threads) weigh_grids(const Weighing job)
 
   const int channel = global_thread() % chunk.channels;
   const int in_run = static_cast<int>(chunk.first_channel - job.first_channel) + channel;
-  const int cell = in_run - job.carrier_channel + (in_run < job.carrier_channel ? job.cells : 0);
   Complex<double> sum = {};
   for (int grid = std::max(-own_grid, 0); grid < std::min(job.grid_count - own_grid, grids);
        ++grid) {
     const int node = grid / job.parts;
-    const int at = (own_grid + grid) * job.cells + cell;
     Complex<double> value = {};
     if (baseline.zero()) {
       value.real = grid % job.parts == 0 ? job.totals[plane * layers.rank + node] : 0;
-    } else if (layers.in_float) {
-      const Complex<float> narrow = reinterpret_cast<const Complex<float>*>(chunk.work)[at];
-      value = {narrow.real, narrow.imag};
     } else {
-      value = reinterpret_cast<const Complex<double>*>(chunk.work)[at];
+      value = layers.in_float ? channel_of<float>(job, own_grid + grid, in_run)
+                              : channel_of<double>(job, own_grid + grid, in_run);
     }
     const double weight = layers.curves[node * layers.run_channels + in_run];
     sum = {std::fma(weight, value.real, sum.real), std::fma(weight, value.imag, sum.imag)};
+  }
+  if (job.comb.taps > 0) {
+    sum = sum * phasor_of_turns(fraction_of_product(
+                    middle_cell(job, baseline) * job.comb.cell_metres, job.comb.offsets[in_run]));
   }
   const double scale = baseline.zero() ? 1 : layers.unit * job.corrections[in_run];
   contribute(chunk.sum(row, channel, plane), {scale * sum.real, scale * sum.imag},

@@ -14,6 +14,16 @@ SKYMODEL_HOST_DEVICE inline int delay_batches(int sources) {
   return (sources - 1) / sources_per_delay_batch + 1;
 }
 
+/// A Comb of one length, for every row.
+struct CombView {
+  double cell_metres;
+  int taps;  ///< Zero if the channels are even, and there is no comb.
+  const double* corrections = nullptr;
+  const double* offsets = nullptr;  ///< Of each channel from the carrier, in wavelengths a metre.
+  const std::int32_t* first_taps = nullptr;
+  const void* weights = nullptr;  ///< [tap][channel], in float or double as the layers are.
+};
+
 /// The periodic axis of delay. Pointers are to the GPU's memory.
 struct DelayView {
   std::size_t first_channel;  ///< The run's, in the observation.
@@ -27,6 +37,7 @@ struct DelayView {
   const double* quanta;       ///< [layer][batch], in the layers' unit.
   const double* totals;       ///< Each layer's flux.
   const double* corrections;  ///< For each channel of the run.
+  CombView comb;
 };
 
 /// Some of a chunk's grids, which are numbered by row, then by layer, and then by part.

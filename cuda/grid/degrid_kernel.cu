@@ -116,7 +116,8 @@ __global__ void __launch_bounds__(grid_threads, 2) degrid_samples(const DegridJo
   } else if (rank > 0) {
     const double centre_path = grid.reach->box.centre_path(baseline);
     const double envelope =
-        power_of_two(-radius_squared(baseline, spectra.envelope) * per_metre * per_metre);
+        power_of_two(-spectra.envelope_power * radius_squared(baseline, spectra.envelope) *
+                     per_metre * per_metre);
     grid.reach->visit_lines(baseline, spectra.channels[own].width, [&](const GridLine& line) {
       Complex<double> value = {};
       for (int node = 0; node < rank; ++node) {

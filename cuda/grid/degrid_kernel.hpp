@@ -50,6 +50,7 @@ struct SpectraView {
   int channel_count;
   int rank;
   Ellipse envelope;
+  double envelope_power;              ///< -1 for that of a GaussianKernel, which is to be undone.
   const Channel* channels = nullptr;  ///< Those in which the sky is dark are all zero.
   const double* curves = nullptr;
   const double* totals = nullptr;

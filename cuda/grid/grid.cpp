@@ -77,8 +77,8 @@ GridSum::GridSum(const GridPlan& plan, const Layering& layering, std::span<const
                  const Ellipse& envelope, int gpu, const EnqueueRows& enqueue_rows)
     : reach_(plan.design.reach),
       grid_(plan.design, static_cast<int>(layering.totals.size()), plan.room, plan.in_float, gpu),
-      spectra_{layering.first_channel, static_cast<int>(layering.channels), layering.rank,
-               envelope} {
+      spectra_{layering.first_channel, static_cast<int>(layering.channels), layering.rank, envelope,
+               plan.design.gaussian_kernel ? -1.0 : 1.0} {
   tables_.add(spectra_.channels, channels.subspan(layering.first_channel, layering.channels));
   tables_.add(spectra_.curves, layering.curves);
   tables_.add(spectra_.totals, layering.totals);
@@ -94,27 +94,43 @@ GridSum::GridSum(const GridPlan& plan, const Layering& layering, std::span<const
   transform.stream().synchronize();
 }
 
-std::unique_ptr<GridSum> plan_points(const Sources& sources, const Part& part, int gpu) {
-  const PointSky sky(sources, part, true);
+std::unique_ptr<GridSum> plan_sources(const Sources& sources, const Part& part, int gpu) {
   const GridPlan& plan = part.grid.value();
-  const SpreadingKernel& kernel = plan.design.sky_kernel.value();
-  PointsView points = {{kernel.width(), kernel.terms()}};
-  std::vector<const double*> amplitudes(sky.amplitudes.size());
   Tables tables;
-  tables.add(points.taps.coefficients, kernel.coefficients());
-  tables.add(points.row_starts, sky.row_starts);
-  tables.add(points.across, sky.across);
-  tables.add(points.down, sky.down);
-  tables.add(points.depth, sky.depth);
-  for (std::size_t layer = 0; layer < amplitudes.size(); ++layer) {
-    tables.add(amplitudes[layer], sky.amplitudes[layer]);
-  }
-  tables.upload(gpu);
-  const auto spread = [&](int layer, double w, const Lines& rows, const Stream& stream) {
-    points.amplitudes = amplitudes[layer];
-    enqueue_rows_from(points, w, rows, stream);
+  const auto transformed = [&](const auto& sky, auto& view, const Ellipse& envelope) {
+    std::vector<const double*> amplitudes(sky.amplitudes.size());
+    for (std::size_t layer = 0; layer < amplitudes.size(); ++layer) {
+      tables.add(amplitudes[layer], sky.amplitudes[layer]);
+    }
+    tables.upload(gpu);
+    const auto spread = [&](int layer, double w, const Lines& rows, const Stream& stream) {
+      view.amplitudes = amplitudes[layer];
+      enqueue_rows_from(view, w, rows, stream);
+    };
+    return std::make_unique<GridSum>(plan, sky.layering, sources.channels, envelope, gpu, spread);
   };
-  return std::make_unique<GridSum>(plan, sky.layering, sources.channels, sky.envelope, gpu, spread);
+
+  if (plan.design.gaussian_kernel) {
+    const GaussianSky sky(sources, part);
+    const GaussianSky::Tiles tiles =
+        sky.tiles(GaussiansView::tile_width, GaussiansView::tile_height);
+    GaussiansView view = {sky.cutoff, static_cast<int>(tiles.across)};
+    tables.add(view.tile_starts, tiles.starts);
+    tables.add(view.members, tiles.members);
+    tables.add(view.sources, sky.sources);
+    tables.add(view.along_x, sky.corrections[0]);
+    tables.add(view.along_y, sky.corrections[1]);
+    return transformed(sky, view, plan.design.kernel_ellipse());
+  }
+  const PointSky sky(sources, part, true);
+  const SpreadingKernel& kernel = plan.design.sky_kernel.value();
+  PointsView view = {{kernel.width(), kernel.terms()}};
+  tables.add(view.taps.coefficients, kernel.coefficients());
+  tables.add(view.row_starts, sky.row_starts);
+  tables.add(view.across, sky.across);
+  tables.add(view.down, sky.down);
+  tables.add(view.depth, sky.depth);
+  return transformed(sky, view, sky.envelope);
 }
 
 std::optional<Chunk> GridSum::enqueue(const Chunk& chunk, const Stream& stream) const {

@@ -31,7 +31,7 @@ class GridSum {
 };
 
 /// For a part that has a grid.
-std::unique_ptr<GridSum> plan_points(const Sources& sources, const Part& part, int gpu);
+std::unique_ptr<GridSum> plan_sources(const Sources& sources, const Part& part, int gpu);
 
 /// An image, from a grid that is held whole. Any rows beyond it are summed pixel by pixel.
 std::unique_ptr<ChunkSum> plan_image(const ImageSky& sky, const GridPlan& plan, int gpu);

@@ -123,6 +123,40 @@ struct RowsFromPoints : Transform<Real> {
 };
 
 template <typename Real>
+struct RowsFromGaussians : Transform<Real> {
+  __device__ void operator()(int line, int place) const {
+    const int cell = sky_cell_at(place, this->u);
+    this->at(line, place, this->u) =
+        this->narrow(cell < 0 ? Complex<double>{} : sum_at(cell, this->first + line));
+  }
+
+  __device__ Complex<double> sum_at(int cell, int row) const {
+    const int tile =
+        row / GaussiansView::tile_height * sky.tiles_across + cell / GaussiansView::tile_width;
+    const double correction = sky.along_x[cell] * sky.along_y[row];
+    Complex<double> sum = {};
+    for (std::uint32_t at = sky.tile_starts[tile]; at < sky.tile_starts[tile + 1]; ++at) {
+      const WidenedGaussian& source = sky.sources[sky.members[at]];
+      const double dx = cell - source.x;
+      const double dy = row - source.y;
+      const double off_ridge = dx - source.slant * dy;
+      const double exponent =
+          source.across_ridge * off_ridge * off_ridge + source.along_ridge * dy * dy;
+      if (exponent > sky.cutoff || row % source.row_step != 0) continue;
+      add_scaled(sum,
+                 correction * sky.amplitudes[sky.members[at]] *
+                     power_of_two(-exponent - source.along_w * w * w),
+                 phasor_of_turns(fraction_of_product(
+                     source.depth + source.tilt_x * dx + source.tilt_y * dy, w)));
+    }
+    return sum;
+  }
+
+  GaussiansView sky;
+  double w;
+};
+
+template <typename Real>
 struct RowsToBetween : Transform<Real> {
   __device__ void operator()(int line, int column) const {
     const int wave = column - this->u.highest;
@@ -243,6 +277,11 @@ void enqueue_in_precision(const Lines& lines, int length, const Stream& stream, 
 void enqueue_rows_from(const PointsView& points, double w, const Lines& rows,
                        const Stream& stream) {
   enqueue_in_precision<RowsFromPoints>(rows, rows.u.size, stream, points, w);
+}
+
+void enqueue_rows_from(const GaussiansView& gaussians, double w, const Lines& rows,
+                       const Stream& stream) {
+  enqueue_in_precision<RowsFromGaussians>(rows, rows.u.size, stream, gaussians, w);
 }
 
 void enqueue_rows_from(const PixelsView& pixels, double t, double w, const Lines& rows,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/methods/gaussian_sky.hpp"
 #include "core/sky/pixel_frame.hpp"
 #include "cuda/grid/degrid_kernel.hpp"
 
@@ -15,6 +16,21 @@ struct PointsView {
   const double* across = nullptr;
   const double* down = nullptr;
   const double* depth = nullptr;
+  const double* amplitudes = nullptr;
+};
+
+/// A GaussianSky, in one layer.
+struct GaussiansView {
+  static constexpr int tile_width = 32;
+  static constexpr int tile_height = 16;
+
+  double cutoff;
+  int tiles_across;
+  const std::uint32_t* tile_starts = nullptr;
+  const std::uint32_t* members = nullptr;
+  const WidenedGaussian* sources = nullptr;
+  const double* along_x = nullptr;
+  const double* along_y = nullptr;
   const double* amplitudes = nullptr;
 };
 
@@ -76,6 +92,8 @@ struct PairView {
 };
 
 void enqueue_rows_from(const PointsView& points, double w, const Lines& rows, const Stream& stream);
+void enqueue_rows_from(const GaussiansView& gaussians, double w, const Lines& rows,
+                       const Stream& stream);
 void enqueue_rows_from(const PixelsView& pixels, double t, double w, const Lines& rows,
                        const Stream& stream);
 void enqueue_rows_to_between(const Lines& rows, const Stream& stream);

@@ -7,6 +7,14 @@ namespace skymodel {
 
 /// What a grid would be for.
 struct GridWork {
+  /// How many cells the sources cover, all told, for a design with a gaussian_kernel.
+  double gaussian_cells(const GridDesign& design) const {
+    const auto [variance, reach] = design.gaussian_kernel.value();
+    return pi * reach * reach *
+           (static_cast<double>(points) * variance +
+            summed_variance * design.cells_per_cosine(0) * design.cells_per_cosine(1));
+  }
+
   std::span<const Channel> channels;
   int layers;
   std::size_t points;  ///< To be spread. Pixels need not be.
@@ -28,9 +36,7 @@ class CostModel {
     std::size_t narrowest_run = 1;
     /// The tables of every part are held at once, and so must fit in the memory together.
     bool holds_all_tables = false;
-    bool has_fft = true;             ///< Which `delay` and `grid` need.
-    bool has_combs = false;          ///< With which `delay` takes uneven channels.
-    bool spreads_gaussians = false;  ///< So that one grid takes any ellipses.
+    bool has_fft = true;  ///< Which `delay` and `grid` need.
   };
 
   explicit CostModel(const Figures& own) : figures(own) {}
@@ -40,6 +46,9 @@ class CostModel {
   /// For `factored` or `delay`. The latter is asked before it has a design, and again with one.
   virtual bool layers_in_float(Method method, const Expansion& group, const ErrorBudget& budget,
                                const std::optional<DelayDesign>& design) const = 0;
+
+  /// For `delay` on so many uneven channels. It is a power of two.
+  virtual std::size_t most_comb_cells(std::size_t channels) const = 0;
 
   virtual double direct_seconds(const Sources& sources, std::size_t count, ShapeKind shape,
                                 std::size_t channels, bool in_float) const = 0;

@@ -26,9 +26,7 @@ double tapering_nanoseconds(const Sources& sources, const Expansion& group) {
 
 class CpuCosts : public CostModel {
  public:
-  CpuCosts()
-      : CostModel(
-            {.sample_seconds = 1.5 * nanosecond, .has_combs = true, .spreads_gaussians = true}) {}
+  CpuCosts() : CostModel({.sample_seconds = 1.5 * nanosecond}) {}
 
   bool direct_in_float(const Sources& sources, double accuracy) const override {
     return sources.float_suffices(accuracy);
@@ -41,6 +39,8 @@ class CpuCosts : public CostModel {
            std::max({3e-6 * budget.spread, in_step * group.sum,
                      2e-7 * budget.cancellable(group.sum)}) <= budget.error;
   }
+
+  std::size_t most_comb_cells(std::size_t /*channels*/) const override { return 1 << 15; }
 
   double direct_seconds(const Sources& sources, std::size_t count, ShapeKind shape,
                         std::size_t channels, bool in_float) const override {
@@ -102,12 +102,7 @@ class CpuCosts : public CostModel {
                                count(design.axes[0].count * design.fft_sizes[1]);
     double sky = (work.points > 0 ? 1.5 : 3.5) * count(design.sky_side(0) * design.sky_side(1)) +
                  65 * count(work.points);
-    if (const auto& kernel = design.gaussian_kernel) {
-      const double variance =
-          count(work.points) * kernel->variance +
-          work.summed_variance * design.cells_per_cosine(0) * design.cells_per_cosine(1);
-      sky += 80 * count(work.points) + 0.4 * pi * kernel->reach * kernel->reach * variance;
-    }
+    if (design.gaussian_kernel) sky += 80 * count(work.points) + 0.4 * work.gaussian_cells(design);
     const double pair =
         nanosecond * sky +
         in_seconds(3.5 * transformed + 12 * count(design.w_plane_cells()), work.in_float);

@@ -2,6 +2,7 @@
 // measurement. docs/gpu.md explains them, and derives the limits of float.
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <mutex>
 
@@ -53,12 +54,18 @@ class GpuCosts : public CostModel {
     double shared = 4e-7;
     if (method == Method::delay) {
       // The correction magnifies rounding, but one channel may have three times the error.
-      const double gain = design ? design->correction(group.run, 0) / 3 : 1;
+      const double gain = design ? design->gain(group.run) / 3 : 1;
       independent = gain * (2.5e-6 + 5e-8 * std::sqrt(delay_batches(group)));
       shared = gain * 5e-8;
     }
     return std::max({independent * budget.spread, shared * group.sum,
                      3e-7 * budget.cancellable(group.sum)}) <= budget.error;
+  }
+
+  /// A grid must fit in a stream's working space.
+  std::size_t most_comb_cells(std::size_t channels) const override {
+    return std::bit_floor(16 *
+                          std::min<std::size_t>(round_up(channels, cuda::channel_granule), 1024));
   }
 
   double direct_seconds(const Sources& sources, std::size_t count, ShapeKind shape,
@@ -99,7 +106,9 @@ class GpuCosts : public CostModel {
     const double layer =
         15'000 * delay_batches(group) +
         cells * (100 + 3 * double_cost_ + 4 * cost_in(in_float) * std::log2(cells));
-    return layered_seconds(sources, group, source, layer);
+    const double taps =
+        design.comb ? design.comb->kernel.width() * static_cast<double>(group.run.count) : 0;
+    return layered_seconds(sources, group, source, layer + taps * (6 + 2 * cost_in(in_float)));
   }
 
   double degridded_frequencies(const GridWork& work, const GridReach& /*reach*/,
@@ -118,8 +127,12 @@ class GpuCosts : public CostModel {
   double transform_seconds(const GridWork& work, const GridDesign& design) const override {
     const auto cells =
         static_cast<double>(design.pairs() * design.fft_sizes[0] * design.fft_sizes[1]);
-    return fft_planning_seconds +
-           instruction_seconds_ * work.layers * cells * (300 + 100 * cost_in(work.in_float));
+    double instructions = cells * (300 + 100 * cost_in(work.in_float));
+    if (design.gaussian_kernel) {
+      instructions += static_cast<double>(design.pairs()) * work.gaussian_cells(design) *
+                      (60 + 100 * double_cost_);
+    }
+    return fft_planning_seconds + instruction_seconds_ * work.layers * instructions;
   }
 
  private:

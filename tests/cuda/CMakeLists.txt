@@ -1,5 +1,5 @@
 # The same tests run on the emulation and on a real GPU.
-add_library(skymodel_cuda_tests OBJECT engine_test.cpp layered_test.cpp problems.cpp)
+add_library(skymodel_cuda_tests OBJECT engine_test.cpp layered_test.cpp untidy_test.cpp problems.cpp)
 target_link_libraries(skymodel_cuda_tests PUBLIC skymodel_test_support)
 
 add_library(skymodel_emulation OBJECT
