@@ -45,9 +45,9 @@ class Counters {
  public:
   using Integer = std::conditional_t<wide, std::uint64_t, std::uint32_t>;
 
-  /// `index` is 0 for the real parts and 1 for the imaginary ones.
-  __device__ Counters(int index, int slots)
-      : low_(&shared_memory<unsigned>() + index * slots * (wide ? 2 : 1)), slots_(slots) {}
+  __device__ Counters(bool imaginary, int slots)
+      : low_(&shared_memory<unsigned>() + (imaginary ? slots + (wide ? slots : 0) : 0)),
+        slots_(slots) {}
 
   __device__ void add(int slot, Real value) const {
     if constexpr (wide) {
@@ -96,8 +96,8 @@ class RowSpreader {
         row_(row),
         layer_(layer),
         node_(plan.job.layers.nodes[layer % plan.job.layers.rank]),
-        real_(0, plan.slots),
-        imag_(1, plan.slots),
+        real_(false, plan.slots),
+        imag_(true, plan.slots),
         grid_(reinterpret_cast<Complex<Real>*>(plan.job.chunk.work) + blockIdx.x * plan.cells) {
     const double metres = longest_path(plan.half_size) + 0x1p-48 * longest_path(plan.centre);
     const auto half = static_cast<int>(

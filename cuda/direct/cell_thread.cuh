@@ -145,9 +145,8 @@ class CellThread {
   /// The hot loop.
   __device__ std::array<Complex<float>, Planes> sum_terms(const Batch& batch,
                                                           int batch_index) const {
-    const Fluxes* const table = reinterpret_cast<const Fluxes*>(pass_.chunk.work) +
-                                batch_index * batch_size * pass_.groups +
-                                (pass_.run.flat ? 0 : channel_);
+    const int first = batch_index * batch_size * pass_.groups + (pass_.run.flat ? 0 : channel_);
+    const Fluxes* const table = reinterpret_cast<const Fluxes*>(pass_.chunk.work) + first;
     const Phase start = phase_of(batch.shift) - centre_;
     std::array<Complex<float>, Planes> sums = {};
 #pragma unroll 4

@@ -84,12 +84,14 @@ TEST_F(Emulated, TrialsAndFftPlansAreMadeOnceForEachGpu) {
 /// count from one symbol that is known here.
 std::map<std::uintptr_t, std::string> list_kernels() {
   const std::unique_ptr<FILE, int (*)(FILE*)> symbols(
+      // NOLINTNEXTLINE(bugprone-command-processor): nothing in the command comes from outside.
       popen(fmt::format("nm /proc/{}/exe", getpid()).c_str(), "r"), pclose);
   std::map<std::uintptr_t, std::string> listed;
   std::uintptr_t offset = 0;
-  for (std::string line(1 << 16, 0); std::fgets(line.data(), 1 << 16, symbols.get()) != nullptr;) {
-    const std::string_view text = line.c_str();
-    const std::uintptr_t address = std::strtoull(line.c_str(), nullptr, 16);
+  for (std::vector<char> line(1 << 16);
+       std::fgets(line.data(), 1 << 16, symbols.get()) != nullptr;) {
+    const std::string_view text = line.data();
+    const std::uintptr_t address = std::strtoull(line.data(), nullptr, 16);
     if (text.ends_with(" _Z16cudaGetLastErrorv\n"))
       offset = reinterpret_cast<std::uintptr_t>(&cudaGetLastError) - address;
     if (text.find(" _ZN8skymodel4cuda") != text.npos && text.find("B6kernel") != text.npos)
