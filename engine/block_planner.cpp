@@ -48,7 +48,6 @@ BlockPlanner::Planned BlockPlanner::for_channels(IndexRange channels) const {
 BlockPlanner::Planned BlockPlanner::for_block(const VisibilityBlock& block) const {
   Planned known = for_channels(channels_of(block));
   const std::size_t rows = shape_of(block)[0];
-  if (!options_.typical_uvw.empty()) return known;
   // Rows beyond the plan's limits go to the direct sum, and may cost far more than it expects.
   const std::size_t step = rows / 61 + 1;
   double seconds = 0;
@@ -60,7 +59,10 @@ BlockPlanner::Planned BlockPlanner::for_block(const VisibilityBlock& block) cons
   }
   const bool may_pay =
       options_.method == Method::automatic && seconds > 0.02 + 20 * expanding_seconds(*sources_);
-  if (!may_pay && options_.method != Method::grid) return known;
+  const bool rows_unknown = options_.typical_uvw.empty();
+  const bool untypical = seconds > 3 * static_cast<double>(rows) * seconds_per_row(*known.plan);
+  const bool needs_grid = rows_unknown && options_.method == Method::grid;
+  if (!needs_grid && !(may_pay && (rows_unknown || untypical))) return known;
 
   UvwSample sample(rows);
   Options options = options_;
@@ -72,10 +74,11 @@ BlockPlanner::Planned BlockPlanner::for_block(const VisibilityBlock& block) cons
       options.typical_interval += baseline.interval / static_cast<double>(rows);
   }
   options.expected_rows = rows;
+  options.memory -= std::min(options.memory, grid_bytes(*usual_.plan));
   options.typical_uvw = sample.take();
   Plan own = make_plan(*sources_, channels_of(block), options, cpu_costs());
   const bool pays = static_cast<double>(rows) * seconds_per_row(own) < 0.7 * seconds;
-  return pays || uses(own, Method::grid) ? with_engine(std::move(own)) : known;
+  return pays || (rows_unknown && uses(own, Method::grid)) ? with_engine(std::move(own)) : known;
 }
 
 void BlockPlanner::run(const VisibilityBlock& block, Operation operation,

@@ -9,8 +9,8 @@
 namespace skymodel {
 
 /// Finds each block its plan on the CPU. A block with other than the usual channels gets a plan of
-/// its own, so that it pays for no others. With no typical uvw to go by, so does one whose rows
-/// show a much better way, such as a grid.
+/// its own, so that it pays for no others. So does one whose rows show a much better way, such as a
+/// grid, if the typical uvw were not given or were unlike them.
 class BlockPlanner {
  public:
   BlockPlanner(std::shared_ptr<const Sources> sources, IndexRange usual_channels, Options options,

@@ -25,8 +25,10 @@ std::string description_of(const Part& part) {
   if (part.delay && part.delay->comb) text += ", interpolated to the uneven channels";
   if (std::isfinite(group.limits.longest_path)) {
     const auto [l, m, n] = group.limits.reach;
-    text += fmt::format("; direct beyond about {:.3g} m, as the channels are uneven",
-                        group.limits.longest_path / std::hypot(l, m, n));
+    text +=
+        fmt::format("; direct beyond about {:.3g} m, as the channels{} are uneven",
+                    group.limits.longest_path / std::hypot(l, m, n),
+                    group.limits.longest_path == group.longest_path_for_widths ? "' widths" : "");
   }
   if (std::isfinite(group.limits.longest_sweep)) {
     text += fmt::format("; direct where baseline times interval is over {:.3g} m s",

@@ -287,7 +287,7 @@ class RunPlanner {
   /// Empty if no grid is worth making.
   std::optional<Part> grid_part(Expansion group, SkyKind kind, const Segment& longer_rows,
                                 std::size_t memory) const {
-    if (!can_layer(group.untapered_rank) || std::isfinite(group.longest_path_for_widths)) return {};
+    if (!can_layer(group.untapered_rank)) return {};
     const auto channels = std::span(sources_.channels).subspan(run_.first, run_.count);
     const bool shaped = kind == SkyKind::gaussians;
     const SkyBox box =
@@ -295,8 +295,9 @@ class RunPlanner {
     ErrorBudget budget = budget_;
     budget.nearby = std::max(group.sum * share_seen_near(request_.rows, box, channels),
                              budget.cancellable(group.sum));
-    const auto designer = GridDesigner::make(box, kind, sources_.earth, channels, budget);
+    auto designer = GridDesigner::make(box, kind, sources_.earth, channels, budget);
     if (!designer) return {};
+    designer->limit_paths(group.longest_path_for_one_width);
 
     const double storing = storing_seconds(Method::grid);
     const auto without_grid = [&](const Baseline& row) {

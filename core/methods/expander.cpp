@@ -1,7 +1,9 @@
 #include "core/methods/expander.hpp"
 
 #include <algorithm>
+#include <numbers>
 #include <numeric>
+#include <utility>
 
 namespace skymodel {
 namespace {
@@ -187,6 +189,24 @@ Decay Expander::with_tapers(Decay decay, const Expansion& group) const {
                     }));
 }
 
+void Expander::allow_for_widths(Expansion& group, double tolerance) const {
+  // As x grows by a small share, sinc(x) changes by that share of at most 1.1, or of (pi x)^2 / 3.
+  const double spread = run_.width_spread;
+  if (1.1 * spread <= tolerance) return;
+  const double width = sources_.channels[run_.first].width;
+  group.longest_path_for_one_width = std::sqrt(3 * tolerance / spread) / (pi * width);
+  // A line through two Chebyshev points misses by a quarter of the curvature.
+  group.longest_path_for_widths = std::sqrt(12 * tolerance) / (pi * width * spread);
+  group.widths = 2;
+  const std::vector<Channel> frequencies = std::exchange(group.nodes, {});
+  for (const double side : {-1, 1}) {
+    for (Channel node : frequencies) {
+      node.width *= 1 + side * spread / std::numbers::sqrt2;
+      group.nodes.push_back(node);
+    }
+  }
+}
+
 void Expander::set_limits(Expansion& group) const {
   auto& [l, m, n] = group.limits.reach;
   for (const std::uint32_t index : group.members) {
@@ -195,12 +215,8 @@ void Expander::set_limits(Expansion& group) const {
     m = std::max(m, std::abs(direction.m));
     n = std::max(n, std::abs(direction.n_minus_1));
   }
-  // As x grows by a small share, sinc(x) changes by that share of at most 1.1, or of (pi x)^2 / 3.
-  const double for_widths = std::min(tolerance_ / 4, 1.1 * run_.width_spread);
-  if (for_widths < 1.1 * run_.width_spread) {
-    group.longest_path_for_widths =
-        std::sqrt(3 * for_widths / run_.width_spread) / (pi * sources_.channels[run_.first].width);
-  }
+  const double for_widths = run_.width_spread > 0 ? tolerance_ / 4 : 0;
+  allow_for_widths(group, for_widths);
   group.limits.longest_path = std::min(
       group.longest_path_for_widths,
       run_.unevenness == 0 ? INFINITY : (tolerance_ - for_widths) / (2 * pi * run_.unevenness));

@@ -55,6 +55,7 @@ class Expander {
   bool measure(std::uint32_t source);
   std::span<const float> decay_of(const Measured& source) const;
   Decay with_tapers(Decay decay, const Expansion& group) const;
+  void allow_for_widths(Expansion& group, double tolerance) const;
   void set_limits(Expansion& group) const;
 
   const Sources& sources_;

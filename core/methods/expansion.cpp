@@ -26,7 +26,16 @@ std::vector<double> Expansion::curves(const Sources& sources) const {
   std::vector<double> places(run.count);
   std::ranges::transform(std::span(sources.channels).subspan(run.first, run.count), places.begin(),
                          [&](const Channel& channel) { return axis.place_of(channel); });
-  return Chebyshev(rank()).curves(places);
+  const std::vector<double> along_run = Chebyshev(rank() / widths).curves(places);
+  if (widths == 1) return along_run;
+  std::vector<double> all(2 * along_run.size());
+  for (std::size_t at = 0; at < along_run.size(); ++at) {
+    const double width = sources.channels[run.first + at % run.count].width;
+    const double share = (width - nodes.front().width) / (nodes.back().width - nodes.front().width);
+    all[at] = (1 - share) * along_run[at];
+    all[along_run.size() + at] = share * along_run[at];
+  }
+  return all;
 }
 
 LayerFluxes::LayerFluxes(const Sources& sources, const Expansion& expansion)
@@ -50,6 +59,7 @@ Layering Expansion::layering(const Sources& sources, const LayerFluxes& fluxes) 
 Expansion Expansion::untapered(const Sources& sources) const {
   Expansion bare = *this;
   bare.tapered = false;
+  bare.widths = 1;
   bare.nodes = RunAxis(sources, run, logarithmic).channels_at(Chebyshev(untapered_rank));
   return bare;
 }

@@ -86,7 +86,11 @@ struct Expansion {
   int untapered_rank = 0;
   double sum = 0;  ///< Of the members' greatest fluxes.
   RowLimits limits = {};
-  /// The longest path for which the channels' widths count as equal. `limits` include it.
+  /// If the channels' widths differ enough to matter, the nodes are repeated at a second width.
+  int widths = 1;
+  /// The longest path for which the first width alone would do, and that for which `widths` do.
+  /// `limits` include the second.
+  double longest_path_for_one_width = INFINITY;
   double longest_path_for_widths = INFINITY;
 };
 

@@ -103,6 +103,9 @@ class GridDesigner {
                                           std::span<const Channel> channels,
                                           const ErrorBudget& budget);
 
+  /// For channels whose widths are only nearly equal.
+  void limit_paths(double metres) { reach_.longest_path = metres; }
+
   /// That of a grid of no size.
   const GridReach& reach() const { return reach_; }
 

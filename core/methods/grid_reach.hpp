@@ -85,7 +85,8 @@ struct GridReach {
 
   SKYMODEL_HOST_DEVICE bool can_average(const Baseline& row) const {
     return points_in_time(drift_of(row)) <= Averaging::most_points &&
-           points_in_channel(row, widest) <= Averaging::most_points;
+           points_in_channel(row, widest) <= Averaging::most_points &&
+           box.spread(row) + std::abs(box.centre_path(row)) <= longest_path;
   }
 
   SKYMODEL_HOST_DEVICE bool admit(const Baseline& row) const {
@@ -127,6 +128,7 @@ struct GridReach {
   EarthRotation earth = {};
   double highest = 0;  ///< Of the channels, in wavelengths a metre.
   double widest = 0;
+  double longest_path = INFINITY;  ///< For which the channels' widths count as equal.
   Averaging averaging = Averaging();
   Triple wavelengths = {};  ///< The largest size of each sheared coordinate.
   double below_zero = 0;    ///< How far v may go, which smearing alone takes it to.

@@ -40,14 +40,12 @@ template <typename Real>
 template <typename Real>
 [[gnu::noinline]] void taper(const PackedView<Real>& sources, const Baseline& row,
                              std::size_t first, std::size_t last, Real* tapered) {
-  const double width = sources.nodes->width;
   for (std::size_t source = first; source < last; source += lanes<Real>) {
     Wide<Real> exponent = {};
     Wide<Real> sweep = {};
-    Wide<Real> across_channel = paths_of(sources, row, source);
+    const Wide<Real> paths = paths_of(sources, row, source);
     for (std::size_t part = 0; part < sweep.size(); ++part) {
       const std::size_t lane = source + part * lanes<double>;
-      across_channel[part] = width == 0 ? splat(1.0) : sinc(across_channel[part] * width);
       if (sources.ellipses != nullptr) {
         const Doubles along = dot(row, sources.ellipses + place_of(lane, 6));
         const Doubles across = dot(row, sources.ellipses + place_of(lane, 6) + 3 * pack_size);
@@ -60,13 +58,20 @@ template <typename Real>
       }
     }
 
-    const Vector<Real> steady = narrow(across_channel);
+    double width = 0;
+    Vector<Real> across_channel = splat<Real>(1);
     const Vector<Real> narrow_exponent = narrow(exponent);
     const Real* const from = sources.amplitudes + place_of(source, sources.layers);
     Real* const to = tapered + place_of(source - first, sources.layers);
     for (int node = 0; node < sources.rank; ++node) {
       const double per_metre = sources.nodes[node].per_metre;
-      Vector<Real> factor = steady;
+      if (sources.nodes[node].width != width) {
+        width = sources.nodes[node].width;
+        Wide<Real> mean = paths;
+        for (Doubles& each : mean) each = sinc(each * width);
+        across_channel = narrow(mean);
+      }
+      Vector<Real> factor = across_channel;
       if (sources.ellipses != nullptr) {
         factor *= exp2<Real>(narrow_exponent * static_cast<Real>(per_metre * per_metre));
       }

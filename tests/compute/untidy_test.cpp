@@ -5,6 +5,7 @@
 
 #include "core/base/units.hpp"
 #include "cpu/executor.hpp"
+#include "engine/block_planner.hpp"
 #include "engine/planner.hpp"
 #include "tests/compute/engines.hpp"
 #include "tests/compute/random.hpp"
@@ -57,9 +58,10 @@ class Untidy : public testing::Test {
     };
     expect_contract({"", make}, problem, options.accuracy);
     Problem others = problem;
-    others.uvw = {0, 0, 0, 3e3, -4e3, 500};
+    const double beyond = std::max(3e3, 3 * std::ranges::max(problem.uvw));
+    others.uvw = {0, 0, 0, beyond, -beyond, 500};
     expect_contract({"", make}, others, options.accuracy);
-    others.uvw = {3e3, -4e3, 500};
+    others.uvw = {beyond, -beyond, 500};
     expect_contract({"", make}, others, options.accuracy);
     return *made;
   }
@@ -167,6 +169,21 @@ TEST_F(Untidy, UnevenChannelsComeFromAComb) {
   });
 }
 
+TEST_F(Untidy, ABlockThatIsUnlikeTheTypicalRowsGetsItsOwnComb) {
+  problem = {.observation = {{}, even_channels(1e9, 2e6, 200)}, .uvw = random.uvw(400, 2e4)};
+  for (double& hz : problem.observation.frequencies) hz += random.within(5e5);
+  add(1000, 0.01);
+  const auto sources = std::make_shared<Sources>(problem.sources());
+  const auto given = [&](std::vector<std::array<double, 3>> typical) {
+    const auto planner = std::make_shared<BlockPlanner>(
+        sources, IndexRange{0, 200}, Options{.memory = 1000, .typical_uvw = std::move(typical)},
+        cpu::Cores{1});
+    return predict(*engine_of({.parts = {std::bind_front(&BlockPlanner::run, planner)}}), problem);
+  };
+  // The direct sum, which rows beyond a comb would get, rounds differently.
+  EXPECT_TRUE(given({{1, 1, 1}}) == given(problem.typical_uvw()));
+}
+
 TEST_F(Untidy, OneGridServesNeighbouringWindowsButNotAnotherBand) {
   sweep(4, [&] {
     problem.observation.frequencies.clear();
@@ -182,18 +199,22 @@ TEST_F(Untidy, OneGridServesNeighbouringWindowsButNotAnotherBand) {
 }
 
 TEST_F(Untidy, WidthsThatDifferALittleShareARun) {
-  sweep(8, [&] {
-    add(150, 0.1);
+  sweep(16, [&] {
+    add(150, 0.02);
     problem.smearing.bandwidth = true;
-    const double difference = random.one_of({1e-13, 1e-6, 4e-4});
+    const double difference = random.one_of({1e-13, 1e-6, 1e-4});
     for (std::size_t index = 0; index < problem.observation.frequencies.size(); ++index) {
       problem.observation.channel_widths.push_back(4e6 * (1 + random.within(difference)));
     }
+    if (random.one_of({false, true})) give_power_laws();
     options.method = Method::delay;
     const Plan found = checked_plan();
-    if (difference > 1e-13) return;
+    if (options.accuracy < 1e-8 && difference > 1e-6) return;  // Two widths are too few.
     EXPECT_EQ(found.size(), 1);
     EXPECT_EQ(direct_share(found), 0);
+    options.method = Method::grid;
+    for (double& metres : problem.uvw) metres *= random.one_of({1e-3, 0.1});
+    checked_plan();
   });
 }
 
