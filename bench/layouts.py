@@ -185,6 +185,16 @@ def rounded_widths(bench: Bench) -> tuple[Job, Job]:
 
 
 @case(2.5)
+def rounded_with_widths(bench: Bench) -> tuple[Job, Job]:
+    """Frequencies that were stored in float, and widths that were then taken from them."""
+    even, sky = l_band(bench)
+    stored = EVEN.astype("f4").astype(float)
+    rest = [bench.model(sky), "--bandwidth-smearing"]
+    rounded = bench.edited(even, freq_array=stored, channel_width=np.gradient(stored))
+    return [rounded, *rest], [even, *rest]
+
+
+@case(2.5)
 def rounded_frequencies(bench: Bench) -> tuple[Job, Job]:
     return on_channels(bench, np.rint(EVEN))
 

@@ -7,7 +7,7 @@
 #include "bench/measure.hpp"
 #include "core/base/fail.hpp"
 #include "core/base/stopwatch.hpp"
-#include "engine/grid_planner.hpp"
+#include "engine/planner/grid_planner.hpp"
 
 namespace skymodel::bench {
 namespace {

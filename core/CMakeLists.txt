@@ -8,13 +8,13 @@ add_library(skymodel_core STATIC
   methods/error_budget.cpp
   methods/expander.cpp
   methods/expansion.cpp
-  methods/gaussian_sky.cpp
-  methods/grid_design.cpp
-  methods/grid_reach.cpp
-  methods/imaging.cpp
-  methods/point_sky.cpp
-  methods/sky_box.cpp
-  methods/slab.cpp
+  methods/grid/gaussian_sky.cpp
+  methods/grid/grid_design.cpp
+  methods/grid/grid_reach.cpp
+  methods/grid/imaging.cpp
+  methods/grid/point_sky.cpp
+  methods/grid/sky_box.cpp
+  methods/grid/slab.cpp
   methods/spreading_kernel.cpp
   sky/geometry.cpp
   sky/image.cpp

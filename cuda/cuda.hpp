@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/methods/engine.hpp"
-#include "core/methods/imaging.hpp"
+#include "core/methods/grid/imaging.hpp"
 #include "core/methods/plan.hpp"
 #include "core/sky/image_sky.hpp"
 #include "cuda/speed.hpp"

@@ -3,19 +3,20 @@ add_library(skymodel_planner OBJECT
   block_planner.cpp
   costs/cpu_costs.cpp
   costs/gpu_costs.cpp
-  explain.cpp
   gpu_trials.cpp
   gpus.cpp
-  grid_planner.cpp
   image_plan.cpp
   image_predictor.cpp
   imaging_plan.cpp
   options.cpp
   plan_components.cpp
   plan_model.cpp
-  planner.cpp
-  run_planner.cpp
-  splits.cpp)
+  planner/explain.cpp
+  planner/grid_planner.cpp
+  planner/plan_request.cpp
+  planner/planner.cpp
+  planner/run_planner.cpp
+  planner/splits.cpp)
 target_link_libraries(skymodel_planner PUBLIC skymodel_cpu OpenMP::OpenMP_CXX)
 
 # The public classes. libskymodel-io has to find these in libskymodel, so they must not share an

@@ -3,8 +3,8 @@
 #include "core/base/memory_budget.hpp"
 #include "core/methods/blocks.hpp"
 #include "cpu/executor.hpp"
-#include "engine/grid_planner.hpp"
-#include "engine/planner.hpp"
+#include "engine/planner/grid_planner.hpp"
+#include "engine/planner/planner.hpp"
 #include "engine/short_work.hpp"
 
 namespace skymodel {

@@ -7,7 +7,7 @@
 #include "cuda/cuda.hpp"
 #include "cuda/methods.hpp"
 #include "engine/image_plan.hpp"
-#include "engine/planner.hpp"
+#include "engine/planner/planner.hpp"
 
 namespace skymodel {
 namespace {

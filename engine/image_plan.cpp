@@ -4,8 +4,8 @@
 
 #include "core/base/arithmetic.hpp"
 #include "core/sky/image.hpp"
-#include "engine/grid_planner.hpp"
-#include "engine/planner.hpp"
+#include "engine/planner/grid_planner.hpp"
+#include "engine/planner/planner.hpp"
 
 namespace skymodel {
 namespace {

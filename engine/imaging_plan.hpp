@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/methods/imaging.hpp"
+#include "core/methods/grid/imaging.hpp"
 #include "skymodel/predictor.hpp"
 
 namespace skymodel {

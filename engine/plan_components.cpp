@@ -8,7 +8,7 @@
 #include "engine/gpu_trials.hpp"
 #include "engine/gpus.hpp"
 #include "engine/plan_model.hpp"
-#include "engine/planner.hpp"
+#include "engine/planner/planner.hpp"
 
 namespace skymodel {
 namespace {

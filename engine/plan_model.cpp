@@ -13,7 +13,7 @@
 #include "engine/gpu_trials.hpp"
 #include "engine/gpus.hpp"
 #include "engine/image_predictor.hpp"
-#include "engine/planner.hpp"
+#include "engine/planner/planner.hpp"
 
 namespace skymodel {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/methods/slab.hpp"
+#include "core/methods/grid/slab.hpp"
 #include "mpi/communicator.hpp"
 #include "pipeline/ranks.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/methods/imaging.hpp"
-#include "core/methods/slab.hpp"
+#include "core/methods/grid/imaging.hpp"
+#include "core/methods/grid/slab.hpp"
 #include "cpu/work.hpp"
 #include "mpi/communicator.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/methods/sky_box.hpp"
+#include "core/methods/grid/sky_box.hpp"
 #include "pipeline/selection/row_choice.hpp"
 
 namespace skymodel::io {

@@ -3,7 +3,7 @@
 #include <span>
 #include <variant>
 
-#include "core/methods/imaging.hpp"
+#include "core/methods/grid/imaging.hpp"
 #include "io/sky/model_file.hpp"
 #include "pipeline/findings.hpp"
 #include "pipeline/plans/job_predictor.hpp"

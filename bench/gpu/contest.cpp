@@ -9,7 +9,7 @@
 #include "cuda/executor.hpp"
 #include "cuda/streams/streamed_engine.hpp"
 #include "engine/gpus.hpp"
-#include "engine/planner.hpp"
+#include "engine/planner/planner.hpp"
 
 namespace skymodel::bench {
 namespace {

@@ -8,7 +8,7 @@
 #include "core/base/memory_budget.hpp"
 #include "core/base/stopwatch.hpp"
 #include "core/base/text.hpp"
-#include "core/methods/slab.hpp"
+#include "core/methods/grid/slab.hpp"
 #include "core/sky/polarisation.hpp"
 #include "engine/gpus.hpp"
 #include "engine/options.hpp"

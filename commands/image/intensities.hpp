@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/methods/imaging.hpp"
+#include "core/methods/grid/imaging.hpp"
 #include "pipeline/block_observer.hpp"
 #include "pipeline/selection/typical_uvw.hpp"
 

@@ -110,7 +110,7 @@ bool Expander::measure(std::uint32_t source) {
   }
   if (!(2 * std::reduce(decay.begin() + highest_rank, decay.end()) <= tolerance_ * own.size))
     return false;
-  own.place = static_cast<std::uint32_t>(decays.size() / samples);
+  own.place = decays.size();
   for (std::size_t k = 0; k < samples; ++k) {
     decays.push_back(own.size > 0 ? static_cast<float>(decay[k] / own.size) : 0);
   }
@@ -122,7 +122,7 @@ std::span<const float> Expander::decay_of(const Measured& source) const {
   if (source.curve == Curve::flat) return constant;
   const Sampling& sampling = samplings_[static_cast<int>(source.curve)];
   const std::size_t samples = sampling.channels.size();
-  return std::span(sampling.decays).subspan(source.place * samples, samples);
+  return std::span(sampling.decays).subspan(source.place, samples);
 }
 
 int Expander::nodes_needed(std::uint32_t source) const {

@@ -40,7 +40,7 @@ class Expander {
 
   struct Measured {
     double size = 0;
-    std::uint32_t place = 0;  ///< Of its decay, among those of its curve.
+    std::size_t place = 0;  ///< Of its decay, among those of its curve.
     Curve curve = Curve::flat;
     bool gaussian = false;
   };

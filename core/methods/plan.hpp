@@ -6,7 +6,7 @@
 
 #include "core/base/lazy.hpp"
 #include "core/methods/delay_design.hpp"
-#include "core/methods/grid_design.hpp"
+#include "core/methods/grid/grid_design.hpp"
 #include "skymodel/predictor.hpp"
 
 // Which method takes which sources on which channels. Nothing here depends on the machine.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/methods/imaging.hpp"
+#include "core/methods/grid/imaging.hpp"
 #include "cpu/grid/pair_transform.hpp"
 
 namespace skymodel::cpu {

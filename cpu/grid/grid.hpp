@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "core/methods/slab.hpp"
+#include "core/methods/grid/slab.hpp"
 #include "cpu/grid/sky_rows.hpp"
 #include "cpu/work.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/methods/gaussian_sky.hpp"
+#include "core/methods/grid/gaussian_sky.hpp"
 #include "cpu/layered_kernels.hpp"
 
 // The kernels of the grid method. Complex arrays are real and imaginary in turn.

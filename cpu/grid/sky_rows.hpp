@@ -4,7 +4,7 @@
 #include <complex>
 #include <functional>
 
-#include "core/methods/point_sky.hpp"
+#include "core/methods/grid/point_sky.hpp"
 #include "core/sky/image_sky.hpp"
 #include "cpu/isa.hpp"
 

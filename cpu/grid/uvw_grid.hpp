@@ -3,7 +3,7 @@
 #include <memory>
 #include <span>
 
-#include "core/methods/slab.hpp"
+#include "core/methods/grid/slab.hpp"
 #include "cpu/grid/kernels.hpp"
 
 namespace skymodel::cpu {

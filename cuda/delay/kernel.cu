@@ -18,7 +18,7 @@ namespace skymodel::cuda {
 namespace {
 
 constexpr int delay_threads = 256;
-constexpr int resident_spreaders = 2;  ///< On a multiprocessor, at least.
+constexpr int resident_spreaders = 2;  ///< On a multiprocessor, at least. Double may not fit two.
 constexpr int warp_threads = 32;
 constexpr int most_taps = SpreadingKernel::widest / 2 + 1;
 
@@ -83,7 +83,7 @@ constexpr int batches_per_launch = sources_per_launch / sources_per_delay_batch;
 
 /// With a comb, the cell that the centre's delay is in, before it wraps. It becomes cell 0.
 __device__ inline double middle_cell(const DelayView& axis, const Baseline& row) {
-  return std::rint(path_of(row, axis.centre) / axis.comb.cell_metres);
+  return std::rint(path_of(row, axis.centre) * axis.step * axis.cells);
 }
 
 template <typename Real>
@@ -228,11 +228,13 @@ class RowSpreader {
     }
     if (real == 0 && imag == 0) return;
     using Signed = std::make_signed_t<Integer>;
-    int place = origin_ + start + held_cell - plan_.wing;
+    int place = start + held_cell - plan_.wing;
     if (plan_.comb.taps > 0) {
-      place -= origin_ + reached_ / 2;
+      place -= reached_ / 2;
       quantum *=
           static_cast<Real>(plan_.comb.corrections[std::min(std::abs(place), plan_.cells / 4)]);
+    } else {
+      place += origin_;
     }
     Complex<Real>& cell = grid_[(place + plan_.cells) % plan_.cells];
     cell = {std::fma(static_cast<Real>(static_cast<Signed>(real)), quantum, cell.real),
@@ -253,7 +255,7 @@ class RowSpreader {
 };
 
 template <typename Real>
-__global__ void __launch_bounds__(delay_threads, resident_spreaders)
+__global__ void __launch_bounds__(delay_threads, sizeof(Real) == 4 ? resident_spreaders : 1)
     spread_rows(const Spreading<Real> plan) {
   const Chunk& chunk = plan.job.chunk;
   const int layers = chunk.planes * plan.job.layers.rank;

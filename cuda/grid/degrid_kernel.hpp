@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/methods/grid_reach.hpp"
+#include "core/methods/grid/grid_reach.hpp"
 #include "cuda/streams/chunk.hpp"
 
 // The grid method's grid, as its kernels take it. Every pointer is to the GPU's memory.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/methods/point_sky.hpp"
+#include "core/methods/grid/point_sky.hpp"
 #include "core/sky/image_sky.hpp"
 #include "cuda/grid/uvw_grid.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/methods/gaussian_sky.hpp"
+#include "core/methods/grid/gaussian_sky.hpp"
 #include "core/sky/pixel_frame.hpp"
 #include "cuda/grid/degrid_kernel.hpp"
 

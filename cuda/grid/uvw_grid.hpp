@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/methods/grid_design.hpp"
+#include "core/methods/grid/grid_design.hpp"
 #include "cuda/grid/sky_kernel.hpp"
 #include "cuda/runtime/fft.hpp"
 #include "cuda/terms/layer_tables.hpp"

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "core/methods/sky_box.hpp"
+#include "core/methods/grid/sky_box.hpp"
 #include "pipeline/plans/job_predictor.hpp"
 #include "pipeline/selection/selection.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/grid_planner.hpp"
+#include "engine/planner/grid_planner.hpp"
 #include "pipeline/selection/selection.hpp"
 
 namespace skymodel::io {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/planner.hpp"
+#include "engine/planner/planner.hpp"
 #include "tests/compute/engines.hpp"
 #include "tests/compute/random.hpp"
 

@@ -1,6 +1,6 @@
 // The accuracy tests would pass if everything went to the direct sum. These show that it does not.
 
-#include "engine/planner.hpp"
+#include "engine/planner/planner.hpp"
 
 #include <fmt/core.h>
 
@@ -176,7 +176,7 @@ TEST_F(PlannerTest, EllipsesShareAGridUnlessSmearingIsAveragedOnIt) {
 }
 
 TEST_F(PlannerTest, AGridIsSizedByItsOwnDevicesCosts) {
-  add(2000);
+  add(10'000);
   problem.observation.frequencies.resize(64);
   Options options = {.expected_rows = 10'000'000, .memory = std::size_t{1} << 36};
   for (int row = 1; row <= 200; ++row)

@@ -6,7 +6,7 @@
 #include "core/base/units.hpp"
 #include "cpu/executor.hpp"
 #include "engine/block_planner.hpp"
-#include "engine/planner.hpp"
+#include "engine/planner/planner.hpp"
 #include "tests/compute/engines.hpp"
 #include "tests/compute/random.hpp"
 

@@ -8,7 +8,7 @@
 #include "core/base/fail.hpp"
 #include "cuda/cuda.hpp"
 #include "cuda/direct/spacings.hpp"
-#include "engine/planner.hpp"
+#include "engine/planner/planner.hpp"
 #include "tests/cuda/emulated.hpp"
 
 namespace skymodel::test {

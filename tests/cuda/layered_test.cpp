@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "engine/planner.hpp"
+#include "engine/planner/planner.hpp"
 #include "tests/compute/amplitudes.hpp"
 #include "tests/cuda/problems.hpp"
 

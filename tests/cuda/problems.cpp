@@ -1,6 +1,6 @@
 #include "tests/cuda/problems.hpp"
 
-#include "engine/planner.hpp"
+#include "engine/planner/planner.hpp"
 
 namespace skymodel::test {
 

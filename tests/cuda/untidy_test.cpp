@@ -2,7 +2,7 @@
 
 #include "core/base/units.hpp"
 #include "cuda/executor.hpp"
-#include "engine/planner.hpp"
+#include "engine/planner/planner.hpp"
 #include "tests/compute/random.hpp"
 #include "tests/cuda/problems.hpp"
 

@@ -1,10 +1,10 @@
-#include "engine/grid_planner.hpp"
+#include "engine/planner/grid_planner.hpp"
 
 #include <algorithm>
 #include <numbers>
 
 #include "core/base/arithmetic.hpp"
-#include "core/methods/slab.hpp"
+#include "core/methods/grid/slab.hpp"
 
 namespace skymodel {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/methods/point_sky.hpp"
+#include "core/methods/grid/point_sky.hpp"
 
 #include <algorithm>
 #include <numeric>

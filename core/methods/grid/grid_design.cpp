@@ -1,4 +1,4 @@
-#include "core/methods/grid_design.hpp"
+#include "core/methods/grid/grid_design.hpp"
 
 #include <algorithm>
 #include <numbers>

@@ -1,4 +1,4 @@
-#include "engine/splits.hpp"
+#include "engine/planner/splits.hpp"
 
 #include <algorithm>
 #include <map>
@@ -30,14 +30,17 @@ double median_of(const std::vector<double>& values) {
 std::vector<Split> splits_above(const SourceIndices& members, const std::vector<double>& values,
                                 double limit, double ratio) {
   std::vector<Split> splits;
-  for (std::size_t last = members.size(); limit > 0; limit *= ratio) {
+  std::size_t last = members.size();
+  while (limit > 0) {
     const auto outliers = static_cast<std::size_t>(
         std::ranges::count_if(values, [&](double it) { return it > limit; }));
     if (outliers == 0) break;
-    if (2 * outliers > last) continue;
-    last = outliers;
-    splits.push_back(
-        split_where(members, [&](std::size_t index) { return values[index] > limit; }));
+    if (2 * outliers <= last) {
+      last = outliers;
+      splits.push_back(
+          split_where(members, [&](std::size_t index) { return values[index] > limit; }));
+    }
+    limit *= ratio;
   }
   return splits;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/methods/sky_box.hpp"
+#include "core/methods/grid/sky_box.hpp"
 
 // How a row lies in the sky's transform. Smearing is the transform's mean over a short line in
 // time and another in frequency, so a smeared row is a weighted sum of plain ones.

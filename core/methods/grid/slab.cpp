@@ -1,4 +1,4 @@
-#include "core/methods/slab.hpp"
+#include "core/methods/grid/slab.hpp"
 
 #include <algorithm>
 

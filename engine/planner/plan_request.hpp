@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/methods/expander.hpp"
 #include "engine/costs/cost_model.hpp"
 
 namespace skymodel {
@@ -26,14 +25,5 @@ struct PlanRequest {
   std::vector<Baseline> rows;  ///< The typical ones, if they are known.
   bool direct_in_float;
 };
-
-/// What the parts of one run may hold, in bytes.
-struct RunMemory {
-  std::size_t grids;
-  std::size_t tables;
-};
-
-/// The cheapest parts for one run of channels. There are none if no source is in its band.
-Segment plan_run(const PlanRequest& request, const ChannelRun& run, RunMemory memory);
 
 }  // namespace skymodel

@@ -3,7 +3,7 @@
 #include <functional>
 #include <memory>
 
-#include "core/methods/grid_design.hpp"
+#include "core/methods/grid/grid_design.hpp"
 
 namespace skymodel {
 

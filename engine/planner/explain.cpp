@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "engine/planner.hpp"
+#include "engine/planner/planner.hpp"
 
 namespace skymodel {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/methods/gaussian_sky.hpp"
+#include "core/methods/grid/gaussian_sky.hpp"
 
 #include <algorithm>
 #include <numbers>

@@ -1,11 +1,11 @@
-// Cuts the channels into runs. engine/run_planner.cpp plans each.
+// Cuts the channels into runs. engine/planner/run_planner.cpp plans each.
 
-#include "engine/planner.hpp"
+#include "engine/planner/planner.hpp"
 
 #include <algorithm>
 
 #include "core/base/memory_budget.hpp"
-#include "engine/run_planner.hpp"
+#include "engine/planner/run_planner.hpp"
 
 namespace skymodel {
 namespace {

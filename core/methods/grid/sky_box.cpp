@@ -1,4 +1,4 @@
-#include "core/methods/sky_box.hpp"
+#include "core/methods/grid/sky_box.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "core/methods/grid_reach.hpp"
+#include "core/methods/grid/grid_reach.hpp"
 
 #include "core/base/units.hpp"
 

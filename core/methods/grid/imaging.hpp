@@ -4,7 +4,7 @@
 #include <span>
 
 #include "core/base/arithmetic.hpp"
-#include "core/methods/grid_design.hpp"
+#include "core/methods/grid/grid_design.hpp"
 #include "core/sky/pixel_frame.hpp"
 
 // The adjoint of predicting an image, on any device.

@@ -3,7 +3,7 @@
 #include <optional>
 #include <span>
 
-#include "core/methods/grid_reach.hpp"
+#include "core/methods/grid/grid_reach.hpp"
 #include "core/methods/spreading_kernel.hpp"
 
 // The grid method's grid, on any device. The sky's transform is sampled at even steps of a

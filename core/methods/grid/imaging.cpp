@@ -1,4 +1,4 @@
-#include "core/methods/imaging.hpp"
+#include "core/methods/grid/imaging.hpp"
 
 #include <algorithm>
 
