@@ -165,6 +165,13 @@ std::optional<GridDesigner> GridDesigner::make(const SkyBox& box, SkyKind kind,
     kernel = grid_kernel(oversampling = usual_oversampling, tolerance);
   if (!kernel) return {};
   GridDesigner designer(*kernel, oversampling);
+  for (const double finer : {2.4, 3.0, 4.5}) {
+    const auto& known = designer.finer_kernels_;
+    const auto narrower = grid_kernel(finer, tolerance);
+    if (!narrower || narrower->width() >= (known.empty() ? *kernel : known.back().first).width())
+      continue;
+    designer.finer_kernels_.emplace_back(*narrower, finer);
+  }
   if (kind == SkyKind::gaussians)
     designer.gaussian_kernel_ = gaussian_kernel(budget.per_term() / 8);
   if (kind == SkyKind::points) {
@@ -220,9 +227,20 @@ GridAxis GridDesigner::w_axis(GridDesign& design) const {
   // Across a Gaussian's depth, the logarithm of the correction is taken as a parabola.
   half_size =
       std::max(half_size, sigma * std::max(10.0, std::cbrt(0.06 * kernel_.width() / tolerance_)));
-  const double spacing = 0.5 / (oversampling_ * half_size);
-  const std::size_t count = whole_cells(std::min(2 * wavelengths / spacing, 1e9)) + kernel_.width();
-  return even_axis(count, 0.5 * static_cast<double>(count - 1), spacing, kernel_);
+  const auto axis_with = [&](const SpreadingKernel& kernel, double oversampling) {
+    const double spacing = 0.5 / (oversampling * half_size);
+    const std::size_t count =
+        whole_cells(std::min(2 * wavelengths / spacing, 1e9)) + kernel.width();
+    return even_axis(count, 0.5 * static_cast<double>(count - 1), spacing, kernel);
+  };
+  GridAxis axis = axis_with(kernel_, oversampling_);
+  // Where the kernel's width is most of the axis, closer w-planes may need no more FFTs, and each
+  // sample then reads fewer.
+  for (const auto& [kernel, oversampling] : finer_kernels_) {
+    GridAxis finer = axis_with(kernel, oversampling);
+    if (finer.count <= round_up(axis.count, 2)) axis = std::move(finer);
+  }
+  return axis;
 }
 
 std::optional<GridDesign> GridDesigner::design(const Triple& wavelengths) const {

@@ -121,6 +121,8 @@ class GridDesigner {
 
   SpreadingKernel kernel_;
   double oversampling_;
+  /// Narrower and narrower ones for w, each with its oversampling.
+  std::vector<std::pair<SpreadingKernel, double>> finer_kernels_;
   std::optional<SpreadingKernel> sky_kernel_;
   std::optional<GaussianKernel> gaussian_kernel_;
   GridReach reach_;
