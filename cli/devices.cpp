@@ -1,4 +1,5 @@
 #include <fmt/ranges.h>
+#include <unistd.h>
 
 #include "cli/summary.hpp"
 #include "commands/devices/gpu_record.hpp"
@@ -31,6 +32,11 @@ void report_gpu(const commands::GpuRecord& record, const std::string& key, Repor
   if (failures > 0) report.status = 3;
 }
 
+/// A log then shows where a GPU hung.
+void log_step(const std::string& name) {
+  if (isatty(STDERR_FILENO) == 0) fmt::print(stderr, "skymodel: trying {}\n", name);
+}
+
 }  // namespace
 
 Report report_devices(bool check) {
@@ -53,7 +59,8 @@ Report report_devices(bool check) {
     report.set(key + "description", device.description);
     report.set(key + "methods", methods);
     // The CPU comes first.
-    if (check && index > 0) report_gpu(commands::check_gpu(index - 1), key + "check/", report);
+    if (check && index > 0)
+      report_gpu(commands::check_gpu(index - 1, {}, log_step), key + "check/", report);
     ++index;
   }
   return report;

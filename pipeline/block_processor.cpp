@@ -44,7 +44,7 @@ void BlockProcessor::process(Block& block) {
     std::visit(
         [&]<typename Sample>(const std::vector<Sample>&) {
           const VisibilityBlock model =
-              queue_ ? queue_->take() : predict<Sample>(block, channels, group);
+              queue_ ? queue_->take(progress_) : predict<Sample>(block, channels, group);
           progress_.finish_cells(group.rows.size() * channels.count);
           if (verifier_) verifier_->inspect(group.key, model);
           if (spot_check_) spot_check_->inspect(group.key, model);

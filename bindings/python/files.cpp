@@ -6,6 +6,7 @@
 #include "commands/report/page_file.hpp"
 #include "core/base/stopwatch.hpp"
 #include "engine/options.hpp"
+#include "pipeline/gpu/fallback.hpp"
 
 namespace skymodel::python {
 
@@ -134,7 +135,7 @@ nb::tuple apply_to_file(const std::filesystem::path& input, nb::handle job) {
   }));
 }
 
-/// `parts` are those of a Uvdata.
+/// `parts` are those of a Uvdata, and then a function that puts its samples back as they were.
 nb::tuple apply_to_uvdata(nb::handle parts, nb::handle job) {
   const Stopwatch stopwatch;
   const Uvdata uvdata = {nb::cast<std::filesystem::path>(parts[0]), samples_from(parts[1]),
@@ -145,8 +146,16 @@ nb::tuple apply_to_uvdata(nb::handle parts, nb::handle job) {
   io::Summary summary = without_gil([&] {
     io::check_options(call.operation, uvdata.header, call.named_paths(), call.options);
     call.start_report(uvdata.header);
-    return apply_to(uvdata, call.operation, call.read_models_for_uvdata(), call.options,
-                    call.pictures.get(), history);
+    bool again = false;
+    const auto attempt = [&](const io::FileOptions& options) {
+      if (std::exchange(again, true)) {
+        const nb::gil_scoped_acquire gil;
+        parts[4]();
+      }
+      return apply_to(uvdata, call.operation, call.read_models_for_uvdata(), options,
+                      call.pictures.get(), history);
+    };
+    return io::with_cpu_fallback(call.options, attempt).summary;
   });
   summary.seconds_total = stopwatch.seconds();
   return nb::make_tuple(call.outcome(summary), texts_from(history));

@@ -110,7 +110,7 @@ class UvdataSink : public io::BlockSink {
 
 }  // namespace
 
-io::Summary apply_to(const Uvdata& uvdata, Operation operation, std::vector<io::ModelFile> models,
+io::Outcome apply_to(const Uvdata& uvdata, Operation operation, std::vector<io::ModelFile> models,
                      const io::FileOptions& options, io::BlockObserver* observer,
                      std::vector<std::string>& history) {
   const auto source = [&] {
@@ -122,8 +122,7 @@ io::Summary apply_to(const Uvdata& uvdata, Operation operation, std::vector<io::
     return std::make_unique<UvdataSink>(uvdata, *source);
   };
   return io::run_job(operation, *source, std::move(models), options, {start}, io::one_rank(),
-                     observer)
-      .summary;
+                     observer);
 }
 
 }  // namespace skymodel::python

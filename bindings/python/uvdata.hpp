@@ -14,7 +14,7 @@ struct Uvdata {
 };
 
 /// Changes the data, and gives the lines for their history.
-io::Summary apply_to(const Uvdata& uvdata, Operation operation, std::vector<io::ModelFile> models,
+io::Outcome apply_to(const Uvdata& uvdata, Operation operation, std::vector<io::ModelFile> models,
                      const io::FileOptions& options, io::BlockObserver* observer,
                      std::vector<std::string>& history);
 

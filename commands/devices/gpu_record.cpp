@@ -80,16 +80,18 @@ void require_within(double accuracy, double error) {
 
 }  // namespace
 
-GpuRecord check_gpu(int gpu, const BenchmarkSize& size) {
+GpuRecord check_gpu(int gpu, const BenchmarkSize& size,
+                    const std::function<void(const std::string&)>& on_step) {
   const std::shared_ptr<void> ready = cuda::keep_gpus_ready();
   GpuRecord record = {fmt::format("cuda:{}", gpu)};
   const auto can_run = [has_fft = cuda::why_no_cufft().empty()](Method method) {
     return has_fft || method == Method::direct || method == Method::factored;
   };
   const auto step = [&](const std::string& name, const auto& work) {
+    if (on_step) on_step(name);
     try {
       work();
-    } catch (const Error& error) {
+    } catch (const std::exception& error) {
       record.failures.push_back(fmt::format("{}: {}", name, error.what()));
     }
   };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,7 @@ struct BenchmarkSize {
 
 /// Runs every kernel against the reference, and then times the methods. A failure ends only its own
 /// step.
-GpuRecord check_gpu(int gpu, const BenchmarkSize& size = {});
+GpuRecord check_gpu(int gpu, const BenchmarkSize& size = {},
+                    const std::function<void(const std::string&)>& on_step = {});
 
 }  // namespace skymodel::commands

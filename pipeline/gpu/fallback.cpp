@@ -11,9 +11,12 @@ namespace skymodel::io {
 
 GpuFailure::GpuFailure(const Error& fault)
     : Error(fault.kind(),
-            fmt::format("{}; use the device \"cpu\", and report what `skymodel devices --check` "
-                        "prints",
-                        fault.what()),
+            fault.kind() == ErrorKind::usage || fault.kind() == ErrorKind::unsupported
+                ? fault.what()
+                : fmt::format(
+                      "{}; use the device \"cpu\", and report what `skymodel devices --check` "
+                      "prints",
+                      fault.what()),
             fault.code()),
       fault_(fault) {}
 

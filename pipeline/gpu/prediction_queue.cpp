@@ -12,8 +12,11 @@ namespace skymodel::io {
 std::byte* PredictionQueue::room_in(Slot& slot, std::size_t bytes) const {
   if (bytes > slot.room_bytes) {
     slot.room.reset();
-    slot.room = cuda::pinned_memory(gpus_named(plans_.first().device).front(), bytes);
-    if (!slot.room) slot.room.reset(::operator new(bytes), [](void* it) { ::operator delete(it); });
+    try {
+      slot.room = cuda::pinned_memory(gpus_named(plans_.first().device).front(), bytes);
+    } catch (const Error&) {
+      slot.room.reset(::operator new(bytes), [](void* it) { ::operator delete(it); });
+    }
     slot.room_bytes = bytes;
   }
   return static_cast<std::byte*>(slot.room.get());
@@ -51,9 +54,11 @@ void PredictionQueue::start(Block& block) {
   });
 }
 
-const VisibilityBlock& PredictionQueue::take() {
+const VisibilityBlock& PredictionQueue::take(JobProgress& progress) {
   Slot& slot = slots_[finished_ % slots_.size()];
   if (slot.taken == 0) {
+    while (slot.ended.wait_for(std::chrono::milliseconds(50)) == std::future_status::timeout)
+      progress.report(0);
     const double ended = std::max(slot.ended.get(), counted_until_);
     seconds_ += ended - std::max(slot.started, counted_until_);
     counted_until_ = ended;

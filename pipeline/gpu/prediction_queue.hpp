@@ -5,6 +5,7 @@
 #include <future>
 
 #include "core/base/stopwatch.hpp"
+#include "pipeline/job_progress.hpp"
 #include "pipeline/row_request.hpp"
 
 namespace skymodel::io {
@@ -19,8 +20,9 @@ class PredictionQueue {
   /// All the groups of the block before last must have been taken, and be done with.
   void start(Block& block);
 
-  /// Waits for the next group's prediction, in the order of the blocks and of RowChoice.
-  const VisibilityBlock& take();
+  /// Waits for the next group's prediction, in the order of the blocks and of RowChoice. Meanwhile
+  /// the user may cancel.
+  const VisibilityBlock& take(JobProgress& progress);
 
   /// During which any block that has been taken was being planned or predicted.
   double seconds() const { return seconds_; }

@@ -159,7 +159,7 @@ Options Plans::options_for(const PlanKey& key, std::size_t rows) const {
   Options options = options_;
   if (const double seconds = strategy_.survey.counts.mean_interval; seconds > 0)
     options.typical_interval = std::min(seconds, limits::interval_seconds);
-  if (!first_.device.empty()) options.device = first_.device;
+  if (options.device == "auto" && !first_.device.empty()) options.device = first_.device;
   if (key.instant) {
     options.expected_rows = rows;
   } else {

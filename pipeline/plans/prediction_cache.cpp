@@ -104,10 +104,11 @@ void PredictionCache::add_block(SumStore& store, const Block& block, Batches& ba
 
 /// Gives the new keys their places, which must have been reserved.
 void PredictionCache::compute(SumStore& store, Batches& batches) {
-  // An image may be transformed afresh for each call. Other calls need only be worth a grid.
+  // An image may be transformed afresh for each call, and a GPU needs large ones. Other calls need
+  // only be worth a grid.
   constexpr std::size_t bytes_per_call = preferred_memory / 4;
   const std::size_t step =
-      strategy_.large_grid && !strategy_.cuts_at_horizon
+      (strategy_.large_grid && !strategy_.cuts_at_horizon) || plans_.first().on_gpu()
           ? store.size()
           : std::max(bytes_per_call / (store.bytes_per_place() + sizeof(Baseline)),
                      rows_worth_computing);

@@ -217,6 +217,19 @@ TEST_F(FailingGpu, ThatFailsALaterPlanIsReplaced) {
   EXPECT_THAT(summary.warnings, testing::Contains(HasSubstr("cuda:0: cudaMalloc")));
 }
 
+TEST_F(FailingGpu, ThatCannotPinItsBlocksStillDoesTheJob) {
+  write_points(1);
+  simulate(io::SimulationFormat::uvh5);
+  options = {.compute = {.device = "cuda", .threads = 1}, .explain = true};
+  const std::shared_ptr<void> ready = cuda::keep_gpus_ready();
+  io::subtract(input, model, options);  // The streams have their own buffers from now on.
+  machine.can_pin = false;
+  options.explain = false;
+  const io::Summary summary = io::subtract(input, model, options);
+  EXPECT_EQ(summary.device, "cuda:0");
+  EXPECT_LT(summary.rms_after.value(), 1e-5 * summary.rms_before.value());
+}
+
 TEST_F(FailingGpu, IsNotBlamedForWhatACallbackThrows) {
   simulate(io::SimulationFormat::uvh5);
   after_planning([] { throw Error(ErrorKind::usage, "cancelled"); });

@@ -27,6 +27,15 @@ int gpu_copy_now(void* to, const void* from, std::size_t bytes) {
   return status;
 }
 
+/// Enough for `auto` to take one, with so little memory that its chunks are small.
+void gpus_become_large() {
+  skymodel::emulation::restart({.gpus = 1, .gpu_bytes = 64 << 20, .multiprocessors = 132});
+}
+
+void gpus_crash() {
+  skymodel::emulation::machine.crashed = true;
+}
+
 std::size_t gpu_bytes_moved() {
   return skymodel::emulation::record.bytes_uploaded + skymodel::emulation::record.bytes_downloaded;
 }

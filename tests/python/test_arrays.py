@@ -140,11 +140,25 @@ def test_an_image_may_be_made_with_feeds_that_all_turn_together():
         imaged(30, 0)
 
 
-def test_arrays_on_a_gpu_stay_there():
+def run_with_gpus(script):
     here = Path(__file__).parent
     paths = {"PYTHONPATH": f"{BUILD / 'tests/python'}:{here.parent / 'support'}"}
-    command = [sys.executable, here / "on_gpus.py"]
+    command = [sys.executable, here / script]
     assert subprocess.check_output(command, env=os.environ | paths, text=True) == "checked\n"
+
+
+def test_arrays_on_a_gpu_stay_there():
+    run_with_gpus("on_gpus.py")
+
+
+@pytest.mark.slow
+@pytest.mark.no_sanitizer
+def test_a_uvdata_starts_again_from_its_own_samples_if_the_gpu_fails(skymodel):
+    points = np.random.default_rng(0).uniform([0, -0.2, -0.2], [1, 0.2, 0.2], (4000, 3))
+    np.savetxt("model.cc", points)
+    shape = ["--channels", "16", "--hours", "4", "--interval", "50"]
+    skymodel("simulate", "-o", "vis.h5", "--model", "model.cc", *shape)
+    run_with_gpus("on_a_failing_gpu.py")
 
 
 def slow_plan(**options):

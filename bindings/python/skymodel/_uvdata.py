@@ -60,7 +60,13 @@ def apply(uvdata: UVData, job: Job) -> Outcome:
     with tempfile.TemporaryDirectory() as folder:
         header = Path(folder, "header.uvh5")
         uvdata.initialize_uvh5_file(str(header))
-        parts = header, span_of(data), span_of(flags), span_of(weights)
+        parts = (
+            header,
+            span_of(data),
+            span_of(flags),
+            span_of(weights),
+            lambda: np.copyto(data, samples),
+        )
         (fields, write_report), history = _core.apply_to_uvdata(parts, job)
     if explain:
         return fields | {"output": None}, None

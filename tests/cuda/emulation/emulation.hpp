@@ -22,6 +22,7 @@ struct Machine {
   std::size_t gpu_bytes = std::size_t{16} << 30;
   int driver_version = 13000;  ///< 0: no driver.
   bool has_cufft = true;
+  bool can_pin = true;
   int multiprocessors = 2;
   int double_cost = 2;
   /// One bit for each GPU: those where this process has a context, and those in exclusive mode

@@ -272,6 +272,7 @@ cudaError_t cudaMalloc(void** address, std::size_t bytes) {
 
 cudaError_t cudaHostAlloc(void** address, std::size_t bytes, unsigned /*flags*/) {
   return call([&] {
+    if (!machine.can_pin) return cudaErrorMemoryAllocation;
     *address = memory.allocate(host, bytes);
     return cudaSuccess;
   });
