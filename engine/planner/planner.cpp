@@ -69,17 +69,20 @@ class Planner {
   Plan whole_or_even(const ChannelRun& run, std::size_t memory) const {
     const std::vector<ChannelRun> even = channel_runs(sources_, run);
     Plan whole = whole_or_halved(run, memory);
-    const bool named = request_.options.method != Method::automatic;
-    const bool no_windows = run.count < 4 * even.size();
-    if (even.size() == 1 || (named && no_windows && uses(whole, request_.options.method)))
-      return whole;
+    const Method method = request_.options.method;
+    // A grid for every few channels could only be smaller, and would take long to plan.
+    const bool one_grid =
+        method == Method::grid && run.count < 4 * even.size() && uses(whole, method);
+    if (even.size() == 1 || one_grid) return whole;
     const auto plan_of = [&](const ChannelRun& each) {
       return whole_or_halved(each, PlanMemory{memory}.for_some(each.count, run.count));
     };
     // The longest costs least for each channel, so it can show that the others need no planning.
     const ChannelRun longest = std::ranges::max(even, {}, &ChannelRun::count);
     const double share = static_cast<double>(longest.count) / static_cast<double>(run.count);
-    if (!named && share * seconds_per_row(whole) <= seconds_per_row(plan_of(longest))) return whole;
+    if (method == Method::automatic &&
+        share * seconds_per_row(whole) <= seconds_per_row(plan_of(longest)))
+      return whole;
     Plan apart;
     for (const ChannelRun& each : even) append(apart, plan_of(each));
     return request_.prefers(apart, whole) ? apart : whole;

@@ -144,7 +144,8 @@ TEST_F(PredictorTest, ItIsSilentAndLeavesOpenMpAloneEvenInsideATeam) {
 TEST_F(PredictorTest, ANamedMethodThatCanTakeNothingSaysWhy) {
   model.components = {{.flux = {1}, .shape = {ShapeKind::disk, 1e-4, 1e-4}}};
   EXPECT_THAT(planning_error({.method = Method::delay}), HasSubstr("needs points or Gaussians"));
-  EXPECT_THAT(planning_error({.method = Method::grid}), HasSubstr("Gaussians of a few shapes"));
+  EXPECT_THAT(planning_error({.method = Method::grid}),
+              HasSubstr("a grid for at least the shortest"));
 }
 
 TEST_F(PredictorTest, SubtractAndAddHaveTheirSigns) {
