@@ -136,7 +136,9 @@ def test_a_thread_that_cannot_start_says_why(skymodel, starter):
         if starter == "skymodel":
             resource.setrlimit(resource.RLIMIT_STACK, (16 << 30, resource.RLIM_INFINITY))
 
-    words = ["subtract", write_sky(), write_model(), "--json"]
+    # A small model would start no team.
+    model = write_model(sources=[(1, 1e-5 * index, 0) for index in range(20_000)])
+    words = ["subtract", write_sky(), model, "--method=direct", "--json"]
     words.append("--threads=1" if starter == "skymodel" else "--threads=2")
     before = snapshot()
     settings = os.environ | {"OMP_STACKSIZE": "16G", "OPENBLAS_NUM_THREADS": "1"}

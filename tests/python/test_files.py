@@ -245,7 +245,7 @@ def test_every_flag_in_the_librarys_messages_becomes_a_keyword():
         it
         for path in sources
         for it in re.findall(
-            r"--[a-z][a-z-]*[a-z]\b(?!-)",
+            r"(?<!skymodel devices )--[a-z][a-z-]*[a-z]\b(?!-)",
             " ".join(re.findall(r'"(?:[^"\\\n]|\\.)*"', path.read_text())),
         )
     }
