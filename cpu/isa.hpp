@@ -21,7 +21,7 @@ struct Kernels {
   void (*interpolate)(const CombTaps<Real>&, const Real* comb, Real* spectrum);
   /// Adds the interpolated values to `values`, where each layer has `layer_size` numbers.
   void (*degrid)(const GridWalk<Real>&, Real* values, std::size_t layer_size);
-  /// Writes whole packs.
+  /// Writes whole granules.
   void (*fill)(const Filling<Real>&, const Real* at_nodes, Real* spectrum);
   /// Multiplies whole packs by exp(2 pi i path k) 2^-(fading k^2), where k is `per_metre`.
   void (*turn)(Real* spectrum, const double* per_metre, std::size_t count, double path,

@@ -252,28 +252,24 @@ void add_to_grid(const GridWalk<double>& walk, const double* values, Stripes str
 
 template <typename Real>
 void fill(const Filling<Real>& subband, const Real* at_nodes, Real* spectrum) {
-  constexpr int vectors = pack_size / lanes<Real>;
-  // Enough independent sums to hide their latency.
-  constexpr int chains = vectors < 4 ? 4 / vectors : 1;
-  const Real* curves = subband.curves;
-  for (std::size_t first = 0; first < subband.channels; first += pack_size) {
-    std::array<Phasor<Real>, std::size_t{chains}* vectors> sums = {};
-    for (std::size_t node = 0; node < subband.nodes; node += chains) {
-#pragma GCC unroll 8
-      for (int index = 0; index < chains * vectors; ++index, curves += lanes<Real>) {
-        const Real* const value = at_nodes + 2 * (node + index / vectors);
-        sums[index].cos = fma(splat(value[0]), load(curves), sums[index].cos);
-        sums[index].sin = fma(splat(value[1]), load(curves), sums[index].sin);
+  // Enough independent sums to hide their latency, and to share each value's load.
+  constexpr std::size_t vectors = 4;
+  for (std::size_t first = 0; first < subband.channels; first += vectors * lanes<Real>) {
+    const Real* curves =
+        subband.curves + first / fill_granule * fill_granule * subband.nodes + first % fill_granule;
+    std::array<Phasor<Real>, vectors> sums = {};
+    for (std::size_t node = 0; node < subband.nodes; ++node, curves += fill_granule) {
+      const Vector<Real> real = splat(at_nodes[2 * node]);
+      const Vector<Real> imag = splat(at_nodes[2 * node + 1]);
+#pragma GCC unroll 4
+      for (std::size_t index = 0; index < vectors; ++index) {
+        const Vector<Real> curve = load(curves + index * lanes<Real>);
+        sums[index] = {fma(real, curve, sums[index].cos), fma(imag, curve, sums[index].sin)};
       }
     }
-#pragma GCC unroll 8
-    for (int index = 0; index < vectors; ++index) {
-      Phasor<Real> sum = sums[index];
-      for (int chain = 1; chain < chains; ++chain) {
-        sum.cos += sums[chain * vectors + index].cos;
-        sum.sin += sums[chain * vectors + index].sin;
-      }
-      store_pairs(spectrum + 2 * (first + index * lanes<Real>), sum.cos, sum.sin);
+#pragma GCC unroll 4
+    for (std::size_t index = 0; index < vectors; ++index) {
+      store_pairs(spectrum + 2 * (first + index * lanes<Real>), sums[index].cos, sums[index].sin);
     }
   }
 }

@@ -51,7 +51,7 @@ class Degridder : public LayeredSum<Real> {
     Scratch own = {{},
                    std::vector<double>(size),
                    AlignedArray<Real>(2 * size * this->layers_),
-                   AlignedArray<Real>(2 * size)};
+                   AlignedArray<Real>(2 * (size + fill_granule))};
     own.rules.reserve(this->channels_);
     return [this, own = std::move(own)](auto tile, std::size_t index, Real* planes) mutable {
       degrid(tile[index], own, planes);

@@ -113,12 +113,15 @@ struct Stripes {
   std::size_t of;
 };
 
+/// The most channels that are filled in at once.
+inline constexpr std::size_t fill_granule = 64;
+
 /// One subband of a spectrum, from its values at a few nodes.
 template <typename Real>
 struct Filling {
   std::size_t nodes;
   std::size_t channels;
-  const Real* curves;  ///< [pack of channels][node][lane]
+  const Real* curves;  ///< [granule][node][channel]
 };
 
 }  // namespace skymodel::cpu

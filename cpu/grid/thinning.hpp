@@ -74,15 +74,15 @@ class Thinning {
                                    count,
                                    most_turns_[size] / (2 * half),
                                    {},
-                                   AlignedArray<Real>(round_up(count, pack_size) * nodes)});
+                                   AlignedArray<Real>(round_up(count, fill_granule) * nodes)});
       for (const double x : chebyshev.points()) rule.nodes.push_back(middle + half * x);
       std::vector<double> values(nodes);
       for (std::size_t channel = 0; channel < count; ++channel) {
         chebyshev.cardinals((own[channel] - middle) / half, values);
         Real* const lane =
-            &rule.curves[channel / pack_size * pack_size * nodes + channel % pack_size];
+            &rule.curves[channel / fill_granule * fill_granule * nodes + channel % fill_granule];
         for (int node = 0; node < nodes; ++node)
-          lane[node * pack_size] = static_cast<Real>(values[node]);
+          lane[node * fill_granule] = static_cast<Real>(values[node]);
       }
     }
     const bool halved = count >= 140;

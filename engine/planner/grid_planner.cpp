@@ -31,9 +31,9 @@ struct ShortRows {
   double count = 0;
 };
 
-double length_squared(const Baseline& row) {
+constexpr auto length_squared = [](const Baseline& row) {
   return row.u * row.u + row.v * row.v + row.w * row.w;
-}
+};
 
 /// Empty if it does not fit. `others` is what the longer rows add to the mean row's cost.
 std::optional<GridPlan> grid_for_rows(const GridRequest& request, const ShortRows& rows,
