@@ -26,7 +26,7 @@ std::vector<double> Expansion::curves(const Sources& sources) const {
   std::vector<double> places(run.count);
   std::ranges::transform(std::span(sources.channels).subspan(run.first, run.count), places.begin(),
                          [&](const Channel& channel) { return axis.place_of(channel); });
-  const std::vector<double> along_run = Chebyshev(rank() / widths).curves(places);
+  std::vector<double> along_run = Chebyshev(rank() / widths).curves(places);
   if (widths == 1) return along_run;
   std::vector<double> all(2 * along_run.size());
   for (std::size_t at = 0; at < along_run.size(); ++at) {

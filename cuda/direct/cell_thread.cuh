@@ -162,7 +162,8 @@ class CellThread {
         envelope = power_of_two(
             std::fma(std::fma(along, along, across * across), -stage_.inverse_gain, -stage_.shift));
       }
-      const Fluxes fluxes = table[source * pass_.groups];
+      const int at = source * pass_.groups;
+      const Fluxes fluxes = table[at];
 #pragma unroll
       for (int plane = 0; plane < Planes; ++plane) {
         const float flux = fluxes.flux[0][plane] * envelope;
