@@ -246,6 +246,7 @@ TEST_F(Untidy, GaussiansOfEveryShapeShareAGridWithPoints) {
 
 TEST_F(Untidy, AGridOfGaussiansGivesTheSameBitsOnAnyNumberOfThreads) {
   sweep(2, [&] {
+    problem.uvw = random.uvw(30, 400);
     add(100, 0.02);
     for (Component& each : problem.model.components) {
       each.shape = {ShapeKind::gaussian, random.between(0, 2e-3), random.between(0, 1e-3),
