@@ -75,6 +75,9 @@ std::optional<DelayDesign> DelayDesign::with_comb(const Sources& sources, const 
                                                   std::size_t most_cells) {
   const double lowest = sources.channels[group.run.lowest].per_metre;
   const double highest = sources.channels[group.run.highest].per_metre;
+  // Rounding may leave the carrier nearer to one end.
+  const double carrier = (lowest + highest) / 2;
+  const double span = 2 * std::max(highest - carrier, carrier - lowest);
   for (const double oversampling : {2.0, 2.5, 3.0}) {
     const auto spreading = spreading_kernel(oversampling, budget, in_float);
     if (!spreading) continue;
@@ -85,8 +88,7 @@ std::optional<DelayDesign> DelayDesign::with_comb(const Sources& sources, const 
     Comb comb = {
         DirectionBox::around(
             group.members, [&](std::uint32_t member) { return sources.sources[member].direction; }),
-        (lowest + highest) / 2, 1 / (oversampling * (highest - lowest)),
-        spreading->width() / 2.0 + 2, *interpolating};
+        carrier, 1 / (oversampling * span), spreading->width() / 2.0 + 2, *interpolating};
     std::size_t cells = Comb::fewest_cells;
     for (const auto& [u, v, w, interval, antenna1, antenna2] : rows) {
       // The margin is for rows that the sample missed.

@@ -169,6 +169,17 @@ TEST_F(Untidy, UnevenChannelsComeFromAComb) {
   });
 }
 
+TEST_F(Untidy, ACombServesChannelsThatAreOnlyAFewRoundingsApart) {
+  isa = &cpu::available_isas().front();
+  options = {.method = Method::delay, .accuracy = 1e-11};
+  problem.uvw = random.uvw(7, 400);
+  add(1000, 0.1);
+  for (const double hz : {1e-6, 1.2e-6, 1.5e-6, 2e-6}) {
+    problem.observation.frequencies = {1e9, 1e9 + hz, 1e9};
+    EXPECT_TRUE(checked_plan()[0].parts[0].delay.value().comb);
+  }
+}
+
 TEST_F(Untidy, ABlockThatIsUnlikeTheTypicalRowsGetsItsOwnComb) {
   problem = {.observation = {{}, even_channels(1e9, 2e6, 200)}, .uvw = random.uvw(400, 2e4)};
   for (double& hz : problem.observation.frequencies) hz += random.within(5e5);
