@@ -8,6 +8,23 @@
 #include "engine/short_work.hpp"
 
 namespace skymodel {
+namespace {
+
+/// From a few of its rows. Those beyond the plan's limits go to the direct sum, and may cost far
+/// more than the plan expects.
+double seconds_for_block(const Plan& plan, const VisibilityBlock& block) {
+  const std::size_t rows = shape_of(block)[0];
+  const std::size_t step = rows / 61 + 1;
+  double seconds = 0;
+  for (std::size_t row = 0; row < rows; row += step) {
+    const Baseline baseline = baseline_of(block, row);
+    if (!baseline.usable()) continue;
+    seconds += seconds_for(plan, baseline) * static_cast<double>(std::min(step, rows - row));
+  }
+  return seconds;
+}
+
+}  // namespace
 
 BlockPlanner::BlockPlanner(std::shared_ptr<const Sources> sources, IndexRange usual_channels,
                            Options options, const cpu::Cores& cores)
@@ -48,15 +65,7 @@ BlockPlanner::Planned BlockPlanner::for_channels(IndexRange channels) const {
 BlockPlanner::Planned BlockPlanner::for_block(const VisibilityBlock& block) const {
   Planned known = for_channels(channels_of(block));
   const std::size_t rows = shape_of(block)[0];
-  // Rows beyond the plan's limits go to the direct sum, and may cost far more than it expects.
-  const std::size_t step = rows / 61 + 1;
-  double seconds = 0;
-  for (std::size_t row = 0; row < rows; row += step) {
-    const Baseline baseline = baseline_of(block, row);
-    if (baseline.usable())
-      seconds +=
-          seconds_for(*known.plan, baseline) * static_cast<double>(std::min(step, rows - row));
-  }
+  const double seconds = seconds_for_block(*known.plan, block);
   const bool may_pay =
       options_.method == Method::automatic && seconds > 0.02 + 20 * expanding_seconds(*sources_);
   const bool rows_unknown = options_.typical_uvw.empty();

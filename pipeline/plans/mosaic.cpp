@@ -5,6 +5,7 @@
 
 #include "core/base/arithmetic.hpp"
 #include "core/methods/blocks.hpp"
+#include "core/methods/grid/sky_box.hpp"
 #include "core/sky/geometry.hpp"
 #include "core/sky/image.hpp"
 #include "core/sky/polarisation.hpp"
@@ -16,10 +17,6 @@ namespace {
 bool is_fixed_on_the_sky(const Component& component) {
   return component.position.origin &&
          (component.shape.kind == ShapeKind::point || component.shape.absolute);
-}
-
-double along(const Triple& axis, const Baseline& row) {
-  return axis[0] * row.u + axis[1] * row.v + axis[2] * row.w;
 }
 
 /// With the central field near the model, no phase is much larger than about a row's own centre,
@@ -37,7 +34,7 @@ const Field* field_nearest_to(const SkyModel& model, const Selection& selection)
   for (const Image& image : model.images) count(image.corner.origin.value());
   return std::ranges::max(selection.fields, {}, [&](const Field* field) {
     const Vector3 centre = vector_towards(field->centre.value());
-    return along(mean, {centre[0], centre[1], centre[2]});
+    return SkyBox::along(mean, {centre[0], centre[1], centre[2]});
   });
 }
 
@@ -118,8 +115,8 @@ Mosaic::Mosaic(const SkyModel& model, const Selection& selection, const Options&
 
 Baseline Mosaic::rotated(std::size_t field, Baseline row) const {
   const auto& [east, north, offset] = axes_[field];
-  std::tie(row.u, row.v, row.w) =
-      std::tuple(along(east, row), along(north, row), row.w + along(offset, row));
+  std::tie(row.u, row.v, row.w) = std::tuple(SkyBox::along(east, row), SkyBox::along(north, row),
+                                             row.w + SkyBox::along(offset, row));
   return row;
 }
 
@@ -173,7 +170,7 @@ void Mosaic::turn_and_add(std::span<const std::size_t> fields, const Predictors&
   };
   std::vector<Baseline> paths(rows.size());
   for (std::size_t row = 0; row < rows.size(); ++row) {
-    paths[row].u = along(axes_[fields[row]].offset, rows[row]);
+    paths[row].u = SkyBox::along(axes_[fields[row]].offset, rows[row]);
   }
   std::vector<Sample> phasors;
   predictors.phasors.predict(request_for(phasors, 1, paths));
