@@ -84,11 +84,21 @@ double power_of(const Stokes& flux) {
   return flux.i * flux.i + flux.q * flux.q + flux.u * flux.u + flux.v * flux.v;
 }
 
-void add_term(std::array<Complex, 4>& sum, const Stokes& flux, Complex term) {
-  sum[0] += flux.i * term;
-  sum[1] += flux.q * term;
-  sum[2] += flux.u * term;
-  sum[3] += flux.v * term;
+void add_term(StokesSum& sum, const StokesSum& flux, Complex term) {
+  for (std::size_t index = 0; index < sum.size(); ++index) sum[index] += flux[index] * term;
+}
+
+/// On the axes of the phase centre's frame.
+std::array<double, 3> vector_of(const Reference::Lmn& direction, const Direction& centre) {
+  const auto [l, m, n_minus_1] = direction;
+  const double outward = (1 + n_minus_1) * std::cos(centre.dec) - m * std::sin(centre.dec);
+  return {outward * std::cos(centre.ra) - l * std::sin(centre.ra),
+          outward * std::sin(centre.ra) + l * std::cos(centre.ra),
+          (1 + n_minus_1) * std::sin(centre.dec) + m * std::cos(centre.dec)};
+}
+
+double time_of(const VisibilityBlock& block, std::size_t row) {
+  return block.times ? (*block.times)(row) : 0;
 }
 
 Stokes flux_at(const Component& component, double frequency) {
@@ -151,21 +161,8 @@ double mean_over(double turns) {
   return turns == 0 ? 1 : std::sin(pi * turns) / (pi * turns);
 }
 
-using Matrix = std::array<std::array<Complex, 2>, 2>;
-
-/// Takes the field, as north and east, to X and Y or to R and L.
-Matrix jones_of(const Antenna& antenna, bool linear) {
-  const auto [x, y, r, l] = antenna.feed_angles;
-  // Y is measured from east, so that at its nominal angle it sees exactly nothing of north.
-  if (linear) return {{{std::cos(x), std::sin(x)}, {-std::sin(y - pi / 2), std::cos(y - pi / 2)}}};
-  const Complex j(0, 1);
-  const Complex right = std::polar(1.0, -r);
-  const Complex left = std::polar(1.0, l);
-  return {{{right, j * right}, {left, -j * left}}};
-}
-
 /// One element of J_p B J_q^H.
-Complex correlate(const std::array<Complex, 4>& stokes, Correlation correlation, const Antenna& one,
+Complex correlate(const StokesSum& stokes, Correlation correlation, const Antenna& one,
                   const Antenna& other, PolConvention rule) {
   using enum Correlation;
   if (correlation <= v) return stokes.at(static_cast<std::size_t>(correlation));
@@ -176,8 +173,8 @@ Complex correlate(const std::array<Complex, 4>& stokes, Correlation correlation,
     return std::ranges::count(some, correlation);
   };
   const bool linear = correlation >= xx;
-  const auto first = jones_of(one, linear)[is_one_of({ll, lr, yy, yx})];
-  const auto second = jones_of(other, linear)[is_one_of({ll, rl, yy, xy})];
+  const auto first = feed_matrix(one, linear)[is_one_of({ll, lr, yy, yx})];
+  const auto second = feed_matrix(other, linear)[is_one_of({ll, rl, yy, xy})];
   Complex sum = 0;
   for (std::size_t row = 0; row < 2; ++row) {
     sum += first[row] *
@@ -186,7 +183,7 @@ Complex correlate(const std::array<Complex, 4>& stokes, Correlation correlation,
   // A feed's power is real, and pyuvdata refuses an autocorrelation that is only nearly so.
   const auto is_real = [](Complex it) { return it.imag() == 0; };
   if (first == second && std::ranges::all_of(stokes, is_real)) sum = sum.real();
-  // A circular feed's response has a factor of 1 / sqrt(2), which jones_of leaves out.
+  // A circular feed's response has a factor of 1 / sqrt(2), which feed_matrix leaves out.
   return sum * (linear ? 1 : 0.5) * (rule == PolConvention::sum ? 0.5 : 1);
 }
 
@@ -200,15 +197,60 @@ Reference::Reference(SkyModel model, Observation observation, Smearing smearing)
   }
 }
 
-double Reference::flux_power(double frequency) const {
-  double power = 0;
-  for (const Component& each : model_.components) power += power_of(flux_at(each, frequency));
+bool Reference::visit_points(double frequency,
+                             const std::function<bool(std::span<const Point>)>& visit) const {
+  std::vector<Point> points;
+  points.reserve(model_.components.size());
+  for (const Component& each : model_.components)
+    points.push_back({directions_[points.size()], flux_at(each, frequency), &each});
+  if (!visit(points)) return false;
   for (const Image& image : model_.images) {
     if (!applies_at(image, frequency)) continue;
-    for (std::size_t pixel = 0; pixel < image.width * image.height; ++pixel) {
-      power += power_of(flux_at(image, pixel, frequency));
+    const Recentring recentre(image.corner.origin, observation_);
+    for (std::size_t y = 0; y < image.height; ++y) {
+      points.clear();
+      for (std::size_t x = 0; x < image.width; ++x) {
+        const Stokes flux = flux_at(image, y * image.width + x, frequency);
+        if (power_of(flux) > 0) points.push_back({recentre.of_pixel(image, x, y), flux});
+      }
+      if (!visit(points)) return false;
     }
   }
+  return true;
+}
+
+std::vector<StokesSum> Reference::apparent_fluxes(std::span<const Point> points, double frequency,
+                                                  const Baseline& baseline, double time) const {
+  std::vector<StokesSum> fluxes;
+  fluxes.reserve(points.size());
+  if (observation_.jones.empty()) {
+    for (const Point& it : points) fluxes.push_back({it.flux.i, it.flux.q, it.flux.u, it.flux.v});
+    return fluxes;
+  }
+  std::vector<SkyPlace> places;
+  places.reserve(points.size());
+  for (const Point& it : points) {
+    places.push_back({vector_of(it.direction, observation_.phase_centre.value()),
+                      it.component != nullptr ? it.component->patch : std::string_view()});
+  }
+  const auto p = responses_of(observation_, baseline.antenna1, time, frequency, places);
+  const auto q = responses_of(observation_, baseline.antenna2, time, frequency, places);
+  for (std::size_t k = 0; k < points.size(); ++k) {
+    StokesSum& flux = fluxes.emplace_back(seen_through(p[k], points[k].flux, q[k]));
+    // Only rounding could make these complex.
+    for (Complex& value : flux) value = p[k] == q[k] ? value.real() : value;
+  }
+  return fluxes;
+}
+
+double Reference::flux_power(double frequency, const Baseline& baseline, double time) const {
+  double power = 0;
+  visit_points(frequency, [&](std::span<const Point> points) {
+    for (const StokesSum& flux : apparent_fluxes(points, frequency, baseline, time)) {
+      for (const Complex value : flux) power += std::norm(value);
+    }
+    return true;
+  });
   return power;
 }
 
@@ -269,75 +311,52 @@ Complex Reference::fringe(const Baseline& baseline, std::size_t channel,
   return smear(baseline, channel, direction) * std::polar(1.0, phase);
 }
 
-bool Reference::add_components(const VisibilityBlock& block, std::size_t channel, Sums& sums,
-                               Progress& progress) const {
+StokesSum Reference::sum_of(std::span<const Point> points, std::size_t channel,
+                            const Baseline& baseline, double time) const {
   const double frequency = observation_.frequencies[channel];
-  std::vector<Stokes> fluxes;
-  fluxes.reserve(model_.components.size());
-  for (const Component& each : model_.components) fluxes.push_back(flux_at(each, frequency));
-
-  for (std::size_t row = 0; row < sums.size(); ++row) {
-    const Baseline baseline = baseline_of(block, row);
-    if (!baseline.usable()) continue;
-    const double u = baseline.u * frequency / speed_of_light;
-    const double v = baseline.v * frequency / speed_of_light;
-    const double w = baseline.w * frequency / speed_of_light;
-    for (std::size_t k = 0; k < fluxes.size(); ++k) {
-      const Component& component = model_.components[k];
-      const auto [east, north] = component.shape.absolute
-                                     ? own_uv(component.position, directions_[k],
+  const double u = baseline.u * frequency / speed_of_light;
+  const double v = baseline.v * frequency / speed_of_light;
+  const double w = baseline.w * frequency / speed_of_light;
+  const std::vector<StokesSum> fluxes = apparent_fluxes(points, frequency, baseline, time);
+  StokesSum sum = {};
+  for (std::size_t k = 0; k < points.size(); ++k) {
+    Complex term = fringe(baseline, channel, points[k].direction);
+    if (const Component* const component = points[k].component) {
+      const auto [east, north] = component->shape.absolute
+                                     ? own_uv(component->position, points[k].direction,
                                               observation_.phase_centre.value(), u, v, w)
                                      : std::pair(u, v);
-      add_term(sums[row], fluxes[k],
-               envelope(component.shape, east, north) * fringe(baseline, channel, directions_[k]));
+      term *= envelope(component->shape, east, north);
     }
-    if (!progress.advance(fluxes.size())) return false;
+    add_term(sum, fluxes[k], term);
   }
-  return true;
-}
-
-bool Reference::add_image(const Image& image, const VisibilityBlock& block, std::size_t channel,
-                          Sums& sums, Progress& progress) const {
-  const double frequency = observation_.frequencies[channel];
-  if (!applies_at(image, frequency)) return true;
-  const Recentring recentre(image.corner.origin, observation_);
-  std::vector<std::pair<Lmn, Stokes>> line;
-  for (std::size_t y = 0; y < image.height; ++y) {
-    line.clear();
-    for (std::size_t x = 0; x < image.width; ++x) {
-      const Stokes flux = flux_at(image, y * image.width + x, frequency);
-      if (power_of(flux) > 0) line.emplace_back(recentre.of_pixel(image, x, y), flux);
-    }
-    for (std::size_t row = 0; row < sums.size(); ++row) {
-      const Baseline baseline = baseline_of(block, row);
-      if (!baseline.usable()) continue;
-      // Summed by line, so that the rounding does not grow with millions of pixels.
-      std::array<Complex, 4> sum = {};
-      for (const auto& [direction, flux] : line) {
-        add_term(sum, flux, fringe(baseline, channel, direction));
-      }
-      std::ranges::transform(sums[row], sum, sums[row].begin(), std::plus());
-      if (!progress.advance(line.size())) return false;
-    }
-  }
-  return true;
+  return sum;
 }
 
 void Reference::apply(const VisibilityBlock& block, Operation operation, Progress& progress) const {
   const auto shape = shape_of(block);
   const std::vector<Antenna>& antennas = observation_.antennas;
   const Antenna nominal;
+  // With Jones terms, the feed angles are in the sums already.
+  const bool turned = !antennas.empty() && observation_.jones.empty();
   for (std::size_t channel = 0; channel < shape[1]; ++channel) {
-    Sums sums(shape[0]);
-    if (!add_components(block, block.first_channel + channel, sums, progress)) return;
-    for (const Image& image : model_.images) {
-      if (!add_image(image, block, block.first_channel + channel, sums, progress)) return;
-    }
+    const std::size_t own = block.first_channel + channel;
+    std::vector<StokesSum> sums(shape[0]);
+    const auto add_points = [&](std::span<const Point> points) {
+      for (std::size_t row = 0; row < shape[0]; ++row) {
+        const Baseline baseline = baseline_of(block, row);
+        if (!baseline.usable()) continue;
+        add_term(sums[row], sum_of(points, own, baseline, time_of(block, row)), 1);
+        if (!progress.advance(points.size())) return false;
+      }
+      return true;
+    };
+    if (!visit_points(observation_.frequencies[own], add_points)) return;
     for (std::size_t row = 0; row < shape[0]; ++row) {
       const Baseline baseline = baseline_of(block, row);
       if (!baseline.usable()) continue;
-      const Antenna& p = antennas.empty() ? nominal : antennas.at(baseline.antenna1);
-      const Antenna& q = antennas.empty() ? nominal : antennas.at(baseline.antenna2);
+      const Antenna& p = turned ? antennas.at(baseline.antenna1) : nominal;
+      const Antenna& q = turned ? antennas.at(baseline.antenna2) : nominal;
       for (std::size_t correlation = 0; correlation < shape[2]; ++correlation) {
         const Complex model = correlate(sums[row], observation_.correlations[correlation], p, q,
                                         observation_.pol_convention);

@@ -234,7 +234,8 @@ void PlannedModel::add_part(std::shared_ptr<const Engine> engine) {
 
 PlannedModel plan_model(const SkyModel& model, const Observation& observation,
                         const Options& options) {
-  if (options.method == Method::reference) return by_the_reference(model, observation, options);
+  if (options.method == Method::reference || !observation.jones.empty())
+    return by_the_reference(model, observation, options);
   if (options.method == Method::grid && names_gpus(options) && options.typical_uvw.empty()) {
     fail(ErrorKind::usage,
          "on a GPU, the grid method needs typical uvw to size its grid, and rows that follow the "

@@ -1,5 +1,6 @@
 #include "skymodel/predictor.hpp"
 
+#include <algorithm>
 #include <mutex>
 
 #include "core/base/fail.hpp"
@@ -24,6 +25,8 @@ void validate_baselines(const VisibilityBlock& block, std::size_t antennas) {
   for (std::size_t row = 0; row < shape_of(block)[0]; ++row) {
     const Baseline baseline = baseline_of(block, row);
     if (!baseline.usable() && !wholly_flagged(block, row)) validate_row(baseline, row);
+    if (block.times && baseline.usable() && !std::isfinite((*block.times)(row)))
+      fail(ErrorKind::input, "row {} has the time {}, not finite", row, (*block.times)(row));
     for (const std::int32_t antenna : {baseline.antenna1, baseline.antenna2}) {
       if (antennas == 0 || !baseline.usable() || static_cast<std::size_t>(antenna) < antennas)
         continue;
@@ -78,6 +81,11 @@ class Predictor::Planning {
            "the observation has antennas, so the block needs antenna1 and antenna2");
     }
     if (antennas == 0) block.antenna1 = block.antenna2 = std::nullopt;
+    const auto varies = [](const auto& term) { return !term->properties().constant_in_time; };
+    const bool timed = std::ranges::any_of(observation_.jones, varies);
+    if (timed && !block.times)
+      fail(ErrorKind::usage, "a Jones term varies with time, so the block needs its times");
+    if (!timed) block.times.reset();
     if (shape[0] == 0 || shape[1] == 0) return;
     validate_memory(block);
     std::visit([](const auto& data) { validate_as_writable(data, "data"); }, block.data);

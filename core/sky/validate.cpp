@@ -204,6 +204,25 @@ void validate_pixels(const Image& image, double lowest, double highest) {
   });
 }
 
+void validate_jones_terms(const Observation& observation) {
+  require(observation.phase_centre.has_value(), "Jones terms need the observation's phase centre");
+  for (const auto& term : observation.jones) {
+    require(term != nullptr, "a Jones term is null");
+    const JonesTerm::Properties properties = term->properties();
+    require(properties.same_for_all_antennas || !observation.antennas.empty(),
+            "a Jones term differs between antennas, so the observation needs its antennas");
+    for (const Facet& facet : properties.facets) {
+      at_place("a facet", [&] { validate(facet.direction); });
+    }
+  }
+  const auto kind_of = [](Correlation it) { return static_cast<int>(it) / 4; };
+  const auto [first, last] = std::ranges::minmax(observation.correlations);
+  require(kind_of(first) == kind_of(last),
+          "with Jones terms, the correlations must be all linear, all circular or all Stokes, but "
+          "there are {} and {}",
+          to_string(first), to_string(last));
+}
+
 }  // namespace
 
 std::vector<bool> faulty_pixels(const Image& image, double largest_t) {
@@ -253,6 +272,7 @@ void validate(const Observation& observation) {
     const auto [x, y, r, l] = observation.antennas[index].feed_angles;
     require(std::isfinite(x + y + r + l), "antenna {} has a feed angle that is not finite", index);
   }
+  if (!observation.jones.empty()) validate_jones_terms(observation);
 }
 
 void validate(Smearing smearing, const Observation& observation) {

@@ -10,6 +10,8 @@
 namespace skymodel {
 namespace {
 
+constexpr double b1950 = 33281.92346;  ///< As a Modified Julian Date.
+
 Direction direction_along(Vector3 vector) {
   Direction direction;
   eraC2s(vector.data(), &direction.ra, &direction.dec);
@@ -50,13 +52,52 @@ std::vector<Vector3> celestial_from_itrf(std::vector<Vector3> vectors, double ti
   double b1950_from_j2000[3][3];
   // NOLINTEND(modernize-avoid-c-arrays)
   eraC2t00b(ERFA_DJM0, time, ERFA_DJM0, time, 0, 0, itrf_from_j2000);
-  constexpr double b1950 = 33281.92346;
   eraPmat76(ERFA_DJM0, b1950, b1950_from_j2000);
   for (Vector3& vector : vectors) {
     eraTrxp(itrf_from_j2000, vector.data(), vector.data());
     if (frame == Frame::b1950) eraRxp(b1950_from_j2000, vector.data(), vector.data());
   }
   return vectors;
+}
+
+EarthOrientation::EarthOrientation(const Axes& axes, double time) : rotation_(), pole_() {
+  // These take far longer than all the rest, and a term is asked for one time again and again.
+  thread_local double latest = NAN;
+  thread_local eraASTROM earth = {};
+  if (time != latest) {
+    double origins = 0;
+    eraApci13(ERFA_DJM0, time, &earth, &origins);
+    latest = time;
+  }
+  // NOLINTBEGIN(modernize-avoid-c-arrays): ERFA takes them.
+  double to_itrf[3][3];
+  double precession[3][3];
+  // NOLINTEND(modernize-avoid-c-arrays)
+  eraCr(earth.bpn, to_itrf);
+  eraRz(eraEra00(ERFA_DJM0, time + axes.ut1_minus_utc / ERFA_DAYSEC), to_itrf);
+  if (axes.tracking == Tracking::sidereal) eraRxp(to_itrf, earth.v, velocity_.data());
+  if (axes.frame == Frame::b1950) {
+    eraPmat76(ERFA_DJM0, b1950, precession);
+    eraTr(precession, precession);
+    eraRxr(to_itrf, precession, to_itrf);
+  }
+  pole_ = {to_itrf[0][2], to_itrf[1][2], to_itrf[2][2]};
+  if (axes.tracking != Tracking::sidereal) {
+    eraIr(to_itrf);
+    eraRz(-axes.longitude, to_itrf);
+  }
+  for (std::size_t row = 0; row < 3; ++row) eraCp(to_itrf[row], rotation_[row].data());
+}
+
+Vector3 EarthOrientation::apparent(const Vector3& direction) const {
+  // Aberration to first order, which is good to 1e-8.
+  Vector3 seen = velocity_;
+  for (std::size_t row = 0; row < 3; ++row) {
+    for (std::size_t axis = 0; axis < 3; ++axis)
+      seen[row] += rotation_[row][axis] * direction[axis];
+  }
+  const double scale = 1 / std::sqrt(seen[0] * seen[0] + seen[1] * seen[1] + seen[2] * seen[2]);
+  return {scale * seen[0], scale * seen[1], scale * seen[2]};
 }
 
 struct LocalSky::Parameters {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "skymodel/sky_model.hpp"
+#include "skymodel/observation.hpp"
 
 // Places on the Earth, times and celestial frames. Nothing else calls ERFA.
 
@@ -32,6 +32,33 @@ Vector3 vertical_at(Vector3 position);
 /// Puts vectors of the ITRF on a celestial frame's axes, at a Modified Julian Date in UTC. As
 /// directions to sources they are good to 0.01 degrees, since there is no aberration and no UT1.
 std::vector<Vector3> celestial_from_itrf(std::vector<Vector3> vectors, double time, Frame frame);
+
+/// Takes the directions of a JonesTerm::Request to where they appear on the axes of the ITRF,
+/// without refraction or polar motion.
+class EarthOrientation {
+ public:
+  /// What stays the same from one time to the next.
+  struct Axes {
+    Frame frame = Frame::j2000;
+    /// Unless it is sidereal, directions are those of a LocalSky at this longitude.
+    Tracking tracking = Tracking::sidereal;
+    double longitude = 0;
+    double ut1_minus_utc = 0;  ///< In seconds.
+  };
+
+  /// At a Modified Julian Date in UTC.
+  EarthOrientation(const Axes& axes, double time);
+
+  /// Both are unit vectors.
+  Vector3 apparent(const Vector3& direction) const;
+  /// The pole from which Q and U are measured, on the axes of the ITRF.
+  const Vector3& pole() const { return pole_; }
+
+ private:
+  std::array<Vector3, 3> rotation_;
+  Vector3 velocity_ = {};  ///< Of the Earth, as a share of light's, on the axes of the ITRF.
+  Vector3 pole_;
+};
 
 /// The sky from a site at one time, without refraction or polar motion. Its directions are (minus
 /// the hour angle, declination), so that they are fixed to the ground.

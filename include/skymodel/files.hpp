@@ -95,6 +95,22 @@ struct FileOptions {
   std::string command_line = {};
   /// As `on_warning`, with the manual's code for each.
   std::function<void(const std::string& code, const std::string& text)> on_coded_warning = {};
+  /// One for each --beam. These strings and the next are as on the command line, and empty is the
+  /// default.
+  std::vector<std::string> beams = {};
+  std::string beam_mode = {};
+  std::filesystem::path beam_data = {};
+  std::string beam_interpolation = {};
+  std::string beam_flip = {};
+  std::string pointing = {};
+  bool feed_rotation = false;
+  std::string gains = {};
+  std::string gain_interpolation = {};
+  std::string gain_directions = {};
+  bool write_flags = false;
+  std::vector<std::string> directions = {};  ///< One for each --direction.
+  std::string model_column = {};
+  std::string model_scale = {};
 };
 
 struct ModelIdentity {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "skymodel/jones.hpp"
 #include "skymodel/sky_model.hpp"
 
 namespace skymodel {
@@ -65,6 +66,10 @@ struct Observation {
   /// If there are any, each block must name its rows' antennas. XY is then the first antenna's X
   /// feed times the conjugate of the second's Y feed.
   std::vector<Antenna> antennas = {};
+  /// Those without facets act first, in order. Then come the antennas' feed angles, and then those
+  /// with facets, in order. They need the phase centre. Unless their properties say otherwise, they
+  /// also need `antennas`, and each block's `times`.
+  JonesTerms jones = {};
 };
 
 }  // namespace skymodel

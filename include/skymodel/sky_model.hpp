@@ -79,7 +79,7 @@ struct Shape {
 
 struct Component {
   Position position = {};
-  Stokes flux = {};  ///< Integrated and apparent, at the reference frequency.
+  Stokes flux = {};  ///< Integrated, at the reference frequency, and before any Jones term.
   Spectrum spectrum = {};
   Shape shape = {};
   std::string name = {};

@@ -3,6 +3,7 @@
 #include "skymodel/error.hpp"
 #include "skymodel/files.hpp"
 #include "skymodel/imager.hpp"
+#include "skymodel/jones.hpp"
 #include "skymodel/observation.hpp"
 #include "skymodel/predictor.hpp"
 #include "skymodel/reader.hpp"

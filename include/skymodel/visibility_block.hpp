@@ -64,7 +64,7 @@ struct VisibilityBlock {
   std::optional<View<const double, 1>> intervals = {};
   /// Shaped like `data`. Only an Imager reads them, and without them each sample has a weight of 1.
   std::optional<View<const float, 3>> weights = {};
-  /// Each row's midpoint, as a Modified Julian Date in UTC. No prediction depends on them yet.
+  /// Each row's midpoint, as a Modified Julian Date in UTC. Only Jones terms need them.
   std::optional<View<const double, 1>> times = {};
   /// Each row's antennas, as indices into Observation::antennas, in the same memory as `uvw`. They
   /// are read only if the observation has antennas.
