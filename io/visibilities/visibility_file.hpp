@@ -211,6 +211,9 @@ constexpr std::size_t rows_within(std::size_t memory, std::size_t row_bytes,
   return std::min(memory, std::max(preferred, least_rows(preferred) * row_bytes)) / row_bytes;
 }
 
+enum class StationKind;
+struct StationTables;
+
 class BlockSource {
  public:
   virtual ~BlockSource() = default;
@@ -231,6 +234,8 @@ class BlockSource {
   }
   /// Description::antennas, even of a set that was not opened `with_antennas`.
   virtual std::vector<Antenna> read_antennas() const { return description().antennas; }
+  /// Null if the format has no place for them. Throws if the file lacks some.
+  virtual std::shared_ptr<const StationTables> read_stations(StationKind) const { return {}; }
   /// Asks for blocks with as many channels as the memory allows, for a method whose cost for a row
   /// hardly depends on their number. Call this before the output is started.
   virtual void keep_channels_together() {}
