@@ -11,7 +11,8 @@
 
 namespace skymodel {
 
-enum class Operation { predict, subtract, add };
+/// Engines take the first three. The pipeline makes the others from predictions.
+enum class Operation { predict, subtract, add, divide, peel };
 
 /// What the model is averaged over.
 struct Smearing {

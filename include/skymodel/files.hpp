@@ -111,11 +111,35 @@ struct FileOptions {
   std::vector<std::string> directions = {};  ///< One for each --direction.
   std::string model_column = {};
   std::string model_scale = {};
+  /// These six are only for `peel`.
+  bool subtract_all = false;
+  std::string solve = {};
+  std::string solve_times = {};
+  std::string solve_channels = {};
+  std::string solve_uv_range = {};
+  std::filesystem::path save_gains = {};
 };
 
 struct ModelIdentity {
   std::string name = {};
   std::string fingerprint = {};  ///< As the history has it.
+};
+
+struct PeeledDirection {
+  std::string name = {};  ///< As in the saved gains, such as "[CasA]".
+  std::size_t components = 0;
+  double flux = 0;  ///< Of its model, as in Summary.
+  /// That times the rms of the model with its gains, over the rms without. Empty if none is solved.
+  std::optional<double> flux_found = {};
+  bool subtracted = true;
+};
+
+/// What `peel` has solved for. A cell is some times by some channels.
+struct PeelSummary {
+  std::string solve = {};  ///< "scalar" for "diagonal", unless the data have both hands.
+  std::size_t cells = 0;   ///< Those that have unflagged data.
+  std::size_t cells_converged = 0;
+  std::vector<PeeledDirection> directions = {};
 };
 
 /// The rms values and the scale are over the finite, unflagged cross-correlations of the parallel
@@ -155,6 +179,9 @@ struct Summary {
   /// Per degree of freedom, if the weights are inverse variances.
   std::optional<double> chi_squared = {};
   bool skipped = false;  ///< By `skip_done`.
+  /// The factor that FileOptions::model_scale gave the model, before `model_scale` was measured.
+  std::optional<double> scale_applied = {};
+  std::optional<PeelSummary> peel = {};
 };
 
 Summary subtract(const std::filesystem::path& visibilities, const Paths& models,
@@ -163,6 +190,10 @@ Summary add(const std::filesystem::path& visibilities, const Paths& models,
             const FileOptions& options = {});
 Summary predict(const std::filesystem::path& visibilities, const Paths& models,
                 const FileOptions& options = {});
+Summary divide(const std::filesystem::path& visibilities, const Paths& models,
+               const FileOptions& options = {});
+Summary peel(const std::filesystem::path& visibilities, const Paths& models,
+             const FileOptions& options = {});
 
 /// The same for a model in memory, which needs `allow_empty` if it is empty. The history knows it
 /// by the fingerprint that it would have in a file. (Overloads would break programs that take the
@@ -173,6 +204,10 @@ Summary add_model(const std::filesystem::path& visibilities, const SkyModel& mod
                   const FileOptions& options = {});
 Summary predict_model(const std::filesystem::path& visibilities, const SkyModel& model,
                       const FileOptions& options = {});
+Summary divide_model(const std::filesystem::path& visibilities, const SkyModel& model,
+                     const FileOptions& options = {});
+Summary peel_model(const std::filesystem::path& visibilities, const SkyModel& model,
+                   const FileOptions& options = {});
 
 struct WriteOptions {
   std::string format = {};  ///< "table" or "list". Empty: told by the file's extension.

@@ -169,6 +169,7 @@ struct Block {
   std::vector<std::int32_t> antenna1, antenna2;
   std::vector<std::uint8_t> autocorrelation;
   Samples data;
+  std::vector<std::complex<float>> model;  ///< From OpenOptions::model_column, if there is one.
   std::vector<std::uint8_t> flags;
   std::vector<float> weights;
   std::vector<double> time;      ///< Each row's midpoint, as a Modified Julian Date in UTC.
@@ -287,6 +288,8 @@ struct Destination {
   std::string command_line = {};
   /// Of a file. If it is null, the output takes one when it starts, and does not wait.
   std::shared_ptr<const OutputLock> lock = {};
+  /// Of a file that one process writes: the blocks' flags and weights replace the input's.
+  bool reweighted = false;
 };
 
 /// How a file's rows are best shared among processes.
@@ -353,6 +356,7 @@ struct OpenOptions {
   /// As in FileOptions.
   double wait = 0;
   std::optional<XFeed> x_feed = {};
+  std::string model_column = {};  ///< Of a Measurement Set, to read beside `column`.
 };
 
 std::unique_ptr<VisibilityFile> open_visibility_file(const std::filesystem::path& path,
