@@ -6,6 +6,7 @@ add_library(skymodel_io STATIC
   combiner.cpp
   convert.cpp
   destination.cpp
+  directions.cpp
   file_list.cpp
   files.cpp
   findings.cpp

@@ -11,6 +11,7 @@
 #include "io/sky/image/components.hpp"
 #include "io/sky/selection/selection.hpp"
 #include "pipeline/checks/requirements.hpp"
+#include "pipeline/directions.hpp"
 #include "pipeline/history/subtraction_history.hpp"
 #include "pipeline/horizon/elevations.hpp"
 
@@ -32,10 +33,13 @@ std::optional<Direction> sole_centre(const Selection& selection) {
 std::vector<ModelMark> choose_and_mark(std::vector<ModelFile>& models, const Selection& selection,
                                        const FileOptions& options, const Warn& warn) {
   const int threads = thread_count(options.compute);
+  const bool drops_rest = !options.directions.empty() && !options.subtract_all;
+  const bool chooses = drops_rest || !options.selectors.empty();
   for (ModelFile& model : models) {
-    if (!model.whole && !options.selectors.empty()) model.whole = fingerprint_value(model, threads);
+    if (!model.whole && chooses) model.whole = fingerprint_value(model, threads);
   }
   std::ranges::for_each(choose_components(models, options, sole_centre(selection)), warn);
+  if (drops_rest) leave_out_rest(models, options.directions, sole_centre(selection));
   std::vector<ModelMark> marks;
   for (const ModelFile& model : models) {
     const std::uint64_t part = fingerprint_value(model, threads);

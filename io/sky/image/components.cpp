@@ -22,18 +22,6 @@ void add_point(ModelFile& model, std::size_t x, std::size_t y, Component&& point
   }
 }
 
-void zero_pixels(Image& image, const std::vector<bool>& marks) {
-  for (auto& planes : image.coefficients) {
-    for (Image::Pixels& plane : planes) {
-      std::vector<float> pixels = *plane;
-      for (std::size_t pixel = 0; pixel < pixels.size(); ++pixel) {
-        if (marks[pixel]) pixels[pixel] = 0;
-      }
-      plane = shared_plane(std::move(pixels));
-    }
-  }
-}
-
 /// A faulty pixel is judged as components, so that its valid Stokes parameters can stay.
 void remove_invalid_pixels(ModelFile& model, Image& image, const ModelOptions& options) {
   const std::vector<bool> faulty = faulty_pixels(image);
@@ -63,6 +51,18 @@ bool any_is_dense(const std::vector<Image>& images) {
 }
 
 }  // namespace
+
+void zero_pixels(Image& image, const std::vector<bool>& marks) {
+  for (auto& planes : image.coefficients) {
+    for (Image::Pixels& plane : planes) {
+      std::vector<float> pixels = *plane;
+      for (std::size_t pixel = 0; pixel < pixels.size(); ++pixel) {
+        if (marks[pixel]) pixels[pixel] = 0;
+      }
+      plane = shared_plane(std::move(pixels));
+    }
+  }
+}
 
 void add_images(ModelFile& model, std::vector<Image> images, const ModelOptions& options) {
   model.sky.images = std::move(images);

@@ -16,6 +16,9 @@ void add_images(ModelFile& model, std::vector<Image> images, const ModelOptions&
 /// Replaces the model's images with their components.
 void turn_into_points(ModelFile& model, const ModelOptions& options = {});
 
+/// `marks` is [y][x].
+void zero_pixels(Image& image, const std::vector<bool>& marks);
+
 /// Leaves out the pixels of the model's images that fail a test, which is given a pixel's position
 /// and its Stokes I, as the mean over any steps. Zero pixels are not tested.
 void keep_pixels(ModelFile& model, const std::function<bool(const Position&, double)>& passes);
