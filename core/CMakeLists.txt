@@ -34,3 +34,13 @@ target_link_libraries(skymodel_core PUBLIC fmt::fmt PRIVATE OpenMP::OpenMP_CXX)
 pkg_check_modules(ERFA REQUIRED IMPORTED_TARGET erfa)
 add_library(skymodel_astrometry STATIC telescope/astrometry.cpp)
 target_link_libraries(skymodel_astrometry PUBLIC skymodel_core PRIVATE PkgConfig::ERFA)
+
+add_library(skymodel_beams STATIC
+  telescope/beams/airy.cpp
+  telescope/beams/by_antenna.cpp
+  telescope/beams/feed_rotation.cpp
+  telescope/beams/pointing.cpp
+  telescope/beams/round_beam.cpp)
+target_link_libraries(skymodel_beams PUBLIC skymodel_astrometry)
+# These let the compiler turn square roots and choices between numbers into vector code.
+target_compile_options(skymodel_beams PRIVATE -fno-math-errno -fno-trapping-math)

@@ -87,6 +87,14 @@ target_link_libraries(skymodel_io_formats PUBLIC skymodel_io_model hdf5::hdf5
                       PRIVATE PkgConfig::LZF nlohmann_json::nlohmann_json)
 add_subdirectory(visibilities/ms)
 
+add_library(skymodel_io_beams STATIC
+  beams/array.cpp
+  beams/beams.cpp
+  beams/choice.cpp
+  beams/named_beams.cpp)
+target_link_libraries(skymodel_io_beams PUBLIC skymodel_beams skymodel_io_formats)
+target_compile_options(skymodel_io_beams PRIVATE $<$<CONFIG:Release>:-O1>)
+
 # Only these touch every sample. The rest gains nothing from a slower build.
 add_library(skymodel_io_samples OBJECT visibilities/uvfits/file.cpp visibilities/uvfits/output.cpp
                                        visibilities/uvh5/cube.cpp visibilities/uvh5/rows.cpp)

@@ -47,4 +47,4 @@ target_compile_definitions(skymodel_io PRIVATE SKYMODEL_VERSION="${PROJECT_VERSI
 # Lets the compiler turn a choice between numbers into vector code.
 target_compile_options(skymodel_io PRIVATE -fno-trapping-math)
 target_link_libraries(skymodel_io PUBLIC skymodel skymodel_io_choice
-                      PRIVATE skymodel_io_convert skymodel_io_formats OpenMP::OpenMP_CXX Threads::Threads)
+                      PRIVATE skymodel_io_beams skymodel_io_convert skymodel_io_formats OpenMP::OpenMP_CXX Threads::Threads)

@@ -16,7 +16,7 @@ std::vector<Antenna> antennas_from(const skymodel_antenna* first, std::size_t co
     if (given.size != first->size) fail(ErrorKind::usage, "the antennas' sizes differ");
     if (given.reserved != 0) fail(ErrorKind::usage, "an antenna's reserved field must be 0");
     Antenna antenna = {given.name != nullptr ? given.name : "", std::to_array(given.position),
-                       choice(given.mount, Mount::fixed, "the mount"), given.diameter};
+                       choice(given.mount, Mount::waveguide_left, "the mount"), given.diameter};
     if (const double* const angles = given.feed_angles)
       antenna.feed_angles = {angles[0], angles[1], angles[2], angles[3]};
     antennas.push_back(std::move(antenna));

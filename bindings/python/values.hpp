@@ -34,8 +34,9 @@ inline constexpr std::array words<PolConvention> = {"avg", "sum"};
 template <>
 inline constexpr std::array words<Tracking> = {"sidereal", "drift_scan", "unprojected"};
 template <>
-inline constexpr std::array words<Mount> = {"unknown",       "alt_az",       "equatorial", "x_y",
-                                            "nasmyth_right", "nasmyth_left", "fixed"};
+inline constexpr std::array words<Mount> = {"unknown", "alt_az",          "equatorial",
+                                            "x_y",     "nasmyth_right",   "nasmyth_left",
+                                            "fixed",   "waveguide_right", "waveguide_left"};
 template <>
 inline constexpr std::array words<Correlation> = {"i",  "q",  "u",  "v",  "rr", "ll",
                                                   "rl", "lr", "xx", "yy", "xy", "yx"};

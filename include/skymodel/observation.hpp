@@ -31,7 +31,17 @@ enum class Tracking {
 enum class PhaseSign { plus, minus };
 
 /// How an antenna's feeds turn on the sky as it tracks.
-enum class Mount { unknown, alt_az, equatorial, x_y, nasmyth_right, nasmyth_left, fixed };
+enum class Mount {
+  unknown,
+  alt_az,
+  equatorial,
+  x_y,
+  nasmyth_right,
+  nasmyth_left,
+  fixed,
+  waveguide_right,
+  waveguide_left
+};
 
 /// Set fields by name: later versions add more at the end. Only the feeds affect a prediction.
 struct Antenna {

@@ -30,6 +30,10 @@ class Beams {
   std::string fingerprint() const;
   Warnings warnings() const;
 
+  /// A scalar for all antennas, which is 0 beyond where some beam's fit or file ends, and otherwise
+  /// 1. Null if no beam ends.
+  std::shared_ptr<const JonesTerm> coverage_for(const Field& field) const;
+
  private:
   struct Parts;
   std::unique_ptr<const Parts> parts_;

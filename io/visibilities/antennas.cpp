@@ -30,6 +30,8 @@ Mount mount_named(std::string_view name) {
                                                       {"x-y", Mount::x_y},
                                                       {"alt-az+nasmyth-r", Mount::nasmyth_right},
                                                       {"alt-az+nasmyth-l", Mount::nasmyth_left},
+                                                      {"alt-az+bwg-r", Mount::waveguide_right},
+                                                      {"alt-az+bwg-l", Mount::waveguide_left},
                                                       {"fixed", Mount::fixed},
                                                       {"phased", Mount::fixed}};
   const auto found = mounts.find(lower_case(trim(name)));

@@ -121,8 +121,8 @@ TEST_F(InC, EachRowHasItsAntennasFeeds) {
   expect_failure(skymodel_predict(plan, &block), SKYMODEL_ERROR_INPUT, "row 1 has antenna 2");
   block.antenna2 = nullptr;
   expect_failure(skymodel_predict(plan, &block), SKYMODEL_ERROR_USAGE, "antenna1 and antenna2");
-  antennas[1].known.mount = 7;
-  expect_failure(make_plan(), SKYMODEL_ERROR_USAGE, "the mount is 7");
+  antennas[1].known.mount = 9;
+  expect_failure(make_plan(), SKYMODEL_ERROR_USAGE, "the mount is 9");
   antennas[1].known.size = sizeof(skymodel_antenna);
   expect_failure(make_plan(), SKYMODEL_ERROR_USAGE, "sizes differ");
   observation.antennas = nullptr;

@@ -24,7 +24,15 @@ class Antenna:
     name: str = ""
     position: ArrayLike = (0.0, 0.0, 0.0)
     mount: Literal[
-        "unknown", "alt_az", "equatorial", "x_y", "nasmyth_right", "nasmyth_left", "fixed"
+        "unknown",
+        "alt_az",
+        "equatorial",
+        "x_y",
+        "nasmyth_right",
+        "nasmyth_left",
+        "fixed",
+        "waveguide_right",
+        "waveguide_left",
     ] = "unknown"
     diameter: float = 0.0
     feed_angles: ArrayLike = (0.0, np.pi / 2, 0.0, 0.0)

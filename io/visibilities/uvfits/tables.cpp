@@ -32,7 +32,8 @@ Mount mount_of_code(double code, const FitsFile& fits, bool by_pyuvdata) {
   using enum Mount;
   if (fits.text("HASMNT").value_or(by_pyuvdata ? "F" : "T") == "F") return unknown;
   if (by_pyuvdata && (code == 6 || code == 7)) return fixed;
-  constexpr std::array mounts = {alt_az, equatorial, unknown, x_y, nasmyth_right, nasmyth_left};
+  constexpr std::array mounts = {alt_az,        equatorial,   unknown,         x_y,
+                                 nasmyth_right, nasmyth_left, waveguide_right, waveguide_left};
   return code >= 0 && code < mounts.size() ? mounts[static_cast<std::size_t>(code)] : unknown;
 }
 

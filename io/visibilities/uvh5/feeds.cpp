@@ -5,6 +5,7 @@
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
 #include "io/hdf5/dataset.hpp"
+#include "io/visibilities/antennas.hpp"
 #include "io/visibilities/conventions.hpp"
 #include "io/visibilities/uvh5/header.hpp"
 
@@ -149,6 +150,19 @@ Feeds from_angles(hid_t file, const std::vector<SpectralSetup>& setups) {
   return feeds;
 }
 
+/// Some writers give Y the angle of X, and mean a right angle more. Only beams and feed rotation
+/// take that as so. Empty for any other file.
+std::vector<Antenna::FeedAngles> angles_of_x_alone(hid_t file) {
+  std::vector<Antenna::FeedAngles> angles;
+  if_readable([&] {
+    const FeedPairs pairs = read_pairs(file, "xy", true);
+    if (!std::ranges::all_of(pairs, [](const FeedPair& it) { return same_angle(it[0], it[1]); }))
+      return;
+    for (const auto [x, y] : pairs) angles.push_back(feed_angles_of("x", x, y));
+  });
+  return angles;
+}
+
 Feeds from_orientation(const std::string& name) {
   if (const auto east = x_points_east_in(name)) return {.x_points_east = *east};
   fail(ErrorKind::input, "Header/x_orientation is {}, not north or east", quote(name));
@@ -174,7 +188,7 @@ Feeds read_feeds(hid_t file, std::optional<XFeed> x_feed, Description& descripti
   return {};
 } catch (const Error& error) {
   description.odd_feeds = error.what();
-  return {};
+  return {.by_antenna = angles_of_x_alone(file)};
 }
 
 }  // namespace skymodel::io::uvh5

@@ -42,7 +42,7 @@ Correlation meaning_of(Correlation label, bool x_points_east);
 struct Feeds {
   FeedLayout layout = FeedLayout::plain;
   bool x_points_east = false;
-  /// Unless the layout is plain: the angles of all antennas, or else of each in antenna_numbers.
+  /// The angles of all antennas, or else of each in antenna_numbers. A plain layout applies none.
   std::optional<Antenna::FeedAngles> shared = {};
   std::vector<Antenna::FeedAngles> by_antenna = {};
 };
