@@ -11,6 +11,7 @@ set(SKYMODEL_SANITIZE OFF CACHE STRING "ON for AddressSanitizer and UBSan, or TH
 
 include(cmake/Settings.cmake)
 include(cmake/Cuda.cmake)
+include(cmake/Isas.cmake)
 
 find_package(fmt 9 REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)

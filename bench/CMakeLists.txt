@@ -22,6 +22,9 @@ target_link_libraries(bench-call PRIVATE skymodel_bench)
 add_executable(bench-once once.cpp)
 target_link_libraries(bench-once PRIVATE skymodel_bench)
 
+add_executable(bench-stations stations.cpp)
+target_link_libraries(bench-stations PRIVATE skymodel_io_beams)
+
 add_executable(bench-fma-rate fma_rate.c)
 target_compile_options(bench-fma-rate PRIVATE -O3 -march=native -ffp-contract=fast)
 

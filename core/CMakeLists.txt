@@ -44,3 +44,11 @@ add_library(skymodel_beams STATIC
 target_link_libraries(skymodel_beams PUBLIC skymodel_astrometry)
 # These let the compiler turn square roots and choices between numbers into vector code.
 target_compile_options(skymodel_beams PRIVATE -fno-math-errno -fno-trapping-math)
+
+add_library(skymodel_stations STATIC
+  telescope/stations/plain_beam.cpp
+  telescope/stations/station.cpp
+  telescope/stations/station_beam.cpp
+  telescope/stations/vector_beam.cpp)
+target_link_libraries(skymodel_stations PUBLIC skymodel_beams)
+skymodel_add_kernels(skymodel_stations telescope/stations/kernels.cpp)

@@ -83,7 +83,7 @@ add_library(skymodel_io_formats STATIC
   visibilities/uvh5/output.cpp
   visibilities/uvh5/strips.cpp
   visibilities/visibility_file.cpp)
-target_link_libraries(skymodel_io_formats PUBLIC skymodel_io_model hdf5::hdf5
+target_link_libraries(skymodel_io_formats PUBLIC skymodel_io_model skymodel_stations hdf5::hdf5
                       PRIVATE PkgConfig::LZF nlohmann_json::nlohmann_json)
 add_subdirectory(visibilities/ms)
 
@@ -91,8 +91,10 @@ add_library(skymodel_io_beams STATIC
   beams/array.cpp
   beams/beams.cpp
   beams/choice.cpp
-  beams/named_beams.cpp)
-target_link_libraries(skymodel_io_beams PUBLIC skymodel_beams skymodel_io_formats)
+  beams/hamaker_file.cpp
+  beams/named_beams.cpp
+  beams/stations.cpp)
+target_link_libraries(skymodel_io_beams PUBLIC skymodel_beams skymodel_io_formats PRIVATE ${CMAKE_DL_LIBS})
 target_compile_options(skymodel_io_beams PRIVATE $<$<CONFIG:Release>:-O1>)
 
 # Only these touch every sample. The rest gains nothing from a slower build.

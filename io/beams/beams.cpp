@@ -13,15 +13,17 @@
 #include "io/beams/array.hpp"
 #include "io/beams/beam.hpp"
 #include "io/beams/choice.hpp"
+#include "io/beams/stations.hpp"
 #include "io/hash.hpp"
 #include "io/text/parse.hpp"
 
 namespace skymodel::io {
 namespace {
 
-std::unique_ptr<const Beam> open_beam(const std::string& text, const FileOptions& /*options*/,
+std::unique_ptr<const Beam> open_beam(const std::string& text, const FileOptions& options,
                                       const BlockSource& source) {
   if (auto beam = named_beam(text, source.description())) return beam;
+  if (auto beam = open_station_beam(text, options, source)) return beam;
   fail(ErrorKind::usage, "there is no such beam or file; `skymodel help subtract` lists the beams");
 }
 

@@ -49,7 +49,8 @@ bool moves(std::string_view frame) {
          std::ranges::count(bodies, frame) > 0;
 }
 
-/// A field whose centre is in `column`.
+}  // namespace
+
 Field field_at(const Table& fields, const std::string& column, std::size_t row) {
   const Column directions = fields[column];
   const std::vector<double> terms = directions.numbers(row);
@@ -75,8 +76,6 @@ Field field_at(const Table& fields, const std::string& column, std::size_t row) 
   field.frame = frame;
   return field;
 }
-
-}  // namespace
 
 Field read_field(const Table& fields, std::size_t row) {
   return field_at(fields, "PHASE_DIR", row);

@@ -4,6 +4,7 @@
 #include "io/visibilities/formats.hpp"
 #include "io/visibilities/ms/destination.hpp"
 #include "io/visibilities/ms/output.hpp"
+#include "io/visibilities/ms/stations.hpp"
 
 namespace skymodel::io::ms {
 namespace {
@@ -73,6 +74,16 @@ class MeasurementSet : public VisibilityFile {
   }
 
   std::vector<Antenna> read_antennas() const override { return ms::read_antennas(table_, false); }
+
+  std::shared_ptr<const StationTables> read_stations(StationKind kind) const override {
+    return at_set(description().path, ErrorKind::input, [&] {
+      auto tables = std::make_shared<StationTables>(ms::read_stations(table_, description(), kind));
+      for (const LockedTable& part : std::span(parts_.tables()).subspan(1)) {
+        require_same_stations(Table::open(part.folder), table_, description(), kind, *tables);
+      }
+      return tables;
+    });
+  }
 
   RowGranularity share(std::size_t memory) override {
     at_set(description().path, ErrorKind::input, [&] { reader_.plan(memory, block_memory()); });

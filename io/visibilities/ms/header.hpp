@@ -88,6 +88,8 @@ void in_runs(std::span<const std::size_t> rows, Test test, Visit visit) {
   }
 }
 
+/// A field whose centre is in `column`.
+Field field_at(const Table& fields, const std::string& column, std::size_t row);
 /// One row of the FIELD table, without the counts.
 Field read_field(const Table& fields, std::size_t row);
 /// The names of the rows of FIELD that are not among `shown`, which is in order of id.

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include <casacore/casa/Quanta/Quantum.h>
 #include <casacore/casa/Quanta/Unit.h>
 #include <casacore/tables/DataMan/DataManager.h>
 #include <casacore/tables/DataMan/TiledStManAccessor.h>
@@ -97,6 +98,13 @@ bool Column::has_keyword(const std::string& name, const std::string& field) cons
          keywords.subRecord(name).isDefined(field);
 }
 
+std::optional<double> Column::quantity(const std::string& name, const std::string& field,
+                                       const std::string& unit) const {
+  if (!has_keyword(name, field)) return {};
+  const casa::TableRecord& record = column_->keywordSet().subRecord(name).subRecord(field);
+  return casa::Quantity(record.asDouble("value"), record.asString("unit")).getValue(unit, true);
+}
+
 double Column::factor_to(const std::string& unit) const {
   const std::vector<std::string> units = keyword("QuantumUnits");
   if (!keyword("VariableUnits").empty()) {
@@ -153,6 +161,7 @@ std::vector<double> Column::numbers(std::size_t row) const {
   const casa::ColumnDesc& description = column_->columnDesc();
   return checked([&] {
     if (description.isScalar()) return std::vector{column_->asdouble(row)};
+    if (description.dataType() == casa::TpBool) return as_doubles(false);
     if (description.dataType() == casa::TpInt) return as_doubles(0);
     return description.dataType() == casa::TpFloat ? as_doubles(0.0F) : as_doubles(0.0);
   });

@@ -55,6 +55,9 @@ class Column {
   /// The values of a keyword, or of a field of it, as text. Empty if there is none.
   std::vector<std::string> keyword(const std::string& name, const std::string& field = {}) const;
   bool has_keyword(const std::string& name, const std::string& field) const;
+  /// A field of a keyword that is a value with a unit, in `unit`. Empty if there is none.
+  std::optional<double> quantity(const std::string& name, const std::string& field,
+                                 const std::string& unit) const;
   /// What turns the column's values into `unit`.
   double factor_to(const std::string& unit) const;
 
@@ -65,7 +68,7 @@ class Column {
   std::string text(std::size_t row) const;
   std::vector<std::string> texts(std::size_t row) const;
   int integer(std::size_t row) const;
-  /// Of a scalar or an array, of any real type.
+  /// Of a scalar or an array, of any real type or Boolean.
   std::vector<double> numbers(std::size_t row) const;
 
   /// Every cell must have `shape`. For bool, int, float, double and complex float.

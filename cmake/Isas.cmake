@@ -1,0 +1,20 @@
+# skymodel_add_kernels(TARGET file...) builds the files for each instruction set, in a namespace of
+# its name, and adds them to the target.
+function(skymodel_add_kernels target)
+  set(isas portable)
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    list(APPEND isas avx2 avx512)
+  endif()
+  set(avx2_options -mavx2 -mfma)
+  set(avx512_options -mavx512f -mavx512dq -mfma)
+  foreach(isa ${isas})
+    string(TOUPPER ${isa} upper)
+    set(kernels ${target}_${isa})
+    add_library(${kernels} OBJECT ${ARGN})
+    target_compile_definitions(${kernels} PRIVATE SKYMODEL_ISA=${isa} SKYMODEL_ISA_${upper})
+    # Unoptimised, vector code is too slow to debug or sanitize anything with.
+    target_compile_options(${kernels} PRIVATE ${${isa}_options} $<$<NOT:$<CONFIG:Release>>:-O1>)
+    target_link_libraries(${kernels} PRIVATE skymodel_core)
+    target_sources(${target} PRIVATE $<TARGET_OBJECTS:${kernels}>)
+  endforeach()
+endfunction()
