@@ -18,6 +18,7 @@ add_library(skymodel_cpu STATIC
   grid/point_rows.cpp
   grid/uvw_grid.cpp
   isa.cpp
+  jones/jones_sum.cpp
   layered_sum.cpp
   packed_sources.cpp
   reference.cpp
@@ -30,7 +31,8 @@ target_link_libraries(skymodel_cpu PUBLIC skymodel_core PRIVATE OpenMP::OpenMP_C
 function(skymodel_add_isa isa)
   string(TOUPPER ${isa} upper)
   add_library(skymodel_${isa} OBJECT delay/kernel.cpp direct/kernel.cpp factored/kernel.cpp
-                                     grid/degrid_kernel.cpp kernel_table.cpp grid/sky_kernel.cpp)
+                                     grid/degrid_kernel.cpp grid/sky_kernel.cpp jones/kernel.cpp
+                                     kernel_table.cpp)
   target_compile_definitions(skymodel_${isa} PRIVATE SKYMODEL_ISA=${isa} SKYMODEL_ISA_${upper})
   # Unoptimised, vector code is too slow to debug or sanitize anything with.
   target_compile_options(skymodel_${isa} PRIVATE ${ARGN} $<$<NOT:$<CONFIG:Release>>:-O1>)

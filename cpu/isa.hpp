@@ -6,6 +6,7 @@
 
 #include "cpu/direct/kernel.hpp"
 #include "cpu/grid/kernels.hpp"
+#include "cpu/jones/kernel.hpp"
 #include "cpu/layered_kernels.hpp"
 
 namespace skymodel::cpu {
@@ -30,6 +31,7 @@ struct Kernels {
   void (*quarter)(const Real* in, const Real* twiddles, std::size_t count, Real* out);
   /// sum = (adds ? sum : 0) + values * weights, on `count` real numbers.
   void (*weigh)(Real* sum, bool adds, const Real* values, const Real* weights, std::size_t count);
+  const JonesKernels<Real>* jones;
 };
 
 struct KernelTable {

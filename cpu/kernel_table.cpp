@@ -14,13 +14,18 @@ void weigh(Real* sum, bool adds, const Real* values, const Real* weights, std::s
 }
 
 template <typename Real>
-constexpr Kernels<Real> kernels = {direct<Real>,      factored<Real>, delay<Real>,
-                                   interpolate<Real>, degrid<Real>,   fill<Real>,
-                                   turn<Real>,        quarter<Real>,  weigh<Real>};
+constexpr Kernels<Real> kernels_with(const JonesKernels<Real>& jones) {
+  return {direct<Real>, factored<Real>, delay<Real>,   interpolate<Real>, degrid<Real>,
+          fill<Real>,   turn<Real>,     quarter<Real>, weigh<Real>,       &jones};
+}
 
 }  // namespace
 
 constinit const KernelTable kernel_table = {
-    {kernels<float>, kernels<double>}, spread_sky_row, spread_gaussian, turn_pixels, add_to_grid};
+    {kernels_with(jones_in_float), kernels_with(jones_in_double)},
+    spread_sky_row,
+    spread_gaussian,
+    turn_pixels,
+    add_to_grid};
 
 }  // namespace skymodel::cpu::SKYMODEL_ISA

@@ -2,33 +2,12 @@
 
 #include <vector>
 
+#include "core/base/aligned_array.hpp"
 #include "core/methods/expansion.hpp"
 
 // An expansion's sources as the vector kernels take them: in packs, with a source in each lane.
 
 namespace skymodel::cpu {
-
-/// The lanes of the widest vector.
-inline constexpr std::size_t pack_size = 16;
-
-template <typename Real>
-struct alignas(64) Lanes {
-  std::array<Real, pack_size> values;
-};
-
-/// Memory that starts on a cache line, and is zero at first.
-template <typename Real>
-class AlignedArray {
- public:
-  explicit AlignedArray(std::size_t size = 0) : lanes_((size + pack_size - 1) / pack_size) {}
-
-  Real* data() { return reinterpret_cast<Real*>(lanes_.data()); }
-  const Real* data() const { return reinterpret_cast<const Real*>(lanes_.data()); }
-  Real& operator[](std::size_t index) { return data()[index]; }
-
- private:
-  std::vector<Lanes<Real>> lanes_;
-};
 
 /// A layer is one plane at one node, and they are numbered by plane first.
 template <typename Real>

@@ -61,6 +61,8 @@ void apply_term(const JonesTerm& term, JonesTerm::Request request, std::span<con
   std::vector<std::complex<double>> values(elements * request.directions.size());
   const JonesTerm::Table table(values.data(), {1, 1, elements, request.directions.size()});
   term.evaluate(request, table);
+  if (!std::ranges::all_of(values, [](auto it) { return std::isfinite(std::norm(it)); }))
+    fail(ErrorKind::input, "a Jones term has a value that is not finite");
   for (std::size_t index = 0; index < places.size(); ++index) {
     const std::size_t direction =
         properties.facets.empty() ? index

@@ -8,6 +8,13 @@ add_library(skymodel_planner OBJECT
   image_plan.cpp
   image_predictor.cpp
   imaging_plan.cpp
+  jones/apparent_fluxes.cpp
+  jones/apparent_model.cpp
+  jones/batch_maker.cpp
+  jones/plan_jones.cpp
+  jones/run_sum.cpp
+  jones/spectrum_fit.cpp
+  jones/table_sum.cpp
   options.cpp
   plan_components.cpp
   plan_model.cpp

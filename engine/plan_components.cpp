@@ -83,7 +83,11 @@ std::optional<PlannedModel> on_first_working_gpu(const Sources& sources, const P
 
 PlannedModel plan_components(const SkyModel& model, const Observation& observation,
                              const Options& options) {
-  const auto sources = std::make_shared<const Sources>(model, observation, smearing_of(options));
+  return plan_sources(std::make_shared<const Sources>(model, observation, smearing_of(options)),
+                      options);
+}
+
+PlannedModel plan_sources(const std::shared_ptr<const Sources>& sources, const Options& options) {
   if (names_gpus(options)) return on_named_gpus(*sources, options);
   const auto on_cpu = std::make_shared<const BlockPlanner>(
       sources, IndexRange{0, sources->channels.size()}, options, cpu::Cores{thread_count(options)});

@@ -13,6 +13,7 @@
 #include "engine/gpu_trials.hpp"
 #include "engine/gpus.hpp"
 #include "engine/image_predictor.hpp"
+#include "engine/jones/plan_jones.hpp"
 #include "engine/planner/planner.hpp"
 
 namespace skymodel {
@@ -234,15 +235,19 @@ void PlannedModel::add_part(std::shared_ptr<const Engine> engine) {
 
 PlannedModel plan_model(const SkyModel& model, const Observation& observation,
                         const Options& options) {
-  if (options.method == Method::reference || !observation.jones.empty())
+  const auto has_facets = [](const auto& term) { return !term->properties().facets.empty(); };
+  if (options.method == Method::reference || std::ranges::any_of(observation.jones, has_facets))
     return by_the_reference(model, observation, options);
   if (options.method == Method::grid && names_gpus(options) && options.typical_uvw.empty()) {
     fail(ErrorKind::usage,
          "on a GPU, the grid method needs typical uvw to size its grid, and rows that follow the "
          "sky; use the device \"cpu\", or another method");
   }
-  if (model.images.empty()) return plan_components(model, observation, options);
+  const bool with_jones = !observation.jones.empty();
+  if (model.images.empty())
+    return (with_jones ? plan_with_jones : plan_components)(model, observation, options);
   const SkyModel sorted = with_sparse_images_as_points(model, options);
+  if (with_jones) return plan_with_jones(sorted, observation, options);
   if (sorted.images.empty()) return plan_components(sorted, observation, options);
   return with_dense_images(sorted, observation, options);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/warning.hpp"
+#include "core/sky/sources.hpp"
 #include "engine/options.hpp"
 
 namespace skymodel {
@@ -33,5 +34,6 @@ PlannedModel plan_model(const SkyModel& model, const Observation& observation,
 /// The same, for the model's components alone.
 PlannedModel plan_components(const SkyModel& model, const Observation& observation,
                              const Options& options);
+PlannedModel plan_sources(const std::shared_ptr<const Sources>& sources, const Options& options);
 
 }  // namespace skymodel

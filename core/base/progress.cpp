@@ -1,5 +1,7 @@
 #include "core/base/progress.hpp"
 
+#include <algorithm>
+
 namespace skymodel {
 
 bool Progress::advance(std::uint64_t terms) noexcept {
@@ -7,7 +9,7 @@ bool Progress::advance(std::uint64_t terms) noexcept {
   const std::uint64_t done = done_ += terms;
   if (std::this_thread::get_id() == owner_ && !cancelled_ && Clock::now() >= next_report_) {
     try {
-      (*callback_)(static_cast<double>(done), total_);
+      (*callback_)(std::min(static_cast<double>(done), total_), total_);
     } catch (...) {
       cause_ = std::current_exception();
       cancelled_ = true;

@@ -31,6 +31,9 @@ void turn(Real* spectrum, const double* per_metre, std::size_t count, double pat
 template <typename Real>
 void quarter(const Real* in, const Real* twiddles, std::size_t count, Real* out);
 
+extern constinit const JonesKernels<float> jones_in_float;
+extern constinit const JonesKernels<double> jones_in_double;
+
 void spread_sky_row(const SkyRow& job);
 void spread_gaussian(const GaussianRows& job);
 void turn_pixels(const PixelRow& row, double* values);

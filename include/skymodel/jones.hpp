@@ -31,7 +31,8 @@ class JonesTerm {
     bool constant_in_time = false;
     /// The matrices act on R and L. Otherwise they act on X and Y, which are north and east.
     bool circular = false;
-    /// Frequencies where the term has a step or a corner. They only make a plan faster.
+    /// Frequencies where the term has a step or a corner. Between them it is sampled, not evaluated
+    /// at every channel, so a feature that is only a few channels wide needs a break on each side.
     std::vector<double> frequency_breaks = {};
     /// With none, each component is evaluated in its own direction. With some, every request is
     /// for all of these directions, in order.

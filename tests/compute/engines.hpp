@@ -21,6 +21,7 @@ struct Problem {
   Smearing smearing = {};
   std::vector<double> intervals = {};
   std::vector<std::int32_t> antennas = {};  ///< [row][2]
+  std::vector<double> times = {};
 
   std::size_t rows() const { return uvw.size() / 3; }
   std::vector<std::array<double, 3>> typical_uvw() const;
@@ -87,6 +88,9 @@ void PrintTo(const Variant& variant, std::ostream* out);
 using Visibilities = std::vector<std::complex<double>>;
 
 void run(const Engine& engine, const VisibilityBlock& block, Operation operation);
+
+/// With no data.
+VisibilityBlock block_of(const Problem& problem);
 
 /// [row][channel][correlation]
 Visibilities predict(const Engine& engine, const Problem& problem);

@@ -58,8 +58,8 @@ template <typename Real>
 void transform(const FftPlan& plan, const std::byte* in, std::byte* out) {
   static std::map<int, cpu::Fft<Real>> ffts;
   const cpu::Fft<Real>& fft = ffts.try_emplace(plan.size, plan.size).first->second;
-  cpu::AlignedArray<Real> before(2 * plan.size);
-  cpu::AlignedArray<Real> after(2 * plan.size);
+  AlignedArray<Real> before(2 * plan.size);
+  AlignedArray<Real> after(2 * plan.size);
   const std::size_t bytes = plan.grid_bytes();
   if (plan.work_bytes() > 0)
     in = static_cast<std::byte*>(std::memcpy(plan.work_area, in, plan.work_bytes()));

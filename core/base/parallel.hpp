@@ -1,0 +1,28 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <exception>
+
+#include <omp.h>
+
+namespace skymodel {
+
+/// Calls `work(index, thread)` for each index. The first exception stops the rest, and is thrown
+/// here, since none may leave an OpenMP region.
+template <typename Work>
+void in_parallel(std::size_t count, int threads, const Work& work) {
+  std::atomic<bool> failed = false;
+  std::exception_ptr failure;
+#pragma omp parallel for schedule(dynamic) num_threads(threads) if (count > 1)
+  for (std::size_t index = 0; index < count; ++index) {
+    try {
+      if (!failed) work(index, omp_get_thread_num());
+    } catch (...) {
+      if (!failed.exchange(true)) failure = std::current_exception();
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace skymodel

@@ -1,0 +1,351 @@
+// Built once for each instruction set: see cpu/simd/vector.hpp.
+//
+// The products are made with a source in each lane. For `delay` they are then transposed, so that a
+// cell of the grid holds its layers side by side, and a source is spread with aligned vectors.
+
+#include "cpu/jones/products.hpp"
+#include "cpu/simd/kernels.hpp"
+#include "cpu/simd/packed_terms.hpp"
+#include "cpu/simd/pairs.hpp"
+
+namespace skymodel::cpu::SKYMODEL_ISA {
+namespace {
+
+template <typename Run>
+void with_kind(JonesKind kind, Run run) {
+  using enum JonesKind;
+  if (kind == scalar) return run(std::integral_constant<JonesKind, scalar>());
+  if (kind == matrix) return run(std::integral_constant<JonesKind, matrix>());
+  run(std::integral_constant<JonesKind, polarised>());
+}
+
+/// What one row sees of one vector of sources, starting at `first`.
+template <JonesKind Kind, typename Real>
+class Products {
+ public:
+  Products(const JonesBatch<Real>& batch, const JonesRow& row, std::size_t first, Real* scratch)
+      : stride_(batch.rank * pack_size) {
+    const int layers = batch.rank * (Kind == JonesKind::polarised ? 4 : 1);
+    const PackedView<Real> view = {
+        0,           batch.rank, layers, batch.directions, batch.ellipses, batch.fluxes,
+        batch.nodes, batch.earth};
+    paths = paths_of(view, row.baseline, first);
+    fluxes_ = batch.fluxes + place_of(first, layers);
+    if (batch.tapered && scratch != nullptr) {
+      taper(view, row.baseline, first, first + lanes<Real>, scratch);
+      fluxes_ = scratch;
+    }
+    const Real* const jones = batch.jones + place_of(first, batch.rank * numbers);
+    p_ = jones + row.first * batch.antenna_stride;
+    q_ = jones + row.second * batch.antenna_stride;
+  }
+
+  template <typename Take>
+  [[gnu::always_inline]] void visit(std::size_t node, Complexes<Real> factor, Take take) const {
+    const std::size_t at = node * numbers * pack_size;
+    visit_product<Kind>(p_ + at, fluxes_ + node * pack_size, stride_, q_ + at, factor, take);
+  }
+
+  [[gnu::always_inline]] Complexes<Real> phasors(double per_metre) const {
+    const auto [cos, sin] = phasors_at<Real>(paths, per_metre);
+    return {cos, sin};
+  }
+
+  Wide<Real> paths;
+
+ private:
+  static constexpr std::size_t numbers = Kind == JonesKind::scalar ? 2 : 8;
+
+  std::size_t stride_;
+  const Real* fluxes_;
+  const Real* p_;
+  const Real* q_;
+};
+
+/// Where the real parts of each Stokes parameter's first node go, or null.
+template <typename Real>
+std::array<Real*, max_planes> layers_of(const JonesScratch<Real>& scratch, std::size_t rank) {
+  std::array<Real*, max_planes> starts = {};
+  for (std::size_t parameter = 0; parameter < max_planes; ++parameter) {
+    const int plane = scratch.plane_of[parameter];
+    if (plane >= 0) starts[parameter] = scratch.layers + 2 * rank * lanes<Real> * plane;
+  }
+  return starts;
+}
+
+template <typename Real>
+std::size_t vectors_of_layers(const JonesScratch<Real>& scratch, std::size_t rank) {
+  return (2 * rank * scratch.planes + lanes<Real> - 1) / lanes<Real>;
+}
+
+template <typename Real>
+using Square = std::array<Vector<Real>, lanes<Real>>;
+
+template <typename Real>
+[[gnu::always_inline]] inline Square<Real> transposed(const Real* from) {
+  constexpr std::size_t half = lanes<Real> / 2;
+  Square<Real> square;
+#pragma GCC unroll 16
+  for (std::size_t row = 0; row < 2 * half; ++row) square[row] = load(from + row * lanes<Real>);
+#pragma GCC unroll 4
+  for (std::size_t done = 1; done <= half; done *= 2) {
+    const Square<Real> last = square;
+#pragma GCC unroll 8
+    for (std::size_t row = 0; row < half; ++row) {
+      const auto [low, high] = pairs_of(last[row], last[row + half]);
+      square[2 * row] = low;
+      square[2 * row + 1] = high;
+    }
+  }
+  return square;
+}
+
+template <JonesKind Kind, typename Real>
+void sum_directly(const JonesBatch<Real>& batch, const JonesRow& row,
+                  const JonesScratch<Real>& scratch) {
+  constexpr std::size_t size = lanes<Real>;
+  const std::size_t rank = batch.rank;
+  const std::size_t vectors = vectors_of_layers(scratch, rank);
+  const std::array<Real*, max_planes> starts = layers_of(scratch, rank);
+  std::memset(scratch.layers, 0, vectors * sizeof(Square<Real>));
+  for (std::size_t first = 0; first < batch.packs * pack_size; first += size) {
+    const Products<Kind, Real> products(batch, row, first, scratch.fluxes);
+    for (std::size_t node = 0; node < rank; ++node) {
+      Complexes<Real> factor = products.phasors(batch.nodes[node].per_metre);
+      if (scratch.shapes != nullptr) {
+        factor = factor *
+                 load_complexes(scratch.shapes + place_of(first, 2 * rank) + 2 * pack_size * node);
+      }
+      products.visit(node, factor, [&](std::size_t parameter, Complexes<Real> value) {
+        if (starts[parameter] == nullptr) return;
+        Real* const sum = starts[parameter] + 2 * size * node;
+        store(sum, load(sum) + value.real);
+        store(sum + size, load(sum + size) + value.imag);
+      });
+    }
+  }
+  for (std::size_t index = 0; index < vectors; ++index) {
+    Vector<Real> sum = {};
+    for (const Vector<Real>& lane : transposed(scratch.layers + index * size * size)) sum += lane;
+    store(scratch.sums + index * size, sum);
+  }
+}
+
+/// Adds a vector of sources' layers to the grid, which is [vector of layers][cell][lane].
+template <typename Real>
+void spread_layers(const Wide<Real>& paths, const JonesAxis<Real>& axis, std::size_t vectors,
+                   Real* layers, Real* grid) {
+  constexpr std::size_t size = lanes<Real>;
+  constexpr double cell_in_low_bits = 0x1.8p52;
+  const std::size_t width = axis.width;
+  alignas(64) std::array<double, size> cells;
+  Wide<Real> places;
+  for (std::size_t part = 0; part < places.size(); ++part) {
+    const Doubles delay = fraction(paths[part] * axis.step) * static_cast<double>(axis.cells);
+    places[part] = fraction(delay);
+    store(&cells[part * lanes<double>], delay - places[part] + cell_in_low_bits);
+  }
+  alignas(64) std::array<Real, SpreadingKernel::widest * size> weights;
+  const Vector<Real> place = narrow(places);
+  for (std::size_t tap = 0; tap < width; ++tap) {
+    const Real* const powers = axis.taps + tap * axis.terms;
+    Vector<Real> weight = {};
+    for (int power = axis.terms; power-- > 0;) weight = fma(weight, place, splat(powers[power]));
+    store(&weights[tap * size], weight);
+  }
+  for (std::size_t index = 0; index < vectors; ++index) {
+    const Square<Real> square = transposed(layers + index * size * size);
+    std::memcpy(layers + index * size * size, &square, sizeof square);
+  }
+  const std::size_t grid_stride = (axis.cells + width) * size;
+  const std::size_t mask = axis.cells - 1;
+  for (std::size_t lane = 0; lane < size; ++lane) {
+    const std::size_t cell = (std::bit_cast<std::uint64_t>(cells[lane]) - width / 2) & mask;
+    for (std::size_t index = 0; index < vectors; ++index) {
+      const Vector<Real> values = load(layers + (index * size + lane) * size);
+      Real* const sums = grid + index * grid_stride + cell * size;
+#pragma GCC unroll 4
+      for (std::size_t tap = 0; tap < width; ++tap) {
+        store(sums + tap * size,
+              fma(splat(weights[tap * size + lane]), values, load(sums + tap * size)));
+      }
+    }
+  }
+}
+
+/// An FFT of `count` vectors of complex numbers, in place, which leaves them in bit-reversed order.
+/// FFTW takes several times as long, since it would not use whole vectors.
+template <typename Real>
+void transform_lanes(Real* values, std::size_t count, const Real* twiddles, std::size_t step) {
+  using V = Vector<Real>;
+  constexpr std::size_t size = lanes<Real>;
+  const V signs = pairs_of(splat<Real>(-1), splat<Real>(1))[0];
+  const auto times_i = [&](V x) {
+    return shuffled<[](int lane) { return lane ^ 1; }>(x, x) * signs;
+  };
+  const auto turned = [&](V x, std::size_t by) {
+    return fma(x, splat(twiddles[2 * by]), times_i(x) * twiddles[2 * by + 1]);
+  };
+  if (count == 2) {
+    const V first = load(values);
+    store(values, first + load(values + size));
+    return store(values + size, first - load(values + size));
+  }
+  const std::size_t quarter = count / 4 * size;
+  for (std::size_t index = 0; index < count / 4; ++index) {
+    Real* const at = values + index * size;
+    const V even = load(at) + load(at + 2 * quarter);
+    const V odd = load(at + quarter) + load(at + 3 * quarter);
+    const V even_difference = load(at) - load(at + 2 * quarter);
+    const V odd_difference = times_i(load(at + quarter) - load(at + 3 * quarter));
+    store(at, even + odd);
+    store(at + quarter, turned(even - odd, 2 * index * step));
+    store(at + 2 * quarter, turned(even_difference + odd_difference, index * step));
+    store(at + 3 * quarter, turned(even_difference - odd_difference, 3 * index * step));
+  }
+  for (std::size_t part = 0; count > 4 && part < 4; ++part)
+    transform_lanes(values + part * quarter, count / 4, twiddles, 4 * step);
+}
+
+template <JonesKind Kind, typename Real>
+void sum_by_delay(const JonesBatch<Real>& batch, const JonesRow& row, const JonesAxis<Real>& axis,
+                  const JonesScratch<Real>& scratch) {
+  constexpr std::size_t size = lanes<Real>;
+  const std::size_t rank = batch.rank;
+  const std::size_t vectors = vectors_of_layers(scratch, rank);
+  const std::size_t used = 2 * rank * scratch.planes;
+  const std::size_t grid_stride = (axis.cells + axis.width) * size;
+  const std::array<Real*, max_planes> starts = layers_of(scratch, rank);
+  std::memset(scratch.grid, 0, vectors * grid_stride * sizeof(Real));
+  for (std::size_t first = 0; first < batch.packs * pack_size; first += size) {
+    const Products<Kind, Real> products(batch, row, first, scratch.fluxes);
+    const Complexes<Real> factor = products.phasors(axis.carrier);
+    for (std::size_t node = 0; node < rank; ++node) {
+      products.visit(node, factor, [&](std::size_t parameter, Complexes<Real> value) {
+        if (starts[parameter] == nullptr) return;
+        store(starts[parameter] + 2 * size * node, value.real);
+        store(starts[parameter] + 2 * size * node + size, value.imag);
+      });
+    }
+    spread_layers(products.paths, axis, vectors, scratch.layers, scratch.grid);
+  }
+
+  for (std::size_t index = 0; index < vectors; ++index) {
+    Real* const grid = scratch.grid + index * grid_stride;
+    for (std::size_t at = 0; at < axis.width * size; at += size)
+      store(grid + at, load(grid + at) + load(grid + axis.cells * size + at));
+    transform_lanes(grid, axis.cells, axis.twiddles, 1);
+  }
+  for (std::size_t channel = 0; channel < axis.channels; ++channel) {
+    const Real* const point = scratch.grid + std::size_t{axis.points[channel]} * size;
+    const Real* const weights = axis.weights + channel * rank;
+    Real* sum = scratch.sums + 2 * channel;
+    for (std::size_t layer = 0; layer < used; sum += 2 * axis.channels) {
+      std::array<Real, 2> total = {};
+      for (std::size_t node = 0; node < rank; ++node, layer += 2) {
+        const Real* const value = point + layer / size * grid_stride + layer % size;
+        total = {total[0] + weights[node] * value[0], total[1] + weights[node] * value[1]};
+      }
+      sum[0] = total[0];
+      sum[1] = total[1];
+    }
+  }
+}
+
+template <JonesKind Kind, typename Real>
+void find_errors(const JonesBatch<Real>& batch, const JonesCheck<Real>& check, std::size_t first) {
+  const std::size_t rank = batch.rank;
+  // Each antenna is in a pair, and the tapers may turn with a term's own phase or against it.
+  const std::size_t pairs = batch.antennas < 4 ? 2 : (batch.antennas + 1) / 2;
+  std::array<Vector<Real>, 2> errors = {};
+  for (std::size_t pair = 0; pair < pairs; ++pair) {
+    const JonesRow row = {
+        .baseline = {},
+        .place = 0,
+        .first = static_cast<std::uint32_t>(pair % batch.antennas),
+        .second = static_cast<std::uint32_t>((pair + batch.antennas / 2) % batch.antennas)};
+    Products<Kind, Real> products(batch, row, first, nullptr);
+    for (std::size_t part = 0; part < products.paths.size(); ++part) {
+      products.paths[part] =
+          load(check.taper_paths + first + part * lanes<double>) * (pair % 2 == 0 ? 1.0 : -1.0);
+    }
+    std::array<std::array<Complexes<Real>, max_planes>, 2> misses = {};
+    for (std::size_t node = 0; node < rank; ++node) {
+      const Complexes<Real> factor = batch.tapered ? products.phasors(batch.nodes[node].per_metre)
+                                                   : Complexes<Real>{splat<Real>(1), {}};
+      products.visit(node, factor, [&](std::size_t parameter, Complexes<Real> value) {
+        for (std::size_t end = 0; end < 2; ++end) {
+          const Vector<Real> weight = splat(check.weights[end * rank + node]);
+          Complexes<Real>& miss = misses[end][parameter];
+          miss = {fma(weight, value.real, miss.real), fma(weight, value.imag, miss.imag)};
+        }
+      });
+    }
+    for (std::size_t end = 0; end < 2; ++end) {
+      for (const auto& [real, imag] : misses[end]) errors[end] += fma(real, real, imag * imag);
+    }
+  }
+  store(check.errors + first,
+        (errors[0] > errors[1] ? errors[0] : errors[1]) / static_cast<Real>(pairs));
+}
+
+template <typename Real>
+void jones_direct(const JonesBatch<Real>& batch, const JonesRow& row,
+                  const JonesScratch<Real>& scratch) {
+  with_kind(batch.kind, [&](auto kind) { sum_directly<kind()>(batch, row, scratch); });
+}
+
+template <typename Real>
+void jones_delay(const JonesBatch<Real>& batch, const JonesRow& row, const JonesAxis<Real>& axis,
+                 const JonesScratch<Real>& scratch) {
+  with_kind(batch.kind, [&](auto kind) { sum_by_delay<kind()>(batch, row, axis, scratch); });
+}
+
+template <typename Real>
+void jones_check(const JonesBatch<Real>& batch, const JonesCheck<Real>& check) {
+  for (std::size_t first = 0; first < batch.packs * pack_size; first += lanes<Real>)
+    with_kind(batch.kind, [&](auto kind) { find_errors<kind()>(batch, check, first); });
+}
+
+template <typename Real>
+bool jones_pack(const double* pairs, std::size_t count, Real* packs, std::size_t stride) {
+  Vector<Real> zeros = {};
+  for (std::size_t first = 0; first < count; first += pack_size, packs += stride) {
+    std::array<double, 2 * pack_size> padded;
+    const double* from = padded.data();
+    if (pairs != nullptr && first + pack_size <= count) {
+      from = pairs + 2 * first;
+    } else {
+      std::memset(&padded, 0, sizeof padded);
+      if (pairs != nullptr)
+        std::memcpy(&padded, pairs + 2 * first, 2 * (count - first) * sizeof(double));
+    }
+    for (std::size_t lane = 0; lane < pack_size; lane += lanes<Real>) {
+      std::array<Vector<Real>, 2> halves;
+      for (std::size_t half = 0; half < 2; ++half) {
+        Wide<Real> wide;
+        for (std::size_t part = 0; part < wide.size(); ++part)
+          wide[part] = load(from + 2 * lane + half * lanes<Real> + part * lanes<double>);
+        halves[half] = narrow(wide);
+      }
+      zeros += (halves[0] + halves[1]) * Real{0};
+      store(packs + lane, shuffled<[](int at) { return 2 * at; }>(halves[0], halves[1]));
+      store(packs + pack_size + lane,
+            shuffled<[](int at) { return 2 * at + 1; }>(halves[0], halves[1]));
+    }
+  }
+  std::array<Real, 2> sum = {};
+  add_pairs(sum.data(), zeros);
+  return sum[0] + sum[1] == 0;
+}
+
+template <typename Real>
+constexpr JonesKernels<Real> jones_kernels = {jones_direct<Real>, jones_delay<Real>,
+                                              jones_check<Real>, jones_pack<Real>};
+
+}  // namespace
+
+constinit const JonesKernels<float> jones_in_float = jones_kernels<float>;
+constinit const JonesKernels<double> jones_in_double = jones_kernels<double>;
+
+}  // namespace skymodel::cpu::SKYMODEL_ISA

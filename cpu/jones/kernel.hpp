@@ -1,0 +1,55 @@
+#pragma once
+
+#include "core/methods/jones/jones_sum.hpp"
+
+namespace skymodel::cpu {
+
+/// JonesDelay, as the kernel takes it.
+template <typename Real>
+struct JonesAxis {
+  std::size_t cells;
+  std::size_t channels;
+  double carrier;
+  double step;
+  int width;
+  int terms;
+  const Real* taps;             ///< [tap][power]
+  const Real* twiddles;         ///< exp(2 pi i k / cells), for each cell.
+  const std::uint32_t* points;  ///< Of each channel, with their bits reversed.
+  const Real* weights;          ///< [channel][node]
+};
+
+/// The working space for one row. A layer is a real number: [Stokes plane][node][real, imaginary].
+template <typename Real>
+struct JonesScratch {
+  int planes;
+  std::array<int, max_planes> plane_of;  ///< For each of I, Q, U and V. Negative: not wanted.
+  Real* fluxes;                          ///< For one pack.
+  Real* layers;                          ///< [layer][lane], with the layers padded to whole packs.
+  Real* grid;                            ///< Has cells + width of each of those padded layers.
+  const Real* shapes;                    ///< [pack][node][real, imaginary][lane], or null.
+  Real* sums;                            ///< [Stokes plane][channel][real, imaginary], padded too.
+};
+
+/// Asks how well a batch's last two nodes are interpolated from its others.
+template <typename Real>
+struct JonesCheck {
+  const Real* weights;  ///< [2][node], with -1 for the node that is checked.
+  /// For each source, a path whose phase changes with frequency as fast as its tapers can.
+  const double* taper_paths;
+  /// The result for each source: the mean square error over pairs of antennas, at the worse node.
+  Real* errors;
+};
+
+template <typename Real>
+struct JonesKernels {
+  void (*direct)(const JonesBatch<Real>&, const JonesRow&, const JonesScratch<Real>&);
+  void (*delay)(const JonesBatch<Real>&, const JonesRow&, const JonesAxis<Real>&,
+                const JonesScratch<Real>&);
+  void (*check)(const JonesBatch<Real>&, const JonesCheck<Real>&);
+  /// Parts `count` complex numbers into a real and an imaginary pack, every `stride` numbers.
+  /// Null stands for zeros. False if any is not finite.
+  bool (*pack)(const double* pairs, std::size_t count, Real* packs, std::size_t stride);
+};
+
+}  // namespace skymodel::cpu
