@@ -98,6 +98,30 @@ void add_convention_option(const Group& group, io::FileOptions& options) {
               });
 }
 
+void add_beam_options(const Group& command, io::FileOptions& options) {
+  const Group group = command.under("Beams");
+  const auto add_choice = [&](Text name, const std::vector<std::string>& choices, Text help,
+                              std::string& target) {
+    group.value(name, join_choices(choices), help,
+                [choices, &target](Text text) { target = parse_choice(text, choices); });
+  };
+  group.repeated_value("--beam", "[ANTENNAS=]BEAM",
+                       "Such as auto, meerkat, lofar, airy, gaussian:1deg@1.4GHz or a file",
+                       [&](Text text) { options.beams.push_back(parse_name(text)); });
+  add_choice("--beam-mode", {"full", "array-factor", "element"}, "For stations. Default: full",
+             options.beam_mode);
+  group.value("--beam-data", "DIR", "EveryBeam's coefficients. Default: $EVERYBEAM_DATADIR",
+              [&](Text text) { options.beam_data = parse_name(text); });
+  add_choice("--beam-interpolation", {"linear", "cubic"}, "For a beam in a file",
+             options.beam_interpolation);
+  add_choice("--beam-flip", {"l", "m", "lm"}, "Reverse these axes of FITS cubes",
+             options.beam_flip);
+  group.value("--pointing", "RA,DEC", "Default: the file's, else its phase centre",
+              [&](Text text) { options.pointing = parse_name(text); });
+  group.flag("--feed-rotation", "The data still hold the parallactic and receptor angles",
+             options.feed_rotation);
+}
+
 void add_resource_options(const Group& command, io::FileOptions& options) {
   Options& compute = options.compute;
   const Group group = command.under("Computing");
@@ -121,6 +145,7 @@ void add_compute_options(const Group& command, io::FileOptions& options) {
   models.value("--horizon", "DEGREES|none", "Leave out components while they are lower than this",
                [&](Text text) { options.horizon = text == "none" ? -90 : parse_real(text); });
 
+  add_beam_options(command, options);
   add_resource_options(command, options);
   const Group group = command.under("Computing");
   group.value("--method", join_choices(method_names()), "Default: auto", [&](Text text) {

@@ -28,6 +28,17 @@ void report_components(const io::Summary& summary, Report& report) {
   }
 }
 
+void report_beam(const io::Summary& summary, Report& report) {
+  report.set_if_any("beam", summary.beam);
+  report.set("flux_beyond_beam", summary.flux_beyond_beam);
+  if (summary.beam.empty()) return;
+  report.line("beam", "{}{}", summary.beam,
+              summary.flux_beyond_beam == 0
+                  ? ""
+                  : fmt::format("; {:.6g} Jy lies beyond its edge, where it is zero",
+                                summary.flux_beyond_beam));
+}
+
 void report_data(const io::Summary& summary, Report& report) {
   const std::string convention(io::to_string(summary.pol_convention));
   report.set("components_below_horizon", summary.components_below_horizon);
@@ -105,6 +116,7 @@ void report_skipped(const io::Summary& summary, Report& report) {
 Report report_operation(const io::Summary& summary, const Arguments& arguments) {
   Report report;
   report_components(summary, report);
+  report_beam(summary, report);
   report_data(summary, report);
   report_work(summary, arguments.options.compute, report);
   report.warnings(summary.warnings, summary.warning_codes);
@@ -196,6 +208,7 @@ Report report_conversion(const io::Summary& summary, const Arguments& arguments)
   const std::string format = io::target_format(arguments.conversion, summary.output);
   Report report;
   report_components(summary, report);
+  report_beam(summary, report);
   report.set("format", format);
   report.set("seconds_total", summary.seconds_total);
   report.warnings(summary.warnings, summary.warning_codes);

@@ -57,7 +57,8 @@ SKYMODEL_SERIALISE(PeelSummary, solve, cells, cells_converged, directions)
 SKYMODEL_SERIALISE(Summary, output, rows, components, terms, flux, device, method, convention,
                    before, after, scale, error, seconds, computing, warnings, left_out,
                    flux_left_out, below_horizon, data_column, output_column, plan, estimate,
-                   samples, warning_codes, models, chi_squared, skipped, scale_applied, peel)
+                   samples, warning_codes, models, chi_squared, skipped, scale_applied, peel, beam,
+                   beyond_beam)
 SKYMODEL_SERIALISE(Outcome, summary, statistics, input)
 SKYMODEL_SERIALISE(RowSurvey, counts, typical_uvw, rotated_uvw)
 SKYMODEL_SERIALISE(HorizonRecord, has_set, ever_seen)

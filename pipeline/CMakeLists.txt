@@ -20,6 +20,7 @@ add_library(skymodel_io STATIC
   horizon/horizon.cpp
   horizon/verticals.cpp
   job.cpp
+  job_terms.cpp
   library/memory_model.cpp
   library/reader.cpp
   plans/apparent_sky.cpp

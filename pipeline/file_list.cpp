@@ -137,7 +137,8 @@ class ListJob {
              .components_left_out = total.components_left_out,
              .flux_left_out = total.flux_left_out,
              .models = total.models,
-             .skipped = total.skipped};
+             .skipped = total.skipped,
+             .beam = total.beam};
     warnings_.copy_to(total);
     const std::vector<int> owners = owners_of(plans, ranks_.size());
     std::vector<double> computed(ranks_.size());
@@ -149,6 +150,7 @@ class ListJob {
       total.rows += file.rows;
       total.terms += file.terms;
       total.verify_error = std::max(total.verify_error, file.verify_error);
+      total.flux_beyond_beam = std::max(total.flux_beyond_beam, file.flux_beyond_beam);
       total.verify_samples += file.verify_samples;
       total.components_below_horizon =
           std::max(total.components_below_horizon, file.components_below_horizon);

@@ -43,6 +43,7 @@ Outcome apply_once(Operation operation, const fs::path& input, const Paths& mode
   const auto lock = ranks.is_root() ? lock_output(operation, input, models, options) : nullptr;
   const auto file = ranks.open(input, {.column = column_to_read(operation, options),
                                        .to_write = !options.explain,
+                                       .with_antennas = JobTerms::wanted(options),
                                        .wait = options.wait,
                                        .x_feed = options.x_feed});
   const Description& description = file->description();

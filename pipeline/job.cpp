@@ -5,6 +5,7 @@
 
 #include "core/base/stopwatch.hpp"
 #include "engine/options.hpp"
+#include "io/beams/beams.hpp"
 #include "pipeline/block_processor.hpp"
 #include "pipeline/checks/requirements.hpp"
 #include "pipeline/checks/warning_log.hpp"
@@ -47,9 +48,16 @@ class Job {
   bool prepare(std::vector<ModelFile> models) {
     require_predictable(selection_);
     warnings_.warn(warnings_about(selection_, operation_));
+    selection_.take_terms(options_);
+    if (const Beams* const beams = selection_.terms.beams()) {
+      summary_.beam = beams->name();
+      warnings_.warn(beams->warnings());
+    }
     model_ = prepare_model(operation_, std::move(models), selection_, options_, output_, warn_,
                            summary_);
     if (summary_.skipped) return false;
+    if (selection_.terms.has_beam() && selection_.horizon == 0.0 && !model_.cuts_at_horizon)
+      selection_.horizon.reset();
     if (const auto doubt = doubt_about_intervals(selection_)) warn_(*doubt);
     if (output_.warnings) warnings_.warn(output_.warnings(selection_));
     return true;
@@ -91,7 +99,8 @@ class Job {
   void stream(BlockObserver* observer) {
     Plans& plans = plans_.value();
     const JobPredictor& first = plans.first();
-    if (first.method == Method::delay || first.method == Method::grid)
+    if (first.method == Method::delay || first.method == Method::grid ||
+        selection_.terms.traits().by_time)
       source_.keep_channels_together();
     const Load load = load_of(plans, thread_count(options_.compute));
     source_.prefer_blocks_of(load == Load::light

@@ -13,11 +13,12 @@ Verification::Powers SampleBatch::compare(const Sample& sample) const {
   std::vector<std::complex<double>> exact(sample.values.size());
   const VisibilityBlock block = {
       .data = View<std::complex<double>, 3>(exact.data(), {1, 1, exact.size()}),
-      .first_channel = sample.channel};
+      .first_channel = sample.channel,
+      .times = View<const double, 1>(&sample.time, {1})};
   Progress progress;
   reference->apply(with_baselines(block, {&sample.baseline, 1}), Operation::predict, progress);
 
-  const double flux = reference->flux_power(sample.frequency);
+  const double flux = reference->flux_power(sample.frequency, sample.baseline, sample.time);
   Verification::Powers powers;
   for (std::size_t correlation = 0; correlation < exact.size(); ++correlation) {
     powers += {std::norm(sample.values[correlation] - exact[correlation]),
@@ -68,7 +69,8 @@ void Sampler::take_row(const PlanKey& key, const VisibilityBlock& predicted, std
     if (!draw_channel()) continue;
     if (!std::exchange(any, true)) turn_to(key, plans_.seen_by(key, predicted, row));
     const std::size_t in_setup = predicted.first_channel + channel;
-    waiting_.samples.push_back({baseline, in_setup, frequencies_[in_setup]});
+    waiting_.samples.push_back(
+        {baseline, predicted.times.value()(row), in_setup, frequencies_[in_setup]});
     for (std::size_t correlation = 0; correlation < shape_of(predicted)[2]; ++correlation) {
       std::visit(
           [&](const auto& data) {

@@ -11,6 +11,7 @@ namespace skymodel::io {
 struct SampleBatch {
   struct Sample {
     Baseline baseline;
+    double time = 0;
     std::size_t channel = 0;  ///< Among the setup's selected ones.
     double frequency = 0;
     std::vector<std::complex<double>> values = {};  ///< As predicted, for each correlation.

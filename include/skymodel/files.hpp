@@ -182,6 +182,9 @@ struct Summary {
   /// The factor that FileOptions::model_scale gave the model, before `model_scale` was measured.
   std::optional<double> scale_applied = {};
   std::optional<PeelSummary> peel = {};
+  std::string beam = {};  ///< Its name. Empty without one.
+  /// Stokes I of the components that lie where the beam's fit or file has ended, and it is zero.
+  double flux_beyond_beam = 0;
 };
 
 Summary subtract(const std::filesystem::path& visibilities, const Paths& models,

@@ -4,9 +4,10 @@
 #include <charconv>
 #include <map>
 #include <numeric>
+#include <ranges>
 #include <tuple>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/base/text.hpp"
 #include "io/hash.hpp"
@@ -128,6 +129,11 @@ void qualify(HistoryEntry& entry, const HistoryWords& words) try {
     }
   }
   if (key.starts_with("--")) entry.model_options.push_back(fmt::format("{} {}", key, value));
+  if (const auto fingerprint = to_fingerprint(value); key == "beam" || key == "gains") {
+    const auto options = words | std::views::drop(4);
+    entry.terms.push_back(
+        {std::string(key), fingerprint.value_or(0), fmt::to_string(fmt::join(options, " "))});
+  }
   if (key == "setting") entry.settings.emplace_back(value);
   entry.skip_autos |= key == "autos" && value == "skipped";
   entry.some_rows |= key == "some" && value == "rows";
@@ -181,6 +187,8 @@ std::string entry_text(Operation operation, const ModelFile& model, const ModelM
   with(selection.smearing.time, "time smearing");
   with(selection.smearing.bandwidth, "bandwidth smearing");
   for (const std::string& option : selection.model_options) with(true, option);
+  for (const auto& [kind, fingerprint, options] : selection.terms.marks())
+    with(true, fmt::format("{} {:016x} {}", kind, fingerprint, quote(options)));
   for (const std::string& setting : settings) with(true, "setting " + setting);
   with(keeps_other_rows(operation, selection), "rest kept");
   return text;
@@ -223,7 +231,7 @@ bool HistoryEntry::operator==(const HistoryEntry& other) const {
   const auto parts_of = [](const HistoryEntry& it) {
     return std::tie(it.operation, it.model, it.field, it.convention, it.smearing.time,
                     it.smearing.bandwidth, it.windows, it.times, it.skip_autos, it.some_rows,
-                    it.model_options, it.settings);
+                    it.model_options, it.terms, it.settings);
   };
   return parts_of(*this) == parts_of(other);
 }

@@ -57,7 +57,8 @@ struct HistoryEntry {
   bool some_rows = false;  ///< It may not be true of every row that it covers.
   ImageFingerprint image = {};
   std::vector<std::string> model_options = {};  ///< As in Selection.
-  std::vector<std::string> settings = {};       ///< As settings_of() gives them.
+  std::vector<TermMark> terms = {};
+  std::vector<std::string> settings = {};  ///< As settings_of() gives them.
 };
 
 /// What else tells one run's result from another's, though an `add` need not repeat it.

@@ -107,6 +107,21 @@ std::string image_options(const ImageFingerprint& image) {
                               : "--image-" + image.option;
 }
 
+/// How a subtraction's Jones terms differ from those in hand, and the remedy. Empty if they do not.
+std::optional<std::string> other_terms(const std::vector<TermMark>& recorded,
+                                       const std::vector<TermMark>& given) {
+  for (const TermMark& mark : recorded) {
+    if (std::ranges::count(given, mark) > 0) continue;
+    return fmt::format("with {}; give the same, and files with the same contents, to undo that",
+                       mark.options);
+  }
+  for (const TermMark& mark : given) {
+    if (std::ranges::count(recorded, mark) == 0)
+      return fmt::format("without {}; leave that out to undo it", quote(mark.options));
+  }
+  return {};
+}
+
 bool share_a_plane(const ImageFingerprint& a, const ImageFingerprint& b) {
   return std::ranges::any_of(a.planes, [&](std::uint32_t it) { return b.planes.contains(it); });
 }
@@ -233,6 +248,10 @@ void SubtractionHistory::check_addition(const ModelMark& model, std::string_view
              "{0}: its history says that the model in {1} was subtracted with {2}; give {2} to "
              "undo that",
              path, name, smearing_options(entry.smearing));
+      }
+      if (const auto other = other_terms(entry.terms, selection_.terms.marks())) {
+        fail(cause::history, "{}: its history says that the model in {} was subtracted {}", path,
+             name, *other);
       }
       if (entry.model_options != selection_.model_options) {
         fail(cause::history,

@@ -1,6 +1,7 @@
 #include "pipeline/horizon/elevations.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/base/fail.hpp"
 #include "core/base/units.hpp"
@@ -51,8 +52,9 @@ double radius_about(const Direction& centre, const SkyModel& sky) {
 }  // namespace
 
 void Elevations::survey() {
-  if (verticals_) return;
-  const Verticals& verticals = verticals_.emplace(selection_);
+  if (std::exchange(surveyed_, true)) return;
+  if (!verticals_) verticals_.emplace(selection_);
+  const Verticals& verticals = *verticals_;
   if (!verticals.known()) return;
 
   constexpr double steps_in_a_day = 720;
@@ -107,13 +109,18 @@ std::optional<double> Elevations::elevation_below(double limit, const ModelFile&
 
 bool Elevations::may_be_cut(const ModelFile& model) {
   if (!selection_.has_horizon()) return false;
-  survey();
-  if (!verticals_.value().known()) {
+  if (!verticals_) verticals_.emplace(selection_);
+  const Verticals& verticals = *verticals_;
+  if (!verticals.known()) {
+    if (selection_.horizon_is_implied) return false;
     fail(ErrorKind::input,
          "{}: --horizon needs the antennas' places on the Earth, and the file does not give them",
          selection_.description.path.string());
   }
-  return selection_.drifts() ||
+  // An ApparentSky can then cut at the site's, and rows with one uvw still share a sum.
+  const bool by_the_site =
+      selection_.terms.has_beam() && selection_.horizon == 0.0 && verticals.agree_with_the_site();
+  return (selection_.drifts() && !by_the_site) ||
          elevation_below(selection_.horizon.value() + elevation_margin, model, -pi / 2);
 }
 

@@ -27,6 +27,7 @@ class Elevations {
 
   const Selection& selection_;
   std::optional<Verticals> verticals_;
+  bool surveyed_ = false;
   /// All that was overhead at an antenna of each field's rows.
   std::map<const Field*, std::set<Vector3>> zeniths_;
 };

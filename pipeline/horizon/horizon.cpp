@@ -87,8 +87,10 @@ class Horizon::Plan {
     shape[0] = rows.size();
     const std::size_t width = shape[1] * shape[2];
     std::vector<std::complex<double>> part(rows.size() * width);
+    const View<const double, 1> times(block.times.value().data, {rows.size()}, {0});
     plan.predict(with_baselines({.data = View<std::complex<double>, 3>(part.data(), shape),
-                                 .first_channel = block.first_channel},
+                                 .first_channel = block.first_channel,
+                                 .times = times},
                                 baselines));
     for (std::size_t index = 0; index < rows.size(); ++index) {
       std::complex<double>* const sum = &sums[rows[index] * width];

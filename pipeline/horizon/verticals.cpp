@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/base/units.hpp"
 #include "core/sky/geometry.hpp"
 
 namespace skymodel::io {
@@ -19,6 +20,12 @@ Verticals::Verticals(const Selection& selection) {
 
 bool Verticals::known() const {
   return std::ranges::any_of(itrf_, [](const Vector3& it) { return std::isfinite(it[0]); });
+}
+
+bool Verticals::agree_with_the_site() const {
+  return std::ranges::all_of(itrf_, [&](const Vector3& it) {
+    return sine_of_elevation(it, itrf_.back()) >= std::cos(0.01 * degree);
+  });
 }
 
 std::vector<Vector3> Verticals::zeniths_at(double time, const Field& field) const {

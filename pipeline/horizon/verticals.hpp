@@ -12,6 +12,9 @@ class Verticals {
   /// False if the file gives the place of no antenna.
   bool known() const;
 
+  /// Whether every antenna has the site's horizon, to within the error of an elevation.
+  bool agree_with_the_site() const;
+
   /// The last stands for every antenna that the file does not list.
   std::size_t size() const { return itrf_.size(); }
   std::size_t index_of(std::int32_t antenna) const {

@@ -12,8 +12,9 @@
 
 namespace skymodel::io {
 
-ApparentSky::ApparentSky(const SkyModel& model, const Description& file, Warn warn, bool cuts)
-    : model_(model), file_(file), warn_(std::move(warn)), cuts_(cuts) {
+ApparentSky::ApparentSky(const SkyModel& model, const Description& file, Warn warn, bool cuts,
+                         bool with_patches)
+    : model_(model), file_(file), warn_(std::move(warn)), cuts_(cuts), with_patches_(with_patches) {
   horizon_.has_set.resize(model.components.size());
   places_.reserve(model.components.size());
   for (const Component& component : model.components) {
@@ -47,6 +48,7 @@ ApparentSky::View ApparentSky::seen_at(const Instant& instant, const Field& fiel
     seen.flux = given.flux;
     seen.spectrum = given.spectrum;
     seen.shape = given.shape;
+    if (with_patches_) seen.patch = given.patch;
     if (given.shape.kind == ShapeKind::point) continue;
     seen.shape.position_angle = position_angle(centre, sky.observed(place.ahead));
     seen.shape.absolute = true;

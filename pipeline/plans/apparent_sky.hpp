@@ -25,8 +25,9 @@ class ApparentSky {
     Direction centre;
   };
 
-  /// Without `cuts`, every view has all of the components.
-  ApparentSky(const SkyModel& model, const Description& file, Warn warn, bool cuts = true);
+  /// Without `cuts`, every view has all of the components. Only Jones terms need their patches.
+  ApparentSky(const SkyModel& model, const Description& file, Warn warn, bool cuts = true,
+              bool with_patches = false);
 
   View seen_at(const Instant& instant, const Field& field);
 
@@ -47,6 +48,7 @@ class ApparentSky {
   const Description& file_;
   Warn warn_;
   bool cuts_;
+  bool with_patches_;
   std::vector<Place> places_;
   SkyModel seen_;
   HorizonRecord horizon_;

@@ -14,13 +14,6 @@
 namespace skymodel::io {
 namespace {
 
-/// None, unless their feeds change what the correlations see of the model.
-std::vector<Antenna> antennas_for(const SkyModel& model, const Description& file) {
-  if (file.feeds == FeedLayout::plain) return {};
-  if (file.feeds == FeedLayout::turned && !has_polarisation(model)) return {};
-  return antennas_of_rows(file);
-}
-
 /// Each plan has its own copy of the model. Most files never return to a time, so few plans for
 /// instants are worth keeping.
 std::size_t cache_capacity(const Selection& selection, std::size_t memory) {
@@ -57,12 +50,6 @@ PlanKey plan_key_of(const RowLabel& row, std::size_t setup, const Selection& sel
   return {row.field, setup, Instant{row.time, row.sidereal_time, row.centre_ra, row.centre_dec}};
 }
 
-std::vector<Antenna> antennas_of_rows(const Description& file) {
-  std::vector<Antenna> antennas = file.antennas;
-  if (file.shared_feed_angles) antennas.push_back({.feed_angles = *file.shared_feed_angles});
-  return antennas;
-}
-
 Plans::Plans(const SkyModel& model, const Selection& selection, Options options, Warn warn,
              Strategy strategy)
     : model_(model),
@@ -71,7 +58,7 @@ Plans::Plans(const SkyModel& model, const Selection& selection, Options options,
       warn_(std::move(warn)),
       strategy_(std::move(strategy)),
       parameters_(parameters_of(model)),
-      antennas_(antennas_for(model, selection.description)),
+      antennas_(selection.terms.antennas_for(has_polarisation(model))),
       cache_(cache_capacity(selection, options_.memory)) {
   group_setups();
   if (strategy_.cuts_at_horizon) horizon_.emplace(model, selection);
@@ -90,7 +77,11 @@ void Plans::group_setups() {
     const SetupSelection& selected = selection_.setups[setup];
     if (selected.rows == 0) continue;
     const auto takes_it = [&](const SetupGroup& it) {
-      return correlations(it.setups.front()) == correlations(setup) &&
+      const std::vector<SpectralSetup>& all = selection_.description.setups;
+      const std::size_t first = it.setups.front();
+      return correlations(first) == correlations(setup) &&
+             (!selection_.terms.traits().any ||
+              all[first].correlations == all[setup].correlations) &&
              it.channels + selected.channels <= limits::channels;
     };
     auto group = strategy_.joins_setups ? std::ranges::find_if(groups_, takes_it) : groups_.end();
@@ -103,7 +94,18 @@ void Plans::group_setups() {
   }
 }
 
+/// A cache applies the feeds itself, which only scalars allow.
+bool Plans::gives_stokes_planes() const {
+  return strategy_.has_cache() && !selection_.terms.traits().matrices;
+}
+
 StokesPlanes Plans::stokes_planes(std::size_t setup) const {
+  if (!gives_stokes_planes()) {
+    using enum Correlation;
+    Observation unmixed = {.correlations = {i, q, u, v}};
+    unmixed.correlations.resize(selection_.description.setups[setup].correlations.size());
+    return {std::array{true, true, true, true}, unmixed};
+  }
   return {parameters_,
           {.correlations = selection_.description.setups[setup].correlations,
            .pol_convention = selection_.convention,
@@ -111,7 +113,7 @@ StokesPlanes Plans::stokes_planes(std::size_t setup) const {
 }
 
 std::vector<Correlation> Plans::correlations(std::size_t setup) const {
-  if (!strategy_.has_cache()) return selection_.description.setups[setup].correlations;
+  if (!gives_stokes_planes()) return selection_.description.setups[setup].correlations;
   const StokesPlanes planes = stokes_planes(setup);
   std::vector<Correlation> stokes(std::max(planes.count, 1));
   for (std::size_t plane = 0; plane < stokes.size(); ++plane) {
@@ -120,32 +122,25 @@ std::vector<Correlation> Plans::correlations(std::size_t setup) const {
   return stokes;
 }
 
-std::vector<double> Plans::across(const std::vector<std::size_t>& setups,
-                                  std::vector<double> SpectralSetup::*list) const {
-  std::vector<double> all;
-  for (const std::size_t setup : setups) {
-    std::ranges::copy(selection_.selected(setup, list), std::back_inserter(all));
-  }
-  return all;
-}
-
 /// A drifting key without an instant stands for the whole model, before any time is known.
 std::pair<const SkyModel&, Observation> Plans::sky_for(const PlanKey& key,
                                                        const std::vector<std::size_t>& setups) {
   const Description& file = selection_.description;
   const Field& field = file.fields[key.field];
-  Observation observation = {field.centre, across(setups, &SpectralSetup::frequencies),
+  Observation observation = {field.centre, selection_.across(setups, &SpectralSetup::frequencies),
                              file.setups[key.setup].correlations, selection_.convention};
   observation.antennas = antennas_;
+  observation.jones = selection_.terms.terms_for(field, setups);
   if (selection_.smearing.bandwidth)
-    observation.channel_widths = across(setups, &SpectralSetup::widths);
+    observation.channel_widths = selection_.across(setups, &SpectralSetup::widths);
   if (!is_drifting(field)) return {model_, std::move(observation)};
 
   observation.tracking =
       field.phasing == Phasing::unprojected ? Tracking::unprojected : Tracking::drift_scan;
   observation.phase_centre = Direction{};
   if (!key.instant) return {model_, std::move(observation)};
-  if (!apparent_) apparent_.emplace(model_, file, warn_, !selection_.horizon);
+  if (!apparent_)
+    apparent_.emplace(model_, file, warn_, !selection_.horizon, !observation.jones.empty());
   const auto [seen, centre] = apparent_->seen_at(*key.instant, field);
   observation.phase_centre = centre;
   return {seen, std::move(observation)};
@@ -183,7 +178,10 @@ Options Plans::options_for(const PlanKey& key, std::size_t rows) const {
 Problem Plans::problem_for(const PlanKey& key, std::size_t rows) {
   auto [whole, observation] = sky_for(key, group_of(key).setups);
   observation.correlations = correlations(key.setup);
-  if (strategy_.has_cache()) observation.antennas.clear();
+  if (gives_stokes_planes()) {
+    if (!selection_.terms.traits().by_antenna) observation.antennas.clear();
+    for (Antenna& antenna : observation.antennas) antenna.feed_angles = {};
+  }
   const auto& mosaic = strategy_.mosaic;
   const SkyModel& model = !mosaic ? whole : key.shared ? mosaic->shared() : mosaic->rest();
   return {model, std::move(observation), options_for(key, rows)};
@@ -209,7 +207,7 @@ void Plans::start(MakeJobPredictor make) {
   if (!strategy_.mosaic) return;
   for (const SetupGroup& group : groups_) {
     phasors_.push_back(
-        strategy_.mosaic->phasors_at(across(group.setups, &SpectralSetup::frequencies)));
+        strategy_.mosaic->phasors_at(selection_.across(group.setups, &SpectralSetup::frequencies)));
   }
 }
 
@@ -309,8 +307,8 @@ double Plans::explain(std::vector<std::string>& steps) {
   const std::vector<RowLabel> timed_rows = timed ? some_rows(selection_) : std::vector<RowLabel>();
   const auto& mosaic = strategy_.mosaic;
   const double planning =
-      strategy_.plans * planning_seconds(mosaic ? mosaic->rest() : model_, timed) +
-      (mosaic ? planning_seconds(mosaic->shared(), false) : 0);
+      strategy_.plans * planning_seconds(mosaic ? mosaic->rest() : model_, selection_, timed) +
+      (mosaic ? planning_seconds(mosaic->shared(), selection_, false) : 0);
   double seconds = strategy_.cache_seconds(selection_) / thread_count(options_);
   for (const SetupGroup& group : groups_) {
     const Explanation own = explain(group, timed_rows);

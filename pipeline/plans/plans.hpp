@@ -26,9 +26,6 @@ struct PlanKey {
 
 PlanKey plan_key_of(const RowLabel& row, std::size_t setup, const Selection& selection);
 
-/// The file's, and one more that stands for those that it does not list, if their feeds are known.
-std::vector<Antenna> antennas_of_rows(const Description& file);
-
 /// Makes a plan for each key, over the selected channels of its group of setups, and keeps those
 /// that fit.
 class Plans {
@@ -77,7 +74,8 @@ class Plans {
   const std::vector<SetupGroup>& groups() const { return groups_; }
   const SetupPlace& place_of(std::size_t setup) const { return places_[setup]; }
 
-  /// The Stokes parameters that the setup's correlations are made from, and how.
+  /// The Stokes parameters that the setup's correlations are made from, and how. With Jones
+  /// matrices, each plane is one of the correlations.
   StokesPlanes stokes_planes(std::size_t setup) const;
   /// What the plans predict: the setup's correlations, or for a PredictionCache its
   /// stokes_planes().
@@ -90,8 +88,7 @@ class Plans {
  private:
   void group_setups();
   const SetupGroup& group_of(const PlanKey& key) const { return groups_[places_[key.setup].group]; }
-  std::vector<double> across(const std::vector<std::size_t>& setups,
-                             std::vector<double> SpectralSetup::*list) const;
+  bool gives_stokes_planes() const;
   PlanKey first_key(const SetupGroup& group) const;
   std::pair<const SkyModel&, Observation> sky_for(const PlanKey& key,
                                                   const std::vector<std::size_t>& setups);

@@ -90,7 +90,8 @@ void PredictionCache::add(SumStore& store, const RowLabel& row, std::size_t setu
                           Batches& batches) const {
   Entry* const entry = store.add(key_of(row));
   if (entry == nullptr) return;
-  Batch& batch = batches[{strategy_.mosaic ? 0 : row.field, entry->first.time}];
+  const bool timed = strategy_.cuts_at_horizon || strategy_.drifts;
+  Batch& batch = batches[{strategy_.mosaic ? 0 : row.field, timed ? entry->first.time : 0}];
   if (batch.entries.empty()) batch.key = plan_key_of(row, setup, selection_);
   batch.entries.push_back(entry);
 }
@@ -105,8 +106,11 @@ void PredictionCache::add_block(SumStore& store, const Block& block, Batches& ba
 /// Gives the new keys their places, which must have been reserved.
 void PredictionCache::compute(SumStore& store, Batches& batches) {
   // An image may be transformed afresh for each call, and a GPU needs large ones. Other calls need
-  // only be worth a grid.
-  constexpr std::size_t bytes_per_call = preferred_memory / 4;
+  // only be worth a grid, or a table of Jones terms.
+  const bool by_time = selection_.terms.traits().by_time;
+  const std::size_t bytes_per_call =
+      std::max(preferred_memory / 4, by_time ? strategy_.cache_bytes / 4 : 0);
+  const auto time_of = [](const Entry* it) { return it->first.time; };
   const std::size_t step =
       (strategy_.large_grid && !strategy_.cuts_at_horizon) || plans_.first().on_gpu()
           ? store.size()
@@ -115,9 +119,14 @@ void PredictionCache::compute(SumStore& store, Batches& batches) {
   for (auto& [place, batch] : batches) {
     if (strategy_.mosaic && strategy_.mosaic->has_rest())
       std::ranges::stable_sort(batch.entries, {}, [](const Entry* it) { return it->first.field; });
-    const std::span entries(batch.entries);
-    for (std::size_t first = 0; first < entries.size(); first += step) {
-      compute(store, batch.key, entries.subspan(first, std::min(step, entries.size() - first)));
+    if (by_time) std::ranges::stable_sort(batch.entries, {}, time_of);
+    for (std::span rest(batch.entries); !rest.empty();) {
+      std::size_t count = std::min(step, rest.size());
+      // A time that is cut in two has its terms evaluated twice.
+      if (count < rest.size() && time_of(rest[count]) != time_of(rest.front()))
+        count = std::ranges::lower_bound(rest, time_of(rest[count]), {}, time_of) - rest.begin();
+      compute(store, batch.key, rest.first(count));
+      rest = rest.subspan(count);
     }
   }
 }
@@ -126,12 +135,15 @@ void PredictionCache::compute(SumStore& store, const PlanKey& key,
                               std::span<Entry* const> entries) {
   std::vector<Baseline> baselines;
   std::vector<std::size_t> fields;
+  std::vector<double> row_times;
   baselines.reserve(entries.size());
+  row_times.reserve(entries.size());
   for (const Entry* entry : entries) {
     baselines.push_back(entry->first.baseline);
     if (strategy_.mosaic) fields.push_back(entry->first.field);
+    row_times.push_back(entry->first.time);
   }
-  const View<const double, 1> times(&entries.front()->first.time, {entries.size()}, {0});
+  const View<const double, 1> times(row_times.data(), {row_times.size()});
   store.fill(entries, [&](const SumStore::Values& values) {
     const VisibilityBlock request = with_baselines(
         {.data = values, .first_channel = store.channels.first, .times = times}, baselines);

@@ -26,12 +26,12 @@ class PredictionCache {
  private:
   using Entry = SumStore::Entry;
 
-  /// New keys of one field at one time, or of all the fields of a mosaic.
+  /// New keys that one plan predicts.
   struct Batch {
     PlanKey key;
     std::vector<Entry*> entries;
   };
-  /// By field and time.
+  /// By field, and by time if each has its own plan.
   using Batches = std::map<std::pair<std::size_t, double>, Batch>;
 
   SumKey key_of(const RowLabel& row) const { return {row, selection_, strategy_.cuts_at_horizon}; }

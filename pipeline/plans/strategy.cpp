@@ -26,6 +26,21 @@ double copying_seconds(const Selection& selection) {
          1e-9 * static_cast<double>(selection.cells * (1 + most_correlations(selection)));
 }
 
+/// For each sum that a cache holds.
+std::size_t planes_held(const SkyModel& model, const Selection& selection) {
+  if (selection.terms.traits().matrices) return most_correlations(selection);
+  return std::max<std::size_t>(std::ranges::count(parameters_of(model), true), 1);
+}
+
+/// To evaluate the Jones terms at one time, in one call.
+double jones_table_seconds(const SkyModel& model, const Selection& selection) {
+  const JobTerms::Traits& terms = selection.terms.traits();
+  if (!terms.by_time) return 0;
+  const std::size_t antennas = terms.by_antenna ? selection.description.antennas.size() : 1;
+  const std::size_t frequencies = std::min<std::size_t>(selection.channels, 8);
+  return 2e-5 + 8e-9 * static_cast<double>(antennas * frequencies * count_points(model));
+}
+
 /// The choices that depend on the order of the rows. They come before any plan, so they rest on
 /// rough costs, and take a way only if it gains clearly.
 class LayoutChoice {
@@ -40,7 +55,7 @@ class LayoutChoice {
         rows_(static_cast<double>(selection.rows)),
         channels_(static_cast<double>(selection.channels)),
         cache_bytes_(JobMemory{options.memory}.prediction_cache()),
-        cell_bytes_(std::max<std::size_t>(std::ranges::count(parameters_of(model), true), 1) *
+        cell_bytes_(planes_held(model, selection) *
                     (SumStore::needs_double(options.accuracy) ? 16 : 8)) {
     const std::size_t row_cells = selection.cells / selection.rows;
     const std::size_t row_bytes =
@@ -54,11 +69,12 @@ class LayoutChoice {
     stretches_[2] = stretches_[1];
 
     const SkyModel& of_each_field = strategy.mosaic ? strategy.mosaic->rest() : model;
-    planning_seconds_ = planning_seconds(of_each_field, timed_);
+    planning_seconds_ = planning_seconds(of_each_field, selection, timed_);
     const std::size_t bytes_of_plans =
         selection.fields.size() * plan_bytes(of_each_field, selection.channels);
-    replans_ = timed_ || (selection.fields.size() > 1 && !of_each_field.components.empty() &&
-                          bytes_of_plans > JobMemory{options.memory}.plan_cache());
+    replans_ = timed_ || selection.terms.traits().by_time ||
+               (selection.fields.size() > 1 && !of_each_field.components.empty() &&
+                bytes_of_plans > JobMemory{options.memory}.plan_cache());
     if (replans_ && !strategy.large_grid) {
       stretches_[2] = std::max(stretches_[1], std::min(scratch_space() / (row_cells * cell_bytes_),
                                                        cache_bytes_ / SumStore::bytes_per_key));
@@ -184,10 +200,13 @@ bool plan_depends_on_rows(const SkyModel& model, const Selection& selection, Met
 
 }  // namespace
 
-double planning_seconds(const SkyModel& model, bool for_one_time) {
+double planning_seconds(const SkyModel& model, const Selection& selection, bool for_one_time) {
+  const double table = jones_table_seconds(model, selection);
+  if (table > 0 && !for_one_time) return table;
   const auto with_spectra = std::ranges::count_if(
       model.components, [](const Component& it) { return !it.spectrum.terms.empty(); });
-  return 1e-4 + (for_one_time ? 5e-7 : 3e-7) * static_cast<double>(model.components.size()) +
+  return table + 1e-4 +
+         (for_one_time ? 5e-7 : 3e-7) * static_cast<double>(model.components.size()) +
          5e-7 * static_cast<double>(with_spectra);
 }
 
@@ -205,9 +224,12 @@ Strategy Strategy::choose(const SkyModel& model, const Selection& selection, con
                        .large_grid = has_images,
                        .joins_setups = has_images,
                        .predicts_ahead = has_images && may_grid && !cuts_at_horizon};
-  strategy.may_use_slabs = strategy.predicts_ahead && !selection.smearing.time &&
+  // Neither a slab nor a mosaic's one plan would apply Jones terms.
+  const bool has_terms = selection.terms.traits().any;
+  strategy.may_use_slabs = strategy.predicts_ahead && !has_terms && !selection.smearing.time &&
                            selection.rows / ranks.size() <= JobMemory{options.memory}.slab_rows();
-  if (may_grid && !cuts_at_horizon) strategy.mosaic = Mosaic::if_it_pays(model, selection, options);
+  if (may_grid && !cuts_at_horizon && !has_terms)
+    strategy.mosaic = Mosaic::if_it_pays(model, selection, options);
 
   LayoutChoice layout(model, selection, options, strategy);
   const bool samples_uvw = may_grid || plan_depends_on_rows(model, selection, options.method);
@@ -255,7 +277,9 @@ std::vector<std::string> Strategy::steps(const Selection& selection) const {
                               selection.rows));
   }
   if (predicts_ahead && !large_grid) {
-    all.push_back(fmt::format("rows are predicted ahead of their order, by {:.0f} plans", plans));
+    const bool one_plan = selection.terms.traits().by_time && !drifts && !cuts_at_horizon;
+    all.push_back(fmt::format("rows are predicted ahead of their order, by {:.0f} {}", plans,
+                              one_plan ? "tables of Jones terms" : "plans"));
     if (scratch_bytes > 0)
       all.back() += fmt::format(", through {} MiB in TMPDIR", (scratch_bytes >> 20) + 1);
   }

@@ -62,7 +62,7 @@ struct Strategy {
 };
 
 /// To make one plan of a model's components, on one nominal core. For one time, they must first be
-/// placed on its sky.
-double planning_seconds(const SkyModel& model, bool for_one_time);
+/// placed on its sky. With Jones terms that vary, each time counts as a plan, for their table.
+double planning_seconds(const SkyModel& model, const Selection& selection, bool for_one_time);
 
 }  // namespace skymodel::io

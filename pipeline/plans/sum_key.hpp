@@ -13,8 +13,10 @@ struct SumKey {
   SumKey(const RowLabel& row, const Selection& selection, bool cuts_at_horizon)
       : baseline(baseline_in(row)), field(row.field) {
     if (selection.smearing.time) baseline.interval = selection.intervals.of(row);
-    if (cuts_at_horizon || is_drifting(selection.description.fields[field])) time = row.time;
-    if (!cuts_at_horizon) return;
+    const JobTerms::Traits& terms = selection.terms.traits();
+    if (cuts_at_horizon || terms.by_time || is_drifting(selection.description.fields[field]))
+      time = row.time;
+    if (!cuts_at_horizon && !terms.by_antenna) return;
     baseline.antenna1 = row.antenna1;
     baseline.antenna2 = row.antenna2;
   }

@@ -74,11 +74,18 @@ std::optional<RowFault> fault_of(const RowLabel& row, std::size_t number,
                              baseline.v, baseline.w, limits::baseline_metres));
   }
   const bool drifts = is_drifting(file.fields[row.field]);
-  if (!is_plausible_time(row.time) && (drifts || selection.has_horizon())) {
+  const JobTerms::Traits& terms = selection.terms.traits();
+  if (!is_plausible_time(row.time) && (drifts || terms.by_time || selection.has_horizon())) {
+    const char* const who = drifts          ? "unprojected and drift-scan rows need"
+                            : terms.by_time ? "beams, feed rotation and gains need"
+                                            : "--horizon needs";
     return fault(file.names.time,
                  fmt::format("{}; {} a time from 1900 to 2100",
-                             value_of(row.time + modified_julian_epoch, "as a Julian Date"),
-                             drifts ? "unprojected and drift-scan rows need" : "--horizon needs"));
+                             value_of(row.time + modified_julian_epoch, "as a Julian Date"), who));
+  }
+  if (terms.by_antenna && std::max(row.antenna1, row.antenna2) >= std::ssize(file.antennas)) {
+    return fault("the table of antennas",
+                 "has an antenna that is not listed, which beams, feed rotation and gains need");
   }
   if (file.feeds == FeedLayout::unlike && !file.shared_feed_angles &&
       std::max(row.antenna1, row.antenna2) == std::ssize(file.antennas)) {

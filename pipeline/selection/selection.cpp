@@ -68,6 +68,26 @@ void Selection::take_model_options(const FileOptions& options) {
   }
 }
 
+void Selection::take_terms(const FileOptions& options) {
+  terms = JobTerms(options, source_, *this);
+  if (!terms.has_beam()) return;
+  horizon_is_implied = !horizon;
+  if (horizon_is_implied) {
+    horizon = 0;
+    model_options.insert(model_options.begin(), "--horizon 0");
+  } else if (!has_horizon() && !drifts()) {
+    model_options.insert(model_options.begin(), "--horizon none");
+  }
+}
+
+std::vector<double> Selection::across(const std::vector<std::size_t>& some,
+                                      std::vector<double> SpectralSetup::*list) const {
+  std::vector<double> all;
+  for (const std::size_t setup : some)
+    std::ranges::copy(selected(setup, list), std::back_inserter(all));
+  return all;
+}
+
 bool Selection::has_horizon() const {
   return horizon && *horizon > -90 * degree;
 }

@@ -6,6 +6,7 @@
 #include "core/base/limits.hpp"
 #include "core/methods/engine.hpp"
 #include "io/visibilities/visibility_file.hpp"
+#include "pipeline/job_terms.hpp"
 #include "pipeline/selection/fields.hpp"
 #include "pipeline/selection/intervals.hpp"
 #include "pipeline/selection/time_range.hpp"
@@ -29,6 +30,11 @@ class Selection {
   /// Throws if the field is ambiguous or nothing is selected. Surveys the rows only if their number
   /// does not follow from the description.
   Selection(BlockSource& source, const FileOptions& options);
+  Selection(const Selection&) = delete;
+  Selection& operator=(const Selection&) = delete;
+
+  /// Sets `terms`, which are none until then, and the horizon that a beam implies.
+  void take_terms(const FileOptions& options);
 
   /// Whether a row gets the model, in the selected channels of its setup.
   bool takes(const RowLabel& row) const {
@@ -61,6 +67,10 @@ class Selection {
     return result;
   }
 
+  /// The same for several setups, one after another.
+  std::vector<double> across(const std::vector<std::size_t>& some,
+                             std::vector<double> SpectralSetup::*list) const;
+
   /// Whether any setup with selected rows has a correlation that passes `test`.
   bool has_correlation(const std::function<bool(Correlation)>& test) const;
 
@@ -75,7 +85,9 @@ class Selection {
   PolConvention convention;
   Smearing smearing;
   Intervals intervals;
-  std::optional<double> horizon;  ///< In radians, if one was given.
+  std::optional<double> horizon;  ///< In radians, if one was given or a beam implies one.
+  bool horizon_is_implied = false;
+  JobTerms terms{*this};
   /// The other options that change the model, each in one spelling: "--horizon 0".
   std::vector<std::string> model_options;
   std::vector<const Field*> named_fields;  ///< Empty if every field was asked for.

@@ -1,0 +1,137 @@
+#include "pipeline/job_terms.hpp"
+
+#include <algorithm>
+
+#include "core/base/fail.hpp"
+#include "engine/plan_cache.hpp"
+#include "io/beams/beams.hpp"
+#include "io/hash.hpp"
+#include "pipeline/selection/selection.hpp"
+
+namespace skymodel::io {
+namespace {
+
+bool wants_beams(const FileOptions& options) {
+  return !options.beams.empty() || options.feed_rotation;
+}
+
+/// The options that say how a beam is to be read, each with its value.
+std::vector<std::pair<std::string, std::string>> beam_settings(const FileOptions& options) {
+  std::vector<std::pair<std::string, std::string>> settings = {
+      {"--beam-mode", options.beam_mode},
+      {"--beam-interpolation", options.beam_interpolation},
+      {"--beam-flip", options.beam_flip},
+      {"--pointing", options.pointing}};
+  std::erase_if(settings, [](const auto& it) { return it.second.empty(); });
+  return settings;
+}
+
+TermMark beam_mark(const Beams& beams, const FileOptions& options) {
+  Hash hash;
+  for (const unsigned char byte : beams.fingerprint()) hash.add(byte);
+  std::string words;
+  for (const std::string& beam : options.beams) words += " --beam " + beam;
+  for (const auto& [name, value] : beam_settings(options))
+    words += fmt::format(" {} {}", name, value);
+  if (options.feed_rotation) words += " --feed-rotation";
+  return {"beam", hash.value(), words.substr(1)};
+}
+
+}  // namespace
+
+/// A drifting field has a plan for each time, and they all take the same terms.
+struct JobTerms::Kept : PlanCache<std::pair<const Field*, std::vector<std::size_t>>, JonesTerms> {
+  static constexpr std::size_t most = 64;
+  Kept() : PlanCache(most) {}
+};
+
+bool JobTerms::wanted(const FileOptions& options) {
+  return wants_beams(options);
+}
+
+JobTerms::JobTerms(const FileOptions& options, const BlockSource& source,
+                   const Selection& selection)
+    : selection_(&selection), has_beam_(!options.beams.empty()), kept_(std::make_shared<Kept>()) {
+  if (const auto settings = beam_settings(options); !wants_beams(options) && !settings.empty()) {
+    fail(ErrorKind::usage, "{} has no meaning without --beam", settings.front().first);
+  }
+  if (!wanted(options)) return;
+  for (const Field* field : selection.fields) {
+    if (field->centre || is_drifting(*field)) continue;
+    fail(ErrorKind::unsupported,
+         "{}: beams, feed rotation and gains need a fixed centre in J2000 or B1950, and field {} "
+         "has none",
+         selection.description.path.string(), to_string(*field));
+  }
+  if (wants_beams(options)) {
+    beams_ = std::make_shared<const Beams>(options, source);
+    marks_.push_back(beam_mark(*beams_, options));
+  }
+  find_traits();
+}
+
+JonesTerms JobTerms::make_terms(const Field& field, const std::vector<std::size_t>& setups) const {
+  const SpectralSetup& setup = selection_->description.setups[setups.front()];
+  const std::vector<double> frequencies = selection_->across(setups, &SpectralSetup::frequencies);
+  JonesTerms terms;
+  if (beams_) terms = beams_->terms_for(field, setup, frequencies);
+  return terms;
+}
+
+JonesTerms JobTerms::terms_for(const Field& field, const std::vector<std::size_t>& setups) const {
+  if (marks_.empty()) return {};
+  return *kept_->get({&field, setups}, [&]() -> Kept::Entry {
+    return {std::make_shared<const JonesTerms>(make_terms(field, setups)), 1};
+  });
+}
+
+/// It also meets, before any work, whatever would make a field or a setup be refused.
+void JobTerms::find_traits() {
+  const auto look_at = [&](const Field& field, std::size_t setup) {
+    for (const auto& term : terms_for(field, {setup})) {
+      const JonesTerm::Properties properties = term->properties();
+      traits_.any = true;
+      traits_.by_time |= !properties.constant_in_time;
+      traits_.by_antenna |= !properties.same_for_all_antennas;
+      traits_.matrices |= !properties.scalar;
+    }
+  };
+  const Description& file = selection_->description;
+  bool first = true;
+  for (std::size_t setup = 0; setup < selection_->setups.size(); ++setup) {
+    if (selection_->setups[setup].rows == 0) continue;
+    look_at(file.fields[selection_->setups[setup].first_field], setup);
+    if (!std::exchange(first, false)) continue;
+    for (const Field* field : selection_->fields) look_at(*field, setup);
+  }
+  // Feed angles cannot be applied after matrices, and so become a part of them.
+  const auto differ = [](const Antenna& a, const Antenna& b) {
+    return a.feed_angles != b.feed_angles;
+  };
+  if (traits_.matrices && applies_feed_angles())
+    traits_.by_antenna |= std::ranges::adjacent_find(file.antennas, differ) != file.antennas.end();
+}
+
+bool JobTerms::applies_feed_angles() const {
+  return selection_->description.feeds != FeedLayout::plain &&
+         !(beams_ && beams_->replace_feed_angles());
+}
+
+std::vector<Antenna> JobTerms::antennas_for(bool polarised_model) const {
+  const Description& file = selection_->description;
+  if (applies_feed_angles() &&
+      (file.feeds == FeedLayout::unlike || polarised_model || traits_.matrices))
+    return antennas_of_rows(file);
+  if (!traits_.by_antenna) return {};
+  std::vector<Antenna> antennas = file.antennas;
+  for (Antenna& antenna : antennas) antenna.feed_angles = {};
+  return antennas;
+}
+
+std::vector<Antenna> antennas_of_rows(const Description& file) {
+  std::vector<Antenna> antennas = file.antennas;
+  if (file.shared_feed_angles) antennas.push_back({.feed_angles = *file.shared_feed_angles});
+  return antennas;
+}
+
+}  // namespace skymodel::io
