@@ -25,7 +25,8 @@ add_library(skymodel_core STATIC
   sky/validate.cpp
   sky/validate_block.cpp
   telescope/feeds.cpp
-  telescope/jones.cpp)
+  telescope/jones.cpp
+  telescope/solution_axis.cpp)
 target_include_directories(skymodel_core PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_compile_features(skymodel_core INTERFACE cxx_std_20)
 target_link_libraries(skymodel_core PUBLIC fmt::fmt PRIVATE OpenMP::OpenMP_CXX)

@@ -8,6 +8,8 @@ add_library(skymodel_cpu STATIC
   delay/delay.cpp
   direct/direct.cpp
   executor.cpp
+  facets/facet_gains.cpp
+  facets/products.cpp
   factored/factored.cpp
   fft.cpp
   grid/adjoint.cpp

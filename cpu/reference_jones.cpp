@@ -41,7 +41,8 @@ std::size_t facet_of(const SkyPlace& place, const std::vector<Facet>& facets,
     const auto& [x, y, z] = directions[index];
     const double chord =
         std::hypot(x - place.direction[0], y - place.direction[1], z - place.direction[2]);
-    if (!facets[index].patches.empty() || !(chord < least)) continue;
+    // A tie goes to the first, and rounding must not break it.
+    if (!facets[index].patches.empty() || !(chord < least - 1e-14)) continue;
     least = chord;
     nearest = index;
   }

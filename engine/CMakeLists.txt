@@ -3,6 +3,10 @@ add_library(skymodel_planner OBJECT
   block_planner.cpp
   costs/cpu_costs.cpp
   costs/gpu_costs.cpp
+  facets/facet_sum.cpp
+  facets/plan_facets.cpp
+  facets/row_chunks.cpp
+  facets/split.cpp
   gpu_trials.cpp
   gpus.cpp
   image_plan.cpp
@@ -28,7 +32,7 @@ target_link_libraries(skymodel_planner PUBLIC skymodel_cpu OpenMP::OpenMP_CXX)
 
 # The public classes. libskymodel-io has to find these in libskymodel, so they must not share an
 # object file with the helpers that it takes from the planner.
-add_library(skymodel_public OBJECT imager.cpp predictor.cpp)
+add_library(skymodel_public OBJECT gains.cpp imager.cpp predictor.cpp)
 target_link_libraries(skymodel_public PRIVATE skymodel_cpu)
 
 # The compute library. It links no file format, so a pipeline that has arrays pays for no HDF5.

@@ -10,6 +10,7 @@
 #include "cpu/reference.hpp"
 #include "cuda/cuda.hpp"
 #include "engine/distributed.hpp"
+#include "engine/facets/plan_facets.hpp"
 #include "engine/gpu_trials.hpp"
 #include "engine/gpus.hpp"
 #include "engine/image_predictor.hpp"
@@ -29,13 +30,14 @@ PlannedModel by_the_reference(const SkyModel& model, const Observation& observat
   return planned;
 }
 
-SkyModel with_sparse_images_as_points(const SkyModel& model, const Options& options) {
+SkyModel with_sparse_images_as_points(const SkyModel& model, const Options& options, bool dense) {
   // A GPU takes pixels only on a grid that is sized at planning.
   const bool gridded = options.method == Method::automatic && !options.typical_uvw.empty();
   const bool takes_pixels = gridded || !names_gpus(options);
   SkyModel sorted = {model.components};
   for (const Image& image : model.images) {
-    if (options.method == Method::grid || (takes_pixels && is_dense(image, count_points(image)))) {
+    if (options.method == Method::grid ||
+        (takes_pixels && (dense || is_dense(image, count_points(image))))) {
       sorted.images.push_back(image);
       continue;
     }
@@ -234,10 +236,9 @@ void PlannedModel::add_part(std::shared_ptr<const Engine> engine) {
 }
 
 PlannedModel plan_model(const SkyModel& model, const Observation& observation,
-                        const Options& options) {
-  const auto has_facets = [](const auto& term) { return !term->properties().facets.empty(); };
-  if (options.method == Method::reference || std::ranges::any_of(observation.jones, has_facets))
-    return by_the_reference(model, observation, options);
+                        const Options& options, bool dense) {
+  if (options.method == Method::reference) return by_the_reference(model, observation, options);
+  if (has_facets(observation)) return plan_facets(model, observation, options);
   if (options.method == Method::grid && names_gpus(options) && options.typical_uvw.empty()) {
     fail(ErrorKind::usage,
          "on a GPU, the grid method needs typical uvw to size its grid, and rows that follow the "
@@ -246,7 +247,7 @@ PlannedModel plan_model(const SkyModel& model, const Observation& observation,
   const bool with_jones = !observation.jones.empty();
   if (model.images.empty())
     return (with_jones ? plan_with_jones : plan_components)(model, observation, options);
-  const SkyModel sorted = with_sparse_images_as_points(model, options);
+  const SkyModel sorted = with_sparse_images_as_points(model, options, dense);
   if (with_jones) return plan_with_jones(sorted, observation, options);
   if (sorted.images.empty()) return plan_components(sorted, observation, options);
   return with_dense_images(sorted, observation, options);

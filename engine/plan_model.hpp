@@ -27,9 +27,10 @@ struct PlannedModel {
   std::vector<Run> parts = {};  ///< The components, and each dense image.
 };
 
-/// Picks the device and the methods. The arguments have been validated.
+/// Picks the device and the methods. The arguments have been validated. With `dense`, the images
+/// count as dense however few pixels they have.
 PlannedModel plan_model(const SkyModel& model, const Observation& observation,
-                        const Options& options);
+                        const Options& options, bool dense = false);
 
 /// The same, for the model's components alone.
 PlannedModel plan_components(const SkyModel& model, const Observation& observation,

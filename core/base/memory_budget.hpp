@@ -20,6 +20,8 @@ struct JobMemory {
   std::size_t blocks(bool with_prediction_cache = false) const {
     return total - for_each_plan() - (with_prediction_cache ? prediction_cache() : 0);
   }
+  /// For the parts of an H5parm's tables that are in memory.
+  std::size_t gain_tables() const { return total / 8; }
   /// For the grids of a report's images.
   std::size_t report() const { return total / 4; }
   /// The least total that gives one plan so many bytes.
@@ -50,6 +52,13 @@ struct PlanMemory {
   std::size_t plan_cache() const { return 2 * total; }
   /// For the working space of all the threads.
   std::size_t thread_scratch() const { return total / 2; }
+  /// Under facets: for the tables of gains and the rows' sums.
+  std::size_t facet_sums() const { return total / 4; }
+  /// The rest is for the facets' own plans: half evenly, and half by their shares of the points.
+  std::size_t for_facet(std::size_t facets, double share) const {
+    const std::size_t half = (total - facet_sums()) / 2;
+    return half / facets + static_cast<std::size_t>(share * static_cast<double>(half));
+  }
   /// Of what kept grids leave: for strips of images that are kept as points, and again for the
   /// strip in hand.
   std::size_t strips() const { return total / 2; }

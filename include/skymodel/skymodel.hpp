@@ -2,6 +2,7 @@
 
 #include "skymodel/error.hpp"
 #include "skymodel/files.hpp"
+#include "skymodel/gains.hpp"
 #include "skymodel/imager.hpp"
 #include "skymodel/jones.hpp"
 #include "skymodel/observation.hpp"

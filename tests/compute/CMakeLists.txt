@@ -1,7 +1,7 @@
 # What every engine must pass. A test program links this, and defines fast_variants() and
 # tested_device.
 add_library(skymodel_engine_tests OBJECT accuracy_test.cpp engines.cpp equation_test.cpp
-                                         image_engine_test.cpp imager_test.cpp
+                                         facets_test.cpp image_engine_test.cpp imager_test.cpp
                                          jones_problems.cpp)
 target_link_libraries(skymodel_engine_tests PUBLIC skymodel_cpu skymodel_test_support)
 
