@@ -6,6 +6,7 @@ add_library(skymodel_cli STATIC
   console.cpp
   devices.cpp
   ending.cpp
+  info_gains.cpp
   info_model.cpp
   info_visibilities.cpp
   page.cpp

@@ -98,28 +98,42 @@ void add_convention_option(const Group& group, io::FileOptions& options) {
               });
 }
 
+void add_choice(const Group& group, Text name, const std::vector<std::string>& choices, Text help,
+                std::string& target) {
+  group.value(name, join_choices(choices), help,
+              [choices, &target](Text text) { target = parse_choice(text, choices); });
+}
+
 void add_beam_options(const Group& command, io::FileOptions& options) {
   const Group group = command.under("Beams");
-  const auto add_choice = [&](Text name, const std::vector<std::string>& choices, Text help,
-                              std::string& target) {
-    group.value(name, join_choices(choices), help,
-                [choices, &target](Text text) { target = parse_choice(text, choices); });
-  };
   group.repeated_value("--beam", "[ANTENNAS=]BEAM",
                        "Such as auto, meerkat, lofar, airy, gaussian:1deg@1.4GHz or a file",
                        [&](Text text) { options.beams.push_back(parse_name(text)); });
-  add_choice("--beam-mode", {"full", "array-factor", "element"}, "For stations. Default: full",
-             options.beam_mode);
+  add_choice(group, "--beam-mode", {"full", "array-factor", "element"},
+             "For stations. Default: full", options.beam_mode);
   group.value("--beam-data", "DIR", "EveryBeam's coefficients. Default: $EVERYBEAM_DATADIR",
               [&](Text text) { options.beam_data = parse_name(text); });
-  add_choice("--beam-interpolation", {"linear", "cubic"}, "For a beam in a file",
+  add_choice(group, "--beam-interpolation", {"linear", "cubic"}, "For a beam in a file",
              options.beam_interpolation);
-  add_choice("--beam-flip", {"l", "m", "lm"}, "Reverse these axes of FITS cubes",
+  add_choice(group, "--beam-flip", {"l", "m", "lm"}, "Reverse these axes of FITS cubes",
              options.beam_flip);
   group.value("--pointing", "RA,DEC", "Default: the file's, else its phase centre",
               [&](Text text) { options.pointing = parse_name(text); });
   group.flag("--feed-rotation", "The data still hold the parallactic and receptor angles",
              options.feed_rotation);
+}
+
+void add_gain_options(const Group& command, io::FileOptions& options) {
+  const Group group = command.under("Gains");
+  group.value("--gains", "FILE[:SOLSET[/TABLE,...]]", "An H5parm, whose gains act on the model",
+              [&](Text text) { options.gains = parse_name(text); });
+  add_choice(group, "--gain-interpolation", {"nearest", "linear", "linear-wrapped"},
+             "Default: nearest", options.gain_interpolation);
+  add_choice(group, "--gain-directions", {"names", "nearest"},
+             "Default: names if the model has patches", options.gain_directions);
+  group.repeated_value("--direction", "PATCHES|RA,DEC,RADIUS",
+                       "A part of the model to use. May be repeated",
+                       [&](Text text) { options.directions.push_back(parse_name(text)); });
 }
 
 void add_resource_options(const Group& command, io::FileOptions& options) {
@@ -146,6 +160,7 @@ void add_compute_options(const Group& command, io::FileOptions& options) {
                [&](Text text) { options.horizon = text == "none" ? -90 : parse_real(text); });
 
   add_beam_options(command, options);
+  add_gain_options(command, options);
   add_resource_options(command, options);
   const Group group = command.under("Computing");
   group.value("--method", join_choices(method_names()), "Default: auto", [&](Text text) {
@@ -256,6 +271,8 @@ class Commands {
     add_model_options(command, options_.model);
     add_selector_options(command, options_.selectors);
     add_compute_options(command, options_);
+    command.under("Gains").flag("--write-flags", "Flag the samples whose solution is flagged",
+                                options_.write_flags);
     command.under("Models").value(
         "--smearing-interval", "SECONDS|spacing", "In place of the file's integration times",
         [this](Text text) { options_.smearing_interval = parse_name(text); });
@@ -304,8 +321,8 @@ class Commands {
 
   void add_info() {
     const Group command =
-        add(Command::info, "info", "Describe a visibility file or a model", " vis.h5");
-    command.paths("FILE", "", "Visibilities, a model, or the images of one model",
+        add(Command::info, "info", "Describe a visibility file, a model or gains", " vis.h5");
+    command.paths("FILE", "", "Visibilities, an H5parm, a model, or the images of one model",
                   arguments_.models);
     command.require("FILE");
     add_opening_options(command, options_);

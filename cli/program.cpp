@@ -7,6 +7,7 @@
 #include "core/base/fail.hpp"
 #include "core/base/text.hpp"
 #include "cuda/cuda.hpp"
+#include "io/gains/h5parm.hpp"
 #include "io/sky/selection/selection.hpp"
 #include "pipeline/checks/warning_log.hpp"
 
@@ -27,6 +28,10 @@ Report describe(const Arguments& arguments, io::WarningLog& log) {
          "info describes one file, or images on one grid that form one model; give the others in "
          "runs of their own");
   };
+  if (options.model.format.empty() && std::ranges::any_of(paths, io::is_h5parm)) {
+    require_one(paths.size());
+    return describe_gains(paths.front());
+  }
   if (options.model.format.empty() && std::ranges::any_of(paths, holds_visibilities)) {
     require_one(paths.size());
     const auto file = io::open_visibility_file(

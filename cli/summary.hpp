@@ -24,6 +24,7 @@ Report report_conversion(const io::Summary& summary, const Arguments& arguments)
 Report report_devices(bool check);
 
 Report describe_visibilities(io::VisibilityFile& file);
+Report describe_gains(const std::filesystem::path& path);
 Report describe_model(const io::ModelFile& model);
 
 }  // namespace skymodel::cli

@@ -14,7 +14,7 @@ add_library(skymodel_commands STATIC
   simulate/tracking.cpp)
 target_compile_definitions(skymodel_commands PRIVATE SKYMODEL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(skymodel_commands PUBLIC skymodel::io
-                      PRIVATE skymodel_io_formats OpenMP::OpenMP_CXX)
+                      PRIVATE skymodel_io_gains OpenMP::OpenMP_CXX)
 
 add_library(skymodel_pictures STATIC
   drawing/canvas.cpp

@@ -35,9 +35,13 @@ class SharedFileSink : public BlockSink {
   SharedFileSink(const Communicator& comm, io::VisibilityFile& file,
                  std::unique_ptr<BlockSink> whole, const io::PendingOutput& pending,
                  const io::Destination& destination)
-      : comm_(comm), file_(file), whole_(std::move(whole)), part_(pending, destination.path) {}
+      : comm_(comm),
+        file_(file),
+        whole_(std::move(whole)),
+        pending_(pending),
+        part_(pending, destination.path) {}
 
-  void write(const Block& block) override { file_.write_rows(block, part_); }
+  void write(const Block& block) override { file_.write_rows(block, pending_, part_); }
 
   void flush() override {
     std::vector<io::Boundary> boundaries = gather(comm_, part_.close());
@@ -50,6 +54,7 @@ class SharedFileSink : public BlockSink {
   const Communicator& comm_;
   io::VisibilityFile& file_;
   std::unique_ptr<BlockSink> whole_;  ///< The root's.
+  io::PendingOutput pending_;
   io::PendingPart part_;
 };
 
@@ -194,7 +199,7 @@ std::unique_ptr<BlockSink> Ranks::start_copy(io::VisibilityFile& file,
     whole = file.start_copy(destination, job.history, memory);
     pending = whole->pending();
   }
-  mpi::broadcast(comm_, pending.path, pending.offset);
+  mpi::broadcast(comm_, pending.path, pending.offset, pending.flags, pending.weights);
   if (!exists(pending.path)) {
     fail_as_unshared(comm_, destination.path, "cannot find what rank 0 has begun to write");
   }

@@ -10,6 +10,8 @@ add_library(skymodel_io STATIC
   file_list.cpp
   files.cpp
   findings.cpp
+  gains/flags.cpp
+  gains/matching.cpp
   gpu/fallback.cpp
   gpu/prediction_queue.cpp
   gpu/spot_check.cpp
@@ -48,4 +50,5 @@ target_compile_definitions(skymodel_io PRIVATE SKYMODEL_VERSION="${PROJECT_VERSI
 # Lets the compiler turn a choice between numbers into vector code.
 target_compile_options(skymodel_io PRIVATE -fno-trapping-math)
 target_link_libraries(skymodel_io PUBLIC skymodel skymodel_io_choice
-                      PRIVATE skymodel_io_beams skymodel_io_convert skymodel_io_formats OpenMP::OpenMP_CXX Threads::Threads)
+                      PRIVATE skymodel_io_beams skymodel_io_convert skymodel_io_formats
+                              skymodel_io_gains OpenMP::OpenMP_CXX Threads::Threads)

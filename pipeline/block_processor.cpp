@@ -28,6 +28,11 @@ BlockProcessor::BlockProcessor(Plans& plans, const Selection& selection, Operati
       observer_(observer),
       row_choice_(selection, plans.strategy().cuts_at_horizon),
       combiner_(selection.description, operation, thread_count(options.compute)) {
+  if (const GainChain* const gains = selection.terms.gains(); gains != nullptr) {
+    // What `peel` flagged is applied as it stands, so there is nothing to warn of.
+    if (gains->has_flags() && (options.write_flags || !gains->set().peeled))
+      gain_flags_.emplace(*gains, *selection.terms.gain_facets(), options.write_flags);
+  }
   if (options.verify_rows > 0) verifier_.emplace(plans, selection, options, progress.components);
   if (plans.first().on_gpu())
     spot_check_.emplace(plans, selection, options.compute.accuracy, progress.components);
@@ -41,6 +46,9 @@ void BlockProcessor::process(Block& block) {
   const BlockChannels channels(block.extent, selection_);
   const std::vector<RowGroup> groups = row_choice_.choose(block, channels);
   for (const RowGroup& group : groups) {
+    if (gain_flags_)
+      gain_flags_->inspect(block, selection_.description.setups[block.extent.setup], channels,
+                           group.rows);
     std::visit(
         [&]<typename Sample>(const std::vector<Sample>&) {
           const VisibilityBlock model =
@@ -85,6 +93,7 @@ void BlockProcessor::finish(Findings& findings) {
   if (verifier_) findings.verification = verifier_->finish();
   findings.seconds_compute += queue_ ? queue_->seconds() : seconds_;
   findings.statistics = combiner_.statistics();
+  if (gain_flags_) findings.flagged_gains = gain_flags_->found();
   findings.horizon = plans_.horizon();
 }
 

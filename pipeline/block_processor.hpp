@@ -2,6 +2,7 @@
 
 #include "pipeline/block_observer.hpp"
 #include "pipeline/combiner.hpp"
+#include "pipeline/gains/flags.hpp"
 #include "pipeline/gpu/prediction_queue.hpp"
 #include "pipeline/gpu/spot_check.hpp"
 #include "pipeline/job_progress.hpp"
@@ -37,6 +38,7 @@ class BlockProcessor {
   BlockObserver* observer_;
   RowChoice row_choice_;
   Combiner combiner_;
+  std::optional<GainFlags> gain_flags_;
   std::optional<PredictionCache> cache_;
   std::optional<PredictionQueue> queue_;
   std::optional<Verifier> verifier_;

@@ -2,6 +2,7 @@
 
 #include "core/base/fail.hpp"
 #include "core/base/text.hpp"
+#include "io/gains/gains.hpp"
 #include "io/hash.hpp"
 #include "io/output/output_lock.hpp"
 #include "io/sky/selection/selection.hpp"
@@ -58,6 +59,7 @@ Destination file_for(Operation operation, const fs::path& input, const Paths& mo
   require_distinct(output, {input});
   require_distinct(output, models);
   require_distinct(output, files_of(options.selectors));
+  require_distinct(output, {gains_path(options.gains)});
   return {output, options.force};
 }
 
@@ -125,6 +127,8 @@ void check_output_options(Operation operation, const fs::path& input, const File
     fail(ErrorKind::usage, "--fill is {:g}; it must be within {:g} Jy of 0", *options.fill,
          limits::flux_jy);
   }
+  if (options.write_flags && options.gains.empty())
+    fail(ErrorKind::usage, "--write-flags has no meaning without --gains");
   if (options.in_place && !options.output.empty()) {
     fail(ErrorKind::usage, "give --in-place or -o, not both");
   }
@@ -156,8 +160,10 @@ std::shared_ptr<const OutputLock> lock_output(Operation operation, const fs::pat
 
 Destination destination_for(Operation operation, const Description& input, const Paths& models,
                             const FileOptions& options) {
-  return input.column.empty() ? file_for(operation, input.path, models, options)
-                              : column_for(operation, input, options);
+  Destination destination = input.column.empty() ? file_for(operation, input.path, models, options)
+                                                 : column_for(operation, input, options);
+  destination.reflagged = options.write_flags;
+  return destination;
 }
 
 Warnings warnings_about(const Destination& destination, const VisibilityFile& file,

@@ -216,6 +216,19 @@ std::vector<GainDirection> find_directions(SkyModel& sky, const std::vector<std:
   return directions;
 }
 
+void keep_parts(std::vector<ModelFile>& models, const PartTest& is_wanted) {
+  for (ModelFile& model : models) {
+    keep_pixels(model, [&](const Position& position, double) { return is_wanted(position, {}); });
+    std::erase_if(model.sky.components, [&](const Component& it) {
+      if (is_wanted(it.position, patch_or_name(it))) return false;
+      model.components_left_out += 1;
+      model.flux_left_out += it.flux.i / model.steps;
+      return true;
+    });
+    model.chosen_by_place = true;
+  }
+}
+
 void leave_out_rest(std::vector<ModelFile>& models, const std::vector<std::string>& wanted,
                     const std::optional<Direction>& centre) {
   const DirectionFinder finder(wanted, centre);
@@ -229,16 +242,7 @@ void leave_out_rest(std::vector<ModelFile>& models, const std::vector<std::strin
     others.note_name(patch, false);
     return index != finder.rest();
   };
-  for (ModelFile& model : models) {
-    keep_pixels(model, [&](const Position& position, double) { return is_wanted(position, {}); });
-    std::erase_if(model.sky.components, [&](const Component& it) {
-      if (is_wanted(it.position, patch_or_name(it))) return false;
-      model.components_left_out += 1;
-      model.flux_left_out += it.flux.i / model.steps;
-      return true;
-    });
-    model.chosen_by_place = true;
-  }
+  keep_parts(models, is_wanted);
 
   for (std::size_t index = 0; index < wanted.size(); ++index) {
     for (const std::string& patch : finder.patches(index)) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "io/sky/model_file.hpp"
 
 // The parts of a model that --direction names: lists of patches, or cones.
@@ -25,6 +27,12 @@ struct GainDirection {
 /// `centre` is where offsets are measured from, and is empty if that is not one fixed direction.
 std::vector<GainDirection> find_directions(SkyModel& sky, const std::vector<std::string>& wanted,
                                            const std::optional<Direction>& centre);
+
+/// Takes a position and a patch, which is empty for a pixel.
+using PartTest = std::function<bool(const Position&, const std::string&)>;
+
+/// Removes the components and pixels that fail, and counts them as left out.
+void keep_parts(std::vector<ModelFile>& models, const PartTest& is_wanted);
 
 /// Removes the components that are in none of the `wanted` directions, and counts them as left out.
 /// Throws if a patch or a cone has none.

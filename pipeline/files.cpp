@@ -3,6 +3,7 @@
 #include "core/base/fail.hpp"
 #include "core/base/stopwatch.hpp"
 #include "engine/options.hpp"
+#include "io/gains/gains.hpp"
 #include "io/sky/selection/selection.hpp"
 #include "pipeline/gpu/fallback.hpp"
 #include "pipeline/prepare.hpp"
@@ -40,6 +41,8 @@ Outcome apply_once(Operation operation, const fs::path& input, const Paths& mode
                    const ListMember* member) try {
   check_options(operation, input, models, options);
   const Stopwatch stopwatch;
+  if (!options.gains.empty() && member == nullptr)
+    ranks.require_shared({gains_path(options.gains)});
   const auto lock = ranks.is_root() ? lock_output(operation, input, models, options) : nullptr;
   const auto file = ranks.open(input, {.column = column_to_read(operation, options),
                                        .to_write = !options.explain,

@@ -46,6 +46,8 @@ void Findings::merge(const Findings& other) {
   if (seconds_estimated > 0)
     seconds_estimated = 1 / (1 / seconds_estimated + 1 / other.seconds_estimated);
   statistics += other.statistics;
+  flagged_gains.replaced += other.flagged_gains.replaced;
+  flagged_gains.absent += other.flagged_gains.absent;
 
   const std::vector<std::uint8_t>& has_set = other.horizon.has_set;
   horizon.has_set.resize(std::max(horizon.has_set.size(), has_set.size()));

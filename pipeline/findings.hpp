@@ -32,6 +32,12 @@ struct Verification {
   double rounding = 0;
 };
 
+/// Unflagged samples that have a flagged solution, by what they got in its place.
+struct FlaggedGains {
+  std::size_t replaced = 0;
+  std::size_t absent = 0;
+};
+
 /// All that the summary needs from the plans and the blocks.
 struct Findings {
   /// Takes in those of other rows of the job, which were done at the same time.
@@ -43,6 +49,7 @@ struct Findings {
   Statistics statistics = {};
   HorizonRecord horizon = {};
   Verification verification = {};
+  FlaggedGains flagged_gains = {};
 };
 
 struct Outcome {

@@ -56,6 +56,7 @@ class Job {
     model_ = prepare_model(operation_, std::move(models), selection_, options_, output_, warn_,
                            summary_);
     if (summary_.skipped) return false;
+    selection_.terms.match_gains(model_.sky, options_);
     if (selection_.terms.has_beam() && selection_.horizon == 0.0 && !model_.cuts_at_horizon)
       selection_.horizon.reset();
     if (const auto doubt = doubt_about_intervals(selection_)) warn_(*doubt);
@@ -199,6 +200,7 @@ class Job {
           warning("horizon",
                   "the whole model is below the horizon at every time; is this the right model?"));
     }
+    if (const auto doubt = warning_about(findings_.flagged_gains, options_.gains)) warn_(*doubt);
     if (operation_ == Operation::subtract)
       warnings_.warn(warnings_about(findings_.statistics, selection_));
     if (options_.verify_rows > 0 && !summary_.verify_error) {

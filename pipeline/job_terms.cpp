@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "core/base/fail.hpp"
+#include "core/base/memory_budget.hpp"
 #include "engine/plan_cache.hpp"
 #include "io/beams/beams.hpp"
 #include "io/hash.hpp"
+#include "pipeline/gains/matching.hpp"
 #include "pipeline/selection/selection.hpp"
 
 namespace skymodel::io {
@@ -37,6 +39,22 @@ TermMark beam_mark(const Beams& beams, const FileOptions& options) {
   return {"beam", hash.value(), words.substr(1)};
 }
 
+/// The options that say how gains are to be applied, each with its value.
+std::vector<std::pair<std::string, std::string>> gain_settings(const FileOptions& options) {
+  std::vector<std::pair<std::string, std::string>> settings = {
+      {"--gain-interpolation", options.gain_interpolation},
+      {"--gain-directions", options.gain_directions}};
+  std::erase_if(settings, [](const auto& it) { return it.second.empty(); });
+  return settings;
+}
+
+TermMark gains_mark(const GainChain& gains, const FileOptions& options) {
+  std::string words = "--gains " + options.gains;
+  for (const auto& [name, value] : gain_settings(options))
+    words += fmt::format(" {} {}", name, value);
+  return {"gains", gains.fingerprint(), words};
+}
+
 }  // namespace
 
 /// A drifting field has a plan for each time, and they all take the same terms.
@@ -46,7 +64,7 @@ struct JobTerms::Kept : PlanCache<std::pair<const Field*, std::vector<std::size_
 };
 
 bool JobTerms::wanted(const FileOptions& options) {
-  return wants_beams(options);
+  return wants_beams(options) || !options.gains.empty();
 }
 
 JobTerms::JobTerms(const FileOptions& options, const BlockSource& source,
@@ -55,6 +73,8 @@ JobTerms::JobTerms(const FileOptions& options, const BlockSource& source,
   if (const auto settings = beam_settings(options); !wants_beams(options) && !settings.empty()) {
     fail(ErrorKind::usage, "{} has no meaning without --beam", settings.front().first);
   }
+  if (const auto settings = gain_settings(options); options.gains.empty() && !settings.empty())
+    fail(ErrorKind::usage, "{} has no meaning without --gains", settings.front().first);
   if (!wanted(options)) return;
   for (const Field* field : selection.fields) {
     if (field->centre || is_drifting(*field)) continue;
@@ -67,6 +87,20 @@ JobTerms::JobTerms(const FileOptions& options, const BlockSource& source,
     beams_ = std::make_shared<const Beams>(options, source);
     marks_.push_back(beam_mark(*beams_, options));
   }
+  if (!options.gains.empty()) {
+    gains_ = std::make_shared<const GainChain>(options, selection.description,
+                                               JobMemory{options.memory}.gain_tables());
+    require_gains_cover(*gains_, selection);
+    marks_.push_back(gains_mark(*gains_, options));
+  }
+  find_traits();
+}
+
+void JobTerms::match_gains(SkyModel& sky, const FileOptions& options) {
+  if (!gains_) return;
+  gain_facets_ = std::make_shared<const std::vector<GainFacet>>(
+      match_directions(*gains_, sky, options.gain_directions, *selection_));
+  kept_ = std::make_shared<Kept>();
   find_traits();
 }
 
@@ -75,6 +109,7 @@ JonesTerms JobTerms::make_terms(const Field& field, const std::vector<std::size_
   const std::vector<double> frequencies = selection_->across(setups, &SpectralSetup::frequencies);
   JonesTerms terms;
   if (beams_) terms = beams_->terms_for(field, setup, frequencies);
+  if (gain_facets_) terms.push_back(term_of(gains_, *gain_facets_, selection_->description, setup));
   return terms;
 }
 

@@ -9,7 +9,9 @@
 namespace skymodel::io {
 
 class Beams;
+class GainChain;
 class Selection;
+struct GainFacet;
 
 /// What the history knows some Jones terms by.
 struct TermMark {
@@ -40,6 +42,10 @@ class JobTerms {
   explicit JobTerms(const Selection& selection) : selection_(&selection) {}
   JobTerms(const FileOptions& options, const BlockSource& source, const Selection& selection);
 
+  /// Finds which of the gains' directions each part of the model has, and may change its patches to
+  /// say so. Only from then on are the gains among the terms.
+  void match_gains(SkyModel& sky, const FileOptions& options);
+
   /// For a field's rows, on the selected channels of some setups that have the same correlations.
   JonesTerms terms_for(const Field& field, const std::vector<std::size_t>& setups) const;
   /// For Observation::antennas beside those terms. Empty if neither they nor the feeds need any.
@@ -51,6 +57,9 @@ class JobTerms {
   /// Null without a beam or feed rotation.
   const Beams* beams() const { return beams_.get(); }
   bool has_beam() const { return has_beam_; }
+  /// Null without gains, and the facets until they are matched.
+  const GainChain* gains() const { return gains_.get(); }
+  const std::vector<GainFacet>* gain_facets() const { return gain_facets_.get(); }
 
  private:
   struct Kept;
@@ -62,6 +71,8 @@ class JobTerms {
   const Selection* selection_;
   std::shared_ptr<const Beams> beams_;
   bool has_beam_ = false;
+  std::shared_ptr<const GainChain> gains_;
+  std::shared_ptr<const std::vector<GainFacet>> gain_facets_;
   Traits traits_;
   std::vector<TermMark> marks_;
   std::shared_ptr<Kept> kept_;

@@ -12,22 +12,12 @@
 #include "io/sky/selection/selection.hpp"
 #include "pipeline/checks/requirements.hpp"
 #include "pipeline/directions.hpp"
+#include "pipeline/gains/matching.hpp"
 #include "pipeline/history/subtraction_history.hpp"
 #include "pipeline/horizon/elevations.hpp"
 
 namespace skymodel::io {
 namespace {
-
-/// Where offsets are measured from, if that is one direction for every selected row.
-std::optional<Direction> sole_centre(const Selection& selection) {
-  const std::optional<Direction>& first = selection.fields.front()->centre;
-  const bool shared =
-      first && std::ranges::all_of(selection.fields, [&](const Field* field) {
-        const std::optional<Direction>& it = field->centre;
-        return it && it->ra == first->ra && it->dec == first->dec && it->frame == first->frame;
-      });
-  return shared ? first : std::nullopt;
-}
 
 /// Applies the selectors, and returns a mark for each model that is left.
 std::vector<ModelMark> choose_and_mark(std::vector<ModelFile>& models, const Selection& selection,
@@ -38,8 +28,9 @@ std::vector<ModelMark> choose_and_mark(std::vector<ModelFile>& models, const Sel
   for (ModelFile& model : models) {
     if (!model.whole && chooses) model.whole = fingerprint_value(model, threads);
   }
-  std::ranges::for_each(choose_components(models, options, sole_centre(selection)), warn);
-  if (drops_rest) leave_out_rest(models, options.directions, sole_centre(selection));
+  std::ranges::for_each(choose_components(models, options, selection.sole_centre()), warn);
+  if (drops_rest && !choose_nearest_directions(models, options, selection))
+    leave_out_rest(models, options.directions, selection.sole_centre());
   std::vector<ModelMark> marks;
   for (const ModelFile& model : models) {
     const std::uint64_t part = fingerprint_value(model, threads);

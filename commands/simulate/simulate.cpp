@@ -9,6 +9,7 @@
 #include "core/base/units.hpp"
 #include "core/sky/validate.hpp"
 #include "engine/options.hpp"
+#include "io/gains/gains.hpp"
 #include "io/sky/selection/selection.hpp"
 #include "io/visibilities/conventions.hpp"
 #include "io/visibilities/ms/create.hpp"
@@ -41,6 +42,7 @@ class NoiseSource : public BlockSource {
     block_rows_ = rows_within(
         options.memory, width_ * bytes_per_sample(sizeof(std::complex<float>)) + bytes_per_row);
     description_ = {.path = options.output,
+                    .format = as_uvh5_ ? "uvh5" : "Measurement Set",
                     .convention = observation.pol_convention,
                     .rows = schedule.rows(),
                     .fields = {{.name = "field",
@@ -189,6 +191,7 @@ Summary simulate_once(const Simulation& simulation, const FileOptions& options) 
   skymodel::validate(options.compute);
   require_distinct(options.output, simulation.models);
   require_distinct(options.output, files_of(options.selectors));
+  require_distinct(options.output, {gains_path(options.gains)});
   if (!built_in_array(simulation.array)) require_distinct(options.output, {simulation.array});
 
   std::vector<ModelFile> models =

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -30,9 +31,12 @@ struct SolutionAxes {
   std::vector<std::string> polarisations = {};  ///< Two for a diagonal, or four row by row.
 };
 
-/// In the order of SolutionAxes::shape(), whatever the file's. A solution is flagged if its weight
-/// is zero or its value is not finite.
+/// In the order of SolutionAxes::shape(), whatever the file's.
 struct SolutionValues {
+  bool is_flagged(std::size_t index) const {
+    return !(std::abs(weights[index]) > 0) || !std::isfinite(values[index]);
+  }
+
   std::vector<double> values = {};
   std::vector<float> weights = {};
 };
@@ -41,6 +45,8 @@ struct SolutionTable {
   std::string name = {};  ///< "phase000"
   std::string type = {};  ///< "phase"
   SolutionAxes axes = {};
+  /// Why it cannot be read, which is an error only if it is used.
+  std::string fault = {};
 };
 
 struct SolutionSet {

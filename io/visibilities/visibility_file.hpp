@@ -264,6 +264,8 @@ struct PendingOutput {
   std::filesystem::path path = {};
   std::size_t offset = 0;       ///< Of the first row, in bytes.
   PendingFile* file = nullptr;  ///< Null for a Measurement Set, and in the other processes.
+  /// Where new flags and weights start, in bytes from `offset`. Empty if the input's are kept.
+  std::optional<std::size_t> flags = {}, weights = {};
 };
 
 /// Takes every block of its source, in order. Nothing appears unless finish() succeeds.
@@ -288,8 +290,10 @@ struct Destination {
   std::string command_line = {};
   /// Of a file. If it is null, the output takes one when it starts, and does not wait.
   std::shared_ptr<const OutputLock> lock = {};
-  /// Of a file that one process writes: the blocks' flags and weights replace the input's.
+  /// Of a file: the blocks' flags and weights replace the input's.
   bool reweighted = false;
+  /// Of a file or a set: the blocks' flags do.
+  bool reflagged = false;
 };
 
 /// How a file's rows are best shared among processes.
@@ -314,7 +318,7 @@ class VisibilityFile : public BlockSource {
   }
 
   /// Cuts the file into blocks that fit `memory`, and starts a copy that will differ from it only
-  /// in its visibilities and the lines of `history`. Call this before read().
+  /// in what the destination says and the lines of `history`. Call this before read().
   virtual std::unique_ptr<BlockSink> start_copy(const Destination& destination,
                                                 const std::vector<std::string>& history,
                                                 std::size_t memory) = 0;
@@ -333,7 +337,8 @@ class VisibilityFile : public BlockSource {
     return span != own_rows_->end() && span->first <= row;
   }
   /// Puts a block in its place in the shared copy, unless that has one writer.
-  virtual void write_rows(const Block& /*block*/, PendingPart& /*copy*/) {}
+  virtual void write_rows(const Block& /*block*/, const PendingOutput& /*pending*/,
+                          PendingPart& /*copy*/) {}
 
  private:
   virtual void queue(RowQueue rows) = 0;

@@ -245,6 +245,7 @@ std::vector<std::string> settings_of(Operation operation, std::size_t models,
   std::vector<std::string> settings;
   if (options.compute.accuracy != Options().accuracy)
     settings.push_back(fmt::format("accuracy={}", options.compute.accuracy));
+  if (options.write_flags) settings.emplace_back("write-flags");
   const std::string& column = selection.description.column;
   if (operation != Operation::predict && !options.in_place && !column.empty() && column != "DATA")
     settings.push_back("from=" + column);

@@ -88,6 +88,16 @@ std::vector<double> Selection::across(const std::vector<std::size_t>& some,
   return all;
 }
 
+std::optional<Direction> Selection::sole_centre() const {
+  const std::optional<Direction>& first = fields.front()->centre;
+  const bool shared =
+      first && std::ranges::all_of(fields, [&](const Field* field) {
+        const std::optional<Direction>& it = field->centre;
+        return it && it->ra == first->ra && it->dec == first->dec && it->frame == first->frame;
+      });
+  return shared ? first : std::nullopt;
+}
+
 bool Selection::has_horizon() const {
   return horizon && *horizon > -90 * degree;
 }

@@ -74,6 +74,9 @@ class Selection {
   /// Whether any setup with selected rows has a correlation that passes `test`.
   bool has_correlation(const std::function<bool(Correlation)>& test) const;
 
+  /// Where offsets are measured from, if that is one direction for every selected row.
+  std::optional<Direction> sole_centre() const;
+
   /// Whether a horizon was given that can leave something out.
   bool has_horizon() const;
   /// Whether any of the fields is drifting.

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import h5parm
 import ms
 import numpy as np
 import pytest
@@ -52,6 +53,9 @@ def write_inputs():
         write_image(f"obs-000{index}-model.fits", np.ones((3, 3)), CRVAL3=1.1e9 + 3e8 * index)
         write_image(f"obs.model.tt{index}.fits", np.ones((3, 3)))
     write_sources()
+    solutions = h5parm.table(dir=["[CasA]", "[CygA]"])
+    places = {"[CasA]": (1, 0.5), "[CygA]": (1, 0.501)}
+    h5parm.write(sources=places, amplitude000=solutions, phase000=solutions)
     Path("target.reg").write_text(*samples_of("text region"))
     shutil.copytree(ROOT / "data", "data")
 

@@ -28,8 +28,8 @@ target_link_libraries(skymodel_io_casacore PRIVATE ${CASACORE_TABLES_LIBRARY}
 
 add_library(skymodel_io_ms OBJECT
             antennas.cpp column_draft.cpp create.cpp destination.cpp faults.cpp feeds.cpp
-            fields.cpp file.cpp header.cpp output.cpp parts.cpp reader.cpp record.cpp
-            revision.cpp stations.cpp subtables.cpp tables/lock.cpp)
+            fields.cpp file.cpp flag_draft.cpp header.cpp output.cpp parts.cpp reader.cpp
+            record.cpp revision.cpp stations.cpp subtables.cpp tables/lock.cpp)
 target_compile_definitions(skymodel_io_ms PRIVATE SKYMODEL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(skymodel_io_ms PRIVATE skymodel_core)
 target_sources(skymodel_io_formats PRIVATE $<TARGET_OBJECTS:skymodel_io_ms>)

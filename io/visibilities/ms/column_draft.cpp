@@ -28,7 +28,7 @@ ColumnDraft::ColumnDraft(const ColumnRequest& request, const LockedTable& table,
       source_(revision_.original()[request.header.description.column]) {
   const Table& original = revision_.original();
   if (original.has(destination_.column)) {
-    replaced_ = manager_of(original, destination_.column);
+    replacements_[destination_.column] = unfinished_name;
     old_ = original[destination_.column];
   }
   const std::vector<IndexRange> rows = map.rows_in(part);
@@ -72,8 +72,8 @@ void ColumnDraft::add_column(bool in_order) {
   storage.tiled = changes <= most_tiled_shape_changes;
 
   Table& draft = revision_.draft();
-  result_ = replaced_ ? draft.add_column(unfinished_name, destination_.column, storage)
-                      : draft.add_column(destination_.column, source_->name(), storage);
+  result_ = old_ ? draft.add_column(unfinished_name, destination_.column, storage)
+                 : draft.add_column(destination_.column, source_->name(), storage);
   // In the order of the rows, which then becomes that of the tiles.
   if (!storage.fixed_shape) {
     visit_shapes([&](std::size_t row, const CellShape& shape) { result_->define(row, shape); });
@@ -84,6 +84,9 @@ void ColumnDraft::add_column(bool in_order) {
   const std::size_t samples = in_order ? cache.samples : cache.most_bytes / sizeof(Sample) / 2;
   result_->cache(samples, cache.most_bytes);
   if (old_) old_->cache(samples, cache.most_bytes);
+  if (!destination_.reflagged) return;
+  replacements_["FLAG"] = FlagDraft::unfinished_name;
+  flags_.emplace(revision_, storage, samples, cache.most_bytes);
 }
 
 void ColumnDraft::require_data(const Block& block, std::size_t first,
@@ -148,6 +151,7 @@ void ColumnDraft::write(const Block& block, std::size_t first, std::span<const s
           for (std::size_t row = run.first; row < run.end(); ++row) fill(row, shape);
         }
       });
+  if (flags_) flags_->write(block, first, rows, shape);
   unwritten_ -= rows.size();
   revision_.start_flush();
 }
@@ -192,12 +196,14 @@ void ColumnDraft::seal() {
   write_hidden_rows(entries);
   write_record(*result_, entries);
   source_ = old_ = result_ = std::nullopt;
-  if (replaced_) {
-    std::vector<std::string> others = replaced_->columns;
-    std::erase(others, destination_.column);
-    revision_.remove_manager(*replaced_, others);
-    revision_.draft().rename_column(unfinished_name, destination_.column);
+  flags_.reset();
+  const auto is_replaced = [&](const std::string& it) { return replacements_.contains(it); };
+  for (const Manager& manager : revision_.original().managers()) {
+    std::vector<std::string> others = manager.columns;
+    if (std::erase_if(others, is_replaced) > 0) revision_.remove_manager(manager, others);
   }
+  for (const auto& [name, unfinished] : replacements_)
+    revision_.draft().rename_column(unfinished, name);
   revision_.seal();
 }
 

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "io/visibilities/ms/flag_draft.hpp"
 #include "io/visibilities/ms/parts.hpp"
 #include "io/visibilities/ms/reader.hpp"
 
@@ -17,7 +18,7 @@ struct ColumnRequest {
 
 Manager manager_of(const Table& table, const std::string& column);
 
-/// The result's column and its record, in a Revision of one plain table.
+/// The result's column, its record and any new flags, in a Revision of one plain table.
 class ColumnDraft {
  public:
   ColumnDraft(const ColumnRequest& request, const LockedTable& table, const RowMap& map,
@@ -49,11 +50,13 @@ class ColumnDraft {
   Revision revision_;
   std::vector<bool> hidden_;  ///< As RowMap gives them.
   std::size_t unwritten_ = 0;
-  std::optional<Manager> replaced_;  ///< Of the column that has the name now.
+  /// The names in the draft of the columns that are to replace old ones.
+  std::map<std::string, std::string> replacements_;
 
   std::optional<Column> source_;
   std::optional<Column> old_;
   std::optional<Column> result_;
+  std::optional<FlagDraft> flags_;
   bool kept_rows_ = false;
   std::vector<Sample> samples_;
   std::map<int, std::vector<Sample>> fills_;  ///< Of one channel, by DATA_DESC_ID.

@@ -30,6 +30,10 @@ bool is_plain_name(std::string_view name) {
 
 void check_column(const Table& set, const Header& header, const Destination& destination) {
   const std::string& name = destination.column;
+  if (destination.reflagged && !set["FLAG"].is_stored()) {
+    fail(ErrorKind::unsupported, "FLAG is computed by {}, so --write-flags cannot change it",
+         manager_of(set, "FLAG").type);
+  }
   const bool exists = set.has(name);
   if (exists ? !is_for_visibilities(set[name])
              : std::ranges::count(standard_names, name) > 0 || name.starts_with("SKYMODEL_")) {
@@ -63,10 +67,11 @@ void check_column(const Table& set, const Header& header, const Destination& des
 }
 
 /// Of the new column, and of those that must move out of the old one's files.
-double bytes_needed(const Table& set, const Header& header, const std::string& column) {
+double bytes_needed(const Table& set, const Header& header, const std::string& column,
+                    double sample_bytes) {
   const double share =
       static_cast<double>(set.rows()) / static_cast<double>(header.description.rows);
-  double bytes = share * static_cast<double>(header.all_samples * sizeof(std::complex<float>));
+  double bytes = share * static_cast<double>(header.all_samples) * sample_bytes;
   if (!set.has(column)) return bytes;
   const Manager manager = manager_of(set, column);
   for (const std::filesystem::path& file : files_of(set.folder(), {manager.number})) {
@@ -142,7 +147,10 @@ void check_destination(const Parts& parts, const Header& header, const Destinati
       check_column(part, header, destination);
       struct stat status = {};
       stat(table.folder.c_str(), &status);
-      bytes[status.st_dev] += bytes_needed(part, header, destination.column);
+      bytes[status.st_dev] +=
+          bytes_needed(part, header, destination.column, sizeof(std::complex<float>));
+      if (destination.reflagged)
+        bytes[status.st_dev] += bytes_needed(part, header, "FLAG", 1.0 / 8);
       require_room(table.folder, bytes[status.st_dev], destination.column);
     });
   }

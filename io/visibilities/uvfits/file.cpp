@@ -60,12 +60,14 @@ class File : public VisibilityFile {
   }
 
   void check_destination(const Destination& destination) const override {
+    require_weights_for(destination);
     PendingFile::check(destination, reader_.size());
   }
 
   std::unique_ptr<BlockSink> start_copy(const Destination& destination,
                                         const std::vector<std::string>& history,
                                         std::size_t memory) override {
+    require_weights_for(destination);
     size_blocks(memory);
     return std::make_unique<Output>(header_, reader_, destination, history);
   }
@@ -78,9 +80,10 @@ class File : public VisibilityFile {
 
   void queue(RowQueue rows) override { unread_ = std::move(rows); }
 
-  void write_rows(const Block& block, PendingPart& copy) override {
-    encoder_->encode(
-        block, [&](std::size_t offset, std::span<const char> bytes) { copy.write(offset, bytes); });
+  void write_rows(const Block& block, const PendingOutput& pending, PendingPart& copy) override {
+    encoder_->encode(block, pending, [&](std::size_t offset, std::span<const char> bytes) {
+      copy.write(offset, bytes);
+    });
     copy.start_flush();
   }
 
@@ -147,6 +150,12 @@ class File : public VisibilityFile {
             .antenna1 = header_.antenna_index.of(antenna_key(subarray, first)),
             .antenna2 = header_.antenna_index.of(antenna_key(subarray, second)),
             .interval = layout.interval ? layout.interval.of(group) : NAN};
+  }
+
+  void require_weights_for(const Destination& destination) const {
+    if (header_.layout.has_weights || !(destination.reflagged || destination.reweighted)) return;
+    fail(ErrorKind::unsupported, "{}: it has no weights, so a copy of it cannot hold flags",
+         description().path.string());
   }
 
   /// Calls `visit` with the parameters and the number of each of some rows.

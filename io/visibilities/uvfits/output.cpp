@@ -44,7 +44,7 @@ RowEncoder::RowEncoder(const Header& input, const ByteReader& reader)
       correlations_(input.description.setups.front().labels.size()),
       reader_(reader.another()) {}
 
-void RowEncoder::encode(const Block& block, const Write& write) {
+void RowEncoder::encode(const Block& block, const PendingOutput& output, const Write& write) {
   const std::size_t row_bytes = layout_.row_bytes();
   const auto put_samples = [&]<typename Real>(const std::vector<std::complex<Real>>& samples) {
     auto sample = samples.begin();
@@ -57,8 +57,14 @@ void RowEncoder::encode(const Block& block, const Write& write) {
         const Group<Real> group(&bytes[start]);
         for (const std::size_t channel : layout_.channel_offsets) {
           for (std::size_t correlation = 0; correlation < correlations_; ++correlation, ++sample) {
-            group.set(channel + correlation * layout_.correlation_stride, sample->real());
-            group.set(channel + correlation * layout_.correlation_stride + 1, sample->imag());
+            const std::size_t at = channel + correlation * layout_.correlation_stride;
+            group.set(at, sample->real());
+            group.set(at + 1, sample->imag());
+            if (!output.flags) continue;
+            // A flag is a weight that is not above zero.
+            const auto index = static_cast<std::size_t>(sample - samples.begin());
+            const Real weight = output.weights ? block.weights[index] : group[at + 2];
+            group.set(at + 2, block.flags[index] != 0 && weight > 0 ? -weight : weight);
           }
         }
       }
@@ -76,10 +82,14 @@ Output::Output(const Header& input, const ByteReader& reader, const Destination&
       reader_(reader.another()),
       encoder_(input, reader),
       header_(header_with({reader_.read(0, input_start_).data(), input_start_}, history)),
-      pending_(destination, input_size_) {}
+      pending_(destination, input_size_),
+      output_{pending_.path(), header_.size(), &pending_} {
+  if (destination.reweighted) output_.weights = 0;
+  if (destination.reweighted || destination.reflagged) output_.flags = 0;
+}
 
 void Output::write(const Block& block) {
-  encoder_.encode(block, [&](std::size_t offset, std::span<const char> bytes) {
+  encoder_.encode(block, output_, [&](std::size_t offset, std::span<const char> bytes) {
     pending_.write(header_.size() + offset, bytes);
   });
   pending_.start_flush();
@@ -87,7 +97,7 @@ void Output::write(const Block& block) {
 
 PendingOutput Output::pending() {
   pending_.extend_to(header_.size() + input_size_ - input_start_);
-  return {pending_.path(), header_.size(), &pending_};
+  return output_;
 }
 
 void Output::finish() {

@@ -14,7 +14,7 @@ class RowEncoder {
 
   RowEncoder(const Header& input, const ByteReader& reader);
 
-  void encode(const Block& block, const Write& write);
+  void encode(const Block& block, const PendingOutput& output, const Write& write);
 
  private:
   Layout layout_;
@@ -22,7 +22,7 @@ class RowEncoder {
   ByteReader reader_;
 };
 
-/// A byte-for-byte copy of a UVFITS file, but for its visibilities and its history. The header is
+/// A byte-for-byte copy of a UVFITS file, but for its samples and its history. The header is
 /// written last, so that what a kill leaves behind cannot pass for FITS.
 class Output : public BlockSink {
  public:
@@ -41,6 +41,7 @@ class Output : public BlockSink {
   RowEncoder encoder_;
   std::string header_;
   PendingFile pending_;
+  PendingOutput output_;
 };
 
 }  // namespace skymodel::io::uvfits

@@ -78,13 +78,27 @@ class File : public VisibilityFile {
     auto output = std::make_unique<Output>(destination, expected_bytes(visdata), header_.places,
                                            description().history, history);
     at_place(fmt::format("copying {} to {}", name, destination.path.string()), [&] {
-      hdf5::copy_file(file_, output->file(), {visdata_path, history_path});
-      Dataset copy(output->file(), Output::visdata_draft,
-                   header_.integer || shared_ ? sample_type() : visdata.type(), visdata.shape(),
-                   shared_ ? shared_creation() : hdf5::creation_like(visdata.id()),
-                   strips_.cached_chunks.back());
-      hdf5::copy_attributes(visdata.id(), copy.id());
-      output->set_visdata(std::move(copy));
+      std::set<std::string> replaced = {visdata_path, history_path};
+      if (destination.reweighted || destination.reflagged) replaced.insert(flags_path);
+      if (destination.reweighted) replaced.insert(weights_path);
+      hdf5::copy_file(file_, output->file(), replaced);
+      const auto like = [&](const Dataset& old, const std::string& path, hid_t type,
+                            std::size_t cached_chunks) {
+        Dataset copy(output->file(), path, type, old.shape(),
+                     shared_ ? shared_creation() : hdf5::creation_like(old.id()), cached_chunks);
+        hdf5::copy_attributes(old.id(), copy.id());
+        return copy;
+      };
+      const std::vector<std::size_t>& cached = strips_.cached_chunks;
+      output->set_visdata(like(visdata, Output::visdata_draft,
+                               header_.integer || shared_ ? sample_type() : visdata.type(),
+                               cached.back()));
+      if (replaced.contains(flags_path))
+        output->set_flags(like(arrays_->flags.dataset(), flags_path, flag_type(), cached[1]));
+      if (replaced.contains(weights_path)) {
+        output->set_weights(
+            like(arrays_->weights.dataset(), weights_path, H5T_NATIVE_FLOAT, cached[2]));
+      }
       if (hdf5::exists(file_, history_path)) output->keep_attributes_of({file_, history_path});
     });
     return output;
@@ -103,9 +117,14 @@ class File : public VisibilityFile {
 
   void queue(RowQueue rows) override { unread_ = std::move(rows); }
 
-  void write_rows(const Block& block, PendingPart& copy) override {
-    write_slab(slab_of(block.extent, header_.places), arrays_->visdata.dataset().shape(),
-               block.data, copy);
+  void write_rows(const Block& block, const PendingOutput& pending, PendingPart& copy) override {
+    const auto write = [&](const auto& values, std::size_t start) {
+      write_slab(slab_of(block.extent, header_.places), arrays_->visdata.dataset().shape(),
+                 std::as_bytes(std::span(values)), start, copy);
+    };
+    std::visit([&](const auto& samples) { write(samples, 0); }, block.data);
+    if (pending.flags) write(block.flags, *pending.flags);
+    if (pending.weights) write(block.weights, *pending.weights);
   }
 
   bool read(Block& block) override {
@@ -147,6 +166,12 @@ class File : public VisibilityFile {
   hid_t sample_type() const {
     return header_.in_double ? hdf5::memory_type<std::complex<double>>()
                              : hdf5::memory_type<std::complex<float>>();
+  }
+
+  /// An enumeration of one byte needs no conversion, and HDF5's is slow.
+  hid_t flag_type() {
+    const hid_t stored = arrays_->flags.dataset().type();
+    return H5Tget_size(stored) == 1 ? stored : H5T_NATIVE_UINT8;
   }
 
   void require_unlinked(const std::filesystem::path& output) const {
@@ -201,11 +226,8 @@ class File : public VisibilityFile {
         },
         block.data);
 
-    // An enumeration of one byte needs no conversion, and HDF5's is slow.
-    const hid_t stored = arrays_->flags.dataset().type();
     block.flags.resize(count);
-    arrays_->flags.read(slab, H5Tget_size(stored) == 1 ? stored : H5T_NATIVE_UINT8,
-                        block.flags.data());
+    arrays_->flags.read(slab, flag_type(), block.flags.data());
     block.weights.resize(count);
     arrays_->weights.read(slab, H5T_NATIVE_FLOAT, block.weights.data());
   }

@@ -19,25 +19,22 @@ hdf5::Handle shared_creation() {
   return creation;
 }
 
-void write_slab(const Slab& slab, const hdf5::Shape& shape, const Samples& samples,
-                PendingPart& copy) {
-  const auto [bytes, cell] = std::visit(
-      [&](const auto& all) {
-        return std::pair(reinterpret_cast<const char*>(all.data()), sizeof all[0] * shape.back());
-      },
-      samples);
+void write_slab(const Slab& slab, const hdf5::Shape& shape, std::span<const std::byte> values,
+                std::size_t start, PendingPart& copy) {
+  const auto* const bytes = reinterpret_cast<const char*>(values.data());
+  const std::size_t cell = values.size() / (slab.rows * slab.channels);
   const std::size_t channels = shape[shape.size() - 2];
   const std::size_t row_cells = channels * (shape.size() == 4 ? shape[1] : 1);
   const std::size_t first =
       slab.first_row * row_cells + slab.window * channels + slab.first_channel;
   const std::size_t width = slab.channels * cell;
   if (slab.channels == row_cells) {
-    copy.write(first * cell, {bytes, slab.rows * width});
+    copy.write(start + first * cell, {bytes, slab.rows * width});
     return copy.start_flush();
   }
   // These pages are not flushed, since the next strip will fill more of them.
   for (std::size_t row = 0; row < slab.rows; ++row) {
-    copy.write((first + row * row_cells) * cell, {bytes + row * width, width});
+    copy.write(start + (first + row * row_cells) * cell, {bytes + row * width, width});
   }
 }
 
@@ -62,6 +59,8 @@ void Output::write(const Block& block) {
     const Slab slab = slab_of(block.extent, places_);
     sample_type_ = hdf5::memory_type<Sample>();
     visdata_->write(slab, sample_type_, samples.data());
+    if (flags_) flags_->write(slab, flags_->dataset().type(), block.flags.data());
+    if (weights_) weights_->write(slab, H5T_NATIVE_FLOAT, block.weights.data());
 
     last_cell_ = {slab.window, slab.first_row + slab.rows - 1, 1,
                   slab.first_channel + slab.channels - 1, 1};
@@ -75,10 +74,16 @@ void Output::write(const Block& block) {
 PendingOutput Output::pending() {
   const hdf5::Lock lock;
   const hdf5::Dataset& visdata = visdata_->dataset();
-  const haddr_t offset = H5Dget_offset(visdata.id());
-  if (offset == HADDR_UNDEF) at_place(name_, [] { hdf5::fail_to("make room for the data"); });
-  shared_end_ = offset + H5Dget_storage_size(visdata.id());
-  pending_.extend_to(*shared_end_);
+  const auto start_of = [&](const hdf5::Dataset& array) {
+    const haddr_t offset = H5Dget_offset(array.id());
+    if (offset == HADDR_UNDEF) at_place(name_, [] { hdf5::fail_to("make room for the data"); });
+    pending_.extend_to(offset + H5Dget_storage_size(array.id()));
+    return offset;
+  };
+  PendingOutput output = {pending_.path(), start_of(visdata), &pending_};
+  if (flags_) output.flags = start_of(flags_->dataset()) - output.offset;
+  if (weights_) output.weights = start_of(weights_->dataset()) - output.offset;
+  shared_end_ = output.offset + H5Dget_storage_size(visdata.id());
 
   const hdf5::Shape& shape = visdata.shape();
   const std::size_t size = H5Tget_size(visdata.type());
@@ -87,7 +92,7 @@ PendingOutput Output::pending() {
   last_bytes_.resize(size * shape.back());
   sample_type_ = size == sizeof(std::complex<float>) ? hdf5::memory_type<std::complex<float>>()
                                                      : hdf5::memory_type<std::complex<double>>();
-  return {pending_.path(), offset, &pending_};
+  return output;
 }
 
 void Output::finish() {
@@ -96,7 +101,9 @@ void Output::finish() {
     hdf5::Dataset written = hdf5::put_strings(file_, history_path, {history_}, {});
     if (old_history_) hdf5::copy_attributes(old_history_->id(), written.id());
     written.close();
-    visdata_->dataset().close();
+    for (std::optional<Cube>* array : {&visdata_, &flags_, &weights_}) {
+      if (*array) (*array)->dataset().close();
+    }
     hdf5::check(H5Lmove(file_, visdata_draft.c_str(), file_, visdata_path.c_str(), H5P_DEFAULT,
                         H5P_DEFAULT),
                 "finish writing");

@@ -12,9 +12,9 @@ Slab slab_of(const Extent& extent, const std::vector<SetupPlace>& places);
 /// processes can fill it without HDF5.
 hdf5::Handle shared_creation();
 
-/// Writes a slab of such an array, which has `shape`.
-void write_slab(const Slab& slab, const hdf5::Shape& shape, const Samples& samples,
-                PendingPart& copy);
+/// Writes a slab of such an array, which has `shape` and begins `start` bytes into the copy.
+void write_slab(const Slab& slab, const hdf5::Shape& shape, std::span<const std::byte> values,
+                std::size_t start, PendingPart& copy);
 
 /// A UVH5 file being written. Its creator fills in all but the visibilities and the history. Those
 /// join the file last, so that what a kill leaves behind cannot pass for UVH5.
@@ -29,11 +29,14 @@ class Output : public BlockSink {
 
   hid_t file() const { return file_; }
   void set_visdata(hdf5::Dataset visdata) { visdata_.emplace(std::move(visdata)); }
+  /// With these, the blocks' flags and weights are written too. A flag is one byte.
+  void set_flags(hdf5::Dataset flags) { flags_.emplace(std::move(flags)); }
+  void set_weights(hdf5::Dataset weights) { weights_.emplace(std::move(weights)); }
   void keep_attributes_of(hdf5::Dataset old_history) { old_history_ = std::move(old_history); }
 
   void write(const Block& block) override;
   void finish() override;
-  /// The visibilities must have been created with shared_creation().
+  /// The arrays must have been created with shared_creation().
   PendingOutput pending() override;
 
  private:
@@ -44,7 +47,7 @@ class Output : public BlockSink {
   std::vector<SetupPlace> places_;
   std::string history_;
   hdf5::Handle file_;
-  std::optional<Cube> visdata_;
+  std::optional<Cube> visdata_, flags_, weights_;
   std::optional<hdf5::Dataset> old_history_;
   Slab last_cell_;
   std::vector<char> last_bytes_;

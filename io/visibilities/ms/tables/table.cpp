@@ -206,7 +206,8 @@ std::string Table::unused_manager_name(const std::string& stem) const {
 Column Table::add_column(const std::string& name, const std::string& pattern,
                          const Storage& storage) {
   const std::string manager = unused_manager_name("skymodel");
-  casa::ColumnDesc description{casa::ArrayColumnDesc<casa::Complex>(name, "", 2)};
+  casa::ColumnDesc description =
+      description_of(name, {storage.flags ? ValueType::boolean : ValueType::complex, 2});
   if (storage.fixed_shape) description.setShape(position_of(storage.shape), false);
   description.rwKeywordSet() = table_->tableDesc()[pattern].keywordSet();
   const auto add = [&](const casa::DataManager& kind) {

@@ -99,11 +99,12 @@ class Column {
   CellShape direct_shape_;  ///< Of arrays that are stored in their rows, and so always defined.
 };
 
-/// How a new column of visibilities is stored.
+/// How a new column of visibilities or flags is stored.
 struct Storage {
   bool fixed_shape = false;
   bool tiled = true;
   CellShape shape = {};  ///< Of its largest cell.
+  bool flags = false;
 };
 
 enum class ValueType { boolean, integer, single, real, complex, text };
@@ -155,7 +156,7 @@ class Table {
   void adopt(Table subtable);
   void declare_measurement_set();
 
-  /// Adds a column of visibilities with a manager of its own, and the keywords of `pattern`.
+  /// Adds a column with a manager of its own, and the keywords of `pattern`.
   Column add_column(const std::string& name, const std::string& pattern, const Storage& storage);
   /// Copies `columns` from `original` to one new manager, and removes the manager `old` with all
   /// its columns.
