@@ -49,7 +49,8 @@ bool SolutionAxis::covers(double value, bool widest) const {
       value < lowest() ? centres_[1] - lowest() : highest() - centres_[centres_.size() - 2];
   for (std::size_t next = 1; widest && next < centres_.size(); ++next)
     interval = std::max(interval, centres_[next] - centres_[next - 1]);
-  return std::max(lowest() - value, value - highest()) <= interval + rounding_;
+  // The cell at the end reaches half an interval beyond its centre.
+  return std::max(lowest() - value, value - highest()) <= 1.5 * interval + rounding_;
 }
 
 }  // namespace skymodel

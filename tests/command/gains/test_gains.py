@@ -224,10 +224,10 @@ def test_what_does_not_match_is_named(skymodel):
     observed = Observed(skymodel, "vis.h5")
     words = ["subtract", "vis.h5", "sky.txt", "--gains"]
     for change, text in [
-        ({"ant": ["a", "b", "x"]}, "antennas 'c', 'd'"),
-        ({"ant": [*ANTENNAS, "a"]}, "'a' twice"),
-        ({"dir": ["[east]"]}, "the patch 'west'"),
-        ({"dir": ["[east,west]", "[west]"]}, "'west' is in two"),
+        ({"ant": ["a", "b", "x"]}, 'antennas "c", "d"'),
+        ({"ant": [*ANTENNAS, "a"]}, '"a" twice'),
+        ({"dir": ["[east]"]}, 'the patch "west"'),
+        ({"dir": ["[east,west]", "[west]"]}, '"west" is in two'),
         ({"time": observed.times[:4]}, "its times are from"),
         ({"freq": FREQUENCIES[2:]}, "from 1399.5 to 1402.5 MHz"),
         ({"pol": FULL}, "half of a Jones matrix"),
@@ -242,8 +242,8 @@ def test_what_does_not_match_is_named(skymodel):
     h5parm.write(solset="other", error000=table(**observed.axes))
     for gains, text in [
         ("gains.h5", "other, sol000"),
-        ("gains.h5:sol000/tec000", "no table 'tec000'"),
-        ("gains.h5:other", "'error'"),
+        ("gains.h5:sol000/tec000", 'no table "tec000"'),
+        ("gains.h5:other", '"error"'),
         ("sky.txt", "not an H5parm"),
         ("absent.h5", "No such file"),
     ]:

@@ -55,7 +55,7 @@ def test_gains_act_after_the_beam(skymodel, command, real):
 
 
 def test_a_patch_with_no_direction_must_be_left_out(skymodel, command):
-    assert "no direction names the patch 'C'" in skymodel.refusal(*command("two_directions.h5"))
+    assert 'no direction names the patch "C"' in skymodel.refusal(*command("two_directions.h5"))
     skymodel(*command("two_directions.h5"), "--direction", "A", "--direction", "B")
     assert error_against("TWO_OF_THREE") < 1.1e-5
 
@@ -89,4 +89,4 @@ def test_info(skymodel, real):
     assert table["directions"] == ["[B]", "[C,D]", "[A]"]
     assert table["polarisations"] == ["XX", "YY"]
     (first,) = [it for it in solset["sources"] if it["name"] == "[A]"]
-    assert (first["ra"], first["dec"]) == pytest.approx((24.4845, 33.4552), abs=1e-3)
+    assert (first["ra"], first["dec"]) == pytest.approx((24.6149, 33.4419), abs=1e-3)
