@@ -8,6 +8,7 @@
 #include "core/base/units.hpp"
 #include "core/sky/image.hpp"
 #include "core/sky/polarisation.hpp"
+#include "core/sky/spectrum.hpp"
 #include "io/sky/image/components.hpp"
 #include "io/sky/selection/patches.hpp"
 #include "io/sky/writers.hpp"
@@ -18,7 +19,7 @@ namespace {
 
 void describe_shapes(const SkyModel& sky, Report& report) {
   // In the order of ShapeKind.
-  constexpr std::array nouns = {"point", "Gaussian", "disk", "sphere", "ring"};
+  constexpr std::array nouns = {"point", "Gaussian", "disk", "sphere", "ring", "shapelet"};
   std::array<std::size_t, nouns.size()> counts = {};
   for (const Image& image : sky.images) counts[0] += count_points(image);
   for (const Component& it : sky.components) ++counts.at(static_cast<std::size_t>(it.shape.kind));
@@ -41,7 +42,7 @@ void describe_traits(const io::ModelFile& model, Report& report) {
   };
   auto traits = std::to_array<Trait>({
       {"negative", "negative", [](auto& it) { return it.flux.i < 0; }},
-      {"with_spectra", "with spectra", [](auto& it) { return !it.spectrum.terms.empty(); }},
+      {"with_spectra", "with spectra", [](auto& it) { return has_curve(it.spectrum); }},
       {"polarised", "polarised", [](auto& it) { return is_polarised(it.flux); }},
       {"with_rotation_measure", "with a rotation measure", io::is_faraday_rotated},
       {"with_absolute_orientation", "with an absolute orientation",

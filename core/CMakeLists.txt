@@ -16,6 +16,7 @@ add_library(skymodel_core STATIC
   methods/grid/sky_box.cpp
   methods/grid/slab.cpp
   methods/spreading_kernel.cpp
+  sky/brightness.cpp
   sky/geometry.cpp
   sky/image.cpp
   sky/image_sky.cpp
@@ -24,6 +25,7 @@ add_library(skymodel_core STATIC
   sky/sources.cpp
   sky/validate.cpp
   sky/validate_block.cpp
+  sky/validate_component.cpp
   telescope/feeds.cpp
   telescope/jones.cpp
   telescope/solution_axis.cpp)

@@ -24,6 +24,7 @@ add_library(skymodel_cpu STATIC
   layered_sum.cpp
   packed_sources.cpp
   reference.cpp
+  reference_component.cpp
   reference_jones.cpp
   work.cpp)
 target_link_libraries(skymodel_cpu PUBLIC skymodel_core PRIVATE OpenMP::OpenMP_CXX

@@ -1,10 +1,10 @@
 #include "cpu/reference.hpp"
 
 #include <algorithm>
-#include <numbers>
 #include <tuple>
 
 #include "core/base/units.hpp"
+#include "cpu/reference_component.hpp"
 
 namespace skymodel::cpu {
 namespace {
@@ -101,32 +101,6 @@ double time_of(const VisibilityBlock& block, std::size_t row) {
   return block.times ? (*block.times)(row) : 0;
 }
 
-Stokes flux_at(const Component& component, double frequency) {
-  const Spectrum& spectrum = component.spectrum;
-  if (frequency < spectrum.band_start || frequency >= spectrum.band_end) return {};
-  std::array flux = {component.flux.i, component.flux.q, component.flux.u, component.flux.v};
-  if (!spectrum.terms.empty()) {
-    const bool logarithmic = spectrum.law == SpectralLaw::logarithmic;
-    const double ratio = frequency / spectrum.reference_frequency;
-    const double x = logarithmic ? std::log(ratio) : ratio - 1;
-    double series = 0;
-    for (std::size_t k = 0; k < spectrum.terms.size(); ++k) {
-      series += spectrum.terms[k] * std::pow(x, k + 1);
-    }
-    double& leading = flux.at(static_cast<std::size_t>(spectrum.parameter));
-    if (!logarithmic && leading == 0) {
-      leading = series;
-    } else {
-      const double scale = logarithmic ? std::exp(series) : (leading + series) / leading;
-      for (double& value : flux) value *= scale;
-    }
-  }
-  const double wavelength = speed_of_light / frequency;
-  const Complex linear = Complex(flux[1], flux[2]) *
-                         std::polar(1.0, 2 * spectrum.rotation_measure * wavelength * wavelength);
-  return {flux[0], linear.real(), linear.imag(), flux[3]};
-}
-
 /// The u and v that a phase centre on the component would have.
 std::pair<double, double> own_uv(const Position& position, const Reference::Lmn& direction,
                                  const Direction& centre, double u, double v, double w) {
@@ -141,19 +115,6 @@ std::pair<double, double> own_uv(const Position& position, const Reference::Lmn&
   const double z = w * std::sin(centre.dec) + v * std::cos(centre.dec);
   return {u * std::cos(ra) - x * std::sin(ra),
           z * std::cos(dec) - (x * std::cos(ra) + u * std::sin(ra)) * std::sin(dec)};
-}
-
-/// u and v are in wavelengths.
-double envelope(const Shape& shape, double u, double v) {
-  if (shape.kind == ShapeKind::point) return 1;
-  const double angle = shape.position_angle;
-  const double x = pi * std::hypot(shape.major * (u * std::sin(angle) + v * std::cos(angle)),
-                                   shape.minor * (u * std::cos(angle) - v * std::sin(angle)));
-  if (shape.kind == ShapeKind::gaussian) return std::exp(-x * x / (4 * std::numbers::ln2));
-  if (x < 1e-8) return 1;
-  if (shape.kind == ShapeKind::ring) return j0(x);
-  if (shape.kind == ShapeKind::disk) return 2 * j1(x) / x;
-  return 3 * (x < 1 ? std::sph_bessel(1, x) : (std::sin(x) / x - std::cos(x)) / x) / x;
 }
 
 /// The mean of a phasor that turns evenly through `turns`, centred on zero.
@@ -202,7 +163,7 @@ bool Reference::visit_points(double frequency,
   std::vector<Point> points;
   points.reserve(model_.components.size());
   for (const Component& each : model_.components)
-    points.push_back({directions_[points.size()], flux_at(each, frequency), &each});
+    points.push_back({directions_[points.size()], component_flux(each, frequency), &each});
   if (!visit(points)) return false;
   for (const Image& image : model_.images) {
     if (!applies_at(image, frequency)) continue;
@@ -322,11 +283,15 @@ StokesSum Reference::sum_of(std::span<const Point> points, std::size_t channel,
   for (std::size_t k = 0; k < points.size(); ++k) {
     Complex term = fringe(baseline, channel, points[k].direction);
     if (const Component* const component = points[k].component) {
-      const auto [east, north] = component->shape.absolute
-                                     ? own_uv(component->position, points[k].direction,
-                                              observation_.phase_centre.value(), u, v, w)
-                                     : std::pair(u, v);
-      term *= envelope(component->shape, east, north);
+      const auto [l, m, n_minus_1] = points[k].direction;
+      std::pair seen(u, v);
+      if (component->shape.absolute) {
+        seen = own_uv(component->position, points[k].direction, observation_.phase_centre.value(),
+                      u, v, w);
+      } else if (component->shape.projected && n_minus_1 != -1) {
+        seen = {u - w * l / (1 + n_minus_1), v - w * m / (1 + n_minus_1)};
+      }
+      term *= envelope(component->shape, seen.first, seen.second);
     }
     add_term(sum, fluxes[k], term);
   }

@@ -48,6 +48,13 @@ SkyModel trial_components(const Trial& trial) {
     const bool round = trial.taper == Taper::general && trial.method == Method::direct;
     it.shape = {round && index % 8 == 0 ? ShapeKind::disk : ShapeKind::gaussian, 4e-5, 2e-5, 1};
     if (trial.sky == Trial::Sky::ellipses) it.shape.position_angle = index % 60 / 20.0;
+    if (!round || index % 50 != 1) continue;
+    it.shape.kind = ShapeKind::shapelet;
+    it.shape.terms = std::make_shared<std::vector<ShapeletTerm>>(
+        std::vector<ShapeletTerm>{{0, 0, 0.5}, {1, 2, 0.3}, {3, 1, -0.2}});
+    it.spectrum = {.law = SpectralLaw::list,
+                   .list = std::make_shared<FluxList>(
+                       FluxList{{0.9e9, 1.01e9, 1.1e9}, {it.flux, {2 * it.flux.i}, {-it.flux.i}}})};
   }
   return model;
 }

@@ -94,7 +94,7 @@ PlannedModel plan_sources(const std::shared_ptr<const Sources>& sources, const O
   // With no typical uvw, each block gets its own grids, which are not in the plan.
   const bool gridded_later =
       options.method == Method::grid && options.typical_uvw.empty() &&
-      std::ranges::any_of(sources->batches, std::not_fn(is_round), &Batch::shape);
+      std::ranges::any_of(sources->batches, std::not_fn(needs_direct_sum), &Batch::shape);
   if (!gridded_later) require_named_method(*sources, options, on_cpu->plan());
 
   Warnings warnings;

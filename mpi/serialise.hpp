@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cereal/types/array.hpp>
 #include <cereal/types/memory.hpp>
 #include <cereal/types/optional.hpp>
 #include <cereal/types/set.hpp>
@@ -39,7 +40,10 @@ void load(auto& archive, std::same_as<std::filesystem::path> auto& path) {
 namespace skymodel {
 
 SKYMODEL_SERIALISE(Warning, code, text)
-SKYMODEL_SERIALISE(Spectrum, law, frequency, terms, parameter, rotation_measure, start, end)
+SKYMODEL_SERIALISE(FluxList, frequencies, fluxes, interpolation)
+SKYMODEL_SERIALISE(Spectrum, law, frequency, terms, parameter, rotation_measure, start, end, list,
+                   polarised_terms)
+SKYMODEL_SERIALISE(Shape, kind, major, minor, angle, absolute, projected, terms)
 SKYMODEL_SERIALISE(Component, position, flux, spectrum, shape, name, patch)
 SKYMODEL_SERIALISE(Image, width, height, corner, step_x, step_y, planes, frequency, scale, start,
                    end)
@@ -57,8 +61,8 @@ SKYMODEL_SERIALISE(PeelSummary, solve, cells, cells_converged, directions)
 SKYMODEL_SERIALISE(Summary, output, rows, components, terms, flux, device, method, convention,
                    before, after, scale, error, seconds, computing, warnings, left_out,
                    flux_left_out, below_horizon, data_column, output_column, plan, estimate,
-                   samples, warning_codes, models, chi_squared, skipped, scale_applied, peel, beam,
-                   beyond_beam)
+                   samples, warning_codes, models, chi_squared, skipped, conversions, scale_applied,
+                   peel, beam, beyond_beam)
 SKYMODEL_SERIALISE(Outcome, summary, statistics, input)
 SKYMODEL_SERIALISE(RowSurvey, counts, typical_uvw, rotated_uvw)
 SKYMODEL_SERIALISE(HorizonRecord, has_set, ever_seen)

@@ -13,7 +13,7 @@ namespace {
 constexpr double frequency_rounding = 0x1p-50;
 
 std::set<double> band_edges(const Sources& sources) {
-  std::set<double> edges;
+  std::set<double> edges(sources.shared_bends.begin(), sources.shared_bends.end());
   for (const Brightness& source : sources.brightness) {
     if (source.band_start > 0) edges.insert(source.band_start);
     if (std::isfinite(source.band_end)) edges.insert(source.band_end);

@@ -78,7 +78,8 @@ Expander::Expander(const Sources& sources, const ChannelRun& run, const ErrorBud
       // A run never crosses the edge of a source's band.
       if (frequency < source.band_start || frequency >= source.band_end) continue;
       measured_[index].gaussian = batch.shape == ShapeKind::gaussian;
-      const bool wanted = !is_round(batch.shape) && !std::ranges::binary_search(apart, index);
+      const bool wanted =
+          !needs_direct_sum(batch.shape) && !std::ranges::binary_search(apart, index);
       (wanted && measure(index) ? smooth_ : rest_).push_back(index);
     }
   }
@@ -88,6 +89,9 @@ Expander::Expander(const Sources& sources, const ChannelRun& run, const ErrorBud
 bool Expander::measure(std::uint32_t source) {
   const Brightness& flux = sources_.brightness[source];
   Measured& own = measured_[source];
+  if (flux.bends_between(sources_.channels[run_.lowest].frequency,
+                         sources_.channels[run_.highest].frequency, sources_.terms.data()))
+    return false;
   if (flux.term_count > 0)
     own.curve = flux.law == SpectralLaw::polynomial ? Curve::polynomial : Curve::other;
   if (flux.rotation_measure != 0) own.curve = Curve::other;

@@ -79,6 +79,12 @@ Compass compass_at(const Position& position, const Direction& centre) {
   return {{u, v, w}, {m * w - n * v, n * u - l * w, l * v - m * u}};
 }
 
+Compass projected_axes(const Cosines& direction) {
+  const double n = 1 + direction.n_minus_1;
+  if (n == 0) return {};
+  return {{1, 0, -direction.l / n}, {0, 1, -direction.m / n}};
+}
+
 double angle_from_centre(const Cosines& cosines) {
   return std::atan2(std::hypot(cosines.l, cosines.m), 1 + cosines.n_minus_1);
 }

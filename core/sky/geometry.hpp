@@ -29,6 +29,9 @@ struct Compass {
 /// True east and north at a position.
 Compass compass_at(const Position& position, const Direction& centre);
 
+/// Where a step in l and a step in m lead along the sky. These are not unit vectors.
+Compass projected_axes(const Cosines& direction);
+
 /// The angle from the phase centre, in radians.
 double angle_from_centre(const Cosines& cosines);
 

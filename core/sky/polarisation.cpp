@@ -4,6 +4,7 @@
 #include <complex>
 
 #include "core/base/fail.hpp"
+#include "core/sky/spectrum.hpp"
 
 namespace skymodel {
 namespace {
@@ -12,6 +13,13 @@ bool has_parameter(const Component& component, StokesParameter wanted) {
   using enum StokesParameter;
   const Spectrum& spectrum = component.spectrum;
   const auto given = [&](StokesParameter parameter) {
+    if (spectrum.list) {
+      return std::ranges::any_of(spectrum.list->fluxes,
+                                 [&](const Stokes& it) { return value_of(it, parameter) != 0; });
+    }
+    if (spectrum.polarised_terms && spectrum.law == SpectralLaw::polynomial &&
+        !terms_of(spectrum, parameter).empty())
+      return true;
     // A polynomial can be zero at its reference frequency and nowhere else.
     return value_of(component.flux, parameter) != 0 ||
            (spectrum.law == SpectralLaw::polynomial && spectrum.parameter == parameter);

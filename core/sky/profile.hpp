@@ -19,9 +19,13 @@ SKYMODEL_HOST_DEVICE inline void sin_cos_of_turns(double turns, double& sine, do
 #endif
 }
 
-/// The shapes whose visibility is round_profile(). Only the direct sum takes them.
+/// The shapes whose visibility is round_profile().
 constexpr bool is_round(ShapeKind kind) {
   return kind == ShapeKind::ring || kind == ShapeKind::disk || kind == ShapeKind::sphere;
+}
+
+constexpr bool needs_direct_sum(ShapeKind kind) {
+  return kind != ShapeKind::point && kind != ShapeKind::gaussian;
 }
 
 /// The visibility of a ring, disk or sphere of unit flux, to 2e-12. `x` is pi times its full width
@@ -56,6 +60,36 @@ SKYMODEL_HOST_DEVICE inline double round_profile(ShapeKind kind, double x) {
   const double wave = real * cosine - imag * sine;
   if (kind == ShapeKind::sphere) return 3 * wave / (x * x);
   return std::sqrt(2 / (pi * x)) * (kind == ShapeKind::disk ? 2 * wave / x : wave);
+}
+
+/// The sum of c[n1][n2] h_n1(along) h_n2(across), where h_n(t) is the monic Hermite polynomial
+/// times exp(-t^2 / 2). The table has the numbers of rows and of columns, and then each row: its
+/// length, and its c from n2 = 0. It keeps no array, since a GPU's would be in slow local memory.
+SKYMODEL_HOST_DEVICE inline double shapelet_profile(const double* table, double along,
+                                                    double across) {
+  const auto rows = static_cast<int>(table[0]);
+  table += 2;
+  const double first_inner = std::exp(-across * across / 2);
+  double outer = std::exp(-along * along / 2);
+  double outer_before = 0;
+  double sum = 0;
+  for (int n1 = 0; n1 < rows; ++n1) {
+    const auto length = static_cast<int>(*table++);
+    double inner = first_inner;
+    double inner_before = 0;
+    double row = 0;
+    for (int n2 = 0; n2 < length; ++n2) {
+      row += *table++ * inner;
+      const double next = across * inner - 0.5 * n2 * inner_before;
+      inner_before = inner;
+      inner = next;
+    }
+    sum += row * outer;
+    const double next = along * outer - 0.5 * n1 * outer_before;
+    outer_before = outer;
+    outer = next;
+  }
+  return sum;
 }
 
 }  // namespace skymodel

@@ -7,6 +7,8 @@
 
 #include "core/base/huge_pages.hpp"
 #include "core/base/units.hpp"
+#include "core/sky/brightness.hpp"
+#include "core/sky/spectrum.hpp"
 
 namespace skymodel {
 namespace {
@@ -15,9 +17,13 @@ Ellipse ellipse_of(const Component& component, const Observation& observation) {
   const Shape& shape = component.shape;
   if (shape.kind == ShapeKind::point) return {};
   // For a Gaussian, the square root of pi^2 / (4 ln 2), for an exponent in base 2.
-  const double scale = shape.kind == ShapeKind::gaussian ? pi / (2 * std::numbers::ln2) : pi;
-  const auto [east, north] =
-      shape.absolute ? compass_at(component.position, observation.phase_centre.value()) : Compass{};
+  double scale = shape.kind == ShapeKind::gaussian ? pi / (2 * std::numbers::ln2) : pi;
+  if (shape.kind == ShapeKind::shapelet) scale = pi / std::sqrt(2 * std::numbers::ln2);
+  Compass compass;
+  if (shape.projected)
+    compass = projected_axes(cosines_of(component.position, observation.phase_centre));
+  if (shape.absolute) compass = compass_at(component.position, observation.phase_centre.value());
+  const auto& [east, north] = compass;
   const double sine = std::sin(shape.position_angle);
   const double cosine = std::cos(shape.position_angle);
   Ellipse ellipse;
@@ -34,34 +40,33 @@ Source source_of(const Component& component, const Observation& observation) {
   return {direction, ellipse_of(component, observation)};
 }
 
-Brightness brightness_of(const Component& component, std::vector<double>& all_terms) {
-  const Spectrum& spectrum = component.spectrum;
-  Brightness brightness = {.weights = component.flux,
-                           .rotation_measure = spectrum.rotation_measure,
-                           .band_start = spectrum.band_start,
-                           .band_end = spectrum.band_end};
-  if (spectrum.terms.empty()) return brightness;
-  brightness.law = spectrum.law;
-  brightness.first_term = all_terms.size();
-  brightness.term_count = static_cast<int>(spectrum.terms.size());
-  all_terms.insert(all_terms.end(), spectrum.terms.begin(), spectrum.terms.end());
-  if (spectrum.law == SpectralLaw::logarithmic) {
-    brightness.reference = std::log(spectrum.reference_frequency);
-    return brightness;
+/// Appends the table of the even or the odd orders, without their factor of i. False if there are
+/// none.
+bool append_shapelet(const std::vector<ShapeletTerm>& terms, bool odd, std::vector<double>& all) {
+  // What turns a monic Hermite function into one of a shapelet: the root of 2^n / n!.
+  std::array<double, limits::shapelet_order + 1> norms = {1};
+  for (int n = 1; n <= limits::shapelet_order; ++n) norms[n] = norms[n - 1] * std::sqrt(2.0 / n);
+  std::vector<std::vector<double>> rows;
+  std::size_t columns = 0;
+  for (const auto [n1, n2, value] : terms) {
+    if (((n1 + n2) % 2 == 1) != odd) continue;
+    rows.resize(std::max<std::size_t>(rows.size(), n1 + 1));
+    rows[n1].resize(std::max<std::size_t>(rows[n1].size(), n2 + 1));
+    columns = std::max(columns, rows[n1].size());
+    // The second argument is minus the distance across.
+    rows[n1][n2] += (((n1 + n2) / 2 + n2) % 2 == 0 ? value : -value) * norms[n1] * norms[n2];
   }
-  brightness.reference = spectrum.reference_frequency;
-  brightness.constant = value_of(component.flux, spectrum.parameter);
-  const auto ratio = [&](StokesParameter parameter) -> double {
-    if (parameter == spectrum.parameter) return 1;
-    return brightness.constant == 0 ? 0 : value_of(component.flux, parameter) / brightness.constant;
-  };
-  using enum StokesParameter;
-  brightness.weights = {ratio(i), ratio(q), ratio(u), ratio(v)};
-  return brightness;
+  if (rows.empty()) return false;
+  all.insert(all.end(), {static_cast<double>(rows.size()), static_cast<double>(columns)});
+  for (const std::vector<double>& row : rows) {
+    all.push_back(static_cast<double>(row.size()));
+    all.insert(all.end(), row.begin(), row.end());
+  }
+  return true;
 }
 
 Taper taper_of(ShapeKind shape, Smearing smearing) {
-  if (smearing.any() || is_round(shape)) return Taper::general;
+  if (smearing.any() || needs_direct_sum(shape)) return Taper::general;
   return shape == ShapeKind::gaussian ? Taper::gaussian : Taper::none;
 }
 
@@ -82,6 +87,9 @@ void dither(std::vector<Batch>& batches) {
     const double size = std::exp2(batch.taper == Taper::none ? 0 : batch.shift) / batch.gain;
     batch.undo_real = size * std::cos(2 * pi * batch.shift);
     batch.undo_imag = -size * std::sin(2 * pi * batch.shift);
+  }
+  for (Batch& batch : batches) {
+    if (batch.imaginary) batch.undo_real = -std::exchange(batch.undo_imag, batch.undo_real);
   }
 }
 
@@ -106,23 +114,42 @@ Sources::Sources(const SkyModel& model, const Observation& observation, Smearing
   order.reserve(model.components.size());
   for (const Component& component : model.components) order.push_back(&component);
   const auto kind_of = [](const Component* each) {
-    return std::tuple(each->shape.kind, each->spectrum.terms.empty(), each->spectrum.band_start);
+    return std::tuple(each->shape.kind, !has_curve(each->spectrum), each->spectrum.band_start);
   };
   if (!std::ranges::is_sorted(order, {}, kind_of)) std::ranges::stable_sort(order, {}, kind_of);
 
   reserve_huge(sources, order.size());
   reserve_huge(brightness, order.size());
+  const auto [lowest, highest] = std::ranges::minmax(observation.frequencies);
+  std::vector<Brightness> fluxes;
   for (const Component* component : order) {
-    const ShapeKind shape = component->shape.kind;
-    append(source_of(*component, observation), brightness_of(*component, terms), shape,
-           taper_of(shape, smearing));
+    const Shape& shape = component->shape;
+    const Source source = source_of(*component, observation);
+    brightnesses_of(*component, {lowest, highest}, fluxes, terms);
+    Batch kind = {.shape = shape.kind, .taper = taper_of(shape.kind, smearing)};
+    if (shape.kind != ShapeKind::shapelet) {
+      for (const Brightness& flux : fluxes) append(source, flux, kind);
+      continue;
+    }
+    for (const bool odd : {false, true}) {
+      kind.shapelet = static_cast<std::uint32_t>(shapelets.size());
+      kind.imaginary = odd;
+      if (!append_shapelet(*shape.terms, odd, shapelets)) continue;
+      for (const Brightness& flux : fluxes) append(source, flux, kind);
+    }
   }
   dither(batches);
+  shared_bends = shared_bends_of(*this);
 }
 
-void Sources::append(const Source& source, const Brightness& flux, ShapeKind shape, Taper taper) {
-  if (batches.empty() || batches.back().count == batch_size || batches.back().shape != shape) {
-    batches.push_back({.first = sources.size(), .shape = shape, .taper = taper});
+void Sources::append(const Source& source, const Brightness& flux, const Batch& kind) {
+  if (batches.empty() || batches.back().count == batch_size || batches.back().shape != kind.shape ||
+      batches.back().shapelet != kind.shapelet) {
+    batches.push_back({.first = sources.size(),
+                       .shape = kind.shape,
+                       .taper = kind.taper,
+                       .shapelet = kind.shapelet,
+                       .imaginary = kind.imaginary});
   }
   batches.back().count += 1;
   batches.back().flat &= flux.term_count == 0 && flux.rotation_measure == 0 &&
@@ -142,10 +169,26 @@ Sources Sources::subset(const SourceIndices& members) const {
     const double* const own_terms =
         terms.data() + std::exchange(flux.first_term, some.terms.size());
     some.terms.insert(some.terms.end(), own_terms, own_terms + flux.term_count);
-    some.append(sources[member], flux, batch_of(member).shape, batch_of(member).taper);
+    some.append(sources[member], flux, batch_of(member));
   }
   dither(some.batches);
+  if (std::ranges::count(some.batches, ShapeKind::shapelet, &Batch::shape) > 0)
+    some.shapelets = shapelets;
+  some.shared_bends = shared_bends;
   return some;
+}
+
+std::complex<double> Sources::shape_factor(const Batch& batch, std::size_t source,
+                                           const std::array<double, 3>& uvw) const {
+  if (batch.shape == ShapeKind::point) return 1;
+  const auto& [major, minor] = sources[source].ellipse;
+  const double along = major[0] * uvw[0] + major[1] * uvw[1] + major[2] * uvw[2];
+  const double across = minor[0] * uvw[0] + minor[1] * uvw[1] + minor[2] * uvw[2];
+  const double radius_squared = along * along + across * across;
+  if (batch.shape == ShapeKind::gaussian) return std::exp2(-radius_squared);
+  if (is_round(batch.shape)) return round_profile(batch.shape, std::sqrt(radius_squared));
+  const double profile = shapelet_profile(&shapelets[batch.shapelet], along, across);
+  return batch.imaginary ? std::complex(0.0, profile) : profile;
 }
 
 bool Sources::float_suffices(double accuracy) const {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cmath>
+#include <complex>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -24,7 +25,8 @@ struct Channel {
 };
 
 /// The axes of a shape. With uvw in wavelengths, let r^2 = (major . uvw)^2 + (minor . uvw)^2. A
-/// Gaussian's visibility is 2^-(r^2), and any other's is round_profile(r).
+/// Gaussian's visibility is 2^-(r^2), and a round shape's is round_profile(r). A shapelet's is
+/// shapelet_profile(major . uvw, minor . uvw).
 struct Ellipse {
   std::array<double, 3> major = {};
   std::array<double, 3> minor = {};
@@ -53,6 +55,17 @@ struct EarthRotation {
   double n_offset = 0;  ///< 1 if the phase has n - 1, and yet the centre does not follow the sky.
 };
 
+/// A part of a listed spectrum: a cubic in (frequency - origin), times (frequency / origin)^index.
+/// It lasts from its start to that of the next, and the first also serves below its start.
+struct SpectrumPiece {
+  static constexpr int size = 7;  ///< As terms, which are these members in order.
+
+  double start = 0;
+  double origin = 0;
+  double index = 0;
+  std::array<double, 4> cubic = {};
+};
+
 /// A source's flux is weights * curve(channel), with Q and U turned by Faraday rotation.
 struct Brightness {
   SKYMODEL_HOST_DEVICE Stokes at(const Channel& channel, const double* all_terms) const {
@@ -73,6 +86,12 @@ struct Brightness {
 
   SKYMODEL_HOST_DEVICE double curve(const Channel& channel, const double* all_terms) const {
     if (term_count == 0) return constant;
+    if (law == SpectralLaw::list) {
+      const double* const piece = piece_at(channel.frequency, all_terms);
+      const double x = channel.frequency - piece[1];
+      const double cubic = piece[3] + x * (piece[4] + x * (piece[5] + x * piece[6]));
+      return piece[2] == 0 ? cubic : cubic * std::exp(piece[2] * std::log1p(x / piece[1]));
+    }
     const bool logarithmic = law == SpectralLaw::logarithmic;
     const double x =
         logarithmic ? channel.log_frequency - reference : channel.frequency / reference - 1;
@@ -81,8 +100,23 @@ struct Brightness {
     return logarithmic ? std::exp(series) : constant + series;
   }
 
+  /// For a list, which is smooth only within each of its SpectrumPieces.
+  SKYMODEL_HOST_DEVICE const double* piece_at(double frequency, const double* all_terms) const {
+    const double* piece = all_terms + first_term;
+    for (std::size_t left = term_count / SpectrumPiece::size; left > 1; left -= left / 2) {
+      const double* const middle = piece + left / 2 * SpectrumPiece::size;
+      if (*middle <= frequency) piece = middle;
+    }
+    return piece;
+  }
+
+  /// If so, samples of the curve could miss a narrow line.
+  bool bends_between(double lowest, double highest, const double* all_terms) const {
+    return law == SpectralLaw::list && piece_at(lowest, all_terms) != piece_at(highest, all_terms);
+  }
+
   Stokes weights = {};
-  double constant = 1;
+  double constant = 1;   ///< Of a list, its largest flux, which is only a guide.
   double reference = 0;  ///< The reference frequency, or its logarithm for that law.
   double rotation_measure = 0;
   double band_start = 0;
@@ -102,7 +136,8 @@ enum class Taper {
   general,  ///< Any shape and any smearing, evaluated in double.
 };
 
-/// A run of sources of one shape.
+/// A run of sources of one shape. Every taper is real, so a shapelet's even and odd orders are two
+/// sources, each in a batch of its own.
 ///
 /// Sources that nearly coincide round alike, so their errors would grow with their number while
 /// the accuracy contract allows only its square root. Each batch is therefore summed with an
@@ -118,9 +153,11 @@ struct Batch {
   double shift = 0;
   /// Multiplies each flux.
   double gain = 1;
-  /// The complex factor that undoes both.
+  /// The complex factor that undoes both. If `imaginary`, it also multiplies by i.
   double undo_real = 1;
   double undo_imag = 0;
+  std::uint32_t shapelet = 0;  ///< Where its table starts in Sources::shapelets.
+  bool imaginary = false;      ///< It has a shapelet's odd orders.
 };
 
 /// The observation, as one model's sums need it.
@@ -135,7 +172,8 @@ struct PreparedObservation {
 using SourceIndices = std::vector<std::uint32_t>;
 
 /// A model's components, without its images. `sources` is their geometry, and `brightness` and
-/// `terms` are their amplitudes.
+/// `terms` are their amplitudes. A component makes several sources if it is a shapelet, or if its
+/// Stokes parameters have different spectra.
 struct Sources : PreparedObservation {
   Sources(const SkyModel& model, const Observation& observation, Smearing smearing = {});
 
@@ -156,6 +194,11 @@ struct Sources : PreparedObservation {
 
   const Batch& batch_of(std::size_t source) const;
 
+  /// What its shape multiplies the visibility of one of a batch's sources by, in double and without
+  /// dither or smearing. `uvw` is in wavelengths.
+  std::complex<double> shape_factor(const Batch& batch, std::size_t source,
+                                    const std::array<double, 3>& uvw) const;
+
   /// Whether sums in float keep the accuracy contract at `accuracy`.
   bool float_suffices(double accuracy) const;
 
@@ -163,10 +206,14 @@ struct Sources : PreparedObservation {
   std::vector<Brightness> brightness;  ///< One for each source.
   std::vector<double> terms;
   std::vector<Batch> batches;
+  std::vector<double> shapelets;  ///< Tables for shapelet_profile().
+  /// The frequencies at which so many listed spectra bend that runs of channels should end there.
+  std::vector<double> shared_bends;
 
  private:
   explicit Sources(PreparedObservation known) : PreparedObservation(std::move(known)) {}
-  void append(const Source& source, const Brightness& flux, ShapeKind shape, Taper taper);
+  /// `kind` gives the shape, the taper and any shapelet.
+  void append(const Source& source, const Brightness& flux, const Batch& kind);
 };
 
 }  // namespace skymodel

@@ -4,105 +4,21 @@
 #include <cmath>
 #include <tuple>
 
-#include "core/base/arithmetic.hpp"
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
 #include "core/sky/image.hpp"
 #include "core/sky/polarisation.hpp"
+#include "core/sky/validate_component.hpp"
 
 // Comparisons are written so that NaN fails them.
 
 namespace skymodel {
 namespace {
 
-template <typename... Args>
-void require(bool valid, fmt::format_string<Args...> message, Args&&... args) {
-  if (!valid) fail(ErrorKind::input, message, std::forward<Args>(args)...);
-}
-
 void validate_count(std::size_t count, std::string_view what, std::size_t most) {
   require(count > 0 && count <= most, "there are {} {}; there must be from 1 to {}", count, what,
           most);
-}
-
-void validate_frequency(double frequency, std::string_view what) {
-  require(frequency > 0 && frequency <= limits::frequency_hz,
-          "{} is {} Hz; it must be above 0 and at most {:g} Hz", what, frequency,
-          limits::frequency_hz);
-}
-
-bool is_on_sky(const Position& position) {
-  return position.l * position.l + position.m * position.m <= 1;
-}
-
-void validate_position(const Position& position) {
-  if (position.origin) validate(*position.origin);
-  require(is_on_sky(position),
-          "the component is off the sky: its direction cosines are ({:g}, {:g}), and their squares "
-          "may sum to at most 1; check the offsets and their unit",
-          position.l, position.m);
-}
-
-void validate_flux(const Stokes& flux) {
-  for (const double value : {flux.i, flux.q, flux.u, flux.v}) {
-    require(std::abs(value) <= limits::flux_jy,
-            "the flux is {} Jy; it must be a finite number within {:g} Jy", value, limits::flux_jy);
-  }
-}
-
-void validate_spectrum(const Spectrum& spectrum, const Stokes& flux) {
-  require(std::abs(spectrum.rotation_measure) <= limits::rotation_measure,
-          "the rotation measure is {} rad/m^2; it must be finite and within {:g}",
-          spectrum.rotation_measure, limits::rotation_measure);
-  require(spectrum.band_start < spectrum.band_end,
-          "the spectrum's band starts at {} Hz, which is not below its end, {} Hz",
-          spectrum.band_start, spectrum.band_end);
-  if (spectrum.terms.empty()) return;
-  if (spectrum.terms.size() > limits::spectral_terms) {
-    fail(ErrorKind::unsupported, "the spectrum has {} terms; the limit is {}",
-         spectrum.terms.size(), limits::spectral_terms);
-  }
-  for (const double term : spectrum.terms) {
-    require(std::isfinite(term), "a spectral term is {}, not finite", term);
-  }
-  validate_frequency(spectrum.reference_frequency, "the spectrum's reference frequency");
-  if (spectrum.law == SpectralLaw::polynomial && value_of(flux, spectrum.parameter) == 0 &&
-      (flux.i != 0 || is_polarised(flux))) {
-    fail(ErrorKind::input,
-         "the other Stokes parameters keep their ratio to {0} along a polynomial spectrum, so {0} "
-         "cannot be 0",
-         "IQUV"[static_cast<int>(spectrum.parameter)]);
-  }
-}
-
-void validate_shape(const Shape& shape) {
-  if (shape.kind == ShapeKind::point) return;
-  for (const double axis : {shape.major, shape.minor}) {
-    require(axis >= 0 && axis <= 2 * pi, "an axis is {:g} degrees; it must be from 0 to 360",
-            axis / degree);
-  }
-  require(std::isfinite(shape.position_angle), "the position angle is {}, not finite",
-          shape.position_angle);
-}
-
-/// A spectrum that was fitted at some frequencies can overflow at others.
-void validate_flux_at(const Component& component, double frequency) {
-  const Spectrum& spectrum = component.spectrum;
-  const std::vector<double>& terms = spectrum.terms;
-  if (terms.empty()) return;
-  const bool logarithmic = spectrum.law == SpectralLaw::logarithmic;
-  const double ratio = frequency / spectrum.reference_frequency;
-  const double x = logarithmic ? std::log(ratio) : ratio - 1;
-  const double series = polynomial_value(terms, x) * x;
-  const auto [i, q, u, v] = component.flux;
-  const double largest = std::max({std::abs(i), std::abs(q), std::abs(u), std::abs(v)});
-  const double flux = logarithmic ? largest * std::exp(series)
-                                  : value_of(component.flux, spectrum.parameter) + series;
-  require(std::abs(flux) <= limits::flux_jy,
-          "its spectrum, given about {:g} Hz, reaches {:g} Jy at {:g} Hz; check the reference "
-          "frequency and the terms",
-          spectrum.reference_frequency, flux, frequency);
 }
 
 void validate_origin(const Direction& origin, const Observation& observation) {
@@ -252,13 +168,6 @@ void validate(const Direction& direction) {
           direction.dec / degree);
 }
 
-void validate(const Component& component) {
-  validate_flux(component.flux);
-  validate_position(component.position);
-  validate_spectrum(component.spectrum, component.flux);
-  validate_shape(component.shape);
-}
-
 void validate(const Observation& observation) {
   if (observation.phase_centre) {
     at_place("the phase centre", [&] { validate(*observation.phase_centre); });
@@ -293,12 +202,12 @@ void validate(const SkyModel& model, const Observation& observation) {
          model.components.size(), limits::components);
   }
   const auto [lowest, highest] = std::ranges::minmax(observation.frequencies);
+  SpectrumCheck spectra(observation.frequencies);
   for (std::size_t index = 0; index < model.components.size(); ++index) {
     const Component& component = model.components[index];
     try {
       validate(component);
-      validate_flux_at(component, lowest);
-      validate_flux_at(component, highest);
+      spectra.validate(component);
       if (component.position.origin) validate_origin(*component.position.origin, observation);
       require(!component.shape.absolute || observation.phase_centre,
               "an absolute orientation needs the observation's phase centre");

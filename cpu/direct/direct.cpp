@@ -76,10 +76,10 @@ class TileWorker {
     }
     // The steps of a model image are each zero in most channels.
     if (std::all_of(fluxes_.data(), flux, [](Real value) { return value == 0; })) return;
-    kernel(
-        {strips(), channels_.count, planes_, uvw_.data(), channels, sums_.data(), sources_.earth},
-        batch, &sources_.sources[batch.first],
-        {fluxes_.data(), batch.flat ? 0 : static_cast<std::size_t>(batch.count) * planes_});
+    kernel({strips(), channels_.count, planes_, uvw_.data(), channels, sums_.data(), sources_.earth,
+            sources_.shapelets.data()},
+           batch, &sources_.sources[batch.first],
+           {fluxes_.data(), batch.flat ? 0 : static_cast<std::size_t>(batch.count) * planes_});
   }
 
   /// The tile's short runs of samples are too scattered for the processor to fetch ahead by itself.

@@ -14,6 +14,9 @@ struct Projection {
   std::array<Wide<Real>, batch_size> turns;
   std::array<Wide<Real>, batch_size> radius_squared;  ///< See Ellipse.
   std::array<Wide<Real>, batch_size> sweep;           ///< See EarthRotation.
+  // Only for a shapelet.
+  std::array<Wide<Real>, batch_size> along;
+  std::array<Wide<Real>, batch_size> across;
 };
 
 template <typename Real>
@@ -37,15 +40,51 @@ void project(const double* uvw, const EarthRotation& earth, const Batch& batch,
       if (batch.taper == Taper::general) {
         projection.sweep[index][part] =
             earth.sweep(u, v, w, interval, direction.l, direction.m, direction.n_minus_1);
+        projection.along[index][part] = along;
+        projection.across[index][part] = across;
       }
     }
   }
 }
 
+/// The first `count` of shapelet_profile()'s functions.
+void hermite_functions(Doubles t, int count, Doubles* values) {
+  // Here every order has fallen below 1e-30, and none has yet left the range of a double.
+  const Doubles furthest = splat(21.0);
+  t = t > furthest ? furthest : t < -furthest ? -furthest : t;
+  Doubles value = exp2<double, -400>(t * t * (-0.5 * std::numbers::log2e));
+  Doubles before = splat(0.0);
+  for (int n = 0; n < count; ++n) {
+    values[n] = value;
+    value = fma(t, value, before * (-0.5 * n));
+    before = values[n];
+  }
+}
+
+/// shapelet_profile(), with each function computed once. Every other entry of a row is zero.
+Doubles shapelet_profiles(const double* table, Doubles along, Doubles across) {
+  std::array<Doubles, limits::shapelet_order + 1> outer;
+  std::array<Doubles, limits::shapelet_order + 1> inner;
+  const auto rows = static_cast<int>(*table++);
+  hermite_functions(along, rows, outer.data());
+  hermite_functions(across, static_cast<int>(*table++), inner.data());
+  Doubles sum = splat(0.0);
+  for (int n1 = 0; n1 < rows; ++n1) {
+    const auto length = static_cast<int>(*table++);
+    Doubles row = splat(0.0);
+    for (int n2 = length - 1; n2 >= 0; n2 -= 2) row = fma(splat(table[n2]), inner[n2], row);
+    sum = fma(row, outer[n1], sum);
+    table += length;
+  }
+  return sum;
+}
+
 /// In double, so that only the last rounding, which the batch's shift varies, is a float's.
 template <typename Real>
 [[gnu::noinline]] void general_tapers(const Projection<Real>& projection, const Batch& batch,
-                                      const Channel& channel, bool turning, Vector<Real>* tapers) {
+                                      const Channel& channel, const Tile& tile,
+                                      Vector<Real>* tapers) {
+  const bool turning = tile.earth.turning();
   const Doubles dither = exp2<double>(splat(-batch.shift));
   for (int index = 0; index < batch.count; ++index) {
     Wide<Real> wide;
@@ -56,6 +95,10 @@ template <typename Real>
         taper = splat(1.0);
       } else if (batch.shape == ShapeKind::gaussian) {
         taper = exp2<double>(-taper);
+      } else if (batch.shape == ShapeKind::shapelet) {
+        taper = shapelet_profiles(tile.shapelets + batch.shapelet,
+                                  projection.along[index][part] * channel.per_metre,
+                                  projection.across[index][part] * channel.per_metre);
       } else {
         round_profiles(batch.shape, reinterpret_cast<double*>(&taper), lanes<double>);
       }
@@ -83,7 +126,7 @@ void deposit(const Phasor<Real>& sum, const Batch& batch, double* running) {
 
 template <typename Real, bool Tapered, int Planes>
 void sum_channel(const Projection<Real>& projection, const Batch& batch, const Channel& channel,
-                 bool turning, const Real* fluxes, double* running) {
+                 const Tile& tile, const Real* fluxes, double* running) {
   const Doubles scale = splat(channel.per_metre);
   const Doubles shift = splat(batch.shift);
   const int count = batch.count;
@@ -100,7 +143,7 @@ void sum_channel(const Projection<Real>& projection, const Batch& batch, const C
     turns[index] = narrow(wide);
   }
   if (Tapered && batch.taper == Taper::general) {
-    general_tapers(projection, batch, channel, turning, envelope.data());
+    general_tapers(projection, batch, channel, tile, envelope.data());
   } else if (Tapered) {
     for (int index = 0; index < count; ++index) {
       Wide<Real> wide;
@@ -129,7 +172,6 @@ void sum_channel(const Projection<Real>& projection, const Batch& batch, const C
 template <typename Real, bool Tapered, int Planes>
 void sum_tile(const Tile& tile, const Batch& batch, const Source* sources, Fluxes<Real> fluxes) {
   constexpr std::size_t sums_per_channel = 2 * strip_rows * Planes;
-  const bool turning = tile.earth.turning();
   Projection<Real> projection;
   for (std::size_t strip = 0; strip < tile.strips; ++strip) {
     for (std::size_t row = 0; row < strip_rows; row += lanes<Real>) {
@@ -137,7 +179,7 @@ void sum_tile(const Tile& tile, const Batch& batch, const Source* sources, Fluxe
               projection);
       double* running = tile.sums + strip * tile.channel_count * sums_per_channel + row;
       for (std::size_t channel = 0; channel < tile.channel_count; ++channel) {
-        sum_channel<Real, Tapered, Planes>(projection, batch, tile.channels[channel], turning,
+        sum_channel<Real, Tapered, Planes>(projection, batch, tile.channels[channel], tile,
                                            fluxes.values + channel * fluxes.channel_stride,
                                            running + channel * sums_per_channel);
       }

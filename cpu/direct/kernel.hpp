@@ -22,6 +22,7 @@ struct Tile {
   const Channel* channels;
   double* sums;  ///< [strip][channel][plane][real, imaginary][row]
   EarthRotation earth;
+  const double* shapelets;  ///< Those of the Sources.
 };
 
 template <typename Real>

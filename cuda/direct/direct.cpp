@@ -57,6 +57,7 @@ class Direct : public ChunkSum {
     tables_.add(job_.sources, sources.sources);
     tables_.add(job_.brightness, sources.brightness);
     tables_.add(job_.terms, sources.terms);
+    tables_.add(job_.shapelets, sources.shapelets);
     if (in_float) {
       tables_.add(job_.fixed_directions, fixed_directions(sources, job_.cosine_units));
       tables_.add(job_.float_ellipses, float_ellipses(sources));

@@ -57,6 +57,7 @@ struct DirectJob {
   const Source* sources = nullptr;
   const Brightness* brightness = nullptr;
   const double* terms = nullptr;
+  const double* shapelets = nullptr;
   // The sources again, for `float_any_spacing`.
   const FixedCosines* fixed_directions = nullptr;
   const FloatEllipse* float_ellipses = nullptr;

@@ -170,7 +170,7 @@ class TileThread {
                            [[maybe_unused]] int channel) const {
     if constexpr (Kind != Taper::none) {
       return Tapers::value(stage_.row_factors[slot], stage_.channel_factors[tile_.own + channel],
-                           batch);
+                           batch, pass_.shapelets);
     } else {
       return 1;
     }

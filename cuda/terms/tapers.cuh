@@ -13,10 +13,13 @@ __device__ inline double path_of(const Baseline& row, const Cosines& to) {
   return std::fma(row.u, to.l, std::fma(row.v, to.m, row.w * to.n_minus_1));
 }
 
+__device__ inline double on_axis(const Baseline& row, const std::array<double, 3>& axis) {
+  return path_of(row, {axis[0], axis[1], axis[2]});
+}
+
 __device__ inline double radius_squared(const Baseline& row, const Ellipse& ellipse) {
-  const auto& [major, minor] = ellipse;
-  const double along = path_of(row, {major[0], major[1], major[2]});
-  const double across = path_of(row, {minor[0], minor[1], minor[2]});
+  const double along = on_axis(row, ellipse.major);
+  const double across = on_axis(row, ellipse.minor);
   return std::fma(along, along, across * across);
 }
 
@@ -44,7 +47,8 @@ struct Tapering {
     return static_cast<Real>(-channel.per_metre * channel.per_metre / batch.gain);
   }
 
-  __device__ static Real value(OfRow row, OfChannel channel, const Batch& batch) {
+  __device__ static Real value(OfRow row, OfChannel channel, const Batch& batch,
+                               const double* /*shapelets*/) {
     return power_of_two(std::fma(row, channel, static_cast<Real>(-batch.shift)));
   }
 };
@@ -52,7 +56,8 @@ struct Tapering {
 template <>
 struct Tapering<Taper::general, double> {
   struct OfRow {
-    double radius;
+    double along;
+    double across;
     double path;
     double sweep;
   };
@@ -65,7 +70,8 @@ struct Tapering<Taper::general, double> {
   __device__ static OfRow of_row(const Baseline& row, const Source& source, const Batch& /*batch*/,
                                  const EarthRotation& earth) {
     const auto [l, m, n_minus_1] = source.direction;
-    return {std::sqrt(radius_squared(row, source.ellipse)), path_of(row, source.direction),
+    return {on_axis(row, source.ellipse.major), on_axis(row, source.ellipse.minor),
+            path_of(row, source.direction),
             earth.sweep(row.u, row.v, row.w, row.interval, l, m, n_minus_1)};
   }
 
@@ -73,13 +79,19 @@ struct Tapering<Taper::general, double> {
     return {channel.per_metre, channel.width, power_of_two(-batch.shift)};
   }
 
-  __device__ static double value(const OfRow& row, const OfChannel& channel, const Batch& batch) {
+  __device__ static double value(const OfRow& row, const OfChannel& channel, const Batch& batch,
+                                 const double* shapelets) {
     const double smearing =
         channel.dither * sinc(row.path * channel.width) * sinc(row.sweep * channel.per_metre);
     if (batch.shape == ShapeKind::point) return smearing;
-    const double radius = row.radius * channel.per_metre;
-    return smearing * (batch.shape == ShapeKind::gaussian ? power_of_two(-radius * radius)
-                                                          : round_profile(batch.shape, radius));
+    const double along = row.along * channel.per_metre;
+    const double across = row.across * channel.per_metre;
+    if (batch.shape == ShapeKind::shapelet)
+      return smearing * shapelet_profile(shapelets + batch.shapelet, along, across);
+    const double square = std::fma(along, along, across * across);
+    return smearing * (batch.shape == ShapeKind::gaussian
+                           ? power_of_two(-square)
+                           : round_profile(batch.shape, std::sqrt(square)));
   }
 };
 

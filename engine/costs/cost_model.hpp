@@ -22,6 +22,12 @@ struct GridWork {
   double summed_variance = 0;  ///< Of those that are spread with their shapes.
 };
 
+/// The mean size of a table, if all the model's shapelets make `count` sources.
+inline double shapelet_entries(const Sources& sources, std::size_t count) {
+  return count == 0 ? 0
+                    : static_cast<double>(sources.shapelets.size()) / static_cast<double>(count);
+}
+
 /// All that the planner knows of a device: what each method costs there, and where float suffices.
 /// The figures are fixed, and not this machine's, so that the planner's choices repeat. Times are
 /// in seconds, and for one row unless they say otherwise.

@@ -44,7 +44,8 @@ class CpuCosts : public CostModel {
 
   double direct_seconds(const Sources& sources, std::size_t count, ShapeKind shape,
                         std::size_t channels, bool in_float) const override {
-    const double taper = is_round(shape) ? 100 : shape == ShapeKind::gaussian ? 0.3 : 0;
+    double taper = is_round(shape) ? 100 : shape == ShapeKind::gaussian ? 0.3 : 0;
+    if (shape == ShapeKind::shapelet) taper = 5 + 0.1 * shapelet_entries(sources, count);
     const double smearing =
         (sources.earth.turning() ? 1 : 0) + (sources.channels.front().width != 0 ? 1 : 0);
     const double term = 0.45 + 0.05 * sources.planes.count + taper + smearing;

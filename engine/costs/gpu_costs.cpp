@@ -71,10 +71,11 @@ class GpuCosts : public CostModel {
   double direct_seconds(const Sources& sources, std::size_t count, ShapeKind shape,
                         std::size_t channels, bool in_float) const override {
     const bool gaussian = shape != ShapeKind::point;
-    const bool general = is_round(shape) || is_smeared(sources);
+    const bool general = needs_direct_sum(shape) || is_smeared(sources);
     double instructions = 0;
     if (general || !in_float) {
-      const double term = (general ? 126 : 36) + 2 * sources.planes.count + (gaussian ? 4 : 0);
+      double term = (general ? 126 : 36) + 2 * sources.planes.count + (gaussian ? 4 : 0);
+      if (shape == ShapeKind::shapelet) term += 4 * shapelet_entries(sources, count);
       instructions = double_cost_ * term * static_cast<double>(channels);
     } else {
       // The first channels stand for any others.

@@ -147,10 +147,13 @@ bool ApparentModel::plan_sources(IndexRange channels) {
   const auto plan_piece = [&](IndexRange piece) {
     SourceIndices members;
     SourceIndices others;
+    const auto [lowest, highest] = std::ranges::minmax(
+        std::span(sources_.channels).subspan(piece.first, piece.count), {}, &Channel::frequency);
     for (const std::uint32_t source : in_band_at(sources_, piece.first)) {
-      const ShapeKind shape = sources_.batch_of(source).shape;
-      (shape == ShapeKind::point || shape == ShapeKind::gaussian ? members : others)
-          .push_back(source);
+      const bool rough = needs_direct_sum(sources_.batch_of(source).shape) ||
+                         sources_.brightness[source].bends_between(
+                             lowest.frequency, highest.frequency, sources_.terms.data());
+      (rough ? others : members).push_back(source);
     }
     const auto plan = [&](IndexRange some, const SpectrumFit& fit, int samples) {
       return plan_sources(members, some, fit, samples);

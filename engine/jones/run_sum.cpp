@@ -34,6 +34,7 @@ double length_of(const Baseline& row) {
 struct SourceGroup {
   JonesKind kind;
   ShapeKind shape;
+  bool bends;  ///< Their spectra are lists with an entry inside the run.
   /// Their places among the sources that ApparentFluxes saw.
   SourceIndices places = {};
 };
@@ -64,7 +65,7 @@ class RunSum {
         most_together_(std::is_same_v<Real, float> ? fluxes.most_in_float(accuracy_) : SIZE_MAX) {}
 
   void add(const ChannelRun& run) {
-    const std::vector<SourceGroup> groups = grouped();
+    const std::vector<SourceGroup> groups = grouped(run);
     std::vector<JonesRow> rows = step_.rows;
     const auto others = std::ranges::stable_partition(rows, even_enough(run));
     const std::span<const JonesRow> even(rows.begin(), others.begin());
@@ -76,16 +77,20 @@ class RunSum {
   }
 
  private:
-  std::vector<SourceGroup> grouped() const {
+  std::vector<SourceGroup> grouped(const ChannelRun& run) const {
     std::vector<SourceGroup> groups;
     for (std::uint32_t place = 0; place < members_.size(); ++place) {
       const Stokes& weights = sources_.brightness[members_[place]].weights;
       const JonesKind plain = setup_.properties.scalar ? JonesKind::scalar : JonesKind::matrix;
       const JonesKind kind = is_polarised(weights) ? JonesKind::polarised : plain;
       const ShapeKind shape = sources_.batch_of(members_[place]).shape;
-      auto group = std::ranges::find_if(
-          groups, [&](const SourceGroup& it) { return it.kind == kind && it.shape == shape; });
-      if (group == groups.end()) group = groups.insert(group, {kind, shape});
+      const bool bends = sources_.brightness[members_[place]].bends_between(
+          sources_.channels[run.lowest].frequency, sources_.channels[run.highest].frequency,
+          sources_.terms.data());
+      auto group = std::ranges::find_if(groups, [&](const SourceGroup& it) {
+        return it.kind == kind && it.shape == shape && it.bends == bends;
+      });
+      if (group == groups.end()) group = groups.insert(group, {kind, shape, bends});
       group->places.push_back(place);
     }
     return groups;
@@ -118,7 +123,7 @@ class RunSum {
         group.kind, planes, run.count,
         static_cast<double>(step_.term.antennas.size()) / static_cast<double>(rows.size())};
     const Method method = setup_.options.method;
-    const bool smooth = group.shape == ShapeKind::point || group.shape == ShapeKind::gaussian;
+    const bool smooth = !needs_direct_sum(group.shape) && !group.bends;
     const auto pays = [&](double delay_seconds) {
       return method == Method::delay ||
              delay_seconds < costs.direct(static_cast<double>(group.places.size()));
@@ -295,7 +300,10 @@ class RunSum {
         if (!smooth) {
           task.shape = [&](const Baseline& row, std::size_t index, const Channel& channel) {
             if (index >= places.size()) return std::complex<double>();
-            return shape_factor(group.shape, members_[places[index]], row, channel);
+            const std::uint32_t source = members_[places[index]];
+            const double scale = channel.per_metre;
+            return sources_.shape_factor(sources_.batch_of(source), source,
+                                         {row.u * scale, row.v * scale, row.w * scale});
           };
         }
         (smooth ? setup_.device : setup_.host)
@@ -304,16 +312,6 @@ class RunSum {
         std::ignore = progress_.advance(rows.size() * count * places.size());
       });
     }
-  }
-
-  std::complex<double> shape_factor(ShapeKind shape, std::size_t source, const Baseline& row,
-                                    const Channel& channel) const {
-    const Ellipse& ellipse = sources_.sources[source].ellipse;
-    const auto along = [&](const std::array<double, 3>& axis) {
-      return row.u * axis[0] + row.v * axis[1] + row.w * axis[2];
-    };
-    return round_profile(
-        shape, channel.per_metre * std::hypot(along(ellipse.major), along(ellipse.minor)));
   }
 
   const TableSetup& setup_;

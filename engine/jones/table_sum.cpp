@@ -11,6 +11,7 @@ std::vector<IndexRange> between_breaks(const Sources& sources, IndexRange channe
     if (source.band_start > 0) breaks.push_back(source.band_start);
     if (std::isfinite(source.band_end)) breaks.push_back(source.band_end);
   }
+  breaks.insert(breaks.end(), sources.shared_bends.begin(), sources.shared_bends.end());
   std::ranges::sort(breaks);
   const auto next_break = [&](std::size_t channel) {
     return std::ranges::upper_bound(breaks, sources.channels[channel].frequency);

@@ -24,6 +24,13 @@ struct ModelOptions {
   std::optional<int> image_order = {};
   /// Take a model with no components as zero, instead of refusing it.
   bool allow_empty = false;
+  /// Which columns of a table are which, as in "ra=RAJ2000,flux=Fintwide[mJy]".
+  std::string columns = {};
+  /// The rest are for what a file leaves unsaid. This one is in Hz.
+  std::optional<double> ref_freq = {};
+  std::optional<double> default_index = {};
+  std::string map_unit = {};   ///< Such as "K", "mK" or "Jy/sr".
+  std::string map_frame = {};  ///< "galactic" or "equatorial".
 };
 
 /// One test that a component has to pass to be used.
@@ -179,6 +186,8 @@ struct Summary {
   /// Per degree of freedom, if the weights are inverse variances.
   std::optional<double> chi_squared = {};
   bool skipped = false;  ///< By `skip_done`.
+  /// A sentence for each model whose positions were converted to another frame.
+  std::vector<std::string> conversions = {};
   /// The factor that FileOptions::model_scale gave the model, before `model_scale` was measured.
   std::optional<double> scale_applied = {};
   std::optional<PeelSummary> peel = {};
@@ -213,14 +222,16 @@ Summary peel_model(const std::filesystem::path& visibilities, const SkyModel& mo
                    const FileOptions& options = {});
 
 struct WriteOptions {
-  std::string format = {};  ///< "table" or "list". Empty: told by the file's extension.
+  /// "table", "list", "hyperdrive", "skyh5", "fits", "difmap" or "ds9". Empty: told by the file's
+  /// extension.
+  std::string format = {};
   /// Where offsets are measured from. With it, they are written as absolute positions.
   std::optional<Direction> centre = {};
   bool drop_patches = false;
   bool force = false;
 };
 
-/// Writes text, as `skymodel convert` does. An image becomes its points.
+/// Writes a model, as `skymodel convert` does. An image becomes its points.
 Summary write_model(const std::filesystem::path& path, const SkyModel& model,
                     const WriteOptions& options = {});
 

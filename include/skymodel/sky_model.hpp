@@ -42,10 +42,31 @@ enum class StokesParameter { i, q, u, v };
 enum class SpectralLaw {
   logarithmic,  ///< I exp(c1 ln x + c2 (ln x)^2 + ...). One term is a power law.
   polynomial,   ///< I + c1 (x - 1) + c2 (x - 1)^2 + ..., with the terms in Jy.
+  list,         ///< The fluxes of a FluxList, and no terms.
 };
 
-/// Flat when there are no terms. Q, U and V keep their ratio to I.
+/// What a list gives between and beyond its frequencies.
+enum class Interpolation {
+  /// All four parameters follow the index of I between two entries, or beyond the last two. Where I
+  /// is zero or changes sign, each is linear.
+  power_law,
+  linear,   ///< Also beyond the ends.
+  nearest,  ///< The lower entry, if two are as near.
+  spline,   ///< Cubic and not-a-knot, or linear with under four entries. Undefined beyond the ends.
+  none,     ///< Undefined more than 1 Hz from an entry.
+};
+
+struct FluxList {
+  std::vector<double> frequencies = {};  ///< Rising.
+  std::vector<Stokes> fluxes = {};
+  Interpolation interpolation = Interpolation::power_law;
+};
+
+/// Flat when there are no terms and no list. Q, U and V keep their ratio to I, unless they have
+/// terms of their own or are listed.
 struct Spectrum {
+  using PolarisedTerms = std::array<std::vector<double>, 3>;
+
   SpectralLaw law = SpectralLaw::logarithmic;
   double reference_frequency = 0;
   std::vector<double> terms = {};
@@ -56,6 +77,10 @@ struct Spectrum {
   /// The flux is zero below the start, and from the end upwards.
   double band_start = 0;
   double band_end = std::numeric_limits<double>::infinity();
+  /// For that law. The component's own flux then serves only to rank it and in summaries.
+  std::shared_ptr<const FluxList> list = {};
+  /// Those of Q, U and V, by the same law. `terms` are then for I alone.
+  std::shared_ptr<const PolarisedTerms> polarised_terms = {};
 };
 
 enum class ShapeKind {
@@ -64,6 +89,17 @@ enum class ShapeKind {
   disk,    ///< Uniformly bright.
   sphere,  ///< Uniform and optically thin.
   ring,    ///< Infinitely thin.
+  /// A sum of Gauss-Hermite functions. The term of order (0, 0) is the Gaussian of the same axes.
+  shapelet,
+};
+
+/// Adds value i^(n1 + n2) B_n1(k major along) B_n2(-k minor across) to the visibility of unit flux.
+/// B_n(t) is H_n(t) exp(-t^2 / 2) / sqrt(2^n n!), and k is pi / sqrt(2 ln 2). With p the position
+/// angle, along is u sin p + v cos p and across is u cos p - v sin p, in wavelengths.
+struct ShapeletTerm {
+  int n1 = 0;
+  int n2 = 0;
+  double value = 0;
 };
 
 /// The axes are full widths: at half maximum for a Gaussian, and from edge to edge for the others.
@@ -75,6 +111,10 @@ struct Shape {
   /// Whether the shape lies on the sky, with north towards the pole. If not, it lies in the plane
   /// of l and m, with north along the m axis, wherever the phase centre is.
   bool absolute = false;
+  /// Unless it is absolute: the shape is drawn in the plane of l and m, and then projected on to
+  /// the sky, as CASA's are. It sees (u - w l / n, v - w m / n).
+  bool projected = false;
+  std::shared_ptr<const std::vector<ShapeletTerm>> terms = {};  ///< Of a shapelet.
 };
 
 struct Component {

@@ -48,6 +48,7 @@ std::uint64_t hash_of(const Component& component) {
   if (shape.kind != ShapeKind::point) {
     hash.add({3, static_cast<double>(shape.kind), shape.major, shape.minor, shape.position_angle});
     if (shape.absolute) hash.add(4);
+    if (shape.projected) hash.add(11);
   }
   if (spectrum.law == SpectralLaw::polynomial && !spectrum.terms.empty() &&
       spectrum.parameter != StokesParameter::i) {
@@ -55,6 +56,19 @@ std::uint64_t hash_of(const Component& component) {
   }
   if (spectrum.rotation_measure != 0) hash.add({6, spectrum.rotation_measure});
   add_band(hash, spectrum.band_start, spectrum.band_end);
+  if (shape.kind == ShapeKind::shapelet && shape.terms) {
+    for (const auto [n1, n2, value] : *shape.terms) hash.add({8, 1.0 * n1, 1.0 * n2, value});
+  }
+  if (const auto& list = spectrum.list) {
+    hash.add({9, static_cast<double>(list->interpolation)});
+    for (const double frequency : list->frequencies) hash.add(frequency);
+    for (const auto& [i, q, u, v] : list->fluxes) hash.add({i, q, u, v});
+  }
+  if (!spectrum.polarised_terms) return hash.value();
+  for (const std::vector<double>& terms : *spectrum.polarised_terms) {
+    hash.add({10, static_cast<double>(spectrum.law), spectrum.reference_frequency});
+    for (const double term : terms) hash.add(term);
+  }
   return hash.value();
 }
 

@@ -7,6 +7,7 @@
 #include "core/base/memory_budget.hpp"
 #include "core/sky/image.hpp"
 #include "core/sky/polarisation.hpp"
+#include "core/sky/spectrum.hpp"
 #include "pipeline/plans/sum_store.hpp"
 #include "pipeline/ranks.hpp"
 
@@ -204,7 +205,7 @@ double planning_seconds(const SkyModel& model, const Selection& selection, bool 
   const double table = jones_table_seconds(model, selection);
   if (table > 0 && !for_one_time) return table;
   const auto with_spectra = std::ranges::count_if(
-      model.components, [](const Component& it) { return !it.spectrum.terms.empty(); });
+      model.components, [](const Component& it) { return has_curve(it.spectrum); });
   return table + 1e-4 +
          (for_one_time ? 5e-7 : 3e-7) * static_cast<double>(model.components.size()) +
          5e-7 * static_cast<double>(with_spectra);

@@ -108,6 +108,27 @@ TEST_F(WithJones, KeepTheContractOnRandomProblems) {
   }
 }
 
+TEST_F(WithJones, ActOnShapeletsAndOnALineOneChannelWide) {
+  for (const bool shared : {false, true}) {
+    Problem problem = under_beam({{.scalar = shared, .same_for_all_antennas = shared}}, 60, 6);
+    add_field(problem, 300, 0.02);
+    std::vector<Component>& sky = problem.model.components;
+    sky[3].flux = {20, 5, -3, 1};
+    sky[3].spectrum.polarised_terms =
+        std::make_shared<Spectrum::PolarisedTerms>(Spectrum::PolarisedTerms{{{2}, {}, {-1}}});
+    sky[3].shape = {ShapeKind::shapelet, 0.01, 0.005, 0.4, true};
+    sky[3].shape.terms = std::make_shared<std::vector<ShapeletTerm>>(
+        std::vector<ShapeletTerm>{{0, 0, 0.5}, {1, 2, 0.3}, {3, 1, -0.2}});
+    sky[7].spectrum = {.law = SpectralLaw::list};
+    sky[7].spectrum.list =
+        std::make_shared<FluxList>(FluxList{{1e8, 142.2e6, 142.3e6, 142.4e6, 2e8},
+                                            {{1}, {1}, {50, 9}, {1}, {1}},
+                                            Interpolation::linear});
+    for (const Method method : {Method::automatic, Method::delay})
+      expect_contract(planned_with(method), problem, 1e-5, 1e-10);
+  }
+}
+
 TEST_F(WithJones, ServeAFaintClusterInASidelobeBesideABrightSource) {
   for (const bool same : {false, true}) {
     Problem problem = under_beam({{true, same, same}, {}, 15}, 64, 4);
