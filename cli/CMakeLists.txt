@@ -6,6 +6,7 @@ add_library(skymodel_cli STATIC
   console.cpp
   devices.cpp
   ending.cpp
+  info_beam.cpp
   info_gains.cpp
   info_model.cpp
   info_visibilities.cpp
@@ -17,7 +18,7 @@ add_library(skymodel_cli STATIC
   values.cpp)
 target_compile_definitions(skymodel_cli PRIVATE SKYMODEL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(skymodel_cli PUBLIC skymodel_commands skymodel_pictures
-                      PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+                      PRIVATE skymodel_io_beams CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 add_executable(skymodel_command main.cpp)
 set_target_properties(skymodel_command PROPERTIES OUTPUT_NAME skymodel)

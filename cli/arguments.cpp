@@ -104,10 +104,9 @@ void add_choice(const Group& group, Text name, const std::vector<std::string>& c
               [choices, &target](Text text) { target = parse_choice(text, choices); });
 }
 
-void add_beam_options(const Group& command, io::FileOptions& options) {
-  const Group group = command.under("Beams");
-  group.repeated_value("--beam", "[ANTENNAS=]BEAM",
-                       "Such as auto, meerkat, lofar, airy, gaussian:1deg@1.4GHz or a file",
+/// `flag` names the beam, and the other options say how it is to be taken.
+void add_beam_options(const Group& group, Text flag, Text purpose, io::FileOptions& options) {
+  group.repeated_value(flag, "[ANTENNAS=]BEAM", purpose,
                        [&](Text text) { options.beams.push_back(parse_name(text)); });
   add_choice(group, "--beam-mode", {"full", "array-factor", "element"},
              "For stations. Default: full", options.beam_mode);
@@ -119,6 +118,12 @@ void add_beam_options(const Group& command, io::FileOptions& options) {
              options.beam_flip);
   group.value("--pointing", "RA,DEC", "Default: the file's, else its phase centre",
               [&](Text text) { options.pointing = parse_name(text); });
+}
+
+void add_beam_options(const Group& command, io::FileOptions& options) {
+  const Group group = command.under("Beams");
+  add_beam_options(group, "--beam",
+                   "Such as auto, meerkat, lofar, airy, gaussian:1deg@1.4GHz or a file", options);
   group.flag("--feed-rotation", "The data still hold the parallactic and receptor angles",
              options.feed_rotation);
 }
@@ -294,6 +299,8 @@ class Commands {
                  [this](Text text) { arguments_.image.size = parse_count(text, 2); });
     output.value("--scale", "ANGLE", "Of a pixel, such as 2arcsec. Default: a third of the beam",
                  [this](Text text) { arguments_.image.scale = parse_pixel_size(text); });
+    add_beam_options(command.under("Beams"), "--show-beam",
+                     "Draw this beam's power in place of the data", options_);
     add_data_options(command, options_, false);
     add_convention_option(command.under("Data"), options_);
     add_resource_options(command, options_);
@@ -320,9 +327,10 @@ class Commands {
   }
 
   void add_info() {
-    const Group command =
-        add(Command::info, "info", "Describe a visibility file, a model or gains", " vis.h5");
-    command.paths("FILE", "", "Visibilities, an H5parm, a model, or the images of one model",
+    const Group command = add(Command::info, "info",
+                              "Describe a visibility file, a model, a beam or gains", " vis.h5");
+    command.paths("FILE", "",
+                  "Visibilities, an H5parm, a beam, a model, or the images of one model",
                   arguments_.models);
     command.require("FILE");
     add_opening_options(command, options_);

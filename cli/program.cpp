@@ -7,6 +7,7 @@
 #include "core/base/fail.hpp"
 #include "core/base/text.hpp"
 #include "cuda/cuda.hpp"
+#include "io/beams/beam_file.hpp"
 #include "io/gains/h5parm.hpp"
 #include "io/sky/selection/selection.hpp"
 #include "pipeline/checks/warning_log.hpp"
@@ -41,6 +42,10 @@ Report describe(const Arguments& arguments, io::WarningLog& log) {
       log.warn(warning("no-effect", "selectors have no effect, since this is not a model"));
     }
     return describe_visibilities(*file);
+  }
+  if (options.model.format.empty() && std::ranges::any_of(paths, io::is_beam_file)) {
+    require_one(paths.size());
+    return describe_beam(paths.front());
   }
   std::vector<io::ModelFile> models = io::read_model_files(paths, options.model);
   require_one(models.size());
@@ -104,12 +109,22 @@ Report run_operation(Operation operation, Arguments& arguments, Console& console
   return report_list(inputs, list, arguments);
 }
 
+void require_beam_for_its_options(const io::FileOptions& it) {
+  if (!it.beams.empty() ||
+      (it.pointing + it.beam_mode + it.beam_interpolation + it.beam_flip).empty())
+    return;
+  fail(ErrorKind::usage, "--pointing and the --beam options have no meaning without --show-beam");
+}
+
 /// The commands that one process does alone.
 Report run_alone(const Arguments& arguments) {
   const io::FileOptions& options = arguments.options;
   switch (arguments.command) {
     case Command::simulate:
       return report_operation(io::simulate(arguments.simulation, options), arguments);
+    case Command::image:
+      return report_beam_image(
+          commands::write_beam_image(arguments.input, arguments.image, options), arguments);
     case Command::info:
       return report_files(arguments);
     case Command::convert:
@@ -136,6 +151,9 @@ Report run(Arguments arguments, Console& console, io::Ranks& ranks) {
     case Command::predict:
       return run_operation(Operation::predict, arguments, console, ranks);
     case Command::image:
+      require_beam_for_its_options(arguments.options);
+      if (!arguments.options.beams.empty())
+        return ranks.is_root() ? run_alone(arguments) : Report();
       return report_image(
           commands::write_dirty_image(arguments.input, arguments.image, arguments.options, ranks),
           arguments);

@@ -35,8 +35,7 @@ void report_beam(const io::Summary& summary, Report& report) {
   report.line("beam", "{}{}", summary.beam,
               summary.flux_beyond_beam == 0
                   ? ""
-                  : fmt::format("; {:.6g} Jy lies beyond its edge, where it is zero",
-                                summary.flux_beyond_beam));
+                  : fmt::format("; {:.6g} Jy lies beyond its edge", summary.flux_beyond_beam));
 }
 
 void report_data(const io::Summary& summary, Report& report) {
@@ -111,6 +110,29 @@ void report_skipped(const io::Summary& summary, Report& report) {
   report.line("skipped", "{} has this result already", output_text(summary));
 }
 
+void report_pixels(const commands::ImageSummary& summary, std::string_view remark,
+                   std::string_view peak_unit, Report& report) {
+  const commands::Framing& framing = summary.framing;
+  report.set("size", framing.size);
+  report.set("scale_degrees", framing.scale / degree);
+  report.set("peak", summary.peak);
+  const auto angle = [unit = commands::unit_for_angle(10 * framing.scale)](double radians) {
+    return fmt::format("{:.5g} {}", std::round(radians / unit.size * 1e9) / 1e9 + 0, unit.name);
+  };
+  report.line("image", "{0} x {0} pixels of {1}{2}", framing.size, angle(framing.scale), remark);
+  report.line("peak", "{:.5g}{}, at {} east and {} north", summary.peak, peak_unit,
+              angle(std::asin(summary.peak_position.l)), angle(std::asin(summary.peak_position.m)));
+}
+
+void report_image_written(const commands::ImageSummary& summary, const Arguments& arguments,
+                          Report& report) {
+  report.set("output", arguments.options.output.string());
+  report.set("seconds_total", summary.seconds_total);
+  report.warnings(summary.warnings, summary.warning_codes);
+  report.line("time", "{}", duration_text(summary.seconds_total));
+  report.line("written", "{}", arguments.options.output.string());
+}
+
 }  // namespace
 
 Report report_operation(const io::Summary& summary, const Arguments& arguments) {
@@ -176,31 +198,30 @@ std::string output_text(const io::Summary& summary) {
 }
 
 Report report_image(const commands::ImageSummary& summary, const Arguments& arguments) {
-  const commands::Framing& framing = summary.framing;
   Report report;
-  report.set("output", arguments.options.output.string());
   report.set_if_any("data_column", summary.data_column);
   report.set("rows", summary.rows);
-  report.set("size", framing.size);
-  report.set("scale_degrees", framing.scale / degree);
-  report.set("peak", summary.peak);
   report.set("rms", summary.rms);
   report.set("device", summary.device);
-  report.set("seconds_total", summary.seconds_total);
-  report.warnings(summary.warnings, summary.warning_codes);
-
-  const auto angle = [unit = commands::unit_for_angle(10 * framing.scale)](double radians) {
-    return fmt::format("{:.5g} {}", std::round(radians / unit.size * 1e9) / 1e9 + 0, unit.name);
-  };
   report.line("data", "{} rows{}", summary.rows,
               summary.data_column.empty() ? "" : " of " + summary.data_column);
-  report.line("image", "{0} x {0} pixels of {1}, on {2}{3}", framing.size, angle(framing.scale),
-              summary.device, summary.in_slabs ? ", in slabs" : "");
-  report.line("peak", "{:.5g} Jy/beam, at {} east and {} north", summary.peak,
-              angle(std::asin(summary.peak_position.l)), angle(std::asin(summary.peak_position.m)));
+  report_pixels(summary,
+                fmt::format(", on {}{}", summary.device, summary.in_slabs ? ", in slabs" : ""),
+                " Jy/beam", report);
   report.line("rms", "{:.5g} Jy/beam", summary.rms);
-  report.line("time", "{}", duration_text(summary.seconds_total));
-  report.line("written", "{}", arguments.options.output.string());
+  report_image_written(summary, arguments, report);
+  return report;
+}
+
+Report report_beam_image(const commands::BeamImageSummary& summary, const Arguments& arguments) {
+  Report report;
+  report.set("beam", summary.beam);
+  report.set("frequency", summary.frequency);
+  report.set("time", io::iso_time(summary.time));
+  report.line("beam", "{}, at {:.7g} MHz and {} UTC", summary.beam, summary.frequency / 1e6,
+              io::iso_time(summary.time));
+  report_pixels(summary.image, "", "", report);
+  report_image_written(summary.image, arguments, report);
   return report;
 }
 

@@ -23,6 +23,7 @@ add_library(skymodel_pictures STATIC
   drawing/plot.cpp
   drawing/sky_picture.cpp
   drawing/ticks.cpp
+  image/beam_image.cpp
   image/dirty_image.cpp
   image/framing.cpp
   image/image_output.cpp
@@ -35,4 +36,4 @@ add_library(skymodel_pictures STATIC
 target_compile_definitions(skymodel_pictures PRIVATE SKYMODEL_VERSION="${PROJECT_VERSION}")
 target_compile_options(skymodel_pictures PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(skymodel_pictures PUBLIC skymodel::io
-                      PRIVATE PkgConfig::CFITSIO Freetype::Freetype PNG::PNG OpenMP::OpenMP_CXX)
+                      PRIVATE skymodel_io_beams PkgConfig::CFITSIO Freetype::Freetype PNG::PNG OpenMP::OpenMP_CXX)

@@ -42,8 +42,13 @@ add_library(skymodel_beams STATIC
   telescope/beams/airy.cpp
   telescope/beams/by_antenna.cpp
   telescope/beams/feed_rotation.cpp
+  telescope/beams/meerkat.cpp
+  telescope/beams/pattern.cpp
   telescope/beams/pointing.cpp
-  telescope/beams/round_beam.cpp)
+  telescope/beams/round_beam.cpp
+  telescope/beams/round_fits.cpp
+  telescope/beams/sampled_patterns.cpp
+  telescope/beams/sampled_planes.cpp)
 target_link_libraries(skymodel_beams PUBLIC skymodel_astrometry)
 # These let the compiler turn square roots and choices between numbers into vector code.
 target_compile_options(skymodel_beams PRIVATE -fno-math-errno -fno-trapping-math)

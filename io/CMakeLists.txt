@@ -89,11 +89,16 @@ add_subdirectory(visibilities/ms)
 
 add_library(skymodel_io_beams STATIC
   beams/array.cpp
+  beams/beam_file.cpp
   beams/beams.cpp
   beams/choice.cpp
+  beams/file_beams.cpp
   beams/hamaker_file.cpp
+  beams/jones_cubes.cpp
   beams/named_beams.cpp
-  beams/stations.cpp)
+  beams/published_beams.cpp
+  beams/stations.cpp
+  beams/uvbeam.cpp)
 target_link_libraries(skymodel_io_beams PUBLIC skymodel_beams skymodel_io_formats PRIVATE ${CMAKE_DL_LIBS})
 target_compile_options(skymodel_io_beams PRIVATE $<$<CONFIG:Release>:-O1>)
 

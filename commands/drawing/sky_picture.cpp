@@ -4,7 +4,6 @@
 
 #include <fmt/core.h>
 
-#include "commands/drawing/ticks.hpp"
 #include "core/base/text.hpp"
 
 namespace skymodel::commands {
@@ -95,14 +94,13 @@ void SkyPicture::draw_axes(Canvas& canvas) const {
   if (centre_) canvas.text(to_string(*centre_), corner + Point(middle, -19), 0.5);
 }
 
-void SkyPicture::draw_colour_bar(Canvas& canvas, Range colours) const {
+void SkyPicture::draw_colour_bar(Canvas& canvas, Range colours, Unit unit) const {
   constexpr int width = 18;
   const int left = left_margin + side() + 16;
   for (int y = 0; y < side(); ++y) {
     for (int x = 0; x < width; ++x) canvas.colour(left + x, top_margin + y, 1 - (y + 0.5) / side());
   }
   draw_box(canvas, Point(left, top_margin), width, side());
-  const Unit unit = colours.high - colours.low < 0.1 ? Unit{"mJy/beam", 1e-3} : Unit{"Jy/beam", 1};
   for (const double tick : round_ticks(colours.low / unit.size, colours.high / unit.size)) {
     const double depth = (colours.high - tick * unit.size) / (colours.high - colours.low);
     const Point foot(left + width, top_margin + std::floor(depth * side()));
@@ -114,17 +112,34 @@ void SkyPicture::draw_colour_bar(Canvas& canvas, Range colours) const {
 
 std::string SkyPicture::to_png(Range colours) const {
   if (colours.high == colours.low) colours.high += 1;
+  return draw(values_, colours,
+              colours.high - colours.low < 0.1 ? Unit{"mJy/beam", 1e-3} : Unit{"Jy/beam", 1});
+}
+
+std::string SkyPicture::to_png_in_decibels() const {
+  const double peak = range_.high > 0 ? 10 * std::log10(range_.high) : 0;
+  Range colours = {peak - 1, peak};
+  std::vector<double> decibels = values_;
+  for (double& value : decibels) {
+    if (std::isnan(value)) continue;
+    value = std::max(10 * std::log10(value), peak - 40);
+    colours.low = std::min(colours.low, value);
+  }
+  return draw(decibels, colours, {"Power (dB)", 1});
+}
+
+std::string SkyPicture::draw(const std::vector<double>& values, Range colours, Unit unit) const {
   Canvas canvas(static_cast<int>(size().real()), static_cast<int>(size().imag()));
   for (int y = 0; y < side(); ++y) {
     for (int x = 0; x < side(); ++x) {
-      const double value = values_[(side() - 1 - y) / zoom_ * bins_ + x / zoom_];
+      const double value = values[(side() - 1 - y) / zoom_ * bins_ + x / zoom_];
       if (std::isnan(value)) continue;
       canvas.colour(left_margin + x, top_margin + y,
                     (value - colours.low) / (colours.high - colours.low));
     }
   }
   draw_axes(canvas);
-  draw_colour_bar(canvas, colours);
+  draw_colour_bar(canvas, colours, unit);
   return canvas.to_png();
 }
 

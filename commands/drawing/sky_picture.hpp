@@ -3,6 +3,7 @@
 #include <span>
 
 #include "commands/drawing/canvas.hpp"
+#include "commands/drawing/ticks.hpp"
 #include "commands/image/framing.hpp"
 
 namespace skymodel::commands {
@@ -23,6 +24,8 @@ class SkyPicture {
   Range range() const { return range_; }
 
   std::string to_png(Range colours) const;
+  /// For powers. It shows up to 40 dB below the peak.
+  std::string to_png_in_decibels() const;
 
   /// In the PNG's pixels.
   Point size() const;
@@ -34,7 +37,8 @@ class SkyPicture {
   /// Pixels east and south of the picture's corner.
   Point offset_of(double l, double m) const;
   void draw_axes(Canvas& canvas) const;
-  void draw_colour_bar(Canvas& canvas, Range colours) const;
+  void draw_colour_bar(Canvas& canvas, Range colours, Unit unit) const;
+  std::string draw(const std::vector<double>& values, Range colours, Unit unit) const;
 
   Framing framing_;
   std::optional<Direction> centre_;

@@ -47,20 +47,6 @@ struct FileRows {
   Intensities rows = Intensities(selection);
 };
 
-io::FileOptions for_one_field(io::FileOptions options, const io::Description& file) {
-  if (file.fields.size() > 1 &&
-      (options.field.empty() || at_place(file.path.string(), [&] {
-                                  return io::choose_fields(file.fields, options.field).size();
-                                }) > 1)) {
-    fail(ErrorKind::input,
-         "{}: there are {} fields, and an image is of one; choose it with --field NAME or ID, from "
-         "those that `skymodel info` lists",
-         file.path.string(), file.fields.size());
-  }
-  options.skip_autos = true;
-  return options;
-}
-
 /// By default the image spans the widest fringe, as far as that is cheap.
 Framing framing_for(const ImageRequest& request, const Coverage& coverage,
                     const Observation& observation) {
@@ -244,7 +230,10 @@ ImageSummary write_dirty_image(const std::filesystem::path& input, const ImageRe
   is_png(options.output);
   io::require_distinct(options.output, {input});
   const auto file = ranks.open(input, {.column = options.data_column, .wait = options.wait});
-  const io::Selection selection(*file, for_one_field(options, file->description()));
+  require_one_field(options, file->description());
+  io::FileOptions without_autos = options;
+  without_autos.skip_autos = true;
+  const io::Selection selection(*file, without_autos);
   for (const io::Field* field : selection.fields) {
     if (field->fault.empty()) continue;
     fail(ErrorKind::unsupported, "{}: field {}: {}", input.string(), to_string(*field),

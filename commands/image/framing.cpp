@@ -23,6 +23,18 @@ void Framing::normalise(std::size_t first_row, std::span<double> pixels, double 
   }
 }
 
+void require_one_field(const io::FileOptions& options, const io::Description& file) {
+  if (file.fields.size() > 1 &&
+      (options.field.empty() || at_place(file.path.string(), [&] {
+                                  return io::choose_fields(file.fields, options.field).size();
+                                }) > 1)) {
+    fail(ErrorKind::input,
+         "{}: there are {} fields, and an image is of one; choose it with --field NAME or ID, from "
+         "those that `skymodel info` lists",
+         file.path.string(), file.fields.size());
+  }
+}
+
 void require_imageable(const io::Selection& selection, const io::Field& field) {
   if (field.phasing != io::Phasing::fixed && field.phasing != io::Phasing::moving) {
     fail(ErrorKind::unsupported,

@@ -18,6 +18,8 @@ struct Framing {
   double m = 0;
 };
 
+void require_one_field(const io::FileOptions& options, const io::Description& file);
+
 /// Throws unless the field stays still on the sky, with feeds whose Stokes I is plain.
 void require_imageable(const io::Selection& selection, const io::Field& field);
 

@@ -13,7 +13,8 @@ namespace skymodel::commands {
 /// A Stokes I image about a field's phase centre, written a few rows at a time.
 class FitsImage {
  public:
-  FitsImage(const io::PendingFile& file, const Framing& framing, const io::Selection& selection)
+  FitsImage(const io::PendingFile& file, const Framing& framing, const io::Selection& selection,
+            std::optional<double> beam_frequency)
       : file_(file), width_(static_cast<long long>(framing.size)), fits_(nullptr, [](fitsfile* it) {
           int ignored = 0;
           fits_close_file(it, &ignored);
@@ -28,9 +29,9 @@ class FitsImage {
     fits_.reset(opened);
     std::array shape = {width_, width_, 1LL, 1LL};
     fits_resize_imgll(opened, FLOAT_IMG, shape.size(), shape.data(), &status_);
-    text("BUNIT", "JY/BEAM");
+    text("BUNIT", beam_frequency ? "" : "JY/BEAM");
     describe_sky(framing, *selection.fields.front());
-    describe_frequencies(selection);
+    beam_frequency ? axis(3, "FREQ", "Hz", 0, *beam_frequency, 1) : describe_frequencies(selection);
     axis(4, "STOKES", "", 0, 1, 1);
     text("OBJECT", selection.fields.front()->name);
     text("TELESCOP", selection.description.telescope);
@@ -121,8 +122,9 @@ bool is_png(const std::filesystem::path& output) {
 }
 
 ImageOutput::ImageOutput(const io::FileOptions& options, const Framing& framing,
-                         const io::Selection& selection)
+                         const io::Selection& selection, std::optional<double> beam_frequency)
     : framing_(framing),
+      is_beam_(beam_frequency.has_value()),
       file_({.path = options.output,
              .overwrite = options.force,
              .lock = std::make_shared<io::OutputLock>(options.output, options.wait)},
@@ -130,7 +132,7 @@ ImageOutput::ImageOutput(const io::FileOptions& options, const Framing& framing,
   if (is_png(options.output)) {
     picture_.emplace(framing, selection.fields.front()->centre);
   } else {
-    fits_ = std::make_unique<FitsImage>(file_, framing, selection);
+    fits_ = std::make_unique<FitsImage>(file_, framing, selection, beam_frequency);
   }
 }
 
@@ -151,7 +153,8 @@ void ImageOutput::add_rows(std::size_t first, std::span<double> sums, double wei
 }
 
 void ImageOutput::finish(ImageSummary& summary) {
-  if (picture_) file_.write(0, picture_->to_png(picture_->range()));
+  if (picture_)
+    file_.write(0, is_beam_ ? picture_->to_png_in_decibels() : picture_->to_png(picture_->range()));
   if (fits_) fits_->close();
   file_.commit();
   summary.peak = peak_;

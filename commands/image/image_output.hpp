@@ -14,8 +14,9 @@ bool is_png(const std::filesystem::path& output);
 /// Takes an image's rows in any order, and finds its peak and rms.
 class ImageOutput {
  public:
+  /// With a `beam_frequency`, the pixels are a beam's power there.
   ImageOutput(const io::FileOptions& options, const Framing& framing,
-              const io::Selection& selection);
+              const io::Selection& selection, std::optional<double> beam_frequency = {});
   ~ImageOutput();
 
   void add_rows(std::size_t first, std::span<double> sums, double weight);
@@ -25,6 +26,7 @@ class ImageOutput {
 
  private:
   Framing framing_;
+  bool is_beam_;
   io::PendingFile file_;
   std::optional<SkyPicture> picture_;
   std::unique_ptr<FitsImage> fits_;

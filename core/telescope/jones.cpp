@@ -6,10 +6,6 @@
 namespace skymodel {
 namespace {
 
-/// R = X + iY and L = X - iY, apart from a factor that cancels.
-constexpr Jones circular_feeds = {1, {0, 1}, 1, {0, -1}};
-constexpr Jones undo_circular_feeds = {0.5, 0.5, {0, -0.5}, {0, 0.5}};
-
 class Product : public JonesTerm {
  public:
   explicit Product(JonesTerms terms) : terms_(std::move(terms)) {

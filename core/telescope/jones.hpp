@@ -15,6 +15,10 @@ struct Jones {
   std::complex<double> xx = 1, xy = 0, yx = 0, yy = 1;
 };
 
+/// R = X + iY and L = X - iY, apart from a factor that cancels.
+inline constexpr Jones circular_feeds = {1, {0, 1}, 1, {0, -1}};
+inline constexpr Jones undo_circular_feeds = {0.5, 0.5, {0, -0.5}, {0, 0.5}};
+
 /// Unlike the operator, it has no special cases for infinities, and so can be vectorised.
 inline std::complex<double> times(std::complex<double> a, std::complex<double> b) {
   return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};

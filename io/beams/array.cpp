@@ -2,11 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
+
+#include <fmt/format.h>
 
 #include "core/base/fail.hpp"
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
 #include "core/base/vector3.hpp"
+#include "core/sky/polarisation.hpp"
 #include "io/text/parse.hpp"
 #include "io/text/quantities.hpp"
 #include "io/visibilities/conventions.hpp"
@@ -146,9 +150,8 @@ std::vector<Antenna> antennas_with_receptors(const Description& file, const File
   return antennas;
 }
 
-Mounts mounts_of(const Field& field, const SpectralSetup& setup, const Description& file,
+Mounts mounts_of(const Field& field, bool circular, const Description& file,
                  const FileOptions& options) {
-  const bool circular = has_circular_feeds(setup, file);
   const Pointing pointing = pointing_of(field, file, options);
   const Vector3 centre = array_centre(file);
   // Straight up, a mount's angle would depend on an azimuth that nobody states.
@@ -161,6 +164,28 @@ Mounts mounts_of(const Field& field, const SpectralSetup& setup, const Descripti
     if (upright) antenna.mount = Mount::fixed;
   }
   return {pointing, antennas, circular};
+}
+
+void require_feeds(std::string_view feeds, const SpectralSetup& setup) {
+  for (const Correlation label : setup.labels) {
+    // Stokes parameters need both feeds, of either kind.
+    const bool circular = feeds.find_first_of("rl") != std::string_view::npos;
+    const std::string needed = label >= Correlation::rr ? lower_case(to_string(label))
+                               : circular               ? "rl"
+                                                        : "xy";
+    const std::size_t missing = needed.find_first_not_of(feeds);
+    if (missing == std::string::npos) continue;
+    fail(ErrorKind::input,
+         "the data's {} needs the feed {}, and this beam has only {}; use a beam with that feed, "
+         "or a round one such as airy",
+         to_string(label), needed[missing], fmt::join(feeds, " and "));
+  }
+}
+
+std::shared_ptr<const JonesTerm> turning_beam(std::shared_ptr<const Pattern> pattern, bool circular,
+                                              const Beam::Use& use) {
+  return dish_beam(std::move(pattern), mounts_of(use.field, circular, use.file, use.options),
+                   use.options.feed_rotation, !circular && has_swapped_feeds(use.setup));
 }
 
 Warnings doubts_about_mounts(const Description& file) {

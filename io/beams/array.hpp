@@ -3,7 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "core/telescope/beams/feed_rotation.hpp"
+#include "core/telescope/beams/pattern.hpp"
+#include "io/beams/beam.hpp"
 #include "io/visibilities/visibility_file.hpp"
 
 // What beams need to know of a visibility file's telescope. Each function throws if the file does
@@ -35,8 +36,15 @@ bool has_swapped_feeds(const SpectralSetup& setup);
 std::vector<Antenna> antennas_with_receptors(const Description& file, const FileOptions& options,
                                              bool circular);
 
-Mounts mounts_of(const Field& field, const SpectralSetup& setup, const Description& file,
+Mounts mounts_of(const Field& field, bool circular, const Description& file,
                  const FileOptions& options);
+
+/// Throws unless a beam with these `feeds`, which are letters of "xyrl", has all that the data use.
+void require_feeds(std::string_view feeds, const SpectralSetup& setup);
+
+/// A pattern that turns with the mounts. Its first feed is R, or the one that the file calls X.
+std::shared_ptr<const JonesTerm> turning_beam(std::shared_ptr<const Pattern> pattern, bool circular,
+                                              const Beam::Use& use);
 
 /// What mounts_of() has to assume.
 Warnings doubts_about_mounts(const Description& file);

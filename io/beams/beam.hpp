@@ -35,6 +35,8 @@ class Beam {
   virtual Kind kind() const = 0;
   /// Whether antennas of different diameters need different terms.
   virtual bool uses_diameter() const { return false; }
+  /// Whether it is changed by --pointing, --beam-interpolation, --beam-flip or --beam-mode.
+  virtual bool takes(std::string_view option) const { return option == "--pointing"; }
   virtual std::shared_ptr<const JonesTerm> term_for(const Use& use) const = 0;
 
   /// These are as in Beams.
@@ -50,5 +52,10 @@ class Beam {
 
 /// One that is a formula or a published fit. Null if `text` names none.
 std::unique_ptr<const Beam> named_beam(std::string_view text, const Description& file);
+
+/// A UVBeam, or eight FITS cubes. Null if `text` is neither a file nor a pattern of some. The
+/// description must outlive it.
+std::unique_ptr<const Beam> open_file_beam(const std::string& text, const FileOptions& options,
+                                           const Description& file);
 
 }  // namespace skymodel::io

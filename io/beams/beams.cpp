@@ -24,7 +24,11 @@ std::unique_ptr<const Beam> open_beam(const std::string& text, const FileOptions
                                       const BlockSource& source) {
   if (auto beam = named_beam(text, source.description())) return beam;
   if (auto beam = open_station_beam(text, options, source)) return beam;
-  fail(ErrorKind::usage, "there is no such beam or file; `skymodel help subtract` lists the beams");
+  if (auto beam = open_file_beam(text, options, source.description())) return beam;
+  fail(ErrorKind::usage,
+       "there is no such file, and the built-in beams are auto, gaussian:FWHM, airy, dipole, "
+       "meerkat, evla, vla, gmrt, atca, wsrt, alma, lofar, oskar and mwa; a pattern such as "
+       "'beam_$(corr)_$(reim).fits' needs its single quotes");
 }
 
 }  // namespace
@@ -85,10 +89,10 @@ struct Beams::Parts {
     using enum Beam::Kind;
     if (!replace_feed_angles() || rotates_after_sum() || kind == with_feeds) return nullptr;
     if (options.feed_rotation && kind == dish) return nullptr;
-    if (options.feed_rotation && kind == round)
-      return feed_rotation(mounts_of(field, setup, file, options), false);
-    if (!options.feed_rotation && file.feeds == FeedLayout::plain) return nullptr;
     const bool circular = has_circular_feeds(setup, file);
+    if (options.feed_rotation && kind == round)
+      return feed_rotation(mounts_of(field, circular, file, options), false);
+    if (!options.feed_rotation && file.feeds == FeedLayout::plain) return nullptr;
     return fixed_feeds(antennas_with_receptors(file, options, circular), circular);
   }
 
@@ -119,8 +123,10 @@ JonesTerms Beams::terms_for(const Field& field, const SpectralSetup& setup,
   }
   JonesTerms terms;
   if (!of_groups.empty()) terms.push_back(by_antenna(of_groups, it.group_of_antenna));
-  if (it.rotates_after_sum())
-    terms.push_back(feed_rotation(mounts_of(field, setup, it.file, it.options), true));
+  if (it.rotates_after_sum()) {
+    const bool circular = has_circular_feeds(setup, it.file);
+    terms.push_back(feed_rotation(mounts_of(field, circular, it.file, it.options), true));
+  }
   return terms;
 }
 
@@ -168,6 +174,15 @@ Warnings Beams::warnings() const {
     all.push_back(
         warning("no-effect", "--feed-rotation has no effect, since the beam holds its own"));
   }
+  const auto check_use = [&](std::string_view option, const std::string& value) {
+    const auto takes = [&](const auto& beam) { return beam->takes(option); };
+    if (value.empty() || std::ranges::any_of(it.beams, takes)) return;
+    all.push_back(warning("no-effect", "{} has no effect on this beam", option));
+  };
+  if (!it.follows_mounts()) check_use("--pointing", it.options.pointing);
+  check_use("--beam-interpolation", it.options.beam_interpolation);
+  check_use("--beam-flip", it.options.beam_flip);
+  check_use("--beam-mode", it.options.beam_mode);
   return all;
 }
 

@@ -16,10 +16,12 @@ namespace {
 
 std::string beam_of_telescope(const std::string& telescope) {
   static const std::map<std::string, std::string> beams = {
-      {"alma", "alma"}, {"aca", "alma"},  {"atca", "atca"},  {"evla", "evla"},
-      {"jvla", "evla"}, {"gmrt", "gmrt"}, {"ugmrt", "gmrt"}, {"meerkat", "meerkat"},
-      {"vla", "vla"},   {"wsrt", "wsrt"}};
-  const auto found = beams.find(lower_case(trim(telescope)));
+      {"alma", "alma"}, {"aca", "alma"},  {"atca", "atca"},   {"evla", "evla"},
+      {"jvla", "evla"}, {"gmrt", "gmrt"}, {"ugmrt", "gmrt"},  {"meerkat", "meerkat"},
+      {"vla", "vla"},   {"wsrt", "wsrt"}, {"lofar", "lofar"}, {"mwa", "mwa"}};
+  const std::string name = lower_case(trim(telescope));
+  if (name.starts_with("oskar")) return "oskar";  // Its version follows.
+  const auto found = beams.find(name);
   if (found != beams.end()) return found->second;
   fail(ErrorKind::unsupported,
        "--beam auto knows no beam for the telescope {}; name one, such as airy, gaussian:FWHM or "

@@ -8,6 +8,7 @@
 #include "core/telescope/beams/round_beam.hpp"
 #include "io/beams/array.hpp"
 #include "io/beams/beam.hpp"
+#include "io/beams/published_beams.hpp"
 #include "io/text/parse.hpp"
 #include "io/text/quantities.hpp"
 
@@ -57,6 +58,22 @@ RoundPatternPointer airy_of_diameter(double diameter) {
        "the file does not give every antenna's diameter; give it in metres, as in --beam airy:25");
 }
 
+/// CASA's effective diameters and blockage, for the 12 m and the 7 m antennas.
+RoundPatternPointer alma_of_diameter(double diameter) {
+  return airy_pattern(diameter > 0 && diameter < 9.5 ? 6.25 : 10.7, 0.75);
+}
+
+class ShortDipoles : public Beam {
+ public:
+  Kind kind() const override { return Kind::dipole; }
+  bool takes(std::string_view /*option*/) const override { return false; }
+  std::shared_ptr<const JonesTerm> term_for(const Use& use) const override {
+    return ground_beam(dipole_pattern(), {.axes = axes_of(use.field, use.file),
+                                          .ground = ground_at(array_centre(use.file))});
+  }
+  std::string name() const override { return "dipole"; }
+};
+
 std::unique_ptr<const Beam> gaussian_beam(std::string_view text) {
   const std::size_t at = text.find('@');
   const std::string_view width = trim(text.substr(0, at));
@@ -98,7 +115,7 @@ std::unique_ptr<const Beam> airy_beam(std::string_view text) {
 
 }  // namespace
 
-std::unique_ptr<const Beam> named_beam(std::string_view text, const Description& /*file*/) {
+std::unique_ptr<const Beam> named_beam(std::string_view text, const Description& file) {
   const std::size_t colon = text.find(':');
   const std::string word = lower_case(trim(text.substr(0, colon)));
   const bool bare = colon == std::string_view::npos;
@@ -106,7 +123,11 @@ std::unique_ptr<const Beam> named_beam(std::string_view text, const Description&
   if (word == "gaussian") return gaussian_beam(values);
   if (word == "airy" && !bare) return airy_beam(values);
   if (word == "airy") return std::make_unique<SizedDish>(word, airy_of_diameter);
-  return nullptr;
+  if (word == "meerkat") return meerkat_beam(values, file);
+  if (!bare) return nullptr;
+  if (word == "dipole") return std::make_unique<ShortDipoles>();
+  if (word == "alma") return std::make_unique<SizedDish>(word, alma_of_diameter);
+  return fitted_beam(word);
 }
 
 }  // namespace skymodel::io

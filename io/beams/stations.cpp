@@ -82,6 +82,9 @@ class FromStationTables : public Beam {
   }
 
   Kind kind() const override { return Kind::with_feeds; }
+  bool takes(std::string_view option) const override {
+    return option == "--pointing" || option == "--beam-mode";
+  }
 
   std::shared_ptr<const JonesTerm> term_for(const Use& use) const override {
     if (factors_.element) require_in_band(use.frequencies);

@@ -228,6 +228,12 @@ void FitsFile::read_pixels(std::size_t first, std::span<float> pixels) const {
        std::ssize(pixels), blank, pixels.data(), &any_blank);
 }
 
+void FitsFile::read_pixels(std::size_t first, std::span<double> pixels) const {
+  int any_blank = 0;
+  call("the pixels", fits_read_img_dbl, handle_->file, 1, static_cast<long long>(first) + 1,
+       std::ssize(pixels), NAN, pixels.data(), &any_blank);
+}
+
 long long FitsFile::row_count() const {
   long long rows = 0;
   call("the number of rows", fits_get_num_rowsll, handle_->file, &rows);

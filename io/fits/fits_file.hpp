@@ -46,6 +46,7 @@ class FitsFile {
   std::vector<long long> image_shape() const;
   /// Reads pixels from the `first`, which counts from 0. Blank ones are NaN.
   void read_pixels(std::size_t first, std::span<float> pixels) const;
+  void read_pixels(std::size_t first, std::span<double> pixels) const;
 
   long long row_count() const;
   std::vector<FitsColumn> columns() const;

@@ -11,6 +11,7 @@ import ms
 import numpy as np
 import pytest
 from conftest import PROGRAM, ROOT
+from dishes import write_cubes
 from fits import DEC, RA, write_image
 from uvh5 import assert_close, model_of, random_uvw, write, write_model
 
@@ -52,6 +53,7 @@ def write_inputs():
     for index in (0, 1):
         write_image(f"obs-000{index}-model.fits", np.ones((3, 3)), CRVAL3=1.1e9 + 3e8 * index)
         write_image(f"obs.model.tt{index}.fits", np.ones((3, 3)))
+    write_cubes(np.ones((2, 2, 2, 2, 2)), [("L", -1, 2), ("M", -1, 2), ("FREQ", 1e9, 5e8)])
     write_sources()
     solutions = h5parm.table(dir=["[CasA]", "[CygA]"])
     places = {"[CasA]": (1, 0.5), "[CygA]": (1, 0.501)}

@@ -13,10 +13,6 @@ Triad triad_from(const Vector3& centre, const Vector3& north) {
   return {east, cross(centre, east), centre};
 }
 
-Vector3 cosines_in(const Triad& triad, const Vector3& vector) {
-  return {dot(vector, triad.east), dot(vector, triad.north), dot(vector, triad.centre)};
-}
-
 /// A position angle, from north through east.
 double angle_towards(const Vector3& target, const Triad& from) {
   return std::atan2(dot(target, from.east), dot(target, from.north));
@@ -54,6 +50,15 @@ Vector3 Meridians::north_at(const Vector3& apparent) const {
 
 Pointing::Pointing(const EarthOrientation::Axes& axes, const Direction& direction, bool on_ground)
     : axes_(axes), direction_(direction), on_ground_(on_ground) {}
+
+Direction Pointing::direction_at(double time) const {
+  if (is_steady()) return direction_;
+  const EarthOrientation earth(axes_, time);
+  const Triad axes = {earth.apparent({1, 0, 0}), earth.apparent({0, 1, 0}),
+                      earth.apparent({0, 0, 1})};
+  const auto [x, y, z] = cosines_in(axes, apparent(time).centre);
+  return {std::atan2(y, x), std::atan2(z, std::hypot(x, y))};
+}
 
 Triad Pointing::apparent(double time) const {
   if (on_ground_) {

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "core/base/vector3.hpp"
 #include "core/telescope/astrometry.hpp"
 
 // Where antennas point, and how their mounts turn them on the sky.
@@ -13,6 +14,10 @@ namespace skymodel {
 struct Triad {
   Vector3 east, north, centre;
 };
+
+inline Vector3 cosines_in(const Triad& triad, const Vector3& vector) {
+  return {dot(vector, triad.east), dot(vector, triad.north), dot(vector, triad.centre)};
+}
 
 Triad triad_at(const Direction& direction);
 
@@ -43,6 +48,8 @@ class Pointing {
   /// Whether it stays in one of the requests' directions.
   bool is_steady() const { return on_ground_ == (axes_.tracking != Tracking::sidereal); }
 
+  /// Among the directions of a request at this time, to within the aberration.
+  Direction direction_at(double time) const;
   /// On the axes of the ITRF, with the north of Q and U.
   Triad apparent(double time) const;
 
