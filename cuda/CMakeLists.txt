@@ -8,6 +8,8 @@ add_library(skymodel_cuda_host OBJECT EXCLUDE_FROM_ALL
   grid/grid.cpp
   grid/uvw_grid.cpp
   executor.cpp
+  jones/jones_sum.cpp
+  jones/table_buffer.cpp
   shared_gpu.cpp
   streams/chunking.cpp
   streams/streamed_engine.cpp

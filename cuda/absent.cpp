@@ -33,6 +33,10 @@ std::unique_ptr<Engine> make_engine(const ImageSky&, const GridPlan&, const std:
   fail(ErrorKind::device, "{}", inventory().why_unavailable);
 }
 
+std::shared_ptr<const JonesSum> make_jones_sum(const Observation&, const std::vector<int>&) {
+  fail(ErrorKind::device, "{}", inventory().why_unavailable);
+}
+
 void test_once(int gpu, const std::string&, const std::function<void()>&) {
   describe(gpu);
 }

@@ -25,6 +25,7 @@ __global__ void __launch_bounds__(store_threads, 1) store_samples(const StoreJob
   const Baseline baseline = chunk.baselines[row];
   if (!baseline.usable() || !job.stage.knows_antennas_of(baseline)) return;
 
+  const bool alike = !job.antennas_differ || baseline.antenna1 == baseline.antenna2;
   Complex<double> model = {};
   const Mix::Weights weights = job.stage.weights(correlation, baseline);
 #pragma unroll
@@ -33,7 +34,7 @@ __global__ void __launch_bounds__(store_threads, 1) store_samples(const StoreJob
     if (plane >= chunk.planes || (term.real == 0 && term.imag == 0)) continue;
     Complex<double> sum = chunk.sum(row, cell % chunk.channels, plane);
     // Autocorrelations must stay exactly real, and undoing the dither leaves a trace.
-    if (baseline.zero()) sum.imag = 0;
+    if (baseline.zero() && alike) sum.imag = 0;
     model.real += term.real * sum.real - term.imag * sum.imag;
     model.imag += term.real * sum.imag + term.imag * sum.real;
   }

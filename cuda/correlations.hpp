@@ -11,6 +11,7 @@ struct StoreJob {
   CorrelationStage stage;
   int correlations;
   Operation operation;
+  bool antennas_differ;
 };
 
 /// Turns a chunk's sums into correlations, and puts them into its samples.

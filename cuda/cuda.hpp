@@ -7,6 +7,7 @@
 
 #include "core/methods/engine.hpp"
 #include "core/methods/grid/imaging.hpp"
+#include "core/methods/jones/jones_sum.hpp"
 #include "core/methods/plan.hpp"
 #include "core/sky/image_sky.hpp"
 #include "cuda/speed.hpp"
@@ -41,6 +42,10 @@ std::unique_ptr<Engine> make_engine(const Sources& sources, const Plan& plan, do
 /// The same for an image, whose grid is held whole.
 std::unique_ptr<Engine> make_engine(const ImageSky& sky, const GridPlan& plan,
                                     const std::vector<int>& gpus);
+
+/// For an observation's tables of Jones terms. It too is unchecked.
+std::shared_ptr<const JonesSum> make_jones_sum(const Observation& observation,
+                                               const std::vector<int>& gpus);
 
 /// Calls `test`, unless one of that name has returned since the GPU last had no plan.
 void test_once(int gpu, const std::string& name, const std::function<void()>& test);

@@ -7,3 +7,4 @@
 #include "cuda/grid/degrid_kernel.cu"
 #include "cuda/grid/pixel_kernel.cu"
 #include "cuda/grid/sky_kernel.cu"
+#include "cuda/jones/kernel.cu"

@@ -34,6 +34,11 @@ Workspace& SharedGpu::workspace(const StreamOptions& options) {
   return workspaces_.try_emplace(options, gpu_, options).first->second;
 }
 
+TableBuffer& SharedGpu::table_buffer(const StreamOptions& options) {
+  const std::scoped_lock lock(mutex_);
+  return table_buffers_.try_emplace(options, gpu_, options.table_bytes).first->second;
+}
+
 std::shared_ptr<const Fft> SharedGpu::fft(int size, bool in_float, std::size_t work_bytes) {
   // Each holds some of the GPU's memory, so a long series of different plans must not keep all.
   constexpr std::size_t most_kept = 32;

@@ -5,6 +5,7 @@
 #include <string>
 #include <tuple>
 
+#include "cuda/jones/table_buffer.hpp"
 #include "cuda/runtime/fft.hpp"
 #include "cuda/streams/workspace.hpp"
 
@@ -19,6 +20,7 @@ class SharedGpu {
   explicit SharedGpu(int gpu) : gpu_(gpu) {}
 
   Workspace& workspace(const StreamOptions& options);
+  TableBuffer& table_buffer(const StreamOptions& options);
   std::shared_ptr<const Fft> fft(int size, bool in_float, std::size_t work_bytes);
   void test_once(const std::string& name, const std::function<void()>& test);
 
@@ -26,6 +28,7 @@ class SharedGpu {
   int gpu_;
   std::mutex mutex_;
   std::map<StreamOptions, Workspace> workspaces_;
+  std::map<StreamOptions, TableBuffer> table_buffers_;
   std::map<std::tuple<int, bool, std::size_t>, std::shared_ptr<const Fft>> ffts_;
   std::set<std::string> passed_;
 };

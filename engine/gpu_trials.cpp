@@ -7,6 +7,7 @@
 #include "cuda/cuda.hpp"
 #include "cuda/methods.hpp"
 #include "engine/image_plan.hpp"
+#include "engine/jones/plan_jones.hpp"
 #include "engine/planner/planner.hpp"
 
 namespace skymodel {
@@ -17,8 +18,36 @@ constexpr double accuracy_for(bool in_float) {
 }
 
 /// The last is beyond any grid.
-constexpr std::array<Baseline, 4> trial_rows = {
-    {{17, -40, 3, 30}, {0, 0, 0, 30}, {-130, 90, -55, 30}, {3141, 2718, 1414, 30}}};
+constexpr std::array<Baseline, 4> trial_rows = {{{17, -40, 3, 30, 0, 1},
+                                                 {0, 0, 0, 30, 1, 2},
+                                                 {-130, 90, -55, 30, 2, 0},
+                                                 {3141, 2718, 1414, 30, 2, 1}}};
+
+/// Its elements differ, and each varies with the antenna, the direction and the frequency.
+class TrialTerm : public JonesTerm {
+ public:
+  explicit TrialTerm(bool scalar) : scalar_(scalar) {}
+
+  Properties properties() const override { return {.scalar = scalar_, .constant_in_time = true}; }
+
+  void evaluate(const Request& request, const Table& table) const override {
+    std::complex<double>* value = table.data;
+    for (const double antenna : request.antennas) {
+      for (const double frequency : request.frequencies) {
+        for (std::size_t index = 0; index < table.shape[2]; ++index) {
+          const double element = 1 + static_cast<double>(index);
+          for (const auto& direction : request.directions) {
+            const double phase = (antenna + element) * (100 * direction[2] + 1e-9 * frequency);
+            *value++ = std::polar(1 / element, element * phase);
+          }
+        }
+      }
+    }
+  }
+
+ private:
+  bool scalar_;
+};
 
 /// Stokes I, and then as many of the others as there are further planes.
 double trial_flux(const Trial& trial, int parameter, int index) {
@@ -32,6 +61,10 @@ Observation trial_observation(const Trial& trial) {
     observation.frequencies.push_back(1e9 + 1e6 * (channel + (trial.even ? 0 : std::sin(channel))));
     observation.channel_widths.push_back(1e6);
   }
+  if (trial.sky == Trial::Sky::jones) {
+    observation.antennas.resize(3);
+    observation.jones = {std::make_shared<TrialTerm>(trial.planes == 1)};
+  }
   return observation;
 }
 
@@ -44,7 +77,8 @@ SkyModel trial_components(const Trial& trial) {
         Component{.position = {1e-3 * std::sin(index * index), 1e-3 * std::cos(3 * index)},
                   .flux = {flux(0), flux(1), flux(2), flux(3)},
                   .spectrum = {SpectralLaw::polynomial, 1e9, {-0.7 * flux(0)}}});
-    if (trial.taper == Taper::none) continue;
+    if (trial.sky == Trial::Sky::jones && index % 4 == 0) it.flux = {it.flux.i};
+    if (trial.taper == Taper::none || (trial.sky == Trial::Sky::jones && index % 8 == 4)) continue;
     const bool round = trial.taper == Taper::general && trial.method == Method::direct;
     it.shape = {round && index % 8 == 0 ? ShapeKind::disk : ShapeKind::gaussian, 4e-5, 2e-5, 1};
     if (trial.sky == Trial::Sky::ellipses) it.shape.position_angle = index % 60 / 20.0;
@@ -72,28 +106,37 @@ SkyModel trial_image(const Trial& trial) {
   return {.images = {image}};
 }
 
-std::unique_ptr<Engine> trial_engine(const Trial& trial, const SkyModel& model,
-                                     const Observation& observation, Smearing smearing, int gpu) {
-  Options options = {.method = trial.method, .accuracy = trial.accuracy};
+PlannedModel trial_plan(const Trial& trial, const SkyModel& model, const Observation& observation,
+                        Smearing smearing, int gpu) {
+  Options options = {.method = trial.method,
+                     .accuracy = trial.accuracy,
+                     .threads = 1,
+                     .time_smearing = smearing.time,
+                     .bandwidth_smearing = smearing.bandwidth};
+  if (trial.sky == Trial::Sky::jones)
+    return plan_from_tables(model, observation, options, cuda::make_jones_sum(observation, {gpu}),
+                            {});
   for (const Baseline& row : std::span(trial_rows).first(trial_rows.size() - 1))
     options.typical_uvw.push_back({row.u, row.v, row.w});
+  PlannedModel planned;
   if (trial.sky == Trial::Sky::image) {
     const ImagePlan plan(model.images.front(), observation, options);
-    return cuda::make_engine(plan.sky, plan.kept.value(), {gpu});
+    planned.add_part(cuda::make_engine(plan.sky, plan.kept.value(), {gpu}));
+  } else {
+    const Sources sources(model, observation, smearing);
+    planned.add_part(cuda::make_engine(sources, make_plan(sources, options, gpu_costs()),
+                                       trial.accuracy, {gpu}));
   }
-  const Sources sources(model, observation, smearing);
-  return cuda::make_engine(sources, make_plan(sources, options, gpu_costs()), trial.accuracy,
-                           {gpu});
+  return planned;
 }
 
-std::vector<std::complex<double>> trial_samples(const Engine& engine,
+std::vector<std::complex<double>> trial_samples(const PlannedModel::Run& run,
                                                 const Observation& observation) {
   const std::array shape = {trial_rows.size(), observation.frequencies.size(),
                             observation.correlations.size()};
   std::vector<std::complex<double>> samples(shape[0] * shape[1] * shape[2]);
   Progress progress;
-  engine.apply(
-      with_baselines({.data = View<std::complex<double>, 3>(samples.data(), shape)}, trial_rows),
+  run(with_baselines({.data = View<std::complex<double>, 3>(samples.data(), shape)}, trial_rows),
       Operation::predict, progress);
   return samples;
 }
@@ -104,9 +147,10 @@ double prediction_error(const Trial& trial, int gpu) {
   const Observation observation = trial_observation(trial);
   const Smearing smearing = {trial.taper == Taper::general, trial.taper == Taper::general};
   const cpu::Reference reference(model, observation, smearing);
-  const auto exact = trial_samples(reference, observation);
-  const auto got =
-      trial_samples(*trial_engine(trial, model, observation, smearing, gpu), observation);
+  const auto exact = trial_samples(std::bind_front(&Engine::apply, &reference), observation);
+  const auto got = trial_samples(
+      std::bind_front(&PlannedModel::run, trial_plan(trial, model, observation, smearing, gpu)),
+      observation);
   double error = 0;
   for (std::size_t index = 0; index < exact.size(); ++index)
     error += std::norm(got[index] - exact[index]) / static_cast<double>(exact.size());
@@ -170,6 +214,18 @@ std::set<Trial> trials_for(const Sources& sources, const Plan& plan, double accu
   return trials;
 }
 
+/// A plan from tables chooses its method and its precision at each time, so it needs all of these.
+std::set<Trial> jones_trials() {
+  std::set<Trial> trials;
+  for (const Method method : {Method::direct, Method::delay}) {
+    for (const bool in_float : {true, false}) {
+      for (const int planes : {1, max_planes})
+        trials.insert({method, accuracy_for(in_float), Trial::Sky::jones, Taper::general, planes});
+    }
+  }
+  return trials;
+}
+
 }  // namespace
 
 std::string Trial::name() const {
@@ -177,6 +233,7 @@ std::string Trial::name() const {
   constexpr std::array shapes = {"points", "Gaussians", "smearing"};
   return fmt::format("{}, {}, {} plane{}, {}even channels, accuracy {:g}", to_string(method),
                      sky == Sky::image      ? "pixels"
+                     : sky == Sky::jones    ? "Jones terms"
                      : sky == Sky::ellipses ? "many ellipses"
                                             : shapes.at(static_cast<std::size_t>(taper)),
                      planes, planes == 1 ? "" : "s", even ? "" : "un", accuracy);
@@ -188,7 +245,8 @@ double Trial::error_on(int gpu) const {
 
 std::set<Trial> all_trials() {
   using enum Method;
-  std::set<Trial> trials = {adjoint_trial};
+  std::set<Trial> trials = jones_trials();
+  trials.insert(adjoint_trial);
   for (const double accuracy : {accuracy_for(true), accuracy_for(false)}) {
     trials.insert({grid, accuracy, Trial::Sky::ellipses, Taper::gaussian});
     trials.insert({delay, accuracy, Trial::Sky::components, Taper::none, 1, false});
@@ -229,6 +287,15 @@ std::unique_ptr<Engine> checked_engine(const ImageSky& sky, const GridPlan& plan
   for (const int gpu : gpus)
     require_passed({Method::grid, accuracy_for(plan.in_float), Trial::Sky::image}, gpu);
   return engine;
+}
+
+std::shared_ptr<const JonesSum> checked_jones_sum(const Observation& observation,
+                                                  const std::vector<int>& gpus) {
+  std::shared_ptr<const JonesSum> sum = cuda::make_jones_sum(observation, gpus);
+  for (const Trial& trial : jones_trials()) {
+    for (const int gpu : gpus) require_passed(trial, gpu);
+  }
+  return sum;
 }
 
 }  // namespace skymodel

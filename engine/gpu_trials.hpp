@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/methods/jones/jones_sum.hpp"
 #include "core/methods/plan.hpp"
 #include "core/sky/image_sky.hpp"
 
@@ -15,12 +16,17 @@ namespace skymodel {
 
 /// A small problem that reaches certain kernels.
 struct Trial {
-  /// With `ellipses`, every Gaussian has one of its own.
-  enum class Sky { components, ellipses, image, adjoint };
+  /// With `ellipses`, every Gaussian has one of its own. With `jones`, the components are under a
+  /// Jones term, which is a scalar if there is one plane.
+  enum class Sky { components, ellipses, image, adjoint, jones };
   auto operator<=>(const Trial&) const = default;
 
   /// "direct, Gaussians, 2 planes, uneven channels, accuracy 1e-05"
   std::string name() const;
+
+  bool needs_cufft() const {
+    return sky != Sky::jones && (method == Method::delay || method == Method::grid);
+  }
 
   /// Against the reference, and scaled as in the accuracy contract. Throws if the GPU fails a call.
   double error_on(int gpu) const;
@@ -48,5 +54,9 @@ std::unique_ptr<Engine> checked_engine(const Sources& sources, const Plan& plan,
 /// The same for an image, whose grid is held whole.
 std::unique_ptr<Engine> checked_engine(const ImageSky& sky, const GridPlan& plan,
                                        const std::vector<int>& gpus);
+
+/// The same for tables of Jones terms.
+std::shared_ptr<const JonesSum> checked_jones_sum(const Observation& observation,
+                                                  const std::vector<int>& gpus);
 
 }  // namespace skymodel

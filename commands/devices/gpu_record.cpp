@@ -84,9 +84,7 @@ GpuRecord check_gpu(int gpu, const BenchmarkSize& size,
                     const std::function<void(const std::string&)>& on_step) {
   const std::shared_ptr<void> ready = cuda::keep_gpus_ready();
   GpuRecord record = {fmt::format("cuda:{}", gpu)};
-  const auto can_run = [has_fft = cuda::why_no_cufft().empty()](Method method) {
-    return has_fft || method == Method::direct || method == Method::factored;
-  };
+  const bool has_fft = cuda::why_no_cufft().empty();
   const auto step = [&](const std::string& name, const auto& work) {
     if (on_step) on_step(name);
     try {
@@ -97,7 +95,7 @@ GpuRecord check_gpu(int gpu, const BenchmarkSize& size,
   };
 
   for (const Trial& trial : all_trials()) {
-    if (!can_run(trial.method)) {
+    if (trial.needs_cufft() && !has_fft) {
       record.trials_not_run += 1;
       continue;
     }
@@ -111,7 +109,7 @@ GpuRecord check_gpu(int gpu, const BenchmarkSize& size,
 
   const Benchmark benchmark(size);
   for (const Method method : {Method::direct, Method::factored, Method::delay}) {
-    if (!can_run(method)) continue;
+    if (method == Method::delay && !has_fft) continue;
     step(fmt::format("the benchmark of {}", to_string(method)), [&] {
       const GpuRecord::Timing timing = benchmark.time(record.device, method);
       require_within(Options().accuracy, timing.error);

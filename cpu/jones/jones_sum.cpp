@@ -15,14 +15,18 @@ template <typename Real>
 class OwnedAxis {
  public:
   OwnedAxis(const JonesDelay& delay, std::size_t channels)
-      : taps_(delay.kernel.coefficients().begin(), delay.kernel.coefficients().end()),
-        weights_(delay.weights.begin(), delay.weights.end()) {
+      : taps_(delay.kernel.coefficients().begin(), delay.kernel.coefficients().end()) {
     for (std::size_t cell = 0; cell < delay.cells; ++cell) {
       const double angle = 2 * pi * static_cast<double>(cell) / static_cast<double>(delay.cells);
       twiddles_.push_back(static_cast<Real>(std::cos(angle)));
       twiddles_.push_back(static_cast<Real>(std::sin(angle)));
     }
+    const std::size_t rank = delay.weights.size() / channels;
     for (std::size_t channel = 0; channel < channels; ++channel) {
+      const double offset = static_cast<double>(channel) - static_cast<double>(delay.carrier);
+      const double correction = delay.kernel.correction(offset / static_cast<double>(delay.cells));
+      for (const double weight : std::span(delay.weights).subspan(channel * rank, rank))
+        weights_.push_back(static_cast<Real>(weight * correction));
       std::uint32_t& reversed = points_.emplace_back();
       for (std::size_t bit = 1; bit < delay.cells; bit *= 2)
         reversed = 2 * reversed + ((delay.point_of(channel) & bit) != 0 ? 1 : 0);

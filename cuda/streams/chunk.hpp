@@ -136,6 +136,9 @@ class ChunkSum {
   /// The ranges of channels, in order, of which a part costs as much as the whole.
   virtual std::vector<IndexRange> indivisible() const { return {}; }
 
+  /// Whether antennas may respond differently, so that a zero baseline between two is complex.
+  virtual bool antennas_differ() const { return false; }
+
   /// Queues the work that sets `chunk.sums`, or adds to them, in the rows that pass its filter.
   virtual void enqueue(const Chunk& chunk, const Stream& stream) const = 0;
 };

@@ -179,7 +179,8 @@ void StreamedEngine::compute(const Gpu& gpu, const ChunkStream& stream,
       .work = stream.work.data(),
       .work_bytes = stream.work.bytes()};
   gpu.sum->enqueue(chunk, stream);
-  enqueue_store({chunk, samples, gpu.stage, static_cast<int>(shape_of(block)[2]), operation},
+  enqueue_store({chunk, samples, gpu.stage, static_cast<int>(shape_of(block)[2]), operation,
+                 gpu.sum->antennas_differ()},
                 stream);
 }
 

@@ -22,6 +22,8 @@ struct StreamOptions {
   int tile_columns = 8;
   /// Sources are split until a launch has this many times the thread blocks that the GPU holds.
   int waves = 1;
+  /// The most for tables of Jones terms. The samples travel once for each such buffer of sources.
+  std::size_t table_bytes = std::size_t{256} << 20;
 };
 
 /// A stream, and the buffers for the one chunk that is on its way through it.

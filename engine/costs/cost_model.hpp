@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/methods/jones/jones_sum.hpp"
 #include "core/methods/plan.hpp"
 #include "cuda/speed.hpp"
 
@@ -91,6 +92,10 @@ const CostModel& cpu_costs();
 
 /// One GPU, with cuFFT or without.
 const CostModel& gpu_costs(bool has_fft = true, const cuda::Speed& speed = {});
+
+/// For one term on one GPU, from tables of Jones terms at so many nodes. With none, the tables hold
+/// every channel.
+double jones_term_seconds(const cuda::Speed& speed, JonesKind kind, int nodes, bool in_float);
 
 /// What a GPU has left for its sums, if it is to beat the CPU.
 double seconds_left_for_a_gpu(double seconds_on_one_core, double samples);

@@ -9,6 +9,7 @@
 #include "core/base/arithmetic.hpp"
 #include "cuda/delay/kernel.hpp"
 #include "cuda/direct/spacings.hpp"
+#include "cuda/jones/kernel.hpp"
 #include "cuda/methods.hpp"
 #include "engine/costs/cost_model.hpp"
 
@@ -174,6 +175,16 @@ const CostModel& gpu_costs(bool has_fft, const cuda::Speed& speed) {
   static std::map<std::pair<bool, cuda::Speed>, GpuCosts> models;
   const std::scoped_lock lock(mutex);
   return models.try_emplace({has_fft, speed}, has_fft, speed).first->second;
+}
+
+double jones_term_seconds(const cuda::Speed& speed, JonesKind kind, int nodes, bool in_float) {
+  const double parameters = kind == JonesKind::scalar ? 1 : max_planes;
+  const double product = kind == JonesKind::scalar ? 25 : 130;
+  const double tile = in_float ? cuda::interpolated_tile<float> : cuda::interpolated_tile<double>;
+  const double value = nodes == 0 ? product : nodes * (2.25 * parameters + product / tile);
+  const double path = nodes == 0 ? 6 : 9 / tile;
+  const double instructions = (in_float ? 1 : speed.double_cost()) * (value + 30 + 4 * parameters);
+  return seconds_an_instruction(speed) * (instructions + speed.double_cost() * path);
 }
 
 double seconds_left_for_a_gpu(double seconds_on_one_core, double samples) {

@@ -9,6 +9,9 @@
 #include "core/sky/image.hpp"
 #include "cpu/jones/jones_sum.hpp"
 #include "cpu/work.hpp"
+#include "engine/costs/cost_model.hpp"
+#include "engine/distributed.hpp"
+#include "engine/gpu_trials.hpp"
 #include "engine/gpus.hpp"
 #include "engine/jones/apparent_model.hpp"
 #include "engine/jones/table_sum.hpp"
@@ -106,6 +109,9 @@ class JonesPredictor {
   }
 
   std::pair<Method, double> estimate() const { return tables_.seconds_per_row(points_); }
+  TableSum::SharedSeconds estimate(const cuda::Speed& gpu) const {
+    return tables_.seconds_per_row(points_, gpu);
+  }
   bool has_sources() const { return !sources_.sources.empty() || images_.empty(); }
 
  private:
@@ -171,8 +177,8 @@ class JonesPredictor {
     constexpr std::size_t worth_a_grid = 4096;
     const std::size_t rows = shape_of(step.sums)[0];
     const bool named = options_.method == Method::factored || options_.method == Method::grid;
-    const bool large = options_.method == Method::automatic && device_ == "cpu" &&
-                       rows >= worth_a_grid && sources_.sources.size() >= worth_a_grid / 2;
+    const bool large = options_.method == Method::automatic && rows >= worth_a_grid &&
+                       sources_.sources.size() >= worth_a_grid / 2;
     if (!named && !large)
       tables_.add(sources_, step.time, step.sums, step.workspace, step.progress);
     if (!named && !large && images_.empty()) return;
@@ -267,10 +273,46 @@ PlannedModel from_parts(const std::shared_ptr<const JonesPredictor>& predictor,
   return planned;
 }
 
-std::shared_ptr<const JonesSum> jones_sum_for(const Options& options, const cpu::Cores& cores) {
-  if (names_gpus(options))
-    fail(ErrorKind::unsupported, "a GPU cannot take these Jones terms; use the device \"cpu\"");
-  return cpu::make_jones_sum(cores);
+/// Whether a GPU would pay, although the host still fills the tables. Without `gpu`, whether one
+/// that took no time would.
+bool tables_pay_on(const JonesPredictor& on_cpu, const Observation& observation,
+                   const Options& options, const std::optional<cuda::Speed>& gpu = {}) {
+  const auto [on_one_core, on_the_gpu] = on_cpu.estimate(gpu.value_or(cuda::Speed{}));
+  const auto rows = static_cast<double>(options.expected_rows);
+  const auto copied =
+      static_cast<double>(2 * observation.frequencies.size() * observation.correlations.size());
+  return seconds_left_for_a_gpu(rows * (on_cpu.estimate().second - on_one_core), rows * copied) >
+         (gpu ? rows * on_the_gpu : 0);
+}
+
+/// On the device that the options name, or that is fastest.
+PlannedModel time_by_time(const SkyModel& model, const Observation& observation,
+                          const Options& options, bool shared_term, const cpu::Cores& cores) {
+  const auto on_gpus = [&](const std::vector<int>& gpus) {
+    const std::shared_ptr<const JonesSum> device = checked_jones_sum(observation, gpus);
+    const auto predictor =
+        std::make_shared<const JonesPredictor>(model, observation, options, device, cores);
+    PlannedModel planned = time_by_time(predictor, shared_term, device->device(), cores.threads);
+    const auto [on_one_core, on_the_gpu] = predictor->estimate(cuda::speed_of(gpus.front()));
+    planned.explanation.seconds_per_row =
+        on_one_core / nominal_cores(cores.threads) + on_the_gpu / static_cast<double>(gpus.size());
+    return planned;
+  };
+  if (names_gpus(options)) return on_gpus(named_gpus(options));
+
+  const auto on_cpu = std::make_shared<const JonesPredictor>(model, observation, options,
+                                                             cpu::make_jones_sum(cores), cores);
+  PlannedModel planned = time_by_time(on_cpu, shared_term, "cpu", cores.threads);
+  // A large sky under a shared term goes on a grid, which takes far less than this estimate.
+  if (options.device != "auto" || shared_term || !tables_pay_on(*on_cpu, observation, options))
+    return planned;
+  Warnings warnings;
+  const auto use = [&](int gpu) {
+    if (tables_pay_on(*on_cpu, observation, options, cuda::speed_of(gpu))) planned = on_gpus({gpu});
+  };
+  try_each_gpu(use, warnings);
+  planned.warnings = std::move(warnings);
+  return planned;
 }
 
 }  // namespace
@@ -302,10 +344,7 @@ PlannedModel plan_with_jones(const SkyModel& model, const Observation& observati
         model, observation, own, cpu::make_jones_sum(cores), cores);
     if (auto parts = predictor->plan_once()) return from_parts(predictor, *std::move(parts));
   }
-  const std::shared_ptr<const JonesSum> device = jones_sum_for(options, cores);
-  PlannedModel planned =
-      time_by_time(std::make_shared<JonesPredictor>(model, observation, own, device, cores),
-                   term.same_for_all_antennas, device->device(), cores.threads);
+  PlannedModel planned = time_by_time(model, observation, own, term.same_for_all_antennas, cores);
   if (needs_one_sky) planned.method = options.method;
   return planned;
 }

@@ -257,9 +257,6 @@ class RunSum {
     for (std::size_t channel = 0; channel < run.count; ++channel) {
       const auto weights = std::span(delay.weights).subspan(channel * nodes, nodes);
       chebyshev.cardinals(axis.place_of(sources_.channels[run.first + channel]), weights);
-      const double offset = static_cast<double>(channel) - static_cast<double>(carrier);
-      const double correction = kernel->correction(offset / static_cast<double>(cells));
-      for (double& weight : weights) weight *= correction;
     }
 
     const VisibilityBlock block = with_channels(step_.block, run);
@@ -277,7 +274,8 @@ class RunSum {
           left.push_back(places[index]);
         }
       }
-      if (served > 0) setup_.device->add(batch, {rows, block, planes_for(group), &delay});
+      if (served > 0)
+        setup_.device->add(batch, {rows, block, planes_for(group), &delay, progress_});
       std::ignore = progress_.advance(rows.size() * run.count * served);
     });
     group.places = std::move(left);
@@ -296,7 +294,7 @@ class RunSum {
       const std::size_t count = std::min(together, run.end() - first);
       const VisibilityBlock block = with_channels(step_.block, {first, count});
       for_each_batch(group, count, worth_storing, [&](std::span<const std::uint32_t> places) {
-        JonesTask task = {rows, block, planes_for(group), nullptr};
+        JonesTask task = {rows, block, planes_for(group), nullptr, progress_};
         if (!smooth) {
           task.shape = [&](const Baseline& row, std::size_t index, const Channel& channel) {
             if (index >= places.size()) return std::complex<double>();
@@ -336,8 +334,8 @@ TableSetup::TableSetup(Observation observed, Options chosen, std::shared_ptr<con
       device(std::move(sum)),
       host(cpu::make_jones_sum(on_host)),
       cores(on_host),
-      intensity(std::array{true, false, false, false}, observation),
-      all_planes(std::array{true, true, true, true}, observation) {}
+      intensity(planes_of(JonesKind::scalar, observation)),
+      all_planes(planes_of(JonesKind::matrix, observation)) {}
 
 std::shared_ptr<const SpreadingKernel> TableSetup::kernel_for(double oversampling,
                                                               double tolerance) const {

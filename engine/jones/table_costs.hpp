@@ -10,7 +10,7 @@ namespace skymodel {
 
 /// What summing from tables costs one nominal core in float, in seconds for one row.
 struct TableCosts {
-  static constexpr int most_nodes = 16;
+  static constexpr int most_nodes = JonesDelay::most_nodes;
 
   static std::size_t cells_for(std::size_t channels) {
     return std::bit_ceil(std::max<std::size_t>(2 * channels, 32));

@@ -1,7 +1,7 @@
 #include "engine/jones/table_sum.hpp"
 
 #include "core/methods/blocks.hpp"
-#include "engine/jones/table_costs.hpp"
+#include "engine/costs/cost_model.hpp"
 
 namespace skymodel {
 
@@ -52,22 +52,35 @@ void TableSum::add(const Sources& sources, double time, const VisibilityBlock& b
   }
 }
 
-std::pair<Method, double> TableSum::seconds_per_row(std::size_t sources) const {
-  constexpr int usual_nodes = 6;
+TableCosts TableSum::usual_costs() const {
   const auto antennas =
       static_cast<double>(std::max<std::size_t>(setup_.observation.antennas.size(), 3));
   const double rows = antennas * (antennas - 1) / 2;
-  const TableCosts costs = {
-      setup_.properties.scalar ? JonesKind::scalar : JonesKind::matrix,
-      static_cast<std::size_t>(
-          (setup_.properties.scalar ? setup_.intensity : setup_.all_planes).count),
-      setup_.observation.frequencies.size(),
-      (setup_.properties.same_for_all_antennas ? 1 : antennas) / rows};
+  return {setup_.properties.scalar ? JonesKind::scalar : JonesKind::matrix,
+          static_cast<std::size_t>(
+              (setup_.properties.scalar ? setup_.intensity : setup_.all_planes).count),
+          setup_.observation.frequencies.size(),
+          (setup_.properties.same_for_all_antennas ? 1 : antennas) / rows};
+}
+
+std::pair<Method, double> TableSum::seconds_per_row(std::size_t sources) const {
+  const TableCosts costs = usual_costs();
   const double direct = costs.direct(static_cast<double>(sources));
   const double delay = costs.delay(static_cast<double>(sources), usual_nodes);
   const bool by_delay = setup_.options.method == Method::delay ||
                         (setup_.options.method != Method::direct && delay < direct);
   return by_delay ? std::pair(Method::delay, delay) : std::pair(Method::direct, direct);
+}
+
+TableSum::SharedSeconds TableSum::seconds_per_row(std::size_t sources,
+                                                  const cuda::Speed& gpu) const {
+  const TableCosts costs = usual_costs();
+  const int nodes = seconds_per_row(sources).first == Method::delay ? usual_nodes : 0;
+  const auto count = static_cast<double>(sources);
+  const auto channels = static_cast<double>(costs.channels);
+  const bool in_float = setup_.options.accuracy >= 4e-6;
+  return {1e-9 * count * (nodes > 0 ? nodes + 2 : channels) * costs.values(),
+          count * channels * jones_term_seconds(gpu, costs.kind, nodes, in_float)};
 }
 
 }  // namespace skymodel

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "cuda/speed.hpp"
 #include "engine/jones/run_sum.hpp"
+#include "engine/jones/table_costs.hpp"
 
 namespace skymodel {
 
@@ -31,7 +33,16 @@ class TableSum {
   /// For so many sources, and a usual term.
   std::pair<Method, double> seconds_per_row(std::size_t sources) const;
 
+  struct SharedSeconds {
+    double on_one_core;  ///< To fill the tables.
+    double on_the_gpu;
+  };
+  SharedSeconds seconds_per_row(std::size_t sources, const cuda::Speed& gpu) const;
+
  private:
+  static constexpr int usual_nodes = 6;
+  TableCosts usual_costs() const;
+
   TableSetup setup_;
 };
 

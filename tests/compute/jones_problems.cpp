@@ -61,6 +61,31 @@ Component random_component(Random& random, const Direction& centre, double field
 
 }  // namespace
 
+Problem under_beam(RingBeam::Design design, std::size_t channels, std::size_t rows) {
+  using enum Correlation;
+  Random random(5);
+  Problem problem = {
+      .observation = {Direction{}, even_channels(140e6, 1e5, channels), {xx, xy, yx, yy}},
+      .uvw = random.uvw(rows, 150)};
+  problem.observation.antennas.resize(3);
+  problem.observation.jones = {std::make_shared<RingBeam>(std::move(design))};
+  for (std::size_t row = 0; row < rows; ++row) {
+    problem.antennas.insert(problem.antennas.end(),
+                            {static_cast<int>(row % 3), static_cast<int>(row % 2)});
+    problem.times.push_back(60000.3);
+  }
+  return problem;
+}
+
+void add_field(Problem& problem, int count, double size, double flux) {
+  Random random(count);
+  for (; count > 0; --count) {
+    problem.model.components.push_back({{random.within(size), random.within(size)},
+                                        {flux * random.between(0.1, 1)},
+                                        {.reference_frequency = 1e8, .terms = {-0.7}}});
+  }
+}
+
 Problem random_jones_problem(unsigned seed) {
   using enum Correlation;
   Random random(seed);

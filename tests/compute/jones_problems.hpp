@@ -25,6 +25,12 @@ class RingBeam : public JonesTerm {
   Design design_;
 };
 
+/// Rows between three antennas, under one beam.
+Problem under_beam(RingBeam::Design design, std::size_t channels, std::size_t rows = 9);
+
+/// Unpolarised points, within `size` of the phase centre.
+void add_field(Problem& problem, int count, double size, double flux = 1);
+
 /// With baselines between a few antennas, at a few times that come in no order.
 Problem random_jones_problem(unsigned seed);
 

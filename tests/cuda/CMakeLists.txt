@@ -1,5 +1,6 @@
 # The same tests run on the emulation and on a real GPU.
-add_library(skymodel_cuda_tests OBJECT engine_test.cpp layered_test.cpp untidy_test.cpp problems.cpp)
+add_library(skymodel_cuda_tests OBJECT engine_test.cpp jones_tables_test.cpp layered_test.cpp
+                                       untidy_test.cpp problems.cpp)
 target_link_libraries(skymodel_cuda_tests PUBLIC skymodel_test_support)
 
 add_library(skymodel_emulation OBJECT
@@ -23,12 +24,14 @@ if(SKYMODEL_SANITIZE)
   # These are about rounding or sheer size, and sanitized would take many times as long as the rest.
   string(APPEND filter ":*AMillionComponents*:*NearlyCoinciding*:*MoreSourcesThanOneLaunch*"
                        ":*FloatKernels*/emulated_*:*Accuracy*/emulated_*:*AnyLayout*/emulated_*"
-                       ":FailingGpu.*Replaced*:FailingGpu.OfOneRank*:*TheCommandKeeps*")
+                       ":FailingGpu.*Replaced*:FailingGpu.OfOneRank*:*TheCommandKeeps*"
+                       ":WithJones.Serve*:WithJones.*Random*:WithJones.*Pixel*")
 endif()
 
 # Objects come before libraries, so the planner in skymodel::io finds the emulated GPUs.
-skymodel_add_test(emulated-cuda SOURCES emulated_filling_test.cpp emulated_methods_test.cpp
-                                      emulated_test.cpp emulated_trust_test.cpp
+skymodel_add_test(emulated-cuda SOURCES emulated_filling_test.cpp emulated_jones_test.cpp
+                                      emulated_methods_test.cpp emulated_test.cpp
+                                      emulated_trust_test.cpp
                   SLOW "*" EXCEPT "${filter}" TOGETHER "*/Equation.*:*/ClosedForms.*"
                   LIBRARIES skymodel_cuda_tests skymodel_engine_tests skymodel_emulation
                             skymodel_cuda_host skymodel_commands)

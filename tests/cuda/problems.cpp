@@ -1,5 +1,7 @@
 #include "tests/cuda/problems.hpp"
 
+#include "cuda/jones/jones_sum.hpp"
+#include "engine/jones/plan_jones.hpp"
 #include "engine/planner/planner.hpp"
 
 namespace skymodel::test {
@@ -14,6 +16,19 @@ std::unique_ptr<Engine> on_gpus(const Problem& problem, Method method, double ac
                                .typical_uvw = problem.typical_uvw()},
                               gpu_costs());
   return cuda::make_executor(sources, plan, accuracy, gpus, options);
+}
+
+Variant from_tables_on(const std::vector<int>& gpus, Method method,
+                       const cuda::StreamOptions& options) {
+  return {"", [=](const Problem& problem, double accuracy) {
+            return engine_of(
+                plan_from_tables(problem.model, problem.observation,
+                                 {.method = method,
+                                  .accuracy = accuracy,
+                                  .time_smearing = problem.smearing.time,
+                                  .bandwidth_smearing = problem.smearing.bandwidth},
+                                 cuda::make_jones_sum(problem.observation, gpus, options), {}));
+          }};
 }
 
 Problem scattered_points(std::size_t rows, std::size_t channels, std::size_t components) {

@@ -14,6 +14,10 @@ std::unique_ptr<Engine> on_gpus(const Problem& problem, Method method, double ac
                                 const std::vector<int>& gpus = {0},
                                 const cuda::StreamOptions& options = {.chunk_bytes = 256 << 10});
 
+/// From tables of the problem's Jones terms.
+Variant from_tables_on(const std::vector<int>& gpus, Method method,
+                       const cuda::StreamOptions& options = {});
+
 /// Flat, unpolarised points, seen in even channels at up to some hundreds of turns.
 Problem scattered_points(std::size_t rows, std::size_t channels, std::size_t components);
 

@@ -26,6 +26,12 @@ constexpr std::size_t flux_numbers(JonesKind kind) {
   return kind == JonesKind::polarised ? 4 : 1;
 }
 
+/// What a kind's sums are for.
+inline StokesPlanes planes_of(JonesKind kind, const Observation& observation) {
+  const bool all = kind != JonesKind::scalar;
+  return {std::array{true, all, all, all}, observation};
+}
+
 /// Some sources at some frequencies, as each antenna sees them at one time. They are in packs, with
 /// a source in each lane. The last pack is padded with sources of no flux.
 template <typename Real>
@@ -55,8 +61,10 @@ struct JonesRow {
 
 /// The delay method for a batch. Each node and Stokes plane is a complex layer, which is spread on
 /// a periodic grid with its phase at the carrier. A channel is the weighted sum, over the nodes, of
-/// one point of the grid's Fourier transform.
+/// one point of the grid's Fourier transform. A GPU uses no grid: it interpolates each term.
 struct JonesDelay {
+  static constexpr int most_nodes = 16;
+
   /// The transform's point for a channel of the run.
   std::size_t point_of(std::size_t channel) const { return (channel + cells - carrier) % cells; }
 
@@ -65,7 +73,7 @@ struct JonesDelay {
   double carrier_per_metre;
   double step;  ///< Between channels, in wavelengths a metre.
   const SpreadingKernel& kernel;
-  std::vector<double> weights;  ///< [channel][node]
+  std::vector<double> weights;  ///< [channel][node], without the kernel's correction.
 };
 
 /// What to do with a batch.
@@ -74,6 +82,7 @@ struct JonesTask {
   const VisibilityBlock& block;  ///< The sums are added to all of its channels.
   const StokesPlanes& planes;    ///< For a scalar batch, this has at most Stokes I.
   const JonesDelay* delay;       ///< Null for the direct sum.
+  Progress& progress;            ///< Only to ask whether to stop.
   /// Only for the direct sum on the CPU: a further factor for a row, a source and a node.
   std::function<std::complex<double>(const Baseline&, std::size_t, const Channel&)> shape = {};
 };
