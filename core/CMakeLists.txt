@@ -43,6 +43,7 @@ add_library(skymodel_beams STATIC
   telescope/beams/by_antenna.cpp
   telescope/beams/feed_rotation.cpp
   telescope/beams/meerkat.cpp
+  telescope/beams/nearby_angles.cpp
   telescope/beams/pattern.cpp
   telescope/beams/pointing.cpp
   telescope/beams/round_beam.cpp

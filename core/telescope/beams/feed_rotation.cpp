@@ -72,11 +72,16 @@ Mounts::Mounts(const Pointing& pointing, const std::vector<Antenna>& antennas, b
 }
 
 bool Mounts::alike() const {
-  return std::ranges::all_of(members_, [&](const Member& it) {
-    const Member& first = members_.front();
-    return it.mount == first.mount && it.feed_angles == first.feed_angles &&
-           (it.mount == Mount::equatorial || it.ground.centre == first.ground.centre);
-  });
+  return have_one_feed_angle() && std::ranges::all_of(members_, [&](const Member& it) {
+           const Member& first = members_.front();
+           return it.mount == first.mount &&
+                  (it.mount == Mount::equatorial || it.ground.centre == first.ground.centre);
+         });
+}
+
+bool Mounts::have_one_feed_angle() const {
+  return std::ranges::all_of(
+      members_, [&](const Member& it) { return it.feed_angles == members_.front().feed_angles; });
 }
 
 std::vector<double> Mounts::angles(std::span<const std::int32_t> antennas, double time) const {

@@ -19,6 +19,8 @@ class Mounts {
   bool circular() const { return circular_; }
   /// Whether all the antennas always have the same angles.
   bool alike() const;
+  /// Whether they all have their receptors at the same angles.
+  bool have_one_feed_angle() const;
 
   /// Each one's mount_angle().
   std::vector<double> angles(std::span<const std::int32_t> antennas, double time) const;

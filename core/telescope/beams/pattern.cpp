@@ -7,6 +7,7 @@
 
 #include "core/base/each_isa.hpp"
 #include "core/base/vector3.hpp"
+#include "core/telescope/beams/nearby_angles.hpp"
 
 namespace skymodel {
 namespace {
@@ -84,6 +85,36 @@ class DishBeam : public JonesTerm {
   void evaluate(const Request& request, const Table& table) const override {
     const auto cosines = mounts_.pointing().offsets(request.directions, request.time);
     const std::vector<double> angles = mounts_.angles(request.antennas, request.time);
+    const NearbyAngles nearby(angles);
+    if (request.tolerance == 0 || nearby.samples().empty() || !mounts_.have_one_feed_angle())
+      return fill(request, cosines, angles, table);
+
+    std::vector<std::complex<double>> room;
+    const auto evaluate_at = [&](const std::vector<Vector3>& some, std::span<const double> turns) {
+      room.resize(turns.size() * table.shape[1] * 4 * some.size());
+      const Table values(room.data(), {turns.size(), table.shape[1], 4, some.size()});
+      fill(request, some, turns, values);
+      return values;
+    };
+    const std::vector<std::size_t> rough =
+        nearby.interpolate(evaluate_at(cosines, nearby.samples()), request.tolerance, table);
+    if (rough.empty()) return;
+    std::vector<Vector3> some(rough.size());
+    std::ranges::transform(rough, some.begin(), [&](std::size_t index) { return cosines[index]; });
+    const Table exact = evaluate_at(some, angles);
+    for (std::size_t antenna = 0; antenna < table.shape[0]; ++antenna) {
+      for (std::size_t frequency = 0; frequency < table.shape[1]; ++frequency) {
+        for (std::size_t index = 0; index < rough.size(); ++index)
+          put_matrix(table, antenna, frequency, rough[index],
+                     matrix_in(exact, antenna, frequency, index));
+      }
+    }
+  }
+
+ private:
+  /// For the request's first antennas, with their mounts at these angles.
+  void fill(const Request& request, const std::vector<Vector3>& cosines,
+            std::span<const double> angles, const Table& table) const {
     PatternCalls call_pattern(*pattern_, request.frequencies);
     for (std::size_t antenna = 0; antenna < angles.size(); ++antenna) {
       const Jones right = (swapped_ ? exchange : Jones()) *
@@ -110,7 +141,6 @@ class DishBeam : public JonesTerm {
     clear_behind(cosines, table);
   }
 
- private:
   /// From the pattern's feeds to X and Y.
   Jones to_nominal() const {
     return mounts_.circular() ? undo_circular_feeds : swapped_ ? exchange : Jones();

@@ -106,6 +106,17 @@ def test_the_edge_of_a_cube_serves_beyond_it_and_that_flux_is_reported(skymodel)
     assert "name eight FITS cubes" in skymodel.refusal("info", "beam_xx_re.fits")
 
 
+def test_the_dishes_of_a_compact_array_each_turn_their_own_beam(skymodel):
+    # Their angles are interpolated, which must not round off the corners between pixels.
+    rng = np.random.default_rng(1)
+    dishes.write(antennas=16, antenna_positions=rng.normal(0, 2000, (16, 3)))
+    dishes.write_sky(*dishes.direction_at(*np.radians(rng.uniform(-1.4, 1.4, (2, 300)))), STOKES)
+    beam = write_cubes(cubes() + rng.normal(0, 0.1, cubes().shape), AXES)
+    words = ["--beam", beam, "--beam-interpolation", "linear", "--feed-rotation"]
+    got, want = (predict(skymodel, *words, "--method", it)[0] for it in ("direct", "reference"))
+    assert_close(got, want, 1e-7 * np.sqrt(300))
+
+
 def test_add_needs_the_beam_that_was_subtracted(skymodel):
     observe()
     beam = ["--beam", write_cubes(cubes(), AXES)]
