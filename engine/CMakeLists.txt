@@ -40,3 +40,17 @@ add_library(skymodel STATIC)
 add_library(skymodel::skymodel ALIAS skymodel)
 target_link_libraries(skymodel PUBLIC skymodel_core
                       PRIVATE skymodel_public skymodel_planner skymodel_cuda)
+
+# It takes models that are already predicted, so only the pipeline needs it.
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+add_library(skymodel_solver STATIC
+  solver/anderson.cpp
+  solver/cell_sums.cpp
+  solver/cholesky.cpp
+  solver/layout.cpp
+  solver/levenberg.cpp
+  solver/solve.cpp
+  solver/sweeps.cpp
+  solver/triangle.cpp)
+target_link_libraries(skymodel_solver PUBLIC skymodel_core PRIVATE Eigen3::Eigen OpenMP::OpenMP_CXX)
+target_compile_definitions(skymodel_solver PRIVATE EIGEN_DONT_PARALLELIZE)

@@ -1,0 +1,1 @@
+skymodel_add_test(solver SOURCES solver_test.cpp LIBRARIES skymodel_solver)
