@@ -141,6 +141,22 @@ void add_gain_options(const Group& command, io::FileOptions& options) {
                        [&](Text text) { options.directions.push_back(parse_name(text)); });
 }
 
+void add_solve_options(const Group& command, io::FileOptions& options) {
+  const Group group = command.under("Solving");
+  add_choice(group, "--solve", {"phase", "scalar", "diagonal", "full"}, "Default: diagonal",
+             options.solve);
+  group.value("--solve-times", "N|60s", "The length of a solution's cell. Default: a minute",
+              [&](Text text) { options.solve_times = parse_name(text); });
+  group.value("--solve-channels", "N|2MHz", "Its width. Default: a tenth of each window",
+              [&](Text text) { options.solve_channels = parse_name(text); });
+  group.value("--solve-uv-range", "MIN,MAX", "The baselines that count, such as 100m,2klambda",
+              [&](Text text) { options.solve_uv_range = parse_name(text); });
+  group.flag("--subtract-all", "Subtract the rest of the model too, beside each --direction",
+             options.subtract_all);
+  group.value("--save-gains", "FILE.h5", "Write the gains as an H5parm",
+              [&](Text text) { options.save_gains = parse_name(text); });
+}
+
 void add_resource_options(const Group& command, io::FileOptions& options) {
   Options& compute = options.compute;
   const Group group = command.under("Computing");
@@ -242,7 +258,17 @@ class Commands {
     command.path("VIS", "Visibilities: one or more Measurement Sets, UVH5 or UVFITS files",
                  arguments_.input);
     command.require("VIS");
-    add_models(command);
+    if (which == Command::predict || which == Command::peel) {
+      add_models(command);
+    } else {
+      command.paths("MODEL", "", "Sky models, which add up", arguments_.models);
+      command.under("Models").value(
+          "--model-column", "NAME", "A column of the Measurement Set, in place of any MODEL",
+          [this](Text text) { options_.model_column = parse_name(text); });
+    }
+    if (which == Command::peel) add_solve_options(command, options_);
+    command.under("Models").value("--model-scale", "X|fit", "A factor on the model",
+                                  [this](Text text) { options_.model_scale = parse_name(text); });
     add_output_options(command, options_, "Default: beside VIS, as vis." + tag + ".h5");
     const Group output = command.under("Output");
     output.value("--output-column", "NAME", "Of a Measurement Set. Default: " + column,
@@ -254,7 +280,11 @@ class Commands {
                 options_.in_place);
     output.flag("--skip-done", "Pass over a file that already has this very result",
                 options_.skip_done);
-    if (which == Command::subtract) {
+    if (which == Command::divide) {
+      output.flag("--again", "Divide data that the history says are already divided",
+                  options_.again);
+    }
+    if (which == Command::subtract || which == Command::peel) {
       output.flag("--again", "Subtract a model that the history says is already subtracted",
                   options_.again);
       output.value("--report", "FILE.html", "Write a page with pictures of the result",
@@ -276,8 +306,10 @@ class Commands {
     add_model_options(command, options_.model);
     add_selector_options(command, options_.selectors);
     add_compute_options(command, options_);
-    command.under("Gains").flag("--write-flags", "Flag the samples whose solution is flagged",
-                                options_.write_flags);
+    if (which != Command::peel) {
+      command.under("Gains").flag("--write-flags", "Flag the samples whose solution is flagged",
+                                  options_.write_flags);
+    }
     command.under("Models").value(
         "--smearing-interval", "SECONDS|spacing", "In place of the file's integration times",
         [this](Text text) { options_.smearing_interval = parse_name(text); });
@@ -387,6 +419,11 @@ std::optional<Arguments> parse_arguments(int argc, const char* const* argv) {
                          " vis.residual.h5 model.cc -o restored.h5");
   commands.add_operation(Command::predict, "predict", "Write the model alone", "model",
                          "MODEL_DATA", " vis.h5 core.mod jet.mod --accuracy 1e-8");
+  commands.add_operation(Command::divide, "divide", "Write the data over the model", "ratio",
+                         "RATIO_DATA", " vis.h5 model.cc");
+  commands.add_operation(
+      Command::peel, "peel", "Solve for gains in some directions, and subtract them", "residual",
+      "RESIDUAL_DATA", " obs.ms sources.txt --direction CasA --save-gains casa.h5");
   commands.add_image();
   commands.add_simulate();
   commands.add_info();

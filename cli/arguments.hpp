@@ -9,7 +9,18 @@
 
 namespace skymodel::cli {
 
-enum class Command { subtract, add, predict, image, simulate, info, convert, devices };
+enum class Command {
+  subtract,
+  add,
+  predict,
+  divide,
+  peel,
+  image,
+  simulate,
+  info,
+  convert,
+  devices
+};
 
 struct Arguments {
   Command command = Command::devices;

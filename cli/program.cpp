@@ -62,7 +62,8 @@ Report report_files(const Arguments& arguments) {
   return report;
 }
 
-/// The models begin after the last visibilities, and there is at least one.
+/// The models begin after the last visibilities, and there is at least one unless a column takes
+/// their place.
 io::Paths take_inputs(Arguments& arguments) {
   io::Paths& models = arguments.models;
   const auto ending_of = [](const std::filesystem::path& path) {
@@ -75,7 +76,10 @@ io::Paths take_inputs(Arguments& arguments) {
            (!ending_of(path).empty() && ending_of(path) == ending_of(arguments.input) &&
             !is_regular_file(path, missing));
   };
-  const auto first_model = std::find_if(models.rbegin() + 1, models.rend(), is_input).base();
+  const bool needs_model = arguments.options.model_column.empty();
+  if (needs_model && models.empty()) fail(ErrorKind::usage, "MODEL is required");
+  const auto first_model =
+      std::find_if(models.rbegin() + (needs_model ? 1 : 0), models.rend(), is_input).base();
   io::Paths inputs = {arguments.input};
   inputs.insert(inputs.end(), models.begin(), first_model);
   models.erase(models.begin(), first_model);
@@ -150,6 +154,10 @@ Report run(Arguments arguments, Console& console, io::Ranks& ranks) {
       return run_operation(Operation::add, arguments, console, ranks);
     case Command::predict:
       return run_operation(Operation::predict, arguments, console, ranks);
+    case Command::divide:
+      return run_operation(Operation::divide, arguments, console, ranks);
+    case Command::peel:
+      return run_operation(Operation::peel, arguments, console, ranks);
     case Command::image:
       require_beam_for_its_options(arguments.options);
       if (!arguments.options.beams.empty())

@@ -15,11 +15,15 @@ std::string figure(const std::optional<double>& value) {
   return value ? fmt::format("{:.5g}", *value) : "undefined";
 }
 
-void report_components(const io::Summary& summary, Report& report) {
+void report_components(const io::Summary& summary, const Arguments& arguments, Report& report) {
   report.set_if_any("output", summary.output.string());
   report.set("components", summary.components);
   report.set("flux", summary.flux);
-  report.line("model", "{}, {:.6g} Jy", counted(summary.components, "component"), summary.flux);
+  if (!arguments.options.model_column.empty()) {
+    report.line("model", "{}", summary.models.front().name);
+  } else {
+    report.line("model", "{}, {:.6g} Jy", counted(summary.components, "component"), summary.flux);
+  }
   report.left_out(summary.components_left_out, summary.flux_left_out);
   report.set("models", std::vector<std::string>());
   for (std::size_t index = 0; index < summary.models.size(); ++index) {
@@ -80,6 +84,31 @@ void report_plan(const io::Summary& summary, Report& report) {
               duration_text(summary.seconds_estimated), summary.terms);
 }
 
+/// `key` is empty, or that of a file in a list, which gets no lines.
+void report_peel(const io::PeelSummary& peel, const std::string& key, Report& report) {
+  report.set(key + "peel/solve", peel.solve);
+  report.set(key + "peel/cells", peel.cells);
+  report.set(key + "peel/cells_converged", peel.cells_converged);
+  report.set(key + "peel/directions", std::vector<std::string>());
+  if (key.empty()) {
+    report.line("solved", "{} gains; {} of {} converged", peel.solve, peel.cells_converged,
+                counted(peel.cells, "cell"));
+  }
+  for (std::size_t index = 0; index < peel.directions.size(); ++index) {
+    const io::PeeledDirection& it = peel.directions[index];
+    const std::string own = fmt::format("{}peel/directions/{}/", key, index);
+    report.set(own + "name", it.name);
+    report.set(own + "components", it.components);
+    report.set(own + "flux", it.flux);
+    report.set(own + "flux_found", it.flux_found);
+    report.set(own + "subtracted", it.subtracted);
+    if (!key.empty()) continue;
+    report.line("direction", "{}: {} found, {:.5g} Jy in the model; {}", it.name,
+                it.flux_found ? figure(it.flux_found) + " Jy" : "no flux", it.flux,
+                it.subtracted ? "subtracted" : "left in the data");
+  }
+}
+
 void report_fit(const io::Summary& summary, const Arguments& arguments, Report& report) {
   report.set("rms_before", summary.rms_before);
   report.set("rms_after", summary.rms_after);
@@ -90,6 +119,7 @@ void report_fit(const io::Summary& summary, const Arguments& arguments, Report& 
     report.set("verify_samples", summary.verify_samples);
   }
 
+  if (summary.peel) report_peel(*summary.peel, "", report);
   const std::string before = figure(summary.rms_before);
   const std::string after = figure(summary.rms_after);
   if (arguments.command == Command::simulate) {
@@ -97,7 +127,13 @@ void report_fit(const io::Summary& summary, const Arguments& arguments, Report& 
   } else {
     report.line("rms", "{} before, {} after", before, after);
   }
-  if (arguments.command == Command::subtract) {
+  if (arguments.command == Command::divide && !summary.output.empty()) {
+    report.line("weights", "{}",
+                summary.data_column.empty()
+                    ? "scaled by |model|^2; samples with no model are flagged"
+                    : "left as they were, as are the flags");
+  }
+  if (arguments.command == Command::subtract || arguments.command == Command::divide) {
     report.line("model scale", "{}", figure(summary.model_scale));
   }
   if (summary.verify_error) {
@@ -137,8 +173,10 @@ void report_image_written(const commands::ImageSummary& summary, const Arguments
 
 Report report_operation(const io::Summary& summary, const Arguments& arguments) {
   Report report;
-  report_components(summary, report);
+  report_components(summary, arguments, report);
   report_beam(summary, report);
+  if (!arguments.options.model_scale.empty()) report.set("scale_applied", summary.scale_applied);
+  if (summary.scale_applied) report.line("scaled", "by {}", *summary.scale_applied);
   report_data(summary, report);
   report_work(summary, arguments.options.compute, report);
   report.warnings(summary.warnings, summary.warning_codes);
@@ -149,6 +187,10 @@ Report report_operation(const io::Summary& summary, const Arguments& arguments) 
                 duration_text(summary.seconds_compute), summary.terms);
     report_fit(summary, arguments, report);
     if (!summary.output.empty()) report.line("written", "{}", output_text(summary));
+    if (const std::string gains = arguments.options.save_gains; !gains.empty()) {
+      report.set("saved_gains", gains);
+      report.line("written", "{}, with the gains", gains);
+    }
   }
   if (arguments.options.skip_done) report.set("skipped", summary.skipped);
   if (summary.skipped) {
@@ -185,6 +227,8 @@ Report report_list(const io::Paths& inputs, const io::ListSummary& list,
     report.set(key + "rms_after", file.rms_after);
     report.set(key + "model_scale", file.model_scale);
     report.set(key + "chi_squared", file.chi_squared);
+    if (file.scale_applied) report.set(key + "scale_applied", file.scale_applied);
+    if (file.peel) report_peel(*file.peel, key, report);
     if (file.skipped) continue;
     report.line("written", "{}: rms {} before, {} after", output_text(file),
                 figure(file.rms_before), figure(file.rms_after));
@@ -228,7 +272,7 @@ Report report_beam_image(const commands::BeamImageSummary& summary, const Argume
 Report report_conversion(const io::Summary& summary, const Arguments& arguments) {
   const std::string format = io::target_format(arguments.conversion, summary.output);
   Report report;
-  report_components(summary, report);
+  report_components(summary, arguments, report);
   report_beam(summary, report);
   report.set("format", format);
   report.set("seconds_total", summary.seconds_total);

@@ -30,6 +30,7 @@ add_library(skymodel_pictures STATIC
   image/intensities.cpp
   report/comparison.cpp
   report/curves.cpp
+  report/gain_plots.cpp
   report/page.cpp
   report/page_file.cpp
   report/report_data.cpp)

@@ -25,6 +25,18 @@ add_library(skymodel_io STATIC
   job_terms.cpp
   library/memory_model.cpp
   library/reader.cpp
+  model_column.cpp
+  model_scale.cpp
+  passes.cpp
+  peel/block_reducer.cpp
+  peel/cell_axis.cpp
+  peel/cells.cpp
+  peel/direction_models.cpp
+  peel/open_cells.cpp
+  peel/peel.cpp
+  peel/request.cpp
+  peel/solutions.cpp
+  peel/starting_gains.cpp
   plans/apparent_sky.cpp
   plans/mosaic.cpp
   plans/plans.cpp
@@ -51,4 +63,5 @@ target_compile_definitions(skymodel_io PRIVATE SKYMODEL_VERSION="${PROJECT_VERSI
 target_compile_options(skymodel_io PRIVATE -fno-trapping-math)
 target_link_libraries(skymodel_io PUBLIC skymodel skymodel_io_choice
                       PRIVATE skymodel_io_beams skymodel_io_convert skymodel_io_formats
-                              skymodel_io_gains OpenMP::OpenMP_CXX Threads::Threads)
+                              skymodel_io_gains skymodel_solver
+                              OpenMP::OpenMP_CXX Threads::Threads)

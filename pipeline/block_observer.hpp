@@ -21,6 +21,9 @@ class BlockObserver {
   virtual void see(const Block& block, const BlockChannels& channels, const RowGroup& group,
                    Model model) = 0;
 
+  /// The file of the gains that `peel` has found, which lasts only for the call.
+  virtual void see_gains(const std::filesystem::path& /*h5parm*/) {}
+
   /// Ends its sums over the rows, and gives them, so that those of other rows can be added.
   virtual std::vector<std::span<double>> close_sums() = 0;
 

@@ -4,19 +4,9 @@
 
 #include "core/base/stopwatch.hpp"
 #include "engine/options.hpp"
+#include "pipeline/model_scale.hpp"
 
 namespace skymodel::io {
-namespace {
-
-template <typename Sample>
-Sample* room_for(std::size_t count, Samples& buffer) {
-  if (!std::holds_alternative<std::vector<Sample>>(buffer)) buffer.emplace<std::vector<Sample>>();
-  auto& samples = std::get<std::vector<Sample>>(buffer);
-  samples.resize(std::max(samples.size(), count));
-  return samples.data();
-}
-
-}  // namespace
 
 BlockProcessor::BlockProcessor(Plans& plans, const Selection& selection, Operation operation,
                                const FileOptions& options, JobProgress& progress,
@@ -56,7 +46,9 @@ void BlockProcessor::process(Block& block) {
           progress_.finish_cells(group.rows.size() * channels.count);
           if (verifier_) verifier_->inspect(group.key, model);
           if (spot_check_) spot_check_->inspect(group.key, model);
-          const Sample* const predicted = std::get<View<Sample, 3>>(model.data).data;
+          Sample* const predicted = std::get<View<Sample, 3>>(model.data).data;
+          const std::size_t width = request_width(selection_, block, channels);
+          scale_model(std::span(predicted, group.rows.size() * width), selection_.model_scale);
           if (observer_ != nullptr) observer_->see(block, channels, group, predicted);
           combiner_.combine(block, channels, group.rows, predicted);
         },

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "core/base/arithmetic.hpp"
 #include "core/base/each_isa.hpp"
 #include "core/base/fail.hpp"
 #include "core/sky/polarisation.hpp"
+#include "core/telescope/jones.hpp"
 #include "engine/short_work.hpp"
 
 namespace skymodel::io {
@@ -52,12 +54,13 @@ class BlockCombiner {
   using Sample = std::complex<Real>;
 
   BlockCombiner(Block& block, const BlockChannels& channels, std::span<const Correlation> labels,
-                Operation operation)
+                Operation operation, bool reweights)
       : block_(block),
         data_(std::get<std::vector<Sample>>(block.data).data()),
         channels_(channels),
         correlations_(labels.size()),
         operation_(operation),
+        reweights_(reweights),
         counted_(most_measured / correlations_ * correlations_) {
     std::ranges::transform(labels, counted_.begin(), carries_intensity);
     for (std::size_t done = correlations_; done < counted_.size(); done *= 2) {
@@ -100,17 +103,41 @@ class BlockCombiner {
             measure(data_ + first, model,
                     {&block_.flags[first], &block_.weights[first], counted_.data(), count});
       }
-      found.finite &= merge(reinterpret_cast<Real*>(data_ + first),
-                            reinterpret_cast<const Real*>(model), 2 * count, operation_);
+      if (operation_ == Operation::divide) {
+        for (std::size_t index = 0; index < count; ++index)
+          divide_sample(first + index, model[index], found);
+      } else {
+        found.finite &= merge(reinterpret_cast<Real*>(data_ + first),
+                              reinterpret_cast<const Real*>(model), 2 * count, operation_);
+      }
       model += count;
     }
   }
 
-  const Block& block_;
+  /// A model counts as zero if it is so small that the ratio would overflow.
+  void divide_sample(std::size_t index, std::complex<double> model, Combined& found) const {
+    const double power = model.real() * model.real() + model.imag() * model.imag();
+    found.finite &= std::isfinite(power);
+    const Sample ratio(times(data_[index], std::conj(model)) / power);
+    const auto is_finite = [](Sample it) {
+      return std::isfinite(it.real()) && std::isfinite(it.imag());
+    };
+    const bool zero = power == 0 || (!is_finite(ratio) && is_finite(data_[index]));
+    data_[index] = zero ? 0 : ratio;
+    found.statistics.zero_models += zero && block_.flags[index] == 0 ? 1 : 0;
+    if (!reweights_) return;
+    constexpr double largest = std::numeric_limits<float>::max();
+    float& weight = block_.weights[index];
+    weight = zero ? 0 : static_cast<float>(std::clamp(weight * power, -largest, largest));
+    if (zero) block_.flags[index] = 1;
+  }
+
+  Block& block_;
   Sample* data_;
   const BlockChannels& channels_;
   std::size_t correlations_;
   Operation operation_;
+  bool reweights_;
   std::vector<std::uint8_t> counted_;  ///< For whole channels.
 };
 
@@ -126,7 +153,7 @@ void Combiner::combine(Block& block, const BlockChannels& channels,
   std::vector<Combined> tasks(divide_up(rows.size(), task_rows));
 
   const auto run_tasks = [&]<typename Real>(const std::complex<Real>* predicted) {
-    const BlockCombiner<Real> combiner(block, channels, labels, operation_);
+    const BlockCombiner<Real> combiner(block, channels, labels, operation_, file_.column.empty());
     constexpr double seconds_a_sample = 1e-9;
     const ShortWork short_work(rows.size() * width, seconds_a_sample);
 #pragma omp parallel for schedule(dynamic) num_threads(threads_)

@@ -7,7 +7,7 @@
 
 namespace skymodel::io {
 
-/// Subtracts, adds or stores each block's model, and measures how well it fits.
+/// Subtracts, adds, divides by or stores each block's model, and measures how well it fits.
 class Combiner {
  public:
   Combiner(const Description& file, Operation operation, int threads)

@@ -15,7 +15,8 @@ namespace fs = std::filesystem;
 
 Destination column_for(Operation operation, const Description& set, const FileOptions& options) {
   // In the order of Operation.
-  constexpr std::array defaults = {"MODEL_DATA", "RESIDUAL_DATA", "SUM_DATA"};
+  constexpr std::array defaults = {"MODEL_DATA", "RESIDUAL_DATA", "SUM_DATA", "RATIO_DATA",
+                                   "RESIDUAL_DATA"};
   std::string column = options.output_column;
   if (column.empty()) {
     column = options.in_place ? set.column : defaults.at(static_cast<std::size_t>(operation));
@@ -52,7 +53,7 @@ Destination file_for(Operation operation, const fs::path& input, const Paths& mo
   fs::path output = options.output;
   if (output.empty()) {
     // In the order of Operation.
-    constexpr std::array tags = {".model", ".residual", ".sum"};
+    constexpr std::array tags = {".model", ".residual", ".sum", ".ratio", ".residual"};
     output = input.parent_path() / input.stem();
     output.concat(tags.at(static_cast<std::size_t>(operation))).concat(input.extension().string());
   }
@@ -163,6 +164,7 @@ Destination destination_for(Operation operation, const Description& input, const
   Destination destination = input.column.empty() ? file_for(operation, input.path, models, options)
                                                  : column_for(operation, input, options);
   destination.reflagged = options.write_flags;
+  destination.reweighted = operation == Operation::divide && input.column.empty();
   return destination;
 }
 
@@ -213,8 +215,9 @@ std::optional<Destination> find_result(Operation operation, const Destination& d
   // A pattern that names the inputs of a second run names the first one's residuals too. But
   // whoever asks for an output, or has an old one, would read that.
   std::error_code unknown;
-  const bool is_residual = operation == Operation::subtract && input.column.empty() &&
-                           options.output.empty() && !exists(destination.path, unknown);
+  const bool is_residual = (operation == Operation::subtract || operation == Operation::peel) &&
+                           input.column.empty() && options.output.empty() &&
+                           !exists(destination.path, unknown);
   const bool input_counts = is_residual || (in_place && operation != Operation::predict);
   if (!input_counts || !still_holds(before, wanted, selection)) return {};
   return Destination{.path = input.path, .column = input.column};

@@ -9,6 +9,7 @@
 #include "core/base/fail.hpp"
 #include "core/base/stopwatch.hpp"
 #include "pipeline/checks/warning_log.hpp"
+#include "pipeline/model_scale.hpp"
 
 namespace skymodel::io {
 namespace {
@@ -158,11 +159,16 @@ class ListJob {
       estimated[owners[outcome.input]] += file.seconds_estimated;
       devices.push_back(file.device);
       fit += outcome.statistics;
+      if (!file.peel) continue;
+      if (!total.peel) total.peel = {file.peel->solve};
+      total.peel->cells += file.peel->cells;
+      total.peel->cells_converged += file.peel->cells_converged;
     }
     total.device = joined_devices(devices);
     total.seconds_compute = std::ranges::max(computed);
     total.seconds_estimated = std::ranges::max(estimated);
-    summarise_fit(fit, operation_, total);
+    total.scale_applied = given_scale(options_);
+    summarise_fit(fit, operation_ == Operation::peel ? Operation::subtract : operation_, total);
     return list;
   }
 
@@ -232,6 +238,12 @@ ListSummary apply_to_list(Operation operation, const Paths& inputs, const Paths&
   if (!options.output.empty()) {
     fail(ErrorKind::usage,
          "-o names one output, and there are {} visibility files; without it, each gets its own",
+         inputs.size());
+  }
+  if (!options.save_gains.empty()) {
+    fail(ErrorKind::usage,
+         "--save-gains names one file, and there are {} visibility files; peel each in a run of "
+         "its own",
          inputs.size());
   }
   if (ranks.is_root()) {

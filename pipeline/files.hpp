@@ -19,7 +19,7 @@ struct ListMember {
   bool rehearsal = false;
 };
 
-/// Subtracts, adds or predicts, for one input. The models are read only when the input has been
+/// Does an operation, for one input. The models are read only when the input has been
 /// opened, so that a wrong one is refused at once, and not at all for a `member` of a list.
 Outcome apply(Operation operation, const std::filesystem::path& input, const Paths& models,
               const FileOptions& options, Ranks& ranks = one_rank(),

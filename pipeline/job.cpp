@@ -5,10 +5,7 @@
 
 #include "core/base/stopwatch.hpp"
 #include "engine/options.hpp"
-#include "io/beams/beams.hpp"
 #include "pipeline/block_processor.hpp"
-#include "pipeline/checks/requirements.hpp"
-#include "pipeline/checks/warning_log.hpp"
 #include "pipeline/gpu/fallback.hpp"
 #include "pipeline/prepare.hpp"
 #include "pipeline/selection/typical_uvw.hpp"
@@ -29,11 +26,11 @@ Load load_of(Plans& plans, int threads) {
   return plan.device == "cpu" && quick && !uneven ? Load::light : Load::heavy;
 }
 
-/// The steps of run_job(), and what passes from one to the next.
+/// The steps of run_pass(), and what passes from one to the next.
 class Job {
  public:
   Job(Operation operation, BlockSource& source, const FileOptions& options, const JobOutput& output,
-      Ranks& ranks)
+      Ranks& ranks, WarningLog& warnings)
       : operation_(operation),
         source_(source),
         options_(options),
@@ -41,27 +38,14 @@ class Job {
         ranks_(ranks),
         selection_(source, options),
         summary_{.rows = selection_.rows, .pol_convention = selection_.convention},
-        warnings_(options, ranks.is_root()),
+        warnings_(warnings),
         warn_([this](const Warning& it) { warnings_.warn(it); }) {}
 
   /// Checks the data and the models, and makes one sky of them. False if the job is to be skipped.
   bool prepare(std::vector<ModelFile> models) {
-    require_predictable(selection_);
-    warnings_.warn(warnings_about(selection_, operation_));
-    selection_.take_terms(options_);
-    if (const Beams* const beams = selection_.terms.beams()) {
-      summary_.beam = beams->name();
-      warnings_.warn(beams->warnings());
-    }
-    model_ = prepare_model(operation_, std::move(models), selection_, options_, output_, warn_,
-                           summary_);
-    if (summary_.skipped) return false;
-    selection_.terms.match_gains(model_.sky, options_);
-    if (selection_.terms.has_beam() && selection_.horizon == 0.0 && !model_.cuts_at_horizon)
-      selection_.horizon.reset();
-    if (const auto doubt = doubt_about_intervals(selection_)) warn_(*doubt);
-    if (output_.warnings) warnings_.warn(output_.warnings(selection_));
-    return true;
+    model_ = prepare_job(operation_, std::move(models), selection_, options_, output_, warnings_,
+                         summary_);
+    return !summary_.skipped;
   }
 
   /// It has no warnings, since the run that did the work gave them.
@@ -201,8 +185,7 @@ class Job {
                   "the whole model is below the horizon at every time; is this the right model?"));
     }
     if (const auto doubt = warning_about(findings_.flagged_gains, options_.gains)) warn_(*doubt);
-    if (operation_ == Operation::subtract)
-      warnings_.warn(warnings_about(findings_.statistics, selection_));
+    warnings_.warn(warnings_about(findings_.statistics, operation_, selection_));
     if (options_.verify_rows > 0 && !summary_.verify_error) {
       warn_(warning("not-verified",
                     "nothing was verified, since no row has a finite baseline longer than zero"));
@@ -216,7 +199,7 @@ class Job {
   Ranks& ranks_;
   Selection selection_;
   Summary summary_;
-  WarningLog warnings_;
+  WarningLog& warnings_;
   Warn warn_;
   PreparedModel model_;
   JobProgress progress_;
@@ -227,10 +210,10 @@ class Job {
 
 }  // namespace
 
-Outcome run_job(Operation operation, BlockSource& source, std::vector<ModelFile> models,
-                const FileOptions& options, const JobOutput& output, Ranks& ranks,
-                BlockObserver* observer) {
-  Job job(operation, source, options, output, ranks);
+Outcome run_pass(Operation operation, BlockSource& source, std::vector<ModelFile> models,
+                 const FileOptions& options, const JobOutput& output, Ranks& ranks,
+                 BlockObserver* observer, WarningLog& warnings) {
+  Job job(operation, source, options, output, ranks, warnings);
   if (!job.prepare(std::move(models))) return job.skip();
   job.plan();
   options.explain ? job.explain() : job.stream(observer);

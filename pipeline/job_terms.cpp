@@ -49,7 +49,9 @@ std::vector<std::pair<std::string, std::string>> gain_settings(const FileOptions
 }
 
 TermMark gains_mark(const GainChain& gains, const FileOptions& options) {
-  std::string words = "--gains " + options.gains;
+  // `peel` applies a file that does not have its name yet, and may never have one.
+  const std::string file = options.solve.empty() ? options.gains : options.save_gains.string();
+  std::string words = file.empty() ? "gains that peel did not save" : "--gains " + file;
   for (const auto& [name, value] : gain_settings(options))
     words += fmt::format(" {} {}", name, value);
   return {"gains", gains.fingerprint(), words};
@@ -64,7 +66,7 @@ struct JobTerms::Kept : PlanCache<std::pair<const Field*, std::vector<std::size_
 };
 
 bool JobTerms::wanted(const FileOptions& options) {
-  return wants_beams(options) || !options.gains.empty();
+  return wants_beams(options) || !options.gains.empty() || !options.solve.empty();
 }
 
 JobTerms::JobTerms(const FileOptions& options, const BlockSource& source,

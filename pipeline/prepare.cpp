@@ -8,6 +8,7 @@
 #include "core/base/fail.hpp"
 #include "core/sky/image.hpp"
 #include "engine/options.hpp"
+#include "io/beams/beams.hpp"
 #include "io/sky/image/components.hpp"
 #include "io/sky/selection/selection.hpp"
 #include "pipeline/checks/requirements.hpp"
@@ -101,7 +102,7 @@ PreparedModel prepare_model(Operation operation, std::vector<ModelFile> models,
   }
   const std::vector<ModelMark> marks = choose_and_mark(models, selection, options, warn);
   const std::vector<std::string> settings =
-      settings_of(operation, models.size(), selection, options);
+      settings_of(operation, models.size(), selection, options, output.settings);
   PreparedModel prepared;
   prepared.chosen_by_place = std::ranges::all_of(models, &ModelFile::chosen_by_place);
   std::set<std::uint64_t> seen;
@@ -125,23 +126,52 @@ PreparedModel prepare_model(Operation operation, std::vector<ModelFile> models,
     summary.flux_left_out += model.flux_left_out;
     summary.components += count_points(model.sky);
   }
-  summary.skipped =
-      options.skip_done && output.is_done &&
-      output.is_done(entries_in(fmt::to_string(fmt::join(prepared.history, "\n"))), selection);
+  summary.scale_applied = selection.model_scale;
+  summary.skipped = is_done(prepared.history, selection, options, output);
   if (summary.skipped) return {};
 
   // This comes after the marking, so that the fingerprint is the same with any data.
   prepared.cuts_at_horizon = fit_to_fields(models, selection, warn);
   const bool may_repeat = operation == Operation::predict ||
-                          (operation == Operation::subtract && options.again) ||
+                          (operation != Operation::add && options.again) ||
                           std::ranges::none_of(models, has_components);
-  if (!may_repeat) {
+  if (!may_repeat && operation == Operation::divide) {
+    check_division(prepared.history, selection);
+  } else if (!may_repeat) {
     consult_history(operation, models, marks, selection, warn);
   }
   prepared.sky = joined(std::move(models));
   summary.components = count_points(prepared.sky);
   summary.terms = static_cast<double>(selection.cells) * static_cast<double>(summary.components);
   return prepared;
+}
+
+PreparedModel prepare_job(Operation operation, std::vector<ModelFile> models, Selection& selection,
+                          const FileOptions& options, const JobOutput& output, WarningLog& warnings,
+                          Summary& summary) {
+  const Warn warn = [&](const Warning& it) { warnings.warn(it); };
+  require_predictable(selection);
+  warnings.warn(warnings_about(selection, operation));
+  selection.take_terms(options);
+  if (const Beams* const beams = selection.terms.beams()) {
+    summary.beam = beams->name();
+    warnings.warn(beams->warnings());
+  }
+  PreparedModel model =
+      prepare_model(operation, std::move(models), selection, options, output, warn, summary);
+  if (summary.skipped) return model;
+  selection.terms.match_gains(model.sky, options);
+  if (selection.terms.has_beam() && selection.horizon == 0.0 && !model.cuts_at_horizon)
+    selection.horizon.reset();
+  if (const auto doubt = doubt_about_intervals(selection)) warn(*doubt);
+  if (output.warnings) warnings.warn(output.warnings(selection));
+  return model;
+}
+
+bool is_done(const std::vector<std::string>& history, const Selection& selection,
+             const FileOptions& options, const JobOutput& output) {
+  return options.skip_done && output.is_done &&
+         output.is_done(entries_in(fmt::to_string(fmt::join(history, "\n"))), selection);
 }
 
 }  // namespace skymodel::io

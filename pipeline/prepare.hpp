@@ -22,4 +22,13 @@ PreparedModel prepare_model(Operation operation, std::vector<ModelFile> models,
                             const Selection& selection, const FileOptions& options,
                             const JobOutput& output, const Warn& warn, Summary& summary);
 
+/// The same, after checking the data and giving the selection its Jones terms.
+PreparedModel prepare_job(Operation operation, std::vector<ModelFile> models, Selection& selection,
+                          const FileOptions& options, const JobOutput& output, WarningLog& warnings,
+                          Summary& summary);
+
+/// Whether --skip-done finds the result that would get these lines.
+bool is_done(const std::vector<std::string>& history, const Selection& selection,
+             const FileOptions& options, const JobOutput& output);
+
 }  // namespace skymodel::io

@@ -17,6 +17,15 @@ class RowRequest {
   std::vector<double> times_;
 };
 
+/// Grows a buffer, to be such room.
+template <typename Sample>
+Sample* room_for(std::size_t count, Samples& buffer) {
+  if (!std::holds_alternative<std::vector<Sample>>(buffer)) buffer.emplace<std::vector<Sample>>();
+  auto& samples = std::get<std::vector<Sample>>(buffer);
+  samples.resize(std::max(samples.size(), count));
+  return samples.data();
+}
+
 /// The samples in a row of that room.
 inline std::size_t request_width(const Selection& selection, const Block& block,
                                  const BlockChannels& channels) {

@@ -64,9 +64,13 @@ void summarise_fit(const Statistics& fit, Operation operation, Summary& summary)
   summary.rms_after = fit.rms(operation == Operation::predict    ? fit.model
                               : operation == Operation::subtract ? fit.residual
                                                                  : fit.sum());
+  // The ratios have the weights w |m|^2.
+  if (operation == Operation::divide)
+    summary.rms_after =
+        fit.model > 0 ? std::optional(std::sqrt(fit.data / fit.model)) : std::nullopt;
   summary.model_scale = fit.model_scale();
-  if (operation != Operation::add && fit.samples > 0)
-    summary.chi_squared = fit.residual / (2 * fit.samples);
+  if (operation != Operation::add && fit.samples > fit.unknowns)
+    summary.chi_squared = fit.residual / (2 * (fit.samples - fit.unknowns));
 }
 
 SKYMODEL_FOR_EACH_ISA Statistics measure(const std::complex<float>* data,

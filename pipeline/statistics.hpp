@@ -20,6 +20,8 @@ struct Statistics {
     imag_overlap += other.imag_overlap;
     residual += other.residual;
     samples += other.samples;
+    unknowns += other.unknowns;
+    zero_models += other.zero_models;
     return *this;
   }
 
@@ -49,7 +51,9 @@ struct Statistics {
   double imag_overlap = 0;
   /// |d - m|^2. It has a sum of its own, since a good fit would cancel in the others.
   double residual = 0;
-  double samples = 0;  ///< Complex ones, without their weights.
+  double samples = 0;      ///< Complex ones, without their weights.
+  double unknowns = 0;     ///< Complex ones, that `peel` has fitted.
+  double zero_models = 0;  ///< The unflagged samples, of any kind, that `divide` could not divide.
 };
 
 void summarise_fit(const Statistics& fit, Operation operation, Summary& summary);

@@ -10,6 +10,13 @@ namespace skymodel::io {
 /// team only while they queue for it, since that competes with the reader and the writer for cores.
 enum class Load { light, heavy };
 
+/// For a pass that only reads.
+class NoOutput : public BlockSink {
+ public:
+  void write(const Block& /*block*/) override {}
+  void finish() override {}
+};
+
 /// Passes every block from `source` through `compute` to `sink`. While one is computed on the
 /// calling thread, the next is read and the last is written. `on_failure` is called while an
 /// exception is being handled, before the wait for the reader and the writer. Any `start` sees

@@ -11,9 +11,29 @@
 namespace skymodel::python {
 
 template <>
-inline constexpr std::array words<Operation> = {"predict", "subtract", "add"};
+inline constexpr std::array words<Operation> = {"predict", "subtract", "add", "divide", "peel"};
 
 namespace {
+
+nb::object fields_of(const std::optional<io::PeelSummary>& peel) {
+  if (!peel) return nb::none();
+  nb::list directions;
+  for (const io::PeeledDirection& it : peel->directions) {
+    nb::dict direction;
+    direction["name"] = text_from(it.name);
+    direction["components"] = it.components;
+    direction["flux"] = it.flux;
+    direction["flux_found"] = it.flux_found;
+    direction["subtracted"] = it.subtracted;
+    directions.append(direction);
+  }
+  nb::dict fields;
+  fields["solve"] = peel->solve;
+  fields["cells"] = peel->cells;
+  fields["cells_converged"] = peel->cells_converged;
+  fields["directions"] = directions;
+  return fields;
+}
 
 nb::dict fields_of(const io::Summary& summary) {
   const auto unless_empty = [](const std::string& text) {
@@ -51,13 +71,15 @@ nb::dict fields_of(const io::Summary& summary) {
   fields["warning_codes"] = summary.warning_codes;
   fields["models"] = models;
   fields["chi_squared"] = summary.chi_squared;
+  fields["scale_applied"] = summary.scale_applied;
+  fields["peel"] = fields_of(summary.peel);
   fields["skipped"] = summary.skipped;
   fields["plan"] = texts_from(summary.plan);
   fields["seconds_estimated"] = summary.seconds_estimated;
   return fields;
 }
 
-/// A call of subtract, add or predict, from a _uvdata.Job.
+/// A call of an operation, from a _uvdata.Job.
 struct Call {
   explicit Call(nb::handle job)
       : operation(value_from<Operation>(job[0], "the verb")),
@@ -81,7 +103,9 @@ struct Call {
   bool has_only_files() const { return in_memory.empty(); }
 
   /// An empty path stands for a model that is wholly in memory.
-  io::Paths named_paths() const { return paths.empty() ? io::Paths(1) : paths; }
+  io::Paths named_paths() const {
+    return paths.empty() && !has_only_files() ? io::Paths(1) : paths;
+  }
 
   std::vector<io::ModelFile> read_models() const {
     return io::read_model_files(paths, options.model, thread_count(options.compute),
@@ -139,8 +163,7 @@ nb::tuple apply_to_file(const std::filesystem::path& input, nb::handle job) {
 nb::tuple apply_to_uvdata(nb::handle parts, nb::handle job) {
   const Stopwatch stopwatch;
   const Uvdata uvdata = {nb::cast<std::filesystem::path>(parts[0]), samples_from(parts[1]),
-                         view_from<const std::uint8_t, 3>(parts[2]),
-                         view_from<const float, 3>(parts[3])};
+                         view_from<std::uint8_t, 3>(parts[2]), view_from<float, 3>(parts[3])};
   Call call(job);
   std::vector<std::string> history;
   io::Summary summary = without_gil([&] {

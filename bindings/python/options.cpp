@@ -103,6 +103,14 @@ io::FileOptions file_options_from(const Keywords& keywords) {
   keywords.read("smearing_interval", options.smearing_interval);
   keywords.read("x_feed", options.x_feed);
   keywords.read("horizon", options.horizon);
+  keywords.read("model_column", options.model_column);
+  keywords.read("model_scale", options.model_scale);
+  keywords.read("subtract_all", options.subtract_all);
+  keywords.read("solve", options.solve);
+  keywords.read("solve_times", options.solve_times);
+  keywords.read("solve_channels", options.solve_channels);
+  keywords.read("solve_uv_range", options.solve_uv_range);
+  keywords.read("save_gains", options.save_gains);
   keywords.require_all_read();
   return options;
 }

@@ -22,6 +22,14 @@ void read_slab(const io::uvh5::Slab& slab, const View<Stored, 3>& array, std::ve
            [](Stored* stored, Held* held, std::size_t count) { std::copy_n(stored, count, held); });
 }
 
+template <typename Value>
+void store_slab(const io::uvh5::Slab& slab, const View<Value, 3>& array,
+                const std::vector<Value>& from) {
+  for_rows(slab, array, from.data(), [](Value* stored, const Value* held, std::size_t count) {
+    std::copy_n(held, count, stored);
+  });
+}
+
 class UvdataSource : public io::BlockSource {
  public:
   UvdataSource(const Uvdata& uvdata, const io::FileOptions& options)
@@ -87,18 +95,19 @@ class UvdataSource : public io::BlockSource {
 
 class UvdataSink : public io::BlockSink {
  public:
-  UvdataSink(const Uvdata& uvdata, const UvdataSource& source) : uvdata_(uvdata), source_(source) {}
+  UvdataSink(const Uvdata& uvdata, const UvdataSource& source, bool reweighted)
+      : uvdata_(uvdata), source_(source), reweighted_(reweighted) {}
 
   void write(const io::Block& block) override {
+    const io::uvh5::Slab slab = io::uvh5::slab_of(block.extent, source_.places());
     std::visit(
         [&]<typename Sample>(const View<Sample, 3>& data) {
-          for_rows(io::uvh5::slab_of(block.extent, source_.places()), data,
-                   std::get<std::vector<Sample>>(block.data).data(),
-                   [](Sample* stored, const Sample* held, std::size_t count) {
-                     std::copy_n(held, count, stored);
-                   });
+          store_slab(slab, data, std::get<std::vector<Sample>>(block.data));
         },
         uvdata_.data);
+    if (!reweighted_) return;
+    store_slab(slab, uvdata_.flags, block.flags);
+    store_slab(slab, uvdata_.weights, block.weights);
   }
 
   void finish() override {}
@@ -106,6 +115,7 @@ class UvdataSink : public io::BlockSink {
  private:
   const Uvdata& uvdata_;
   const UvdataSource& source_;
+  bool reweighted_;
 };
 
 }  // namespace
@@ -113,15 +123,19 @@ class UvdataSink : public io::BlockSink {
 io::Outcome apply_to(const Uvdata& uvdata, Operation operation, std::vector<io::ModelFile> models,
                      const io::FileOptions& options, io::BlockObserver* observer,
                      std::vector<std::string>& history) {
-  const auto source = [&] {
+  const auto open = [&] {
     const io::hdf5::Lock lock;
     return std::make_unique<UvdataSource>(uvdata, options);
-  }();
+  };
+  const auto source = open();
   const auto start = [&](io::OutputRequest job) {
     history = std::move(job.history);
-    return std::make_unique<UvdataSink>(uvdata, *source);
+    return std::make_unique<UvdataSink>(uvdata, *source, operation == Operation::divide);
   };
-  return io::run_job(operation, *source, std::move(models), options, {start}, io::one_rank(),
+  // Only a model column is read in parts, and a UVData has none.
+  const io::JobOutput output = {
+      .start = start, .read_again = [&](const std::vector<IndexRange>&) { return open(); }};
+  return io::run_job(operation, *source, std::move(models), options, output, io::one_rank(),
                      observer);
 }
 

@@ -9,8 +9,8 @@ namespace skymodel::python {
 struct Uvdata {
   std::filesystem::path header;
   decltype(VisibilityBlock::data) data;
-  View<const std::uint8_t, 3> flags;
-  View<const float, 3> weights;
+  View<std::uint8_t, 3> flags;  ///< These two are changed only by `divide`.
+  View<float, 3> weights;
 };
 
 /// Changes the data, and gives the lines for their history.

@@ -83,9 +83,9 @@ std::string svg_series(const Series& series, const PlotAxis& x, const PlotAxis& 
     joined = placed;
   }
   return fmt::format(
-      "<g fill='none' stroke='{}' stroke-linecap='round' stroke-linejoin='round'>"
+      "<g fill='none' stroke='{}' stroke-linecap='round' stroke-linejoin='round'><title>{}</title>"
       "<path d='{}' stroke-width='{}'/><path d='{}' stroke-width='{}'/></g>\n",
-      colour, line, series.broad ? 6 : 1.5, dots, series.broad ? 9 : 5);
+      colour, escaped(series.label), line, series.broad ? 6 : 1.5, dots, series.broad ? 9 : 5);
 }
 
 }  // namespace
@@ -103,9 +103,11 @@ std::string to_svg(const Plot& plot) {
   const PlotAxis x(plot, &Series::Point::x, plot.x.base, left, right);
   const PlotAxis y(plot, &Series::Point::y, plot.y.base, bottom, top);
 
+  // A key is of no use once the colours repeat.
+  const bool has_key = plot.series.size() <= colours.size();
   std::size_t longest_label = 0;
   for (const Series& series : plot.series)
-    longest_label = std::max(longest_label, series.label.size());
+    longest_label = std::max(longest_label, has_key ? series.label.size() : 0);
   std::string svg = fmt::format(
       "<svg xmlns='http://www.w3.org/2000/svg' width='{0}' height='440' viewBox='0 0 {0} 440' "
       "font-family='sans-serif' font-size='13'>\n<rect width='{0}' height='440' fill='white'/>\n",
@@ -126,6 +128,7 @@ std::string to_svg(const Plot& plot) {
     const char* const colour = colours[index % colours.size()];
     const double row = top + 10 + 22 * static_cast<double>(index);
     svg += svg_series(plot.series[index], x, y, colour);
+    if (!has_key) continue;
     svg += svg_line(
         right + 16, row, right + 40, row,
         fmt::format("stroke='{}' stroke-width='{}'", colour, plot.series[index].broad ? 6 : 2));

@@ -75,6 +75,12 @@ std::string page_of(const RunDetails& details, const ReportData& report_data) {
     html += figures_of(report_data.images.front(), report_data.images.back(), report_data.marks);
   html += "</div>\n<div class='pairs'>\n";
   for (const Plot& plot : report_data.plots) html += "<figure>" + to_svg(plot) + "</figure>\n";
+  if (!report_data.gains.plots.empty()) {
+    html += "</div>\n<h2>Gains</h2>\n" + list_of(report_data.gains.notes, "notes") +
+            "<div class='pairs'>\n";
+  }
+  for (const Plot& plot : report_data.gains.plots)
+    html += "<figure>" + to_svg(plot) + "</figure>\n";
   return html + "</div>\n<p>Made by skymodel " SKYMODEL_VERSION ".</p>\n</html>\n";
 }
 

@@ -17,6 +17,10 @@ void check_page(const std::filesystem::path& page, const io::Paths& inputs,
       weakly_canonical(absolute(page)) == weakly_canonical(absolute(options.output))) {
     fail(ErrorKind::usage, "--report and -o name the same file");
   }
+  if (!options.save_gains.empty() &&
+      weakly_canonical(absolute(page)) == weakly_canonical(absolute(options.save_gains))) {
+    fail(ErrorKind::usage, "--report and --save-gains name the same file");
+  }
   io::require_distinct(page, inputs);
   const io::PendingFile trial({page, options.force}, 0);
 }

@@ -2,6 +2,7 @@
 
 #include "commands/report/comparison.hpp"
 #include "commands/report/curves.hpp"
+#include "commands/report/gain_plots.hpp"
 
 namespace skymodel::commands {
 
@@ -13,6 +14,7 @@ class ReportData : public io::BlockObserver {
   void start(const io::Selection& selection, const SkyModel& sky, std::vector<Triple> uvw) override;
   void see(const io::Block& block, const io::BlockChannels& channels, const io::RowGroup& group,
            Model model) override;
+  void see_gains(const std::filesystem::path& h5parm) override { gains = plot_gains(h5parm); }
   std::vector<std::span<double>> close_sums() override;
   void finish() override;
 
@@ -20,6 +22,7 @@ class ReportData : public io::BlockObserver {
   std::vector<Marker> marks;
   std::vector<Plot> plots;
   std::vector<std::string> notes;  ///< What the pictures leave out, in sentences.
+  GainPlots gains;
 
  private:
   std::size_t memory_;

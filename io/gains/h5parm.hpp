@@ -88,14 +88,15 @@ class H5parmReader {
   std::unique_ptr<File> file_;
 };
 
-/// Makes a file of one set, whose values can then be written some times at a time.
+/// Makes a file of one set, whose values can then be written cell by cell.
 class H5parmWriter {
  public:
   H5parmWriter(const std::filesystem::path& path, const SolutionSet& set);
   ~H5parmWriter();
 
-  /// `table` counts in SolutionSet::tables.
-  void write(std::size_t table, IndexRange times, const SolutionValues& solutions);
+  /// The solutions at one time and frequency. `table` counts in SolutionSet::tables.
+  void write(std::size_t table, std::size_t time, std::size_t frequency,
+             const SolutionValues& solutions);
   void close();
 
  private:

@@ -1,6 +1,5 @@
 #include "io/output/output_lock.hpp"
 
-#include <atomic>
 #include <cerrno>
 #include <tuple>
 
@@ -11,8 +10,6 @@
 
 namespace skymodel::io {
 namespace {
-
-std::atomic<const char*> current_lock = nullptr;
 
 void lock_or_fail(int descriptor, int kind, const std::filesystem::path& output, bool can_wait) {
   if (flock(descriptor, kind | LOCK_NB) == 0 || errno != EWOULDBLOCK) return;
@@ -29,12 +26,11 @@ auto version_of(const struct stat& file) {
 OutputLock::OutputLock(std::filesystem::path output, std::optional<double> seconds)
     : output_(std::move(output)), path_(file_for(output_)) {
   retry_while_locked(seconds.value_or(0), [&] { take(seconds.has_value()); });
-  if (descriptor_ >= 0) current_lock = path_.c_str();
+  if (descriptor_ >= 0) removal_.emplace(path_);
 }
 
 OutputLock::~OutputLock() {
-  const char* mine = path_.c_str();
-  current_lock.compare_exchange_strong(mine, nullptr);
+  removal_.reset();
   if (descriptor_.is_at(path_)) unlink(path_.c_str());
 }
 
@@ -84,10 +80,6 @@ void OutputLock::discard_if_abandoned(const char* file) noexcept {
     unlink(file);
   }
   close(descriptor);
-}
-
-void OutputLock::discard_current() noexcept {
-  if (const char* path = current_lock.exchange(nullptr)) unlink(path);
 }
 
 }  // namespace skymodel::io

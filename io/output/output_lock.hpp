@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "io/output/file_descriptor.hpp"
+#include "io/output/removed_on_signal.hpp"
 
 namespace skymodel::io {
 
@@ -30,8 +31,7 @@ class OutputLock {
   /// The hidden file. Every name of the output, through any symbolic links, gives the same.
   static std::filesystem::path file_for(const std::filesystem::path& output);
 
-  /// These remove the newest lock's file, and one whose run is dead. Safe in a signal handler.
-  static void discard_current() noexcept;
+  /// Removes a lock's file if its run is dead. Safe in a signal handler.
   static void discard_if_abandoned(const char* file) noexcept;
 
  private:
@@ -41,6 +41,7 @@ class OutputLock {
   std::filesystem::path path_;
   FileDescriptor descriptor_;
   std::optional<struct stat> watched_;
+  std::optional<RemovedOnSignal> removal_;
 };
 
 }  // namespace skymodel::io

@@ -17,7 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::atomic<const char*> current_path = nullptr;
 std::atomic<const char*> owners_lock = nullptr;  // Of the PendingPart, if there is one.
 
 constexpr std::size_t tag_digits = 8;
@@ -121,13 +120,15 @@ PendingFile::PendingFile(const Destination& destination, std::uintmax_t expected
   descriptor_ = {path_, O_RDWR | O_CREAT | O_EXCL};
   if (descriptor_ < 0) fail_to("write in its folder", destination.path);
   flock(descriptor_, LOCK_EX | LOCK_NB);
-  current_path = path_.c_str();
+  removal_.emplace(path_);
 }
 
 PendingFile::~PendingFile() {
-  const char* mine = path_.c_str();
-  unlink(mine);  // Already gone after commit().
-  current_path.compare_exchange_strong(mine, nullptr);
+  unlink(path_.c_str());  // Already gone after commit().
+}
+
+void PendingFile::allow_readers() const {
+  flock(descriptor_, LOCK_SH | LOCK_NB);
 }
 
 void PendingFile::write(std::size_t offset, std::span<const char> bytes) const {
@@ -184,8 +185,7 @@ void PendingFile::commit() {
 }
 
 void PendingFile::discard_current() noexcept {
-  if (const char* path = current_path) unlink(path);
-  OutputLock::discard_current();
+  RemovedOnSignal::remove_all();
   if (const char* lock = owners_lock) OutputLock::discard_if_abandoned(lock);
 }
 
@@ -197,12 +197,10 @@ PendingPart::PendingPart(const PendingOutput& pending, fs::path name)
       start_(pending.offset),
       descriptor_(path_, O_WRONLY) {
   if (descriptor_ < 0) fail_to("write it", name_);
-  former_current_ = current_path.exchange(path_.c_str());
   owners_lock = lock_.c_str();
 }
 
 PendingPart::~PendingPart() {
-  current_path = former_current_;
   owners_lock = nullptr;
 }
 

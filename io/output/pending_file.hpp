@@ -34,6 +34,9 @@ class PendingFile {
   /// Another name for it, for a library that cannot take a long one.
   std::string short_path() const { return "/proc/self/fd/" + std::to_string(descriptor_); }
 
+  /// HDF5 would otherwise refuse to open it for reading.
+  void allow_readers() const;
+
   void write(std::size_t offset, std::span<const char> bytes) const;
 
   /// For a library that writes to path(), when it has failed and set errno.
@@ -53,7 +56,7 @@ class PendingFile {
 
   void commit();
 
-  /// Removes the newest pending file and lock. Safe in a signal handler.
+  /// Removes every pending file and lock. Safe in a signal handler.
   static void discard_current() noexcept;
 
  private:
@@ -64,6 +67,7 @@ class PendingFile {
   std::filesystem::path path_;
   FileDescriptor descriptor_;
   std::vector<Boundary> boundaries_;
+  std::optional<RemovedOnSignal> removal_;
 };
 
 /// One process's way into a PendingFile that several write, each to bytes of its own. A signal
@@ -87,7 +91,7 @@ class PendingPart {
   std::filesystem::path lock_;
   std::size_t start_;
   FileDescriptor descriptor_;
-  const char* former_current_ = nullptr;
+  RemovedOnSignal removal_{path_};
   std::vector<Boundary> boundaries_;
   Boundary latest_;  ///< The end of the last write.
 };

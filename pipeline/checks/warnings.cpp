@@ -238,7 +238,14 @@ std::optional<Warning> made_for_another_centre(const ModelFile& model, const Dir
   return made_elsewhere(model, distance, "--centre");
 }
 
-Warnings warnings_about(const Statistics& fit, const Selection& selection) {
+Warnings warnings_about(const Statistics& fit, Operation operation, const Selection& selection) {
+  if (fit.zero_models > 0 && !selection.description.column.empty()) {
+    return {warning("zero-model",
+                    "the model is zero in {:.0f} unflagged samples, so their ratio is written as "
+                    "zero; the set's flags and weights are left as they were",
+                    fit.zero_models)};
+  }
+  if (operation != Operation::subtract) return {};
   if (fit.weight == 0) {
     return {warning(
         "all-flagged",

@@ -14,6 +14,6 @@ Warnings warnings_about(const ModelFile& model, const Selection& selection);
 std::optional<Warning> made_for_another_centre(const ModelFile& model, const Direction& centre);
 
 /// What the data say of a model that was subtracted from them.
-Warnings warnings_about(const Statistics& fit, const Selection& selection);
+Warnings warnings_about(const Statistics& fit, Operation operation, const Selection& selection);
 
 }  // namespace skymodel::io

@@ -13,13 +13,14 @@
 #include "io/hash.hpp"
 #include "io/sky/image/components.hpp"
 #include "io/text/parse.hpp"
+#include "pipeline/model_scale.hpp"
 #include "skymodel/error.hpp"
 
 namespace skymodel::io {
 namespace {
 
 // In the order of Operation.
-constexpr std::array<std::string_view, 3> verbs = {"predicted", "subtracted", "added"};
+constexpr std::array<std::string_view, 4> verbs = {"predicted", "subtracted", "added", "divided"};
 
 /// Of a larger cube, those with the lowest hashes stand for the rest.
 constexpr std::size_t most_planes_recorded = 100;
@@ -158,6 +159,18 @@ void qualify(HistoryEntry& entry, const HistoryWords& words) try {
   return;
 }
 
+/// Without what its run has fitted, which another run cannot know before it has done the work.
+HistoryEntry as_asked_for(HistoryEntry entry) {
+  for (const std::string& setting : entry.settings) {
+    if (setting.starts_with(solve_setting_start))
+      std::erase_if(entry.terms, [](const TermMark& it) { return it.kind == "gains"; });
+    if (setting != fitted_scale_setting) continue;
+    std::erase_if(entry.model_options,
+                  [](const std::string& it) { return it.starts_with("--model-scale "); });
+  }
+  return entry;
+}
+
 bool keeps_other_rows(Operation operation, const Selection& selection) {
   const Description& file = selection.description;
   return operation == Operation::predict && !file.column.empty() && selection.rows < file.rows;
@@ -247,7 +260,7 @@ bool HistoryEntry::operator==(const HistoryEntry& other) const {
                     it.smearing.bandwidth, it.windows, it.times, it.skip_autos, it.some_rows,
                     it.model_options, it.terms, it.settings);
   };
-  return parts_of(*this) == parts_of(other);
+  return parts_of(as_asked_for(*this)) == parts_of(as_asked_for(other));
 }
 
 bool HistoryEntry::covers(const Field& other) const {
@@ -255,8 +268,8 @@ bool HistoryEntry::covers(const Field& other) const {
 }
 
 std::vector<std::string> settings_of(Operation operation, std::size_t models,
-                                     const Selection& selection, const FileOptions& options) {
-  std::vector<std::string> settings;
+                                     const Selection& selection, const FileOptions& options,
+                                     std::vector<std::string> settings) {
   if (options.compute.accuracy != Options().accuracy)
     settings.push_back(fmt::format("accuracy={}", options.compute.accuracy));
   if (options.write_flags) settings.emplace_back("write-flags");

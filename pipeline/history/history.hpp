@@ -40,6 +40,9 @@ struct WindowMark {
 /// In order of id.
 std::vector<WindowMark> windows_in(const Description& file);
 
+/// Begins the setting of `peel`, whose gains are a result and not an option.
+inline constexpr std::string_view solve_setting_start = "solve=";
+
 /// One model, applied to one selection.
 struct HistoryEntry {
   bool operator==(const HistoryEntry& other) const;
@@ -61,9 +64,11 @@ struct HistoryEntry {
   std::vector<std::string> settings = {};  ///< As settings_of() gives them.
 };
 
-/// What else tells one run's result from another's, though an `add` need not repeat it.
+/// What else tells one run's result from another's, though an `add` need not repeat it. It
+/// follows the given `settings`.
 std::vector<std::string> settings_of(Operation operation, std::size_t models,
-                                     const Selection& selection, const FileOptions& options);
+                                     const Selection& selection, const FileOptions& options,
+                                     std::vector<std::string> settings);
 
 /// The text of an entry for each field that was named, or of one for all. It is one line, and one
 /// more for each thing that is out of the ordinary.

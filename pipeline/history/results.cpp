@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
+#include "core/base/fail.hpp"
 #include "pipeline/history/subtraction_history.hpp"
 
 namespace skymodel::io {
@@ -50,10 +53,26 @@ bool still_holds(const History& history, const History& wanted, const Selection&
            });
   };
   if (done.empty() || std::any_of(done.end(), entries.end(), undoes)) return false;
-  if (wanted.front().operation == Operation::add) return true;
+  if (wanted.front().operation != Operation::subtract) return true;
   // It may also have been added back from other files with the same components.
   const SubtractionHistory past(selection);
   return std::ranges::all_of(wanted, [&](const HistoryEntry& it) { return past.has(it.model); });
+}
+
+void check_division(const std::vector<std::string>& lines, const Selection& selection) {
+  const History past = entries_in(selection.description.history);
+  for (const HistoryEntry& wanted : entries_in(fmt::to_string(fmt::join(lines, "\n")))) {
+    bool divided = false;
+    for (const HistoryEntry& it : concerning(past, wanted, selection)) {
+      if (it.operation == Operation::predict) divided = false;
+      divided |= it.operation == Operation::divide && it.model.part == wanted.model.part;
+    }
+    if (!divided) continue;
+    fail(cause::history,
+         "{}: its history says that the data are already divided by this model; give --again to "
+         "divide them once more",
+         selection.description.path.string());
+  }
 }
 
 }  // namespace skymodel::io

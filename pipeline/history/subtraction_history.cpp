@@ -183,7 +183,7 @@ void SubtractionHistory::add_subset(const Field& field, std::vector<bool> covere
     } else if (covered[index] && entry.operation == Operation::subtract) {
       // The fingerprint of an empty model is 0.
       if (entry.model.part != 0) applied.push_back({entry.model, &entry});
-    } else if (covered[index]) {
+    } else if (covered[index] && entry.operation == Operation::add) {
       undo(entry.model, applied);
     }
   }

@@ -140,6 +140,16 @@ Summary predict_model(const std::filesystem::path& visibilities, const SkyModel&
   return apply_from_memory(Operation::predict, visibilities, model, options);
 }
 
+Summary divide_model(const std::filesystem::path& visibilities, const SkyModel& model,
+                     const FileOptions& options) {
+  return apply_from_memory(Operation::divide, visibilities, model, options);
+}
+
+Summary peel_model(const std::filesystem::path& visibilities, const SkyModel& model,
+                   const FileOptions& options) {
+  return apply_from_memory(Operation::peel, visibilities, model, options);
+}
+
 Summary write_model(const std::filesystem::path& path, const SkyModel& model,
                     const WriteOptions& options) {
   if (options.centre) at_place("the centre", [&] { validate(*options.centre); });

@@ -20,13 +20,6 @@ std::size_t cache_capacity(const Selection& selection, std::size_t memory) {
   return JobMemory{selection.drifts() ? std::min(memory, preferred_memory) : memory}.plan_cache();
 }
 
-JobPredictor plain_predictor(const Problem& problem) {
-  const auto it =
-      std::make_shared<const Predictor>(problem.model, problem.observation, problem.options);
-  return {std::bind_front(&Predictor::predict, it), it->device(), it->method(), it->explain(),
-          warnings_from(it->warning_codes(), it->warnings())};
-}
-
 /// A few, at a step that cannot fall in with the order of the rows.
 std::vector<RowLabel> some_rows(const Selection& selection) {
   std::array<std::size_t, 4> wanted = {};
@@ -44,6 +37,13 @@ std::vector<RowLabel> some_rows(const Selection& selection) {
 }
 
 }  // namespace
+
+JobPredictor plain_predictor(const Problem& problem) {
+  const auto it =
+      std::make_shared<const Predictor>(problem.model, problem.observation, problem.options);
+  return {std::bind_front(&Predictor::predict, it), it->device(), it->method(), it->explain(),
+          warnings_from(it->warning_codes(), it->warnings())};
+}
 
 PlanKey plan_key_of(const RowLabel& row, std::size_t setup, const Selection& selection) {
   if (!is_drifting(selection.description.fields[row.field])) return {row.field, setup};

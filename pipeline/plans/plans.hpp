@@ -24,6 +24,9 @@ struct PlanKey {
       false;  ///< Within Plans: it is for the part of a mosaic's model that serves all fields.
 };
 
+/// One that is a Predictor.
+JobPredictor plain_predictor(const Problem& problem);
+
 PlanKey plan_key_of(const RowLabel& row, std::size_t setup, const Selection& selection);
 
 /// Makes a plan for each key, over the selected channels of its group of setups, and keeps those

@@ -213,8 +213,6 @@ double planning_seconds(const SkyModel& model, const Selection& selection, bool 
 
 Strategy Strategy::choose(const SkyModel& model, const Selection& selection, const Options& options,
                           bool cuts_at_horizon, Ranks& ranks) {
-  // Fewer components than this are never worth a grid, nor the look at every row that it needs.
-  constexpr std::size_t enough_for_a_grid = 500;
   const bool has_images = !model.images.empty();
   const bool may_grid = options.method == Method::grid ||
                         (options.method == Method::automatic &&

@@ -9,6 +9,9 @@ class Ranks;
 /// How a job's rows get their model, given what the model has and how the file lays them out. The
 /// defaults suit a few components.
 struct Strategy {
+  /// Fewer components than this are never worth a grid, nor the look at every row that it needs.
+  static constexpr std::size_t enough_for_a_grid = 500;
+
   /// The root may survey the rows for it, and every rank must call this.
   static Strategy choose(const SkyModel& model, const Selection& selection, const Options& options,
                          bool cuts_at_horizon, Ranks& ranks);

@@ -7,6 +7,7 @@
 
 #include "core/base/fail.hpp"
 #include "core/base/units.hpp"
+#include "pipeline/model_scale.hpp"
 
 namespace skymodel::io {
 namespace {
@@ -66,6 +67,9 @@ void Selection::take_model_options(const FileOptions& options) {
   if (options.x_feed) {
     model_options.emplace_back(options.x_feed == XFeed::east ? "--x-feed east" : "--x-feed north");
   }
+  model_scale = given_scale(options);
+  if (model_scale.value_or(1) != 1)
+    model_options.push_back(fmt::format("--model-scale {}", *model_scale));
 }
 
 void Selection::take_terms(const FileOptions& options) {

@@ -91,6 +91,7 @@ class Selection {
   std::optional<double> horizon;  ///< In radians, if one was given or a beam implies one.
   bool horizon_is_implied = false;
   JobTerms terms{*this};
+  std::optional<double> model_scale;
   /// The other options that change the model, each in one spelling: "--horizon 0".
   std::vector<std::string> model_options;
   std::vector<const Field*> named_fields;  ///< Empty if every field was asked for.

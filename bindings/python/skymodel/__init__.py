@@ -7,7 +7,7 @@ astropy's quantities. Errors and warnings have a `code`, which the manual lists.
 import os as _os
 
 from skymodel import _core
-from skymodel._files import add, predict, subtract
+from skymodel._files import add, divide, peel, predict, subtract
 from skymodel._imager import Imager
 from skymodel._model import Model, SkyModel, read_model
 from skymodel._observation import Antenna, Observation
@@ -29,6 +29,8 @@ __all__ = [
     "SkyModel",
     "Summary",
     "add",
+    "divide",
+    "peel",
     "predict",
     "read_model",
     "subtract",

@@ -10,7 +10,7 @@ from typing import Any, Unpack
 from skymodel import _core, _uvdata
 from skymodel._messages import bad_value, with_keywords
 from skymodel._model import PathLike, SkyModel, Sources, existing, packed_as_files, paths_and_models
-from skymodel._options import FileOptions, file_keywords
+from skymodel._options import FileOptions, PeelOptions, file_keywords
 from skymodel._summary import Summary, as_text
 from skymodel._uvdata import UVData
 
@@ -26,13 +26,13 @@ def _apply(
     verb: str, visibilities: PathLike | UVData, model: Sources, options: FileOptions
 ) -> Summary:
     paths, models = paths_and_models(model)
-    if not paths and not models:
+    if not paths and not models and not options.get("model_column"):
         if not options.get("allow_empty"):
             raise bad_value("give at least one model, or allow_empty=True")
         models = [SkyModel()]
     report = options.get("report")
-    if report is not None and verb != "subtract":
-        raise bad_value(f"only subtract writes a report, and not {verb}")
+    if report is not None and verb not in ("subtract", "peel"):
+        raise bad_value(f"only subtract writes a report, as does peel, and not {verb}")
     is_file = isinstance(visibilities, str | os.PathLike)
     name = str(visibilities) if is_file else "a UVData"
     call = _call_text(verb, name, [*map(str, paths), *models], options)
@@ -50,7 +50,7 @@ def _apply(
 
 
 def subtract(
-    visibilities: PathLike | UVData, model: Sources, **options: Unpack[FileOptions]
+    visibilities: PathLike | UVData, model: Sources = (), **options: Unpack[FileOptions]
 ) -> Summary:
     """Writes the data minus the model, which is any files and models in memory.
 
@@ -58,7 +58,7 @@ def subtract(
       output   output, output_column, force, in_place, again, skip_done, fill, report
       data     data_column, field, windows, time_range, skip_autos, pol_convention, x_feed, wait
       model    selectors, model_format, cc_version, drop_invalid, image_steps, image_order,
-               allow_empty, horizon (in degrees)
+               allow_empty, horizon (in degrees), model_scale, model_column
       smearing time_smearing, bandwidth_smearing, smearing_interval
       work     device, method, accuracy, threads, memory (in bytes), progress
       checks   explain, verify_rows, strict, allow
@@ -66,7 +66,9 @@ def subtract(
     return _apply("subtract", visibilities, model, options)
 
 
-def add(visibilities: PathLike | UVData, model: Sources, **options: Unpack[FileOptions]) -> Summary:
+def add(
+    visibilities: PathLike | UVData, model: Sources = (), **options: Unpack[FileOptions]
+) -> Summary:
     """Writes the data plus the model. The arguments are those of `subtract`."""
     return _apply("add", visibilities, model, options)
 
@@ -76,3 +78,21 @@ def predict(
 ) -> Summary:
     """Writes the model alone. The arguments are those of `subtract`."""
     return _apply("predict", visibilities, model, options)
+
+
+def divide(
+    visibilities: PathLike | UVData, model: Sources = (), **options: Unpack[FileOptions]
+) -> Summary:
+    """Writes the data over the model. The arguments are those of `subtract`."""
+    return _apply("divide", visibilities, model, options)
+
+
+def peel(
+    visibilities: PathLike | UVData, model: Sources, **options: Unpack[PeelOptions]
+) -> Summary:
+    """Solves for gains in each of `directions`, and subtracts the model there with them.
+
+    The arguments are those of `subtract`, and solve, solve_times, solve_channels, solve_uv_range,
+    subtract_all and save_gains. The summary's `peel` says what was found.
+    """
+    return _apply("peel", visibilities, model, options)

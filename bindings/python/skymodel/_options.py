@@ -43,6 +43,17 @@ class FileOptions(DataOptions, ComputeOptions, ModelOptions, total=False):
     verify_rows: int
     explain: bool
     report: PathLike
+    model_column: str
+    model_scale: float | Literal["fit"]
+
+
+class PeelOptions(FileOptions, total=False):
+    subtract_all: bool
+    solve: Literal["phase", "scalar", "diagonal", "full"]
+    solve_times: int | str
+    solve_channels: int | str
+    solve_uv_range: str | tuple[float | str, float | str]
+    save_gains: PathLike
 
 
 def _as_list(given: Any) -> Sequence[Any]:
@@ -65,7 +76,9 @@ def file_keywords(options: Mapping[str, Any]) -> dict[str, Any]:
             result[name] = _as_list(value)
         elif name == "allow":
             result[name] = value.split(",") if isinstance(value, str) else _as_list(value)
-        elif name == "smearing_interval":
+        elif name in ("solve_times", "solve_channels", "solve_uv_range"):
+            result[name] = ",".join(map(str, _as_list(value)))
+        elif name in ("smearing_interval", "model_scale"):
             result[name] = value if isinstance(value, str) else str(of_shape(value, name))
         elif name == "horizon" and isinstance(value, str) and value == "none":
             result[name] = -90.0

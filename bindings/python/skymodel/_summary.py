@@ -34,6 +34,8 @@ class Summary:
     warning_codes: Sequence[str] = ()
     models: Sequence[dict[str, str]] = ()
     chi_squared: float | None = None
+    scale_applied: float | None = None
+    peel: dict[str, Any] | None = None
     skipped: bool = False
     plan: Sequence[str] = ()
     seconds_estimated: float = 0.0
@@ -56,8 +58,11 @@ class Summary:
 
 def as_text(summary: Summary) -> str:
     """A line for each figure, for a report."""
+    figures = vars(summary) | (summary.peel or {})
+    for it in figures.get("directions", []):
+        figures[f"found in {it['name']} "] = it["flux_found"]
     return "".join(
         f"{name:<26}{value:.6g}\n" if isinstance(value, float) else f"{name:<26}{value}\n"
-        for name, value in vars(summary).items()
+        for name, value in figures.items()
         if value and isinstance(value, int | float | str | Path)
     )

@@ -32,8 +32,17 @@ class UVData(Protocol):
 def _check(uvdata: Any, options: dict[str, Any]) -> None:
     if not isinstance(uvdata, UVData):
         raise bad_type(f"visibilities are a path or a UVData, not {type(uvdata).__name__}")
-    for name in ("output", "force", "data_column", "output_column", "skip_done", "fill"):
-        if options.get(name) and not (name == "force" and options.get("report")):
+    writes_a_file = options.get("report") or options.get("save_gains")
+    for name in (
+        "output",
+        "force",
+        "data_column",
+        "output_column",
+        "skip_done",
+        "fill",
+        "model_column",
+    ):
+        if options.get(name) and not (name == "force" and writes_a_file):
             raise bad_value(f"{name} is for files; the result for a UVData is the summary's output")
 
 
@@ -53,26 +62,26 @@ def apply(uvdata: UVData, job: Job) -> Outcome:
     in_place, explain = options.get("in_place"), options.get("explain")
     samples = _samples(uvdata, "data_array")
     data = np.array(samples, np.result_type(samples, np.complex64), order="C")
-    flags = np.require(_samples(uvdata, "flag_array"), bool, ["C", "A"])
-    weights = np.require(_samples(uvdata, "nsample_array"), np.float32, ["C", "A"])
+    flags = np.array(_samples(uvdata, "flag_array"), bool, order="C")
+    weights = np.array(_samples(uvdata, "nsample_array"), np.float32, order="C")
+
+    def restore() -> None:
+        np.copyto(data, samples)
+        flags[...], weights[...] = uvdata.flag_array, uvdata.nsample_array
 
     result = uvdata if in_place else uvdata.copy(metadata_only=True)
     with tempfile.TemporaryDirectory() as folder:
         header = Path(folder, "header.uvh5")
         uvdata.initialize_uvh5_file(str(header))
-        parts = (
-            header,
-            span_of(data),
-            span_of(flags),
-            span_of(weights),
-            lambda: np.copyto(data, samples),
-        )
+        parts = header, span_of(data), span_of(flags), span_of(weights), restore
         (fields, write_report), history = _core.apply_to_uvdata(parts, job)
     if explain:
         return fields | {"output": None}, None
 
     result.data_array = data
-    if not in_place:
+    if job[0] == "divide":
+        result.flag_array, result.nsample_array = flags, weights
+    elif not in_place:
         result.flag_array = uvdata.flag_array.copy()
         result.nsample_array = uvdata.nsample_array.copy()
     result.history = "\n".join([uvdata.history.removesuffix("\n"), *history, ""])

@@ -110,6 +110,14 @@ void choose_column(const Table& set, const std::string& wanted, Description& des
            : fmt::format("--data-column can be {}", fmt::join(description.columns, " or ")));
 }
 
+void require_model_column(const std::string& name, const Description& description) {
+  if (name == description.column)
+    fail(ErrorKind::input, "--model-column names {}, the column that holds the data", name);
+  if (name.empty() || std::ranges::count(description.columns, name) > 0) return;
+  fail(ErrorKind::input, "--model-column is {}, but its columns of visibilities are {}",
+       quote(name), fmt::join(description.columns, ", "));
+}
+
 /// Reads only the setups and fields that have rows, since the others are often not filled in.
 void count_rows(const Table& set, const DataDescriptions& tables, const Table& fields,
                 Header& header) {
@@ -178,6 +186,8 @@ Header read_header(const Table& set, const OpenOptions& options) {
   description.names = {"TIME", "INTERVAL", "CHAN_WIDTH", "SPECTRAL_WINDOW_ID"};
   description.rows = set.rows();
   choose_column(set, options.column, description);
+  header.model_column = options.model_column;
+  require_model_column(header.model_column, description);
   count_rows(set, tables, fields, header);
   find_faults(set, fields, description);
 

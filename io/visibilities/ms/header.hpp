@@ -36,6 +36,7 @@ struct Header {
   std::vector<std::size_t> field_of = {};  ///< For each FIELD_ID that has rows.
   std::size_t all_samples = 0;
   std::size_t setup_changes = 0;  ///< From one row to the next.
+  std::string model_column = {};  ///< As in OpenOptions.
   bool antennas_swapped = false;  ///< Block::antenna1 is ANTENNA2.
 };
 

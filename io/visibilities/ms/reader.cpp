@@ -42,6 +42,7 @@ void read_cells(const Column& column, const Block& block, const CellShape& shape
 Reader::Reader(const Table& set, const Header& header)
     : set_(set), header_(header), stretch_(header.description.setups.size()) {
   if (set.has("WEIGHT_SPECTRUM")) weight_spectra_ = set["WEIGHT_SPECTRUM"];
+  if (!header.model_column.empty()) model_ = set[header.model_column];
 }
 
 std::vector<double> Reader::uvw_of(IndexRange rows) const {
@@ -104,7 +105,9 @@ CachePlan Reader::plan(std::size_t memory, std::size_t preferred) {
   most_rows_.clear();
   std::size_t samples_of_each = 0;
   for (std::size_t setup = 0; setup < stretch_.size(); ++setup) {
-    const std::size_t row_cost = header_.samples(setup) * sample_cost + bytes_per_row;
+    const std::size_t row_cost =
+        header_.samples(setup) * (sample_cost + (model_ ? blocks_in_flight * sizeof(Sample) : 0)) +
+        bytes_per_row;
     most_rows_.push_back(
         std::max<std::size_t>(rows_within(shares.ms_blocks(), row_cost, preferred), 1));
     // Whole blocks, so that a page does not end in a small one.
@@ -119,6 +122,7 @@ CachePlan Reader::plan(std::size_t memory, std::size_t preferred) {
   data_.cache(plan.samples, plan.most_bytes);
   flags_.cache(plan.samples, plan.most_bytes);
   if (weight_spectra_) weight_spectra_->cache(plan.samples, plan.most_bytes);
+  if (model_) model_->cache(plan.samples, plan.most_bytes);
   weights_.cache(alternating ? 4 * page_rows_ : 0, plan.most_bytes);
   return plan;
 }
@@ -231,6 +235,10 @@ void Reader::read_samples(Block& block) const {
   read_cells(
       data_, block, header_.shape(block.extent.setup), samples.data(),
       [&](std::size_t first, std::size_t count) { std::fill_n(&block.weights[first], count, 0); });
+  if (!model_) return;
+  block.model.resize(samples.size());
+  read_cells(*model_, block, header_.shape(block.extent.setup), block.model.data(),
+             [](std::size_t, std::size_t) {});
 }
 
 }  // namespace skymodel::io::ms

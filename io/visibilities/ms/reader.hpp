@@ -62,6 +62,7 @@ class Reader {
   Column row_flags_ = set_["FLAG_ROW"];
   Column weights_ = set_["WEIGHT"];
   std::optional<Column> weight_spectra_;
+  std::optional<Column> model_;
   double to_metres_ = uvw_.factor_to("m");
   double to_days_ = times_.factor_to("s") / seconds_in_a_day;
   std::optional<double> ahead_of_tai_ = seconds_ahead_of_tai(times_);
