@@ -65,6 +65,12 @@ void put_antennas_and_sources(hid_t group, const SolutionSet& set) {
   put_named_rows(group, "source", "dir", 128, sources);
 }
 
+void put_axis_names(hid_t group, const std::string& axis, std::vector<std::string> names) {
+  // DP3 reads them as C strings, so even the longest needs its NUL.
+  for (std::string& name : names) name += '\0';
+  hdf5::put_strings(group, axis, names, {names.size()});
+}
+
 /// Its values and its weights.
 std::array<hdf5::Dataset, 2> start_solution_table(hid_t set, const SolutionTable& table) {
   const hdf5::Handle group = h5parm_group(set, table.name);
@@ -72,10 +78,10 @@ std::array<hdf5::Dataset, 2> start_solution_table(hid_t set, const SolutionTable
   const SolutionAxes& axes = table.axes;
   hdf5::put(group, "time", axes.times, {axes.times.size()});
   hdf5::put(group, "freq", axes.frequencies, {axes.frequencies.size()});
-  hdf5::put_strings(group, "ant", axes.antennas, {axes.antennas.size()});
-  hdf5::put_strings(group, "dir", axes.directions, {axes.directions.size()});
+  put_axis_names(group, "ant", axes.antennas);
+  put_axis_names(group, "dir", axes.directions);
   const bool polarised = !axes.polarisations.empty();
-  if (polarised) hdf5::put_strings(group, "pol", axes.polarisations, {axes.polarisations.size()});
+  if (polarised) put_axis_names(group, "pol", axes.polarisations);
 
   const auto extents = axes.shape();
   const hdf5::Shape shape(extents.begin(), extents.end() - (polarised ? 0 : 1));

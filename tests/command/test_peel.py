@@ -125,6 +125,10 @@ def test_the_true_products_of_gains_are_found_and_saved(skymodel, kind, polarise
             ms.START + np.r_[15, 55], abs=1e-4
         )
         assert list(file["sol000/phase000/freq"]) == pytest.approx([1.05e9, 1.17e9])
+        for axis in ("ant", "dir"):
+            # DP3 cannot read a name that has no NUL after it.
+            names = file["sol000/phase000"][axis]
+            assert names.dtype.itemsize > max(map(len, names))
 
 
 def test_the_flux_found_is_that_of_the_data(skymodel):
