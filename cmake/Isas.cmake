@@ -1,6 +1,6 @@
-# skymodel_add_kernels(TARGET file...) builds the files for each instruction set, in a namespace of
-# its name, and adds them to the target.
-function(skymodel_add_kernels target)
+# skymodel_add_vector_kernels(TARGET file...) builds the files for each instruction set, in a
+# namespace of its name, and adds them to the target.
+function(skymodel_add_vector_kernels target)
   set(isas portable)
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     list(APPEND isas avx2 avx512)

@@ -60,4 +60,4 @@ add_library(skymodel_stations STATIC
   telescope/stations/station_beam.cpp
   telescope/stations/vector_beam.cpp)
 target_link_libraries(skymodel_stations PUBLIC skymodel_beams)
-skymodel_add_kernels(skymodel_stations telescope/stations/kernels.cpp)
+skymodel_add_vector_kernels(skymodel_stations telescope/stations/kernels.cpp)
