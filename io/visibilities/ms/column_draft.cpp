@@ -74,6 +74,9 @@ void ColumnDraft::add_column(bool in_order) {
   Table& draft = revision_.draft();
   result_ = old_ ? draft.add_column(unfinished_name, destination_.column, storage)
                  : draft.add_column(destination_.column, source_->name(), storage);
+  // These say how the values were corrected, so they go with the values.
+  for (const char* keyword : {"LOFAR_APPLIED_BEAM_MODE", "LOFAR_APPLIED_BEAM_DIR"})
+    result_->copy_keyword(keyword, *source_);
   // In the order of the rows, which then becomes that of the tiles.
   if (!storage.fixed_shape) {
     visit_shapes([&](std::size_t row, const CellShape& shape) { result_->define(row, shape); });

@@ -266,4 +266,11 @@ void Column::set_keyword(const std::string& name, const std::vector<std::string>
   keywords.define(name, strings_of(values));
 }
 
+void Column::copy_keyword(const std::string& name, const Column& other) const {
+  casa::TableRecord& keywords = column_->rwKeywordSet();
+  const casa::TableRecord& others = other.column_->keywordSet();
+  if (keywords.isDefined(name)) keywords.removeField(name);
+  if (others.isDefined(name)) keywords.mergeField(others, name);
+}
+
 }  // namespace skymodel::io::ms

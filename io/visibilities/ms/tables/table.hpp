@@ -87,6 +87,8 @@ class Column {
   void put(std::size_t row, const std::string& value) const;
   void put(std::size_t row, const std::vector<std::string>& values) const;
   void set_keyword(const std::string& name, const std::vector<std::string>& values) const;
+  /// Gives it the other's value, or none if the other has none.
+  void copy_keyword(const std::string& name, const Column& other) const;
 
  private:
   /// Turns casacore's complaints about the files into Damage.
