@@ -30,10 +30,46 @@ constexpr std::array<StationModel, 4> station_models = {
      {"mwa", StationKind::mwa, ElementKind::bowtie}}};
 
 StationModel station_model_named(std::string_view beam) {
-  const std::string name = lower_case(beam) == "oskar" ? "oskar:dipole" : lower_case(beam);
+  std::string name = lower_case(beam);
+  if (name == "oskar") name = "oskar:dipole";
+  if (name.starts_with("mwa:")) name = "mwa";
   const auto* const found = std::ranges::find(station_models, name, &StationModel::name);
   if (found != station_models.end()) return *found;
-  fail(ErrorKind::usage, "the station beams are lofar, oskar:dipole, oskar:dipole-cos and mwa");
+  fail(ErrorKind::usage,
+       "the station beams are lofar, oskar:dipole, oskar:dipole-cos, mwa and mwa:DELAYS");
+}
+
+constexpr std::string_view how_to_give_delays =
+    "give --beam mwa:DELAYS, with the 16 numbers of DELAYS in the metafits file";
+
+/// Those that follow the beam's name, or else the file's.
+std::array<int, 16> mwa_delays_of(std::string_view beam, std::set<std::string> lists) {
+  if (const std::size_t colon = beam.find(':'); colon != std::string_view::npos)
+    lists = {std::string(beam.substr(colon + 1))};
+  if (lists.empty()) {
+    fail(ErrorKind::input,
+         "it needs the tiles' delays, and the file has neither the table MWA_TILE_POINTING nor the "
+         "keyword DELAYS; {}",
+         how_to_give_delays);
+  }
+  if (lists.size() > 1) {
+    fail(ErrorKind::unsupported,
+         "MWA_TILE_POINTING has {} different DELAYS; give each observation as a set of its own",
+         lists.size());
+  }
+  const std::vector<std::string_view> words = split_words(*lists.begin(), ", []");
+  std::array<int, 16> delays = {};
+  bool valid = words.size() == delays.size();
+  for (std::size_t index = 0; valid && index < delays.size(); ++index) {
+    const double steps = to_number(words[index]).value_or(-1);
+    valid = steps >= 0 && steps <= dead_mwa_dipole && steps == std::floor(steps);
+    if (valid) delays[index] = static_cast<int>(steps);
+  }
+  if (valid && std::ranges::min(delays) < dead_mwa_dipole) return delays;
+  fail(ErrorKind::input,
+       "the delays are {}, and must be 16 whole numbers from 0 to 31, or 32 for some dead dipoles; "
+       "{}",
+       quote(*lists.begin()), how_to_give_delays);
 }
 
 StationFactors factors_of_mode(std::string_view mode) {
@@ -57,25 +93,26 @@ std::array<double, 2> band_of_element(ElementKind element, bool low_band) {
 
 class FromStationTables : public Beam {
  public:
-  FromStationTables(const StationModel& model, const FileOptions& options,
-                    const BlockSource& source)
-      : model_(model),
+  FromStationTables(std::string_view text, const FileOptions& options, const BlockSource& source)
+      : model_(station_model_named(text)),
         factors_(factors_of_mode(options.beam_mode)),
-        tables_(source.read_stations(model.kind)),
-        reordered_(model.kind == StationKind::mwa && options.x_feed == XFeed::north) {
+        tables_(source.read_stations(model_.kind)),
+        reordered_(model_.kind == StationKind::mwa && options.x_feed == XFeed::north) {
+    if (!tables_ && model_.kind == StationKind::mwa) tables_ = std::make_shared<StationTables>();
     if (!tables_) {
       fail(ErrorKind::unsupported,
            "it needs the layout and delays of the stations, which only a Measurement Set has; use "
            "the set that these data came from, or a beam file");
     }
-    StationArray array = {tables_->stations, model.element};
-    if (model.kind == StationKind::mwa) {
+    StationArray array = {tables_->stations, model_.element};
+    if (model_.kind == StationKind::mwa) {
       if (!options.pointing.empty()) {
-        fail(ErrorKind::usage, "it follows DELAYS in MWA_TILE_POINTING, and takes no --pointing");
+        fail(ErrorKind::usage, "it follows the tiles' delays, and takes no --pointing");
       }
-      array.stations = {{mwa_tile(array_centre(source.description()), tables_->mwa_delays)}};
+      delays_ = mwa_delays_of(text, tables_->mwa_delays);
+      array.stations = {{mwa_tile(array_centre(source.description()), delays_)}};
     }
-    if (model.element == ElementKind::hamaker && factors_.element) {
+    if (model_.element == ElementKind::hamaker && factors_.element) {
       array.hamaker = read_hamaker_fit(options.beam_data, tables_->low_band);
     }
     array_ = std::make_shared<const StationArray>(std::move(array));
@@ -119,11 +156,12 @@ class FromStationTables : public Beam {
                          : fmt::format("{} ({})", model_.name, fmt::join(notes, ", "));
   }
 
-  /// The set's own tables are no more a part of it than its uvw are.
+  /// The layout of the stations is no more a part of it than the uvw are.
   std::string fingerprint() const override {
     Hash hash;
     for (const auto it : array_->hamaker.coefficients) hash.add({it.real(), it.imag()});
     hash.add({array_->hamaker.centre, array_->hamaker.range});
+    for (const int steps : delays_) hash.add(steps);
     return fmt::format("{},{},{},{:016x}", model_.name, mode_of(factors_), reordered_,
                        hash.value());
   }
@@ -146,6 +184,7 @@ class FromStationTables : public Beam {
   StationFactors factors_;
   std::shared_ptr<const StationTables> tables_;
   std::shared_ptr<const StationArray> array_;
+  std::array<int, 16> delays_ = {};  ///< Of the MWA.
   /// The file's X is the MWA's north-south dipole, which is its Y unless it has been reordered.
   bool reordered_;
 };
@@ -155,7 +194,7 @@ class FromStationTables : public Beam {
 std::unique_ptr<const Beam> open_station_beam(std::string_view text, const FileOptions& options,
                                               const BlockSource& source) {
   if (!is_one_of(lower_case(text.substr(0, text.find(':'))), {"lofar", "oskar", "mwa"})) return {};
-  return std::make_unique<FromStationTables>(station_model_named(text), options, source);
+  return std::make_unique<FromStationTables>(text, options, source);
 }
 
 }  // namespace skymodel::io

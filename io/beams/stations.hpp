@@ -5,7 +5,7 @@
 
 #include "io/beams/beam.hpp"
 
-// The beams of LOFAR, of OSKAR's stations and of the MWA, from a Measurement Set's own tables.
+// The beams of LOFAR, of OSKAR's stations and of the MWA, from a file's own tables.
 
 namespace skymodel::io {
 

@@ -71,13 +71,6 @@ AntennaField mwa_tile(const Vector3& position, const std::array<int, 16>& delays
   constexpr double metres_per_step = 435e-12 * speed_of_light;
   const auto [east, north, up] = ground_at(position);
 
-  // A delay that every dipole of every tile has is not seen in any visibility.
-  double total = 0;
-  double alive = 0;
-  for (const int steps : delays) {
-    total += steps == dead_mwa_dipole ? 0 : steps;
-    alive += steps == dead_mwa_dipole ? 0 : 1;
-  }
   std::vector<Radiator<double>> dipoles;
   for (int row = 0; row < 4; ++row) {
     for (int column = 0; column < 4; ++column) {
@@ -85,7 +78,7 @@ AntennaField mwa_tile(const Vector3& position, const std::array<int, 16>& delays
       if (steps == dead_mwa_dipole) continue;
       const auto [x, y, z] =
           plus(plus({}, (column - 1.5) * spacing, east), (1.5 - row) * spacing, north);
-      dipoles.push_back({x, y, z, (steps - total / alive) * metres_per_step});
+      dipoles.push_back({x, y, z, steps * metres_per_step});
     }
   }
   return {.axes = {east, north, up}, .array = ElementArray(std::move(dipoles), 1.0 / 16)};

@@ -19,7 +19,7 @@ namespace {
 
 struct StationSubtable {
   const char* name;
-  const char* remedy;
+  const char* remedy;  ///< Null if the user can give what it holds.
 };
 
 /// In the order of StationKind.
@@ -27,7 +27,7 @@ constexpr std::array<StationSubtable, 3> station_subtables = {
     {{"LOFAR_ANTENNA_FIELD",
       "copy it from the set that this one was made from, or add it with LOFAR's makebeamtables"},
      {"PHASED_ARRAY", "write the set with OSKAR 2.8 or later, which adds it"},
-     {"MWA_TILE_POINTING", "make the set with Birli, which adds it from the metafits file"}}};
+     {"MWA_TILE_POINTING", nullptr}}};
 
 /// Whether a cell has one element's numbers together, as LOFAR's do, or one axis's, as OSKAR's.
 enum class CellOrder { by_element, by_axis };
@@ -171,28 +171,12 @@ void read_oskar_fields(const Table& table, StationTables& tables) {
   });
 }
 
-std::array<int, 16> mwa_delays(const Table& table) {
-  std::set<std::array<int, 16>> pointings;
+std::set<std::string> mwa_delays(const Table& table) {
+  std::set<std::string> lists;
   for_each_station_row(table, [&](std::size_t row) {
-    const std::vector<double> steps = table["DELAYS"].numbers(row);
-    if (steps.size() != 16 ||
-        !std::ranges::all_of(steps, [](double it) { return it >= 0 && it <= dead_mwa_dipole; }) ||
-        std::ranges::min(steps) == dead_mwa_dipole) {
-      fail(ErrorKind::input,
-           "DELAYS is [{}], and must be 16 numbers from 0 to 31, or 32 for some dead dipoles; copy "
-           "them from the metafits file",
-           fmt::join(steps, ", "));
-    }
-    std::array<int, 16> delays = {};
-    std::ranges::transform(steps, delays.begin(), [](double it) { return static_cast<int>(it); });
-    pointings.insert(delays);
+    lists.insert(fmt::format("{}", fmt::join(table["DELAYS"].numbers(row), ",")));
   });
-  if (pointings.size() > 1) {
-    fail(ErrorKind::unsupported,
-         "MWA_TILE_POINTING has {} different DELAYS; give each observation as a set of its own",
-         pointings.size());
-  }
-  return *pointings.begin();
+  return lists;
 }
 
 StationPointing station_pointing(const Table& fields, const Field& field) {
@@ -245,6 +229,11 @@ StationTables read_stations(const Table& set, const Description& description, St
   const auto [name, remedy] = station_subtables.at(static_cast<std::size_t>(kind));
   const auto folder = set.subtable(name);
   const std::optional<Table> table = folder ? std::optional(Table::open(*folder)) : std::nullopt;
+  StationTables tables = {.correction = applied_beam(set[description.column])};
+  if (kind == StationKind::mwa) {
+    if (table) tables.mwa_delays = mwa_delays(*table);
+    return tables;
+  }
   if (!table || table->rows() == 0) {
     fail(ErrorKind::input, "this beam needs the table {}, which {}; {}", name,
          table ? "is empty" : "the set does not have", remedy);
@@ -253,11 +242,6 @@ StationTables read_stations(const Table& set, const Description& description, St
   if (antennas.empty())
     fail(ErrorKind::input, "a station beam needs the rows of the ANTENNA table");
 
-  StationTables tables = {.correction = applied_beam(set[description.column])};
-  if (kind == StationKind::mwa) {
-    tables.mwa_delays = mwa_delays(*table);
-    return tables;
-  }
   tables.stations.resize(antennas.size());
   if (kind == StationKind::lofar) read_lofar_fields(set, *table, tables);
   if (kind == StationKind::oskar) read_oskar_fields(*table, tables);

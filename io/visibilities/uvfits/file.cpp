@@ -8,6 +8,7 @@
 #include "core/sky/validate.hpp"
 #include "io/visibilities/conventions.hpp"
 #include "io/visibilities/formats.hpp"
+#include "io/visibilities/station_tables.hpp"
 #include "io/visibilities/uvfits/output.hpp"
 
 namespace skymodel::io::uvfits {
@@ -48,6 +49,10 @@ class File : public VisibilityFile {
   }
 
   const Description& description() const override { return header_.description; }
+
+  std::shared_ptr<const StationTables> read_stations(StationKind kind) const override {
+    return from_delays_keyword(kind, FitsFile(description().path).text("DELAYS").value_or(""));
+  }
 
   void survey(const std::function<void(const RowLabel&)>& visit) override {
     survey_part({0, description().rows}, visit);

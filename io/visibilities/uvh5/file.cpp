@@ -5,6 +5,7 @@
 #include "io/hdf5/copy.hpp"
 #include "io/output/waiting.hpp"
 #include "io/visibilities/formats.hpp"
+#include "io/visibilities/station_tables.hpp"
 #include "io/visibilities/uvh5/output.hpp"
 #include "io/visibilities/uvh5/rows.hpp"
 #include "io/visibilities/uvh5/strips.hpp"
@@ -35,6 +36,11 @@ class File : public VisibilityFile {
   }
 
   const Description& description() const override { return header_.description; }
+
+  std::shared_ptr<const StationTables> read_stations(StationKind kind) const override {
+    const hdf5::Lock lock;
+    return from_delays_keyword(kind, hdf5::optional_text(file_, "Header/extra_keywords/DELAYS"));
+  }
 
   void survey(const std::function<void(const RowLabel&)>& visit) override {
     survey_part({0, description().rows}, visit);
