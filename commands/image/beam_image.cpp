@@ -87,13 +87,14 @@ class BeamPower {
     const double half = at(pointing, {{}}).front() / 2;
     std::vector<Position> ring(16);
     double radius = milliarcsecond;
-    for (; radius < 1; radius *= 1.1) {
+    while (radius < 1) {
       for (std::size_t index = 0; index < ring.size(); ++index) {
         const auto place = std::polar(radius, pi / 8 * static_cast<double>(index));
         ring[index] = {place.real(), place.imag()};
       }
       const std::vector<double> powers = at(pointing, ring);
       if (std::reduce(powers.begin(), powers.end()) < 16 * half) break;
+      radius *= 1.1;
     }
     return std::min(radius, 1.0);
   }
