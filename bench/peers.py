@@ -13,6 +13,7 @@ import sys
 import tarfile
 import tempfile
 import venv
+from collections.abc import Callable
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -52,12 +53,14 @@ def install(folder: Path) -> None:
         subprocess.run([pip, "install", source], check=True, stdout=sys.stderr)
 
 
-def restart_with_peers(folder: Path) -> None:
+def restart_with_peers(
+    folder: Path, install: Callable[[Path], None] = install, last_package: str = "ducc0"
+) -> None:
     """Returns only in the Python of `folder`, which is installed on first use."""
     folder = folder.resolve()
     if Path(sys.prefix) == folder:
         return
-    if not any(folder.glob("lib/*/site-packages/ducc0*")):
+    if not any(folder.glob(f"lib/*/site-packages/{last_package}*")):
         install(folder)
     python = folder / "bin/python"
     os.execv(python, [str(python), *sys.argv])

@@ -104,6 +104,11 @@ void add_choice(const Group& group, Text name, const std::vector<std::string>& c
               [choices, &target](Text text) { target = parse_choice(text, choices); });
 }
 
+void add_horizon_option(const Group& group, io::FileOptions& options) {
+  group.value("--horizon", "DEGREES|none", "Leave out components while they are lower than this",
+              [&](Text text) { options.horizon = text == "none" ? -90 : parse_real(text); });
+}
+
 /// `flag` names the beam, and the other options say how it is to be taken.
 void add_beam_options(const Group& group, Text flag, Text purpose, io::FileOptions& options) {
   group.repeated_value(flag, "[ANTENNAS=]BEAM", purpose,
@@ -177,8 +182,7 @@ void add_compute_options(const Group& command, io::FileOptions& options) {
   models.flag("--time-smearing", "Average the model over each integration", compute.time_smearing);
   models.flag("--bandwidth-smearing", "Average the model over each channel",
               compute.bandwidth_smearing);
-  models.value("--horizon", "DEGREES|none", "Leave out components while they are lower than this",
-               [&](Text text) { options.horizon = text == "none" ? -90 : parse_real(text); });
+  add_horizon_option(models, options);
 
   add_beam_options(command, options);
   add_gain_options(command, options);
@@ -392,6 +396,12 @@ class Commands {
                 conversion.drop_patches);
     add_model_options(command, options_.model);
     add_selector_options(command, options_.selectors);
+    command.under("Beams").value("--for", "VIS",
+                                 "Write the fluxes as --beam shows them in these data",
+                                 [&](Text text) { conversion.apparent_for = parse_name(text); });
+    add_beam_options(command, options_);
+    add_horizon_option(command.under("Beams"), options_);
+    add_data_options(command, options_, true);
   }
 
  private:

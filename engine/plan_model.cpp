@@ -265,7 +265,8 @@ Options share_of(Options options, const SkyModel& model) {
   }
   options.accuracy /=
       std::sqrt(static_cast<double>(std::max<std::size_t>(overlapping + others, 1)));
-  options.memory = PlanMemory{options.memory}.for_each(model.images.size() + others);
+  options.memory =
+      PlanMemory{options.memory}.for_each(std::max<std::size_t>(model.images.size() + others, 1));
   return options;
 }
 

@@ -1,4 +1,5 @@
 add_library(skymodel_io STATIC
+  beams/beam_average.cpp
   block_processor.cpp
   checks/requirements.cpp
   checks/warning_log.cpp

@@ -9,11 +9,14 @@
 #include "core/base/text.hpp"
 #include "core/sky/geometry.hpp"
 #include "engine/options.hpp"
+#include "io/beams/beams.hpp"
 #include "io/output/pending_file.hpp"
 #include "io/sky/image/components.hpp"
 #include "io/sky/selection/selection.hpp"
 #include "io/sky/writers.hpp"
 #include "io/text/line_reader.hpp"
+#include "pipeline/beams/beam_average.hpp"
+#include "pipeline/checks/requirements.hpp"
 #include "pipeline/checks/warning_log.hpp"
 #include "pipeline/checks/warnings.hpp"
 #include "pipeline/files.hpp"
@@ -124,17 +127,61 @@ SkyModel prepare_for_text(std::vector<ModelFile> models, const Conversion& conve
   return joined(std::move(models));
 }
 
+/// Applies the selectors and the beam. Returns the phase centre, if the selected rows have one.
+std::optional<Direction> make_apparent(std::vector<ModelFile>& models,
+                                       const std::filesystem::path& visibilities,
+                                       const FileOptions& options, Summary& summary,
+                                       WarningLog& log) {
+  const auto file = open_visibility_file(visibilities, {.column = options.data_column,
+                                                        .with_antennas = true,
+                                                        .wait = options.wait,
+                                                        .x_feed = options.x_feed});
+  Selection selection(*file, options);
+  require_predictable(selection);
+  selection.take_terms(options);
+  summary.beam = selection.terms.beams()->name();
+  log.warn(selection.terms.beams()->warnings());
+  log.warn(choose_components(models, options, selection));
+
+  const int threads = thread_count(options.compute);
+  const std::optional<Direction> centre = selection.sole_centre();
+  for (ModelFile& model : models) {
+    require_predictable(model, selection);
+    if (centre) snap_to_phase_centre(model, *centre);
+    at_place(quote(model.path.string()), [&] { turn_into_points(model); });
+  }
+  summary.flux_beyond_beam = flux_beyond_beam(models, selection, threads);
+  const BeamAverage beam = BeamAverage::of_beam(selection, threads);
+  for (ModelFile& model : models) beam.attenuate(model.sky.components);
+  return centre;
+}
+
+void check_beam_options(const Conversion& conversion, const FileOptions& options) {
+  if (conversion.apparent_for.empty()) {
+    if (JobTerms::wanted(options) || options.horizon || !options.pointing.empty())
+      fail(ErrorKind::usage, "a beam needs the observation that it is for; give --for VIS");
+    return;
+  }
+  if (options.beams.empty()) fail(ErrorKind::usage, "--for has no meaning without --beam");
+  if (conversion.centre)
+    fail(ErrorKind::usage, "with --for, offsets are from the phase centre; leave out --centre");
+  check_options(Operation::subtract, conversion.apparent_for, Paths(1),
+                {.wait = options.wait, .horizon = options.horizon});
+  require_distinct(options.output, {conversion.apparent_for});
+}
+
 }  // namespace
 
 std::string target_format(const Conversion& conversion, const std::filesystem::path& output) {
   return std::string(output_format(conversion, output).name);
 }
 
-Summary convert(const Paths& models, const Conversion& conversion, const FileOptions& options,
+Summary convert(const Paths& models, Conversion conversion, const FileOptions& options,
                 std::optional<std::vector<ModelFile>> already_read) try {
   const Stopwatch stopwatch;
   const OutputFormat& format = output_format(conversion, options.output);
   validate(options.selectors);
+  check_beam_options(conversion, options);
   require_distinct(options.output, models);
   require_distinct(options.output, files_of(options.selectors));
   PendingFile output({options.output, options.force}, 0);
@@ -147,12 +194,17 @@ Summary convert(const Paths& models, const Conversion& conversion, const FileOpt
   }
   Summary summary = {.output = options.output};
   WarningLog log(options);
-  log.warn(choose_components(files, options, conversion.centre));
+  const bool apparent = !conversion.apparent_for.empty();
+  if (apparent) {
+    conversion.centre = make_apparent(files, conversion.apparent_for, options, summary, log);
+  } else {
+    log.warn(choose_components(files, options, conversion.centre));
+  }
   for (const ModelFile& file : files) {
     summary.flux += total_flux(file);
     summary.components_left_out += file.components_left_out;
     summary.flux_left_out += file.flux_left_out;
-    log.warn(file.warnings);
+    log.warn(warnings_about_fluxes(file, apparent));
   }
   const SkyModel sky = prepare_for_text(std::move(files), conversion, format);
   summary.components = sky.components.size();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "core/base/fail.hpp"
 #include "core/base/stopwatch.hpp"
 #include "engine/options.hpp"
 #include "pipeline/block_processor.hpp"
@@ -45,6 +46,7 @@ class Job {
   bool prepare(std::vector<ModelFile> models) {
     model_ = prepare_job(operation_, std::move(models), selection_, options_, output_, warnings_,
                          summary_);
+    require_same_terms();
     return !summary_.skipped;
   }
 
@@ -141,6 +143,23 @@ class Job {
   }
 
  private:
+  /// Each rank reads the files of beams and gains for itself.
+  void require_same_terms() {
+    std::vector<std::string> all;
+    for (const TermMark& mark : selection_.terms.marks())
+      all.push_back(fmt::format("{} {:016x}", mark.kind, mark.fingerprint));
+    const std::size_t own = all.size();
+    if (own == 0) return;
+    ranks_.gather(&all);
+    for (std::size_t index = own; index < all.size(); ++index) {
+      if (all[index] == all[index % own]) continue;
+      fail(ErrorKind::system,
+           "rank {} finds other files than rank 0 does for {}; put them on a file system that "
+           "every rank shares",
+           index / own, selection_.terms.marks()[index % own].options);
+    }
+  }
+
   /// Passes the others' warnings to the root. Those about the rows come once from each rank, with
   /// figures of its own, so after the stream only one of each wording is kept.
   void gather_warnings() {

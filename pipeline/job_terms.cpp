@@ -149,9 +149,12 @@ void JobTerms::find_traits() {
     traits_.by_antenna |= std::ranges::adjacent_find(file.antennas, differ) != file.antennas.end();
 }
 
+bool JobTerms::hold_feed_angles() const {
+  return beams_ && beams_->replace_feed_angles();
+}
+
 bool JobTerms::applies_feed_angles() const {
-  return selection_->description.feeds != FeedLayout::plain &&
-         !(beams_ && beams_->replace_feed_angles());
+  return selection_->description.feeds != FeedLayout::plain && !hold_feed_angles();
 }
 
 std::vector<Antenna> JobTerms::antennas_for(bool polarised_model) const {

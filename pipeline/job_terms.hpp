@@ -57,6 +57,8 @@ class JobTerms {
   /// Null without a beam or feed rotation.
   const Beams* beams() const { return beams_.get(); }
   bool has_beam() const { return has_beam_; }
+  /// Whether the terms apply the antennas' feed angles themselves.
+  bool hold_feed_angles() const;
   /// Null without gains, and the facets until they are matched.
   const GainChain* gains() const { return gains_.get(); }
   const std::vector<GainFacet>* gain_facets() const { return gain_facets_.get(); }

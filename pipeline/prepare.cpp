@@ -11,6 +11,7 @@
 #include "io/beams/beams.hpp"
 #include "io/sky/image/components.hpp"
 #include "io/sky/selection/selection.hpp"
+#include "pipeline/beams/beam_average.hpp"
 #include "pipeline/checks/requirements.hpp"
 #include "pipeline/directions.hpp"
 #include "pipeline/gains/matching.hpp"
@@ -29,7 +30,7 @@ std::vector<ModelMark> choose_and_mark(std::vector<ModelFile>& models, const Sel
   for (ModelFile& model : models) {
     if (!model.whole && chooses) model.whole = fingerprint_value(model, threads);
   }
-  std::ranges::for_each(choose_components(models, options, selection.sole_centre()), warn);
+  std::ranges::for_each(choose_components(models, options, selection), warn);
   if (drops_rest && !choose_nearest_directions(models, options, selection))
     leave_out_rest(models, options.directions, selection.sole_centre());
   std::vector<ModelMark> marks;
@@ -78,6 +79,17 @@ bool fit_to_fields(std::vector<ModelFile>& models, const Selection& selection, c
 }
 
 }  // namespace
+
+Warnings choose_components(std::vector<ModelFile>& models, const FileOptions& options,
+                           const Selection& selection) {
+  if (!selection.terms.has_beam() || !goes_by_flux(options.selectors))
+    return choose_components(models, options, selection.sole_centre());
+  const BeamAverage beam = BeamAverage::of_beam(selection, thread_count(options.compute));
+  return choose_components(models, options, selection.sole_centre(), [&](const ModelFile& model) {
+    require_predictable(model, selection);
+    return beam.apparent_fluxes(model.sky.components);
+  });
+}
 
 SkyModel joined(std::vector<ModelFile> models) {
   SkyModel sky;
@@ -140,6 +152,8 @@ PreparedModel prepare_model(Operation operation, std::vector<ModelFile> models,
   } else if (!may_repeat) {
     consult_history(operation, models, marks, selection, warn);
   }
+  if (selection.terms.has_beam())
+    summary.flux_beyond_beam = flux_beyond_beam(models, selection, thread_count(options.compute));
   prepared.sky = joined(std::move(models));
   summary.components = count_points(prepared.sky);
   summary.terms = static_cast<double>(selection.cells) * static_cast<double>(summary.components);

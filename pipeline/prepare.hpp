@@ -9,6 +9,10 @@ namespace skymodel::io {
 /// The sum of the models.
 SkyModel joined(std::vector<ModelFile> models);
 
+/// As choose_components(), and by apparent fluxes if the selection has a beam.
+Warnings choose_components(std::vector<ModelFile>& models, const FileOptions& options,
+                           const Selection& selection);
+
 struct PreparedModel {
   SkyModel sky;
   std::vector<std::string> history;  ///< The lines that the output is to get.

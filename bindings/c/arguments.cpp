@@ -1,5 +1,6 @@
 #include "bindings/c/arguments.hpp"
 
+#include "bindings/c/jones.hpp"
 #include "core/base/limits.hpp"
 #include "core/sky/polarisation.hpp"
 #include "engine/options.hpp"
@@ -7,20 +8,15 @@
 namespace skymodel::c {
 namespace {
 
-/// The caller's elements may be longer than this release's, so their `size` is the stride.
 std::vector<Antenna> antennas_from(const skymodel_antenna* first, std::size_t count) {
   std::vector<Antenna> antennas;
-  const auto* next = reinterpret_cast<const char*>(first);
-  while (antennas.size() < count) {
-    const auto given = sized(reinterpret_cast<const skymodel_antenna*>(next), "an antenna");
-    if (given.size != first->size) fail(ErrorKind::usage, "the antennas' sizes differ");
+  for (const skymodel_antenna& given : sized_array(first, count, "an antenna")) {
     if (given.reserved != 0) fail(ErrorKind::usage, "an antenna's reserved field must be 0");
     Antenna antenna = {given.name != nullptr ? given.name : "", std::to_array(given.position),
                        choice(given.mount, Mount::waveguide_left, "the mount"), given.diameter};
     if (const double* const angles = given.feed_angles)
       antenna.feed_angles = {angles[0], angles[1], angles[2], angles[3]};
     antennas.push_back(std::move(antenna));
-    next += given.size;
   }
   return antennas;
 }
@@ -52,7 +48,8 @@ Observation observation_from(const skymodel_observation* pointer) {
       .pol_convention = choice(given.pol_convention, PolConvention::sum, "the convention"),
       .tracking = choice(given.tracking, Tracking::unprojected, "the tracking"),
       .sign = choice(given.sign, PhaseSign::minus, "the sign"),
-      .antennas = antennas_from(given.antennas, given.antenna_count)};
+      .antennas = antennas_from(given.antennas, given.antenna_count),
+      .jones = jones_terms_from(given.jones, given.jones_count)};
   if (given.channel_widths != nullptr) {
     observation.channel_widths.assign(given.channel_widths,
                                       given.channel_widths + given.channel_count);

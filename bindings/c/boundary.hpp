@@ -92,6 +92,19 @@ Struct sized(const Struct* given, std::string_view name, std::size_t first_size 
   return copy;
 }
 
+/// The caller's elements may be longer than this release's, so their `size` is the stride.
+template <typename Struct>
+std::vector<Struct> sized_array(const Struct* first, std::size_t count, std::string_view name) {
+  std::vector<Struct> elements;
+  for (const auto* next = reinterpret_cast<const char*>(first); elements.size() < count;) {
+    const Struct& given = elements.emplace_back(sized(reinterpret_cast<const Struct*>(next), name));
+    if (given.size != first->size)
+      fail(ErrorKind::usage, "{} is in an array whose sizes differ", name);
+    next += given.size;
+  }
+  return elements;
+}
+
 /// The C constants count from 0, in the order of the enumeration.
 template <typename Enum>
 Enum choice(int value, Enum last, std::string_view name) {

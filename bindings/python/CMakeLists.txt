@@ -16,6 +16,7 @@ add_library(skymodel_bindings OBJECT
   arrays.cpp
   files.cpp
   imager.cpp
+  jones.cpp
   messages.cpp
   model.cpp
   model_files.cpp

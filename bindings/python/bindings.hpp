@@ -12,6 +12,7 @@ namespace nb = nanobind;
 void bind_arrays(nb::module_& module);
 void bind_model(nb::module_& module);
 void bind_model_files(nb::module_& module);
+void bind_jones(nb::module_& module);
 void bind_predictor(nb::module_& module);
 void bind_imager(nb::module_& module);
 void bind_files(nb::module_& module);

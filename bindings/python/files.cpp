@@ -57,6 +57,8 @@ nb::dict fields_of(const io::Summary& summary) {
   fields["components_left_out"] = summary.components_left_out;
   fields["flux_left_out"] = summary.flux_left_out;
   fields["components_below_horizon"] = summary.components_below_horizon;
+  fields["beam"] = unless_empty(summary.beam);
+  fields["flux_beyond_beam"] = summary.flux_beyond_beam;
   fields["device"] = summary.device;
   fields["method"] = std::string(to_string(summary.method));
   fields["pol_convention"] = word_for(summary.pol_convention);

@@ -83,10 +83,12 @@ void write_model(const std::filesystem::path& path, nb::handle packed, nb::handl
   const PackedPieces model(packed);
   const Keywords keywords(std::move(given));
   io::Conversion conversion = {.centre = centre_from(centre)};
-  io::FileOptions options = {.output = path};
   keywords.read("output_format", conversion.format);
   keywords.read("drop_patches", conversion.drop_patches);
-  keywords.read("force", options.force);
+  keywords.read("apparent_for", conversion.apparent_for);
+  io::FileOptions options = file_options_from(keywords);
+  options.output = path;
+  options.on_coded_warning = {};
   const io::Summary summary =
       without_gil([&] { return io::convert({}, conversion, options, model.unpack()); });
   warn_of(io::warnings_from(summary.warning_codes, summary.warnings));

@@ -14,6 +14,7 @@ NB_MODULE(_core, module) {
   bind_arrays(module);
   bind_model(module);
   bind_model_files(module);
+  bind_jones(module);
   bind_predictor(module);
   bind_imager(module);
   bind_files(module);

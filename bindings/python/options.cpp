@@ -1,5 +1,6 @@
 #include "bindings/python/options.hpp"
 
+#include "bindings/python/jones.hpp"
 #include "engine/options.hpp"
 
 namespace skymodel::python {
@@ -103,6 +104,13 @@ io::FileOptions file_options_from(const Keywords& keywords) {
   keywords.read("smearing_interval", options.smearing_interval);
   keywords.read("x_feed", options.x_feed);
   keywords.read("horizon", options.horizon);
+  keywords.read("beam", options.beams);
+  keywords.read("beam_mode", options.beam_mode);
+  keywords.read("beam_data", options.beam_data);
+  keywords.read("beam_interpolation", options.beam_interpolation);
+  keywords.read("beam_flip", options.beam_flip);
+  keywords.read("pointing", options.pointing);
+  keywords.read("feed_rotation", options.feed_rotation);
   keywords.read("model_column", options.model_column);
   keywords.read("model_scale", options.model_scale);
   keywords.read("subtract_all", options.subtract_all);
@@ -131,6 +139,8 @@ Observation observation_from(nb::handle given) {
   for (const nb::handle antenna : given.attr("antennas")) {
     observation.antennas.push_back(antenna_from(antenna));
   }
+  for (const nb::handle term : given.attr("jones"))
+    observation.jones.push_back(jones_term_from(term));
   if (!given.attr("phase_centre").is_none()) {
     const auto [ra, dec] = attribute<std::array<double, 2>>(given, "phase_centre");
     observation.phase_centre = {ra, dec, attribute<Frame>(given, "frame")};

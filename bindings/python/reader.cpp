@@ -2,6 +2,7 @@
 
 #include <nanobind/ndarray.h>
 
+#include "bindings/python/jones.hpp"
 #include "bindings/python/options.hpp"
 
 namespace skymodel::python {
@@ -68,6 +69,17 @@ nb::dict fields_of(const io::FileBlock& block) {
   return fields;
 }
 
+/// For each observation.
+nb::list jones_of(const io::Reader& reader) {
+  nb::list all;
+  for (const Observation& observation : reader.observations()) {
+    nb::list terms;
+    for (const auto& term : observation.jones) terms.append(HeldTerm{term});
+    all.append(terms);
+  }
+  return all;
+}
+
 void make_reader(io::Reader* place, const std::filesystem::path& path, nb::dict given, bool warns) {
   const Keywords keywords(std::move(given));
   io::FileOptions options = file_options_from(keywords);
@@ -92,6 +104,7 @@ void bind_reader(nb::module_& module) {
              for (const Observation& each : reader.observations()) list.append(fields_of(each));
              return list;
            })
+      .def("jones", jones_of)
       .def("antennas", [](const io::Reader& reader) { return fields_of(reader.antennas()); })
       .def("typical_uvw", &io::Reader::typical_uvw)
       .def("next", next_block);

@@ -4,7 +4,6 @@
 
 #include "core/base/fail.hpp"
 #include "core/sky/geometry.hpp"
-#include "core/sky/image.hpp"
 
 namespace skymodel::commands {
 namespace {
@@ -58,7 +57,7 @@ Framing framing_of(std::span<const Marker> marks, const Coverage& coverage,
 }  // namespace
 
 std::vector<Marker> brightest_of(const SkyModel& sky, const std::optional<Direction>& centre,
-                                 std::size_t most) {
+                                 std::size_t most, const std::optional<io::BeamAverage>& beam) {
   const auto brighter = [](const Marker& a, const Marker& b) {
     return std::abs(a.flux) > std::abs(b.flux);
   };
@@ -73,11 +72,10 @@ std::vector<Marker> brightest_of(const SkyModel& sky, const std::optional<Direct
     std::ranges::pop_heap(marks, brighter);
     marks.pop_back();
   };
-  std::ranges::for_each(sky.components, offer);
-  for (const Image& image : sky.images) {
-    visit_points(image, 0, image.height,
-                 [&](std::size_t, std::size_t, Component&& point) { offer(point); });
-  }
+  io::visit_in_batches(sky, [&](std::span<Component> batch) {
+    if (beam) beam->attenuate(batch);
+    std::ranges::for_each(batch, offer);
+  });
   std::ranges::sort_heap(marks, brighter);
   return marks;
 }

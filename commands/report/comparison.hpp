@@ -3,6 +3,7 @@
 #include "commands/drawing/sky_picture.hpp"
 #include "commands/image/intensities.hpp"
 #include "cpu/grid/adjoint.hpp"
+#include "pipeline/beams/beam_average.hpp"
 
 namespace skymodel::commands {
 
@@ -16,7 +17,7 @@ struct Marker {
 
 /// The brightest first, and none that is behind the centre's horizon.
 std::vector<Marker> brightest_of(const SkyModel& sky, const std::optional<Direction>& centre,
-                                 std::size_t most);
+                                 std::size_t most, const std::optional<io::BeamAverage>& beam);
 
 /// Dirty images of the data and of the residual, made as the rows go by.
 class Comparison {

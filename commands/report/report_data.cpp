@@ -30,7 +30,13 @@ void ReportData::start(const io::Selection& selection, const SkyModel& sky,
   field_index_ = field_ - selection.description.fields.data();
   try {
     require_imageable(selection, *field_);
-    marks = brightest_of(sky, field_->centre, most_marks);
+    std::optional<io::BeamAverage> beam;
+    if (selection.terms.has_beam()) {
+      beam = io::BeamAverage::of_beam(selection, threads_);
+      notes.emplace_back(
+          "The images are not corrected for the beam, and the marks give apparent fluxes.");
+    }
+    marks = brightest_of(sky, field_->centre, most_marks, beam);
     comparison_.emplace(marks, coverage, observation, memory_, threads_);
   } catch (const Error& error) {
     notes.push_back(fmt::format("There are no images: {}.", error.what()));

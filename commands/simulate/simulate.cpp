@@ -55,8 +55,12 @@ class NoiseSource : public BlockSource {
     for (const LocalAntenna& antenna : array.antennas) {
       Vector3 position = itrf_from_local(array.site, antenna.position);
       std::ranges::transform(position, itrf_position(array.site), position.begin(), std::plus());
-      description_.antennas.push_back({antenna.name, position});
+      description_.antennas.push_back(
+          {antenna.name, position, schedule.alt_az ? Mount::alt_az : Mount::equatorial});
     }
+    description_.telescope = array.name;
+    // A Measurement Set has no place for it.
+    if (as_uvh5_) description_.site = {.position = array.site, .fault = {}};
     if (std::ranges::any_of(schedule.integrations,
                             [](const Integration& it) { return it.axes[2][2] < 0; })) {
       description_.warnings.push_back(
@@ -196,8 +200,9 @@ Summary simulate_once(const Simulation& simulation, const FileOptions& options) 
 
   std::vector<ModelFile> models =
       read_model_files(simulation.models, options.model, thread_count(options.compute));
-  const Schedule schedule =
+  Schedule schedule =
       schedule_of(simulation, models, options.pol_convention.value_or(PolConvention::average));
+  schedule.alt_az = JobTerms::wanted(options);
   NoiseSource source(schedule, simulation, options);
   const std::string first_line = fmt::format("skymodel: simulated with noise {:g} Jy and seed {}",
                                              simulation.noise, simulation.seed);

@@ -229,6 +229,10 @@ struct WriteOptions {
   std::optional<Direction> centre = {};
   bool drop_patches = false;
   bool force = false;
+  /// As `convert --for`: the model is written as a beam makes it appear in these visibilities.
+  std::filesystem::path apparent_for = {};
+  /// The beam for that, and the choice of data and components.
+  FileOptions apparent_options = {};
 };
 
 /// Writes a model, as `skymodel convert` does. An image becomes its points.

@@ -18,14 +18,17 @@ struct FileBlock : VisibilityBlock {
 class Reader {
  public:
   /// Of the options, it uses those that choose data or say what they mean, `memory`, `wait`, and
-  /// those for warnings. Other programs cannot write to a set until the last block has been read.
+  /// those for beams and warnings. Other programs cannot write to a set until the last block has
+  /// been read.
   explicit Reader(const std::filesystem::path& path, const FileOptions& options = {});
   Reader(Reader&& other) noexcept;
   Reader& operator=(Reader&& other) noexcept;
   ~Reader();
 
   /// One for each selected field and set of channels. Correlations are named as skymodel means
-  /// them, which may not be as the file does. They have antennas only if the feeds are turned.
+  /// them, which may not be as the file does. Their `jones` are the options' beams and feed
+  /// rotation, which may outlive the reader. They have antennas only if those or the feeds need
+  /// any.
   const std::vector<Observation>& observations() const;
   /// What the blocks' antennas are indices into. One past the last is an antenna that is not
   /// listed.

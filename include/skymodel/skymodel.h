@@ -155,6 +155,43 @@ typedef struct skymodel_antenna {
   int reserved; /* 0 */
 } skymodel_antenna;
 
+/* What a Jones term is asked for. */
+typedef struct skymodel_jones_request {
+  size_t size;
+  double time;             /* A Modified Julian Date in UTC. */
+  const int32_t* antennas; /* Indices into the observation's antennas. */
+  size_t antenna_count;
+  /* [direction][cos dec cos ra, cos dec sin ra, sin dec], in the frame of the phase centre. */
+  const double* directions;
+  size_t direction_count;
+  const double* frequencies;
+  size_t frequency_count;
+  double tolerance; /* The rms error that the values may have, as a share of the term's peak. */
+} skymodel_jones_request;
+
+/* Fills `table`, which is [antenna][frequency][element][direction][real, imaginary]. The elements
+ * are the matrix's four, row by row, or one for a scalar. Several threads may call it at once.
+ * Anything but 0 makes the call that needed it fail with SKYMODEL_ERROR_INPUT. It must return, and
+ * not longjmp. */
+typedef int (*skymodel_jones_evaluate)(const skymodel_jones_request* request, double* table,
+                                       void* user);
+
+/* A beam, a gain or any other response of the antennas. A component of brightness B adds
+ * J_p B J_q^H, times its usual phase, to the row whose first antenna is p and second is q. */
+typedef struct skymodel_jones_term {
+  size_t size; /* The same in every element of an array. */
+  skymodel_jones_evaluate evaluate;
+  void* user; /* What it points to is not copied, and must outlive the plan. */
+  /* Each is set if it is not zero. */
+  int scalar, same_for_all_antennas, constant_in_time;
+  int circular;                   /* The matrices act on R and L, and not on north and east. */
+  const double* frequency_breaks; /* Where it has a step or a corner. */
+  size_t frequency_break_count;
+  /* With any, each request is for all of these, and a component takes the nearest. */
+  const skymodel_direction* facets;
+  size_t facet_count;
+} skymodel_jones_term;
+
 typedef struct skymodel_observation {
   size_t size;
   const skymodel_direction* phase_centre; /* Needed for origins, and for time smearing. */
@@ -170,7 +207,36 @@ typedef struct skymodel_observation {
   /* Since 0.2. If there are any, each block must have antenna1 and antenna2. */
   const skymodel_antenna* antennas;
   size_t antenna_count;
+  /* They need the phase centre. Unless they say otherwise, they also need antennas and times. */
+  const skymodel_jones_term* jones;
+  size_t jones_count;
 } skymodel_observation;
+
+/* Each is the command's option of the same name, and NULL is its default. */
+typedef struct skymodel_beam_options {
+  size_t size;
+  const char* const* beams; /* One for each --beam. */
+  size_t beam_count;
+  const char *beam_mode, *beam_data, *beam_interpolation, *beam_flip, *pointing;
+  int feed_rotation;
+  int reserved; /* 0 */
+  /* These must leave one field and one set of channels. */
+  const char *data_column, *field;
+  const int* windows;
+  size_t window_count;
+} skymodel_beam_options;
+
+/* The beams and feed rotation of a file's telescope. These functions are in libskymodel-io. */
+typedef struct skymodel_beams skymodel_beams;
+
+int skymodel_beams_create(skymodel_beams** beams, const char* visibilities,
+                          const skymodel_beam_options* options);
+/* Not before the plans that use them. */
+void skymodel_beams_destroy(skymodel_beams* beams);
+
+/* Sets the observation's `jones` and `antennas`. Blocks then give indices into the file's table of
+ * antennas. Nothing is left out at the horizon, unless the beam is zero there. */
+int skymodel_beams_attach(const skymodel_beams* beams, skymodel_observation* observation);
 
 /* The type of a real number, or of each part of a complex one. These have no default. */
 enum { SKYMODEL_FLOAT = 4, SKYMODEL_DOUBLE = 8 };
@@ -198,7 +264,7 @@ typedef struct skymodel_block {
   const float* weights; /* Shaped like the data. Only an imager reads them. NULL: all are 1. */
   ptrdiff_t weight_strides[3];
   /* Since 0.2. */
-  const double* times; /* [row], as Modified Julian Dates in UTC. Optional. */
+  const double* times; /* [row], as Modified Julian Dates in UTC. Needed for Jones terms. */
   ptrdiff_t time_stride;
   const int32_t* antenna1; /* [row], as indices into the observation's antennas. */
   ptrdiff_t antenna1_stride;

@@ -132,7 +132,7 @@ void warn_if_beam_corrected(const std::filesystem::path& path, Warnings& warning
   warnings.push_back(warning(
       "beam-corrected",
       "its name says that it is corrected for the primary beam, but fluxes are taken as apparent; "
-      "use the file without -pb"));
+      "use the file without -pb, or give --beam"));
 }
 
 }  // namespace skymodel::io

@@ -43,6 +43,8 @@ struct Schedule {
   double interval = 0;  ///< In seconds.
   std::vector<std::pair<int, int>> pairs = {};
   std::vector<Integration> integrations = {};
+  /// Otherwise the mounts are equatorial, so that no program turns the feeds.
+  bool alt_az = false;
 };
 
 }  // namespace skymodel::io

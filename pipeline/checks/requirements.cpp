@@ -101,7 +101,8 @@ void require_predictable(const ModelFile& model, const Selection& selection) {
   const bool absolute = first_origin(model.sky).has_value();
 
   at_place(model.path.string(), [&] {
-    if (!file.odd_feeds.empty() && has_polarisation(model.sky)) {
+    if (!file.odd_feeds.empty() && !selection.terms.hold_feed_angles() &&
+        has_polarisation(model.sky)) {
       fail(ErrorKind::unsupported, "a polarised model cannot be predicted for {}, where {}{}",
            file.path.string(), file.odd_feeds,
            has_label(file.setups, Correlation::xx, Correlation::yy)

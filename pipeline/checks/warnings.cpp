@@ -142,7 +142,18 @@ std::optional<Warning> beyond_planes(const ModelFile& model, const Selection& se
   return {};
 }
 
+/// By the names that WSClean, CASA and DDFacet give their models.
+bool seems_apparent(const ModelFile& model) {
+  const std::string name = model.path.filename().string();
+  for (const char* const intrinsic : {"-pb.", "-fpb.", "pbcor", ".int."}) {
+    if (contains(name, intrinsic)) return false;
+  }
+  return is_one_of(model.format, {"cc", "difmap", "image"}) ||
+         (model.format == "list" && contains(name, "-sources."));
+}
+
 std::optional<Warning> polarisation_doubt(const ModelFile& model, const Selection& selection) {
+  if (selection.terms.beams() != nullptr && selection.terms.traits().matrices) return {};
   if (has_polarisation(model.sky)) {
     return warning(
         "apparent-polarisation",
@@ -212,8 +223,22 @@ Warnings warnings_about(const Selection& selection, Operation operation) {
   return warnings;
 }
 
-Warnings warnings_about(const ModelFile& model, const Selection& selection) {
+Warnings warnings_about_fluxes(const ModelFile& model, bool has_beam) {
   Warnings warnings = model.warnings;
+  if (!has_beam) return warnings;
+  std::erase_if(warnings, [](const Warning& it) { return it.code == "beam-corrected"; });
+  if (has_components(model) && seems_apparent(model)) {
+    warnings.push_back(
+        warning("apparent-model",
+                "{}: it seems to be a CLEAN model, whose fluxes already hold the beam, so that the "
+                "beam would act twice; use one that is corrected for it, or leave out --beam",
+                model.path.string()));
+  }
+  return warnings;
+}
+
+Warnings warnings_about(const ModelFile& model, const Selection& selection) {
+  Warnings warnings = warnings_about_fluxes(model, selection.terms.has_beam());
   if (!has_components(model)) return warnings;
   for (const auto& doubt :
        {far_from_fields(model, selection), made_in_another_frame(model, selection),
@@ -225,7 +250,11 @@ Warnings warnings_about(const ModelFile& model, const Selection& selection) {
     return parameters_of(model.sky).at(std::string_view("IQUV").find(letter));
   };
   for (const auto& [parameters, doubt] : selection.description.polarisation_doubts) {
-    if (std::ranges::any_of(parameters, in_model)) {
+    if (doubt.code == "feed-angles" && selection.terms.hold_feed_angles()) continue;
+    // Matrices polarise any model.
+    if (std::ranges::any_of(parameters, in_model) ||
+        (doubt.code == "x-feed" && selection.terms.has_beam() &&
+         selection.terms.traits().matrices)) {
       warnings.push_back(doubt.at(selection.description.path.string()));
     }
   }

@@ -153,8 +153,11 @@ Summary peel_model(const std::filesystem::path& visibilities, const SkyModel& mo
 Summary write_model(const std::filesystem::path& path, const SkyModel& model,
                     const WriteOptions& options) {
   if (options.centre) at_place("the centre", [&] { validate(*options.centre); });
-  return convert({}, {options.format, options.centre, options.drop_patches},
-                 {.output = path, .force = options.force}, as_model_files({.sky = model}));
+  FileOptions file_options = options.apparent_options;
+  file_options.output = path;
+  file_options.force = options.force;
+  return convert({}, {options.format, options.centre, options.drop_patches, options.apparent_for},
+                 file_options, as_model_files({.sky = model}));
 }
 
 }  // namespace skymodel::io

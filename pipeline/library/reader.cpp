@@ -5,6 +5,7 @@
 
 #include "core/base/fail.hpp"
 #include "core/methods/blocks.hpp"
+#include "io/beams/beams.hpp"
 #include "pipeline/checks/requirements.hpp"
 #include "pipeline/checks/warning_log.hpp"
 #include "pipeline/files.hpp"
@@ -28,7 +29,14 @@ Observation observation_of(const Field& field, std::size_t setup, const Selectio
     observation.tracking =
         field.phasing == Phasing::unprojected ? Tracking::unprojected : Tracking::drift_scan;
   }
-  if (file.feeds != FeedLayout::plain) observation.antennas = antennas_of_rows(file);
+  observation.antennas = selection.terms.antennas_for(true);
+  observation.jones = selection.terms.terms_for(field, {setup});
+  if (is_drifting(field) && !observation.jones.empty()) {
+    fail(ErrorKind::unsupported,
+         "{}: field {} is {}, so the sky moves through its beam, which a Predictor cannot follow; "
+         "predict into the file instead",
+         file.path.string(), to_string(field), to_string(field.phasing));
+  }
   return observation;
 }
 
@@ -53,9 +61,11 @@ class Reader::State {
  public:
   State(const std::filesystem::path& path, const FileOptions& options)
       : open_(std::make_unique<OpenFile>(path, options)) {
-    const Selection& selection = open_->selection;
+    Selection& selection = open_->selection;
     const Description& file = selection.description;
     require_predictable(selection);
+    open_->options.gains.clear();  // They cannot be matched to a model that is not known.
+    selection.take_terms(open_->options);
     find_observations(selection);
     antennas = file.antennas;
     typical_uvw = io::typical_uvw(selection, true);
@@ -64,7 +74,8 @@ class Reader::State {
 
     WarningLog log(options);
     log.warn(warnings_about(selection, Operation::subtract));
-    if (!file.odd_feeds.empty()) {
+    if (const Beams* const beams = selection.terms.beams()) log.warn(beams->warnings());
+    if (!file.odd_feeds.empty() && !selection.terms.hold_feed_angles()) {
       log.warn(warning("feed-angles",
                        "{}: only an unpolarised model will be right for it, since {}",
                        path.string(), file.odd_feeds));

@@ -2,6 +2,7 @@
 
 #include <complex>
 #include <numbers>
+#include <span>
 #include <thread>
 
 #include <gmock/gmock.h>
@@ -82,6 +83,51 @@ TEST_F(InC, TheMinusSignTurnsThePhaseAndLeavesTheCrossHands) {
   std::ranges::copy(std::array{6, 2, 4, 1}, source.flux);
   predict_source();
   expect_data({{0, -4}, {0.5, -2}, -4, {-2, -0.5}});
+}
+
+/// A matrix with XY alone, which is i^antenna times the direction's z and the days since 60000,
+/// over the wavelength. It returns what `user` points to.
+int evaluate_leak(const skymodel_jones_request* request, double* table, void* user) {
+  auto* value = reinterpret_cast<std::complex<double>*>(table);
+  for (const int antenna : std::span(request->antennas, request->antenna_count)) {
+    for (const double frequency : std::span(request->frequencies, request->frequency_count)) {
+      const std::complex<double> scale =
+          std::polar((request->time - 6e4) * frequency / 299792458, antenna * std::numbers::pi / 2);
+      for (int element = 0; element < 4; ++element) {
+        for (std::size_t index = 0; index < request->direction_count; ++index)
+          *value++ = element == 1 ? scale * request->directions[3 * index + 2] : 0;
+      }
+    }
+  }
+  return *static_cast<int*>(user);
+}
+
+TEST_F(InC, AJonesTermGetsEachRowsTimeAndAntennas) {
+  int status = 0;
+  skymodel_jones_term term = {.size = sizeof term, .evaluate = evaluate_leak, .user = &status};
+  const skymodel_direction centre = {0, std::numbers::pi / 6};
+  const std::array<skymodel_antenna, 2> antennas = {
+      {{sizeof(skymodel_antenna)}, {sizeof(skymodel_antenna)}}};
+  const std::array<int, 2> correlations = {SKYMODEL_XX, SKYMODEL_YY};
+  observation.phase_centre = &centre;
+  observation.correlations = correlations.data();
+  observation.correlation_count = observation.antenna_count = 2;
+  observation.antennas = antennas.data();
+  observation.jones = &term;
+  observation.jones_count = 1;
+  source = {.size = sizeof source, .flux = {3, 1}};
+  const double time = 6e4 + 2;
+  const std::array<std::int32_t, 2> pair = {1, 0};
+  block.times = &time;
+  block.antenna1 = pair.data();
+  block.antenna2 = pair.data() + 1;
+  predict_source();
+  expect_data({{0, 2}, 0, {0, 8}, 0});
+
+  status = 7;
+  expect_failure(skymodel_predict(plan, &block), SKYMODEL_ERROR_INPUT, "evaluate returned 7");
+  term.evaluate = nullptr;
+  expect_failure(make_plan(), SKYMODEL_ERROR_USAGE, "evaluate is NULL");
 }
 
 TEST_F(InC, EachRowHasItsAntennasFeeds) {

@@ -6,6 +6,7 @@
 
 #include "commands/simulate/simulate.hpp"
 #include "skymodel/reader.hpp"
+#include "skymodel/skymodel.h"
 #include "tests/support/files.hpp"
 
 namespace skymodel::test {
@@ -52,6 +53,48 @@ TEST_F(InMemory, AModelIsPredictedSubtractedAndAdded) {
   EXPECT_LT(largest_error(file, 0, -0.75), 1e-4);
   io::add_model(file, model, {.in_place = true});
   EXPECT_LT(largest_error(file, 2, 0), 1e-4);
+}
+
+TEST_F(InMemory, AModelIsWrittenAsABeamShowsIt) {
+  const std::string half = "gaussian:0.0006rad";
+  io::write_model(scratch / "seen.cc", model,
+                  {.apparent_for = file, .apparent_options = {.beams = {half}}});
+  EXPECT_LT(largest_error(io::predict(file, {scratch / "seen.cc"}).output, 1, 0.75), 1e-4);
+}
+
+TEST_F(InMemory, AFilesBeamGoesToAPlanInC) {
+  const char* const half = "gaussian:0.0006rad";
+  skymodel_beam_options options = {};
+  options.size = sizeof options;
+  options.beams = &half;
+  options.beam_count = 1;
+  options.feed_rotation = 1;
+  options.pointing = "0,80";
+  skymodel_beams* beams = nullptr;
+  ASSERT_EQ(skymodel_beams_create(&beams, file.c_str(), &options), 0) << skymodel_last_error();
+  skymodel_observation observation = {};
+  observation.size = sizeof observation;
+  ASSERT_EQ(skymodel_beams_attach(beams, &observation), 0);
+  ASSERT_EQ(observation.jones_count, 2);
+  EXPECT_GE(observation.antenna_count, 27);
+
+  const double dec = 80 * std::numbers::pi / 180 + l;
+  const std::array direction = {std::cos(dec), 0.0, std::sin(dec)};
+  const std::int32_t antenna = 3;
+  const double frequency = 1e9;
+  const skymodel_jones_request request = {sizeof request, 6e4, &antenna, 1, direction.data(), 1,
+                                          &frequency,     1,   0};
+  const skymodel_jones_term& beam = observation.jones[0];
+  std::array<double, 2> voltage = {};
+  ASSERT_TRUE(beam.scalar);
+  ASSERT_EQ(beam.evaluate(&request, voltage.data(), beam.user), 0);
+  EXPECT_NEAR(voltage[0], std::sqrt(0.5), 1e-6);
+  skymodel_beams_destroy(beams);
+
+  options.beam_count = 0;
+  options.feed_rotation = 0;
+  EXPECT_EQ(skymodel_beams_create(&beams, file.c_str(), &options), SKYMODEL_ERROR_USAGE);
+  EXPECT_EQ(beams, nullptr);
 }
 
 TEST_F(InMemory, AnEmptyModelIsZeroOnlyOnRequest) {

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from skymodel import _core, _uvdata
+from skymodel._keywords import file_keywords
 from skymodel._messages import bad_value, with_keywords
 from skymodel._model import PathLike, SkyModel, Sources, existing, packed_as_files, paths_and_models
-from skymodel._options import FileOptions, PeelOptions, file_keywords
+from skymodel._options import FileOptions, PeelOptions
 from skymodel._summary import Summary, as_text
 from skymodel._uvdata import UVData
 
@@ -59,6 +60,7 @@ def subtract(
       data     data_column, field, windows, time_range, skip_autos, pol_convention, x_feed, wait
       model    selectors, model_format, cc_version, drop_invalid, image_steps, image_order,
                allow_empty, horizon (in degrees), model_scale, model_column
+      beams    beam, beam_mode, beam_data, beam_interpolation, beam_flip, pointing, feed_rotation
       smearing time_smearing, bandwidth_smearing, smearing_interval
       work     device, method, accuracy, threads, memory (in bytes), progress
       checks   explain, verify_rows, strict, allow

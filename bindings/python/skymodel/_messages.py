@@ -7,16 +7,18 @@ from typing import TypeVar
 
 _Raised = TypeVar("_Raised", bound=BaseException)
 
-_KEYWORDS = {"o": "output", "window": "windows", "verify": "verify_rows"}
+_KEYWORDS = {"o": "output", "for": "apparent_for", "window": "windows", "verify": "verify_rows"}
 _SWITCHES = {
     "again", "allow_empty", "bandwidth_smearing", "drop_invalid", "drop_patches", "explain",
-    "force", "image_steps", "in_place", "skip_autos", "skip_done", "strict", "time_smearing",
+    "feed_rotation", "force", "image_steps",
+    "in_place", "skip_autos", "skip_done", "strict", "time_smearing",
 }  # fmt: skip
 _PHRASES = {
     r"`skymodel convert` or `info` --centre": "SkyModel.select() --centre",
     r"--centre RA,DEC,(\w+)": r"centre as a SkyCoord in \1",
     r"--centre RA,DEC": "centre=(ra, dec)",
     r"--x-feed north or east": 'x_feed="north" or "east"',
+    r"--for VIS": "apparent_for",
     r"`spacing`": '"spacing"',
 }
 _QUOTED = r'"(?:[^"\\]|\\.)*"'

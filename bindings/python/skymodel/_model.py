@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skymodel import _core
+from skymodel._keywords import ApparentOptions, file_keywords
 from skymodel._messages import bad_type, coded, counted
 from skymodel._parts import Components, Image, Index, copied, plain, read_only, rows_at, take
 from skymodel._pieces import (
@@ -132,12 +133,23 @@ class SkyModel:
         centre: Centre = None,
         drop_patches: bool = False,
         force: bool = False,
+        apparent_for: PathLike | None = None,
+        **beam: Unpack[ApparentOptions],
     ) -> None:
         """Writes a text table (.cc, .csv) or a WSClean list (.txt, .skymodel).
 
         With the `centre` that offsets are measured from, they are written as absolute positions.
+        With a `beam`, the fluxes are those that it shows in the visibilities `apparent_for`. The
+        keywords for beams and for choosing data are those of `subtract`.
         """
-        options = dict(output_format=output_format, drop_patches=drop_patches, force=force)
+        if unknown := beam.keys() - ApparentOptions.__optional_keys__:
+            raise bad_type(f"there is no option {min(unknown)!r}")
+        options = file_keywords(beam) | dict(
+            output_format=output_format,
+            drop_patches=drop_patches,
+            force=force,
+            apparent_for=apparent_for,
+        )
         _core.write_model(Path(path), packed_files(self._pieces), _centre(centre), options)
 
     def __len__(self) -> int:

@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from skymodel._jones import JonesTerm, checked_terms
 from skymodel._messages import bad_type, bad_value, counted
 from skymodel._units import Frame, SkyCoord, numbers, of_shape, one_direction
 
@@ -49,7 +50,8 @@ class Observation:
     or pyuvdata's nn, ee, ne, en, pI, pQ, pU and pV. `phase_centre` is (RA, Dec) or a SkyCoord,
     which absolute positions and time smearing need. `sign` is that in
     exp(+-2 pi i (ul + vm + w(n - 1))). If there are `antennas`, each block must have `antenna1`
-    and `antenna2`, which are indices into them.
+    and `antenna2`, which are indices into them. `jones` are beams or gains, which need the phase
+    centre. Those without facets act first, in order, then the feed angles, and then the others.
     """
 
     frequencies: ArrayLike
@@ -62,6 +64,7 @@ class Observation:
     tracking: Literal["sidereal", "drift_scan", "unprojected"] = "sidereal"
     sign: Literal[1, -1] = 1
     antennas: Sequence[Antenna] = ()
+    jones: Sequence[JonesTerm] = ()
 
     def __repr__(self) -> str:
         try:
@@ -76,6 +79,8 @@ class Observation:
         ]
         if plain.antennas:
             words.append(counted(len(plain.antennas), "antenna"))
+        if plain.jones:
+            words.append(counted(len(plain.jones), "Jones term"))
         return f"<Observation: {', '.join(words)}>"
 
 
@@ -124,4 +129,5 @@ def checked(observation: Observation) -> Observation:
         channel_widths=widths.tolist(),
         correlations=_correlations(observation.correlations, antennas),
         antennas=antennas,
+        jones=checked_terms(observation.jones, observation.frame),
     )

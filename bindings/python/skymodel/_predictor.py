@@ -70,6 +70,7 @@ class Predictor:
     ) -> None:
         self._progress = options.get("progress")
         observation = checked(observation)
+        self._jones = observation.jones  # The plan borrows them.
         self._channels = np.size(observation.frequencies)
         self._correlations = len(observation.correlations)
         self._plan = _core.Predictor(packed(model), observation, plan_options(options))

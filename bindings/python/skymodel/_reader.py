@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skymodel import _core
+from skymodel._keywords import file_keywords
 from skymodel._messages import bad_type, coded, counted
 from skymodel._model import PathLike, existing
 from skymodel._observation import Antenna, Observation
-from skymodel._options import ReaderOptions, file_keywords
+from skymodel._options import ReaderOptions
 from skymodel._predictor import BlockOptions
 
 
@@ -59,12 +60,13 @@ def _antennas(listed: list[dict[str, Any]]) -> list[Antenna]:
     return [Antenna(**fields) for fields in listed]
 
 
-def _observation(fields: dict[str, Any]) -> Observation:
+def _observation(fields: dict[str, Any], jones: list[Any]) -> Observation:
     widths = fields["channel_widths"]
     converted = {
         "frequencies": np.array(fields["frequencies"]),
         "channel_widths": np.array(widths) if widths else None,
         "antennas": _antennas(fields["antennas"]),
+        "jones": jones or (),
     }
     return Observation(**(fields | converted))
 
@@ -76,7 +78,7 @@ class Reader:
     each selected field and set of channels. `typical_uvw` is for a Predictor's option.
 
     Options: data_column, field, windows, time_range, skip_autos, pol_convention, x_feed, memory,
-    wait, strict and allow.
+    wait, strict and allow. With beam, its options or feed_rotation, the observations get `jones`.
     """
 
     def __init__(self, path: PathLike, **options: Unpack[ReaderOptions]) -> None:
@@ -85,7 +87,9 @@ class Reader:
         self._path, self._options = existing(path).absolute(), file_keywords(options)
         file = _core.Reader(self._path, dict(self._options), True)
         self._layout = file.observations()
-        self.observations = [_observation(it) for it in self._layout]
+        self.observations = [
+            _observation(*it) for it in zip(self._layout, file.jones(), strict=True)
+        ]
         self.antennas = _antennas(file.antennas())
         self.typical_uvw: NDArray[np.float64] = np.array(file.typical_uvw()).reshape(-1, 3)
 

@@ -40,6 +40,8 @@ class Summary:
     plan: Sequence[str] = ()
     seconds_estimated: float = 0.0
     report: Path | None = None
+    beam: str | None = None
+    flux_beyond_beam: float = 0.0
 
     def __repr__(self) -> str:
         words = [f"{counted(self.components, 'component')} on {counted(self.rows, 'row')}"]

@@ -15,7 +15,7 @@ FLUX = ("Jy", "Jy/pix")
 _NAMES_BY_UNITS = {
     FLUX: "flux q u v data fill min_flux",
     ("rad", ""): "l m step_x step_y pixel_size",
-    ("rad",): "ra dec major minor position_angle phase_centre centre feed_angles radius",
+    ("rad",): "ra dec major minor position_angle phase_centre centre pointing feed_angles radius",
     ("deg",): "horizon",
     ("Hz",): "frequencies channel_widths reference_frequency frequency_scale band_start band_end",
     ("m",): "uvw typical_uvw position diameter",

@@ -33,7 +33,8 @@ bool ranks_before(const Source* a, const Source* b) {
 
 }  // namespace
 
-ModelSources::ModelSources(const ModelFile& model) : source_of(model.sky.components.size()) {
+ModelSources::ModelSources(const ModelFile& model, std::span<const double> apparent)
+    : source_of(model.sky.components.size()) {
   const std::vector<Component>& components = model.sky.components;
   const bool pixels = model.grid.has_value();
   std::vector<std::size_t> order(components.size());
@@ -46,10 +47,11 @@ ModelSources::ModelSources(const ModelFile& model) : source_of(model.sky.compone
     if (!pixels || sources.empty() || place_of(component) != place_of(*sources.back().component)) {
       sources.push_back({&component});
     }
-    sources.back().brightness += component.flux.i;
+    sources.back().brightness += apparent.empty() ? component.flux.i : apparent[index];
     source_of[index] = sources.size() - 1;
   }
-  for (Source& source : sources) source.brightness = std::abs(source.brightness) / model.steps;
+  const double steps = apparent.empty() ? model.steps : 1;
+  for (Source& source : sources) source.brightness = std::abs(source.brightness) / steps;
 }
 
 std::vector<Source*> ranked(std::vector<ModelSources>& models) {

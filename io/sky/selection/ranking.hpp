@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <vector>
 
 #include "io/sky/model_file.hpp"
@@ -10,13 +11,15 @@ namespace skymodel::io {
 /// What is chosen or left out as a whole: a component, or all those on one pixel of an image.
 struct Source {
   const Component* component = nullptr;  ///< The first.
-  /// The size of Stokes I, whatever its sign: at the reference frequency, or its mean over steps.
+  /// The size of Stokes I, whatever its sign: at the reference frequency, or its mean over steps,
+  /// unless it is apparent.
   double brightness = 0;
   bool chosen = true;
 };
 
 struct ModelSources {
-  explicit ModelSources(const ModelFile& model);
+  /// `apparent` is empty, or has the flux that each component is to be judged by.
+  explicit ModelSources(const ModelFile& model, std::span<const double> apparent = {});
 
   std::vector<Source> sources;
   std::vector<std::size_t> source_of;  ///< For each component.

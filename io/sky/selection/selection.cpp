@@ -204,8 +204,15 @@ Paths files_of(const std::vector<Selector>& selectors) {
   return paths;
 }
 
+bool goes_by_flux(const std::vector<Selector>& selectors) {
+  using enum Selector::By;
+  return std::ranges::any_of(selectors, [](const Selector& it) {
+    return it.by == min_flux || it.by == brightest || it.by == flux_fraction;
+  });
+}
+
 Warnings choose_components(std::vector<ModelFile>& models, const FileOptions& options,
-                           const std::optional<Direction>& centre) {
+                           const std::optional<Direction>& centre, const ApparentFluxes& apparent) {
   if (options.selectors.empty()) return {};
   const bool allow_empty = options.model.allow_empty;
   std::vector<Criterion> criteria = criteria_of(options.selectors);
@@ -216,10 +223,12 @@ Warnings choose_components(std::vector<ModelFile>& models, const FileOptions& op
   }
   if (allow_empty && std::ranges::none_of(models, has_components)) return warnings;
 
-  const auto frequency_warning = warn_of_reference_frequencies(criteria, models);
+  const auto frequency_warning =
+      apparent ? std::nullopt : warn_of_reference_frequencies(criteria, models);
   Component pixel;
   for (ModelFile& model : models) {
     at_place(quote(model.path.string()), [&] {
+      if (apparent) turn_into_points(model);
       keep_pixels(model, [&](const Position& position, double flux) {
         pixel.position = position;
         return passes({&pixel, std::abs(flux)}, criteria, centre);
@@ -227,7 +236,10 @@ Warnings choose_components(std::vector<ModelFile>& models, const FileOptions& op
       if (std::ranges::any_of(criteria, &Criterion::is_ranking)) turn_into_points(model);
     });
   }
-  std::vector<ModelSources> sources(models.begin(), models.end());
+  std::vector<ModelSources> sources;
+  sources.reserve(models.size());
+  for (const ModelFile& model : models)
+    sources.emplace_back(model, apparent ? apparent(model) : std::vector<double>());
   for (std::size_t index = 0; index < models.size(); ++index) {
     at_place(quote(models[index].path.string()), [&] {
       for (Source& source : sources[index].sources)

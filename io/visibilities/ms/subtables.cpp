@@ -47,8 +47,8 @@ class SubtableWriter : Kinds {
           table["NAME"].put(row, antenna.name);
           table["STATION"].put(row, antenna.name);
           table["TYPE"].put(row, "GROUND-BASED");
-          // The simulated feeds keep their angle on the sky.
-          table["MOUNT"].put(row, "EQUATORIAL");
+          // Without a beam or feed rotation, the feeds keep their angle on the sky.
+          table["MOUNT"].put(row, schedule_.alt_az ? "ALT-AZ" : "EQUATORIAL");
           table["DISH_DIAMETER"].put(row, diameter);
         });
   }

@@ -174,6 +174,9 @@ std::unique_ptr<BlockSink> create(const Schedule& schedule, const std::vector<st
     const HeaderWriter header(file);
     header.text("version", "1.2");
     write_telescope(file, schedule.array);
+    if (const std::size_t count = schedule.array.antennas.size(); schedule.alt_az)
+      hdf5::put_strings(file, "Header/mount_type", std::vector<std::string>(count, "alt-az"),
+                        {count});
     write_setup(header, schedule);
     write_rows(header, schedule);
     write_centre(header, schedule.observation.phase_centre.value());

@@ -1,0 +1,250 @@
+#include "pipeline/beams/beam_average.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <exception>
+#include <map>
+#include <ranges>
+
+#include "core/base/fail.hpp"
+#include "core/base/units.hpp"
+#include "core/sky/brightness.hpp"
+#include "core/sky/geometry.hpp"
+#include "core/sky/image.hpp"
+#include "core/telescope/jones.hpp"
+#include "io/beams/beams.hpp"
+#include "io/visibilities/conventions.hpp"
+
+namespace skymodel::io {
+namespace {
+
+/// The setup that is nearest to the middle of the band, and that frequency. Between two receivers'
+/// bands there may be no beam, so there it is the setup's nearest channel.
+std::pair<std::size_t, double> middle_of_band(const Selection& selection) {
+  const double middle = (selection.lowest_frequency + selection.highest_frequency) / 2;
+  std::pair<std::size_t, double> nearest = {0, INFINITY};
+  for (std::size_t setup = 0; setup < selection.setups.size(); ++setup) {
+    if (selection.setups[setup].rows == 0) continue;
+    const auto [low, high] =
+        std::ranges::minmax(selection.selected(setup, &SpectralSetup::frequencies));
+    const double own = std::clamp(middle, low, high);
+    if (std::abs(own - middle) < std::abs(nearest.second - middle)) nearest = {setup, own};
+  }
+  if (std::abs(nearest.second - middle) < 0.1 * middle) nearest.second = middle;
+  return nearest;
+}
+
+void scale_flux(Component& component, double factor) {
+  const auto scale = [&](Stokes& it) {
+    it = {factor * it.i, factor * it.q, factor * it.u, factor * it.v};
+  };
+  scale(component.flux);
+  Spectrum& spectrum = component.spectrum;
+  if (spectrum.list) {
+    FluxList list = *spectrum.list;
+    std::ranges::for_each(list.fluxes, scale);
+    spectrum.list = std::make_shared<const FluxList>(std::move(list));
+  }
+  if (spectrum.law != SpectralLaw::polynomial) return;
+  for (double& term : spectrum.terms) term *= factor;
+  if (!spectrum.polarised_terms) return;
+  Spectrum::PolarisedTerms polarised = *spectrum.polarised_terms;
+  for (double& term : polarised | std::views::join) term *= factor;
+  spectrum.polarised_terms = std::make_shared<const Spectrum::PolarisedTerms>(std::move(polarised));
+}
+
+double power_in(const JonesTerm::Table& table, std::size_t antenna, std::size_t direction) {
+  const Jones it = matrix_in(table, antenna, 0, direction);
+  return (std::norm(it.xx) + std::norm(it.xy) + std::norm(it.yx) + std::norm(it.yy)) / 2;
+}
+
+}  // namespace
+
+BeamAverage BeamAverage::of_beam(const Selection& selection, int threads) {
+  const std::pair<std::size_t, double> middle = middle_of_band(selection);
+  const auto term_of = [&](const Field& field) {
+    JonesTerms terms = selection.terms.beams()->terms_for(
+        field, selection.description.setups[middle.first], {middle.second});
+    // Those only turn the feeds.
+    std::erase_if(terms, [](const auto& it) { return !it->properties().facets.empty(); });
+    return product_of(terms);
+  };
+  return {selection, term_of, middle.second,
+          selection.has_horizon() ? selection.horizon : std::nullopt, threads};
+}
+
+BeamAverage::BeamAverage(const Selection& selection, const TermOf& term_of, double frequency,
+                         std::optional<double> horizon, int threads)
+    : site_(selection.description.site.position), frequency_(frequency), threads_(threads) {
+  if (horizon) horizon_sine_ = std::sin(*horizon);
+  survey(selection, term_of);
+}
+
+void BeamAverage::survey(const Selection& selection, const TermOf& term_of) {
+  // In ten minutes the sky turns by 2.5 degrees.
+  constexpr double steps_in_a_day = 144;
+  struct Step {
+    double rows = 0;
+    double sum_of_times = 0;
+    std::vector<bool> has_antenna;
+  };
+  const Verticals verticals(selection);
+  if (!verticals.known()) horizon_sine_.reset();
+  const std::vector<Field>& fields = selection.description.fields;
+  std::vector<std::shared_ptr<const JonesTerm>> terms(fields.size());
+  bool by_time = horizon_sine_ || selection.drifts();
+  for (const Field* field : selection.fields) {
+    const auto& term = terms[field - fields.data()] = term_of(*field);
+    by_time |= !term->properties().constant_in_time;
+  }
+
+  std::map<std::pair<std::size_t, double>, Step> steps;
+  double rows = 0;
+  selection.visit_rows_without_uvw([&](const RowLabel& row, std::size_t) {
+    if (by_time && !is_plausible_time(row.time)) return;
+    const double time = by_time ? row.time * steps_in_a_day : 0;
+    Step& step = steps[{row.field, std::floor(time)}];
+    step.rows += 1;
+    step.sum_of_times += time - std::floor(time);
+    step.has_antenna.resize(verticals.size());
+    for (const std::int32_t antenna : {row.antenna1, row.antenna2})
+      step.has_antenna[verticals.index_of(antenna)] = true;
+    rows += 1;
+  });
+  if (rows == 0) {
+    fail(ErrorKind::input, "{}: a beam needs times from 1900 to 2100, and no selected row has one",
+         selection.description.path.string());
+  }
+
+  for (const auto& [key, step] : steps) {
+    Snapshot snapshot = {&fields[key.first],
+                         terms[key.first],
+                         (key.second + step.sum_of_times / step.rows) / steps_in_a_day,
+                         step.rows / rows,
+                         {},
+                         {}};
+    const std::vector<Vector3> zeniths = horizon_sine_
+                                             ? verticals.zeniths_at(snapshot.time, *snapshot.field)
+                                             : std::vector<Vector3>();
+    for (std::size_t antenna = 0; antenna < verticals.size(); ++antenna) {
+      if (!step.has_antenna[antenna]) continue;
+      snapshot.antennas.push_back(static_cast<std::int32_t>(antenna));
+      if (horizon_sine_) snapshot.zeniths.push_back(zeniths[antenna]);
+    }
+    snapshots_.push_back(std::move(snapshot));
+  }
+}
+
+bool BeamAverage::sees(const Snapshot& snapshot, std::size_t antenna,
+                       const Vector3& direction) const {
+  return !horizon_sine_ ||
+         !(sine_of_elevation(direction, snapshot.zeniths[antenna]) < *horizon_sine_);
+}
+
+void BeamAverage::add_powers(std::span<const Component> components,
+                             std::span<double> powers) const {
+  JonesBuffer buffer;
+  const Field* field = nullptr;
+  std::vector<Direction> places;
+  std::vector<Vector3> directions;
+  for (const Snapshot& snapshot : snapshots_) {
+    if (std::exchange(field, snapshot.field) != snapshot.field) {
+      places.clear();
+      directions.clear();
+      for (const Component& it : components) {
+        const auto& [l, m, origin] = it.position;
+        places.push_back(direction_of({l, m, origin ? origin : field->centre}));
+        directions.push_back(skymodel::vector_towards(places.back()));
+      }
+    }
+    JonesTerm::Request request = {snapshot.time, snapshot.antennas, directions, {frequency_}, 1e-6};
+    if (is_drifting(*field)) {
+      const LocalSky sky(site_, modified_julian_epoch, snapshot.time);
+      std::ranges::transform(places, request.directions.begin(), [&](const Direction& it) {
+        return skymodel::vector_towards(sky.observed(it));
+      });
+    }
+    const bool alike = snapshot.term->properties().same_for_all_antennas;
+    if (alike) request.antennas.resize(1);
+    const JonesTerm::Table table = buffer.evaluate(*snapshot.term, request);
+
+    const std::size_t antennas = alike && !horizon_sine_ ? 1 : snapshot.antennas.size();
+    const double share = snapshot.share / static_cast<double>(antennas);
+    for (std::size_t index = 0; index < powers.size(); ++index) {
+      double sum = 0;
+      for (std::size_t antenna = 0; antenna < antennas; ++antenna) {
+        if (sees(snapshot, antenna, directions[index]))
+          sum += alike ? 1 : power_in(table, antenna, index);
+      }
+      powers[index] += share * sum * (alike ? power_in(table, 0, index) : 1);
+    }
+  }
+}
+
+std::vector<double> BeamAverage::powers_at(std::span<const Component> components) const {
+  constexpr std::size_t step = 1024;
+  std::vector<double> powers(components.size());
+  std::exception_ptr failure;
+#pragma omp parallel for schedule(dynamic) num_threads(threads_) if (components.size() > step)
+  for (std::size_t first = 0; first < components.size(); first += step) {
+    const std::size_t count = std::min(step, components.size() - first);
+    try {
+      add_powers(components.subspan(first, count), std::span(powers).subspan(first, count));
+    } catch (...) {
+#pragma omp critical(beam_average)
+      failure = std::current_exception();
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+  return powers;
+}
+
+std::vector<double> BeamAverage::apparent_fluxes(std::span<const Component> components) const {
+  std::vector<double> fluxes = powers_at(components);
+  for (std::size_t index = 0; index < fluxes.size(); ++index)
+    fluxes[index] *= flux_at_frequency(components[index], frequency_).i;
+  return fluxes;
+}
+
+void BeamAverage::attenuate(std::span<Component> components) const {
+  const std::vector<double> powers = powers_at(components);
+  for (std::size_t index = 0; index < powers.size(); ++index)
+    scale_flux(components[index], powers[index]);
+}
+
+void visit_in_batches(const SkyModel& sky, const std::function<void(std::span<Component>)>& take) {
+  constexpr std::size_t size = 1 << 15;
+  std::vector<Component> batch;
+  const auto add = [&](const Component& component) {
+    batch.push_back(component);
+    if (batch.size() < size) return;
+    take(batch);
+    batch.clear();
+  };
+  std::ranges::for_each(sky.components, add);
+  for (const Image& image : sky.images)
+    visit_points(image, 0, image.height,
+                 [&](std::size_t, std::size_t, Component&& it) { add(it); });
+  take(batch);
+}
+
+double flux_beyond_beam(std::span<const ModelFile> models, const Selection& selection,
+                        int threads) {
+  const Beams& beams = *selection.terms.beams();
+  if (!beams.coverage_for(*selection.fields.front())) return 0;
+  const BeamAverage coverage(
+      selection, [&](const Field& field) { return beams.coverage_for(field); },
+      selection.highest_frequency, {}, threads);
+  double flux = 0;
+  for (const ModelFile& model : models) {
+    visit_in_batches(model.sky, [&](std::span<Component> batch) {
+      const std::vector<double> covered = coverage.powers_at(batch);
+      for (std::size_t index = 0; index < batch.size(); ++index) {
+        if (covered[index] == 0) flux += batch[index].flux.i / model.steps;
+      }
+    });
+  }
+  return flux;
+}
+
+}  // namespace skymodel::io
