@@ -9,6 +9,7 @@ add_library(skymodel_cpu STATIC
   direct/direct.cpp
   executor.cpp
   facets/facet_gains.cpp
+  facets/node_sum.cpp
   facets/products.cpp
   factored/factored.cpp
   fft.cpp
@@ -35,7 +36,7 @@ function(skymodel_add_isa isa)
   string(TOUPPER ${isa} upper)
   add_library(skymodel_${isa} OBJECT delay/kernel.cpp direct/kernel.cpp factored/kernel.cpp
                                      grid/degrid_kernel.cpp grid/sky_kernel.cpp jones/kernel.cpp
-                                     kernel_table.cpp)
+                                     facets/kernel.cpp kernel_table.cpp)
   target_compile_definitions(skymodel_${isa} PRIVATE SKYMODEL_ISA=${isa} SKYMODEL_ISA_${upper})
   # Unoptimised, vector code is too slow to debug or sanitize anything with.
   target_compile_options(skymodel_${isa} PRIVATE ${ARGN} $<$<NOT:$<CONFIG:Release>>:-O1>)

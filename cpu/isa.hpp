@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cpu/direct/kernel.hpp"
+#include "cpu/facets/kernel.hpp"
 #include "cpu/grid/kernels.hpp"
 #include "cpu/jones/kernel.hpp"
 #include "cpu/layered_kernels.hpp"
@@ -42,6 +43,7 @@ struct KernelTable {
   void (*turn_pixels)(const PixelRow&, double* values);
   /// The transpose of `degrid`: adds the conjugates of `values` to one thread's stripes.
   void (*add_to_grid)(const GridWalk<double>&, const double* values, Stripes);
+  FacetKernel* sum_facet;
 };
 
 /// An instruction set, and the kernels that were built for it.

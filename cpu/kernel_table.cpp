@@ -26,6 +26,7 @@ constinit const KernelTable kernel_table = {
     spread_sky_row,
     spread_gaussian,
     turn_pixels,
-    add_to_grid};
+    add_to_grid,
+    sum_facet};
 
 }  // namespace skymodel::cpu::SKYMODEL_ISA

@@ -1,6 +1,8 @@
 #include "cpu/reference_jones.hpp"
 
 #include <algorithm>
+#include <string_view>
+#include <unordered_map>
 
 #include "core/base/fail.hpp"
 #include "core/base/units.hpp"
@@ -32,12 +34,11 @@ std::array<double, 3> unit_vector(const Direction& it) {
   return {std::cos(it.dec) * std::cos(it.ra), std::cos(it.dec) * std::sin(it.ra), std::sin(it.dec)};
 }
 
-std::size_t facet_of(const SkyPlace& place, const std::vector<Facet>& facets,
-                     const std::vector<std::array<double, 3>>& directions) {
+std::size_t nearest_facet(const SkyPlace& place, const std::vector<Facet>& facets,
+                          const std::vector<std::array<double, 3>>& directions) {
   std::size_t nearest = facets.size();
   double least = INFINITY;
   for (std::size_t index = 0; index < facets.size(); ++index) {
-    if (std::ranges::count(facets[index].patches, place.patch) > 0) return index;
     const auto& [x, y, z] = directions[index];
     const double chord =
         std::hypot(x - place.direction[0], y - place.direction[1], z - place.direction[2]);
@@ -64,10 +65,18 @@ void apply_term(const JonesTerm& term, JonesTerm::Request request, std::span<con
   term.evaluate(request, table);
   if (!std::ranges::all_of(values, [](auto it) { return std::isfinite(std::norm(it)); }))
     fail(ErrorKind::input, "a Jones term has a value that is not finite");
+  std::unordered_map<std::string_view, std::size_t> named;
+  for (std::size_t facet = 0; facet < properties.facets.size(); ++facet) {
+    for (const std::string& patch : properties.facets[facet].patches)
+      named.try_emplace(patch, facet);
+  }
+  const auto facet_of = [&](const SkyPlace& place) {
+    const auto found = named.find(place.patch);
+    return found != named.end() ? found->second
+                                : nearest_facet(place, properties.facets, request.directions);
+  };
   for (std::size_t index = 0; index < places.size(); ++index) {
-    const std::size_t direction =
-        properties.facets.empty() ? index
-                                  : facet_of(places[index], properties.facets, request.directions);
+    const std::size_t direction = properties.facets.empty() ? index : facet_of(places[index]);
     const auto at = [&](std::size_t element) { return table(0, 0, element, direction); };
     Matrix own = properties.scalar ? Matrix{{{at(0), 0}, {0, at(0)}}}
                                    : Matrix{{{at(0), at(1)}, {at(2), at(3)}}};

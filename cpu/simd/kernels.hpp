@@ -39,4 +39,6 @@ void spread_gaussian(const GaussianRows& job);
 void turn_pixels(const PixelRow& row, double* values);
 void add_to_grid(const GridWalk<double>& walk, const double* values, Stripes stripes);
 
+FacetKernel sum_facet;
+
 }  // namespace skymodel::cpu::SKYMODEL_ISA

@@ -48,7 +48,7 @@ class FacetSum::Call {
 
   void run_channels(const VisibilityBlock& block) {
     packs_ = divide_up(shape_of(block)[1], cpu::channel_lanes);
-    const std::size_t for_a_row = 2 * packs_ * sizeof(Lanes);
+    const std::size_t for_a_row = 2 * (packs_ * sizeof(Lanes) + sizeof(Baseline));
     const std::size_t for_an_antenna = sum_.parts_.size() * packs_ * sizeof(Lanes);
     ChunkSizes sizes = {for_a_row, for_an_antenna, sum_.memory_, sum_.memory_};
     // A tile's sums stay in the second-level cache, but fewer rows would starve the direct sum.
@@ -75,17 +75,16 @@ class FacetSum::Call {
   }
 
   /// For a part to fill, as [row][element][channel].
-  VisibilityBlock request_for(const VisibilityBlock& block, IndexRange rows, std::size_t elements,
-                              std::complex<Real>* model) const {
+  VisibilityBlock request_for(const VisibilityBlock& block, std::span<const Baseline> rows,
+                              std::size_t elements, std::complex<Real>* model) const {
     constexpr std::ptrdiff_t size = sizeof *model;
     const auto spectrum = size * static_cast<std::ptrdiff_t>(packs_ * cpu::channel_lanes);
-    VisibilityBlock request = {
+    const VisibilityBlock request = {
         .data = View<std::complex<Real>, 3>(
-            model, {rows.count, shape_of(block)[1], elements},
+            model, {rows.size(), shape_of(block)[1], elements},
             {spectrum * static_cast<std::ptrdiff_t>(elements), size, spectrum}),
         .first_channel = block.first_channel};
-    if (block.times) request.times = View<const double, 1>(&chunk_.times[rows.first], {rows.count});
-    return with_baselines(request, std::span(chunk_.baselines).subspan(rows.first, rows.count));
+    return with_baselines(request, rows);
   }
 
   void sum_rows(const VisibilityBlock& block, IndexRange rows, ForRows& room, int threads) const {
@@ -93,31 +92,58 @@ class FacetSum::Call {
     const std::size_t padded = packs_ * cpu::channel_lanes;
     // With one part, a row's sums are stored at once.
     grow(room.sums, (parts == 1 ? threads : rows.count) * packs_);
-    const std::size_t most_elements = std::ranges::max(sum_.parts_, {}, &Part::elements).elements;
+    const std::size_t most_elements =
+        std::ranges::max_element(sum_.parts_, {}, &Part::elements)->elements;
     grow(room.model, (rows.count * most_elements + std::size_t{4} * threads) * padded);
     std::complex<Real>* const scratch = &room.model[rows.count * most_elements * padded];
 
     for (std::size_t index = 0; index < parts; ++index) {
       const Part& part = sum_.parts_[index];
-      part.model.run(request_for(block, rows, part.elements, room.model.data()), Operation::predict,
-                     progress_);
-      if (!progress_.advance(0)) return;
-#pragma omp parallel for num_threads(threads)
-      for (std::size_t own = 0; own < rows.count; ++own) {
-        const std::size_t thread = omp_get_thread_num();
+      const auto add_row = [&](std::size_t own, const std::complex<Real>* model,
+                               std::size_t thread) {
         const std::size_t row = rows.first + own;
         const std::span sums(&room.sums[(parts == 1 ? thread : own) * packs_], packs_);
         if (index == 0) std::ranges::fill(sums, Lanes{});
         const auto gains_of = [&](std::size_t side) {
           return &buffers_.gains[(chunk_.places[row][side] * parts + index) * packs_];
         };
-        cpu::add_product(cpu::RowProduct<Real>{gains_of(0), gains_of(1),
-                                               &room.model[own * part.elements * padded],
-                                               part.elements, sums});
-        if (index + 1 < parts) continue;
+        cpu::add_product(
+            cpu::RowProduct<Real>{gains_of(0), gains_of(1), model, part.elements, sums});
+        if (index + 1 < parts) return;
         sum_.correlations_.template store<Real>(sums, scratch + 4 * padded * thread,
                                                 chunk_.rows[row], chunk_.baselines[row], block,
                                                 operation_);
+      };
+
+      const IndexRange channels = channels_of(block);
+      room.baselines.clear();
+      room.places.clear();
+      for (std::size_t own = 0; own < rows.count; ++own) {
+        const Baseline& baseline = chunk_.baselines[rows.first + own];
+        if constexpr (std::is_same_v<Real, float>) {
+          if (part.nodes && part.nodes->sum(baseline, channels, room.model.data())) {
+            add_row(own, room.model.data(), 0);
+            continue;
+          }
+        }
+        room.baselines.push_back(baseline);
+        room.places.push_back(own);
+      }
+      const std::size_t left = room.places.size();
+      if (left > 0) {
+        VisibilityBlock request =
+            request_for(block, room.baselines, part.elements, room.model.data());
+        // Only beams need them, and with beams there are no nodes.
+        if (block.times && !part.nodes)
+          request.times = View<const double, 1>(&chunk_.times[rows.first], {rows.count});
+        part.model.run(request, Operation::predict, progress_);
+      }
+      const std::size_t at_nodes = part.nodes ? part.nodes->sources() : 0;
+      if (!progress_.advance((rows.count - left) * channels.count * at_nodes)) return;
+#pragma omp parallel for num_threads(threads) if (left > 0)
+      for (std::size_t place = 0; place < left; ++place) {
+        add_row(room.places[place], &room.model[place * part.elements * padded],
+                omp_get_thread_num());
       }
     }
   }

@@ -3,6 +3,7 @@
 #include <mutex>
 #include <tuple>
 
+#include "cpu/facets/node_sum.hpp"
 #include "engine/facets/row_chunks.hpp"
 #include "engine/plan_model.hpp"
 
@@ -14,6 +15,8 @@ class FacetSum {
   struct Part {
     PlannedModel model;    ///< It predicts M.
     std::size_t elements;  ///< Of M: four row by row, or one for a number.
+    /// Takes the rows that it can, in place of `model`. May be null.
+    std::unique_ptr<const cpu::NodeSum> nodes = {};
   };
 
   /// With `tiled`, each thread takes a few rows through every part, whose plans must be for one
@@ -33,6 +36,9 @@ class FacetSum {
     struct ForRows {
       std::vector<std::complex<Real>> model;
       std::vector<cpu::MatrixLanes<Real>> sums;
+      /// Those that a part's plan is to predict, and their places among the rows in hand.
+      std::vector<Baseline> baselines;
+      std::vector<std::size_t> places;
     };
 
     std::vector<cpu::MatrixLanes<Real>> gains;

@@ -53,6 +53,7 @@ class FacetPlanner {
       parts.clear();
       parts = plan_parts(tiled);
     }
+    if (tiled) add_node_sums(parts);
     PlannedModel planned = summary_of(parts, tiled);
     cpu::FacetGains gains(observation_, after_sum_, facets_, options_.accuracy / 10);
     planned.parts = {std::bind_front(
@@ -88,6 +89,30 @@ class FacetPlanner {
            part.model.explanation.seconds_per_row * nominal_cores(1) < 50e-6;
   }
 
+  std::size_t memory_for(std::size_t part) const {
+    return PlanMemory{options_.memory}.for_facet(
+        models_.size(), static_cast<double>(points_[part]) / static_cast<double>(all_points_));
+  }
+
+  /// Their tables would not pay for a few rows, and grow with the channels.
+  void add_node_sums(std::vector<FacetSum::Part>& parts) const {
+    const bool few_rows = options_.expected_rows > 0 && options_.expected_rows < 1000;
+    if (options_.method != Method::automatic || smearing_of(options_).any() || few_rows ||
+        observation_.frequencies.size() > 4096)
+      return;
+    const auto band = std::make_shared<const cpu::BandNodes>(observation_.frequencies);
+    Observation intensity = before_sum_;
+    intensity.correlations = {Correlation::i};
+    for (std::size_t index = 0; index < parts.size(); ++index) {
+      if (parts[index].elements > 1 || !models_[index].images.empty()) continue;
+      // The plan's own estimate leaves out much of what a small facet costs it.
+      const double seconds = 3e-7 + parts[index].model.explanation.seconds_per_row;
+      parts[index].nodes = cpu::NodeSum::if_it_serves(
+          Sources(models_[index], intensity), band, {options_.accuracy, seconds, memory_for(index)},
+          cpu::available_isas().front());
+    }
+  }
+
   /// A named method need only take some of the parts.
   std::vector<FacetSum::Part> plan_parts(bool tiled) const {
     std::vector<FacetSum::Part> parts;
@@ -97,8 +122,7 @@ class FacetPlanner {
     std::size_t refused = 0;
     for (std::size_t index = 0; index < models_.size(); ++index) {
       options.method = options_.method;
-      options.memory = PlanMemory{options_.memory}.for_facet(
-          models_.size(), static_cast<double>(points_[index]) / static_cast<double>(all_points_));
+      options.memory = memory_for(index);
       try {
         parts.push_back(plan_part(models_[index], options));
       } catch (const Error& error) {
@@ -152,6 +176,8 @@ class FacetPlanner {
     const bool one = parts.size() == 1;
     for (const std::string& step : parts[largest].model.explanation.steps)
       planned.explanation.steps.push_back(one ? step : "the largest facet, " + step);
+    if (std::ranges::any_of(parts, [](const auto& it) { return it.nodes != nullptr; }))
+      planned.explanation.steps.emplace_back("but shorter rows at a few frequencies, interpolated");
     planned.explanation.steps.push_back(
         one ? "a matrix for each antenna, after the sum"
             : fmt::format("{} facets, each summed apart and then given its gains", parts.size()));

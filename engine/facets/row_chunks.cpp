@@ -7,15 +7,17 @@ namespace skymodel {
 RowChunks::RowChunks(const VisibilityBlock& block, const ChunkSizes& sizes)
     : block_(block), sizes_(sizes) {
   std::int32_t highest = 0;
+  std::vector<std::pair<double, double>> keys(shape_of(block)[0]);
   for (std::size_t row = 0; row < shape_of(block)[0]; ++row) {
     const Baseline baseline = baseline_of(block, row);
     if (!baseline.usable()) continue;
     order_.push_back(row);
+    // Rows of like length use the same tables, which then stay in the cache.
+    keys[row] = {time_of(row), baseline.u * baseline.u + baseline.v * baseline.v};
     highest = std::max({highest, baseline.antenna1, baseline.antenna2});
   }
   places_.resize(static_cast<std::size_t>(highest) + 1, SIZE_MAX);
-  const auto time = [this](std::size_t row) { return time_of(row); };
-  if (!std::ranges::is_sorted(order_, {}, time)) std::ranges::stable_sort(order_, {}, time);
+  std::ranges::stable_sort(order_, {}, [&](std::size_t row) { return keys[row]; });
 }
 
 bool RowChunks::next(RowChunk& chunk) {

@@ -5,6 +5,7 @@
 #include "core/base/units.hpp"
 #include "core/sky/geometry.hpp"
 #include "core/telescope/jones.hpp"
+#include "cpu/facets/node_sum.hpp"
 #include "cpu/reference.hpp"
 #include "engine/facets/split.hpp"
 #include "skymodel/gains.hpp"
@@ -284,6 +285,66 @@ TEST_F(Facets, RefuseAPatchThatNoneTakes) {
   problem.add_term({.facets = {facet_at(0, 0, {"a"})}});
   EXPECT_THAT([&] { problem.predicted({}); },
               testing::ThrowsMessage<Error>(testing::HasSubstr("'lost'")));
+}
+
+/// Against the reference, on some channels of rows whose lengths go from metres to 300 km.
+void expect_nodes_keep_the_contract(const cpu::Isa& isa, unsigned seed) {
+  Random random(seed);
+  FacetProblem problem(random, 30, 1);
+  for (std::size_t index = 0; index < problem.uvw.size(); ++index)
+    problem.uvw[index] *= std::pow(1.52, index / 3);
+  Observation& observation = problem.observation;
+  observation.frequencies =
+      even_channels(150e6, random.one_of({2e5, -1e4, 1e6}), random.one_of({2, 9, 37, 64, 150}));
+  if (seed % 3 == 0) observation.frequencies.push_back(171.3e6);
+  observation.sign = random.one_of({PhaseSign::plus, PhaseSign::minus});
+  add_facet_components(problem, random, random.one_of({1, 5, 20}), false);
+  const double accuracy = random.one_of({1e-3, 1e-5, 5e-6});
+  const Sources sources(problem.model, observation);
+  const auto nodes =
+      cpu::NodeSum::if_it_serves(sources, std::make_shared<cpu::BandNodes>(observation.frequencies),
+                                 {accuracy, 1, 1 << 30}, isa);
+  // Only an octave may be too wide for the spectra.
+  ASSERT_TRUE(nodes || observation.frequencies.size() >= 150) << "seed " << seed;
+  if (!nodes) return;
+
+  const Visibilities want = problem.predicted({.method = Method::reference});
+  const std::size_t all = observation.frequencies.size();
+  const IndexRange channels = {all / 7, all - all / 7 - all / 9};
+  const double flux = cpu::Reference(problem.model, observation, {})
+                          .flux_power(observation.frequencies.back(), {}, 0);
+  std::vector<std::complex<float>> got(all + 16);
+  std::size_t taken = 0;
+  for (std::size_t row = 0; row < problem.rows(); ++row) {
+    const double* const uvw = &problem.uvw[3 * row];
+    if (!nodes->sum({uvw[0], uvw[1], uvw[2]}, channels, got.data())) continue;
+    taken += 1;
+    double error = 0;
+    for (std::size_t index = 0; index < channels.count; ++index)
+      error +=
+          std::norm(std::complex<double>(got[index]) - want[row * all + channels.first + index]);
+    EXPECT_LE(std::sqrt(error / flux / static_cast<double>(channels.count)), accuracy)
+        << isa.name << ", seed " << seed << ", row " << row;
+  }
+  EXPECT_GT(taken, 10) << "seed " << seed;
+}
+
+TEST_F(Facets, KeepTheContractAtAFewFrequencies) {
+  for (unsigned seed = 0; seed < seed_count(on_a_gpu() ? 1 : 16); ++seed) {
+    for (const cpu::Isa& isa : cpu::available_isas()) expect_nodes_keep_the_contract(isa, seed);
+  }
+}
+
+TEST_F(Facets, ShareTheirRowsBetweenNodesAndAnotherMethod) {
+  Random random(11);
+  FacetProblem problem(random, 20, 1);
+  for (std::size_t index = 0; index < problem.uvw.size(); ++index)
+    problem.uvw[index] *= std::pow(2, index / 3);
+  add_facet_components(problem, random, 30, false);
+  problem.add_term({.facets = {facet_at(0.01, 0), facet_at(-0.01, 0)}});
+  const Predictor predictor(problem.model, problem.observation, {.device = "cpu"});
+  EXPECT_THAT(predictor.explain().steps, testing::Contains(testing::HasSubstr("interpolated")));
+  EXPECT_LE(problem.error_of(problem.predicted<float>({})), 1e-5);
 }
 
 TEST_F(Facets, TakeGainsFromArrays) {
