@@ -67,7 +67,6 @@ SKYMODEL_SERIALISE(Outcome, summary, statistics, input)
 SKYMODEL_SERIALISE(RowSurvey, counts, typical_uvw, rotated_uvw)
 SKYMODEL_SERIALISE(HorizonRecord, has_set, ever_seen)
 SKYMODEL_SERIALISE(Verification, powers, samples, rounding)
-SKYMODEL_SERIALISE(FlaggedGains, replaced, absent)
 SKYMODEL_SERIALISE(Findings, devices, computing, estimate, statistics, horizon, verification, gains)
 
 }  // namespace io
