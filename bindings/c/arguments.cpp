@@ -50,6 +50,7 @@ Observation observation_from(const skymodel_observation* pointer) {
       .sign = choice(given.sign, PhaseSign::minus, "the sign"),
       .antennas = antennas_from(given.antennas, given.antenna_count),
       .jones = jones_terms_from(given.jones, given.jones_count)};
+  if (given.gains != nullptr) observation.jones.push_back(gains_from(given.gains));
   if (given.channel_widths != nullptr) {
     observation.channel_widths.assign(given.channel_widths,
                                       given.channel_widths + given.channel_count);

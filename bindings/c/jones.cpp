@@ -1,9 +1,17 @@
 #include "bindings/c/jones.hpp"
 
 #include "core/base/limits.hpp"
+#include "skymodel/gains.hpp"
 
 namespace skymodel::c {
 namespace {
+
+std::vector<Facet> facets_from(const skymodel_direction* first, std::size_t count) {
+  std::vector<Facet> facets;
+  for (const skymodel_direction& it : copied(first, count, limits::components, "facets"))
+    facets.push_back({direction_from(&it).value()});
+  return facets;
+}
 
 class CallbackTerm : public JonesTerm {
  public:
@@ -15,12 +23,8 @@ class CallbackTerm : public JonesTerm {
                     .constant_in_time = given.constant_in_time != 0,
                     .circular = given.circular != 0,
                     .frequency_breaks = copied(given.frequency_breaks, given.frequency_break_count,
-                                               limits::channels, "frequency_breaks")} {
-    for (const skymodel_direction& it :
-         copied(given.facets, given.facet_count, limits::components, "facets")) {
-      properties_.facets.push_back({direction_from(&it).value()});
-    }
-  }
+                                               limits::channels, "frequency_breaks"),
+                    .facets = facets_from(given.facets, given.facet_count)} {}
 
   Properties properties() const override { return properties_; }
 
@@ -52,6 +56,22 @@ JonesTerms jones_terms_from(const skymodel_jones_term* first, std::size_t count)
   for (const skymodel_jones_term& given : sized_array(first, count, "a Jones term"))
     terms.push_back(std::make_shared<CallbackTerm>(given));
   return terms;
+}
+
+std::shared_ptr<const JonesTerm> gains_from(const skymodel_gains* pointer) {
+  const skymodel_gains given = sized(pointer, "the gains");
+  if (given.reserved != 0) fail(ErrorKind::usage, "the gains' reserved field must be 0");
+  const auto listed = [&](const void* first, std::size_t axis) {
+    return first != nullptr ? given.shape[axis] : 0;
+  };
+  return jones_term_of(
+      {.values = {reinterpret_cast<const std::complex<double>*>(given.values),
+                  std::to_array(given.shape)},
+       .times = copied(given.times, listed(given.times, 0), limits::components, "times"),
+       .frequencies =
+           copied(given.frequencies, listed(given.frequencies, 1), limits::channels, "frequencies"),
+       .facets = facets_from(given.facets, listed(given.facets, 3)),
+       .circular = given.circular != 0});
 }
 
 }  // namespace skymodel::c

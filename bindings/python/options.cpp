@@ -111,6 +111,11 @@ io::FileOptions file_options_from(const Keywords& keywords) {
   keywords.read("beam_flip", options.beam_flip);
   keywords.read("pointing", options.pointing);
   keywords.read("feed_rotation", options.feed_rotation);
+  keywords.read("gains", options.gains);
+  keywords.read("gain_interpolation", options.gain_interpolation);
+  keywords.read("gain_directions", options.gain_directions);
+  keywords.read("directions", options.directions);
+  keywords.read("write_flags", options.write_flags);
   keywords.read("model_column", options.model_column);
   keywords.read("model_scale", options.model_scale);
   keywords.read("subtract_all", options.subtract_all);

@@ -1,5 +1,6 @@
 #include "bindings/python/uvdata.hpp"
 
+#include "core/base/fail.hpp"
 #include "io/visibilities/uvh5/output.hpp"
 #include "io/visibilities/uvh5/rows.hpp"
 
@@ -123,6 +124,8 @@ class UvdataSink : public io::BlockSink {
 io::Outcome apply_to(const Uvdata& uvdata, Operation operation, std::vector<io::ModelFile> models,
                      const io::FileOptions& options, io::BlockObserver* observer,
                      std::vector<std::string>& history) {
+  if (options.write_flags)
+    fail(ErrorKind::unsupported, "--write-flags is only for files; write the UVData to one first");
   const auto open = [&] {
     const io::hdf5::Lock lock;
     return std::make_unique<UvdataSource>(uvdata, options);

@@ -192,6 +192,21 @@ typedef struct skymodel_jones_term {
   size_t facet_count;
 } skymodel_jones_term;
 
+/* Gains in cells of time and frequency. A sample gets those of the nearest cell. */
+typedef struct skymodel_gains {
+  size_t size;
+  const double* values; /* [time][frequency][antenna][facet][element][real, imaginary] */
+  /* One time, frequency, antenna or facet holds for all. There is one element for a number, two
+   * for a diagonal, or four for a matrix row by row. */
+  size_t shape[5];
+  /* The cells' centres and the facets' directions. Each may be NULL if there is only one. */
+  const double* times; /* Modified Julian Dates in UTC. */
+  const double* frequencies;
+  const skymodel_direction* facets; /* A component takes the nearest. */
+  int circular;                     /* Non-zero: they act on R and L. */
+  int reserved;                     /* 0 */
+} skymodel_gains;
+
 typedef struct skymodel_observation {
   size_t size;
   const skymodel_direction* phase_centre; /* Needed for origins, and for time smearing. */
@@ -210,6 +225,7 @@ typedef struct skymodel_observation {
   /* They need the phase centre. Unless they say otherwise, they also need antennas and times. */
   const skymodel_jones_term* jones;
   size_t jones_count;
+  const skymodel_gains* gains; /* One more such term, which acts last. NULL: none. */
 } skymodel_observation;
 
 /* Each is the command's option of the same name, and NULL is its default. */

@@ -102,6 +102,33 @@ int evaluate_leak(const skymodel_jones_request* request, double* table, void* us
   return *static_cast<int*>(user);
 }
 
+TEST_F(InC, GainsComeFromArrays) {
+  // Two frequencies, two antennas and a diagonal.
+  const std::vector<std::complex<double>> values = {1, 2, {0, 1}, 3, 4, 1, 2, {0, -1}};
+  skymodel_gains gains = {.size = sizeof gains,
+                          .values = reinterpret_cast<const double*>(values.data()),
+                          .shape = {1, 2, 2, 1, 2},
+                          .frequencies = observation.frequencies};
+  const skymodel_direction centre = {};
+  const std::array<skymodel_antenna, 2> antennas = {
+      {{sizeof(skymodel_antenna)}, {sizeof(skymodel_antenna)}}};
+  const std::array<int, 2> correlations = {SKYMODEL_XX, SKYMODEL_YY};
+  observation.phase_centre = &centre;
+  observation.correlations = correlations.data();
+  observation.correlation_count = observation.antenna_count = 2;
+  observation.antennas = antennas.data();
+  observation.gains = &gains;
+  source = {.size = sizeof source, .flux = {1}};
+  const std::array<std::int32_t, 2> pair = {0, 1};
+  block.antenna1 = pair.data();
+  block.antenna2 = pair.data() + 1;
+  predict_source();
+  expect_data({{0, -1}, 6, 8, {0, 1}});
+
+  gains.frequencies = nullptr;
+  expect_failure(make_plan(), SKYMODEL_ERROR_INPUT, "2 frequencies, but 0");
+}
+
 TEST_F(InC, AJonesTermGetsEachRowsTimeAndAntennas) {
   int status = 0;
   skymodel_jones_term term = {.size = sizeof term, .evaluate = evaluate_leak, .user = &status};

@@ -9,7 +9,7 @@ import os as _os
 from skymodel import _core
 from skymodel._files import add, divide, peel, predict, subtract
 from skymodel._imager import Imager
-from skymodel._jones import Facet, JonesRequest, JonesTerm
+from skymodel._jones import Facet, Gains, JonesRequest, JonesTerm
 from skymodel._model import Model, SkyModel, read_model
 from skymodel._observation import Antenna, Observation
 from skymodel._parts import Components, Image
@@ -22,6 +22,7 @@ __all__ = [
     "Components",
     "Facet",
     "FileBlock",
+    "Gains",
     "Image",
     "Imager",
     "JonesRequest",
@@ -44,7 +45,7 @@ __version__: str = _core.VERSION
 # Pickles record a class's module, and must outlast any move of it between the private ones.
 for _public in (Antenna, Components, FileBlock, Image, Observation, Reader, SkyModel, Summary):
     _public.__module__ = __name__
-for _of_jones in (Facet, JonesRequest, JonesTerm):
+for _of_jones in (Facet, Gains, JonesRequest, JonesTerm):
     _of_jones.__module__ = __name__
 
 # help() would spell out ArrayLike for each field, twice. The classes keep their annotations.

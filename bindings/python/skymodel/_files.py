@@ -61,6 +61,7 @@ def subtract(
       model    selectors, model_format, cc_version, drop_invalid, image_steps, image_order,
                allow_empty, horizon (in degrees), model_scale, model_column
       beams    beam, beam_mode, beam_data, beam_interpolation, beam_flip, pointing, feed_rotation
+      gains    gains, gain_interpolation, gain_directions, directions, write_flags
       smearing time_smearing, bandwidth_smearing, smearing_interval
       work     device, method, accuracy, threads, memory (in bytes), progress
       checks   explain, verify_rows, strict, allow

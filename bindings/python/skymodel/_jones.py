@@ -72,6 +72,24 @@ class JonesTerm(abc.ABC):
         """
 
 
+@dataclasses.dataclass(frozen=True, eq=False)
+class Gains:
+    """Gains in cells of time and frequency, for an Observation's `jones`.
+
+    `values` is [time, frequency, antenna, facet] for numbers. A last axis of 2 makes them diagonal,
+    and two of 2 make them matrices. One time, frequency, antenna or facet holds for all. Otherwise
+    `times`, as Modified Julian Dates in UTC, and `frequencies` are the centres of the cells, and a
+    sample gets the nearest. With `circular` they act on R and L.
+    """
+
+    values: ArrayLike
+    _: dataclasses.KW_ONLY
+    times: ArrayLike = ()
+    frequencies: ArrayLike = ()
+    facets: Sequence[Facet] = ()
+    circular: bool = False
+
+
 class Checked:
     """A user's term, as _core takes it."""
 
@@ -118,10 +136,28 @@ def _checked_facet(facet: Facet, frame: Frame) -> tuple[float, float, Frame, Seq
     return *one_direction(facet.direction, "centre", frame), patches
 
 
+def _checked_gains(gains: Gains, frame: Frame) -> _core.Beam:
+    values = numbers(gains.values, "values", "biufc")
+    if values.ndim < 4 or values.shape[4:] not in ((), (2,), (2, 2)):
+        raise bad_value(
+            f"the gains have the shape {values.shape}; it must be [time, frequency, antenna, "
+            "facet], and then nothing, 2, or 2, 2"
+        )
+    shape = *values.shape[:4], 2 ** (values.ndim - 4)
+    return _core.gains(
+        span_of(np.require(values.reshape(shape), complex, ["C", "A"])),
+        numbers(gains.times, "times").astype(float).ravel().tolist(),
+        numbers(gains.frequencies, "frequencies").astype(float).ravel().tolist(),
+        [_checked_facet(it, frame) for it in gains.facets],
+        bool(gains.circular),
+    )
+
+
 def checked_terms(terms: Any, frame: Frame) -> list[Any]:
     """As _core takes them. It borrows them, so the caller has to keep the list."""
     kinds = JonesTerm, Checked, _core.Beam
     listed = list(terms) if np.iterable(terms) else [terms]
+    listed = [_checked_gains(it, frame) if isinstance(it, Gains) else it for it in listed]
     for term in listed:
         if not isinstance(term, kinds):
             raise bad_type(f"jones must be a list of JonesTerm, not of {type(term).__name__}")

@@ -34,6 +34,14 @@ class BeamOptions(TypedDict, total=False):
     feed_rotation: bool
 
 
+class GainOptions(TypedDict, total=False):
+    gains: str | os.PathLike[str]
+    gain_interpolation: Literal["nearest", "linear", "linear-wrapped"]
+    gain_directions: Literal["names", "nearest"]
+    directions: str | Sequence[str]
+    write_flags: bool
+
+
 class ApparentOptions(DataOptions, BeamOptions, total=False):
     horizon: float | Literal["none"]
 
@@ -54,7 +62,9 @@ def file_keywords(options: Mapping[str, Any]) -> dict[str, Any]:
             result[name] = listed(value)
         elif name == "field":
             result[name] = ",".join(map(str, _as_list(value)))
-        elif name == "windows":
+        elif name == "gains":
+            result[name] = os.fspath(value) if isinstance(value, os.PathLike) else value
+        elif name in ("windows", "directions"):
             result[name] = _as_list(value)
         elif name == "beam":
             result[name] = [str(it) for it in _as_list(value)]

@@ -7,11 +7,17 @@ from typing import TypeVar
 
 _Raised = TypeVar("_Raised", bound=BaseException)
 
-_KEYWORDS = {"o": "output", "for": "apparent_for", "window": "windows", "verify": "verify_rows"}
+_KEYWORDS = {
+    "direction": "directions",
+    "o": "output",
+    "for": "apparent_for",
+    "window": "windows",
+    "verify": "verify_rows",
+}
 _SWITCHES = {
     "again", "allow_empty", "bandwidth_smearing", "drop_invalid", "drop_patches", "explain",
     "feed_rotation", "force", "image_steps",
-    "in_place", "skip_autos", "skip_done", "strict", "time_smearing",
+    "in_place", "skip_autos", "skip_done", "strict", "time_smearing", "write_flags",
 }  # fmt: skip
 _PHRASES = {
     r"`skymodel convert` or `info` --centre": "SkyModel.select() --centre",

@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from skymodel._jones import JonesTerm, checked_terms
+from skymodel._jones import Gains, JonesTerm, checked_terms
 from skymodel._messages import bad_type, bad_value, counted
 from skymodel._units import Frame, SkyCoord, numbers, of_shape, one_direction
 
@@ -64,7 +64,7 @@ class Observation:
     tracking: Literal["sidereal", "drift_scan", "unprojected"] = "sidereal"
     sign: Literal[1, -1] = 1
     antennas: Sequence[Antenna] = ()
-    jones: Sequence[JonesTerm] = ()
+    jones: Sequence[JonesTerm | Gains] = ()
 
     def __repr__(self) -> str:
         try:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal
 
-from skymodel._keywords import BeamOptions, DataOptions
+from skymodel._keywords import BeamOptions, DataOptions, GainOptions
 from skymodel._model import ModelOptions, PathLike
 from skymodel._predictor import ComputeOptions
 from skymodel._selectors import Selector
@@ -13,7 +13,7 @@ class ReaderOptions(DataOptions, BeamOptions, total=False):
     memory: int
 
 
-class FileOptions(DataOptions, BeamOptions, ComputeOptions, ModelOptions, total=False):
+class FileOptions(DataOptions, BeamOptions, GainOptions, ComputeOptions, ModelOptions, total=False):
     output: PathLike
     output_column: str
     force: bool
