@@ -41,6 +41,7 @@ std::vector<std::vector<std::size_t>> rows_by_time(const VisibilityBlock& block)
       times[block.times ? (*block.times)(row) : 0].push_back(row);
   }
   std::vector<std::vector<std::size_t>> all;
+  all.reserve(times.size());
   for (auto& [time, rows] : times) all.push_back(std::move(rows));
   return all;
 }
