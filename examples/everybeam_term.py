@@ -51,8 +51,8 @@ class EveryBeam(skymodel.JonesTerm):
 path, sources, output, *element = sys.argv[1:]
 reader = skymodel.Reader(path)
 (plain,) = reader.observations
-observation = dataclasses.replace(
-    plain, antennas=reader.antennas, jones=[EveryBeam(path, *element)]
-)
+# With plain feeds, since the beam holds their angles.
+antennas = [skymodel.Antenna()] * len(reader.antennas)
+observation = dataclasses.replace(plain, antennas=antennas, jones=[EveryBeam(path, *element)])
 predictor = skymodel.Predictor(skymodel.read_model(sources), observation)
 np.save(output, np.concatenate([predictor.predict(it.uvw, **it.keywords) for it in reader]))
