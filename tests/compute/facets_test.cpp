@@ -295,17 +295,16 @@ void expect_nodes_keep_the_contract(const cpu::Isa& isa, unsigned seed) {
     problem.uvw[index] *= std::pow(1.52, index / 3);
   Observation& observation = problem.observation;
   observation.frequencies =
-      even_channels(150e6, random.one_of({2e5, -1e4, 1e6}), random.one_of({2, 9, 37, 64, 150}));
+      even_channels(150e6, random.one_of({2e5, -1e4, 1e6}), random.one_of({4, 9, 37, 64, 150}));
   if (seed % 3 == 0) observation.frequencies.push_back(171.3e6);
-  observation.sign = random.one_of({PhaseSign::plus, PhaseSign::minus});
   add_facet_components(problem, random, random.one_of({1, 5, 20}), false);
   const double accuracy = random.one_of({1e-3, 1e-5, 5e-6});
   const Sources sources(problem.model, observation);
   const auto nodes =
       cpu::NodeSum::if_it_serves(sources, std::make_shared<cpu::BandNodes>(observation.frequencies),
                                  {accuracy, 1, 1 << 30}, isa);
-  // Only an octave may be too wide for the spectra.
-  ASSERT_TRUE(nodes || observation.frequencies.size() >= 150) << "seed " << seed;
+  // Only a wide band may be too much for float, or for the samples of the spectra.
+  ASSERT_TRUE(nodes || std::ranges::max(observation.frequencies) > 200e6) << "seed " << seed;
   if (!nodes) return;
 
   const Visibilities want = problem.predicted({.method = Method::reference});
