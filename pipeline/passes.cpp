@@ -48,7 +48,7 @@ Outcome run_job(Operation operation, BlockSource& source, std::vector<ModelFile>
   FileOptions own = options;
   own.compute.progress = as_half(options.compute.progress, 0);
   const auto reader = output.read_again({{0, source.description().rows}});
-  const Outcome fit =
+  Outcome fit =
       own.model_column.empty()
           ? run_pass(operation, *reader, models, own, nothing, ranks, nullptr, unheard)
           : run_column_pass(operation, *reader, own, nothing, nullptr, unheard);

@@ -28,7 +28,10 @@ void Cholesky::factor(const std::complex<double>* matrix, std::size_t order, std
 }
 
 void Cholesky::solve(std::span<std::complex<double>> vector) const {
-  if (!factored_) return std::fill(vector.begin(), vector.end(), 0);
+  if (!factored_) {
+    std::ranges::fill(vector, 0);
+    return;
+  }
   const auto size = static_cast<Eigen::Index>(vector.size());
   const Eigen::Map<const Eigen::MatrixXcd> lower(lower_.data(), size, size);
   Eigen::Map<Eigen::VectorXcd> solution(vector.data(), size);

@@ -105,7 +105,7 @@ void BlockReducer::add_rows(const Block& block, const RowGroup& group,
   using Sample = std::complex<Real>;
   const std::size_t first_channel = segments.front().in_setup;
   const std::size_t channels = segments.back().in_setup + segments.back().count - first_channel;
-  const Sample* const models = models_.predict<Sample>(block, group, {first_channel, channels});
+  const auto* const models = models_.predict<Sample>(block, group, {first_channel, channels});
 
   const auto& correlations = selection_.description.setups[block.extent.setup].correlations;
   const std::vector<solver::Layout::Input> inputs = layout_.inputs_of(correlations);

@@ -42,7 +42,7 @@ DirectionModels::DirectionModels(PreparedModel model, const Selection& selection
   }
   if (directions_.empty()) fail(cause::empty_model, "an empty model has no gains to solve for");
   const auto points = static_cast<double>(count_points(model.sky));
-  split(std::move(model.sky));
+  split(std::exchange(model.sky, {}));
 
   std::vector<Triple> uvw;
   for (std::size_t index = 0; index < directions_.size(); ++index) {
@@ -80,7 +80,7 @@ void DirectionModels::require_components(const SkyModel& sky,
   }
 }
 
-void DirectionModels::split(SkyModel sky) {
+void DirectionModels::split(const SkyModel& sky) {
   std::vector<Facet> facets;
   facets.reserve(directions_.size());
   for (const GainDirection& it : directions_) facets.push_back(it.facet);
@@ -114,7 +114,7 @@ const Sample* DirectionModels::predict(const Block& block, const RowGroup& group
                                        IndexRange channels) {
   const std::array shape = {group.rows.size(), channels.count, planes(block.extent.setup)};
   const std::size_t each = shape[0] * shape[1] * shape[2];
-  Sample* const room = room_for<Sample>(each * plans_.size(), predicted_);
+  auto* const room = room_for<Sample>(each * plans_.size(), predicted_);
   VisibilityBlock request =
       request_.gather(selection_, block, BlockChannels(block.extent, selection_), group, room);
   request.first_channel = channels.first;

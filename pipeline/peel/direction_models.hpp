@@ -35,7 +35,7 @@ class DirectionModels {
 
  private:
   void require_components(const SkyModel& sky, const std::vector<std::string>& wanted) const;
-  void split(SkyModel sky);
+  void split(const SkyModel& sky);
   JobPredictor make_plan(Problem problem) const;
 
   const Selection& selection_;

@@ -2,6 +2,8 @@
 
 #include <random>
 
+#include <fmt/format.h>
+
 #include "core/base/fail.hpp"
 #include "core/base/stopwatch.hpp"
 #include "io/hash.hpp"
