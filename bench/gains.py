@@ -119,7 +119,7 @@ def main() -> None:
         want = exact_rows(vis, rows, sky, facets, write_gains(h5parm, vis, centres))
 
         predict = [args.program, "predict", vis, model, "--force", "--threads=1", "--device=cpu"]
-        entrants = [["--method=direct"], ["--gains", h5parm]]
+        entrants: list[list[object]] = [["--method=direct"], ["--gains", h5parm]]
         rounds = [[run([*predict, *it]).seconds for it in entrants] for _ in range(args.rounds)]
         direct, ours = np.min(rounds, 0)
         check("skymodel", read(vis, "MODEL_DATA")[rows], want)

@@ -61,7 +61,7 @@ void FacetGains::tabulate(std::span<const AntennaTime> wanted, IndexRange channe
   constexpr std::size_t matrices_at_once = 4096;
   std::size_t facets = 0;
   for (const Term& each : terms_) facets += each.directions.size();
-  const std::size_t most = divide_up(matrices_at_once, facets * channels.count);
+  const std::size_t most = 1 + matrices_at_once / (1 + facets * channels.count);
   std::vector<IndexRange> requests;
   for (std::size_t index = 0; index < wanted.size(); ++index) {
     if (index == 0 || wanted[index].time != wanted[index - 1].time || requests.back().count == most)

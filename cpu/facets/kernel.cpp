@@ -50,7 +50,7 @@ class FacetRow {
       for (std::size_t pair = 0; pair < nodes.pairs; ++pair, curve += 2 * facet_.channels) {
 #pragma GCC unroll 4
         for (std::size_t part = 0; part < 4; ++part) {
-          sums[part] = fma(splat(static_cast<float>(values[pair][part])),
+          sums[part] = fma(splat<float>(values[pair][part]),
                            load(curve + part / 2 * facet_.channels), sums[part]);
         }
       }

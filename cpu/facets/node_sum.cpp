@@ -166,7 +166,7 @@ void BandNodes::add_pair(Set& set, double middle_place, double offset) const {
 }
 
 std::unique_ptr<const NodeSum> NodeSum::if_it_serves(const Sources& sources,
-                                                     std::shared_ptr<const BandNodes> band,
+                                                     const std::shared_ptr<const BandNodes>& band,
                                                      const Limits& limits, const Isa& isa) {
   const std::size_t count = sources.sources.size();
   if (count == 0 || count > most_facet_sources || !are_plain_points(sources, *band)) return {};

@@ -57,7 +57,7 @@ class NodeSum {
 
   /// Null unless the sources are unpolarised points with smooth spectra, which float can sum.
   static std::unique_ptr<const NodeSum> if_it_serves(const Sources& sources,
-                                                     std::shared_ptr<const BandNodes> band,
+                                                     const std::shared_ptr<const BandNodes>& band,
                                                      const Limits& limits, const Isa& isa);
 
   NodeSum(const Sources& sources, std::shared_ptr<const BandNodes> band, const Isa& isa);
