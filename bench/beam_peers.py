@@ -83,7 +83,7 @@ def africanus(vis: Path, sky: Sky, cubes: str) -> Answer:
 def dp3(vis: Path, model: Path, coefficients: Path) -> Answer:
     """With a beam for each component."""
     data = vis.with_name("everybeam")
-    shutil.copytree(coefficients, data / "lofar", dirs_exist_ok=True)
+    shutil.copytree(coefficients, data, dirs_exist_ok=True)
     settings = data / "casarc"
     settings.write_text(f"measures.directory: {Path(casacore.__file__).with_name('data')}\n")
     environment = ["env", f"EVERYBEAM_DATADIR={data}", f"CASARCFILES={settings}"]

@@ -43,7 +43,7 @@ std::optional<Warning> far_from_fields(const ModelFile& model, const Selection& 
     const double distance = distance_of({.origin = model.stated_centre}, selection);
     if (auto doubt = made_elsewhere(model, distance, "the nearest phase centre")) return doubt;
   }
-  if (model.chosen_by_place) return {};
+  if (model.chosen_by_place || selection.terms.has_beam()) return {};
   // Ten beams of a 25 m dish.
   const double far =
       std::clamp(10 * speed_of_light / selection.lowest_frequency / 25, degree, 10 * degree);
@@ -249,14 +249,13 @@ Warnings warnings_about(const ModelFile& model, const Selection& selection) {
   const auto in_model = [&](char letter) {
     return parameters_of(model.sky).at(std::string_view("IQUV").find(letter));
   };
+  const JobTerms& terms = selection.terms;
   for (const auto& [parameters, doubt] : selection.description.polarisation_doubts) {
-    if (doubt.code == "feed-angles" && selection.terms.hold_feed_angles()) continue;
-    // Matrices polarise any model.
-    if (std::ranges::any_of(parameters, in_model) ||
-        (doubt.code == "x-feed" && selection.terms.has_beam() &&
-         selection.terms.traits().matrices)) {
+    const bool of_x = doubt.code == "x-feed" && terms.has_beam();
+    if (terms.hold_feed_angles() && (of_x || doubt.code == "feed-angles")) continue;
+    // A beam that differs between X and Y polarises any model.
+    if (std::ranges::any_of(parameters, in_model) || (of_x && terms.traits().matrices))
       warnings.push_back(doubt.at(selection.description.path.string()));
-    }
   }
   return warnings;
 }
