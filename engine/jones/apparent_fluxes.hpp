@@ -3,6 +3,7 @@
 #include <functional>
 #include <span>
 
+#include "core/base/index_range.hpp"
 #include "core/sky/sources.hpp"
 #include "core/telescope/jones.hpp"
 
