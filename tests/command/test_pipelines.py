@@ -45,7 +45,7 @@ def test_the_manual_lists_every_code_and_no_other():
         for it in sources
         for code in re.findall(r'\bwarn\w*\(\s*"([a-z0-9-]+)",', it.read_text())
     }
-    manual = (ROOT / "docs/pipelines.md").read_text().split("## Warning codes")[1]
+    manual = (ROOT / "docs/troubleshooting.md").read_text()
     assert given == set(re.findall(r"^\| `([a-z0-9-]+)` \|", manual, re.MULTILINE))
 
 

@@ -1,4 +1,4 @@
-"""Every sample in the README and the manual is run here, or is part of something that is run."""
+"""Every sample in the README and the reference is run here, or is part of something that is run."""
 
 import re
 import shlex
@@ -13,14 +13,10 @@ import pytest
 from conftest import PROGRAM, ROOT
 from dishes import write_cubes
 from fits import DEC, RA, write_image
+from pages import PAGES, WALKTHROUGHS, samples_in
 from uvh5 import assert_close, model_of, random_uvw, write, write_model
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-SAMPLES = [
-    (kind, text)
-    for page in PAGES
-    for kind, text in re.findall(r"^```(.*)\n((?s:.*?))^```$", page.read_text(), re.MULTILINE)
-]
+SAMPLES = [it for page in PAGES if page not in WALKTHROUGHS for it in samples_in(page)]
 COMMANDS = [
     line.split(" # ")[0].strip()
     for kind, text in SAMPLES
@@ -47,9 +43,11 @@ def write_inputs():
     """The files that the commands name."""
     write()
     write_model()
+    # On the equator at a longitude of -97 degrees, where the source is up.
+    positions = np.array([[-777299.0, -6330595, 0], [-777299, -6330595, 100]])
     for name in ("obs.ms", "sb0.ms", "sb1.ms"):
         with ms.table(ms.write(name) + "/ANTENNA", write=True) as antennas:
-            ms.fill(antennas, 2, POSITION=np.array([[6378137.0, 0, 0], [6378137, 100, 0]]))
+            ms.fill(antennas, 2, POSITION=positions)
     for index in (0, 1):
         write_image(f"obs-000{index}-model.fits", np.ones((3, 3)), CRVAL3=1.1e9 + 3e8 * index)
         write_image(f"obs.model.tt{index}.fits", np.ones((3, 3)))
@@ -66,6 +64,8 @@ def test_every_sample_has_a_kind_that_is_checked():
     # Plain text is a formula, a diagram or output.
     known = {"sh", "c", "cpp", "cmake", "python", "text model", "text region", "text"}
     assert {kind for kind, _ in SAMPLES} == known
+    for kind, _ in [it for page in WALKTHROUGHS for it in samples_in(page)]:
+        assert re.fullmatch(r"sh|text output|python \w+\.py", kind)
 
 
 @pytest.mark.parametrize("line", [it for it in COMMANDS if it.startswith("skymodel ")])
@@ -128,6 +128,11 @@ def test_links_lead_somewhere():
             assert path.exists(), (page, target)
             if anchor:
                 titles = re.findall(r"^#+ (.*)", path.read_text().lower(), re.MULTILINE)
-                assert anchor in [re.sub(r"[^\w-]", "", it.replace(" ", "-")) for it in titles], (
-                    page
-                )
+                anchors = [re.sub(r"[^\w-]", "", it.replace(" ", "-")) for it in titles]
+                assert anchor in anchors, (page, target, anchor)
+
+
+def test_the_index_lists_every_page():
+    index = ROOT / "docs/README.md"
+    listed = {index.parent / it for it in re.findall(r"\]\(([^)#]+)", index.read_text())}
+    assert set(PAGES) - listed == {ROOT / "README.md", index}
