@@ -220,6 +220,29 @@ void add_observation_options(const Group& command, io::Simulation& plan) {
               [&](Text text) { plan.seed = parse_count(text, 0); });
 }
 
+void add_image_options(const Group& command, commands::ImageRequest& image) {
+  const Group group = command.under("Image");
+  group.value("--size", "PIXELS", "Along each side. Default: chosen from the data",
+              [&](Text text) { image.size = parse_count(text, 2); });
+  group.value("--scale", "ANGLE", "Of a pixel, such as 2arcsec. Default: a third of the beam",
+              [&](Text text) { image.scale = parse_pixel_size(text); });
+  group.value("--centre", "RA,DEC[,B1950]", "Default: the phase centre",
+              [&](Text text) { image.centre = parse_framed_direction(text); });
+  group.value("--stokes", "I|Q|U|V", "Default: I", [&](Text text) {
+    const std::string letter = parse_choice(text, {"i", "q", "u", "v"});
+    image.stokes = static_cast<StokesParameter>(std::string_view("iquv").find(letter));
+  });
+  add_choice(group, "--weight", {"natural", "uniform", "briggs"}, "Default: natural",
+             image.weighting);
+  group.value("--robust", "R", "Briggs weights, from -2 (uniform) to 2 (natural). Default: 0",
+              [&](Text text) { image.robust = parse_real(text); });
+  group.flag("--psf", "Image the point spread function in place of the data", image.psf);
+  group.value("--channel-range", "FIRST,LAST", "From 0 in each window, or as 1420MHz,1421MHz",
+              [&](Text text) { image.channel_range = parse_name(text); });
+  group.value("--uv-range", "MIN,MAX", "The baselines to use, such as 100m,2klambda",
+              [&](Text text) { image.uv_range = parse_name(text); });
+}
+
 /// As a shell would take it back.
 std::string command_line(std::span<const char* const> words) {
   std::string line;
@@ -323,18 +346,13 @@ class Commands {
   }
 
   void add_image() {
-    const Group command =
-        add(Command::image, "image", "Write a naturally weighted dirty image of Stokes I",
-            " vis.h5 -o dirty.fits --size 1024 --scale 2arcsec");
+    const Group command = add(Command::image, "image", "Write a dirty image, as FITS or PNG",
+                              " vis.h5 -o dirty.fits --size 1024 --scale 2arcsec");
     command.path("VIS", "Visibilities: a Measurement Set, UVH5 or UVFITS", arguments_.input);
     command.require("VIS");
     add_output_options(command, options_, "A .fits or .png file");
     command.require("--output");
-    const Group output = command.under("Output");
-    output.value("--size", "PIXELS", "Along each side. Default: chosen from the data",
-                 [this](Text text) { arguments_.image.size = parse_count(text, 2); });
-    output.value("--scale", "ANGLE", "Of a pixel, such as 2arcsec. Default: a third of the beam",
-                 [this](Text text) { arguments_.image.scale = parse_pixel_size(text); });
+    add_image_options(command, arguments_.image);
     add_beam_options(command.under("Beams"), "--show-beam",
                      "Draw this beam's power in place of the data", options_);
     add_data_options(command, options_, false);

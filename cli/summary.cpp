@@ -253,6 +253,13 @@ Report report_image(const commands::ImageSummary& summary, const Arguments& argu
                 fmt::format(", on {}{}", summary.device, summary.in_slabs ? ", in slabs" : ""),
                 " Jy/beam", report);
   report.line("rms", "{:.5g} Jy/beam", summary.rms);
+  const auto set_angle = [&](const char* key, double commands::SynthesisedBeam::*angle) {
+    report.set(key, summary.beam ? Report::Value(*summary.beam.*angle / degree) : Report::Value());
+  };
+  set_angle("beam_major_degrees", &commands::SynthesisedBeam::major);
+  set_angle("beam_minor_degrees", &commands::SynthesisedBeam::minor);
+  set_angle("beam_angle_degrees", &commands::SynthesisedBeam::position_angle);
+  if (summary.beam) report.line("beam", "{}", to_string(*summary.beam));
   report_image_written(summary, arguments, report);
   return report;
 }

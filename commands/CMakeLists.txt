@@ -18,22 +18,37 @@ target_link_libraries(skymodel_commands PUBLIC skymodel::io
 
 add_library(skymodel_pictures STATIC
   drawing/canvas.cpp
+  drawing/colour_scale.cpp
   drawing/font.cpp
   drawing/markup.cpp
   drawing/plot.cpp
   drawing/sky_picture.cpp
   drawing/ticks.cpp
   image/beam_image.cpp
+  image/briggs.cpp
+  image/channel_range.cpp
   image/dirty_image.cpp
   image/framing.cpp
   image/image_output.cpp
-  image/intensities.cpp
+  image/image_rows.cpp
+  image/rephasing.cpp
+  image/stokes_responses.cpp
+  image/stokes_rows.cpp
+  image/synthesised_beam.cpp
+  report/census.cpp
+  report/chi_squared.cpp
   report/comparison.cpp
   report/curves.cpp
+  report/delay_spectrum.cpp
+  report/fit_plots.cpp
   report/gain_plots.cpp
   report/page.cpp
   report/page_file.cpp
-  report/report_data.cpp)
+  report/powers.cpp
+  report/report_data.cpp
+  report/uv_coverage.cpp
+  report/visibility_points.cpp
+  report/waterfall.cpp)
 target_compile_definitions(skymodel_pictures PRIVATE SKYMODEL_VERSION="${PROJECT_VERSION}")
 target_compile_options(skymodel_pictures PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(skymodel_pictures PUBLIC skymodel::io

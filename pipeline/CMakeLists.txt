@@ -55,6 +55,7 @@ add_library(skymodel_io STATIC
   selection/selection.cpp
   selection/time_range.cpp
   selection/typical_uvw.cpp
+  selection/uv_range.cpp
   statistics.cpp
   stream.cpp
   verifier.cpp)

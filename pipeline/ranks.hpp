@@ -50,7 +50,7 @@ class SlabImager {
 class Ranks {
  public:
   using Broadcast = std::variant<Paths*, std::vector<ModelFile>*, std::vector<Triple>*, RowSurvey*,
-                                 std::vector<Outcome>*, Warnings*>;
+                                 std::vector<Outcome>*, Warnings*, std::vector<double>*>;
   using Gathered = std::variant<std::vector<std::string>*, Warnings*, std::vector<Outcome>*>;
   using Reduced = std::variant<std::span<double>, std::span<std::uint8_t>, Findings*>;
 

@@ -1,13 +1,11 @@
 #include "commands/drawing/canvas.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include <png.h>
 
 #include "commands/drawing/font.hpp"
 #include "core/base/fail.hpp"
-#include "core/base/units.hpp"
 
 namespace skymodel::commands {
 namespace {
@@ -16,22 +14,12 @@ namespace {
 constexpr int greys = 16;
 constexpr int levels = 256 - greys;
 
-/// Green's cubehelix (2011, Bull. Astr. Soc. India 39, 289), short of black and of white.
-std::array<double, 3> cubehelix(double level) {
-  const double brightness = 0.05 + 0.9 * level;
-  const double swing = 0.7 * brightness * (1 - brightness);
-  const Point turn = std::polar(swing, 2 * pi * (1 + 0.5 / 3 - 1.0 * level));
-  return {brightness - 0.14861 * turn.real() + 1.78277 * turn.imag(),
-          brightness - 0.29227 * turn.real() - 0.90649 * turn.imag(),
-          brightness + 1.97294 * turn.real()};
-}
-
-std::vector<std::uint8_t> palette() {
+std::vector<std::uint8_t> palette(ColourMap map) {
   std::vector<std::uint8_t> bytes;
   for (int grey = 0; grey < greys; ++grey)
     bytes.insert(bytes.end(), 3, static_cast<std::uint8_t>(255 - 17 * grey));
   for (int level = 0; level < levels; ++level) {
-    for (const double part : cubehelix(level / (levels - 1.0))) {
+    for (const double part : colour_in(map, level / (levels - 1.0))) {
       bytes.push_back(static_cast<std::uint8_t>(std::lround(255 * std::clamp(part, 0.0, 1.0))));
     }
   }
@@ -40,12 +28,19 @@ std::vector<std::uint8_t> palette() {
 
 }  // namespace
 
-Canvas::Canvas(int width, int height)
-    : width_(width), height_(height), pixels_(static_cast<std::size_t>(width) * height) {}
+Canvas::Canvas(int width, int height, ColourMap map)
+    : width_(width),
+      height_(height),
+      map_(map),
+      pixels_(static_cast<std::size_t>(width) * height) {}
 
 void Canvas::colour(int x, int y, double level) {
   at(x, y) =
       static_cast<std::uint8_t>(greys + std::lround((levels - 1) * std::clamp(level, 0.0, 1.0)));
+}
+
+void Canvas::grey(int x, int y, double darkness) {
+  at(x, y) = static_cast<std::uint8_t>(std::lround((greys - 1) * darkness));
 }
 
 void Canvas::darken(Point point, double opacity) {
@@ -79,7 +74,7 @@ std::string Canvas::to_png() const {
   png_alloc_size_t size = 2 * pixels_.size() + 4096;
   std::string bytes(size, 0);
   if (png_image_write_to_memory(&image, bytes.data(), &size, 0, pixels_.data(), 0,
-                                palette().data()) == 0) {
+                                palette(map_).data()) == 0) {
     fail(ErrorKind::system, "cannot encode a PNG: {}", std::string_view(image.message));
   }
   bytes.resize(size);

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "commands/drawing/colour_scale.hpp"
+
 namespace skymodel::commands {
 
 /// x + iy
@@ -13,10 +15,12 @@ using Point = std::complex<double>;
 /// A white sheet, with y downwards. Lines and text go only where there is no colour.
 class Canvas {
  public:
-  Canvas(int width, int height);
+  Canvas(int width, int height, ColourMap map = ColourMap::sky);
 
-  /// `level` is from 0 to 1 on the colour scale, which darkens evenly even when printed in grey.
+  /// `level` is from 0 to 1 in the colour map.
   void colour(int x, int y, double level);
+  /// From 0 for white to 1 for black. It covers any colour.
+  void grey(int x, int y, double darkness);
 
   /// One pixel wide, and not smoothed.
   void line(Point from, Point to);
@@ -32,6 +36,7 @@ class Canvas {
 
   int width_;
   int height_;
+  ColourMap map_;
   std::vector<std::uint8_t> pixels_;  ///< Indices into the palette.
 };
 

@@ -4,13 +4,14 @@
 
 #include <fmt/core.h>
 
+#include "commands/drawing/font.hpp"
 #include "core/base/text.hpp"
 
 namespace skymodel::commands {
 namespace {
 
 constexpr int left_margin = 84;
-constexpr int top_margin = 40;
+constexpr int top_margin = 62;
 constexpr int right_margin = 136;
 constexpr int bottom_margin = 62;
 constexpr double tick_length = 6;
@@ -25,11 +26,30 @@ std::string tick_label(double value) {
   return fmt::format("{:g}", value);
 }
 
+/// The end of a path says the most, so its start is what gives way.
+std::string shortened(std::string_view text, int width) {
+  std::string shown(text);
+  while (RenderedText(shown).width > width) {
+    text.remove_prefix(text.size() / 16 + 1);
+    while (!text.empty() && (text.front() & 0xC0) == 0x80) text.remove_prefix(1);
+    shown = fmt::format("…{}", text);
+  }
+  return shown;
+}
+
 }  // namespace
 
-SkyPicture::SkyPicture(const Framing& framing, const std::optional<Direction>& centre)
+std::string source_text(const std::filesystem::path& path, const std::string& column) {
+  return path.string() + (column.empty() ? "" : ", column " + column);
+}
+
+std::string unit_of(const io::Description& file) {
+  return file.units.empty() || lower_case(file.units) == "jy" ? "Jy" : file.units;
+}
+
+SkyPicture::SkyPicture(const Framing& framing, Caption caption)
     : framing_(framing),
-      centre_(centre),
+      caption_(std::move(caption)),
       bin_size_(divide_up(framing.size, 1024)),
       bins_(divide_up(framing.size, bin_size_)),
       zoom_(static_cast<int>(divide_up(500, bins_))),
@@ -41,7 +61,6 @@ void SkyPicture::add_rows(std::size_t first, std::span<const double> pixels) {
     double& bin =
         values_[(first + at / framing_.size) / bin_size_ * bins_ + at % framing_.size / bin_size_];
     if (!(std::abs(bin) > std::abs(pixels[at]))) bin = pixels[at];
-    range_ = {std::min(range_.low, pixels[at]), std::max(range_.high, pixels[at])};
   }
 }
 
@@ -88,57 +107,97 @@ void SkyPicture::draw_axes(Canvas& canvas) const {
     canvas.text(tick_label(tick), foot - 12.0, 1);
   }
   const double middle = side() / 2.0;
-  canvas.text(fmt::format("East offset ({})", unit.name), corner + Point(middle, side() + 44), 0.5);
+  canvas.text(fmt::format("East offset ({}){}", unit.name,
+                          caption_.centre ? " from " + to_string(*caption_.centre) : ""),
+              corner + Point(middle, side() + 44), 0.5);
   canvas.text(fmt::format("North offset ({})", unit.name), Point(16, top_margin + middle), 0.5,
               true);
-  if (centre_) canvas.text(to_string(*centre_), corner + Point(middle, -19), 0.5);
 }
 
-void SkyPicture::draw_colour_bar(Canvas& canvas, Range colours, Unit unit) const {
+void SkyPicture::draw_caption(Canvas& canvas) const {
+  const double middle = left_margin + side() / 2.0;
+  const int width = side() + 2 * left_margin - 8;
+  const std::string beam = caption_.beam ? "; beam " + to_string(*caption_.beam) : "";
+  canvas.text(shortened(caption_.source, width), {middle, top_margin - 42}, 0.5);
+  canvas.text(shortened(caption_.content + beam, width), {middle, top_margin - 19}, 0.5);
+}
+
+/// At half power, in the lower left corner. It is white with a black edge, to show on any colour.
+void SkyPicture::draw_beam(Canvas& canvas, const SynthesisedBeam& beam) const {
+  const double per_radian = zoom_ / static_cast<double>(bin_size_) / framing_.scale;
+  const double major = beam.major / 2 * per_radian;
+  const double minor = beam.minor / 2 * per_radian;
+  if (major > side() / 4.0) return;
+  const Point along(-std::sin(beam.position_angle), -std::cos(beam.position_angle));
+  const int reach = static_cast<int>(major) + 2;
+  for (int y = -reach; y <= reach; ++y) {
+    for (int x = -reach; x <= reach; ++x) {
+      const Point offset = Point(x, y) / along;
+      const auto is_within = [&](double margin) {
+        return std::hypot(offset.real() / (major + margin), offset.imag() / (minor + margin)) <= 1;
+      };
+      if (is_within(1.2))
+        canvas.grey(left_margin + 10 + reach + x, top_margin + side() - 11 - reach + y,
+                    is_within(0) ? 0 : 1);
+    }
+  }
+}
+
+void SkyPicture::draw_colour_bar(Canvas& canvas, const ColourScale& colours,
+                                 const Unit& unit) const {
   constexpr int width = 18;
   const int left = left_margin + side() + 16;
   for (int y = 0; y < side(); ++y) {
     for (int x = 0; x < width; ++x) canvas.colour(left + x, top_margin + y, 1 - (y + 0.5) / side());
   }
   draw_box(canvas, Point(left, top_margin), width, side());
-  for (const double tick : round_ticks(colours.low / unit.size, colours.high / unit.size)) {
-    const double depth = (colours.high - tick * unit.size) / (colours.high - colours.low);
-    const Point foot(left + width, top_margin + std::floor(depth * side()));
+  for (const double tick : colours.ticks()) {
+    const Point foot(left + width, top_margin + std::floor((1 - colours.level(tick)) * side()));
     canvas.line(foot, foot + tick_length);
-    canvas.text(tick_label(tick), foot + 11.0, 0);
+    canvas.text(tick_label(tick / unit.size), foot + 11.0, 0);
   }
   canvas.text(unit.name, Point(size().real() - 16, top_margin + side() / 2.0), 0.5, true);
 }
 
-std::string SkyPicture::to_png(Range colours) const {
-  if (colours.high == colours.low) colours.high += 1;
-  return draw(values_, colours,
-              colours.high - colours.low < 0.1 ? Unit{"mJy/beam", 1e-3} : Unit{"Jy/beam", 1});
+std::string SkyPicture::to_png(const ColourScale& colours) const {
+  Unit unit = {caption_.unit, 1};
+  if (unit.name == "Jy" && colours.high < 0.1)
+    unit = colours.high < 1e-4 ? Unit{"µJy", 1e-6} : Unit{"mJy", 1e-3};
+  return draw(values_, colours, {unit.name + "/beam", unit.size});
 }
 
 std::string SkyPicture::to_png_in_decibels() const {
-  const double peak = range_.high > 0 ? 10 * std::log10(range_.high) : 0;
-  Range colours = {peak - 1, peak};
+  double largest = 0;
+  for (const double value : values_) largest = std::fmax(largest, value);
+  const double peak = largest > 0 ? 10 * std::log10(largest) : 0;
+  double low = peak - 1;
   std::vector<double> decibels = values_;
   for (double& value : decibels) {
     if (std::isnan(value)) continue;
     value = std::max(10 * std::log10(value), peak - 40);
-    colours.low = std::min(colours.low, value);
+    low = std::min(low, value);
   }
-  return draw(decibels, colours, {"Power (dB)", 1});
+  return draw(decibels, ColourScale::linear(low, peak), {"Power (dB)", 1});
 }
 
-std::string SkyPicture::draw(const std::vector<double>& values, Range colours, Unit unit) const {
+std::string SkyPicture::axes_to_png() const {
   Canvas canvas(static_cast<int>(size().real()), static_cast<int>(size().imag()));
+  draw_axes(canvas);
+  return canvas.to_png();
+}
+
+std::string SkyPicture::draw(const std::vector<double>& values, const ColourScale& colours,
+                             const Unit& unit) const {
+  Canvas canvas(static_cast<int>(size().real()), static_cast<int>(size().imag()), colours.map);
   for (int y = 0; y < side(); ++y) {
     for (int x = 0; x < side(); ++x) {
       const double value = values[(side() - 1 - y) / zoom_ * bins_ + x / zoom_];
-      if (std::isnan(value)) continue;
-      canvas.colour(left_margin + x, top_margin + y,
-                    (value - colours.low) / (colours.high - colours.low));
+      if (!std::isnan(value)) canvas.colour(left_margin + x, top_margin + y, colours.level(value));
     }
   }
   draw_axes(canvas);
+  draw_caption(canvas);
+  if (caption_.beam) draw_beam(canvas, *caption_.beam);
   draw_colour_bar(canvas, colours, unit);
   return canvas.to_png();
 }

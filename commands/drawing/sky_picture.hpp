@@ -5,27 +5,42 @@
 #include "commands/drawing/canvas.hpp"
 #include "commands/drawing/ticks.hpp"
 #include "commands/image/framing.hpp"
+#include "commands/image/synthesised_beam.hpp"
 
 namespace skymodel::commands {
+
+/// What a picture says about itself.
+struct Caption {
+  std::string source;   ///< The file and column.
+  std::string content;  ///< "Stokes I, natural weights"
+  std::optional<Direction> centre = {};
+  std::optional<SynthesisedBeam> beam = {};
+  std::string unit = {};  ///< Of the visibilities.
+};
+
+/// "vis.h5", or "obs.ms, column DATA"
+std::string source_text(const std::filesystem::path& path, const std::string& column);
+
+/// The unit of a file's visibilities. Jy is assumed if it names none.
+std::string unit_of(const io::Description& file);
 
 /// An image with axes and a colour bar. A large one is binned, keeping the strongest pixel of each
 /// bin, so that no source is lost.
 class SkyPicture {
  public:
-  SkyPicture(const Framing& framing, const std::optional<Direction>& centre);
+  SkyPicture(const Framing& framing, Caption caption);
 
-  /// Whole rows, in Jy/beam. NaN is beyond the horizon.
+  /// Whole rows. NaN is beyond the horizon.
   void add_rows(std::size_t first, std::span<const double> pixels);
 
-  struct Range {
-    double low = 0;
-    double high = 0;
-  };
-  Range range() const { return range_; }
+  /// Of the bins.
+  const std::vector<double>& values() const { return values_; }
 
-  std::string to_png(Range colours) const;
+  std::string to_png(const ColourScale& colours) const;
   /// For powers. It shows up to 40 dB below the peak.
   std::string to_png_in_decibels() const;
+  /// The same frame, with nothing in it.
+  std::string axes_to_png() const;
 
   /// In the PNG's pixels.
   Point size() const;
@@ -37,16 +52,18 @@ class SkyPicture {
   /// Pixels east and south of the picture's corner.
   Point offset_of(double l, double m) const;
   void draw_axes(Canvas& canvas) const;
-  void draw_colour_bar(Canvas& canvas, Range colours, Unit unit) const;
-  std::string draw(const std::vector<double>& values, Range colours, Unit unit) const;
+  void draw_caption(Canvas& canvas) const;
+  void draw_beam(Canvas& canvas, const SynthesisedBeam& beam) const;
+  void draw_colour_bar(Canvas& canvas, const ColourScale& colours, const Unit& unit) const;
+  std::string draw(const std::vector<double>& values, const ColourScale& colours,
+                   const Unit& unit) const;
 
   Framing framing_;
-  std::optional<Direction> centre_;
+  Caption caption_;
   std::size_t bin_size_;
   std::size_t bins_;
   int zoom_;
   std::vector<double> values_;  ///< [y][x] of the bins.
-  Range range_;
 };
 
 }  // namespace skymodel::commands

@@ -26,4 +26,10 @@ Unit unit_for_angle(double radians) {
   return radians >= arcsecond / 2 ? Unit{"arcsec", arcsecond} : Unit{"mas", milliarcsecond};
 }
 
+Unit unit_for_wavelengths(double wavelengths) {
+  if (wavelengths > 2e9) return {"Gλ", 1e9};
+  if (wavelengths > 2e6) return {"Mλ", 1e6};
+  return wavelengths > 2e3 ? Unit{"kλ", 1e3} : Unit{"λ", 1};
+}
+
 }  // namespace skymodel::commands

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 namespace skymodel::commands {
@@ -8,11 +9,13 @@ namespace skymodel::commands {
 std::vector<double> round_ticks(double low, double high);
 
 struct Unit {
-  const char* name;
+  std::string name;
   double size;
 };
 
 /// The one in which people would give an angle of about so many radians.
 Unit unit_for_angle(double radians);
+/// The same for a baseline.
+Unit unit_for_wavelengths(double wavelengths);
 
 }  // namespace skymodel::commands

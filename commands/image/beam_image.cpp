@@ -111,6 +111,12 @@ BeamImageSummary write_beam_image(const std::filesystem::path& input, const Imag
                                   const io::FileOptions& options) {
   const Stopwatch stopwatch;
   is_png(options.output);
+  if (request.centre || request.stokes != StokesParameter::i || request.robust || request.psf ||
+      !(request.weighting + request.channel_range + request.uv_range).empty()) {
+    fail(ErrorKind::usage,
+         "--centre, --stokes, --weight, --robust, --psf, --channel-range and --uv-range are for an "
+         "image of the data, and not for --show-beam");
+  }
   io::require_distinct(options.output, {input});
   const auto file = io::open_visibility_file(
       input, {.column = options.data_column, .with_antennas = true, .wait = options.wait});
@@ -138,7 +144,14 @@ BeamImageSummary write_beam_image(const std::filesystem::path& input, const Imag
     framing.scale = 2 * std::min(reach, 1.0) / static_cast<double>(framing.size);
   }
 
-  ImageOutput output(options, framing, selection, frequency);
+  ImageOutput output(options, framing);
+  output.start({.caption = {.source = source_text(input, {}),
+                            .content = fmt::format("Beam {}, {:.6g} MHz, {} UTC", beams.name(),
+                                                   frequency / 1e6, io::iso_time(middle.time)),
+                            .centre = field.centre},
+                .time = middle.time,
+                .beam_frequency = frequency},
+               selection);
   const Image frame = framing.image();
   std::vector<Position> row(framing.size);
   for (std::size_t y = 0; y < framing.size; ++y) {

@@ -10,11 +10,11 @@
 
 namespace skymodel::commands {
 
-/// A Stokes I image about a field's phase centre, written a few rows at a time.
+/// An image that is written a few rows at a time.
 class FitsImage {
  public:
   FitsImage(const io::PendingFile& file, const Framing& framing, const io::Selection& selection,
-            std::optional<double> beam_frequency)
+            const ImageLabel& label)
       : file_(file), width_(static_cast<long long>(framing.size)), fits_(nullptr, [](fitsfile* it) {
           int ignored = 0;
           fits_close_file(it, &ignored);
@@ -27,15 +27,27 @@ class FitsImage {
     fits_open_diskfile(&opened, file.short_path().c_str(), READWRITE, &status_);
     check();
     fits_.reset(opened);
-    std::array shape = {width_, width_, 1LL, 1LL};
-    fits_resize_imgll(opened, FLOAT_IMG, shape.size(), shape.data(), &status_);
-    text("BUNIT", beam_frequency ? "" : "JY/BEAM");
-    describe_sky(framing, *selection.fields.front());
-    beam_frequency ? axis(3, "FREQ", "Hz", 0, *beam_frequency, 1) : describe_frequencies(selection);
-    axis(4, "STOKES", "", 0, 1, 1);
+    // The header comes first, since the pixels would have to move if it grew later.
+    text("BUNIT", label.beam_frequency ? "" : "JY/BEAM");
+    if (const auto& beam = label.caption.beam) {
+      number("BMAJ", beam->major / degree);
+      number("BMIN", beam->minor / degree);
+      number("BPA", beam->position_angle / degree);
+    }
+    describe_sky(framing, label.caption.centre, selection.fields.front()->frame);
+    label.beam_frequency ? axis(3, "FREQ", "Hz", 0, *label.beam_frequency, 1)
+                         : describe_frequencies(selection);
+    axis(4, "STOKES", "", 0, 1 + static_cast<int>(label.stokes), 1);
+    if (std::isfinite(label.time)) {
+      text("DATE-OBS", io::iso_time(label.time));
+      number("MJD-OBS", label.time);
+      text("TIMESYS", "UTC");
+    }
     text("OBJECT", selection.fields.front()->name);
     text("TELESCOP", selection.description.telescope);
     text("ORIGIN", "skymodel " SKYMODEL_VERSION);
+    std::array shape = {width_, width_, 1LL, 1LL};
+    fits_resize_imgll(opened, FLOAT_IMG, shape.size(), shape.data(), &status_);
     check();
   }
 
@@ -73,16 +85,17 @@ class FitsImage {
   }
 
   /// A field with no fixed centre gets plain offsets.
-  void describe_sky(const Framing& framing, const io::Field& field) {
-    const Direction centre = field.centre.value_or(Direction());
+  void describe_sky(const Framing& framing, const std::optional<Direction>& fixed,
+                    const std::string& frame) {
+    const Direction centre = fixed.value_or(Direction());
     const double ra = centre.ra - 2 * pi * std::floor(centre.ra / (2 * pi));
-    axis(1, field.centre ? "RA---SIN" : "EAST", "deg", framing.size / 2, ra / degree,
+    axis(1, fixed ? "RA---SIN" : "EAST", "deg", framing.size / 2, ra / degree,
          -framing.scale / degree);
-    axis(2, field.centre ? "DEC--SIN" : "NORTH", "deg", framing.size / 2, centre.dec / degree,
+    axis(2, fixed ? "DEC--SIN" : "NORTH", "deg", framing.size / 2, centre.dec / degree,
          framing.scale / degree);
-    if (!field.centre) return;
+    if (!fixed) return;
     number("LONPOLE", 180);
-    if (lower_case(field.frame) == "icrs") return text("RADESYS", "ICRS");
+    if (lower_case(frame) == "icrs") return text("RADESYS", "ICRS");
     text("RADESYS", centre.frame == Frame::j2000 ? "FK5" : "FK4");
     number("EQUINOX", centre.frame == Frame::j2000 ? 2000 : 1950);
   }
@@ -121,22 +134,24 @@ bool is_png(const std::filesystem::path& output) {
   fail(ErrorKind::usage, "{}: an image's name must end in .fits or .png", output.string());
 }
 
-ImageOutput::ImageOutput(const io::FileOptions& options, const Framing& framing,
-                         const io::Selection& selection, std::optional<double> beam_frequency)
+ImageOutput::ImageOutput(const io::FileOptions& options, const Framing& framing)
     : framing_(framing),
-      is_beam_(beam_frequency.has_value()),
+      is_png_(is_png(options.output)),
       file_({.path = options.output,
              .overwrite = options.force,
              .lock = std::make_shared<io::OutputLock>(options.output, options.wait)},
-            is_png(options.output) ? 0 : 4 * framing.size * framing.size) {
-  if (is_png(options.output)) {
-    picture_.emplace(framing, selection.fields.front()->centre);
-  } else {
-    fits_ = std::make_unique<FitsImage>(file_, framing, selection, beam_frequency);
-  }
-}
+            is_png_ ? 0 : 4 * framing.size * framing.size) {}
 
 ImageOutput::~ImageOutput() = default;
+
+void ImageOutput::start(const ImageLabel& label, const io::Selection& selection) {
+  label_ = label;
+  if (is_png_) {
+    picture_.emplace(framing_, label.caption);
+  } else {
+    fits_ = std::make_unique<FitsImage>(file_, framing_, selection, label);
+  }
+}
 
 void ImageOutput::add_rows(std::size_t first, std::span<double> sums, double weight) {
   framing_.normalise(first, sums, weight);
@@ -152,9 +167,17 @@ void ImageOutput::add_rows(std::size_t first, std::span<double> sums, double wei
   }
 }
 
+std::string ImageOutput::to_png(const SkyPicture& picture) const {
+  if (label_.beam_frequency) return picture.to_png_in_decibels();
+  // Another program's residual has no history of ours, but its troughs rival its peaks.
+  const auto is_deep = [&](double value) { return value < -0.6 * std::abs(peak_); };
+  const bool about_zero = label_.about_zero || std::ranges::any_of(picture.values(), is_deep);
+  return picture.to_png(about_zero ? ColourScale::about_zero(picture.values())
+                                   : ColourScale::for_sky(picture.values()));
+}
+
 void ImageOutput::finish(ImageSummary& summary) {
-  if (picture_)
-    file_.write(0, is_beam_ ? picture_->to_png_in_decibels() : picture_->to_png(picture_->range()));
+  if (picture_) file_.write(0, to_png(*picture_));
   if (fits_) fits_->close();
   file_.commit();
   summary.peak = peak_;

@@ -51,7 +51,7 @@ Framing framing_of(std::span<const Marker> marks, const Coverage& coverage,
   // Far from the centre, the w term may be too much.
   const std::array centre = {Marker{0, 0, 0, {}}};
   if (const auto framing = framing_around(centre, coverage, observation, memory)) return *framing;
-  fail(ErrorKind::usage, "their grids do not fit in a quarter of --memory");
+  fail(ErrorKind::usage, "their grids need more --memory");
 }
 
 }  // namespace
@@ -84,7 +84,8 @@ Comparison::Comparison(std::span<const Marker> marks, const Coverage& coverage,
                        const Observation& observation, std::size_t memory, int threads)
     : framing_(framing_of(marks, coverage, observation, memory)),
       plan_(rough_plan(framing_, observation)),
-      design_(coverage.design_for(plan_)) {
+      design_(coverage.design_for(plan_)),
+      beam_(coverage.longest()) {
   for (std::size_t index = 0; index < pixels_.size(); ++index) {
     pixels_[index].resize(framing_.size * framing_.size);
     const View<double, 2> pixels(pixels_[index].data(), {framing_.size, framing_.size});
@@ -93,8 +94,9 @@ Comparison::Comparison(std::span<const Marker> marks, const Coverage& coverage,
   }
 }
 
-void Comparison::add(Intensities& rows) {
+void Comparison::add(StokesRows& rows) {
   weight_ += rows.keep_within(design_.reach);
+  rows.visit_weights([&](double u, double v, float weight) { beam_.add(u, v, weight); });
   adjoints_[0]->add(rows.weighted(rows.data), progress_);
   adjoints_[1]->add(rows.weighted(rows.residual), progress_);
 }
@@ -103,15 +105,17 @@ std::vector<std::span<double>> Comparison::close_sums() {
   for (const auto& adjoint : adjoints_) adjoint->finish_sweep(progress_);
   std::vector<std::span<double>> sums = weight_.sums();
   sums.insert(sums.end(), pixels_.begin(), pixels_.end());
+  sums.push_back(beam_.sums());
   return sums;
 }
 
-std::vector<SkyPicture> Comparison::finish(const std::optional<Direction>& centre) {
+std::vector<SkyPicture> Comparison::finish(std::array<Caption, 2> captions) {
   std::vector<SkyPicture> pictures;
-  if (weight_.imaged == 0) return pictures;
-  for (std::vector<double>& pixels : pixels_) {
-    framing_.normalise(0, pixels, weight_.imaged);
-    pictures.emplace_back(framing_, centre).add_rows(0, pixels);
+  if (weight_.imaged == 0) return {};
+  captions[0].beam = captions[1].beam = beam_.fit();
+  for (std::size_t index = 0; index < pixels_.size(); ++index) {
+    framing_.normalise(0, pixels_[index], weight_.imaged);
+    pictures.emplace_back(framing_, captions[index]).add_rows(0, pixels_[index]);
   }
   return pictures;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "commands/drawing/sky_picture.hpp"
-#include "commands/image/intensities.hpp"
+#include "commands/image/stokes_rows.hpp"
 #include "cpu/grid/adjoint.hpp"
 #include "pipeline/beams/beam_average.hpp"
 
@@ -26,13 +26,14 @@ class Comparison {
   Comparison(std::span<const Marker> marks, const Coverage& coverage,
              const Observation& observation, std::size_t memory, int threads);
 
-  void add(Intensities& rows);
+  void add(StokesRows& rows);
 
   /// As in BlockObserver.
   std::vector<std::span<double>> close_sums();
 
-  /// After that: the pictures of before and after, unless nothing had any weight.
-  std::vector<SkyPicture> finish(const std::optional<Direction>& centre);
+  /// After that: the pictures of before and after, unless nothing had any weight. The captions
+  /// gain the beam.
+  std::vector<SkyPicture> finish(std::array<Caption, 2> captions);
 
   double share_left_out() const { return weight_.share_left_out(); }
 
@@ -42,7 +43,8 @@ class Comparison {
   GridDesign design_;
   std::array<std::vector<double>, 2> pixels_;
   std::array<std::unique_ptr<cpu::Adjoint>, 2> adjoints_;
-  Intensities::Weight weight_;
+  StokesRows::Weight weight_;
+  BeamFit beam_;
   Progress progress_;
 };
 

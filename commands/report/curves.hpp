@@ -2,29 +2,28 @@
 
 #include "commands/drawing/plot.hpp"
 #include "commands/image/framing.hpp"
-#include "commands/image/intensities.hpp"
+#include "commands/report/powers.hpp"
 
 namespace skymodel::commands {
 
-/// Amplitudes by baseline length and by channel, gathered as the rows go by.
+/// The rms by baseline length and by channel, gathered as the rows go by.
 class Curves {
  public:
   /// There must be some coverage.
   Curves(const Coverage& coverage, const Observation& observation);
 
-  void add(const Intensities& rows);
+  void add(const RowPowers& row);
 
   /// As BlockObserver::close_sums() gives them.
-  std::vector<std::span<double>> sums();
+  std::vector<std::span<double>> sums() { return {numbers_in(lengths_), numbers_in(channels_)}; }
 
-  Plot by_length() const;
-  Plot by_channel() const;
+  Plot by_length(const std::string& unit) const;
+  Plot by_channel(const std::string& unit) const;
 
  private:
-  struct Sums {
-    double weight = 0;
-    double length = 0;
-    std::array<double, 3> values = {};  ///< Of the data, the model and the residual.
+  struct LengthBin {
+    Power power;
+    double length = 0;  ///< A weighted sum.
   };
 
   std::size_t bin_of(double length) const;
@@ -33,8 +32,11 @@ class Curves {
   double shortest_;
   double longest_;
   bool logarithmic_;
-  std::vector<Sums> lengths_;   ///< Of amplitudes.
-  std::vector<Sums> channels_;  ///< Of their squares.
+  std::vector<LengthBin> lengths_;
+  std::vector<Power> channels_;
 };
+
+/// Empty lines for the data, the model and the residual, in the order of Power::squares.
+std::vector<Series> data_model_and_residual();
 
 }  // namespace skymodel::commands

@@ -31,8 +31,8 @@ class GainPlotter {
     choose_frequency();
   }
 
-  GainPlots plot() const {
-    GainPlots found;
+  Section plot() const {
+    Section found = {"Gains"};
     std::vector<GainValues> tables;
     tables.reserve(set_.tables.size());
     for (const io::SolutionTable& table : set_.tables) tables.push_back(values_of(table));
@@ -128,7 +128,7 @@ class GainPlotter {
 
 }  // namespace
 
-GainPlots plot_gains(const std::filesystem::path& path) {
+Section plot_gains(const std::filesystem::path& path) {
   return GainPlotter(path).plot();
 }
 

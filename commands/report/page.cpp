@@ -23,35 +23,45 @@ pre { background: #f4f4f4; padding: 0.8em 1em; white-space: pre-wrap }
 figure { margin: 0 }
 figcaption { font-weight: 600; text-align: center }
 svg { width: 100%; height: auto }
-circle { fill: transparent; stroke: #ff5a36; stroke-width: 1.2 }
+circle { fill: #d55e00; fill-opacity: 0.25; stroke: #d55e00 }
+circle.negative { fill: #0072b2; stroke: #0072b2 }
 </style>
 )";
 
-std::string figure_of(const SkyPicture& picture, SkyPicture::Range colours,
-                      std::string_view caption, std::span<const Marker> marks) {
-  std::string html = fmt::format(
+std::string figure_of(const SkyPicture& picture, const std::string& png, std::string_view caption,
+                      std::string_view overlay = {}) {
+  return fmt::format(
       "<figure><figcaption>{0}</figcaption>\n<svg viewBox='0 0 {1} {2}' role='img' "
-      "aria-label='{0}'>"
-      "<image width='{1}' height='{2}' href='{3}'/>\n",
-      caption, picture.size().real(), picture.size().imag(), png_url(picture.to_png(colours)));
+      "aria-label='{0}'><image width='{1}' height='{2}' href='{3}'/>\n{4}</svg></figure>\n",
+      caption, picture.size().real(), picture.size().imag(), png_url(png), overlay);
+}
+
+/// The brightest come first, so that the faintest lie on top.
+std::string circles_for(std::span<const Marker> marks, const SkyPicture& picture) {
+  std::string svg;
   for (const Marker& mark : marks) {
     const std::optional<Point> point = picture.point_of(mark.l, mark.m);
     if (!point) continue;
-    html += fmt::format(
-        "<circle cx='{:.1f}' cy='{:.1f}' r='{}'><title>{}{}{:.4g} Jy</title></circle>\n",
-        point->real(), point->imag(), marks.size() > 50 ? 3 : 9, escaped(mark.name),
-        mark.name.empty() ? "" : ": ", mark.flux);
+    const double radius = std::fmax(2, 16 * std::sqrt(std::abs(mark.flux / marks.front().flux)));
+    svg += fmt::format(
+        "<circle cx='{:.1f}' cy='{:.1f}' r='{:.1f}'{}><title>{}{}{:.4g} Jy</title></circle>\n",
+        point->real(), point->imag(), radius, mark.flux < 0 ? " class='negative'" : "",
+        escaped(mark.name), mark.name.empty() ? "" : ": ", mark.flux);
   }
-  return html + "</svg></figure>\n";
+  return svg;
 }
 
 std::string figures_of(const SkyPicture& before, const SkyPicture& after,
                        std::span<const Marker> marks) {
-  const SkyPicture::Range both = {std::min(before.range().low, after.range().low),
-                                  std::max(before.range().high, after.range().high)};
-  return figure_of(before, both, "Before", marks) +
-         figure_of(after, both, "After, on the same colour scale", marks) +
-         figure_of(after, after.range(), "After, on its own colour scale", marks);
+  const ColourScale sky = ColourScale::for_sky(before.values());
+  std::string html = figure_of(before, before.to_png(sky), "Before") +
+                     figure_of(after, after.to_png(sky), "After, on the same colour scale");
+  if (!marks.empty()) {
+    html += figure_of(before, before.axes_to_png(), "Components of the model, with area by flux",
+                      circles_for(marks, before));
+  }
+  return html + figure_of(after, after.to_png(ColourScale::about_zero(after.values())),
+                          "After, on its own colour scale");
 }
 
 std::string list_of(const std::vector<std::string>& sentences, std::string_view kind) {
@@ -59,6 +69,12 @@ std::string list_of(const std::vector<std::string>& sentences, std::string_view 
   for (const std::string& sentence : sentences)
     html += fmt::format("<li>{}</li>\n", escaped(sentence));
   return html.empty() ? "" : fmt::format("<ul class='{}'>\n{}</ul>\n", kind, html);
+}
+
+std::string section_of(std::string_view title, const std::vector<std::string>& notes,
+                       std::string_view figures) {
+  return fmt::format("<h2>{}</h2>\n{}<div class='pairs'>\n{}</div>\n", title,
+                     list_of(notes, "notes"), figures);
 }
 
 }  // namespace
@@ -69,19 +85,15 @@ std::string page_of(const RunDetails& details, const ReportData& report_data) {
                       escaped(details.title), escaped(details.command), escaped(details.summary));
   html += "<h2>Warnings</h2>\n" +
           (details.warnings.empty() ? "<p>None.</p>\n" : list_of(details.warnings, "warnings"));
-  html += "<h2>Stokes I, naturally weighted</h2>\n" + list_of(report_data.notes, "notes") +
-          "<div class='pairs'>\n";
-  if (!report_data.images.empty())
-    html += figures_of(report_data.images.front(), report_data.images.back(), report_data.marks);
-  html += "</div>\n<div class='pairs'>\n";
-  for (const Plot& plot : report_data.plots) html += "<figure>" + to_svg(plot) + "</figure>\n";
-  if (!report_data.gains.plots.empty()) {
-    html += "</div>\n<h2>Gains</h2>\n" + list_of(report_data.gains.notes, "notes") +
-            "<div class='pairs'>\n";
+  const std::vector<SkyPicture>& images = report_data.images;
+  html += section_of("Dirty images", report_data.notes,
+                     images.empty() ? "" : figures_of(images[0], images[1], report_data.marks));
+  for (const Section& section : report_data.sections) {
+    std::string figures;
+    for (const Plot& plot : section.plots) figures += "<figure>" + to_svg(plot) + "</figure>\n";
+    html += section_of(section.title, section.notes, figures);
   }
-  for (const Plot& plot : report_data.gains.plots)
-    html += "<figure>" + to_svg(plot) + "</figure>\n";
-  return html + "</div>\n<p>Made by skymodel " SKYMODEL_VERSION ".</p>\n</html>\n";
+  return html + "<p>Made by skymodel " SKYMODEL_VERSION ".</p>\n</html>\n";
 }
 
 }  // namespace skymodel::commands

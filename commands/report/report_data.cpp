@@ -1,33 +1,37 @@
 #include "commands/report/report_data.hpp"
 
-#include <numbers>
-
+#include "commands/report/fit_plots.hpp"
+#include "commands/report/gain_plots.hpp"
 #include "core/base/fail.hpp"
-#include "core/base/memory_budget.hpp"
 #include "core/sky/image.hpp"
 #include "engine/options.hpp"
 
 namespace skymodel::commands {
 
 ReportData::ReportData(const io::FileOptions& options)
-    : memory_(JobMemory{options.memory}.report()), threads_(thread_count(options.compute)) {}
+    : memory_{options.memory}, threads_(thread_count(options.compute)) {}
+
+ReportData::~ReportData() = default;
 
 void ReportData::start(const io::Selection& selection, const SkyModel& sky,
                        std::vector<Triple> uvw) {
   constexpr double most_cells = 5e7;
   constexpr std::size_t most_marks = 200;
   notes.clear();
+  file_ = &selection.description;
   row_share_ = std::min(1.0, most_cells / static_cast<double>(selection.cells));
   if (row_share_ < 1)
     notes.push_back(
-        fmt::format("To save time, the pictures are from an even sample of {:.2g}% of the rows.",
+        fmt::format("To save time, the images and the averages below are from an even sample of "
+                    "{:.2g}% of the rows.",
                     100 * row_share_));
 
   const Coverage coverage(selection, std::move(uvw));
   const Observation& observation = rows_.emplace(selection).observation();
-  if (!coverage.empty()) curves_.emplace(coverage, observation);
   field_ = *std::ranges::max_element(selection.fields, {}, &io::Field::cells);
   field_index_ = field_ - selection.description.fields.data();
+  if (!coverage.empty())
+    plots_ = std::make_unique<FitPlots>(selection, coverage, field_index_, memory_.report_table());
   try {
     require_imageable(selection, *field_);
     std::optional<io::BeamAverage> beam;
@@ -37,7 +41,7 @@ void ReportData::start(const io::Selection& selection, const SkyModel& sky,
           "The images are not corrected for the beam, and the marks give apparent fluxes.");
     }
     marks = brightest_of(sky, field_->centre, most_marks, beam);
-    comparison_.emplace(marks, coverage, observation, memory_, threads_);
+    comparison_.emplace(marks, coverage, observation, memory_.report_grids(), threads_);
   } catch (const Error& error) {
     notes.push_back(fmt::format("There are no images: {}.", error.what()));
     return;
@@ -53,27 +57,39 @@ void ReportData::start(const io::Selection& selection, const SkyModel& sky,
 
 void ReportData::see(const io::Block& block, const io::BlockChannels& channels,
                      const io::RowGroup& group, Model model) {
-  if (!rows_ || !curves_) return;
-  // An irrational step cannot fall in with the order of the baselines.
-  rows_->load(block, channels, group, model, [&](std::size_t row) {
-    return std::fmod(static_cast<double>(row) * (std::numbers::phi - 1), 1.0) < row_share_;
-  });
-  if (rows_->rows.empty()) return;
-  curves_->add(*rows_);
-  if (comparison_ && group.key.field == field_index_) comparison_->add(*rows_);
+  const auto sampled = [&](std::size_t row) {
+    return draw_for_row(block.row_number(row)) < row_share_;
+  };
+  if (plots_) plots_->add(block, channels, group, model, sampled);
+  if (!rows_ || !comparison_ || group.key.field != field_index_) return;
+  rows_->load(block, channels, group, model, sampled);
+  if (!rows_->rows.empty()) comparison_->add(*rows_);
+}
+
+void ReportData::see_gains(const std::filesystem::path& h5parm) {
+  gains_ = plot_gains(h5parm);
 }
 
 std::vector<std::span<double>> ReportData::close_sums() {
   std::vector<std::span<double>> sums;
-  if (curves_) sums = curves_->sums();
+  if (plots_) sums = plots_->sums();
   if (comparison_) std::ranges::copy(comparison_->close_sums(), std::back_inserter(sums));
   return sums;
 }
 
 void ReportData::finish() {
-  if (curves_) plots = {curves_->by_length(), curves_->by_channel()};
+  if (plots_) sections = plots_->sections();
+  plots_.reset();
+  if (gains_) sections.insert(sections.begin(), *gains_);
   if (!comparison_) return;
-  images = comparison_->finish(field_->centre);
+  const Caption before = {source_text(file_->path, file_->column),
+                          "Stokes I, natural",
+                          field_->centre,
+                          {},
+                          unit_of(*file_)};
+  Caption after = before;
+  after.source += ", less the model";
+  images = comparison_->finish({before, after});
   const auto outside = std::ranges::count_if(marks, [&](const Marker& it) {
     return !images.empty() && !images.front().point_of(it.l, it.m);
   });

@@ -1,38 +1,42 @@
 #pragma once
 
 #include "commands/report/comparison.hpp"
-#include "commands/report/curves.hpp"
-#include "commands/report/gain_plots.hpp"
+#include "commands/report/section.hpp"
+#include "core/base/memory_budget.hpp"
 
 namespace skymodel::commands {
+
+class FitPlots;
 
 /// Gathers the pictures of a subtraction while it runs.
 class ReportData : public io::BlockObserver {
  public:
   explicit ReportData(const io::FileOptions& options);
+  ~ReportData() override;
 
   void start(const io::Selection& selection, const SkyModel& sky, std::vector<Triple> uvw) override;
   void see(const io::Block& block, const io::BlockChannels& channels, const io::RowGroup& group,
            Model model) override;
-  void see_gains(const std::filesystem::path& h5parm) override { gains = plot_gains(h5parm); }
+  void see_gains(const std::filesystem::path& h5parm) override;
   std::vector<std::span<double>> close_sums() override;
   void finish() override;
 
   std::vector<SkyPicture> images;  ///< Before and after, or none.
   std::vector<Marker> marks;
-  std::vector<Plot> plots;
-  std::vector<std::string> notes;  ///< What the pictures leave out, in sentences.
-  GainPlots gains;
+  std::vector<std::string> notes;  ///< What the images leave out, in sentences.
+  std::vector<Section> sections;
 
  private:
-  std::size_t memory_;
+  JobMemory memory_;
   int threads_;
   double row_share_ = 1;
+  const io::Description* file_ = nullptr;
   const io::Field* field_ = nullptr;
   std::size_t field_index_ = 0;
-  std::optional<Intensities> rows_;
-  std::optional<Curves> curves_;
+  std::optional<StokesRows> rows_;
+  std::unique_ptr<FitPlots> plots_;
   std::optional<Comparison> comparison_;
+  std::optional<Section> gains_;
 };
 
 }  // namespace skymodel::commands

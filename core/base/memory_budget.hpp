@@ -22,8 +22,10 @@ struct JobMemory {
   }
   /// For the parts of an H5parm's tables that are in memory.
   std::size_t gain_tables() const { return total / 8; }
-  /// For the grids of a report's images.
-  std::size_t report() const { return total / 4; }
+  /// A report has a quarter. This is for the grids of its images.
+  std::size_t report_grids() const { return total / 16 * 3; }
+  /// The rest is for its plots, of which up to four have tables that could be large.
+  std::size_t report_table() const { return total / 16 / 4; }
   /// The least total that gives one plan so many bytes.
   static std::size_t needed_for_plan(std::size_t bytes) { return (bytes + 2) / 3 * 4; }
 

@@ -6,7 +6,6 @@
 
 #include "core/base/fail.hpp"
 #include "core/base/text.hpp"
-#include "core/base/units.hpp"
 #include "io/text/parse.hpp"
 #include "io/text/quantities.hpp"
 
@@ -25,33 +24,7 @@ CellLength cell_length(std::string_view option, std::string_view text,
        quote(text), example);
 }
 
-std::optional<UvRange::Length> to_uv_length(std::string_view text, double if_empty) {
-  if (text.empty()) return UvRange::Length{if_empty};
-  const auto metres = to_scaled(text, {{"", 1}, {"m", 1}, {"km", 1e3}});
-  const auto wavelengths = to_scaled(text, {{"lambda", 1}, {"klambda", 1e3}, {"Mlambda", 1e6}});
-  const double value = metres.value_or(wavelengths.value_or(-1));
-  if (value < 0) return {};
-  return UvRange::Length{value, !metres};
-}
-
-UvRange uv_range_from(std::string_view text) {
-  if (const std::size_t comma = text.find(','); comma != std::string_view::npos) {
-    const auto low = to_uv_length(trim(text.substr(0, comma)), 0);
-    const auto high = to_uv_length(trim(text.substr(comma + 1)), INFINITY);
-    if (low && high && (low->in_wavelengths != high->in_wavelengths || low->value < high->value))
-      return {*low, *high};
-  }
-  fail(ErrorKind::usage,
-       "--solve-uv-range is {}; it must be a shorter and a longer baseline, such as 100m,20km or "
-       "50lambda,2klambda, of which either may be empty",
-       quote(text));
-}
-
 }  // namespace
-
-double UvRange::Length::in_metres(double frequency) const {
-  return in_wavelengths ? value * speed_of_light / frequency : value;
-}
 
 PeelRequest::PeelRequest(const FileOptions& options) {
   if (!options.solve.empty()) {
@@ -70,7 +43,8 @@ PeelRequest::PeelRequest(const FileOptions& options) {
     channels = cell_length("--solve-channels", options.solve_channels,
                            {{"Hz", 1}, {"kHz", 1e3}, {"MHz", 1e6}, {"GHz", 1e9}}, "2MHz");
   }
-  if (!options.solve_uv_range.empty()) uv_range = uv_range_from(options.solve_uv_range);
+  if (!options.solve_uv_range.empty())
+    uv_range = UvRange::from(options.solve_uv_range, "--solve-uv-range");
 }
 
 solver::GainKind kind_for(solver::GainKind wanted, const Selection& selection) {

@@ -2,6 +2,7 @@
 
 #include "engine/solver/layout.hpp"
 #include "pipeline/selection/selection.hpp"
+#include "pipeline/selection/uv_range.hpp"
 
 namespace skymodel::io {
 
@@ -9,23 +10,6 @@ namespace skymodel::io {
 struct CellLength {
   std::size_t count = 0;
   double extent = 0;  ///< In seconds or Hz.
-};
-
-/// The baselines that count.
-struct UvRange {
-  struct Length {
-    double in_metres(double frequency) const;
-
-    double value = 0;
-    bool in_wavelengths = false;
-  };
-
-  bool contains(double metres, double frequency) const {
-    return metres >= shortest.in_metres(frequency) && metres <= longest.in_metres(frequency);
-  }
-
-  Length shortest;
-  Length longest;
 };
 
 /// The options of `peel`, parsed.

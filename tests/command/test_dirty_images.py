@@ -1,12 +1,11 @@
 """`skymodel image`, against NumPy, astropy's coordinates and WSClean."""
 
-import subprocess
 from pathlib import Path
 
 import ms
 import numpy as np
 import pytest
-from dirty import brightest_spot, dirty_of, lightness_of, read_pixels
+from dirty import brightest_spot, dirty_of, lightness_of, read_pixels, wsclean_image
 from uvh5 import FREQUENCIES, assert_close, centre, model_of, noise, random_uvw, write
 
 SMALL = ["-o", "d.fits", "--size", 31, "--scale", "5arcsec"]
@@ -71,15 +70,6 @@ def test_astropy_finds_a_source_at_its_place_in_the_default_image(skymodel):
         "JY/BEAM",
         pytest.approx(summary["scale_degrees"]),
     )
-
-
-def wsclean_image(name, scale):
-    from astropy.io import fits
-
-    options = f"-size 128 128 -scale {scale} -weight natural -use-wgridder -wgridder-accuracy 1e-6"
-    options += " -no-small-inversion -reorder -j 1 -quiet"
-    subprocess.run(["wsclean", *options.split(), name], check=True, capture_output=True)
-    return fits.getdata("wsclean-dirty.fits", header=True)
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -165,6 +155,18 @@ def test_rows_too_long_for_the_pixels_are_left_out_with_a_warning(skymodel):
         ({}, ["-o", "d.fits", "--scale", "1deg", "--size", "16"], 1, "too coarse"),
         ({"flags": np.ones((40, 6, 2), bool)}, SMALL, 1, "nothing to image"),
         ({"polarization_array": [-7, -8]}, SMALL, 1, "parallel hand"),
+        ({}, [*SMALL, "--stokes=U"], 1, "Stokes U cannot be made from the correlations XX, YY"),
+        ({"data": noise((40, 6, 1))}, [*SMALL, "--stokes=Q"], 1, "Stokes Q cannot"),
+        ({}, [*SMALL, "--channel-range=6,9"], 1, "from 0 to 5 in a window, and lie from 1000 to"),
+        ({}, [*SMALL, "--channel-range=3,2"], 2, "a first and a last channel"),
+        ({}, [*SMALL, "--channel-range=1.5"], 2, "a first and a last channel"),
+        ({}, [*SMALL, "--channel-range=1,1GHz"], 2, "a first and a last channel"),
+        ({}, [*SMALL, "--uv-range=5km,"], 1, "outside --uv-range"),
+        ({}, [*SMALL, "--uv-range=5km"], 2, "--uv-range is"),
+        ({}, [*SMALL, "--centre=10,10,B1950"], 2, "the data are in J2000"),
+        ({}, [*SMALL, "--weight=uniform", "--robust=1"], 2, "--robust is for Briggs"),
+        ({}, [*SMALL, "--robust=400"], 2, "from -5 to 5"),
+        ({}, [*SMALL, "--psf", "--show-beam=airy:10"], 2, "not for --show-beam"),
         (
             {"phase_center_id_array": [0, 1] * 20, **centre(0, "a"), **centre(1, "b")},
             SMALL,

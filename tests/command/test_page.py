@@ -3,13 +3,12 @@
 import base64
 import io
 import os
-import re
 from html.parser import HTMLParser
 from pathlib import Path
 
 import numpy as np
 import pytest
-from dirty import brightest_spot, lightness_of
+from dirty import brightest_spot, colours_of, lightness_of
 from uvh5 import assert_close, centre, model_of, noise, random_uvw, read, write, write_model
 
 
@@ -42,35 +41,24 @@ def test_it_is_self_contained_and_marks_the_sources_where_they_are(skymodel):
     for words in ("same colour scale", "data", "model", "residual", "channel"):
         assert words in page.text
     links = [it[key] for _, it in page.tags for key in ("href", "src") if key in it]
-    assert len(set(links)) == 3
     assert all(it.startswith("data:image/png;base64,") for it in links)
     east, north_west = (np.array([it["cx"], it["cy"]], float) for it in page.all("circle")[:2])
     right, down = north_west - east
     assert right > 20
     assert down == pytest.approx(-right / 2, abs=0.2)
 
-    before, after, stretched = (
-        lightness_of(io.BytesIO(base64.b64decode(it.split(",")[1]))) for it in links
+    before, after, marked, stretched = (
+        io.BytesIO(base64.b64decode(it.split(",")[1])) for it in links[:4]
     )
-    assert brightest_spot(before) == pytest.approx(east, abs=4)
-    assert after.max() < before.max() / 3
-    assert stretched.max() > 0.9 * before.max()
-
-
-@pytest.mark.threads
-def test_the_curves_are_as_high_as_the_data_the_model_and_the_residual(skymodel):
-    write(data=np.full((40, 6, 2), 1.1, "c8"))
-    skymodel("subtract", "vis.h5", write_model(sources=[(1, 0, 0)]), "--report", "r.html")
-    plots = Path("r.html").read_text().split("<svg xmlns")[1:]
-    assert len(plots) == 2
-    for plot in plots:
-        labels = dict(
-            it[::-1] for it in re.findall(r"y='([\d.]+)' text-anchor='end'>([^<]+)", plot)
-        )
-        one, tenth = (float(labels[it]) - 4 for it in ("1", "0.1"))
-        for line, want in zip(re.findall(r"<g .*?d='M([^']*)", plot), [1.1, 1, 0.1], strict=True):
-            heights = np.array(re.findall(r" ([\d.]+)", line), float)
-            assert 10 ** ((heights - one) / (one - tenth)) == pytest.approx(want, rel=0.01)
+    assert brightest_spot(lightness_of(before)) == pytest.approx(east, abs=4)
+    assert np.ptp(lightness_of(after)[100:-100, 100:-200]) < 5
+    # The marks cover no image.
+    assert not colours_of(marked).any()
+    figures = Path("r.html").read_text().split("<figure>")[1:5]
+    assert [it.count("<circle") for it in figures] == [0, 0, 2, 0]
+    redness = colours_of(stretched) @ [1, 0, -1]
+    assert redness.min() < -80
+    assert redness.max() > 80
 
 
 def test_a_model_that_reaches_the_horizon_still_gets_images(skymodel):
@@ -79,14 +67,22 @@ def test_a_model_that_reaches_the_horizon_still_gets_images(skymodel):
         "subtract", "vis.h5", write_model(sources=[(9, 57.29, 0), (1, 0, 0)]), "--report", "r.html"
     )
     page = Page("r.html")
-    assert len(page.all("image")) == 3
+    assert "After, on its own colour scale" in page.text
     assert "1 of the marks lie outside" in page.text
 
 
 def test_names_stay_text(skymodel):
     name = "<script>&amp;'\"</title>"
     Path("m.csv").write_text("name,flux,deltax[arcsec],deltay[arcsec]\n<script>&amp;,5,1,1\n")
-    write("<b>.h5", phase_center_id_array=[0] * 39 + [1], **centre(0, name), **centre(1, "b"))
+    antennas = {"antenna_numbers": [0, 1], "antenna_names": np.array([b"<b>", b"<script>"])}
+    write(
+        "<b>.h5",
+        vis_units="<b>",
+        **antennas,
+        phase_center_id_array=[0] * 39 + [1],
+        **centre(0, name),
+        **centre(1, "b"),
+    )
     words = ["subtract", "<b>.h5", "m.csv", "--field=all", "--report", "r.html"]
     summary = skymodel(*words)
     page = Page("r.html")

@@ -1,8 +1,6 @@
 """Grids across ranks: whole while they fit, and in slabs when they do not."""
 
-import os
 import re
-from pathlib import Path
 
 import ms
 import numpy as np
@@ -85,17 +83,9 @@ def test_a_row_too_long_for_the_slabs_is_summed_and_a_rank_may_have_none(ranks):
     assert_close(read("vis.model.h5"), model_of(uvw, sources=sources), 5e-5)
 
 
-def test_ranks_write_the_page_of_one_process(skymodel, ranks):
-    write()
-    words = ["subtract", "vis.h5", write_model(), "--force", "--report"]
-    ranks(3)(*words, "together.html")
-    skymodel(*words, "alone.html")
-    together, alone = (
-        re.findall(r"<(?:path|polyline|circle)[^>]*>", Path(it).read_text())
-        for it in ("together.html", "alone.html")
-    )
-    assert together == alone
-    assert len(alone) > 6
-    assert os.path.getsize("together.html") == pytest.approx(
-        os.path.getsize("alone.html"), rel=0.02
-    )
+def test_ranks_share_their_weights_and_the_beam(skymodel, ranks):
+    write(data=noise((400, 6, 1)))
+    words = ["image", "vis.h5", "--size=32", "--scale=5arcsec", "--robust=-0.5", "-o"]
+    together, alone = ranks(3)(*words, "together.fits"), skymodel(*words, "alone.fits")
+    assert_close(read_pixels("together.fits", 32), read_pixels("alone.fits", 32), 1e-6)
+    assert together["beam_major_degrees"] == pytest.approx(alone["beam_major_degrees"])

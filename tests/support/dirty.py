@@ -1,5 +1,6 @@
-"""Dirty images by NumPy, and a reader for those in FITS."""
+"""Dirty images by NumPy and WSClean, and readers for FITS and PNG."""
 
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -16,22 +17,38 @@ def dirty_of(uvw, data, size, cell, weights=1, frequencies=FREQUENCIES, at=None)
     return (fringes * weights * data).real.sum((-2, -1)) / weights.sum()
 
 
+def wsclean_image(name, scale, more="-weight natural", kind="dirty"):
+    """128 pixels square, with its header."""
+    from astropy.io import fits
+
+    options = f"-size 128 128 -scale {scale} -use-wgridder -wgridder-accuracy 1e-6 {more}"
+    options += " -no-small-inversion -reorder -j 1 -quiet"
+    subprocess.run(["wsclean", *options.split(), name], check=True, capture_output=True)
+    return fits.getdata(f"wsclean-{kind}.fits", header=True)
+
+
 def read_pixels(name, size):
     data = Path(name).read_bytes()
-    return np.frombuffer(data, ">f4", size * size, 2880).reshape(size, size)
+    header = (data.index(b"END".ljust(80)) // 2880 + 1) * 2880
+    return np.frombuffer(data, ">f4", size * size, header).reshape(size, size)
+
+
+def colours_of(png):
+    """[down, right, channel], of a picture's square of sky. The rest and the beam are 0."""
+    from PIL import Image
+
+    colours = np.asarray(Image.open(png).convert("RGB"), float)
+    black = colours.max(-1) == 0
+    left, right = np.flatnonzero(black.mean(0) > 0.6)[:2]
+    top, bottom = np.flatnonzero(black.mean(1) > 0.6)
+    sky = np.zeros_like(colours)
+    sky[top:bottom, left:right] = colours[top:bottom, left:right]
+    sky[np.ptp(sky, axis=-1) == 0] = 0
+    return sky
 
 
 def lightness_of(png):
-    """[down, right], of a picture's square of sky."""
-    from PIL import Image
-
-    grey = np.asarray(Image.open(png).convert("L"), float)
-    across = np.flatnonzero((grey < 250).mean(0) > 0.6)
-    down = np.flatnonzero((grey < 250).mean(1) > 0.6)
-    sky = np.zeros_like(grey)
-    inside = np.s_[down[0] : down[-1], across[0] : across[0] + down[-1] - down[0]]
-    sky[inside] = grey[inside]
-    return sky
+    return colours_of(png) @ [0.299, 0.587, 0.114]
 
 
 def brightest_spot(lightness):

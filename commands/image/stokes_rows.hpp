@@ -1,27 +1,54 @@
 #pragma once
 
+#include "commands/image/rephasing.hpp"
+#include "core/base/units.hpp"
 #include "core/methods/grid/imaging.hpp"
 #include "pipeline/block_observer.hpp"
 #include "pipeline/selection/typical_uvw.hpp"
+#include "pipeline/selection/uv_range.hpp"
 
 namespace skymodel::commands {
 
-/// Stokes I of a block's cross-correlations, as the mean of their parallel hands. Arrays
-/// are [row][channel], and a sample that does not count has a weight of 0.
-class Intensities {
+/// One Stokes parameter of a block's cross-correlations. Arrays are [row][channel], and a sample
+/// that does not count has a weight of 0.
+class StokesRows {
  public:
-  explicit Intensities(const io::Selection& selection);
+  explicit StokesRows(const io::Selection& selection,
+                      StokesParameter parameter = StokesParameter::i);
 
   /// With the selected channels of every setup, one setup after another.
   const Observation& observation() const { return observation_; }
 
-  /// Takes the rows of a group that are `wanted`, by their number in the file.
+  /// Takes some rows of a block. A model is for all of `group`, though only those `wanted` are
+  /// taken, by their place in the block.
   void load(const io::Block& block, const io::BlockChannels& selected, const io::RowGroup& group,
             const std::optional<io::BlockObserver::Model>& predicted = {},
             const io::RowFilter& wanted = {});
 
   /// `values` is the data or the residual. There must be some rows.
   WeightedRows weighted(std::vector<std::complex<double>>& values) const;
+
+  double frequency(std::size_t channel) const {
+    return observation_.frequencies[first_channel + channel];
+  }
+
+  /// Calls `visit(u, v, weight)` for each sample that counts, in wavelengths. It may change the
+  /// weight.
+  template <typename Visit>
+  void visit_weights(Visit visit) {
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      for (std::size_t channel = 0; channel < channels; ++channel) {
+        const double per_metre = frequency(channel) / speed_of_light;
+        float& weight = weights[row * channels + channel];
+        if (weight > 0) visit(rows[row].u * per_metre, rows[row].v * per_metre, weight);
+      }
+    }
+  }
+
+  /// Takes the weight from the other samples.
+  void keep_within(const io::UvRange& range);
+  /// Moves the rows and the data to another phase centre.
+  void rephase(const Rephasing& rephasing);
 
   struct Weight {
     void operator+=(const Weight& more) {
@@ -40,7 +67,7 @@ class Intensities {
   std::size_t first_channel = 0;
   std::size_t channels = 0;
   std::vector<Baseline> rows;
-  std::vector<std::size_t> row_numbers;  ///< In the file.
+  std::vector<std::size_t> block_rows;  ///< Where the block has each.
   std::vector<float> weights;
   std::vector<std::complex<double>> data;
   std::vector<std::complex<double>> residual;  ///< Less any model.
@@ -52,7 +79,7 @@ class Intensities {
 
   Observation observation_;
   std::vector<std::size_t> setup_starts_;
-  std::vector<std::vector<double>> shares_;  ///< [setup][correlation]
+  std::vector<std::vector<std::complex<double>>> responses_;  ///< [setup][correlation]
 };
 
 }  // namespace skymodel::commands

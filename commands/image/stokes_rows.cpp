@@ -1,19 +1,16 @@
-#include "commands/image/intensities.hpp"
+#include "commands/image/stokes_rows.hpp"
 
 #include <utility>
 
-#include "core/base/units.hpp"
+#include "commands/image/stokes_responses.hpp"
 #include "core/methods/blocks.hpp"
-#include "core/sky/polarisation.hpp"
 
 namespace skymodel::commands {
 
-Intensities::Intensities(const io::Selection& selection) {
+StokesRows::StokesRows(const io::Selection& selection, StokesParameter parameter) {
   for (std::size_t setup = 0; setup < selection.setups.size(); ++setup) {
     setup_starts_.push_back(observation_.frequencies.size());
-    shares_.push_back(
-        shares_of_intensity({.correlations = selection.description.setups[setup].correlations,
-                             .pol_convention = selection.convention}));
+    responses_.push_back(responses_to(parameter, selection, setup));
     if (selection.setups[setup].rows == 0) continue;
     std::ranges::copy(selection.selected(setup, &io::SpectralSetup::frequencies),
                       std::back_inserter(observation_.frequencies));
@@ -21,30 +18,31 @@ Intensities::Intensities(const io::Selection& selection) {
 }
 
 template <typename Sample>
-void Intensities::add_row(const io::Block& block, const io::BlockChannels& selected,
-                          std::size_t row, const Sample* model) {
-  const std::vector<double>& shares = shares_[block.extent.setup];
+void StokesRows::add_row(const io::Block& block, const io::BlockChannels& selected, std::size_t row,
+                         const Sample* model) {
+  const std::vector<std::complex<double>>& responses = responses_[block.extent.setup];
   const auto& samples = std::get<std::vector<Sample>>(block.data);
   rows.push_back(io::baseline_in(block, row));
-  row_numbers.push_back(block.row_number(row));
+  block_rows.push_back(row);
   for (const IndexRange& run : selected.runs) {
-    std::size_t at = (row * block.extent.channels + run.first) * shares.size();
+    std::size_t at = (row * block.extent.channels + run.first) * responses.size();
     for (std::size_t channel = 0; channel < run.count; ++channel) {
-      // The hands count equally, or Q or V would leak in. Their weight is the least, as in WSClean.
+      // The hands count equally, or another parameter would leak in. Their weight is the least, as
+      // in WSClean.
       double least = INFINITY;
       double gain = 0;
       std::complex<double> seen;
       std::complex<double> left;
-      for (std::size_t correlation = 0; correlation < shares.size(); ++correlation, ++at) {
+      for (std::size_t correlation = 0; correlation < responses.size(); ++correlation, ++at) {
         const std::complex<double> expected = model != nullptr ? *model++ : Sample();
-        const double share = shares[correlation];
-        if (share == 0) continue;
+        const std::complex<double> share = std::conj(responses[correlation]);
+        if (share == 0.0) continue;
         const std::complex<double> sample = samples[at];
         const double weight = block.weights[at];
         const bool counts = block.flags[at] == 0 && weight > 0 &&
                             std::isfinite(weight + sample.real() + sample.imag());
         least = std::min(least, counts ? weight : 0);
-        gain += share * share;
+        gain += std::norm(share);
         seen += share * sample;
         left += share * (sample - expected);
       }
@@ -56,21 +54,21 @@ void Intensities::add_row(const io::Block& block, const io::BlockChannels& selec
   }
 }
 
-void Intensities::load(const io::Block& block, const io::BlockChannels& selected,
-                       const io::RowGroup& group,
-                       const std::optional<io::BlockObserver::Model>& predicted,
-                       const io::RowFilter& wanted) {
+void StokesRows::load(const io::Block& block, const io::BlockChannels& selected,
+                      const io::RowGroup& group,
+                      const std::optional<io::BlockObserver::Model>& predicted,
+                      const io::RowFilter& wanted) {
   first_channel = setup_starts_[block.extent.setup] + selected.first;
   channels = selected.count;
   rows.clear();
-  row_numbers.clear();
+  block_rows.clear();
   weights.clear();
   data.clear();
   residual.clear();
-  const std::size_t width = channels * shares_[block.extent.setup].size();
+  const std::size_t width = channels * responses_[block.extent.setup].size();
   for (std::size_t index = 0; index < group.rows.size(); ++index) {
     const std::size_t row = group.rows[index];
-    if (block.autocorrelation[row] != 0 || (wanted && !wanted(block.row_number(row)))) continue;
+    if (block.autocorrelation[row] != 0 || (wanted && !wanted(row))) continue;
     std::visit(
         [&]<typename Sample>(const std::vector<Sample>&) {
           add_row(block, selected, row,
@@ -80,7 +78,7 @@ void Intensities::load(const io::Block& block, const io::BlockChannels& selected
   }
 }
 
-WeightedRows Intensities::weighted(std::vector<std::complex<double>>& values) const {
+WeightedRows StokesRows::weighted(std::vector<std::complex<double>>& values) const {
   static constexpr std::array itself = {1.0};
   const std::array<std::size_t, 3> shape = {rows.size(), channels, 1};
   VisibilityBlock block =
@@ -91,7 +89,25 @@ WeightedRows Intensities::weighted(std::vector<std::complex<double>>& values) co
   return {block, itself, false};
 }
 
-Intensities::Weight Intensities::keep_within(const GridReach& reach) {
+void StokesRows::keep_within(const io::UvRange& range) {
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    const double metres = std::hypot(rows[row].u, rows[row].v);
+    for (std::size_t channel = 0; channel < channels; ++channel) {
+      if (!range.contains(metres, frequency(channel))) weights[row * channels + channel] = 0;
+    }
+  }
+}
+
+void StokesRows::rephase(const Rephasing& rephasing) {
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    const double per_hertz = -2 * pi * rephasing.extra_path(rows[row]) / speed_of_light;
+    for (std::size_t channel = 0; channel < channels; ++channel)
+      data[row * channels + channel] *= std::polar(1.0, per_hertz * frequency(channel));
+    rows[row] = rephasing.turned(rows[row]);
+  }
+}
+
+StokesRows::Weight StokesRows::keep_within(const GridReach& reach) {
   Weight weight;
   for (std::size_t row = 0; row < rows.size(); ++row) {
     const auto [along_x, along_y, depth] = reach.box.sheared(rows[row]);
@@ -99,7 +115,7 @@ Intensities::Weight Intensities::keep_within(const GridReach& reach) {
     const double highest = reach.admit(rows[row]) ? nyquist : 0;
     for (std::size_t channel = 0; channel < channels; ++channel) {
       float& own = weights[row * channels + channel];
-      if (observation_.frequencies[first_channel + channel] <= highest) {
+      if (frequency(channel) <= highest) {
         weight.imaged += own;
       } else {
         weight.left_out += std::exchange(own, 0);
