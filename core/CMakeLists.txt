@@ -3,6 +3,7 @@ add_library(skymodel_core STATIC
   base/text.cpp
   methods/blocks.cpp
   methods/channel_runs.cpp
+  methods/clusters.cpp
   methods/chebyshev.cpp
   methods/delay_design.cpp
   methods/error_budget.cpp

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "core/base/arithmetic.hpp"
+#include "core/methods/clusters.hpp"
 #include "cpu/delay/comb.hpp"
 #include "cpu/fft.hpp"
 #include "cpu/layered_sum.hpp"
@@ -27,45 +28,14 @@ std::size_t cluster_size_for(const Sources& sources, const Expansion& expansion)
   return std::min(size / stage_size * stage_size, largest);
 }
 
-struct Placed {
-  Cosines direction;
-  std::uint32_t member;
-};
-
-Cluster box_around(std::span<const Placed> all, std::size_t first, std::size_t last) {
-  const auto direction_of = [](const Placed& each) { return each.direction; };
-  return {DirectionBox::around(all.subspan(first, last - first), direction_of), first, last};
-}
-
-void split(std::span<Placed> all, const Cluster& box, std::size_t size,
-           std::vector<Cluster>& into) {
-  const std::size_t count = box.last - box.first;
-  if (count <= size) return into.push_back(box);
-  const auto axis = box.half_size.l > box.half_size.m ? &Cosines::l : &Cosines::m;
-  const std::size_t parts = divide_up(count, size);
-  const std::size_t left = round_up(count * (parts / 2) / parts, stage_size);
-  const auto own = all.subspan(box.first, count);
-  std::ranges::nth_element(own, own.begin() + static_cast<std::ptrdiff_t>(left), {},
-                           [axis](const Placed& each) { return each.direction.*axis; });
-  split(all, box_around(all, box.first, box.first + left), size, into);
-  split(all, box_around(all, box.first + left, box.last), size, into);
-}
-
-/// Sorts an expansion's members into clusters that are compact on the sky, so that each
-/// covers few of a row's delay cells. Each cluster starts on a stage.
 ClusterOrder sort_into_clusters(const Sources& sources, const Expansion& expansion) {
-  std::vector<Placed> all;
-  all.reserve(expansion.members.size());
-  for (const std::uint32_t member : expansion.members) {
-    all.push_back({sources.sources[member].direction, member});
-  }
-  ClusterOrder order = {expansion.members, {}};
-  split(all, box_around(all, 0, all.size()), cluster_size_for(sources, expansion), order.clusters);
+  ClusterOrder order = compact_clusters(
+      expansion.members, [&](std::uint32_t member) { return sources.sources[member].direction; },
+      cluster_size_for(sources, expansion), stage_size);
 
   // In any order but a random one, neighbours would wait on one cell, and fluxes that cancel would
   // first add up.
   std::mt19937_64 random;
-  std::ranges::transform(all, order.members.begin(), &Placed::member);
   for (const Cluster& cluster : order.clusters) {
     std::ranges::shuffle(
         std::span(order.members).subspan(cluster.first, cluster.last - cluster.first), random);

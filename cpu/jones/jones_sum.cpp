@@ -32,6 +32,7 @@ class OwnedAxis {
         reversed = 2 * reversed + ((delay.point_of(channel) & bit) != 0 ? 1 : 0);
     }
     view = {delay.cells,
+            delay.cells + 2 * delay.kernel.width(),
             channels,
             delay.carrier_per_metre,
             delay.step,
@@ -55,18 +56,17 @@ class OwnedAxis {
 template <typename Real>
 class OwnedScratch {
  public:
-  OwnedScratch(const JonesBatch<Real>& batch, const JonesTask& task) {
+  OwnedScratch(const JonesBatch<Real>& batch, const JonesTask& task, std::size_t grid_numbers)
+      : grids(grid_numbers) {
     const std::size_t rank = batch.rank;
     const std::size_t planes = task.planes.count;
     const std::size_t layers = round_up(2 * planes * rank, pack_size);
     fluxes_.make_room_for(max_planes * rank * pack_size);
     layers_.make_room_for(layers * pack_size);
-    if (task.delay != nullptr)
-      grid_.make_room_for(layers * (task.delay->cells + task.delay->kernel.width()));
     if (task.shape) shapes_.make_room_for(batch.packs * rank * 2 * pack_size);
     sums_.make_room_for(2 * planes * shape_of(task.block)[1]);
-    view = {task.planes.count, {-1, -1, -1, -1}, fluxes_.data(), layers_.data(),
-            grid_.data(),      shapes_.data(),   sums_.data()};
+    view = {task.planes.count, {-1, -1, -1, -1}, fluxes_.data(),
+            layers_.data(),    shapes_.data(),   sums_.data()};
     for (int plane = 0; plane < task.planes.count; ++plane)
       view.plane_of.at(static_cast<std::size_t>(task.planes.stokes[plane])) = plane;
   }
@@ -83,9 +83,94 @@ class OwnedScratch {
   }
 
   JonesScratch<Real> view;
+  AlignedArray<Real> grids;  ///< One for each row of a tile.
 
  private:
-  AlignedArray<Real> fluxes_, layers_, grid_, shapes_, sums_;
+  AlignedArray<Real> fluxes_, layers_, shapes_, sums_;
+};
+
+/// Sums a batch for a tile of rows at a time. Those share antennas, so a few packs of their tables
+/// are read from memory once for them all.
+template <typename Real>
+class TileSum {
+ public:
+  TileSum(const JonesBatch<Real>& batch, const JonesTask& task, const JonesKernels<Real>& kernels)
+      : batch_(batch),
+        task_(task),
+        kernels_(kernels),
+        channels_(shape_of(task.block)[1]),
+        stage_(task.planes) {
+    if (task.delay == nullptr) return;
+    axis_.emplace(*task.delay, channels_);
+    grid_numbers_ =
+        round_up(2 * task.planes.count * batch.rank, pack_size) * axis_->view.padded_cells;
+  }
+
+  void add(std::size_t most_threads) const {
+    const std::size_t rows = task_.rows.size();
+    const std::size_t tile = rows_in_tile(most_threads);
+    const std::size_t threads = std::min(most_threads, divide_up(rows, tile));
+    // Allocated here, because an exception may not leave the parallel region.
+    std::vector<OwnedScratch<Real>> scratches;
+    scratches.reserve(threads);
+    while (scratches.size() < threads) scratches.emplace_back(batch_, task_, tile * grid_numbers_);
+
+#pragma omp parallel for schedule(dynamic) num_threads(static_cast <int>(threads))
+    for (std::size_t first = 0; first < rows; first += tile) {
+      const auto some = task_.rows.subspan(first, std::min(tile, rows - first));
+      OwnedScratch<Real>& scratch = scratches[omp_get_thread_num()];
+      axis_ ? add_by_delay(some, axis_->view, scratch) : add_directly(some, scratch);
+    }
+  }
+
+ private:
+  std::size_t rows_in_tile(std::size_t threads) const {
+    constexpr std::size_t most_rows = 36;
+    constexpr std::size_t most_grid_bytes = 8 << 20;
+    const std::size_t fitting = most_grid_bytes / (sizeof(Real) * grid_numbers_ + 1);
+    return std::clamp<std::size_t>(std::min(task_.rows.size() / (4 * threads), fitting), 1,
+                                   most_rows);
+  }
+
+  void add_directly(std::span<const JonesRow> rows, OwnedScratch<Real>& scratch) const {
+    for (const JonesRow& row : rows) {
+      if (task_.shape) scratch.fill_shapes(batch_, task_, row.baseline);
+      kernels_.direct(batch_, row, scratch.view);
+      store(row, scratch.view.sums);
+    }
+  }
+
+  void add_by_delay(std::span<const JonesRow> rows, const JonesAxis<Real>& axis,
+                    OwnedScratch<Real>& scratch) const {
+    constexpr std::size_t packs_together = 16;
+    for (std::size_t first = 0; first < batch_.packs; first += packs_together) {
+      const IndexRange packs = {first, std::min(packs_together, batch_.packs - first)};
+      for (std::size_t index = 0; index < rows.size(); ++index) {
+        kernels_.spread(batch_, rows[index], packs, axis, scratch.view,
+                        &scratch.grids[index * grid_numbers_]);
+      }
+    }
+    for (std::size_t index = 0; index < rows.size(); ++index) {
+      kernels_.transform(batch_.rank, axis, scratch.view, &scratch.grids[index * grid_numbers_]);
+      store(rows[index], scratch.view.sums);
+    }
+  }
+
+  void store(const JonesRow& row, Real* sums) const {
+    if (row.first == row.second && row.baseline.zero()) {
+      for (std::size_t at = 0; at < channels_ * task_.planes.count; ++at) sums[2 * at + 1] = 0;
+    }
+    store_correlations<Real>(stage_, {row.place, row.baseline, {0, channels_}, sums, 2 * channels_},
+                             task_.block, Operation::add);
+  }
+
+  const JonesBatch<Real>& batch_;
+  const JonesTask& task_;
+  const JonesKernels<Real>& kernels_;
+  std::size_t channels_;
+  CorrelationStage stage_;
+  std::optional<OwnedAxis<Real>> axis_;
+  std::size_t grid_numbers_ = 0;
 };
 
 class CpuJonesSum : public JonesSum {
@@ -93,44 +178,17 @@ class CpuJonesSum : public JonesSum {
   explicit CpuJonesSum(const Cores& cores) : cores_(cores) {}
 
   void add(const AnyJonesBatch& batch, const JonesTask& task) const override {
-    std::visit([&](const auto& own) { add_batch(own, task); }, batch);
+    std::visit(
+        [&]<typename Real>(const JonesBatch<Real>& own) {
+          TileSum<Real>(own, task, *cores_.isa.kernels<Real>().jones).add(cores_.threads);
+        },
+        batch);
   }
 
   std::string device() const override { return "cpu"; }
   std::size_t preferred_bytes() const override { return 4 << 20; }
 
  private:
-  template <typename Real>
-  void add_batch(const JonesBatch<Real>& batch, const JonesTask& task) const {
-    const JonesKernels<Real>& kernels = *cores_.isa.kernels<Real>().jones;
-    const std::size_t channels = shape_of(task.block)[1];
-    const CorrelationStage stage(task.planes);
-    std::optional<OwnedAxis<Real>> axis;
-    if (task.delay != nullptr) axis.emplace(*task.delay, channels);
-
-    // Allocated here, because an exception may not leave the parallel region.
-    constexpr std::size_t rows_together = 4;
-    const std::size_t threads =
-        std::min<std::size_t>(cores_.threads, divide_up(task.rows.size(), rows_together));
-    std::vector<OwnedScratch<Real>> scratches;
-    scratches.reserve(threads);
-    while (scratches.size() < threads) scratches.emplace_back(batch, task);
-
-#pragma omp parallel for schedule(dynamic, rows_together) num_threads(static_cast <int>(threads))
-    for (const JonesRow& row : task.rows) {
-      OwnedScratch<Real>& scratch = scratches[omp_get_thread_num()];
-      if (task.shape) scratch.fill_shapes(batch, task, row.baseline);
-      axis ? kernels.delay(batch, row, axis->view, scratch.view)
-           : kernels.direct(batch, row, scratch.view);
-      Real* const sums = scratch.view.sums;
-      if (row.first == row.second && row.baseline.zero()) {
-        for (std::size_t at = 0; at < channels * task.planes.count; ++at) sums[2 * at + 1] = 0;
-      }
-      store_correlations<Real>(stage, {row.place, row.baseline, {0, channels}, sums, 2 * channels},
-                               task.block, Operation::add);
-    }
-  }
-
   Cores cores_;
 };
 

@@ -131,47 +131,117 @@ void sum_directly(const JonesBatch<Real>& batch, const JonesRow& row,
   }
 }
 
-/// Adds a vector of sources' layers to the grid, which is [vector of layers][cell][lane].
+/// The least of a vector's lanes, in each.
+template <typename V, int Apart = lanes_in<V> / 2>
+[[gnu::always_inline]] inline V least_lane(V x) {
+  if constexpr (Apart == 0) {
+    return x;
+  } else {
+    const V other = shuffled<[](int lane) { return lane ^ Apart; }>(x, x);
+    return least_lane<V, Apart / 2>(x < other ? x : other);
+  }
+}
+
+/// A kernel's weights for a vector of sources.
 template <typename Real>
-void spread_layers(const Wide<Real>& paths, const JonesAxis<Real>& axis, std::size_t vectors,
-                   Real* layers, Real* grid) {
-  constexpr std::size_t size = lanes<Real>;
-  constexpr double cell_in_low_bits = 0x1.8p52;
-  const std::size_t width = axis.width;
-  alignas(64) std::array<double, size> cells;
-  Wide<Real> places;
-  for (std::size_t part = 0; part < places.size(); ++part) {
-    const Doubles delay = fraction(paths[part] * axis.step) * static_cast<double>(axis.cells);
-    places[part] = fraction(delay);
-    store(&cells[part * lanes<double>], delay - places[part] + cell_in_low_bits);
+class Footprints {
+ public:
+  [[gnu::always_inline]] Footprints(const Wide<Real>& paths, const JonesAxis<Real>& axis)
+      : axis_(axis), width_(axis.width) {
+    Wide<Real> places;
+    Wide<Real> cells;
+    for (std::size_t part = 0; part < places.size(); ++part) {
+      const Doubles delay = fraction(paths[part] * axis.step) * static_cast<double>(axis.cells);
+      places[part] = fraction(delay);
+      cells[part] = delay - places[part];
+    }
+    cells_ = narrow(cells);
+    // A tap's mirror image has the same polynomial, at the opposite place.
+    const V place = narrow(places);
+    const V square = place * place;
+    for (std::size_t tap = 0; 2 * tap < width_; ++tap) {
+      const Real* const powers = axis.taps + tap * axis.terms;
+      V even = splat(powers[axis.terms - 2]);
+      V odd = splat(powers[axis.terms - 1]);
+      for (int power = axis.terms - 4; power >= 0; power -= 2) {
+        even = fma(even, square, splat(powers[power]));
+        odd = fma(odd, square, splat(powers[power + 1]));
+      }
+      store(&weights_[(width_ - 1 - tap) * size], fma(-odd, place, even));
+      store(&weights_[tap * size], fma(odd, place, even));
+    }
   }
-  alignas(64) std::array<Real, SpreadingKernel::widest * size> weights;
-  const Vector<Real> place = narrow(places);
-  for (std::size_t tap = 0; tap < width; ++tap) {
-    const Real* const powers = axis.taps + tap * axis.terms;
-    Vector<Real> weight = {};
-    for (int power = axis.terms; power-- > 0;) weight = fma(weight, place, splat(powers[power]));
-    store(&weights[tap * size], weight);
+
+  [[gnu::always_inline]] void spread(std::size_t vectors, Real* layers, Real* grid) {
+    const V first = least_lane(cells_);
+    const auto extent = static_cast<std::size_t>((-least_lane(-cells_) - first)[0]);
+    if (extent < width_ && extent < size) {
+      spread_together(first, extent, vectors, layers, grid);
+    } else {
+      spread_apart(vectors, layers, grid);
+    }
   }
-  for (std::size_t index = 0; index < vectors; ++index) {
-    const Square<Real> square = transposed(layers + index * size * size);
-    std::memcpy(layers + index * size * size, &square, sizeof square);
+
+ private:
+  using V = Vector<Real>;
+  static constexpr std::size_t size = lanes<Real>;
+
+  std::size_t first_tap(Real cell) const {
+    return (static_cast<std::ptrdiff_t>(cell) - width_ / 2) & (axis_.cells - 1);
   }
-  const std::size_t grid_stride = (axis.cells + width) * size;
-  const std::size_t mask = axis.cells - 1;
-  for (std::size_t lane = 0; lane < size; ++lane) {
-    const std::size_t cell = (std::bit_cast<std::uint64_t>(cells[lane]) - width / 2) & mask;
-    for (std::size_t index = 0; index < vectors; ++index) {
-      const Vector<Real> values = load(layers + (index * size + lane) * size);
-      Real* const sums = grid + index * grid_stride + cell * size;
-#pragma GCC unroll 4
-      for (std::size_t tap = 0; tap < width; ++tap) {
-        store(sums + tap * size,
-              fma(splat(weights[tap * size + lane]), values, load(sums + tap * size)));
+
+  /// For sources whose cells are close. Each cell is then stored once for all of them.
+  [[gnu::always_inline]] void spread_together(V first, std::size_t extent, std::size_t vectors,
+                                              const Real* layers, Real* grid) {
+    const std::size_t window = width_ + extent;
+    for (std::size_t cell = width_; cell < window; ++cell) store(&weights_[cell * size], V{});
+    // Each source's weights move up by its offset, a bit of that at a time.
+    V offsets = cells_ - first;
+    for (std::size_t bit = size / 2; bit > 0; bit /= 2) {
+      if (bit > extent) continue;
+      const auto moves = offsets >= splat(static_cast<Real>(bit));
+      offsets = moves ? offsets - static_cast<Real>(bit) : offsets;
+      for (std::size_t cell = window; cell-- > 0;) {
+        const V below = cell < bit ? V{} : load(&weights_[(cell - bit) * size]);
+        store(&weights_[cell * size], moves ? below : load(&weights_[cell * size]));
+      }
+    }
+    grid += first_tap(first[0]) * size;
+    for (std::size_t index = 0; index < vectors; ++index, grid += axis_.padded_cells * size) {
+      const Square<Real> square = transposed(layers + index * size * size);
+      for (std::size_t cell = 0; cell < window; ++cell) {
+        const Real* const weights = &weights_[cell * size];
+        std::array<V, 2> sums = {weights[0] * square[0], weights[1] * square[1]};
+#pragma GCC unroll 16
+        for (std::size_t lane = 2; lane < size; ++lane)
+          sums[lane % 2] = fma(splat(weights[lane]), square[lane], sums[lane % 2]);
+        store(grid + cell * size, load(grid + cell * size) + (sums[0] + sums[1]));
       }
     }
   }
-}
+
+  [[gnu::always_inline]] void spread_apart(std::size_t vectors, const Real* layers, Real* grid) {
+    std::array<std::size_t, size> starts;
+    for (std::size_t lane = 0; lane < size; ++lane) starts[lane] = first_tap(cells_[lane]) * size;
+    for (std::size_t index = 0; index < vectors; ++index, grid += axis_.padded_cells * size) {
+      const Square<Real> square = transposed(layers + index * size * size);
+#pragma GCC unroll 16
+      for (std::size_t lane = 0; lane < size; ++lane) {
+        Real* const sums = grid + starts[lane];
+#pragma GCC unroll 4
+        for (std::size_t tap = 0; tap < width_; ++tap) {
+          store(sums + tap * size,
+                fma(splat(weights_[tap * size + lane]), square[lane], load(sums + tap * size)));
+        }
+      }
+    }
+  }
+
+  const JonesAxis<Real>& axis_;
+  std::size_t width_;
+  V cells_;
+  alignas(64) std::array<Real, 2 * SpreadingKernel::widest * size> weights_;  ///< [cell][lane]
+};
 
 /// An FFT of `count` vectors of complex numbers, in place, which leaves them in bit-reversed order.
 /// FFTW takes several times as long, since it would not use whole vectors.
@@ -208,18 +278,17 @@ void transform_lanes(Real* values, std::size_t count, const Real* twiddles, std:
 }
 
 template <JonesKind Kind, typename Real>
-void sum_by_delay(const JonesBatch<Real>& batch, const JonesRow& row, const JonesAxis<Real>& axis,
-                  const JonesScratch<Real>& scratch) {
+void spread_products(const JonesBatch<Real>& batch, const JonesRow& row, IndexRange packs,
+                     const JonesAxis<Real>& axis, const JonesScratch<Real>& scratch, Real* grid) {
   constexpr std::size_t size = lanes<Real>;
   const std::size_t rank = batch.rank;
   const std::size_t vectors = vectors_of_layers(scratch, rank);
-  const std::size_t used = 2 * rank * scratch.planes;
-  const std::size_t grid_stride = (axis.cells + axis.width) * size;
   const std::array<Real*, max_planes> starts = layers_of(scratch, rank);
-  std::memset(scratch.grid, 0, vectors * grid_stride * sizeof(Real));
-  for (std::size_t first = 0; first < batch.packs * pack_size; first += size) {
+  const std::size_t end = (packs.first + packs.count) * pack_size;
+  for (std::size_t first = packs.first * pack_size; first < end; first += size) {
     const Products<Kind, Real> products(batch, row, first, scratch.fluxes);
     const Complexes<Real> factor = products.phasors(axis.carrier);
+    Footprints<Real> footprints(products.paths, axis);
     for (std::size_t node = 0; node < rank; ++node) {
       products.visit(node, factor, [&](std::size_t parameter, Complexes<Real> value) {
         if (starts[parameter] == nullptr) return;
@@ -227,17 +296,27 @@ void sum_by_delay(const JonesBatch<Real>& batch, const JonesRow& row, const Jone
         store(starts[parameter] + 2 * size * node + size, value.imag);
       });
     }
-    spread_layers(products.paths, axis, vectors, scratch.layers, scratch.grid);
+    footprints.spread(vectors, scratch.layers, grid);
   }
+}
 
-  for (std::size_t index = 0; index < vectors; ++index) {
-    Real* const grid = scratch.grid + index * grid_stride;
-    for (std::size_t at = 0; at < axis.width * size; at += size)
-      store(grid + at, load(grid + at) + load(grid + axis.cells * size + at));
-    transform_lanes(grid, axis.cells, axis.twiddles, 1);
+template <typename Real>
+void jones_transform(int nodes, const JonesAxis<Real>& axis, const JonesScratch<Real>& scratch,
+                     Real* grid) {
+  constexpr std::size_t size = lanes<Real>;
+  const std::size_t rank = nodes;
+  const std::size_t vectors = vectors_of_layers(scratch, rank);
+  const std::size_t used = 2 * rank * scratch.planes;
+  const std::size_t grid_stride = axis.padded_cells * size;
+  for (Real* cells = grid; cells < grid + vectors * grid_stride; cells += grid_stride) {
+    for (std::size_t at = (axis.padded_cells - axis.cells) * size; at > 0;) {
+      at -= size;
+      store(cells + at, load(cells + at) + load(cells + axis.cells * size + at));
+    }
+    transform_lanes(cells, axis.cells, axis.twiddles, 1);
   }
   for (std::size_t channel = 0; channel < axis.channels; ++channel) {
-    const Real* const point = scratch.grid + std::size_t{axis.points[channel]} * size;
+    const Real* const point = grid + std::size_t{axis.points[channel]} * size;
     const Real* const weights = axis.weights + channel * rank;
     Real* sum = scratch.sums + 2 * channel;
     for (std::size_t layer = 0; layer < used; sum += 2 * axis.channels) {
@@ -250,6 +329,7 @@ void sum_by_delay(const JonesBatch<Real>& batch, const JonesRow& row, const Jone
       sum[1] = total[1];
     }
   }
+  std::memset(grid, 0, vectors * grid_stride * sizeof(Real));
 }
 
 template <JonesKind Kind, typename Real>
@@ -296,9 +376,10 @@ void jones_direct(const JonesBatch<Real>& batch, const JonesRow& row,
 }
 
 template <typename Real>
-void jones_delay(const JonesBatch<Real>& batch, const JonesRow& row, const JonesAxis<Real>& axis,
-                 const JonesScratch<Real>& scratch) {
-  with_kind(batch.kind, [&](auto kind) { sum_by_delay<kind()>(batch, row, axis, scratch); });
+void jones_spread(const JonesBatch<Real>& batch, const JonesRow& row, IndexRange packs,
+                  const JonesAxis<Real>& axis, const JonesScratch<Real>& scratch, Real* grid) {
+  with_kind(batch.kind,
+            [&](auto kind) { spread_products<kind()>(batch, row, packs, axis, scratch, grid); });
 }
 
 template <typename Real>
@@ -340,8 +421,9 @@ bool jones_pack(const double* pairs, std::size_t count, Real* packs, std::size_t
 }
 
 template <typename Real>
-constexpr JonesKernels<Real> jones_kernels = {jones_direct<Real>, jones_delay<Real>,
-                                              jones_check<Real>, jones_pack<Real>};
+constexpr JonesKernels<Real> jones_kernels = {jones_direct<Real>, jones_spread<Real>,
+                                              jones_transform<Real>, jones_check<Real>,
+                                              jones_pack<Real>};
 
 }  // namespace
 

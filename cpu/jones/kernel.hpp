@@ -8,6 +8,8 @@ namespace skymodel::cpu {
 template <typename Real>
 struct JonesAxis {
   std::size_t cells;
+  /// With room for a kernel, and for sources that are spread together, beyond the last cell.
+  std::size_t padded_cells;
   std::size_t channels;
   double carrier;
   double step;
@@ -26,7 +28,6 @@ struct JonesScratch {
   std::array<int, max_planes> plane_of;  ///< For each of I, Q, U and V. Negative: not wanted.
   Real* fluxes;                          ///< For one pack.
   Real* layers;                          ///< [layer][lane], with the layers padded to whole packs.
-  Real* grid;                            ///< Has cells + width of each of those padded layers.
   const Real* shapes;                    ///< [pack][node][real, imaginary][lane], or null.
   Real* sums;                            ///< [Stokes plane][channel][real, imaginary], padded too.
 };
@@ -44,8 +45,11 @@ struct JonesCheck {
 template <typename Real>
 struct JonesKernels {
   void (*direct)(const JonesBatch<Real>&, const JonesRow&, const JonesScratch<Real>&);
-  void (*delay)(const JonesBatch<Real>&, const JonesRow&, const JonesAxis<Real>&,
-                const JonesScratch<Real>&);
+  /// Adds some packs to a row's grid, which is [vector of layers][padded cell][lane].
+  void (*spread)(const JonesBatch<Real>&, const JonesRow&, IndexRange packs, const JonesAxis<Real>&,
+                 const JonesScratch<Real>&, Real* grid);
+  /// From that grid to the scratch's sums. It leaves the grid zero.
+  void (*transform)(int rank, const JonesAxis<Real>&, const JonesScratch<Real>&, Real* grid);
   void (*check)(const JonesBatch<Real>&, const JonesCheck<Real>&);
   /// Parts `count` complex numbers into a real and an imaginary pack, every `stride` numbers.
   /// Null stands for zeros. False if any is not finite.

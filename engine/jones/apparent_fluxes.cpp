@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 
 #include "core/base/fail.hpp"
 #include "core/sky/image.hpp"
@@ -170,13 +171,25 @@ double ApparentFluxes::allowed(std::size_t point, double accuracy, double share)
          tolerance(accuracy) * points_[point].slope;
 }
 
-std::size_t ApparentFluxes::most_in_float(double accuracy) const {
+bool ApparentFluxes::float_suffices(double accuracy, const SkyPoints& points,
+                                    double wavelengths) const {
+  if (accuracy * evenness_ < 4e-6 || spread < 1e-12 || sum > 1e12) return false;
+  // Points that nearly coincide round alike, which matters if their flux is cancelled.
   constexpr double rounding_in_step = 3e-7;
-  const double cancellable = 2 * std::min(negative_, sum - negative_);
-  if (accuracy * evenness_ < 4e-6 || spread < 1e-12 || sum > 1e12 ||
-      rounding_in_step * cancellable > accuracy * spread / 2) {
-    return 0;
+  const double most_in_step = accuracy * spread / 2 / rounding_in_step;
+  if (2 * std::min(negative_, sum - negative_) <= most_in_step) return true;
+  std::map<std::array<double, 3>, double> sums;  // By place, to a sixteenth of a fringe.
+  for (std::size_t point = 0; point < points.count; ++point) {
+    std::array<double, 3> place = points.direction(point);
+    for (double& each : place) each = std::floor(16 * wavelengths * each);
+    sums[place] += size(point);
   }
+  double power = 0;
+  for (const auto& [place, flux] : sums) power += flux * flux;
+  return std::sqrt(power) <= most_in_step;
+}
+
+std::size_t ApparentFluxes::most_in_float() const {
   constexpr std::size_t most_alike = 128;
   std::vector<std::size_t> alike(1 << 10);  // By the leading bits of the mantissa.
   for (const Seen& seen : points_) {

@@ -59,9 +59,11 @@ class ApparentFluxes {
   /// a share of each flux are at most that of the visibilities; beyond that, they may add in step.
   double allowed(std::size_t point, double accuracy, double share) const;
 
-  /// The most that float may sum at once. Equal addends round the same way time after time. Zero
-  /// if it will not do at all.
-  std::size_t most_in_float(double accuracy) const;
+  /// For the same points, on rows that are up to so many wavelengths long.
+  bool float_suffices(double accuracy, const SkyPoints& points, double wavelengths) const;
+
+  /// The most that float may sum at once. Equal addends round the same way time after time.
+  std::size_t most_in_float() const;
 
   double size(std::size_t point) const { return std::abs(points_[point].size); }
 

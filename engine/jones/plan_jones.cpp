@@ -173,13 +173,14 @@ class JonesPredictor {
     }
   }
 
-  /// Plans the apparent sky for these rows, where a grid may pay for that.
+  /// Plans the apparent sky for these rows, where they are enough to pay for that.
   void add_apparent(const Step& step) const {
-    constexpr std::size_t worth_a_grid = 4096;
     const std::size_t rows = shape_of(step.sums)[0];
+    // With many channels each Stokes parameter needs a plan of its own, so only a grid gains.
+    const std::size_t worth_planning = shape_of(step.sums)[1] <= 4 ? 256 : 4096;
     const bool named = options_.method == Method::factored || options_.method == Method::grid;
-    const bool large = options_.method == Method::automatic && rows >= worth_a_grid &&
-                       sources_.sources.size() >= worth_a_grid / 2;
+    const bool large = options_.method == Method::automatic && rows >= worth_planning &&
+                       sources_.sources.size() >= 2048;
     if (!named && !large)
       tables_.add(sources_, step.time, step.sums, step.workspace, step.progress);
     if (!named && !large && images_.empty()) return;

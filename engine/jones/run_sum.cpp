@@ -10,6 +10,7 @@
 #include "core/base/memory_budget.hpp"
 #include "core/base/vector3.hpp"
 #include "core/methods/blocks.hpp"
+#include "core/methods/clusters.hpp"
 #include "core/methods/expansion.hpp"
 #include "cpu/jones/jones_sum.hpp"
 #include "engine/jones/table_costs.hpp"
@@ -62,13 +63,14 @@ class RunSum {
         maker_(std::get<BatchMaker<Real>>(workspace)),
         progress_(progress),
         accuracy_(setup.options.accuracy),
-        most_together_(std::is_same_v<Real, float> ? fluxes.most_in_float(accuracy_) : SIZE_MAX) {}
+        most_together_(std::is_same_v<Real, float> ? fluxes.most_in_float() : SIZE_MAX) {}
 
   void add(const ChannelRun& run) {
     const std::vector<SourceGroup> groups = grouped(run);
-    std::vector<JonesRow> rows = step_.rows;
-    const auto others = std::ranges::stable_partition(rows, even_enough(run));
-    const std::span<const JonesRow> even(rows.begin(), others.begin());
+    std::vector<JonesRow> even;
+    std::vector<JonesRow> others;
+    std::ranges::partition_copy(step_.rows, std::back_inserter(even), std::back_inserter(others),
+                                even_enough(run));
     for (const SourceGroup& group : groups) {
       const double spare = for_nodes * accuracy_ * fluxes_.spread / 2;
       if (!even.empty()) add(run, group, even, spare / static_cast<double>(groups.size()));
@@ -260,8 +262,12 @@ class RunSum {
     }
 
     const VisibilityBlock block = with_channels(step_.block, run);
+    const auto direction_of = [&](std::uint32_t place) {
+      return sources_.sources[members_[place]].direction;
+    };
+    group.places = compact_clusters(group.places, direction_of, pack_size, pack_size).members;
     SourceIndices left;
-    for_each_batch(group, nodes, 8 * cells, [&](std::span<const std::uint32_t> places) {
+    for_each_batch(group, nodes, 16 * cells, [&](std::span<const std::uint32_t> places) {
       const auto [batch, errors] = make_checked(run, group.kind, places, nodes);
       std::size_t served = 0;
       for (std::size_t index = 0; index < places.size(); ++index) {
@@ -366,15 +372,20 @@ TimeStep::TimeStep(const TableSetup& setup, double time, const VisibilityBlock& 
     longest = std::max(longest, length_of(baseline));
     longest_sweep = std::max(longest_sweep, baseline.interval * length_of(baseline));
   }
+  // Neighbouring rows then share their antennas' tables.
+  std::ranges::sort(rows, {}, [](const JonesRow& row) {
+    return std::tuple(row.first / 6, row.second, row.first, row.place);
+  });
 }
 
 void add_run(const TableSetup& setup, const Sources& sources, const SourceIndices& members,
              const ChannelRun& run, const TimeStep& step, TableWorkspace& workspace,
              Progress& progress) {
-  const ApparentFluxes fluxes(step.term, SkyPoints::of(sources, members, setup.observation),
-                              sources.channels[run.lowest], sources.channels[run.highest],
-                              setup.cores.threads);
-  if (fluxes.most_in_float(setup.options.accuracy) > 0)
+  const SkyPoints points = SkyPoints::of(sources, members, setup.observation);
+  const ApparentFluxes fluxes(step.term, points, sources.channels[run.lowest],
+                              sources.channels[run.highest], setup.cores.threads);
+  const double wavelengths = step.longest * sources.channels[run.lowest].per_metre;
+  if (fluxes.float_suffices(setup.options.accuracy, points, wavelengths))
     return RunSum<float>(setup, sources, members, fluxes, step, workspace, progress).add(run);
   RunSum<double>(setup, sources, members, fluxes, step, workspace, progress).add(run);
 }
