@@ -140,7 +140,7 @@ std::optional<Direction> make_apparent(std::vector<ModelFile>& models,
   require_predictable(selection);
   selection.take_terms(options);
   summary.beam = selection.terms.beams()->name();
-  log.warn(selection.terms.beams()->warnings());
+  log.warn(selection.terms.beams()->warnings(selection.fields));
   log.warn(choose_components(models, options, selection));
 
   const int threads = thread_count(options.compute);
@@ -150,7 +150,8 @@ std::optional<Direction> make_apparent(std::vector<ModelFile>& models,
     if (centre) snap_to_phase_centre(model, *centre);
     at_place(quote(model.path.string()), [&] { turn_into_points(model); });
   }
-  summary.flux_beyond_beam = flux_beyond_beam(models, selection, threads);
+  summary.flux_beyond_beam =
+      flux_beyond_beam(models, selection, threads, [&](const Warning& it) { log.warn(it); });
   const BeamAverage beam = BeamAverage::of_beam(selection, threads);
   for (ModelFile& model : models) beam.attenuate(model.sky.components);
   return centre;

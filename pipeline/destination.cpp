@@ -109,7 +109,14 @@ bool leaves_baselines_out(const Selection& selection) {
 void require_distinct(const std::filesystem::path& output, const Paths& inputs) {
   for (const auto& input : inputs) {
     std::error_code missing;
-    if (!std::filesystem::equivalent(output, input, missing)) continue;
+    bool within = fs::equivalent(output, input, missing);
+    // A set or a CASA image is a folder, and casacore gives its files such names.
+    if (output.filename().string().starts_with("table.")) {
+      fs::path folder = fs::weakly_canonical(fs::absolute(output), missing);
+      for (; folder.has_relative_path(); folder = folder.parent_path())
+        within |= fs::equivalent(folder, input, missing) && fs::exists(output, missing);
+    }
+    if (!within) continue;
     fail(ErrorKind::input,
          "{}: the output would overwrite the input {}; name another file (only subtract or add "
          "with --in-place replaces visibilities)",
@@ -163,6 +170,11 @@ Destination destination_for(Operation operation, const Description& input, const
                             const FileOptions& options) {
   Destination destination = input.column.empty() ? file_for(operation, input.path, models, options)
                                                  : column_for(operation, input, options);
+  if (!options.model_column.empty() && destination.column == options.model_column) {
+    fail(ErrorKind::usage,
+         "the result would overwrite the --model-column {}; give another --output-column",
+         destination.column);
+  }
   destination.reflagged = options.write_flags;
   destination.reweighted = operation == Operation::divide && input.column.empty();
   return destination;

@@ -72,9 +72,12 @@ bool JobTerms::wanted(const FileOptions& options) {
 JobTerms::JobTerms(const FileOptions& options, const BlockSource& source,
                    const Selection& selection)
     : selection_(&selection), has_beam_(!options.beams.empty()), kept_(std::make_shared<Kept>()) {
-  if (const auto settings = beam_settings(options); !wants_beams(options) && !settings.empty()) {
-    fail(ErrorKind::usage, "{} has no meaning without --beam", settings.front().first);
+  for (const auto& [name, value] : beam_settings(options)) {
+    if (!has_beam_ && !(name == "--pointing" && options.feed_rotation))
+      fail(ErrorKind::usage, "{} has no meaning without --beam", name);
   }
+  if (!has_beam_ && !options.beam_data.empty())
+    fail(ErrorKind::usage, "--beam-data has no meaning without --beam");
   if (const auto settings = gain_settings(options); options.gains.empty() && !settings.empty())
     fail(ErrorKind::usage, "{} has no meaning without --gains", settings.front().first);
   if (!wanted(options)) return;

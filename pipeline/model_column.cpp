@@ -67,8 +67,6 @@ void check_model_column(Operation operation, const std::filesystem::path& input,
   if (!models.empty()) fail(ErrorKind::usage, "give models or --model-column, not both");
   if (is_visibility_file(input) && !is_measurement_set(input))
     fail(ErrorKind::usage, "{}: --model-column is only for Measurement Sets", input.string());
-  if (options.model_column == options.output_column)
-    fail(ErrorKind::usage, "--output-column would overwrite the --model-column; name another");
   const Options& compute = options.compute;
   const std::map<std::string_view, bool> given = {
       {"a beam, gains or feed rotation", JobTerms::wanted(options)},
@@ -102,7 +100,7 @@ Outcome run_column_pass(Operation operation, BlockSource& source, const FileOpti
   if (operation == Operation::subtract && !options.again)
     SubtractionHistory(selection).check_subtraction(mark, column.path.string(), warn);
   if (operation == Operation::add)
-    SubtractionHistory(selection).check_addition(mark, column.path.string());
+    SubtractionHistory(selection).check_addition(mark, column.path.string(), warn);
   if (operation == Operation::divide && !options.again) check_division(history, selection);
   warnings.warn(warnings_about(selection, operation));
   if (output.warnings) warnings.warn(output.warnings(selection));

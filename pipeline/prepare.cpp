@@ -48,7 +48,7 @@ void consult_history(Operation operation, const std::vector<ModelFile>& models,
   const SubtractionHistory past(selection);
   const auto check = [&](const ModelMark& mark, const std::string& name) {
     operation == Operation::subtract ? past.check_subtraction(mark, name, warn)
-                                     : past.check_addition(mark, name);
+                                     : past.check_addition(mark, name, warn);
   };
   ModelMark together;
   for (std::size_t index = 0; index < models.size(); ++index) {
@@ -153,7 +153,8 @@ PreparedModel prepare_model(Operation operation, std::vector<ModelFile> models,
     consult_history(operation, models, marks, selection, warn);
   }
   if (selection.terms.has_beam())
-    summary.flux_beyond_beam = flux_beyond_beam(models, selection, thread_count(options.compute));
+    summary.flux_beyond_beam =
+        flux_beyond_beam(models, selection, thread_count(options.compute), warn);
   prepared.sky = joined(std::move(models));
   summary.components = count_points(prepared.sky);
   summary.terms = static_cast<double>(selection.cells) * static_cast<double>(summary.components);
@@ -169,7 +170,7 @@ PreparedModel prepare_job(Operation operation, std::vector<ModelFile> models, Se
   selection.take_terms(options);
   if (const Beams* const beams = selection.terms.beams()) {
     summary.beam = beams->name();
-    warnings.warn(beams->warnings());
+    warnings.warn(beams->warnings(selection.fields));
   }
   PreparedModel model =
       prepare_model(operation, std::move(models), selection, options, output, warn, summary);

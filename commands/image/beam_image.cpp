@@ -163,7 +163,7 @@ BeamImageSummary write_beam_image(const std::filesystem::path& input, const Imag
 
   BeamImageSummary summary = {{.framing = framing}, beams.name(), frequency, middle.time};
   io::WarningLog log(options);
-  log.warn(beams.warnings());
+  log.warn(beams.warnings(selection.fields));
   log.check();
   output.finish(summary.image);
   log.copy_to(summary.image);

@@ -202,7 +202,7 @@ Summary simulate_once(const Simulation& simulation, const FileOptions& options) 
       read_model_files(simulation.models, options.model, thread_count(options.compute));
   Schedule schedule =
       schedule_of(simulation, models, options.pol_convention.value_or(PolConvention::average));
-  schedule.alt_az = JobTerms::wanted(options);
+  schedule.alt_az = !options.beams.empty() || options.feed_rotation;
   NoiseSource source(schedule, simulation, options);
   const std::string first_line = fmt::format("skymodel: simulated with noise {:g} Jy and seed {}",
                                              simulation.noise, simulation.seed);

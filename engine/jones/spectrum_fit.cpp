@@ -13,6 +13,8 @@ constexpr int spare_samples = 2;
 constexpr int most_fitted_samples = limits::spectral_terms + spare_samples;
 
 using Series = std::array<double, most_fitted_samples>;
+/// At the Chebyshev points, and then at -1 and 1.
+using Samples = std::array<double, most_fitted_samples + 2>;
 
 /// From coefficients of Chebyshev polynomials to those of powers, by Clenshaw's recurrence.
 Series powers_of(const Series& series, std::size_t count) {
@@ -34,14 +36,22 @@ struct Polynomial {
 };
 
 /// The shortest that is within `allowed` of the samples' curve. False if there is none.
-bool shorten(const Chebyshev& chebyshev, const Series& samples, double allowed, double rounding,
+bool shorten(const Chebyshev& chebyshev, const Samples& samples, double allowed, double rounding,
              Polynomial& result) {
   std::size_t count = chebyshev.points().size();
   Series series = {};
   chebyshev.series(std::span(samples).first(count), std::span(series).first(count));
+  // A beam may end between the outermost point and the last channel.
+  std::array<double, 2> misses = {};
+  if (count > 1) {
+    misses = {samples[count], samples[count + 1]};
+    for (std::size_t order = 0; order < count; ++order)
+      misses = {misses[0] - (order % 2 == 0 ? 1 : -1) * series[order], misses[1] - series[order]};
+  }
   double error = 0;
   for (int spare = 0; count > 1 && spare < spare_samples; ++spare)
     error += 2 * std::abs(series[--count]);
+  error = std::max({error, std::abs(misses[0]), std::abs(misses[1])});
   const auto rounded = [&] {
     double sum = 0;
     for (const double power : result.powers) sum += rounding * std::abs(power);
@@ -79,6 +89,7 @@ std::vector<std::size_t> SpectrumFit::fit(const SkyPoints& points, int samples,
     const double frequency = middle() + half_width() * t;
     nodes.push_back({frequency, std::log(frequency), frequency / speed_of_light});
   }
+  if (half_width() > 0) nodes.insert(nodes.end(), {lowest, highest});
   const ApparentFluxes fluxes(term, points, lowest, highest, threads);
 
   std::vector<std::uint8_t> served(points.count);
@@ -87,7 +98,7 @@ std::vector<std::size_t> SpectrumFit::fit(const SkyPoints& points, int samples,
     const auto table =
         term.evaluate(points, some, nodes, fluxes.tolerance(accuracy / 4), buffers[thread]);
     for (std::size_t point = some.first; point < some.end(); ++point) {
-      std::array<Series, 4> values;
+      std::array<Samples, 4> values;
       std::array<bool, 4> present = {};
       for (std::size_t node = 0; node < nodes.size(); ++node) {
         const auto flux =

@@ -10,6 +10,7 @@
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
 #include "core/base/vector3.hpp"
+#include "core/sky/geometry.hpp"
 #include "core/sky/polarisation.hpp"
 #include "io/text/parse.hpp"
 #include "io/text/quantities.hpp"
@@ -32,6 +33,13 @@ bool points_at_zenith(const FileOptions& options) {
 
 bool is_fixed_to_ground(const Field& field) {
   return field.phasing == Phasing::unprojected || field.phasing == Phasing::drift_scan;
+}
+
+/// For a field that has a centre.
+Direction tracked_direction(const Field& field, const FileOptions& options) {
+  const Direction centre = field.centre.value_or(Direction{});
+  const Direction own = field.pointing.value_or(centre);
+  return stated_pointing(options, field).value_or(own.frame == centre.frame ? own : centre);
 }
 
 /// In the directions of a LocalSky at `longitude`.
@@ -95,8 +103,7 @@ Pointing pointing_of(const Field& field, const Description& file, const FileOpti
     fail(ErrorKind::unsupported, "a beam needs a phase centre in J2000, ICRS or B1950, not {}",
          quote(field.frame));
   }
-  const bool stated = field.pointing && field.pointing->frame == field.centre->frame;
-  return {axes, stated ? *field.pointing : *field.centre, false};
+  return {axes, tracked_direction(field, options), false};
 }
 
 std::vector<Antenna> padded_antennas(const Description& file) {
@@ -186,6 +193,36 @@ std::shared_ptr<const JonesTerm> turning_beam(std::shared_ptr<const Pattern> pat
                                               const Beam::Use& use) {
   return dish_beam(std::move(pattern), mounts_of(use.field, circular, use.file, use.options),
                    use.options.feed_rotation, !circular && has_swapped_feeds(use.setup));
+}
+
+std::optional<Warning> doubt_about_pointing(std::span<const Field* const> fields,
+                                            const Description& file, const FileOptions& options,
+                                            bool steered) {
+  if (points_at_zenith(options)) return {};
+  const auto is_fixed = [](const Antenna& it) { return it.mount == Mount::fixed; };
+  double lowest = INFINITY;
+  for (const SpectralSetup& setup : file.setups) {
+    for (const double frequency : setup.frequencies) lowest = std::min(lowest, frequency);
+  }
+  // Two beams of a 12 m dish.
+  const double far = 2 * speed_of_light / lowest / 12;
+  for (const Field* field : fields) {
+    if (is_fixed_to_ground(*field) || !field->centre) continue;
+    if (!steered && options.pointing.empty() && std::ranges::any_of(file.antennas, is_fixed)) {
+      return warning("pointing",
+                     "the file says that the antennas are fixed, but the beam is taken to follow "
+                     "the field; give --pointing zenith if they look straight up");
+    }
+    const Direction pointing = tracked_direction(*field, options);
+    const double angle = angle_from_centre(cosines_of({.origin = pointing}, *field->centre));
+    if (angle <= far) continue;
+    return warning("pointing",
+                   "the beam points at {}, which is {:.3g} degrees from the centre of field {}; "
+                   "if that is wrong, give --pointing RA,DEC in degrees",
+                   to_string(pointing), angle / degree, quote(field->name));
+  }
+  if (options.pointing.empty() || fields.size() == 1) return {};
+  return warning("pointing", "--pointing gives all {} fields the same pointing", fields.size());
 }
 
 Warnings doubts_about_mounts(const Description& file) {

@@ -46,6 +46,11 @@ void require_feeds(std::string_view feeds, const SpectralSetup& setup);
 std::shared_ptr<const JonesTerm> turning_beam(std::shared_ptr<const Pattern> pattern, bool circular,
                                               const Beam::Use& use);
 
+/// Whether a beam may be pointing elsewhere than is meant. One that is `steered` needs no mount.
+std::optional<Warning> doubt_about_pointing(std::span<const Field* const> fields,
+                                            const Description& file, const FileOptions& options,
+                                            bool steered);
+
 /// What mounts_of() has to assume.
 Warnings doubts_about_mounts(const Description& file);
 

@@ -16,6 +16,7 @@ class Beam {
   enum class Kind {
     round,       ///< A scalar, which leaves the feeds to another term.
     dish,        ///< It turns with the mount, and holds the feeds if there is --feed-rotation.
+    power,       ///< It scales each feed, after the feeds' angles, and turns nothing.
     dipole,      ///< It holds its own rotation, for feeds that point north and east.
     with_feeds,  ///< It holds its own rotation, and the feeds' angles.
   };
@@ -33,9 +34,11 @@ class Beam {
   virtual ~Beam() = default;
 
   virtual Kind kind() const = 0;
+  /// Whether it follows a pointing without a mount that moves.
+  virtual bool steers_itself() const { return false; }
   /// Whether antennas of different diameters need different terms.
   virtual bool uses_diameter() const { return false; }
-  /// Whether it is changed by --pointing, --beam-interpolation, --beam-flip or --beam-mode.
+  /// Whether it is changed by an option such as --pointing or --beam-flip.
   virtual bool takes(std::string_view option) const { return option == "--pointing"; }
   virtual std::shared_ptr<const JonesTerm> term_for(const Use& use) const = 0;
 
@@ -45,6 +48,7 @@ class Beam {
                                                         const FileOptions& /*options*/) const {
     return nullptr;
   }
+  virtual bool repeats_its_edge() const { return false; }
   virtual std::string name() const = 0;
   virtual std::string fingerprint() const { return name(); }
   virtual Warnings warnings() const { return {}; }

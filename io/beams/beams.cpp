@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <set>
 #include <utility>
 
 #include <fmt/format.h>
@@ -80,12 +81,12 @@ struct Beams::Parts {
   }
 
   bool replace_feed_angles() const {
-    return options.feed_rotation || count(Beam::Kind::with_feeds) > 0;
+    return options.feed_rotation || count(Beam::Kind::with_feeds) + count(Beam::Kind::power) > 0;
   }
 
-  /// What must follow a beam, so that the feeds act just once. May be null.
-  std::shared_ptr<const JonesTerm> feeds_after(Beam::Kind kind, const Field& field,
-                                               const SpectralSetup& setup) const {
+  /// What must go with a beam, so that the feeds act just once. May be null.
+  std::shared_ptr<const JonesTerm> feeds_for(Beam::Kind kind, const Field& field,
+                                             const SpectralSetup& setup) const {
     using enum Beam::Kind;
     if (!replace_feed_angles() || rotates_after_sum() || kind == with_feeds) return nullptr;
     if (options.feed_rotation && kind == dish) return nullptr;
@@ -118,7 +119,8 @@ JonesTerms Beams::terms_for(const Field& field, const SpectralSetup& setup,
     JonesTerms factors = {at_place("--beam " + quote(it.choice.beams[group.beam]), [&] {
       return beam.term_for({it.file, it.options, field, setup, frequencies, group.diameter});
     })};
-    if (const auto feeds = it.feeds_after(beam.kind(), field, setup)) factors.push_back(feeds);
+    if (const auto feeds = it.feeds_for(beam.kind(), field, setup))
+      factors.insert(beam.kind() == Beam::Kind::power ? factors.begin() : factors.end(), feeds);
     of_groups.push_back(product_of(factors));
   }
   JonesTerms terms;
@@ -134,10 +136,23 @@ bool Beams::replace_feed_angles() const {
   return parts_->replace_feed_angles();
 }
 
+bool Beams::lack_phases() const {
+  return parts_->count(Beam::Kind::power) > 0;
+}
+
+bool Beams::repeat_an_edge() const {
+  return std::ranges::any_of(parts_->beams, &Beam::repeats_its_edge);
+}
+
 std::string Beams::name() const {
   std::vector<std::string> names;
   for (std::size_t index = 0; index < parts_->beams.size(); ++index) {
     names.push_back(parts_->beams[index]->name());
+    std::set<double> diameters;
+    for (const auto& [beam, diameter] : parts_->groups) {
+      if (beam == index && diameter > 0) diameters.insert(diameter);
+    }
+    if (!diameters.empty()) names.back() += fmt::format(" ({:g} m)", fmt::join(diameters, ", "));
     if (parts_->beams.size() == 1) break;
     const std::span listed(parts_->choice.of_antenna.data(), parts_->file.antennas.size());
     const auto count = std::ranges::count(listed, index);
@@ -165,14 +180,19 @@ std::string Beams::fingerprint() const {
   return fmt::format("{:016x}", hash.value());
 }
 
-Warnings Beams::warnings() const {
+Warnings Beams::warnings(std::span<const Field* const> fields) const {
   const Parts& it = *parts_;
   Warnings all = it.follows_mounts() ? doubts_about_mounts(it.file) : Warnings();
   for (const auto& beam : it.beams) std::ranges::copy(beam->warnings(), std::back_inserter(all));
-  if (it.options.feed_rotation && it.count(Beam::Kind::with_feeds) == it.beams.size() &&
-      !it.beams.empty()) {
-    all.push_back(
-        warning("no-effect", "--feed-rotation has no effect, since the beam holds its own"));
+  const auto is_pointed = [](const auto& beam) { return beam->takes("--pointing"); };
+  if (std::ranges::any_of(it.beams, is_pointed)) {
+    const bool steered = std::ranges::any_of(it.beams, &Beam::steers_itself);
+    if (const auto doubt = doubt_about_pointing(fields, it.file, it.options, steered))
+      all.push_back(*doubt);
+  }
+  if (it.options.feed_rotation && !it.follows_mounts()) {
+    all.push_back(warning("no-effect",
+                          "--feed-rotation has no effect on a beam that is fixed to the ground"));
   }
   const auto check_use = [&](std::string_view option, const std::string& value) {
     const auto takes = [&](const auto& beam) { return beam->takes(option); };
@@ -183,6 +203,7 @@ Warnings Beams::warnings() const {
   check_use("--beam-interpolation", it.options.beam_interpolation);
   check_use("--beam-flip", it.options.beam_flip);
   check_use("--beam-mode", it.options.beam_mode);
+  check_use("--beam-data", it.options.beam_data.string());
   return all;
 }
 

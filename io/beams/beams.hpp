@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -24,15 +25,20 @@ class Beams {
   /// Whether the terms hold the antennas' feed angles, so that the observation must not.
   bool replace_feed_angles() const;
 
+  /// Whether some beam has only each feed's power, and so neither turns nor leaks polarisation.
+  bool lack_phases() const;
+
   /// For the summary, such as "meerkat (L band)". Empty if there is no beam.
   std::string name() const;
   /// For the history. It differs for any options or contents of files that change the model.
   std::string fingerprint() const;
-  Warnings warnings() const;
+  Warnings warnings(std::span<const Field* const> fields) const;
 
   /// A scalar for all antennas, which is 0 beyond where some beam's fit or file ends, and otherwise
   /// 1. Null if no beam ends.
   std::shared_ptr<const JonesTerm> coverage_for(const Field& field) const;
+  /// Whether some beam keeps its last value out there, where the others are zero.
+  bool repeat_an_edge() const;
 
  private:
   struct Parts;

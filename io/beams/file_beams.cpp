@@ -89,7 +89,10 @@ class CubeBeam : public FileBeam {
   }
 
   Kind kind() const override { return Kind::dish; }
-  bool takes(std::string_view option) const override { return option != "--beam-mode"; }
+  bool takes(std::string_view option) const override {
+    return is_one_of(option, {"--pointing", "--beam-interpolation", "--beam-flip"});
+  }
+  bool repeats_its_edge() const override { return true; }
 
   std::shared_ptr<const JonesTerm> term_for(const Use& use) const override {
     require_band(use, 1.5);
@@ -120,7 +123,7 @@ class UvBeam : public FileBeam {
                              rule, is_power());
   }
 
-  Kind kind() const override { return is_power() ? Kind::dipole : Kind::with_feeds; }
+  Kind kind() const override { return is_power() ? Kind::power : Kind::with_feeds; }
   bool takes(std::string_view option) const override { return option == "--beam-interpolation"; }
 
   std::shared_ptr<const JonesTerm> term_for(const Use& use) const override {

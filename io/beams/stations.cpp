@@ -118,9 +118,13 @@ class FromStationTables : public Beam {
     array_ = std::make_shared<const StationArray>(std::move(array));
   }
 
-  Kind kind() const override { return Kind::with_feeds; }
+  Kind kind() const override {
+    const bool corrected = tables_->correction && tables_->correction->factors.element;
+    return factors_.element || corrected ? Kind::with_feeds : Kind::round;
+  }
+  bool steers_itself() const override { return true; }
   bool takes(std::string_view option) const override {
-    return option == "--pointing" || option == "--beam-mode";
+    return is_one_of(option, {"--pointing", "--beam-mode", "--beam-data"});
   }
 
   std::shared_ptr<const JonesTerm> term_for(const Use& use) const override {

@@ -97,7 +97,7 @@ FitsFile::FitsFile(const std::filesystem::path& path) : handle_(std::make_unique
   InputFile input(path);
   input.append_to(handle.bytes, magic.size());
   if (handle.bytes != magic) {
-    fail(ErrorKind::input, "this is not FITS, which starts with SIMPLE; check the model format");
+    fail(ErrorKind::input, "this is not FITS, which starts with SIMPLE");
   }
   // CFITSIO could unpack it, but would not say whether the stream was whole.
   if (input.compressed()) unpack_rest(input, handle.bytes);

@@ -228,8 +228,8 @@ void visit_in_batches(const SkyModel& sky, const std::function<void(std::span<Co
   take(batch);
 }
 
-double flux_beyond_beam(std::span<const ModelFile> models, const Selection& selection,
-                        int threads) {
+double flux_beyond_beam(std::span<const ModelFile> models, const Selection& selection, int threads,
+                        const Warn& warn) {
   const Beams& beams = *selection.terms.beams();
   if (!beams.coverage_for(*selection.fields.front())) return 0;
   const BeamAverage coverage(
@@ -243,6 +243,12 @@ double flux_beyond_beam(std::span<const ModelFile> models, const Selection& sele
         if (covered[index] == 0) flux += batch[index].flux.i / model.steps;
       }
     });
+  }
+  if (flux != 0 && beams.repeat_an_edge()) {
+    warn(warning("beam-edge",
+                 "{:.6g} Jy lies beyond the edge of the beam's cubes, and is given the value at "
+                 "that edge; use wider cubes, or leave it out with --cone",
+                 flux));
   }
   return flux;
 }

@@ -52,6 +52,7 @@ void visit_in_batches(const SkyModel& sky, const std::function<void(std::span<Co
 
 /// Stokes I of what lies beyond the end of the beam's fit or file at the highest frequency, in all
 /// the selected rows.
-double flux_beyond_beam(std::span<const ModelFile> models, const Selection& selection, int threads);
+double flux_beyond_beam(std::span<const ModelFile> models, const Selection& selection, int threads,
+                        const Warn& warn);
 
 }  // namespace skymodel::io

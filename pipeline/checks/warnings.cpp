@@ -8,6 +8,7 @@
 #include "core/base/units.hpp"
 #include "core/sky/geometry.hpp"
 #include "core/sky/polarisation.hpp"
+#include "io/beams/beams.hpp"
 #include "io/sky/image/components.hpp"
 #include "io/text/parse.hpp"
 
@@ -153,7 +154,8 @@ bool seems_apparent(const ModelFile& model) {
 }
 
 std::optional<Warning> polarisation_doubt(const ModelFile& model, const Selection& selection) {
-  if (selection.terms.beams() != nullptr && selection.terms.traits().matrices) return {};
+  const Beams* const beams = selection.terms.beams();
+  if (beams != nullptr && selection.terms.traits().matrices && !beams->lack_phases()) return {};
   if (has_polarisation(model.sky)) {
     return warning(
         "apparent-polarisation",

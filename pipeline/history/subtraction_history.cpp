@@ -195,6 +195,12 @@ bool SubtractionHistory::has(const ModelMark& model) const {
       subsets_, [&](const Subset& it) { return !summing_to(model.part, it.applied).empty(); });
 }
 
+bool SubtractionHistory::has_part_of(std::uint64_t whole) const {
+  return std::ranges::any_of(subsets_, [&](const Subset& it) {
+    return !summing_to(whole, it.applied, &ModelMark::whole).empty();
+  });
+}
+
 void SubtractionHistory::check_subtraction(const ModelMark& model, std::string_view name,
                                            const Warn& warn) const {
   const std::string path = selection_.description.path.string();
@@ -231,11 +237,32 @@ void SubtractionHistory::check_subtraction(const ModelMark& model, std::string_v
       path, name, to_string(*doubtful)));
 }
 
-void SubtractionHistory::check_addition(const ModelMark& model, std::string_view name) const {
+void SubtractionHistory::check_addition(const ModelMark& model, std::string_view name,
+                                        const Warn& warn) const {
   const std::string path = selection_.description.path.string();
+  std::string_view doubt;
   for (const Subset& subset : subsets_) {
     Subtractions applied = subset.applied;
-    for (const Subtraction& undone : undo(model, applied)) {
+    const auto require_terms = [&](const HistoryEntry& entry) {
+      if (const auto other = other_terms(entry.terms, selection_.terms.marks())) {
+        fail(cause::history, "{}: its history says that the model in {} was subtracted {}", path,
+             name, *other);
+      }
+    };
+    const auto all_undone = undo(model, applied);
+    for (const auto& [left, entry] : applied) {
+      if (!all_undone.empty() || left.part == 0 || left.whole != model.whole) continue;
+      // Under another beam, the same selectors choose another part of the model.
+      require_terms(*entry);
+      if (!entry->terms.empty() && model.part == model.whole) {
+        fail(cause::history,
+             "{}: its history says that only a part of the model in {} was subtracted; give the "
+             "same --direction or selectors to undo that",
+             path, name);
+      }
+      doubt = "other components or values";
+    }
+    for (const Subtraction& undone : all_undone) {
       const HistoryEntry& entry = *undone.entry;
       if (entry.convention != selection_.convention) {
         fail(cause::history,
@@ -249,10 +276,9 @@ void SubtractionHistory::check_addition(const ModelMark& model, std::string_view
              "undo that",
              path, name, smearing_options(entry.smearing));
       }
-      if (const auto other = other_terms(entry.terms, selection_.terms.marks())) {
-        fail(cause::history, "{}: its history says that the model in {} was subtracted {}", path,
-             name, *other);
-      }
+      require_terms(entry);
+      if (!entry.terms.empty() && entry.model.part == model.whole && model.part != model.whole)
+        doubt = "all";
       if (entry.model_options != selection_.model_options) {
         fail(cause::history,
              "{0}: its history says that the model in {1} was subtracted with {2}; give {2} to "
@@ -264,6 +290,11 @@ void SubtractionHistory::check_addition(const ModelMark& model, std::string_view
       }
     }
   }
+  if (doubt.empty()) return;
+  warn(warning("not-undone",
+               "{}: its history says that {} of the model in {} had been subtracted; adding this "
+               "does not restore the data",
+               path, doubt, name));
 }
 
 void SubtractionHistory::check_planes(Operation operation, const ModelFile& images,

@@ -14,13 +14,15 @@ class SubtractionHistory {
 
   /// Whether this very model is subtracted from any of the data.
   bool has(const ModelMark& model) const;
+  bool has_part_of(std::uint64_t whole) const;
 
   /// Throws if the model, or a part of it, would be subtracted for a second time. Warns where that
   /// cannot be told. `name` is for messages.
   void check_subtraction(const ModelMark& model, std::string_view name, const Warn& warn) const;
 
-  /// Throws if adding the model would undo its subtraction with other settings.
-  void check_addition(const ModelMark& model, std::string_view name) const;
+  /// Throws if adding the model would undo its subtraction with other settings. Warns if it
+  /// would not restore the data.
+  void check_addition(const ModelMark& model, std::string_view name, const Warn& warn) const;
 
   /// The same two checks for model images whose planes were subtracted as other components: with
   /// other options, or among other planes.

@@ -74,7 +74,8 @@ class Reader::State {
 
     WarningLog log(options);
     log.warn(warnings_about(selection, Operation::subtract));
-    if (const Beams* const beams = selection.terms.beams()) log.warn(beams->warnings());
+    if (const Beams* const beams = selection.terms.beams())
+      log.warn(beams->warnings(selection.fields));
     if (!file.odd_feeds.empty() && !selection.terms.hold_feed_angles()) {
       log.warn(warning("feed-angles",
                        "{}: only an unpolarised model will be right for it, since {}",

@@ -92,7 +92,7 @@ TEST(History, StoredRecordsAreUnderstood) {
     Labels file({.history = history, .fields = {field}, .setups = {{{1e9}}}});
     const Selection selection(file, {});
     try {
-      SubtractionHistory(selection).check_addition({model, model}, "a.cc");
+      SubtractionHistory(selection).check_addition({model, model}, "a.cc", [](const Warning&) {});
     } catch (const Error& error) {
       EXPECT_THAT(error.what(), HasSubstr("--pol-convention sum"));
       return true;

@@ -52,9 +52,9 @@ def write_sky(ra, dec, stokes=(1, 0, 0, 0)):
     return "sky.txt"
 
 
-def predict(skymodel, *options, sky="sky.txt"):
+def predict(skymodel, *options, sky="sky.txt", accuracy=1e-7):
     """Matrices in a Measurement Set's sign, as (row, channel, 2, 2), and the summary."""
-    words = ["-o", "out.h5", "--force", "--accuracy", 1e-7, *options]
+    words = ["-o", "out.h5", "--force", "--accuracy", accuracy, *options]
     summary = skymodel("predict", "vis.h5", sky, *words)
     model = uvh5.read("out.h5").conj()
     return model.reshape(*model.shape[:2], 2, 2), summary

@@ -42,7 +42,8 @@ class PolynomialPattern : public RoundPattern {
       const double below = 1e6 * polynomials[index - 1].megahertz;
       const double above = 1e6 * polynomials[index].megahertz;
       const auto band = std::ranges::find_if(bands, [&](auto& it) { return it.holds(below); });
-      breaks_.push_back(band->holds(above) ? (below + above) / 2 : band->high);
+      const double last = band->holds(above) ? (below + above) / 2 : band->high;
+      breaks_.push_back(std::nextafter(last, above));
     }
   }
 
@@ -66,7 +67,7 @@ class PolynomialPattern : public RoundPattern {
 
  private:
   std::size_t index_at(double frequency) const {
-    return std::ranges::lower_bound(breaks_, frequency) - breaks_.begin();
+    return std::ranges::upper_bound(breaks_, frequency) - breaks_.begin();
   }
 
   std::span<const PublishedPolynomial> polynomials_;

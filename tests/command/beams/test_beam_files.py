@@ -103,6 +103,7 @@ def test_the_edge_of_a_cube_serves_beyond_it_and_that_flux_is_reported(skymodel)
     got, summary = predict(skymodel, "--beam", beam)
     assert_near(got, brightness(*STOKES) / 4)
     assert summary["flux_beyond_beam"] == pytest.approx(1)
+    assert "beam-edge" in summary["warning_codes"]
     assert "name eight FITS cubes" in skymodel.refusal("info", "beam_xx_re.fits")
 
 
@@ -206,6 +207,17 @@ def test_a_power_beam_scales_each_feed(skymodel):
     described = skymodel("info", beam)
     assert (described["format"], described["feeds"]) == ("UVBeam power", ["X", "Y"])
     assert described["azimuth"] == pytest.approx({"count": 120, "first": 0, "last": 357})
+
+
+def test_a_power_beam_scales_feeds_that_are_turned(skymodel):
+    feeds = {"feed_array": np.array([["x", "y"]] * 2, "S"), "Nfeeds": 2}
+    dishes.write(feed_angle=np.radians([[30, 120]] * 2), **feeds)
+    dishes.write_sky(*CENTRE, STOKES)
+    beam = write_uvbeam((dipole_fields() ** 2).sum(0)[None], ("STOKES", -5, -1))
+    jones = np.linalg.norm(dipole_jones(), axis=-1)[..., None] * dishes.rotation(np.radians(30))
+    got, summary = predict(skymodel, "--beam", beam, "--feed-rotation")
+    assert_near(got, jones @ brightness(*STOKES) @ adjoint(jones))
+    assert sorted(summary["warning_codes"]) == ["apparent-polarisation", "no-effect"]
 
 
 def test_a_uvbeam_is_zero_beyond_its_last_zenith_angle(skymodel):

@@ -134,6 +134,12 @@ def test_add_undoes_a_subtraction_only_with_the_same_beam(skymodel):
     assert "subtracted without" in skymodel.refusal("add", "plain.h5", model, *BEAM)
 
 
+def test_add_needs_the_same_beam_though_another_would_choose_other_sources(skymodel):
+    model = write_model(sources=SOURCES)
+    skymodel("subtract", write(), model, *BEAM, "--brightest", 1)
+    assert " ".join(BEAM) in skymodel.refusal("add", "vis.residual.h5", model, "--brightest", 1)
+
+
 def test_only_the_same_beam_counts_as_done(skymodel):
     command = ("predict", write(), write_model(), "--skip-done")
     skymodel(*command, *BEAM)

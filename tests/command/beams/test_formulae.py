@@ -69,7 +69,7 @@ def test_antennas_have_their_own_beams_and_diameters(skymodel):
         blocked_airy(*it)(np.arcsin(0.01), FREQUENCIES)
         for it in [(10.7, 0.75), (6.25, 0.75), (25, 0)]
     )
-    assert summary["beam"] == "alma for 3 antennas; airy:25 for 1 antenna"
+    assert summary["beam"] == "alma (7, 12 m) for 3 antennas; airy:25 for 1 antenna"
     assert_close(got[:3, :, 0, 0], big * np.array([small, big, other]), 1e-6)
 
 
@@ -80,6 +80,40 @@ def test_a_fit_is_zero_beyond_its_end_and_the_flux_there_is_reported(skymodel):
     got, summary = predict(skymodel, "--beam", "auto")
     assert (summary["beam"], summary["flux_beyond_beam"]) == ("vla", 3)
     assert_close(got, 3 * np.eye(2), 1e-6)
+
+
+@pytest.mark.parametrize(
+    ("beam", "first", "step"),
+    [
+        ("evla", 1008e6, 1e6),
+        ("evla", 3950e6, 1e6),
+        ("atca", 1400e6, 1e6),
+        ("atca", 4500e6, 20e6),
+        ("vla", 1400e6, 1e6),
+        ("gmrt", 300e6, 2e6),
+        ("wsrt", 1300e6, 2e6),
+        ("meerkat", 1200e6, 1e6),
+    ],
+)
+def test_fits_keep_the_accuracy_at_their_breaks_and_ends(skymodel, beam, first, step):
+    """Some channels lie on breaks, and some sources cross a fit's end beside the last channel."""
+    dishes.write(first + step * np.arange(100))
+    angles = np.radians(np.linspace(30, 80, 500) / 60) * 1e9 / first
+    dishes.write_sky(*dishes.direction_at(angles, 0 * angles))
+    got, _ = predict(skymodel, "--beam", beam, accuracy=1e-5)
+    want, _ = predict(skymodel, "--beam", beam, "--method", "reference")
+    assert abs(got - want).max() < 1e-5 * abs(want).max()
+
+
+def test_an_array_factor_leaves_the_feeds_to_turn(skymodel):
+    dishes.write([150e6])
+    dishes.write_sky(*CENTRE, STOKES)
+    beam = ["--beam", "mwa:" + ",".join("0" * 16), "--beam-mode", "array-factor"]
+    got, _ = predict(skymodel, *beam, "--feed-rotation")
+    turned = rotation(dishes.local_angles()[0])[:, None]
+    intensity = np.trace(got, axis1=-2, axis2=-1)[..., None, None] / 2
+    want = turned @ brightness(*STOKES) @ adjoint(turned) / STOKES[0]
+    assert_close(got / intensity, want, ANGLE_ERROR)
 
 
 @pytest.mark.parametrize("products", [dishes.LINEAR, dishes.CIRCULAR])
@@ -154,6 +188,10 @@ def test_errors_say_what_is_missing(skymodel, options, header, status, words):
         (["--feed-rotation"], {"mount_type": None}, "assumed-mount"),
         (["--beam", "vla", "--beam-flip", "l"], {}, "no-effect"),
         (["--beam", "dipole", "--pointing", "10,10"], {}, "no-effect"),
+        (["--beam", "dipole", "--feed-rotation"], {}, "no-effect"),
+        (["--beam", "vla", "--beam-data", "."], {}, "no-effect"),
+        (["--beam", "vla", "--pointing", "20.13,-57.3"], {}, "pointing"),
+        (["--beam", "vla"], {"mount_type": np.array(["fixed"] * 2, "S")}, "pointing"),
     ],
 )
 def test_what_is_assumed_or_ignored_gets_a_warning(skymodel, options, header, code):
