@@ -104,13 +104,25 @@ class BlockCombiner {
                     {&block_.flags[first], &block_.weights[first], counted_.data(), count});
       }
       if (operation_ == Operation::divide) {
-        for (std::size_t index = 0; index < count; ++index)
-          divide_sample(first + index, model[index], found);
+        for (std::size_t index = 0; index < count; index += correlations_)
+          divide_channel(first + index, model + index, found);
       } else {
         found.finite &= merge(reinterpret_cast<Real*>(data_ + first),
                               reinterpret_cast<const Real*>(model), 2 * count, operation_);
       }
       model += count;
+    }
+  }
+
+  /// A correlation that should be zero, such as a cross-hand, may hold the others' rounding.
+  void divide_channel(std::size_t first, const Sample* model, Combined& found) const {
+    Real largest = 0;
+    for (const Sample it : std::span(model, correlations_))
+      largest = std::max(largest, std::abs(it.real()) + std::abs(it.imag()));
+    for (std::size_t index = 0; index < correlations_; ++index) {
+      const Sample it = model[index];
+      const bool rounding = std::abs(it.real()) + std::abs(it.imag()) < Real(1e-6) * largest;
+      divide_sample(first + index, rounding ? 0 : it, found);
     }
   }
 

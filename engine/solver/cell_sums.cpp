@@ -9,7 +9,8 @@ CellSums::CellSums(const Layout& layout, std::size_t baselines)
     : layout_(layout),
       shape_{layout.terms.size() + 1},
       samples_(baselines * layout.pairs.size()),
-      matrices_(samples_.size() * shape_.doubles()) {}
+      matrices_(samples_.size() * shape_.doubles()),
+      out_of_range_(baselines) {}
 
 std::size_t CellSums::bytes(const Layout& layout, std::size_t baselines) {
   const Triangle shape = {layout.terms.size() + 1};
@@ -19,6 +20,7 @@ std::size_t CellSums::bytes(const Layout& layout, std::size_t baselines) {
 void CellSums::clear() {
   std::ranges::fill(samples_, 0);
   std::ranges::fill(matrices_, 0);
+  std::ranges::fill(out_of_range_, 0);
 }
 
 template <typename Real>
@@ -42,7 +44,9 @@ void CellSums::add(std::size_t baseline, std::span<const Layout::Input> inputs,
         const std::complex<double> datum = row.data[sample];
         const double weight = row.weights[sample];
         const bool finite = std::isfinite(datum.real() + datum.imag() + weight);
-        if (row.flags[sample] != 0 || !finite || weight <= 0) continue;
+        if (!finite || weight <= 0) continue;
+        if (row.flags[sample] == out_of_range) out_of_range_[baseline] = 1;
+        if (row.flags[sample] != 0) continue;
 
         const double root = std::sqrt(weight);
         double* const vector = &scratch[2 * half * count++];

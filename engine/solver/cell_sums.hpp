@@ -7,6 +7,9 @@
 
 namespace skymodel::solver {
 
+/// The flag of a good sample that is not to be fitted.
+inline constexpr std::uint8_t out_of_range = 2;
+
 /// Some channels of one row.
 template <typename Real>
 struct RowSamples {
@@ -42,6 +45,7 @@ class CellSums {
   std::size_t samples(std::size_t baseline, std::size_t pair) const {
     return samples_[baseline * layout_.pairs.size() + pair];
   }
+  bool has_samples_out_of_range(std::size_t baseline) const { return out_of_range_[baseline] != 0; }
   const double* matrix(std::size_t baseline, std::size_t pair) const {
     return &matrices_[(baseline * layout_.pairs.size() + pair) * shape_.doubles()];
   }
@@ -51,6 +55,7 @@ class CellSums {
   Triangle shape_;
   std::vector<std::size_t> samples_;
   std::vector<double> matrices_;
+  std::vector<std::uint8_t> out_of_range_;
 };
 
 }  // namespace skymodel::solver

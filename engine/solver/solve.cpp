@@ -26,10 +26,24 @@ class CellSolver {
         feeds_(start.size() / size_),
         start_(start),
         links_(links_of(sums, baselines)),
-        solution_{.gains = start, .solved = std::vector<bool>(start.size())} {}
+        solution_{.gains = start, .solved = std::vector<bool>(start.size())} {
+    std::set<std::size_t> antennas;
+    for (std::size_t baseline = 0; baseline < baselines.size(); ++baseline) {
+      if (sums.has_samples_out_of_range(baseline))
+        antennas.insert(baselines[baseline].begin(), baselines[baseline].end());
+    }
+    for (const Link& link : links_) {
+      for (const std::size_t feed : {link.first, link.second})
+        antennas.erase(feed / layout_.feeds());
+    }
+    solution_.antennas_out_of_range = antennas.size();
+  }
 
   Solution solve(const Limits& limits) {
-    if (links_.empty()) return solution_;
+    if (links_.empty()) {
+      if (solution_.antennas_out_of_range > 0) solution_.verdict = Verdict::underdetermined;
+      return solution_;
+    }
     leave_out_singular_feeds();
     // As when every direction is below the horizon.
     if (solution_.feeds_left_out == 0 && survey_.model_power == 0) return solution_;
@@ -42,15 +56,23 @@ class CellSolver {
       for (std::complex<double>& it : x) it *= factor;
     }
     find_groups();
-    solution_.verdict = minimise(x, limits) ? Verdict::converged : Verdict::not_converged;
-    if (solution_.verdict != Verdict::converged) return solution_;
+    const Unknowns first_guess = x;
+    const double negligible = limits.tolerance * limits.tolerance * survey_.data_power;
+    bool converged = minimise(x, negligible, limits.memory);
+    measure_powers(x);
+    if (const std::vector<double> ridge = ridge_for(x); !ridge.empty()) {
+      x = first_guess;
+      converged = sweep(x, negligible, most_sweeps_alone, ridge) <= Ending::stalled;
+      measure_powers(x);
+    }
+    solution_.verdict = converged ? Verdict::converged : Verdict::not_converged;
+    if (!converged) return solution_;
 
     turn_towards_start(x);
     for (std::size_t index = 0; index < x.size(); ++index) {
       solution_.solved[index] = survey_.scales[index] > 0;
       if (solution_.solved[index]) solution_.gains[index] = x[index];
     }
-    measure_powers();
     return solution_;
   }
 
@@ -58,6 +80,7 @@ class CellSolver {
   /// Sweeps have stalled if their steps are ones that the noise makes meaningless, as a faint
   /// direction's may be for long.
   enum class Ending { converged, stalled, unfinished, not_finite };
+  static constexpr int most_sweeps_alone = 3000;
 
   /// Leaving one out takes samples from the others, which may make them singular too.
   void leave_out_singular_feeds() {
@@ -96,14 +119,13 @@ class CellSolver {
   }
 
   /// True if it converged.
-  bool minimise(Unknowns& x, const Limits& limits) {
-    const double negligible = limits.tolerance * limits.tolerance * survey_.data_power;
+  bool minimise(Unknowns& x, double negligible, std::size_t memory) {
     std::map<std::size_t, std::size_t> sizes;
     std::size_t largest = 0;
     for (const std::size_t group : groups_) largest = std::max(largest, ++sizes[group]);
-    const bool has_room = levenberg_bytes(layout_, largest) <= limits.memory;
+    const bool has_room = levenberg_bytes(layout_, largest) <= memory;
 
-    const Ending ending = sweep(x, negligible, has_room ? 300 : 3000);
+    const Ending ending = sweep(x, negligible, has_room ? 300 : most_sweeps_alone, {});
     if (ending == Ending::converged || ending == Ending::not_finite || !has_room)
       return ending == Ending::converged || ending == Ending::stalled;
     return std::ranges::all_of(sizes, [&](const auto& group) {
@@ -113,7 +135,27 @@ class CellSolver {
     });
   }
 
-  Ending sweep(Unknowns& x, double negligible, int most_sweeps) {
+  /// Where a direction is too faint or too resolved, some gains can grow without limit as others
+  /// shrink. Their products still fit, but would ruin any sample that was not fitted. Such a
+  /// direction gets a Gaussian prior, as wide as its typical gain. Empty if there is none.
+  std::vector<double> ridge_for(const Unknowns& x) {
+    constexpr double most_times_typical = 100;  // In power.
+    std::vector<double> ridge(size_);
+    for (std::size_t index = 0; index < x.size(); ++index) {
+      if (survey_.scales[index] == 0) continue;
+      const std::size_t each = size_ / layout_.directions;
+      const std::size_t direction = index % size_ / each;
+      Solution::Powers& powers = solution_.powers[direction];
+      const double typical = std::sqrt(powers.with_gains / powers.without);
+      if (!(typical > 0) || std::norm(x[index]) <= most_times_typical * typical) continue;
+      powers.restrained = true;
+      std::fill_n(&ridge[direction * each], each, noise_ / typical);
+    }
+    if (std::ranges::none_of(solution_.powers, &Solution::Powers::restrained)) ridge.clear();
+    return ridge;
+  }
+
+  Ending sweep(Unknowns& x, double negligible, int most_sweeps, std::span<const double> ridge) {
     constexpr int plain_sweeps = 5;
     constexpr int patience = 25;
     const double rounding = 1e-14 * survey_.data_power;
@@ -123,9 +165,10 @@ class CellSolver {
     double best = INFINITY;
     double at_last_review = INFINITY;
     int next_review = 0;
-    while (++solution_.sweeps <= most_sweeps) {
+    for (int done = 1; done <= most_sweeps; ++done) {
+      solution_.sweeps += 1;
       Unknowns result = guess;
-      const auto [chi_squared, change] = sweeps_.value().sweep(result);
+      const auto [chi_squared, change] = sweeps_.value().sweep(result, ridge);
       if (extrapolated && !(chi_squared <= best + rounding)) {
         anderson.forget();
         guess = x;
@@ -136,15 +179,15 @@ class CellSolver {
       x = result;
       best = std::max(chi_squared, 0.0);
 
-      const double noise = best / static_cast<double>(solution_.samples);
-      if (change <= negligible + 1e-6 * noise) return Ending::converged;
-      if (solution_.sweeps >= next_review) {
-        if (at_last_review - best < 0.1 * noise) return Ending::stalled;
+      noise_ = best / static_cast<double>(solution_.samples);
+      if (change <= negligible + 1e-6 * noise_) return Ending::converged;
+      if (done >= next_review) {
+        if (at_last_review - best < 0.1 * noise_) return Ending::stalled;
         at_last_review = best;
-        next_review = solution_.sweeps + patience;
+        next_review = done + patience;
       }
 
-      extrapolated = solution_.sweeps >= plain_sweeps;
+      extrapolated = done >= plain_sweeps;
       guess = extrapolated ? anderson.next(guess, x) : x;
       if (layout_.kind == GainKind::phase) std::ranges::transform(guess, guess.begin(), phase_of);
     }
@@ -164,7 +207,7 @@ class CellSolver {
     for (std::size_t index = 0; index < x.size(); ++index) x[index] *= phase_of(overlap_of(index));
   }
 
-  void measure_powers() {
+  void measure_powers(const Unknowns& gains) {
     const Unknowns ones =
         unknowns_from(std::vector<Jones>(feeds_ / layout_.feeds() * layout_.directions), layout_);
     const std::size_t each = layout_.terms.size() / layout_.directions;
@@ -181,9 +224,10 @@ class CellSolver {
       return sum;
     };
     solution_.powers.resize(layout_.directions);
+    for (Solution::Powers& it : solution_.powers) it.with_gains = it.without = 0;
     for (const Link& link : links_) {
       for (std::size_t direction = 0; direction < layout_.directions; ++direction) {
-        solution_.powers[direction].with_gains += power(link, direction, solution_.gains);
+        solution_.powers[direction].with_gains += power(link, direction, gains);
         solution_.powers[direction].without += power(link, direction, ones);
       }
     }
@@ -199,6 +243,7 @@ class CellSolver {
   std::optional<Sweeps> sweeps_;
   Sweeps::Survey survey_;
   std::vector<std::size_t> groups_;
+  double noise_ = 0;  ///< Chi-squared for each sample, after the latest sweep.
 };
 
 }  // namespace

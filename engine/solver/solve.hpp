@@ -17,6 +17,7 @@ struct Solution {
   struct Powers {
     double with_gains = 0;
     double without = 0;
+    bool restrained = false;  ///< The data left some of its gains free to grow without limit.
   };
 
   Verdict verdict = Verdict::no_data;
@@ -25,6 +26,8 @@ struct Solution {
   std::vector<bool> solved = {};
   /// Feeds that have samples, but too few to tell the directions apart. Those samples are not used.
   std::size_t feeds_left_out = 0;
+  /// Antennas whose good samples are all outside the range that is fitted.
+  std::size_t antennas_out_of_range = 0;
   std::size_t samples = 0;  ///< Complex ones, that were fitted.
   double unknowns = 0;      ///< As complex numbers, of which a phase is half.
   int sweeps = 0;

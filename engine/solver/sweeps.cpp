@@ -146,7 +146,7 @@ Sweeps::Survey Sweeps::survey(const Unknowns& x) {
   return found;
 }
 
-Sweeps::Progress Sweeps::sweep(Unknowns& x) {
+Sweeps::Progress Sweeps::sweep(Unknowns& x, std::span<const double> ridge) {
   for (std::size_t feed = 0; feed < sides_.size(); ++feed) tabulate(feed, x);
   Progress progress;
   Unknowns earlier;
@@ -154,6 +154,7 @@ Sweeps::Progress Sweeps::sweep(Unknowns& x) {
   for (std::size_t feed = 0; feed < sides_.size(); ++feed) {
     const std::span own(&x[feed * size_], size_);
     std::ranges::fill(normal_, 0);
+    for (std::size_t row = 0; row < ridge.size(); ++row) normal_[row * (size_ + 2)] = ridge[row];
     add_links(sides_[feed][0]);
     earlier = normal_;
     add_links(sides_[feed][1]);

@@ -37,7 +37,8 @@ class Sweeps {
   Sweeps(const Layout& layout, std::size_t feeds, std::span<const Link> links);
 
   Survey survey(const Unknowns& x);
-  Progress sweep(Unknowns& x);
+  /// A `ridge` adds ridge[k] |x[k]|^2 to chi-squared for each feed's unknown k. It may be empty.
+  Progress sweep(Unknowns& x, std::span<const double> ridge);
 
  private:
   /// A feed's links to the feeds before it or after it, in which it is the first or the second.

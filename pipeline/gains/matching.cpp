@@ -317,7 +317,11 @@ bool choose_nearest_directions(std::vector<ModelFile>& models, const FileOptions
   std::set<std::size_t> wanted;
   for (const std::string& text : options.directions) {
     const auto found = std::ranges::find(names, without_brackets(trim(text)), without_brackets);
-    if (found == names.end()) return false;
+    if (found == names.end() && (with_patches || wanted.empty())) return false;
+    if (found == names.end()) {
+      fail(ErrorKind::input, "--direction {}: {} has only {}", quote(text), chain->name_of(table),
+           some_of(names));
+    }
     wanted.insert(found - names.begin());
   }
   const std::optional<Direction> centre = selection.sole_centre();

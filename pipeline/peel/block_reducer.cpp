@@ -69,8 +69,10 @@ void BlockReducer::flag_outside_range(Block& block, std::span<const std::size_t>
     const double metres = std::hypot(block.uvw[3 * row], block.uvw[3 * row + 1]);
     for (std::size_t channel = 0; channel < block.extent.channels; ++channel) {
       const double frequency = setup.frequencies[block.extent.first_channel + channel];
-      if (!uv_range_.value().contains(metres, frequency))
-        std::fill_n(&block.flags[(row * block.extent.channels + channel) * width], width, 1);
+      if (uv_range_.value().contains(metres, frequency)) continue;
+      std::ranges::replace(
+          std::span(block.flags).subspan((row * block.extent.channels + channel) * width, width), 0,
+          solver::out_of_range);
     }
   }
 }

@@ -11,6 +11,7 @@
 #include "pipeline/block_observer.hpp"
 #include "pipeline/destination.hpp"
 #include "pipeline/gpu/fallback.hpp"
+#include "pipeline/history/subtraction_history.hpp"
 #include "pipeline/model_scale.hpp"
 #include "pipeline/peel/block_reducer.hpp"
 #include "pipeline/stream.hpp"
@@ -86,6 +87,7 @@ class Peeling {
     prepare_model(Operation::subtract, models, selection_, options_for_solving(options_), output_,
                   warn_, subtracted_);
     if (subtracted_.skipped) return false;
+    if (summary.components > subtracted_.components) check_rest(models);
 
     const solver::GainKind kind = kind_for(request_.kind, selection_);
     cells_.emplace(selection_, request_);
@@ -156,6 +158,19 @@ class Peeling {
   }
 
  private:
+  /// The rest of the model is solved for, so it should still be in the data.
+  void check_rest(const std::vector<ModelFile>& models) const {
+    if (!options_.selectors.empty()) return;
+    const SubtractionHistory past(selection_);
+    for (const ModelFile& model : models) {
+      if (!past.has_part_of(fingerprint_value(model, thread_count(options_.compute)))) continue;
+      warn_(warning("rest-subtracted",
+                    "{}: a part of it has been subtracted from these data, and the solution takes "
+                    "it as still there; leave that part out, as with --exclude-patch",
+                    model.path.string()));
+    }
+  }
+
   PeelSummary solve(const std::filesystem::path& path) {
     Solutions solutions(path, selection_, options_, *cells_, *layout_, models_->directions(),
                         start_ ? &*start_ : nullptr);

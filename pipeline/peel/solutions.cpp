@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "core/base/text.hpp"
 #include "io/visibilities/conventions.hpp"
 
 namespace skymodel::io {
@@ -48,7 +49,8 @@ Solutions::Solutions(const std::filesystem::path& path, const Selection& selecti
       swapped_(swaps_feeds(selection.description, first_setup_of(selection))),
       writer_(path, set_for(selection, options, cells, layout.kind, directions)),
       summary_{std::string(gain_kinds.at(static_cast<std::size_t>(layout.kind)))},
-      powers_(directions.size()) {
+      powers_(directions.size()),
+      cells_restrained_(directions.size()) {
   std::set<std::int32_t> used;
   for (const auto& [first, second] : cells.baselines())
     used.insert({static_cast<std::int32_t>(first), static_cast<std::int32_t>(second)});
@@ -81,11 +83,13 @@ void Solutions::take(std::size_t cell, const solver::Solution& solution) {
   if (solution.verdict != converged) return;
   summary_.cells_converged += 1;
   feeds_left_out_ += solution.feeds_left_out;
+  antennas_out_of_range_ += solution.antennas_out_of_range;
   unknowns_ += solution.unknowns;
   samples_ += static_cast<double>(solution.samples);
   for (std::size_t direction = 0; direction < powers_.size(); ++direction) {
     powers_[direction].with_gains += solution.powers[direction].with_gains;
     powers_[direction].without += solution.powers[direction].without;
+    cells_restrained_[direction] += solution.powers[direction].restrained ? 1 : 0;
   }
 }
 
@@ -145,6 +149,20 @@ Warnings Solutions::warnings() const {
                             "the directions apart; {}",
                             feeds_left_out_, fate));
   }
+  if (antennas_out_of_range_ > 0) {
+    found.push_back(warning("underdetermined",
+                            "in {} cases, an antenna has no samples within --solve-uv-range in a "
+                            "cell; {}",
+                            antennas_out_of_range_, fate));
+  }
+  for (std::size_t direction = 0; direction < cells_restrained_.size(); ++direction) {
+    if (cells_restrained_[direction] == 0) continue;
+    found.push_back(warning("faint-direction",
+                            "in {} of the {} cells, {} is too faint or too resolved to fix its "
+                            "gains, so they were kept from growing; {}",
+                            cells_restrained_[direction], summary_.cells,
+                            quote(summary_.directions[direction].name), remedy));
+  }
   if (not_converged_ > 0) {
     found.push_back(warning("not-converged", "{} of the {} cells did not converge; {}; {}",
                             not_converged_, summary_.cells, fate, remedy));
@@ -162,7 +180,7 @@ Warnings Solutions::warnings() const {
 PeelSummary Solutions::finish() {
   writer_.close();
   for (std::size_t index = 0; index < powers_.size(); ++index) {
-    const auto [with_gains, without] = powers_[index];
+    const auto [with_gains, without, restrained] = powers_[index];
     PeeledDirection& it = summary_.directions[index];
     if (without > 0) it.flux_found = it.flux * std::sqrt(with_gains / without);
   }

@@ -34,9 +34,11 @@ class Solutions {
   H5parmWriter writer_;
   PeelSummary summary_;
   std::vector<solver::Solution::Powers> powers_;
+  std::vector<std::size_t> cells_restrained_;  ///< For each direction.
   std::size_t underdetermined_ = 0;
   std::size_t not_converged_ = 0;
   std::size_t feeds_left_out_ = 0;
+  std::size_t antennas_out_of_range_ = 0;
   double unknowns_ = 0;
   double samples_ = 0;
 };

@@ -110,6 +110,27 @@ def test_the_history_knows_a_column_by_its_name_and_contents(skymodel, column):
     assert "subtracted-before" in skymodel(*words, "--skip-done")["warning_codes"]
 
 
+def test_adding_a_column_that_has_changed_gets_a_warning(skymodel, column):
+    skymodel("subtract", "obs.ms", "--model-column=OTHER", "--in-place")
+    with ms.table("obs.ms", write=True) as it:
+        it.putcell("OTHER", 0, column[0] * 2)
+    assert skymodel("add", "obs.ms", "--model-column=OTHER")["warning_codes"] == ["not-undone"]
+
+
+def test_the_default_output_never_replaces_the_model(skymodel, column):
+    ms.add_column("obs.ms", "RESIDUAL_DATA", column)
+    words = ["subtract", "obs.ms", "--model-column=RESIDUAL_DATA", "--force"]
+    assert "would overwrite" in skymodel.refusal(*words, status=2)
+
+
+def test_the_rounding_of_other_correlations_is_no_model(skymodel):
+    ms.write(bands=[(uvh5.FREQUENCIES, [ms.XX, ms.YY, ms.XY, ms.YX])])
+    data = ms.read("obs.ms", "DATA")
+    ms.add_column("obs.ms", "OTHER", list(np.ones_like(data) * np.float32([2, 2, 1e-7, 1e-4])))
+    skymodel("divide", "obs.ms", "--model-column=OTHER")
+    assert np.allclose(ms.read("obs.ms", "RATIO_DATA"), data * [0.5, 0.5, 0, 1e4])
+
+
 def test_a_scale_is_fitted_to_a_column(skymodel, column):
     ms.add_column("obs.ms", "CORRECTED_DATA", [0.5 * it for it in column])
     summary = skymodel(

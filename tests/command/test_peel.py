@@ -215,6 +215,57 @@ def test_a_cell_that_cannot_be_solved_keeps_its_start_and_is_added_back(skymodel
     assert distance(restored(skymodel), seen.data) < 1e-5
 
 
+@pytest.mark.parametrize("kind", ["scalar", "diagonal", "full"])
+def test_the_gains_of_a_direction_that_is_absent_stay_small(skymodel, kind):
+    seen = Observed(kind, polarised=False, noise=0.3, autos=True)
+    change("DATA", seen.data - seen.parts[2])
+    words = ["--solve", kind, "--save-gains", "g.h5"]
+    summary = peel(skymodel, *words)
+    assert summary["peel"]["cells_converged"] == 4
+    assert "[C]" in summary["warnings"][summary["warning_codes"].index("faint-direction")]
+    assert abs(saved()[0][..., 2, :]).max() < 1
+    # The autocorrelations were not fitted.
+    assert abs(ms.read("obs.ms", "RESIDUAL_DATA")).max() < 10 * 0.3
+
+
+def test_antennas_and_cells_beyond_the_uv_range_are_counted(skymodel):
+    seen = Observed()
+    uvw = seen.uvw.copy()
+    uvw[(seen.first == 0) | (seen.second == 0) | (seen.time >= 4)] += 1e5
+    change("UVW", uvw)
+    summary = peel(skymodel, "--solve-uv-range", ",10km")
+    assert (summary["peel"]["cells"], summary["peel"]["cells_converged"]) == (4, 2)
+    assert any("in 2 cases, an antenna has no samples" in it for it in summary["warnings"])
+    assert any("2 of the 4 cells" in it for it in summary["warnings"])
+
+
+def test_add_says_when_it_does_not_undo_a_peel(skymodel):
+    Observed()
+    add = ["add", "obs.ms", "sky.txt", "--data-column=RESIDUAL_DATA", "--force"]
+    peel(skymodel, "--direction=A", "--direction=B", "--save-gains=g.h5")
+    assert "only a part" in skymodel.refusal(*add, "--gains=g.h5")
+    assert "--gains g.h5" in skymodel.refusal(*add, "--direction=A")
+    assert "not-undone" in skymodel(*add, "--gains=g.h5", "--direction=A")["warning_codes"]
+    peel(skymodel, "--direction=A", "--subtract-all", "--save-gains=g.h5", "--force")
+    assert "not-undone" in skymodel(*add, "--gains=g.h5", "--direction=A")["warning_codes"]
+    assert "not-undone" not in skymodel(*add, "--gains=g.h5")["warning_codes"]
+
+
+def test_a_second_peel_is_told_to_leave_out_the_first_source(skymodel):
+    Observed()
+    peel(skymodel, "--direction=A")
+    second = ["--direction=B", "--data-column=RESIDUAL_DATA", "--output-column=TWICE", "--force"]
+    assert "rest-subtracted" in peel(skymodel, *second)["warning_codes"]
+    assert "rest-subtracted" not in peel(skymodel, *second, "--exclude-patch=A")["warning_codes"]
+
+
+def test_gains_are_never_saved_over_a_file_of_the_set(skymodel):
+    Observed()
+    for name in ["obs.ms/table.dat", "obs.ms/ANTENNA/table.dat"]:
+        words = ["peel", "obs.ms", "sky.txt", "--force", "--save-gains", name]
+        assert "would overwrite the input" in skymodel.refusal(*words)
+
+
 def test_too_many_unknowns_get_a_warning(skymodel):
     Observed()
     words = [

@@ -280,5 +280,14 @@ TEST_P(FaintLinks, JoinGroupsOfAntennas) {
   EXPECT_LT(cell.relative_error(solution), 1e-5);
 }
 
+TEST(Solver, ACellThatOverflowsKeepsItsStart) {
+  Cell cell(diagonal, true);
+  cell.rows.front().data.front() = 1e200;
+  const Solution solution = cell.solved();
+  EXPECT_EQ(solution.verdict, Verdict::not_converged);
+  EXPECT_EQ(solution.gains, cell.start());
+  EXPECT_EQ(std::ranges::count(solution.solved, true), 0);
+}
+
 }  // namespace
 }  // namespace skymodel::solver
