@@ -3,6 +3,7 @@
 #include <map>
 #include <numbers>
 #include <set>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -11,7 +12,7 @@
 namespace skymodel::commands {
 namespace {
 
-constexpr std::size_t most_antennas = 4096;
+constexpr std::size_t most_counted_antennas = 4096;
 constexpr std::size_t most_sampled = 1024;
 
 /// The earliest time in each of some equal spans, which widen whenever there are too many.
@@ -44,6 +45,26 @@ class TimeSample {
   std::map<double, double> earliest_;
 };
 
+/// The shortest integration, in days. Files often overstate it, so the steps between one baseline's
+/// rows count too.
+class ShortestInterval {
+ public:
+  void offer(const io::RowLabel& row) {
+    if (row.interval > 0) days_ = std::fmin(days_, row.interval / io::seconds_in_a_day);
+    if (last_ && (last_->antenna1 != row.antenna1 || last_->antenna2 != row.antenna2)) return;
+    if (last_ && last_->time != row.time)
+      days_ = std::fmin(days_, std::abs(row.time - last_->time));
+    last_ = row;
+  }
+
+  /// 0 if it is unknown.
+  double days() const { return std::fmax(days_, 0); }
+
+ private:
+  double days_ = NAN;
+  std::optional<io::RowLabel> last_;
+};
+
 }  // namespace
 
 double draw_for_row(std::size_t number) {
@@ -56,26 +77,26 @@ Census::Census(const io::Selection& selection, std::size_t field)
   std::set<std::int32_t> seen;
   std::ptrdiff_t descending = 0;
   TimeSample sample;
-  double interval = NAN;
+  ShortestInterval interval;
   std::map<double, std::size_t> drawn;
   selection.visit_rows_without_uvw([&](const io::RowLabel& row, std::size_t number) {
     if (row.autocorrelation) return;
-    if (row.antenna1 != row.antenna2 && seen.size() <= most_antennas)
+    if (row.antenna1 != row.antenna2 && seen.size() <= most_counted_antennas)
       seen.insert({row.antenna1, row.antenna2});
     descending += row.antenna1 > row.antenna2 ? 1 : -1;
     if (row.field != field || !io::is_plausible_time(row.time)) return;
     sample.offer(row.time);
     last_time = std::max(last_time, row.time);
-    if (row.interval > 0) interval = std::fmin(interval, row.interval);
+    interval.offer(row);
     if (row.setup.value_or(setup) != setup) return;
     const double draw = draw_for_row(number);
     if (drawn.size() == most_sampled && draw > drawn.rbegin()->first) return;
     drawn.emplace(draw, number);
     if (drawn.size() > most_sampled) drawn.erase(std::prev(drawn.end()));
   });
-  if (seen.size() <= most_antennas) antennas.assign(seen.begin(), seen.end());
+  if (seen.size() <= most_counted_antennas) antennas.assign(seen.begin(), seen.end());
   mostly_descending = descending > 0;
-  simultaneous = std::isfinite(interval) ? interval / 2 / io::seconds_in_a_day : 0;
+  simultaneous = interval.days() / 2;
   times = sample.take(simultaneous);
   for (const auto& [draw, number] : drawn) rows.push_back(number);
 }

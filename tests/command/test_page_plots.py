@@ -135,6 +135,28 @@ def test_a_small_array_gets_points_and_closure_phases_that_gains_do_not_move(sky
     assert float(misfit[1]) < 0.01
 
 
+@pytest.mark.filterwarnings("ignore")
+def test_a_closure_phase_of_the_vlba_has_the_sign_of_its_uvfits_file(skymodel, real):
+    from astropy.io import fits
+
+    vis, model = real / "pairs/3c111_c/vis.uvfits", real / "pairs/3c111_c/gauss.mod"
+    skymodel("subtract", vis, model, "-o", "left.uvfits", "--report=r.html")
+    with fits.open(vis) as file:
+        groups, table = file[0].data, file["AIPS AN"].data
+        numbers = dict(zip(table["ANNAME"], table["NOSTA"], strict=True))
+        times, baselines = groups.par("DATE"), groups.par("BASELINE")
+        hands = np.array(groups.data)[..., :2, :].reshape(len(times), -1, 2, 3)
+    weights = hands[..., 2].min(-1).clip(0)
+    sums = (weights * (hands[..., :2] @ [1, 1j]).mean(-1)).sum(1)
+    values = dict(zip(zip(times, baselines, strict=True), sums, strict=True))
+    a, b, c = (numbers[it] for it in ("FD", "HN", "MK"))
+    sides = [256 * a + b, 256 * b + c, 256 * a + c]
+    triples = [[values.get((time, it), 0) for it in sides] for time in np.unique(times)]
+    want = [np.angle(ab * bc / ac, deg=True) for ab, bc, ac in triples if ab * bc * ac != 0]
+    assert max(want) > 20
+    assert Plot("FD–HN–MK").series("data")[1] == pytest.approx(want, abs=0.05)  # noqa: RUF001
+
+
 def write_drift_scan(frequencies, **more):
     """With a ripple at 400 ns that grows with time, which the model lacks."""
     ripple = 0.01 * (1 + MINUTES[:, None]) * np.exp(2j * np.pi * 400e-9 * frequencies)
@@ -168,6 +190,20 @@ def test_a_drift_scan_gets_waterfalls_and_a_delay_spectrum(skymodel, order):
         want = np.sqrt((abs(spectra) ** 2).sum(0) / (taper.sum(1) ** 2).sum())
         assert got == pytest.approx(want, rel=0.005)
     assert delays[got.argmax()] == pytest.approx(400, abs=10)
+
+
+def test_a_delay_spectrum_is_whole_when_the_file_is_read_in_strips_of_channels(skymodel):
+    rows = np.arange(2000) % 60
+    header = {key: it[rows] if len(it) == 60 else it for key, it in HEADER.items()}
+    frequencies = 150e6 + 0.1e6 * np.arange(256)
+    data = np.tile(np.exp(2j * np.pi * 1250e-9 * frequencies), (2000, 1))[..., None]
+    header |= SITE | {"phase_type": "drift", "freq_array": frequencies}
+    write(data=data, storage={"chunks": (2000, 8, 1), "compression": "lzf"}, **header)
+    skymodel("subtract", "vis.h5", write_sky((3, 0, -89)), "--report=r.html", "--memory=4M")
+    delays, got = Plot("Delay spectrum").series("data", True)
+    assert delays[got.argmax()] == pytest.approx(1250, abs=10)
+    assert got.max() == pytest.approx(1, rel=0.02)
+    assert got[abs(delays - 1250) > 200].max() < 1e-4
 
 
 def test_a_drift_scan_of_one_channel_has_no_delay_spectrum(skymodel):
