@@ -25,6 +25,13 @@ target_link_libraries(bench-once PRIVATE skymodel_bench)
 add_executable(bench-stations stations.cpp)
 target_link_libraries(bench-stations PRIVATE skymodel_io_beams)
 
+add_executable(bench-air air.cpp)
+target_link_libraries(bench-air PRIVATE skymodel_air skymodel_pictures)
+if(SKYMODEL_MPI)
+  target_link_libraries(bench-air PRIVATE skymodel_ranks)
+  target_compile_definitions(bench-air PRIVATE SKYMODEL_HAS_MPI)
+endif()
+
 add_executable(bench-fma-rate fma_rate.c)
 target_compile_options(bench-fma-rate PRIVATE -O3 -march=native -ffp-contract=fast)
 

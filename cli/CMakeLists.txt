@@ -17,7 +17,7 @@ add_library(skymodel_cli STATIC
   summary.cpp
   values.cpp)
 target_compile_definitions(skymodel_cli PRIVATE SKYMODEL_VERSION="${PROJECT_VERSION}")
-target_link_libraries(skymodel_cli PUBLIC skymodel_commands skymodel_pictures
+target_link_libraries(skymodel_cli PUBLIC skymodel_air skymodel_commands skymodel_pictures
                       PRIVATE skymodel_io_beams CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 add_executable(skymodel_command main.cpp)

@@ -162,13 +162,16 @@ void add_solve_options(const Group& command, io::FileOptions& options) {
               [&](Text text) { options.save_gains = parse_name(text); });
 }
 
-void add_resource_options(const Group& command, io::FileOptions& options) {
+void add_resource_options(const Group& command, io::FileOptions& options,
+                          bool with_accuracy = true) {
   Options& compute = options.compute;
   const Group group = command.under("Computing");
   group.value("--device", "auto|cpu|cuda[:N,...]", "Default: auto",
               [&](Text text) { compute.device = text; });
-  group.value("--accuracy", "ERROR", "Relative rms error, from 1e-2 to 1e-11. Default: 1e-5",
-              [&](Text text) { compute.accuracy = parse_real(text); });
+  if (with_accuracy) {
+    group.value("--accuracy", "ERROR", "Relative rms error, from 1e-2 to 1e-11. Default: 1e-5",
+                [&](Text text) { compute.accuracy = parse_real(text); });
+  }
   group.value("--threads", "N", "Default: the cores that this process may use",
               [&](Text text) { compute.threads = parse_count(text); });
   group.value("--memory", "SIZE", "The most for buffers and grids, such as 64M. Default: 1G",
@@ -241,6 +244,28 @@ void add_image_options(const Group& command, commands::ImageRequest& image) {
               [&](Text text) { image.channel_range = parse_name(text); });
   group.value("--uv-range", "MIN,MAX", "The baselines to use, such as 100m,2klambda",
               [&](Text text) { image.uv_range = parse_name(text); });
+}
+
+void add_weather_options(const Group& command, commands::Weather& weather) {
+  const Group group = command.under("Air");
+  group.value("--path-rms", "LENGTH", "Of the vapour, on a baseline of 1 km. Default: 1mm",
+              [&](Text text) { weather.path_rms = parse_length(text); });
+  group.value("--wind", "SPEED[,FROM]", "In m/s, and degrees east of north. Default: 10,270",
+              [&](Text text) {
+                const std::size_t comma = text.find(',');
+                weather.wind_speed = parse_speed(text.substr(0, comma));
+                if (comma != std::string::npos)
+                  weather.wind_from = parse_angle(text.substr(comma + 1));
+              });
+  group.value("--grid", "NXxNYxNZ", "Cells east, north and up. Default: 128x128x16",
+              [&](Text text) {
+                const auto [columns, rows, layers] = parse_sides(text);
+                weather.grid = {columns, rows, layers};
+              });
+  group.value("--cell", "LENGTH", "The side of a cell. Default: 100m",
+              [&](Text text) { weather.cell = parse_length(text); });
+  group.value("--seed", "N", "Of the air at the start. Default: 0",
+              [&](Text text) { weather.seed = parse_count(text, 0); });
 }
 
 /// As a shell would take it back.
@@ -380,6 +405,25 @@ class Commands {
     add_compute_options(command, options_);
   }
 
+  void add_air() {
+    const Group command =
+        add(Command::air, "air", "Write delays through moving air, as gains for each patch",
+            " vis.h5 sources.txt -o air.h5 --path-rms 2mm --save-screen screen.png");
+    command.path("VIS", "Visibilities, for their antennas and times", arguments_.input);
+    command.require("VIS");
+    add_models(command);
+    add_output_options(command, options_, "The H5parm to write");
+    command.require("--output");
+    command.under("Output").value("--save-screen", "FILE",
+                                  "The zenith delay: a .png of the first time, or a .fits cube",
+                                  [this](Text text) { arguments_.air.screen = parse_name(text); });
+    add_weather_options(command, arguments_.air.weather);
+    add_data_options(command, options_, true);
+    add_model_options(command, options_.model);
+    add_selector_options(command, options_.selectors);
+    add_resource_options(command, options_, false);
+  }
+
   void add_info() {
     const Group command = add(Command::info, "info",
                               "Describe a visibility file, a model, a beam or gains", " vis.h5");
@@ -454,6 +498,7 @@ std::optional<Arguments> parse_arguments(int argc, const char* const* argv) {
       "RESIDUAL_DATA", " obs.ms sources.txt --direction CasA --save-gains casa.h5");
   commands.add_image();
   commands.add_simulate();
+  commands.add_air();
   commands.add_info();
   commands.add_convert();
   commands.add(Command::devices, "devices", "List the devices and methods that work here", "")

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "commands/air/air.hpp"
 #include "commands/image/dirty_image.hpp"
 #include "commands/simulate/simulate.hpp"
 #include "pipeline/convert.hpp"
@@ -17,6 +18,7 @@ enum class Command {
   peel,
   image,
   simulate,
+  air,
   info,
   convert,
   devices
@@ -28,6 +30,7 @@ struct Arguments {
   io::Paths models;
   io::FileOptions options;
   io::Simulation simulation;
+  commands::AirRequest air;
   io::Conversion conversion;
   commands::ImageRequest image;
   std::filesystem::path report;

@@ -158,6 +158,10 @@ Report run(Arguments arguments, Console& console, io::Ranks& ranks) {
       return run_operation(Operation::divide, arguments, console, ranks);
     case Command::peel:
       return run_operation(Operation::peel, arguments, console, ranks);
+    case Command::air:
+      return report_air(commands::write_air(arguments.input, arguments.models, arguments.air,
+                                            arguments.options, ranks),
+                        arguments);
     case Command::image:
       require_beam_for_its_options(arguments.options);
       if (!arguments.options.beams.empty())

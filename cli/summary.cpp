@@ -160,8 +160,7 @@ void report_pixels(const commands::ImageSummary& summary, std::string_view remar
               angle(std::asin(summary.peak_position.l)), angle(std::asin(summary.peak_position.m)));
 }
 
-void report_image_written(const commands::ImageSummary& summary, const Arguments& arguments,
-                          Report& report) {
+void report_written(const auto& summary, const Arguments& arguments, Report& report) {
   report.set("output", arguments.options.output.string());
   report.set("seconds_total", summary.seconds_total);
   report.warnings(summary.warnings, summary.warning_codes);
@@ -260,7 +259,7 @@ Report report_image(const commands::ImageSummary& summary, const Arguments& argu
   set_angle("beam_minor_degrees", &commands::SynthesisedBeam::minor);
   set_angle("beam_angle_degrees", &commands::SynthesisedBeam::position_angle);
   if (summary.beam) report.line("beam", "{}", to_string(*summary.beam));
-  report_image_written(summary, arguments, report);
+  report_written(summary, arguments, report);
   return report;
 }
 
@@ -272,7 +271,28 @@ Report report_beam_image(const commands::BeamImageSummary& summary, const Argume
   report.line("beam", "{}, at {:.7g} MHz and {} UTC", summary.beam, summary.frequency / 1e6,
               io::iso_time(summary.time));
   report_pixels(summary.image, "", "", report);
-  report_image_written(summary.image, arguments, report);
+  report_written(summary.image, arguments, report);
+  return report;
+}
+
+Report report_air(const commands::AirSummary& summary, const Arguments& arguments) {
+  const commands::Weather& weather = arguments.air.weather;
+  Report report;
+  report.set("antennas", summary.antennas);
+  report.set("directions", summary.directions);
+  report.set("times", summary.times);
+  report.set("steps", summary.steps);
+  report.set("device", summary.device);
+  report.set("delay_rms", summary.delay_rms);
+  report.line("air", "{} x {} x {} cells of {:g} m, for {} of {:.3g} s, on {}",
+              weather.grid.columns, weather.grid.rows, weather.grid.layers, weather.cell,
+              counted(summary.steps, "step"), air::time_step(weather.cell), summary.device);
+  report.line("delays", "{}, {} and {}", counted(summary.antennas, "antenna"),
+              counted(summary.directions, "direction"), counted(summary.times, "time"));
+  report.line("rms", "{:.3g} ps between antennas, which is {:.3g} mm of path",
+              summary.delay_rms * 1e12, summary.delay_rms * speed_of_light * 1e3);
+  report_written(summary, arguments, report);
+  if (!arguments.air.screen.empty()) report.line("screen", "{}", arguments.air.screen.string());
   return report;
 }
 

@@ -21,6 +21,7 @@ std::string output_text(const io::Summary& summary);
 
 Report report_image(const commands::ImageSummary& summary, const Arguments& arguments);
 Report report_beam_image(const commands::BeamImageSummary& summary, const Arguments& arguments);
+Report report_air(const commands::AirSummary& summary, const Arguments& arguments);
 Report report_conversion(const io::Summary& summary, const Arguments& arguments);
 /// `check` also tries and times each GPU.
 Report report_devices(bool check);

@@ -100,6 +100,32 @@ double parse_pixel_size(std::string_view text) {
        "{} is not a pixel's size with its unit, such as 2arcsec, 0.1mas or 0.5deg", quote(text));
 }
 
+double parse_length(std::string_view text) {
+  if (io::to_number(text) == 0.0) return 0;
+  const auto metres =
+      io::to_scaled(text, {{"um", 1e-6}, {"mm", 1e-3}, {"cm", 1e-2}, {"km", 1e3}, {"m", 1}});
+  if (!metres) reject(text, "a length with its unit, such as 0.5mm or 100m");
+  return *metres;
+}
+
+double parse_speed(std::string_view text) {
+  const auto speed = io::to_scaled(text, {{"m/s", 1}, {"km/h", 1 / 3.6}, {"", 1}});
+  if (!speed) reject(text, "a speed, such as 10, 10m/s or 36km/h");
+  return *speed;
+}
+
+double parse_angle(std::string_view text) {
+  const auto angle = io::to_angular_size(text);
+  if (!angle) reject(text, "an angle, such as 45 or 45deg");
+  return *angle;
+}
+
+std::array<int, 3> parse_sides(std::string_view text) {
+  const auto words = io::split_words(text, "xX, ");
+  if (words.size() != 3) reject(text, "three numbers of cells, such as 128x128x16");
+  return {parse_count(words[0]), parse_count(words[1]), parse_count(words[2])};
+}
+
 Direction parse_direction(std::string_view text) {
   if (const auto parts = io::split_words(text, ","); parts.size() == 2) {
     if (const auto direction = io::to_direction(parts[0], parts[1])) return *direction;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,6 +28,18 @@ double parse_frequency(std::string_view text);
 
 /// "2arcsec", "0.1mas". It needs a unit, since imagers differ on what a bare number means.
 double parse_pixel_size(std::string_view text);
+
+/// In metres, from "1mm", "100m" or "0.2km". Only 0 needs no unit.
+double parse_length(std::string_view text);
+
+/// In m/s, from "10", "10m/s" or "36km/h".
+double parse_speed(std::string_view text);
+
+/// In radians, from "45" or "45deg".
+double parse_angle(std::string_view text);
+
+/// "128x128x16" or "128,128,16"
+std::array<int, 3> parse_sides(std::string_view text);
 
 /// "202.78,30.51" in degrees, or "13:31:08.3,+30:30:33".
 Direction parse_direction(std::string_view text);

@@ -53,3 +53,12 @@ target_compile_definitions(skymodel_pictures PRIVATE SKYMODEL_VERSION="${PROJECT
 target_compile_options(skymodel_pictures PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(skymodel_pictures PUBLIC skymodel::io
                       PRIVATE skymodel_io_beams PkgConfig::CFITSIO Freetype::Freetype PNG::PNG OpenMP::OpenMP_CXX)
+
+add_library(skymodel_air STATIC
+  air/air.cpp
+  air/screen.cpp
+  air/sight_lines.cpp
+  air/volume.cpp
+  air/weather.cpp)
+target_link_libraries(skymodel_air PUBLIC skymodel::io
+                      PRIVATE skymodel_io_gains skymodel_pictures PkgConfig::CFITSIO OpenMP::OpenMP_CXX)

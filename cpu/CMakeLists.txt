@@ -3,6 +3,8 @@ find_library(FFTW_THREADS_LIBRARY fftw3_threads HINTS ${FFTW_LIBRARY_DIRS} REQUI
 find_library(FFTWF_THREADS_LIBRARY fftw3f_threads HINTS ${FFTW_LIBRARY_DIRS} REQUIRED)
 
 add_library(skymodel_cpu STATIC
+  air/kernel.cpp
+  air/reference.cpp
   correlations.cpp
   delay/comb.cpp
   delay/delay.cpp
@@ -30,6 +32,10 @@ add_library(skymodel_cpu STATIC
   work.cpp)
 target_link_libraries(skymodel_cpu PUBLIC skymodel_core PRIVATE OpenMP::OpenMP_CXX
                       ${FFTW_THREADS_LIBRARY} ${FFTWF_THREADS_LIBRARY} PkgConfig::FFTW)
+# The first lets the compiler turn a choice between numbers into vector code. Without the second, a
+# debug build would simulate air more slowly than it moves.
+set_property(SOURCE air/kernel.cpp
+             PROPERTY COMPILE_OPTIONS -fno-trapping-math $<$<NOT:$<CONFIG:Release>>:-O1>)
 
 # Builds the kernels for one instruction set, in a namespace of its name.
 function(skymodel_add_isa isa)

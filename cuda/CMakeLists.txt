@@ -2,6 +2,7 @@
 
 # The host side includes no CUDA header, so the tests link these very objects with their emulation.
 add_library(skymodel_cuda_host OBJECT EXCLUDE_FROM_ALL
+  air/air.cpp
   delay/delay.cpp
   direct/direct.cpp
   grid/adjoint.cpp

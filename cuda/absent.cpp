@@ -37,6 +37,10 @@ std::shared_ptr<const JonesSum> make_jones_sum(const Observation&, const std::ve
   fail(ErrorKind::device, "{}", inventory().why_unavailable);
 }
 
+std::unique_ptr<air::Slab> make_air(const air::Shape&, std::span<const float>, int) {
+  fail(ErrorKind::device, "{}", inventory().why_unavailable);
+}
+
 void test_once(int gpu, const std::string&, const std::function<void()>&) {
   describe(gpu);
 }

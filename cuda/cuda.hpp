@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/methods/air.hpp"
 #include "core/methods/engine.hpp"
 #include "core/methods/grid/imaging.hpp"
 #include "core/methods/jones/jones_sum.hpp"
@@ -46,6 +47,10 @@ std::unique_ptr<Engine> make_engine(const ImageSky& sky, const GridPlan& plan,
 /// For an observation's tables of Jones terms. It too is unchecked.
 std::shared_ptr<const JonesSum> make_jones_sum(const Observation& observation,
                                                const std::vector<int>& gpus);
+
+/// A copy of `values` on a GPU. It too is unchecked.
+std::unique_ptr<air::Slab> make_air(const air::Shape& shape, std::span<const float> values,
+                                    int gpu);
 
 /// Calls `test`, unless one of that name has returned since the GPU last had no plan.
 void test_once(int gpu, const std::string& name, const std::function<void()>& test);

@@ -1,5 +1,6 @@
 // nvcc spends most of its time on library headers, so it gets the kernels as one file.
 
+#include "cuda/air/kernel.cu"
 #include "cuda/correlations.cu"
 #include "cuda/delay/kernel.cu"
 #include "cuda/direct/kernel.cu"

@@ -3,6 +3,7 @@
 #include "core/base/fail.hpp"
 #include "core/base/units.hpp"
 #include "core/methods/blocks.hpp"
+#include "cpu/air/air.hpp"
 #include "cpu/reference.hpp"
 #include "cuda/cuda.hpp"
 #include "cuda/methods.hpp"
@@ -189,6 +190,29 @@ double adjoint_error(double accuracy, int gpu) {
   return std::sqrt(error) / side;
 }
 
+/// Relative to the rms of the values. A row takes more than one block of threads.
+double air_error(int gpu) {
+  constexpr air::Shape shape = {53, 3, 5};
+  std::vector<float> values(shape.size());
+  for (std::size_t index = 0; index < values.size(); ++index)
+    values[index] = static_cast<float>(0.05 * std::sin(index * index));
+  const auto exact = cpu::make_reference_air(shape, values);
+  const auto tried = cuda::make_air(shape, values, gpu);
+  for (int step = 0; step < 4; ++step) {
+    exact->step();
+    tried->step();
+  }
+  const std::span want = exact->read(0, shape.rows);
+  const std::span got = tried->read(0, shape.rows);
+  double error = 0;
+  double power = 0;
+  for (std::size_t index = 0; index < want.size(); ++index) {
+    error += std::pow(got[index] - want[index], 2);
+    power += std::pow(want[index], 2);
+  }
+  return std::sqrt(error / power);
+}
+
 /// Those that reach the kernels which a plan may launch.
 std::set<Trial> trials_for(const Sources& sources, const Plan& plan, double accuracy) {
   std::set<Taper> tapers;
@@ -230,6 +254,7 @@ std::set<Trial> jones_trials() {
 
 std::string Trial::name() const {
   if (sky == Sky::adjoint) return "the adjoint of grid";
+  if (sky == Sky::air) return "steps of air";
   constexpr std::array shapes = {"points", "Gaussians", "smearing"};
   return fmt::format("{}, {}, {} plane{}, {}even channels, accuracy {:g}", to_string(method),
                      sky == Sky::image      ? "pixels"
@@ -240,13 +265,14 @@ std::string Trial::name() const {
 }
 
 double Trial::error_on(int gpu) const {
+  if (sky == Sky::air) return air_error(gpu);
   return sky == Sky::adjoint ? adjoint_error(accuracy, gpu) : prediction_error(*this, gpu);
 }
 
 std::set<Trial> all_trials() {
   using enum Method;
   std::set<Trial> trials = jones_trials();
-  trials.insert(adjoint_trial);
+  trials.insert({adjoint_trial, air_trial});
   for (const double accuracy : {accuracy_for(true), accuracy_for(false)}) {
     trials.insert({grid, accuracy, Trial::Sky::ellipses, Taper::gaussian});
     trials.insert({delay, accuracy, Trial::Sky::components, Taper::none, 1, false});

@@ -17,8 +17,8 @@ namespace skymodel {
 /// A small problem that reaches certain kernels.
 struct Trial {
   /// With `ellipses`, every Gaussian has one of its own. With `jones`, the components are under a
-  /// Jones term, which is a scalar if there is one plane.
-  enum class Sky { components, ellipses, image, adjoint, jones };
+  /// Jones term, which is a scalar if there is one plane. `air` is no sky, but some steps of air.
+  enum class Sky { components, ellipses, image, adjoint, jones, air };
   auto operator<=>(const Trial&) const = default;
 
   /// "direct, Gaussians, 2 planes, uneven channels, accuracy 1e-05"
@@ -46,6 +46,7 @@ std::set<Trial> all_trials();
 void require_passed(const Trial& trial, int gpu);
 
 inline constexpr Trial adjoint_trial = {Method::grid, 1e-9, Trial::Sky::adjoint};
+inline constexpr Trial air_trial = {Method::direct, 1e-5, Trial::Sky::air};
 
 /// A plan on some GPUs, in ascending order, each of which has passed the trials of its kernels.
 std::unique_ptr<Engine> checked_engine(const Sources& sources, const Plan& plan, double accuracy,

@@ -41,6 +41,14 @@ void Ranks::reduce(Reduced value) {
   }
 }
 
+void Ranks::exchange(std::span<const float> sent, int to, std::span<float> received, int from) {
+  // It comes thousands of times a second, so it does not wait asleep as other messages do.
+  constexpr int tag = 1;
+  MPI_Sendrecv(sent.data(), static_cast<int>(sent.size()), MPI_FLOAT, to, tag, received.data(),
+               static_cast<int>(received.size()), MPI_FLOAT, from, tag, comm_.handle(),
+               MPI_STATUS_IGNORE);
+}
+
 std::vector<IndexRange> Ranks::own_rows(const io::Selection& selection,
                                         const io::RowGranularity& granularity,
                                         double seconds_per_cell) {

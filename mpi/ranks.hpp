@@ -16,6 +16,7 @@ class Ranks : public io::Ranks, io::SlabImager {
   void broadcast(Broadcast value) override;
   void gather(Gathered items) override;
   void reduce(Reduced value) override;
+  void exchange(std::span<const float> sent, int to, std::span<float> received, int from) override;
   void abort() override { comm_.abort(); }
   std::vector<IndexRange> own_rows(const io::Selection& selection,
                                    const io::RowGranularity& granularity,

@@ -120,8 +120,9 @@ class DirectionSum {
     Position position = component.position;
     if (!position.origin) position.origin = centre.value_or(Direction{});
     direction_.facet.direction.frame = position.origin->frame;
+    const double pull = std::max(weight, 1e-100);  // A patch with no Stokes I still has a place.
     std::ranges::transform(sum_, unit_vector(position), sum_.begin(),
-                           [=](double total, double it) { return total + weight * it; });
+                           [=](double total, double it) { return total + pull * it; });
   }
 
   /// An empty name stands for the components that are in none.

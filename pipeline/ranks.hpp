@@ -66,6 +66,11 @@ class Ranks {
   virtual void gather(Gathered /*items*/) {}
   /// The root gets the sums of numbers, the union of bits, or the merged findings.
   virtual void reduce(Reduced /*value*/) {}
+  /// Sends to one rank while it receives from another. Only the ranks that take part call it.
+  virtual void exchange(std::span<const float> sent, int /*to*/, std::span<float> received,
+                        int /*from*/) {
+    std::ranges::copy(sent, received.begin());
+  }
 
   /// Ends every rank with the exception that is being handled. It is for one rank alone, whose
   /// unwinding might wait for the others. A process on its own returns, and unwinds.

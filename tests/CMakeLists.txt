@@ -40,6 +40,7 @@ function(skymodel_add_test name)
 endfunction()
 include(GoogleTest)
 
+add_subdirectory(air)
 add_subdirectory(model)
 add_subdirectory(compute)
 add_subdirectory(cuda)

@@ -150,12 +150,15 @@ class DirectionMatcher {
     return patches;
   }
 
-  /// What is in no patch has an empty name. `peel` gives that the last direction, "[rest]".
+  /// What is in no patch has an empty name. `peel` and `air` give that the last direction,
+  /// "[rest]".
   std::size_t direction_of(const std::string& patch, const GainTable& table,
                            const DirectionOfPatch& named) const {
     const std::vector<std::string>& names = table.axes().directions;
     if (const auto found = named.find(patch); found != named.end()) return found->second;
-    if (patch.empty() && chain_.set().peeled && names.back().starts_with("[rest"))
+    // They add underscores if a patch has that name.
+    const std::string_view last = without_brackets(names.back());
+    if (patch.empty() && last.substr(0, last.find_last_not_of('_') + 1) == "rest")
       return names.size() - 1;
     fail(ErrorKind::input,
          "{}: no direction names {}; it has {}. Give --gain-directions nearest, or leave that "

@@ -1,8 +1,9 @@
 # What every engine must pass. A test program links this, and defines fast_variants() and
 # tested_device.
-add_library(skymodel_engine_tests OBJECT accuracy_test.cpp catalogue_test.cpp engines.cpp
-                                         equation_test.cpp facets_test.cpp image_engine_test.cpp
-                                         imager_test.cpp jones_problems.cpp jones_test.cpp)
+add_library(skymodel_engine_tests OBJECT accuracy_test.cpp air_test.cpp catalogue_test.cpp
+                                         engines.cpp equation_test.cpp facets_test.cpp
+                                         image_engine_test.cpp imager_test.cpp jones_problems.cpp
+                                         jones_test.cpp)
 target_link_libraries(skymodel_engine_tests PUBLIC skymodel_cpu skymodel_test_support)
 
 # That test has one channel, and is about the direct sum's batches.

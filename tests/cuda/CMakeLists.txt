@@ -29,12 +29,12 @@ if(SKYMODEL_SANITIZE)
 endif()
 
 # Objects come before libraries, so the planner in skymodel::io finds the emulated GPUs.
-skymodel_add_test(emulated-cuda SOURCES emulated_filling_test.cpp emulated_jones_test.cpp
-                                      emulated_methods_test.cpp emulated_test.cpp
-                                      emulated_trust_test.cpp
+skymodel_add_test(emulated-cuda SOURCES emulated_air_test.cpp emulated_filling_test.cpp
+                                      emulated_jones_test.cpp emulated_methods_test.cpp
+                                      emulated_test.cpp emulated_trust_test.cpp
                   SLOW "*" EXCEPT "${filter}" TOGETHER "*/Equation.*:*/ClosedForms.*"
                   LIBRARIES skymodel_cuda_tests skymodel_engine_tests skymodel_emulation
-                            skymodel_cuda_host skymodel_commands)
+                            skymodel_cuda_host skymodel_air skymodel_commands)
 target_compile_definitions(test-emulated-cuda PRIVATE
                            SKYMODEL_HAS_CASACORE=$<BOOL:${SKYMODEL_CASACORE}>)
 

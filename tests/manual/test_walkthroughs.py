@@ -36,6 +36,7 @@ RESULTS = {
     "one-source": ("obs.ms", "RESIDUAL_DATA", [0.05, 0.05, 0.03]),
     "a-team": ("obs.ms", "RESIDUAL_DATA", [0.05, 0.05, 0.1]),
     "peeling": ("obs.ms", "NOISE", [0.05, 0.05]),
+    "air": ("obs.ms", "PEELED", [0.02, 0.02, 0.001]),
     "foregrounds": ("vis.residual.h5", "Data/visdata", [1e-4, 1e-4]),
     "vlbi": ("vis.residual.h5", "Data/visdata", [0.02, 0.02]),
     "self-calibration": ("obs.ms", "RESIDUAL_DATA", [0.05, 0.05]),
