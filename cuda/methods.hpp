@@ -8,7 +8,7 @@
 
 namespace skymodel::cuda {
 
-/// The tightest accuracy that sums of __sincosf keep. docs/gpu.md derives it.
+/// The tightest accuracy that sums of __sincosf keep. docs/internals/cuda.md derives it.
 inline constexpr double tightest_in_float = 8e-6;
 
 inline bool direct_in_float(const Sources& sources, double accuracy) {

@@ -34,7 +34,7 @@ std::optional<ImagePlan::Precision> ImagePlan::precision_for(std::span<const Bas
   budget.nearby = budget.sum * share_seen_near(rows, box, sky.used_channels);
   auto designer = GridDesigner::make(box, SkyKind::pixels, sky.earth, sky.used_channels, budget);
   if (!designer) return {};
-  // docs/methods.md derives these figures.
+  // docs/internals/methods.md derives these figures.
   const bool in_float = budget.in_range_of_float() &&
                         std::max(budget.grid_rounding(), 2e-9 * budget.sum) <= budget.error;
   return Precision{std::move(*designer), in_float};

@@ -6,7 +6,7 @@
 
 namespace skymodel::io {
 
-/// Users' files hold its values, so it may not change: docs/history.md defines it.
+/// Users' files hold its values, so it may not change: docs/internals/history-format.md defines it.
 class Hash {
  public:
   /// The last 16 bits are rounded away, because they depend on the platform's sin and cos.

@@ -192,8 +192,8 @@ std::complex<double> Sources::shape_factor(const Batch& batch, std::size_t sourc
 }
 
 bool Sources::float_suffices(double accuracy) const {
-  // The worst case is a batch of coinciding sources, whose errors add up in step. docs/methods.md
-  // derives this figure.
+  // The worst case is a batch of coinciding sources, whose errors add up in step.
+  // docs/internals/methods.md derives this figure.
   constexpr double tightest = 4e-6;
   // Fainter than this, products would leave float's normal range.
   constexpr double faintest = 1e-12;

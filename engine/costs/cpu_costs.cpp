@@ -1,5 +1,5 @@
-// What each method costs on one nominal core. docs/methods.md explains the figures, and derives the
-// limits of float.
+// What each method costs on one nominal core. docs/internals/methods.md explains the figures, and
+// derives the limits of float.
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // What each method costs on one GPU. The figures are counts of instructions, and none is a
-// measurement. docs/gpu.md explains them, and derives the limits of float.
+// measurement. docs/internals/cuda.md explains them, and derives the limits of float.
 
 #include <algorithm>
 #include <bit>

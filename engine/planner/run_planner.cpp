@@ -23,7 +23,7 @@ constexpr std::size_t most_ellipses = 16;
 /// About what it takes to size one grid.
 constexpr double grid_search_seconds = 2e-3;
 
-/// A grid is rounded alike on every device. docs/methods.md derives these figures.
+/// A grid is rounded alike on every device. docs/internals/methods.md derives these figures.
 bool grid_in_float(const Expansion& group, const ErrorBudget& budget) {
   return budget.in_range_of_float() &&
          std::max({budget.grid_rounding(), 2.5e-8 * group.sum,

@@ -9,7 +9,7 @@
 #include "pipeline/selection/selection.hpp"
 
 // The record of what has been subtracted. Users' files hold these lines and fingerprints, so
-// neither may change: docs/history.md gives their form.
+// neither may change: docs/internals/history-format.md gives their form.
 
 namespace skymodel::io {
 

@@ -97,8 +97,8 @@ Mosaic::Mosaic(const SkyModel& model, const Selection& selection, const Options&
   if (!std::ranges::all_of(model.components, is_fixed_on_the_sky)) {
     std::ranges::partition_copy(model.components, std::back_inserter(shared_.components),
                                 std::back_inserter(rest_.components), is_fixed_on_the_sky);
-    // Their errors may add in step, and stay where their visibilities cancel. docs/layouts.md
-    // explains the figure.
+    // Their errors may add in step, and stay where their visibilities cancel.
+    // docs/internals/layouts.md explains the figure.
     accuracy_ /= std::numbers::sqrt2 * std::max(1.0, cancellation_between(shared_, rest_) / 20);
     accuracy_ = std::max(accuracy_, limits::tightest_accuracy);
   }

@@ -66,7 +66,7 @@ TEST(Verifier, MeasuresTheErrorAndFailsBeyondTheAccuracy) {
 }
 
 // Users' files hold these, so they may never change. The values were worked out in Python from
-// the description in docs/formats.md.
+// the description in docs/internals/history-format.md.
 TEST(History, FingerprintsAreFixed) {
   const Component point = {.position = {0.001, -0.002}, .flux = {1.5}};
   const Component full = {{0, 0, Direction{1, 0.5}},
