@@ -7,6 +7,7 @@
 #include "cli/values.hpp"
 #include "engine/options.hpp"
 #include "io/sky/model_file.hpp"
+#include "io/sky/output_formats.hpp"
 #include "io/sky/selection/criterion.hpp"
 #include "io/text/parse.hpp"
 
@@ -56,6 +57,16 @@ void add_model_options(const Group& command, io::ModelOptions& options) {
              options.image_steps);
   group.value("--image-order", "N", "Of the polynomial in frequency through the model images",
               [&](Text text) { options.image_order = parse_count(text, 0); });
+  group.value("--columns", "ra=NAME,flux=NAME[UNIT],...", "Which columns of a catalogue are which",
+              [&](Text text) { options.columns = parse_name(text); });
+  group.value("--ref-freq", "FREQ", "Of fluxes whose file states no frequency",
+              [&](Text text) { options.ref_freq = parse_frequency(text); });
+  group.value("--default-index", "X", "The spectral index where a file has none, or NaN",
+              [&](Text text) { options.default_index = parse_real(text); });
+  group.value("--map-unit", "UNIT", "Of a map or an image, such as K, mK or Jy/sr",
+              [&](Text text) { options.map_unit = parse_name(text); });
+  group.value("--map-frame", "FRAME", "Of a map or a catalogue: galactic, equatorial or b1950",
+              [&](Text text) { options.map_frame = parse_name(text); });
   group.flag("--allow-empty", "Take a model with no components as zero", options.allow_empty);
 }
 
@@ -441,17 +452,18 @@ class Commands {
 
   void add_convert() {
     const Group command =
-        add(Command::convert, "convert",
-            "Write models, or a choice from them, as a table or a WSClean list",
+        add(Command::convert, "convert", "Write models, or a choice from them, in another format",
             " model.cc -o brightest.txt --centre 13:31:08.3,+30:30:33 --brightest 5");
     add_models(command);
-    add_output_options(command, options_, "A text table (.cc, .csv) or a list (.txt, .skymodel)");
+    add_output_options(command, options_,
+                       "Named .cc, .csv, .txt, .skymodel, .yaml, .skyh5, .fits, .mod or .reg");
     command.require("--output");
     io::Conversion& conversion = arguments_.conversion;
     const Group output = command.under("Output");
-    output.value("--output-format", "table|list", "Default: told by the extension", [&](Text text) {
-      conversion.format = parse_choice(text, {"table", "list"});
-    });
+    output.value("--output-format", join_choices(io::output_format_names()),
+                 "Default: told by the extension", [&](Text text) {
+                   conversion.format = parse_choice(text, io::output_format_names());
+                 });
     output.value("--centre", "RA,DEC[,B1950]", "Make offsets absolute, about this phase centre",
                  [&](Text text) { conversion.centre = parse_framed_direction(text); });
     output.flag("--drop-patches", "Write no patches, which a table cannot hold",

@@ -17,11 +17,12 @@
 namespace skymodel::cli {
 namespace {
 
-void describe_shapes(const SkyModel& sky, Report& report) {
+void describe_shapes(const io::ModelFile& model, Report& report) {
+  const SkyModel& sky = model.sky;
   // In the order of ShapeKind.
   constexpr std::array nouns = {"point", "Gaussian", "disk", "sphere", "ring", "shapelet"};
   std::array<std::size_t, nouns.size()> counts = {};
-  for (const Image& image : sky.images) counts[0] += count_points(image);
+  counts[0] = count_points(model) - sky.components.size();
   for (const Component& it : sky.components) ++counts.at(static_cast<std::size_t>(it.shape.kind));
   std::vector<std::string> present;
   for (std::size_t kind = 0; kind < nouns.size(); ++kind) {
@@ -90,6 +91,9 @@ void describe_setting(const io::ModelFile& model, Report& report) {
   report.line(
       "positions", "{}",
       origin ? "absolute, near " + to_string(*origin) : "offsets from the data's phase centre");
+  report.set("conversions", model.conversion.empty() ? std::vector<std::string>()
+                                                     : std::vector{conversion_text(model)});
+  if (!model.conversion.empty()) report.line("converted", "{}", model.conversion);
   if (model.stated_centre) report.line("made for", "{}", to_string(*model.stated_centre));
   report.set("frequency", model.stated_frequency);
   if (model.stated_frequency) report.line("frequency", "{:.7g} MHz", *model.stated_frequency / 1e6);
@@ -115,7 +119,7 @@ Report describe_model(const io::ModelFile& model) {
   report.set("kind", "model");
   report.set("format", model.format);
   report.line("format", "{} model", model.format);
-  describe_shapes(model.sky, report);
+  describe_shapes(model, report);
   describe_traits(model, report);
   const double flux = io::total_flux(model);
   report.set("flux", flux);

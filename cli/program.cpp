@@ -15,9 +15,9 @@
 namespace skymodel::cli {
 namespace {
 
-/// pyradiosky's models are HDF5 too.
+/// pyradiosky's models are HDF5 too, and CASA's are tables.
 bool holds_visibilities(const std::filesystem::path& path) {
-  return path.extension() != ".skyh5" && io::is_visibility_file(path);
+  return io::is_visibility_file(path) && !io::is_model_container(path);
 }
 
 Report describe(const Arguments& arguments, io::WarningLog& log) {

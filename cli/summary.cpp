@@ -6,6 +6,7 @@
 #include "core/base/units.hpp"
 #include "core/sky/polarisation.hpp"
 #include "engine/options.hpp"
+#include "io/sky/output_formats.hpp"
 #include "pipeline/selection/selection.hpp"
 
 namespace skymodel::cli {
@@ -26,6 +27,8 @@ void report_components(const io::Summary& summary, const Arguments& arguments, R
   }
   report.left_out(summary.components_left_out, summary.flux_left_out);
   report.set("models", std::vector<std::string>());
+  report.set("conversions", summary.conversions);
+  for (const std::string& text : summary.conversions) report.line("frame", "{}", text);
   for (std::size_t index = 0; index < summary.models.size(); ++index) {
     report.set(fmt::format("models/{}/name", index), summary.models[index].name);
     report.set(fmt::format("models/{}/fingerprint", index), summary.models[index].fingerprint);
@@ -304,7 +307,7 @@ Report report_conversion(const io::Summary& summary, const Arguments& arguments)
   report.set("format", format);
   report.set("seconds_total", summary.seconds_total);
   report.warnings(summary.warnings, summary.warning_codes);
-  report.line("written", "{}, as a {}", summary.output.string(), format);
+  report.line("written", "{}, as {}", summary.output.string(), io::output_format(format, {}).noun);
   return report;
 }
 

@@ -1,6 +1,19 @@
 pkg_check_modules(CFITSIO REQUIRED IMPORTED_TARGET cfitsio)
-pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-cpp)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(HEALPIX REQUIRED healpix_cxx)
+pkg_check_modules(LZF REQUIRED IMPORTED_TARGET liblzf)
+find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
+find_package(pugixml REQUIRED)
 find_package(ZLIB REQUIRED)
+
+add_library(skymodel_io_hdf5 STATIC
+  hdf5/attributes.cpp
+  hdf5/copy.cpp
+  hdf5/dataset.cpp
+  hdf5/filters.cpp
+  hdf5/library.cpp)
+target_link_libraries(skymodel_io_hdf5 PUBLIC skymodel_core hdf5::hdf5 PRIVATE PkgConfig::LZF)
+target_compile_options(skymodel_io_hdf5 PRIVATE $<$<CONFIG:Release>:-O1>)
 
 add_library(skymodel_io_model STATIC
   fits/fits_axes.cpp
@@ -8,8 +21,11 @@ add_library(skymodel_io_model STATIC
   fits/wcs.cpp
   sky/aips/cc.cpp
   sky/aips/cc_image.cpp
+  sky/brightness_unit.cpp
+  sky/component_parts.cpp
   sky/difmap.cpp
   sky/formats.cpp
+  sky/frames.cpp
   sky/image/components.cpp
   sky/image/file.cpp
   sky/image/geometry.cpp
@@ -35,9 +51,38 @@ add_library(skymodel_io_model STATIC
   text/line_reader.cpp
   text/parse.cpp
   text/quantities.cpp
-  text/unit_names.cpp)
+  text/unit_names.cpp
+  text/yaml.cpp)
 target_link_libraries(skymodel_io_model PUBLIC skymodel_astrometry skymodel_core
                       PRIVATE PkgConfig::CFITSIO PkgConfig::YAML Threads::Threads ZLIB::ZLIB)
+
+# Other programs' formats. They are a part of the library above, and compile beside it.
+add_library(skymodel_io_catalogues OBJECT
+  sky/ao.cpp
+  sky/casa/component_list.cpp
+  sky/casa/image.cpp
+  sky/catalogue/catalogue.cpp
+  sky/catalogue/columns.cpp
+  sky/catalogue/fits.cpp
+  sky/catalogue/reader.cpp
+  sky/catalogue/text.cpp
+  sky/catalogue/votable.cpp
+  sky/catalogue/votable_binary.cpp
+  sky/healpix/fits.cpp
+  sky/healpix/sky_map.cpp
+  sky/hyperdrive/fits.cpp
+  sky/hyperdrive/yaml.cpp
+  sky/oskar.cpp
+  sky/pyradiosky/skyh5.cpp
+  sky/tigger/html.cpp
+  sky/tigger/objects.cpp
+  sky/tigger/text.cpp)
+target_link_libraries(skymodel_io_catalogues PRIVATE skymodel_io_hdf5 pugixml::pugixml)
+target_include_directories(skymodel_io_catalogues SYSTEM PRIVATE ${HEALPIX_INCLUDE_DIRS})
+target_compile_options(skymodel_io_catalogues PRIVATE $<$<CONFIG:Release>:-O2>)
+target_sources(skymodel_io_model PRIVATE $<TARGET_OBJECTS:skymodel_io_catalogues>)
+target_link_libraries(skymodel_io_model PRIVATE skymodel_io_casacore skymodel_io_hdf5 pugixml::pugixml
+                                                ${HEALPIX_LINK_LIBRARIES})
 
 add_library(skymodel_io_choice STATIC
   regions/area.cpp
@@ -50,19 +95,22 @@ add_library(skymodel_io_choice STATIC
 target_link_libraries(skymodel_io_choice PUBLIC skymodel_io_model)
 target_compile_options(skymodel_io_choice PRIVATE $<$<CONFIG:Release>:-O1>)
 
-add_library(skymodel_io_convert STATIC sky/list/writer.cpp sky/table/writer.cpp sky/writers.cpp)
-target_link_libraries(skymodel_io_convert PUBLIC skymodel_io_model)
+add_library(skymodel_io_convert STATIC
+  sky/catalogue/writer.cpp
+  sky/difmap_writer.cpp
+  sky/ds9_writer.cpp
+  sky/hyperdrive/writer.cpp
+  sky/list/writer.cpp
+  sky/output_formats.cpp
+  sky/pyradiosky/writer.cpp
+  sky/table/writer.cpp
+  sky/writers.cpp)
+target_link_libraries(skymodel_io_convert PUBLIC skymodel_io_model PRIVATE skymodel_io_hdf5)
 target_compile_options(skymodel_io_convert PRIVATE $<$<CONFIG:Release>:-O1>)
 
-find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
 find_package(nlohmann_json 3 REQUIRED)
-pkg_check_modules(LZF REQUIRED IMPORTED_TARGET liblzf)
 
 add_library(skymodel_io_formats STATIC
-  hdf5/copy.cpp
-  hdf5/dataset.cpp
-  hdf5/filters.cpp
-  hdf5/library.cpp
   output/output_lock.cpp
   output/pending_file.cpp
   output/pending_folder.cpp
@@ -83,8 +131,8 @@ add_library(skymodel_io_formats STATIC
   visibilities/uvh5/output.cpp
   visibilities/uvh5/strips.cpp
   visibilities/visibility_file.cpp)
-target_link_libraries(skymodel_io_formats PUBLIC skymodel_io_model skymodel_stations hdf5::hdf5
-                      PRIVATE PkgConfig::LZF nlohmann_json::nlohmann_json)
+target_link_libraries(skymodel_io_formats PUBLIC skymodel_io_model skymodel_stations skymodel_io_hdf5
+                      PRIVATE nlohmann_json::nlohmann_json)
 add_subdirectory(visibilities/ms)
 
 add_library(skymodel_io_beams STATIC

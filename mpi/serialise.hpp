@@ -52,9 +52,11 @@ SKYMODEL_SERIALISE(SkyModel, components, images)
 namespace io {
 
 SKYMODEL_SERIALISE(ImageFingerprint, planes, option)
+SKYMODEL_SERIALISE(FluxColumns, rows, unit, stokes, frequencies, interpolation, indices, references)
+SKYMODEL_SERIALISE(SkyMap, nside, nested, frame, pixels, fluxes)
 SKYMODEL_SERIALISE(ModelFile, path, format, sky, centre, frequency, hand, version, versions,
                    warnings, left_out, flux_left_out, band, plane_bands, order, steps, mark, grid,
-                   whole, chosen)
+                   whole, chosen, map, conversion)
 SKYMODEL_SERIALISE(ModelIdentity, name, fingerprint)
 SKYMODEL_SERIALISE(PeeledDirection, name, components, flux, flux_found, subtracted)
 SKYMODEL_SERIALISE(PeelSummary, solve, cells, cells_converged, directions)

@@ -39,6 +39,7 @@ add_library(skymodel_io STATIC
   peel/solutions.cpp
   peel/starting_gains.cpp
   plans/apparent_sky.cpp
+  plans/map_shares.cpp
   plans/mosaic.cpp
   plans/plans.cpp
   plans/prediction_cache.cpp

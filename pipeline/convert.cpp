@@ -1,7 +1,6 @@
 #include "pipeline/convert.hpp"
 
 #include <algorithm>
-#include <array>
 #include <fstream>
 
 #include "core/base/fail.hpp"
@@ -12,8 +11,8 @@
 #include "io/beams/beams.hpp"
 #include "io/output/pending_file.hpp"
 #include "io/sky/image/components.hpp"
+#include "io/sky/output_formats.hpp"
 #include "io/sky/selection/selection.hpp"
-#include "io/sky/writers.hpp"
 #include "io/text/line_reader.hpp"
 #include "pipeline/beams/beam_average.hpp"
 #include "pipeline/checks/requirements.hpp"
@@ -26,35 +25,10 @@
 namespace skymodel::io {
 namespace {
 
-struct OutputFormat {
-  std::string_view name;
-  std::array<std::string_view, 2> extensions;
-  bool holds_offsets;
-  void (*require_writable)(const Component&);
-  Warnings (*write)(const SkyModel&, const PutLine&);
-};
-
-constexpr auto output_formats = std::to_array<OutputFormat>({
-    {"table", {".cc", ".csv"}, true, require_writable_in_table, write_table},
-    {"list", {".txt", ".skymodel"}, false, require_writable_in_list, write_list},
-});
-
-const OutputFormat& output_format(const Conversion& conversion,
-                                  const std::filesystem::path& output) {
-  const std::string extension = lower_case(output.extension().string());
-  for (const OutputFormat& format : output_formats) {
-    const bool by_extension = std::ranges::count(format.extensions, extension) > 0;
-    if (conversion.format.empty() ? by_extension : format.name == conversion.format) return format;
-  }
-  fail(ErrorKind::usage,
-       "{}: name the output .cc or .csv for a text table, or .txt or .skymodel for a WSClean list, "
-       "or give --output-format",
-       output.string());
-}
-
-Warnings write_lines(const SkyModel& sky, const OutputFormat& format, PendingFile& file) {
+Warnings write_model_file(const SkyModel& sky, const OutputFormat& format, PendingFile& file) {
+  if (format.write_file != nullptr) return format.write_file(sky, file.short_path());
   std::ofstream stream(file.path());
-  auto warnings = format.write(sky, [&](std::string_view line) {
+  auto warnings = format.write_lines(sky, [&](std::string_view line) {
     if (line.size() > LineReader::longest_line) {
       fail(ErrorKind::unsupported, "the row {} is too long to be read back; shorten its name",
            quote(line));
@@ -88,14 +62,43 @@ void make_absolute(ModelFile& model, const std::optional<Direction>& centre,
       fail(ErrorKind::input,
            "its positions are offsets, and {}; give the phase centre of their data as --centre "
            "RA,DEC",
-           format.holds_offsets ? "those of another model are absolute"
-                                : fmt::format("a {} holds only absolute ones", format.name));
+           format.positions == Positions::either
+               ? "those of another model are absolute"
+               : fmt::format("{} holds only absolute ones", format.noun));
     }
     position = {.origin = direction_of(position)};
   }
 }
 
-void require_writable(const ModelFile& model, const OutputFormat& format) {
+/// Makes every position an offset alone.
+void make_offsets(ModelFile& model, const std::optional<Direction>& centre,
+                  const OutputFormat& format) {
+  if (!first_origin(model.sky)) return;
+  if (!centre) {
+    fail(ErrorKind::input,
+         "its positions are absolute, and {} holds only offsets; give the phase centre of the data "
+         "as --centre RA,DEC",
+         format.noun);
+  }
+  for (Component& component : model.sky.components) {
+    const auto [l, m, n_minus_1] = cosines_of(component.position, centre);
+    if (n_minus_1 < -1)
+      fail(ErrorKind::unsupported,
+           "{} cannot hold what is over 90 degrees from the centre; leave that out with --cone",
+           format.noun);
+    component.position = {l, m};
+  }
+}
+
+void require_writable(const ModelFile& model, const OutputFormat& format, WarningLog& log) {
+  const auto moved = std::ranges::count_if(
+      model.sky.components, [&](const Component& it) { return format.moves_shape(it.shape); });
+  if (moved > 0) {
+    log.warn(warning("shape-plane",
+                     "{}: {} cannot say which plane a shape lies in, so {} of them will be turned "
+                     "or foreshortened differently away from the phase centre",
+                     quote(model.path.string()), format.noun, moved));
+  }
   for (const Component& component : model.sky.components) {
     try {
       format.require_writable(component);
@@ -109,9 +112,9 @@ void require_writable(const ModelFile& model, const OutputFormat& format) {
 }
 
 /// All the components, ready for a writer.
-SkyModel prepare_for_text(std::vector<ModelFile> models, const Conversion& conversion,
-                          const OutputFormat& format) {
-  bool absolute = !format.holds_offsets || conversion.centre;
+SkyModel prepare_for_writing(std::vector<ModelFile> models, const Conversion& conversion,
+                             const OutputFormat& format, Summary& summary, WarningLog& log) {
+  bool absolute = format.positions == Positions::absolute || conversion.centre;
   for (const ModelFile& model : models) absolute |= first_origin(model.sky).has_value();
   for (ModelFile& model : models) {
     if (conversion.centre) snap_to_phase_centre(model, *conversion.centre);
@@ -120,9 +123,16 @@ SkyModel prepare_for_text(std::vector<ModelFile> models, const Conversion& conve
     }
     at_place(quote(model.path.string()), [&] {
       turn_into_points(model);
-      if (absolute) make_absolute(model, conversion.centre, format);
-      require_writable(model, format);
+      if (format.positions == Positions::offsets) {
+        if (conversion.centre) convert_frame(model, conversion.centre->frame);
+        make_offsets(model, conversion.centre, format);
+      } else if (absolute) {
+        make_absolute(model, conversion.centre, format);
+      }
+      if (format.converts_to_j2000) convert_frame(model, Frame::j2000);
+      require_writable(model, format, log);
     });
+    if (!model.conversion.empty()) summary.conversions.push_back(conversion_text(model));
   }
   return joined(std::move(models));
 }
@@ -146,6 +156,7 @@ std::optional<Direction> make_apparent(std::vector<ModelFile>& models,
   const int threads = thread_count(options.compute);
   const std::optional<Direction> centre = selection.sole_centre();
   for (ModelFile& model : models) {
+    convert_for(model, selection);
     require_predictable(model, selection);
     if (centre) snap_to_phase_centre(model, *centre);
     at_place(quote(model.path.string()), [&] { turn_into_points(model); });
@@ -174,13 +185,13 @@ void check_beam_options(const Conversion& conversion, const FileOptions& options
 }  // namespace
 
 std::string target_format(const Conversion& conversion, const std::filesystem::path& output) {
-  return std::string(output_format(conversion, output).name);
+  return std::string(output_format(conversion.format, output).name);
 }
 
 Summary convert(const Paths& models, Conversion conversion, const FileOptions& options,
                 std::optional<std::vector<ModelFile>> already_read) try {
   const Stopwatch stopwatch;
-  const OutputFormat& format = output_format(conversion, options.output);
+  const OutputFormat& format = output_format(conversion.format, options.output);
   validate(options.selectors);
   check_beam_options(conversion, options);
   require_distinct(options.output, models);
@@ -207,9 +218,9 @@ Summary convert(const Paths& models, Conversion conversion, const FileOptions& o
     summary.flux_left_out += file.flux_left_out;
     log.warn(warnings_about_fluxes(file, apparent));
   }
-  const SkyModel sky = prepare_for_text(std::move(files), conversion, format);
+  const SkyModel sky = prepare_for_writing(std::move(files), conversion, format, summary, log);
   summary.components = sky.components.size();
-  log.warn(write_lines(sky, format, output));
+  log.warn(write_model_file(sky, format, output));
   log.check();
   output.commit();
 

@@ -5,7 +5,8 @@
 namespace skymodel::io {
 
 struct Conversion {
-  std::string format = {};  ///< "table" or "list". Empty: told by the output's extension.
+  std::string format =
+      {};  ///< One of output_format_names(). Empty: told by the output's extension.
   /// Where offsets are measured from. With it, they are written as absolute positions.
   std::optional<Direction> centre = {};
   bool drop_patches = false;

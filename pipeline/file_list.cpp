@@ -150,6 +150,7 @@ class ListJob {
       const Summary& file = list.files.emplace_back(std::move(outcome.summary));
       total.rows += file.rows;
       total.terms += file.terms;
+      if (total.conversions.empty()) total.conversions = file.conversions;
       total.verify_error = std::max(total.verify_error, file.verify_error);
       total.flux_beyond_beam = std::max(total.flux_beyond_beam, file.flux_beyond_beam);
       total.verify_samples += file.verify_samples;

@@ -138,7 +138,7 @@ Outcome apply(Operation operation, const fs::path& input, const Paths& models,
 }
 
 SkyModel read_model(const fs::path& path, const ModelOptions& options) {
-  return std::move(read_model_files({path}, options).front().sky);
+  return read_models({path}, options);
 }
 
 SkyModel read_models(const Paths& paths, const ModelOptions& options) {

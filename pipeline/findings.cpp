@@ -39,6 +39,12 @@ std::optional<double> Verification::checked_error(double accuracy) const {
   return all.relative_error();
 }
 
+void HorizonRecord::add(const HorizonRecord& other) {
+  has_set.resize(std::max(has_set.size(), other.has_set.size()));
+  std::ranges::transform(other.has_set, has_set, has_set.begin(), std::bit_or());
+  ever_seen |= other.ever_seen;
+}
+
 void Findings::merge(const Findings& other) {
   devices.insert(devices.end(), other.devices.begin(), other.devices.end());
   seconds_compute = std::max(seconds_compute, other.seconds_compute);
@@ -49,10 +55,7 @@ void Findings::merge(const Findings& other) {
   flagged_gains.replaced += other.flagged_gains.replaced;
   flagged_gains.absent += other.flagged_gains.absent;
 
-  const std::vector<std::uint8_t>& has_set = other.horizon.has_set;
-  horizon.has_set.resize(std::max(horizon.has_set.size(), has_set.size()));
-  std::ranges::transform(has_set, horizon.has_set, horizon.has_set.begin(), std::bit_or());
-  horizon.ever_seen |= other.horizon.ever_seen;
+  horizon.add(other.horizon);
 
   for (std::size_t setup = 0; setup < verification.powers.size(); ++setup) {
     for (std::size_t channel = 0; channel < verification.powers[setup].size(); ++channel) {

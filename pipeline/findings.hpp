@@ -6,6 +6,9 @@ namespace skymodel::io {
 
 /// What the horizon has hidden.
 struct HorizonRecord {
+  /// Of the same components, in other rows.
+  void add(const HorizonRecord& other);
+
   std::vector<std::uint8_t> has_set = {};  ///< For each component. Empty if no row has a horizon.
   bool ever_seen = false;
 };

@@ -64,8 +64,8 @@ class Job {
     options.memory = options_.memory;
     progress_ = {options.progress, static_cast<double>(summary_.components), summary_.terms};
     if (options.progress) options.progress = [this](double it, double) { progress_.report(it); };
-    Strategy strategy =
-        Strategy::choose(model_.sky, selection_, options, model_.cuts_at_horizon, ranks_);
+    Strategy strategy = Strategy::choose(model_.sky, selection_, options, model_.cuts_at_horizon,
+                                         ranks_, model_.maps);
     Plans& plans =
         plans_.emplace(model_.sky, selection_, std::move(options), warn_, std::move(strategy));
     plans.start(plans.strategy().may_use_slabs ? ranks_.slab_planner(plans.problems())

@@ -31,6 +31,9 @@ std::vector<ModelMark> choose_and_mark(std::vector<ModelFile>& models, const Sel
     if (!model.whole && chooses) model.whole = fingerprint_value(model, threads);
   }
   std::ranges::for_each(choose_components(models, options, selection), warn);
+  for (ModelFile& model : models) {
+    if (!options.directions.empty()) turn_map_into_points(model);
+  }
   if (drops_rest && !choose_nearest_directions(models, options, selection))
     leave_out_rest(models, options.directions, selection.sole_centre());
   std::vector<ModelMark> marks;
@@ -71,7 +74,7 @@ bool fit_to_fields(std::vector<ModelFile>& models, const Selection& selection, c
     for (const Field* field : selection.fields) {
       if (field->centre) snap_to_phase_centre(model, *field->centre);
       // The sky as the ground sees it lies on no grid.
-      if (cut || is_drifting(*field))
+      if ((cut || is_drifting(*field)) && !model.sky.images.empty())
         at_place(model.path.string(), [&] { turn_into_points(model); });
     }
   }
@@ -85,15 +88,27 @@ Warnings choose_components(std::vector<ModelFile>& models, const FileOptions& op
   if (!selection.terms.has_beam() || !goes_by_flux(options.selectors))
     return choose_components(models, options, selection.sole_centre());
   const BeamAverage beam = BeamAverage::of_beam(selection, thread_count(options.compute));
-  return choose_components(models, options, selection.sole_centre(), [&](const ModelFile& model) {
+  return choose_components(models, options, selection.sole_centre(), [&](ModelFile model) {
+    convert_for(model, selection);
     require_predictable(model, selection);
     return beam.apparent_fluxes(model.sky.components);
   });
 }
 
+void convert_for(ModelFile& model, const Selection& selection) {
+  std::set<Frame> frames;
+  for (const Field* field : selection.fields) {
+    if (is_drifting(*field) || field->centre)
+      frames.insert(is_drifting(*field) ? Frame::j2000 : field->centre->frame);
+  }
+  if (frames.size() == 1)
+    at_place(model.path.string(), [&] { convert_frame(model, *frames.begin()); });
+}
+
 SkyModel joined(std::vector<ModelFile> models) {
   SkyModel sky;
   for (ModelFile& model : models) {
+    at_place(model.path.string(), [&] { turn_map_into_points(model); });
     std::ranges::move(model.sky.images, std::back_inserter(sky.images));
     // The first are taken over whole, so that a large catalogue is not held twice.
     if (sky.components.empty()) sky.components.swap(model.sky.components);
@@ -120,6 +135,8 @@ PreparedModel prepare_model(Operation operation, std::vector<ModelFile> models,
   std::set<std::uint64_t> seen;
   for (std::size_t index = 0; index < models.size(); ++index) {
     ModelFile& model = models[index];
+    convert_for(model, selection);
+    if (!model.conversion.empty()) summary.conversions.push_back(conversion_text(model));
     require_predictable(model, selection);
     if (!seen.insert(marks[index].part).second) {
       warn(warning("counted-twice", "{}: this model is given twice, and counts twice",
@@ -136,7 +153,7 @@ PreparedModel prepare_model(Operation operation, std::vector<ModelFile> models,
     summary.flux += total_flux(model);
     summary.components_left_out += model.components_left_out;
     summary.flux_left_out += model.flux_left_out;
-    summary.components += count_points(model.sky);
+    summary.components += count_points(model);
   }
   summary.scale_applied = selection.model_scale;
   summary.skipped = is_done(prepared.history, selection, options, output);
@@ -155,8 +172,12 @@ PreparedModel prepare_model(Operation operation, std::vector<ModelFile> models,
   if (selection.terms.has_beam())
     summary.flux_beyond_beam =
         flux_beyond_beam(models, selection, thread_count(options.compute), warn);
+  summary.components = 0;
+  for (ModelFile& model : models) {
+    summary.components += count_points(model);
+    if (model.map) prepared.maps.push_back(std::exchange(model.map, {}));
+  }
   prepared.sky = joined(std::move(models));
-  summary.components = count_points(prepared.sky);
   summary.terms = static_cast<double>(selection.cells) * static_cast<double>(summary.components);
   return prepared;
 }

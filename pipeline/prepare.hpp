@@ -13,11 +13,16 @@ SkyModel joined(std::vector<ModelFile> models);
 Warnings choose_components(std::vector<ModelFile>& models, const FileOptions& options,
                            const Selection& selection);
 
+/// Converts the model to the frame of the selected fields, if they have only one.
+void convert_for(ModelFile& model, const Selection& selection);
+
 struct PreparedModel {
   SkyModel sky;
   std::vector<std::string> history;  ///< The lines that the output is to get.
   bool cuts_at_horizon = false;      ///< As in Strategy.
   bool chosen_by_place = false;      ///< As in ModelFile, and true of them all.
+  /// The pixels of HEALPix maps that `sky` does not have.
+  std::vector<std::shared_ptr<const SkyMap>> maps = {};
 };
 
 /// Applies the selectors, checks the models against the data and their history, and joins them.

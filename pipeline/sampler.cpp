@@ -9,20 +9,23 @@
 
 namespace skymodel::io {
 
-Verification::Powers SampleBatch::compare(const Sample& sample) const {
-  std::vector<std::complex<double>> exact(sample.values.size());
+void SampleBatch::Sample::add_exact(const cpu::Reference& of) {
+  exact.resize(values.size());
   const VisibilityBlock block = {
       .data = View<std::complex<double>, 3>(exact.data(), {1, 1, exact.size()}),
-      .first_channel = sample.channel,
-      .times = View<const double, 1>(&sample.time, {1})};
+      .first_channel = channel,
+      .times = View<const double, 1>(&time, {1})};
   Progress progress;
-  reference->apply(with_baselines(block, {&sample.baseline, 1}), Operation::predict, progress);
+  of.apply(with_baselines(block, {&baseline, 1}), Operation::add, progress);
+  flux_power += of.flux_power(frequency, baseline, time);
+}
 
-  const double flux = reference->flux_power(sample.frequency, sample.baseline, sample.time);
+Verification::Powers SampleBatch::compare(Sample sample) const {
+  sample.add_exact(*reference);
   Verification::Powers powers;
-  for (std::size_t correlation = 0; correlation < exact.size(); ++correlation) {
-    powers += {std::norm(sample.values[correlation] - exact[correlation]),
-               std::norm(exact[correlation]), flux};
+  for (std::size_t correlation = 0; correlation < sample.exact.size(); ++correlation) {
+    powers += {std::norm(sample.values[correlation] - sample.exact[correlation]),
+               std::norm(sample.exact[correlation]), sample.flux_power};
   }
   return powers;
 }
@@ -67,7 +70,8 @@ void Sampler::take_row(const PlanKey& key, const VisibilityBlock& predicted, std
   bool any = false;
   for (std::size_t channel = 0; channel < shape_of(predicted)[1]; ++channel) {
     if (!draw_channel()) continue;
-    if (!std::exchange(any, true)) turn_to(key, plans_.seen_by(key, predicted, row));
+    if (!std::exchange(any, true))
+      turn_to(key, plans_.seen_by(key, baseline, predicted.times.value()(row)));
     const std::size_t in_setup = predicted.first_channel + channel;
     waiting_.samples.push_back(
         {baseline, predicted.times.value()(row), in_setup, frequencies_[in_setup]});
@@ -102,8 +106,22 @@ void Sampler::turn_to(const PlanKey& key, std::optional<ComponentIndices> compon
   frequencies_ = selection_.selected(key.setup, &SpectralSetup::frequencies);
 }
 
+void Sampler::add_maps() {
+  plans_.visit_map_shares([&](Plans& share) {
+    std::optional<ComponentIndices> seen;
+    std::optional<cpu::Reference> reference;
+    for (SampleBatch::Sample& sample : waiting_.samples) {
+      auto now = share.seen_by(key_, sample.baseline, sample.time);
+      if (!reference || now != seen)
+        reference.emplace(share.reference_for(key_, seen = std::move(now)));
+      sample.add_exact(*reference);
+    }
+  });
+}
+
 void Sampler::flush() {
   if (waiting_.samples.empty()) return;
+  add_maps();
   take_(std::exchange(waiting_, SampleBatch{waiting_.reference, waiting_.setup}));
 }
 

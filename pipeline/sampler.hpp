@@ -15,9 +15,14 @@ struct SampleBatch {
     std::size_t channel = 0;  ///< Among the setup's selected ones.
     double frequency = 0;
     std::vector<std::complex<double>> values = {};  ///< As predicted, for each correlation.
+    /// The exact sum, and the power of the fluxes, of any maps that the reference does not have.
+    std::vector<std::complex<double>> exact = {};
+    double flux_power = 0;
+
+    void add_exact(const cpu::Reference& of);
   };
 
-  Verification::Powers compare(const Sample& sample) const;
+  Verification::Powers compare(Sample sample) const;
 
   std::shared_ptr<const cpu::Reference> reference = {};
   std::size_t setup = 0;
@@ -49,6 +54,7 @@ class Sampler {
   std::size_t due(std::size_t sample, std::size_t rows) const;
   bool draw_channel();
   void take_row(const PlanKey& key, const VisibilityBlock& predicted, std::size_t row);
+  void add_maps();
   void turn_to(const PlanKey& key, std::optional<ComponentIndices> components);
 
   Plans& plans_;

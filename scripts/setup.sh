@@ -4,8 +4,8 @@
 build_packages=(
   g++ cmake ninja-build pkg-config
   casacore-dev fonts-dejavu-core libcereal-dev libcfitsio-dev libcli11-dev libeigen3-dev liberfa-dev
-  libfftw3-dev libfftw3-mpi-dev libfmt-dev libfreetype-dev libhdf5-dev liblzf-dev libopenmpi-dev libpng-dev
-  libyaml-cpp-dev nlohmann-json3-dev zlib1g-dev
+  libfftw3-dev libfftw3-mpi-dev libfmt-dev libfreetype-dev libhdf5-dev libhealpix-cxx-dev liblzf-dev
+  libopenmpi-dev libpng-dev libpugixml-dev libyaml-dev nlohmann-json3-dev zlib1g-dev
 )
 test_packages=(
   ccache gfortran libgtest-dev libgmock-dev lld openmpi-bin procps python3-dev python3-venv strace time

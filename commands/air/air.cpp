@@ -34,7 +34,8 @@ std::vector<io::GainDirection> directions_of(std::vector<io::ModelFile> models,
                                              const io::FileOptions& options, io::WarningLog& log) {
   const std::optional<Direction> centre = selection.sole_centre();
   log.warn(io::choose_components(models, options, centre));
-  for (const io::ModelFile& model : models) {
+  for (io::ModelFile& model : models) {
+    io::convert_for(model, selection);
     io::require_predictable(model, selection);
     log.warn(model.warnings);
     io::visit_origins(model.sky, [&](const std::optional<Direction>& origin) {

@@ -10,6 +10,8 @@ namespace skymodel {
 struct JobMemory {
   /// For the grids and tables of so many plans that are held at once: each one's Options::memory.
   std::size_t for_each_plan(std::size_t plans = 1) const { return total / 4 * 3 / plans; }
+  /// With HEALPix maps: for one share of their pixels, for its grids, and again for all the rest.
+  std::size_t for_maps() const { return total / 4; }
   /// For the copies of the model that cached plans hold.
   std::size_t plan_cache() const { return total / 4; }
   /// For visibilities that are kept for later blocks.

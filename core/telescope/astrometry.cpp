@@ -155,9 +155,23 @@ double position_angle(const Direction& from, const Direction& to) {
 }
 
 Vector3 icrs_from_galactic(const Vector3& galactic) {
-  Direction direction = direction_along(galactic);
-  eraG2icrs(direction.ra, direction.dec, &direction.ra, &direction.dec);
-  return vector_towards(direction);
+  return vector_towards(j2000_from_galactic(direction_along(galactic)));
+}
+
+Direction j2000_from_galactic(const Direction& galactic) {
+  Direction direction;
+  eraG2icrs(galactic.ra, galactic.dec, &direction.ra, &direction.dec);
+  return direction;
+}
+
+Direction in_frame(const Direction& direction, Frame frame) {
+  if (direction.frame == frame) return direction;
+  Direction result = {.frame = frame};
+  std::array<double, 2> motion = {};
+  frame == Frame::j2000 ? eraFk45z(direction.ra, direction.dec, 1950, &result.ra, &result.dec)
+                        : eraFk54z(direction.ra, direction.dec, 1950, &result.ra, &result.dec,
+                                   motion.data(), &motion[1]);
+  return result;
 }
 
 Direction fk5_from_icrs(const Direction& icrs) {

@@ -95,6 +95,10 @@ double position_angle(const Direction& from, const Direction& to);
 
 /// Both are unit vectors.
 Vector3 icrs_from_galactic(const Vector3& galactic);
+/// The longitude and latitude are given as RA and Dec.
+Direction j2000_from_galactic(const Direction& galactic);
+/// With the E-terms of aberration, and for a source that is at rest, as seen in 1950.
+Direction in_frame(const Direction& direction, Frame frame);
 /// Applies the frame bias, which is up to 23 mas.
 Direction fk5_from_icrs(const Direction& icrs);
 

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/base/fail.hpp"
+#include "core/base/limits.hpp"
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
 #include "core/sky/polarisation.hpp"
@@ -113,6 +114,11 @@ Direction read_reference_direction(const FitsFile& fits, Warnings& warnings) {
   const Direction direction = {angle(1, "OBSRA"), angle(2, "OBSDEC"), read_frame(fits, warnings)};
   at_place("the image's centre", [&] { validate(direction); });
   return direction;
+}
+
+double frequency_on_card(const FitsFile& fits) {
+  const double hertz = to_number(fits.text("FREQ").value_or("")).value_or(0);
+  return hertz >= 1e6 && hertz <= limits::frequency_hz ? hertz : 0;
 }
 
 bool is_model_code(double code) {

@@ -33,6 +33,10 @@ double reference_value(const FitsFile& fits, int axis, std::string_view unit);
 /// CRVAL1 and CRVAL2, or what stands in their place, in their frame.
 Direction read_reference_direction(const FitsFile& fits, Warnings& warnings);
 
+/// The card FREQ, if it is plausible in Hz, and else 0. eht-imaging writes it in place of an axis,
+/// but others use it for anything.
+double frequency_on_card(const FitsFile& fits);
+
 /// Whether a value on the STOKES axis is a Stokes parameter or a parallel hand.
 bool is_model_code(double code);
 

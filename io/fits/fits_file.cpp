@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdlib>
+#include <cstring>
 #include <fstream>
 
 #include <fitsio.h>
@@ -125,6 +127,21 @@ FitsFile::FitsFile(const std::filesystem::path& path) : handle_(std::make_unique
   check(status, "the primary header");
   require_whole(path);
   select(1);
+}
+
+FitsFile::FitsFile(FitsImage image) : handle_(std::make_unique<Handle>()), hdu_count_(1) {
+  constexpr int digits = -17;
+  int status = 0;
+  fitsfile*& file = handle_->file;
+  fits_create_file(&file, "mem://", &status);
+  fits_create_imgll(file, FLOAT_IMG, static_cast<int>(image.shape.size()), image.shape.data(),
+                    &status);
+  for (const auto& [keyword, text] : image.texts)
+    fits_write_key_str(file, keyword.c_str(), text.c_str(), nullptr, &status);
+  for (const auto& [keyword, value] : image.numbers)
+    fits_write_key_dbl(file, keyword.c_str(), value, digits, nullptr, &status);
+  fits_write_img_flt(file, 1, 1, std::ssize(image.pixels), image.pixels.data(), &status);
+  check(status, "the image");
 }
 
 FitsFile::~FitsFile() = default;
@@ -265,13 +282,77 @@ void FitsFile::read(const FitsColumn& column, long long row, std::span<double> v
 }
 
 std::string FitsFile::read_text(const FitsColumn& column, long long row) const {
+  FitsTexts texts;
+  read_texts(column, row, 1, texts);
+  return std::string(trim(texts[0]));
+}
+
+void FitsFile::read_with_blanks(const FitsColumn& column, long long row,
+                                std::span<double> values) const {
+  int any_blank = 0;
+  call(column.name, fits_read_col_dbl, handle_->file, column.number, row, 1, std::ssize(values),
+       NAN, values.data(), &any_blank);
+}
+
+void FitsFile::read_texts(const FitsColumn& column, long long row, std::size_t count,
+                          FitsTexts& texts) const {
   int width = 0;
   call(column.name, fits_get_col_display_width, handle_->file, column.number, &width);
-  std::vector<char> text(std::max<long long>(width, column.repeat) + 1);
-  char* first = text.data();
-  call(column.name, fits_read_col_str, handle_->file, column.number, row, 1, 1, nullptr, &first,
-       nullptr);
-  return std::string(trim(first));
+  const std::size_t stride = std::max<long long>(width, column.repeat) + 2;
+  texts.bytes.resize(stride * count);
+  texts.cells.resize(count);
+  for (std::size_t cell = 0; cell < count; ++cell) texts.cells[cell] = &texts.bytes[cell * stride];
+  call(column.name, fits_read_col_str, handle_->file, column.number, row, 1, count, nullptr,
+       texts.cells.data(), nullptr);
+}
+
+long long FitsFile::buffered_rows() const {
+  long rows = 0;
+  call("the number of rows", fits_get_rowsize, handle_->file, &rows);
+  return std::max(rows, 1L);
+}
+
+void write_fits_columns(const std::filesystem::path& path,
+                        const std::vector<NewFitsColumn>& columns,
+                        const std::map<std::string, std::string>& cards) {
+  // CFITSIO would not write into a file that exists, so it writes to memory.
+  void* memory = nullptr;
+  std::size_t size = 0;
+  int status = 0;
+  fitsfile* file = nullptr;
+  fits_create_memfile(&file, &memory, &size, 1 << 20, std::realloc, &status);
+  const auto rows = static_cast<long long>(
+      std::max(columns.front().numbers.size(), columns.front().texts.size()));
+  std::vector<std::string> fields;
+  for (const NewFitsColumn& column : columns) {
+    std::size_t width = 1;
+    for (const std::string& text : column.texts) width = std::max(width, text.size());
+    fields.insert(
+        fields.end(),
+        {column.name, column.texts.empty() ? "D" : fmt::format("{}A", width), column.unit});
+  }
+  std::array<std::vector<char*>, 3> lists;
+  for (std::size_t index = 0; index < fields.size(); ++index)
+    lists.at(index % 3).push_back(fields[index].data());
+  fits_create_tbl(file, BINARY_TBL, rows, static_cast<int>(columns.size()), lists[0].data(),
+                  lists[1].data(), lists[2].data(), "SKYMODEL", &status);
+  for (const auto& [keyword, text] : cards)
+    fits_write_key_str(file, keyword.c_str(), text.c_str(), nullptr, &status);
+  int number = 0;
+  for (NewFitsColumn column : columns) {
+    std::vector<char*> texts;
+    for (std::string& text : column.texts) texts.push_back(text.data());
+    texts.empty() ? fits_write_col_dbl(file, ++number, 1, 1, rows, column.numbers.data(), &status)
+                  : fits_write_col_str(file, ++number, 1, 1, rows, texts.data(), &status);
+  }
+  long long end = 0;
+  fits_flush_file(file, &status);
+  fits_get_hduaddrll(file, nullptr, nullptr, &end, &status);
+  fits_close_file(file, &status);
+  const std::unique_ptr<void, void (*)(void*)> owner(memory, std::free);
+  if (status != 0) fail(ErrorKind::system, "CFITSIO cannot make the table (status {})", status);
+  if (!std::ofstream(path, std::ios::binary).write(static_cast<const char*>(memory), end).flush())
+    fail(cause::of_errno(), "cannot write the table: {}", std::strerror(errno));
 }
 
 }  // namespace skymodel::io

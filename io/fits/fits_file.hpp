@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -18,6 +19,35 @@ struct FitsColumn {
   bool numeric = false;
 };
 
+/// The cells of some rows, side by side.
+struct FitsTexts {
+  std::string_view operator[](std::size_t row) const { return cells[row]; }
+
+  std::vector<char> bytes = {};
+  std::vector<char*> cells = {};
+};
+
+/// An image that is in no file.
+struct FitsImage {
+  std::vector<long long> shape;
+  std::vector<float> pixels = {};
+  std::map<std::string, std::string> texts = {};
+  std::map<std::string, double> numbers = {};
+};
+
+/// It has numbers or texts.
+struct NewFitsColumn {
+  std::string name;
+  std::string unit = {};
+  std::vector<double> numbers = {};
+  std::vector<std::string> texts = {};
+};
+
+/// Writes a binary table over an existing file.
+void write_fits_columns(const std::filesystem::path& path,
+                        const std::vector<NewFitsColumn>& columns,
+                        const std::map<std::string, std::string>& cards);
+
 /// A FITS file open for reading, plain or gzip. It is known to be whole: every HDU parses, and
 /// its data lie within the file. Queries apply to the selected HDU, at first the primary one.
 class FitsFile {
@@ -25,6 +55,7 @@ class FitsFile {
   static constexpr std::string_view magic = "SIMPLE  =";
 
   explicit FitsFile(const std::filesystem::path& path);
+  explicit FitsFile(FitsImage image);
   FitsFile(const FitsFile&) = delete;
   FitsFile& operator=(const FitsFile&) = delete;
   ~FitsFile();
@@ -53,6 +84,12 @@ class FitsFile {
   /// Reads the first values of a cell. Rows count from 1.
   void read(const FitsColumn& column, long long row, std::span<double> values) const;
   std::string read_text(const FitsColumn& column, long long row) const;
+  /// These read the cells of several rows. Blank numbers are NaN.
+  void read_with_blanks(const FitsColumn& column, long long row, std::span<double> values) const;
+  void read_texts(const FitsColumn& column, long long row, std::size_t count,
+                  FitsTexts& texts) const;
+  /// How many rows are best read together.
+  long long buffered_rows() const;
 
  private:
   struct Handle;

@@ -4,7 +4,10 @@
 #include <map>
 
 #include "core/base/text.hpp"
+#include "core/sky/validate_component.hpp"
+#include "io/sky/catalogue/columns.hpp"
 #include "io/sky/readers.hpp"
+#include "io/text/parse.hpp"
 
 namespace skymodel::io {
 namespace {
@@ -25,6 +28,23 @@ void check_empty(std::vector<ModelFile>& models) {
   }
 }
 
+void validate_catalogue_options(const ModelOptions& options) {
+  parse_columns(options.columns);
+  try {
+    if (options.ref_freq) validate_frequency(*options.ref_freq, "--ref-freq");
+    if (!std::isfinite(options.default_index.value_or(0)))
+      fail(ErrorKind::usage, "--default-index must be finite");
+    if (!options.map_unit.empty()) parse_brightness_unit(options.map_unit);
+  } catch (const Error& error) {
+    fail(ErrorKind::usage, "{}", error.what());
+  }
+  if (!is_one_of(lower_case(options.map_frame),
+                 {"", "galactic", "equatorial", "icrs", "j2000", "b1950"})) {
+    fail(ErrorKind::usage, "--map-frame is {}; it must be galactic, equatorial or b1950",
+         quote(options.map_frame));
+  }
+}
+
 }  // namespace
 
 void remove_empty(std::vector<ModelFile>& models) {
@@ -41,6 +61,15 @@ void remove_empty(std::vector<ModelFile>& models) {
   std::erase_if(models, std::not_fn(has_components));
 }
 
+std::size_t count_points(const ModelFile& model) {
+  return count_points(model.sky) + (model.map ? model.map->count_points() : 0);
+}
+
+std::string conversion_text(const ModelFile& model) {
+  return fmt::format("{}: its positions were converted {}", quote(model.path.string()),
+                     model.conversion);
+}
+
 std::optional<Direction> first_origin(const SkyModel& sky) {
   std::optional<Direction> first;
   visit_origins(sky, [&](const std::optional<Direction>& origin) {
@@ -51,17 +80,24 @@ std::optional<Direction> first_origin(const SkyModel& sky) {
 
 std::vector<ModelFile> read_model_files(const Paths& paths, const ModelOptions& options,
                                         int threads, std::vector<ModelFile> in_memory) {
+  validate_catalogue_options(options);
   std::vector<ModelFile> models;
-  std::map<const ModelFormat*, Paths> together;
+  std::string heeded;
+  std::map<std::string_view, std::pair<const ModelFormat*, Paths>> together;
   for (const auto& path : paths) {
     at_place(quote(path.string()), [&] {
       const ModelFormat& format = format_of(path, options);
-      if (format.read_together != nullptr) return together[&format].push_back(path);
+      heeded += format.options;
+      if (format.read_together != nullptr) {
+        together[format.name].first = &format;
+        return together[format.name].second.push_back(path);
+      }
       finish_model(models.emplace_back(format.read({path, options, threads})), path);
       models.back().format = format.name;
     });
   }
-  for (const auto& [format, files] : together) {
+  for (const auto& [name, group] : together) {
+    const auto& [format, files] = group;
     for (ModelFile& model : format->read_together(files, options)) {
       models.emplace_back(std::move(model)).format = format->name;
     }
@@ -78,6 +114,15 @@ std::vector<ModelFile> read_model_files(const Paths& paths, const ModelOptions& 
   if (!any_image && options.image_steps) warn_unused("--image-steps");
   if (!any_image && options.image_order) warn_unused("--image-order");
   if (paths.empty() && !options.format.empty()) warn_unused("--model-format");
+  for (const auto& [option, given] : {std::pair("--columns", !options.columns.empty()),
+                                      {"--ref-freq", options.ref_freq.has_value()},
+                                      {"--default-index", options.default_index.has_value()},
+                                      {"--map-unit", !options.map_unit.empty()},
+                                      {"--map-frame", !options.map_frame.empty()}}) {
+    if (!given || contains(heeded, option) || models.empty()) continue;
+    models.front().warnings.push_back(
+        warning("no-effect", "{} has no effect on any of these models", option));
+  }
   if (!options.allow_empty) check_empty(models);
   remove_empty(models);
   warn_of_overlaps(models);

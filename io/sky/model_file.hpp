@@ -10,6 +10,8 @@
 #include <vector>
 
 #include "core/base/warning.hpp"
+#include "core/sky/image.hpp"
+#include "io/sky/healpix/sky_map.hpp"
 #include "io/sky/image/geometry.hpp"
 #include "skymodel/files.hpp"
 #include "skymodel/observation.hpp"
@@ -64,11 +66,22 @@ struct ModelFile {
   std::optional<std::uint64_t> whole = {};
   /// It was chosen by name, patch, cone or region, so it may lie anywhere, as in a sidelobe.
   bool chosen_by_place = false;
+  /// The pixels of a large HEALPix map, but for a sample of them that `sky` has as components.
+  std::shared_ptr<const SkyMap> map = {};
+  /// If its positions were converted: "from Galactic to J2000".
+  std::string conversion = {};
 };
 
 inline bool has_components(const ModelFile& model) {
-  return !model.sky.components.empty() || !model.sky.images.empty();
+  return !model.sky.components.empty() || !model.sky.images.empty() || model.map;
 }
+
+/// With the pixels of its images and its map.
+std::size_t count_points(const ModelFile& model);
+using skymodel::count_points;
+
+/// The sentence for a summary. The model must have a conversion.
+std::string conversion_text(const ModelFile& model);
 
 /// Calls `take` with the origin, or the lack of one, of each component and each image.
 template <typename Take>
@@ -79,6 +92,9 @@ void visit_origins(const SkyModel& sky, Take take) {
 
 /// Empty if every position is an offset.
 std::optional<Direction> first_origin(const SkyModel& sky);
+
+/// Whether it is a model in one of the containers that visibilities also come in.
+bool is_model_container(const std::filesystem::path& path);
 
 /// The names that ModelOptions::format may have.
 std::vector<std::string> model_formats();

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/base/fail.hpp"
+#include "core/base/huge_pages.hpp"
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
@@ -27,6 +28,10 @@ bool is_droppable(const Component& component) {
   const auto all_finite = [](const auto& values) {
     return std::ranges::all_of(values, [](double value) { return std::isfinite(value); });
   };
+  const auto is_faulty = [&](const Stokes& it) {
+    return !all_finite(std::array{it.i, it.q, it.u, it.v});
+  };
+  if (spectrum.list && std::ranges::any_of(spectrum.list->fluxes, is_faulty)) return true;
   return !all_finite(std::array{l, m, direction.ra, direction.dec, i, q, u, v}) ||
          !all_finite(std::array{shape.major, shape.minor, shape.position_angle}) ||
          !all_finite(std::array{spectrum.reference_frequency, spectrum.rotation_measure}) ||
@@ -53,18 +58,29 @@ void reserve_rows(ModelFile& model, const std::filesystem::path& path, char comm
     if (text.empty() || text.front() == comment_mark) continue;
     if (++rows > head_lines) require_room_for(rows - head_lines);
   }
-  // The lines may yet turn out to be junk, which should not cost gigabytes.
+  reserve_rows(model, std::min(rows, limits::components));
+}
+
+void reserve_rows(ModelFile& model, std::size_t rows) {
+  require_room_for(rows);
+  // The rows may yet turn out to be junk, which should not cost gigabytes.
   constexpr std::size_t most_reserved = 4'000'000;
-  model.sky.components.reserve(std::min(rows, most_reserved));
+  reserve_huge(model.sky.components, std::min(rows, most_reserved));
 }
 
 void add_component(ModelFile& model, Component&& component, const ModelOptions& options) {
+  std::vector<double>& terms = component.spectrum.terms;
+  const bool lacks_index =
+      !terms.empty() && std::isnan(terms[0]) && component.spectrum.law == SpectralLaw::logarithmic;
+  if (lacks_index && options.default_index) terms = {*options.default_index};
   try {
     validate(component);
   } catch (const Error& error) {
     if (!is_droppable(component)) throw;
     if (!options.drop_invalid) {
-      fail(error, "{}. Give --drop-invalid to leave such components out", error.what());
+      fail(error, "{}. Give --drop-invalid to leave such components out{}", error.what(),
+           lacks_index && !options.default_index ? ", or --default-index to give them an index"
+                                                 : "");
     }
     ++model.components_left_out;
     if (std::isfinite(component.flux.i)) model.flux_left_out += component.flux.i / model.steps;

@@ -23,6 +23,8 @@ std::vector<std::string> read_first_lines(const std::filesystem::path& path);
 /// Makes room for the rows of a text file, or refuses too many before they fill the memory.
 void reserve_rows(ModelFile& model, const std::filesystem::path& path, char comment_mark);
 
+void reserve_rows(ModelFile& model, std::size_t rows);
+
 /// Validates a component and appends it, or counts it as left out if the options allow that.
 void add_component(ModelFile& model, Component&& component, const ModelOptions& options);
 

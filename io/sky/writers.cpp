@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/base/fail.hpp"
+#include "core/base/units.hpp"
 #include "io/text/parse.hpp"
 
 namespace skymodel::io {
@@ -29,7 +30,7 @@ void require_writable_as_text(const Component& component) {
     fail(ErrorKind::unsupported, "neither a text table nor a list can hold {}; {}", what, remedy);
   };
   const ShapeKind kind = component.shape.kind;
-  if (kind != ShapeKind::point && kind != ShapeKind::gaussian) {
+  if (kind != ShapeKind::point && kind != ShapeKind::gaussian && kind != ShapeKind::shapelet) {
     const char* const round = kind == ShapeKind::disk ? "a disk" : "a ring";
     refuse(kind == ShapeKind::sphere ? "a sphere" : round, "use the model as it is");
   }
@@ -41,6 +42,11 @@ void require_writable_as_text(const Component& component) {
     refuse("a spectrum of Q, U or V that is not that of I",
            "convert the images of Stokes I, or those of one frequency");
   }
+}
+
+double positive_ra(const Component& component) {
+  const double ra = component.position.origin.value().ra;
+  return ra - 2 * pi * std::floor(ra / (2 * pi));
 }
 
 std::span<const double> significant_terms(const Spectrum& spectrum) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <span>
 #include <string>
@@ -9,7 +10,7 @@
 #include "core/base/warning.hpp"
 #include "skymodel/sky_model.hpp"
 
-// Models as text. A writer takes components whose positions are origins alone or offsets alone.
+// Models as files. A writer takes components whose positions are origins alone or offsets alone.
 
 namespace skymodel::io {
 
@@ -22,6 +23,12 @@ void require_writable_in_list(const Component& component);
 /// Each writes only the columns that the model needs.
 Warnings write_table(const SkyModel& model, const PutLine& put);
 Warnings write_list(const SkyModel& model, const PutLine& put);
+
+Warnings write_hyperdrive(const SkyModel& model, const PutLine& put);
+Warnings write_difmap(const SkyModel& model, const PutLine& put);
+Warnings write_ds9(const SkyModel& model, const PutLine& put);
+Warnings write_skyh5(const SkyModel& model, const std::filesystem::path& path);
+Warnings write_fits_table(const SkyModel& model, const std::filesystem::path& path);
 
 /// Columns that are written together or not at all.
 struct Columns {
@@ -38,6 +45,9 @@ std::string row_text(const std::vector<Columns>& columns, const Component& compo
 
 /// Throws for what neither format can hold.
 void require_writable_as_text(const Component& component);
+
+/// From 0 to a full turn.
+double positive_ra(const Component& component);
 
 /// Without the zeros at the end.
 std::span<const double> significant_terms(const Spectrum& spectrum);

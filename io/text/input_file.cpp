@@ -37,10 +37,6 @@ bool InputFile::compressed() const {
   return gzdirect(file_.get()) == 0;
 }
 
-std::size_t InputFile::stored_bytes_read() const {
-  return gzoffset(file_.get());
-}
-
 bool InputFile::append_to(std::string& bytes, unsigned count) {
   const std::size_t before = bytes.size();
   bytes.resize(before + count);
@@ -54,6 +50,36 @@ bool InputFile::append_to(std::string& bytes, unsigned count) {
   }
   bytes.resize(before + received);
   return received > 0;
+}
+
+bool InputFile::append_text_to(std::string& bytes, unsigned count) {
+  // Catalogues shrink by a factor of 3 to 30, and gzip can reach 1000.
+  constexpr long freely_unpacked_mib = 32;
+  constexpr long highest_compression = 100;
+  const bool any = append_to(bytes, count);
+  const long unpacked = gztell(file_.get());
+  if (unpacked > freely_unpacked_mib << 20 && compressed() &&
+      unpacked > highest_compression * gzoffset(file_.get())) {
+    fail(ErrorKind::unsupported,
+         "it unpacks to over {} MiB, and to over {} times its size, which is the limit; gunzip it "
+         "first",
+         freely_unpacked_mib, highest_compression);
+  }
+  return any;
+}
+
+std::string read_whole_text(const std::filesystem::path& path) {
+  constexpr std::size_t largest_gib = 2;
+  InputFile file(path);
+  const std::size_t stored = file_size(path);
+  std::string text;
+  do {
+    if (std::max(text.size(), stored) > largest_gib << 30)
+      fail(ErrorKind::unsupported,
+           "it is over {} GiB, the limit for its format; split it up, or save it as FITS",
+           largest_gib);
+  } while (file.append_text_to(text, 1 << 16));
+  return text;
 }
 
 }  // namespace skymodel::io

@@ -10,10 +10,6 @@ namespace {
 
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
-// Catalogues shrink by a factor of 3 to 10, and gzip can reach 1000.
-constexpr std::size_t freely_unpacked_mib = 32;
-constexpr std::size_t highest_compression = 100;
-
 }  // namespace
 
 std::string_view note_on_characters(std::string_view line) {
@@ -37,16 +33,8 @@ void LineReader::refill(unsigned count) {
   buffer_.erase(0, start_);
   start_ = 0;
   const std::size_t kept = buffer_.size();
-  file_.append_to(buffer_, count);
+  file_.append_text_to(buffer_, count);
   at_end_ = buffer_.size() < kept + count;
-  bytes_read_ += buffer_.size() - kept;
-  if (bytes_read_ > freely_unpacked_mib << 20 && file_.compressed() &&
-      bytes_read_ > highest_compression * file_.stored_bytes_read()) {
-    fail(ErrorKind::unsupported,
-         "it unpacks to over {} MiB, and to over {} times its size, which is the limit; gunzip it "
-         "first",
-         freely_unpacked_mib, highest_compression);
-  }
 }
 
 std::optional<Line> LineReader::next() {

@@ -36,7 +36,6 @@ class LineReader {
   std::string buffer_;
   std::size_t start_ = 0;
   std::size_t number_ = 0;
-  std::size_t bytes_read_ = 0;
   bool at_end_ = false;
 };
 

@@ -14,6 +14,7 @@
 #include "core/telescope/jones.hpp"
 #include "io/beams/beams.hpp"
 #include "io/visibilities/conventions.hpp"
+#include "pipeline/plans/map_shares.hpp"
 
 namespace skymodel::io {
 namespace {
@@ -237,12 +238,17 @@ double flux_beyond_beam(std::span<const ModelFile> models, const Selection& sele
       selection.highest_frequency, {}, threads);
   double flux = 0;
   for (const ModelFile& model : models) {
-    visit_in_batches(model.sky, [&](std::span<Component> batch) {
+    const auto add = [&](std::span<Component> batch) {
       const std::vector<double> covered = coverage.powers_at(batch);
       for (std::size_t index = 0; index < batch.size(); ++index) {
         if (covered[index] == 0) flux += batch[index].flux.i / model.steps;
       }
-    });
+    };
+    visit_in_batches(model.sky, add);
+    if (model.map)
+      MapShares({model.map}, preferred_memory).visit([&](const SkyModel& share) {
+        visit_in_batches(share, add);
+      });
   }
   if (flux != 0 && beams.repeat_an_edge()) {
     warn(warning("beam-edge",

@@ -61,6 +61,20 @@ std::string_view other_fields_hint(const Selection& selection) {
   return selection.fields.size() > 1 ? ", or choose another field with --field" : "";
 }
 
+/// Only a listed spectrum needs checking at more than the lowest and the highest.
+std::vector<double> selected_frequencies(const SkyModel& sky, const Selection& selection) {
+  std::vector<double> all = {selection.lowest_frequency, selection.highest_frequency};
+  if (std::ranges::none_of(sky.components,
+                           [](const Component& it) { return it.spectrum.list != nullptr; }))
+    return all;
+  for (std::size_t setup = 0; setup < selection.setups.size(); ++setup) {
+    if (selection.setups[setup].rows > 0)
+      std::ranges::copy(selection.selected(setup, &SpectralSetup::frequencies),
+                        std::back_inserter(all));
+  }
+  return all;
+}
+
 void require_j2000_positions(const SkyModel& sky, const Field& field, const Selection& selection) {
   visit_origins(sky, [&](const std::optional<Direction>& origin) {
     if (origin && origin->frame == Frame::j2000) return;
@@ -123,7 +137,7 @@ void require_predictable(const ModelFile& model, const Selection& selection) {
              other_fields_hint(selection));
       }
       if (centre) require_same_frame(model.sky, centre->frame, *field, selection);
-      validate(model.sky, {centre, {selection.lowest_frequency, selection.highest_frequency}});
+      validate(model.sky, {centre, selected_frequencies(model.sky, selection)});
     }
   });
 }

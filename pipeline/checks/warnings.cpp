@@ -88,7 +88,11 @@ std::optional<Warning> far_from_channels(const ModelFile& model, const Selection
     if (!furthest || factor_outside(frequency) > factor_outside(*furthest)) furthest = frequency;
   };
   for (const Component& component : model.sky.components) {
-    if (!component.spectrum.terms.empty()) note(component.spectrum.reference_frequency);
+    const Spectrum& spectrum = component.spectrum;
+    if (!spectrum.terms.empty()) note(spectrum.reference_frequency);
+    if (spectrum.list)
+      note(std::clamp(selection.lowest_frequency, spectrum.list->frequencies.front(),
+                      spectrum.list->frequencies.back()));
   }
   if (model.stated_frequency) note(*model.stated_frequency);
   // Catalogues mix neighbouring bands, but a factor of 100 is more likely a wrong unit.

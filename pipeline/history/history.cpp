@@ -191,7 +191,7 @@ std::string entry_text(Operation operation, const ModelFile& model, const ModelM
       verbs.at(static_cast<std::size_t>(operation)), mark.part,
       field != nullptr ? mark_of(*field, namesakes) : "all", to_string(selection.convention),
       quote(model.path.filename().string()), field != nullptr ? " on " + quote(field->name) : "",
-      count_points(model.sky), total_flux(model), SKYMODEL_VERSION);
+      count_points(model), total_flux(model), SKYMODEL_VERSION);
   const auto with = [&](bool applies, std::string_view words) {
     if (applies) text.append("\nskymodel: with ").append(words);
   };
@@ -226,6 +226,7 @@ std::string entry_text(Operation operation, const ModelFile& model, const ModelM
 std::uint64_t fingerprint_value(const ModelFile& model, int threads) {
   std::uint64_t sum = 0;
   for (const Component& component : model.sky.components) sum += hash_of(component);
+  if (model.map) model.map->visit([&](std::size_t, const Component& it) { sum += hash_of(it); });
   for (const Image& image : model.sky.images) {
 #pragma omp parallel for schedule(dynamic, 16) reduction(+ : sum) num_threads(threads)
     for (std::size_t y = 0; y < image.height; ++y) sum += hash_of_row(model, image, y);
@@ -322,6 +323,7 @@ std::vector<std::string_view> records_in(std::string_view history) {
 double total_flux(const ModelFile& model) {
   double flux = 0;
   for (const Component& component : model.sky.components) flux += component.flux.i;
+  if (model.map) model.map->visit([&](std::size_t, const Component& it) { flux += it.flux.i; });
   for (const Image& image : model.sky.images) {
     if (image.coefficients[0].empty()) continue;
     flux =

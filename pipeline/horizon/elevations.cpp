@@ -85,7 +85,8 @@ std::optional<double> Elevations::elevation_below(double limit, const ModelFile&
                                                   double lowest_centre) {
   for (const Field* field : selection_.fields) {
     if (is_drifting(*field) || !field->centre) continue;
-    const double highest_centre = limit + radius_about(*field->centre, model.sky);
+    const double highest_centre =
+        limit + (model.map ? pi : radius_about(*field->centre, model.sky));
     if (highest_centre < lowest_centre) continue;
     survey();
 

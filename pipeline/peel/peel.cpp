@@ -8,6 +8,7 @@
 #include "core/base/stopwatch.hpp"
 #include "io/hash.hpp"
 #include "io/output/pending_file.hpp"
+#include "io/sky/image/components.hpp"
 #include "pipeline/block_observer.hpp"
 #include "pipeline/destination.hpp"
 #include "pipeline/gpu/fallback.hpp"
@@ -74,7 +75,8 @@ class Peeling {
   }
 
   /// Refuses now whatever the subtraction would. False if the job is to be skipped.
-  bool prepare(const std::vector<ModelFile>& models) {
+  bool prepare(std::vector<ModelFile> models) {
+    for (ModelFile& model : models) turn_map_into_points(model);
     FileOptions whole = options_for_solving(options_);
     whole.subtract_all = whole.again = true;
     whole.skip_done = false;

@@ -155,7 +155,7 @@ Options Plans::options_for(const PlanKey& key, std::size_t rows) const {
   if (const double seconds = strategy_.survey.counts.mean_interval; seconds > 0)
     options.typical_interval = std::min(seconds, limits::interval_seconds);
   if (options.device == "auto" && !first_.device.empty()) options.device = first_.device;
-  if (key.instant) {
+  if (key.instant || (is_map_share_ && rows > 0)) {
     options.expected_rows = rows;
   } else {
     // The first plan chooses the device for all, so it counts the whole job in its own rows.
@@ -170,8 +170,9 @@ Options Plans::options_for(const PlanKey& key, std::size_t rows) const {
   }
   if (mosaic != nullptr) options.accuracy = mosaic->accuracy();
   const std::size_t parts = mosaic != nullptr && mosaic->has_rest() ? 2 : 1;
-  options.memory = JobMemory{options_.memory}.for_each_plan(
-      strategy_.large_grid ? 1 : groups_.size() * fields * parts);
+  options.memory = JobMemory{strategy_.maps || is_map_share_ ? JobMemory{options_.memory}.for_maps()
+                                                             : options_.memory}
+                       .for_each_plan(strategy_.large_grid ? 1 : groups_.size() * fields * parts);
   return options;
 }
 
@@ -231,13 +232,70 @@ std::shared_ptr<const JobPredictor> Plans::plan_for(PlanKey key, std::size_t row
   if (strategy_.large_grid && !cache.holds(key.key())) cache.clear();
   return cache.get(key.key(), [&]() -> decltype(cache_)::Entry {
     const Problem problem = problem_for(key, rows);
-    const auto plan = std::make_shared<const JobPredictor>(
+    const auto plan = std::make_shared<JobPredictor>(
         horizon_ ? horizon_->plan(problem, selection_.description.fields[key.field], make_)
                  : make_(problem));
     std::ranges::for_each(plan->warnings, warn_);
+    if (strategy_.maps) {
+      plan->predict = [this, key, of_model = plan->predict](const VisibilityBlock& block) {
+        of_model(block);
+        add_maps(key, block);
+      };
+    }
     // With a horizon it has the model, and plans for parts of it.
     return {plan, (horizon_ ? 3 : 1) * plan_bytes(problem)};
   });
+}
+
+void Plans::visit_map_shares(const std::function<void(Plans&)>& take) {
+  if (!strategy_.maps) return;
+  Strategy strategy = strategy_;
+  strategy.maps.reset();
+  Options options = options_;
+  double terms_before = 0;
+  double terms = 0;
+  if (options.progress) {
+    options.progress = [&](double done, double total) {
+      options_.progress(terms_before + done, terms_before + (terms = total));
+    };
+  }
+  map_horizons_.resize(strategy_.maps->size());
+  auto record = map_horizons_.begin();
+  strategy_.maps->visit([&](const SkyModel& sky) {
+    Plans share(
+        sky, selection_, options, [](const Warning&) {}, strategy);
+    // It must give the same planes and channels, whatever its own pixels need.
+    std::tie(share.parameters_, share.antennas_, share.groups_, share.places_, share.first_) =
+        std::tie(parameters_, antennas_, groups_, places_, first_);
+    share.make_ = plain_predictor;
+    share.is_map_share_ = true;
+    take(share);
+    (record++)->add(share.horizon());
+    terms_before += std::exchange(terms, 0);
+  });
+}
+
+void Plans::add_maps(const PlanKey& key, const VisibilityBlock& block) {
+  const auto shape = shape_of(block);
+  std::vector<std::complex<double>> part(shape[0] * shape[1] * shape[2]);
+  // In double, so that the result is rounded once however many shares there are.
+  std::vector<std::complex<double>> sums(part.size());
+  VisibilityBlock of_share = block;
+  of_share.data = View<std::complex<double>, 3>(part.data(), shape);
+  visit_map_shares([&](Plans& share) {
+    share.predict(key, of_share);
+    std::ranges::transform(sums, part, sums.begin(), std::plus());
+  });
+  const std::complex<double>* sum = sums.data();
+  const auto add = [&]<typename Sample>(const View<Sample, 3>& data) {
+    for (std::size_t row = 0; row < shape[0]; ++row) {
+      for (std::size_t channel = 0; channel < shape[1]; ++channel) {
+        for (std::size_t plane = 0; plane < shape[2]; ++plane)
+          data(row, channel, plane) += static_cast<Sample>(*sum++);
+      }
+    }
+  };
+  std::visit(add, block.data);
 }
 
 cpu::Reference Plans::reference_for(const PlanKey& key,
@@ -249,17 +307,22 @@ cpu::Reference Plans::reference_for(const PlanKey& key,
           selection_.smearing};
 }
 
-std::optional<ComponentIndices> Plans::seen_by(const PlanKey& key, const VisibilityBlock& block,
-                                               std::size_t row) {
+std::optional<ComponentIndices> Plans::seen_by(const PlanKey& key, const Baseline& baseline,
+                                               double time) {
   if (!horizon_) return {};
-  const Baseline baseline = baseline_of(block, row);
-  return horizon_->seen_by(baseline.antenna1, baseline.antenna2, block.times.value()(row),
+  return horizon_->seen_by(baseline.antenna1, baseline.antenna2, time,
                            selection_.description.fields[key.field]);
 }
 
 HorizonRecord Plans::horizon() const {
-  if (horizon_) return horizon_->record();
-  return apparent_ ? apparent_->horizon() : HorizonRecord{};
+  HorizonRecord all = horizon_    ? horizon_->record()
+                      : apparent_ ? apparent_->horizon()
+                                  : HorizonRecord{};
+  for (const HorizonRecord& share : map_horizons_) {
+    all.has_set.insert(all.has_set.end(), share.has_set.begin(), share.has_set.end());
+    all.ever_seen |= share.ever_seen;
+  }
+  return all;
 }
 
 /// About how many rows the group's plans will get, in the whole job.
@@ -322,6 +385,10 @@ double Plans::explain(std::vector<std::string>& steps) {
     }
     for (const std::string& step : own.steps) steps.push_back(name + step);
   }
+  visit_map_shares([&](Plans& share) {
+    std::vector<std::string> alike;
+    seconds += share.explain(alike) - strategy_.cache_seconds(selection_) / thread_count(options_);
+  });
   constexpr std::size_t most_steps = 32;
   if (steps.size() > most_steps) {
     steps[most_steps] = fmt::format("and {} more steps", steps.size() - most_steps);

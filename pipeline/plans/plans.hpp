@@ -70,8 +70,11 @@ class Plans {
   cpu::Reference reference_for(const PlanKey& key,
                                const std::optional<ComponentIndices>& components = {});
   /// The components that a row gets, if the strategy cuts at the horizon.
-  std::optional<ComponentIndices> seen_by(const PlanKey& key, const VisibilityBlock& block,
-                                          std::size_t row);
+  std::optional<ComponentIndices> seen_by(const PlanKey& key, const Baseline& baseline,
+                                          double time);
+
+  /// Calls `take` with plans like these for each share of the strategy's maps.
+  void visit_map_shares(const std::function<void(Plans&)>& take);
 
   const Strategy& strategy() const { return strategy_; }
   const std::vector<SetupGroup>& groups() const { return groups_; }
@@ -90,6 +93,7 @@ class Plans {
 
  private:
   void group_setups();
+  void add_maps(const PlanKey& key, const VisibilityBlock& block);
   const SetupGroup& group_of(const PlanKey& key) const { return groups_[places_[key.setup].group]; }
   bool gives_stokes_planes() const;
   PlanKey first_key(const SetupGroup& group) const;
@@ -118,6 +122,8 @@ class Plans {
   PlanCache<PlanKey::Key, JobPredictor> shared_{SIZE_MAX};
   std::vector<Predictor> phasors_;  ///< A mosaic's, for each group.
   JobPredictor first_ = {};
+  bool is_map_share_ = false;
+  std::vector<HorizonRecord> map_horizons_;  ///< For each share.
 };
 
 }  // namespace skymodel::io

@@ -52,7 +52,8 @@ class LayoutChoice {
         strategy_(strategy),
         may_share_(options.method == Method::automatic),
         timed_(strategy.cuts_at_horizon || selection.drifts()),
-        points_(static_cast<double>(count_points(model))),
+        points_(static_cast<double>(count_points(model) +
+                                    (strategy.maps ? strategy.maps->points() : 0))),
         rows_(static_cast<double>(selection.rows)),
         channels_(static_cast<double>(selection.channels)),
         cache_bytes_(JobMemory{options.memory}.prediction_cache()),
@@ -71,9 +72,10 @@ class LayoutChoice {
 
     const SkyModel& of_each_field = strategy.mosaic ? strategy.mosaic->rest() : model;
     planning_seconds_ = planning_seconds(of_each_field, selection, timed_);
+    if (strategy.maps) planning_seconds_ += 1e-6 * static_cast<double>(strategy.maps->points());
     const std::size_t bytes_of_plans =
         selection.fields.size() * plan_bytes(of_each_field, selection.channels);
-    replans_ = timed_ || selection.terms.traits().by_time ||
+    replans_ = timed_ || strategy.maps || selection.terms.traits().by_time ||
                (selection.fields.size() > 1 && !of_each_field.components.empty() &&
                 bytes_of_plans > JobMemory{options.memory}.plan_cache());
     if (replans_ && !strategy.large_grid) {
@@ -212,7 +214,8 @@ double planning_seconds(const SkyModel& model, const Selection& selection, bool 
 }
 
 Strategy Strategy::choose(const SkyModel& model, const Selection& selection, const Options& options,
-                          bool cuts_at_horizon, Ranks& ranks) {
+                          bool cuts_at_horizon, Ranks& ranks,
+                          std::vector<std::shared_ptr<const SkyMap>> maps) {
   const bool has_images = !model.images.empty();
   const bool may_grid = options.method == Method::grid ||
                         (options.method == Method::automatic &&
@@ -223,11 +226,15 @@ Strategy Strategy::choose(const SkyModel& model, const Selection& selection, con
                        .large_grid = has_images,
                        .joins_setups = has_images,
                        .predicts_ahead = has_images && may_grid && !cuts_at_horizon};
+  if (!maps.empty())
+    strategy.maps =
+        std::make_shared<MapShares>(std::move(maps), JobMemory{options.memory}.for_maps());
   // Neither a slab nor a mosaic's one plan would apply Jones terms.
   const bool has_terms = selection.terms.traits().any;
-  strategy.may_use_slabs = strategy.predicts_ahead && !has_terms && !selection.smearing.time &&
+  strategy.may_use_slabs = strategy.predicts_ahead && !strategy.maps && !has_terms &&
+                           !selection.smearing.time &&
                            selection.rows / ranks.size() <= JobMemory{options.memory}.slab_rows();
-  if (may_grid && !cuts_at_horizon && !has_terms)
+  if (may_grid && !cuts_at_horizon && !has_terms && !strategy.maps)
     strategy.mosaic = Mosaic::if_it_pays(model, selection, options);
 
   LayoutChoice layout(model, selection, options, strategy);
@@ -269,6 +276,9 @@ std::vector<std::string> Strategy::steps(const Selection& selection) const {
                                 mosaic->rest().components.size());
     }
   }
+  if (maps)
+    all.push_back(fmt::format("{} more pixels of HEALPix maps are added in {} shares",
+                              maps->points(), maps->size()));
   if (shares_sums) {
     all.push_back(fmt::format("rows with the same uvw share a sum: about {:.0f} for {} rows",
                               sums_per_cell * static_cast<double>(selection.cells) /

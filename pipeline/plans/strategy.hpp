@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pipeline/plans/map_shares.hpp"
 #include "pipeline/plans/row_survey.hpp"
 
 namespace skymodel::io {
@@ -14,7 +15,8 @@ struct Strategy {
 
   /// The root may survey the rows for it, and every rank must call this.
   static Strategy choose(const SkyModel& model, const Selection& selection, const Options& options,
-                         bool cuts_at_horizon, Ranks& ranks);
+                         bool cuts_at_horizon, Ranks& ranks,
+                         std::vector<std::shared_ptr<const SkyMap>> maps = {});
 
   /// What the blocks in flight should have, given --memory and the job's first plan.
   std::size_t block_memory(std::size_t memory, const JobPredictor& plan) const;
@@ -25,7 +27,7 @@ struct Strategy {
   /// Whether the next block is predicted before the last is finished. That keeps a GPU busy, but
   /// needs the plans of both at once.
   bool queues_blocks(const JobPredictor& plan) const {
-    return plan.on_gpu() && !has_cache() && !large_grid && !cuts_at_horizon && !drifts;
+    return plan.on_gpu() && !has_cache() && !large_grid && !cuts_at_horizon && !drifts && !maps;
   }
 
   /// For --explain: what it does besides applying one plan to each block.
@@ -48,6 +50,8 @@ struct Strategy {
   bool joins_setups = false;
   /// Null if each field has its own plans.
   std::shared_ptr<const Mosaic> mosaic = {};
+  /// Null if the model is all there is. These are planned afresh for each call, and added to it.
+  std::shared_ptr<const MapShares> maps = {};
 
   /// Many rows have the same SumKey.
   bool shares_sums = false;

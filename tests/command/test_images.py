@@ -338,9 +338,8 @@ def test_a_tile_compressed_image_is_read(predict):
     assert_close(predict("m.fz")[0], stokes(1))
 
 
-def test_a_b1950_image_needs_b1950_data(predict, skymodel):
+def test_a_b1950_image_is_not_converted_for_b1950_data(predict):
     name = write_image("m.fits", PIXEL, EQUINOX=1950.0)
-    assert "B1950" in skymodel.refusal("predict", write(), name)
     assert_close(predict(name, **centre(0, "old", frame="fk4", epoch=1950.0))[0], stokes(1))
 
 
@@ -375,7 +374,7 @@ def test_invalid_pixels_are_refused_or_dropped(skymodel):
     ("images", "cause"),
     [
         ([{"CTYPE1": "RA---CAR", "CTYPE2": "DEC--CAR"}], '"RA---CAR"'),
-        ([{"CTYPE1": "GLON-SIN", "CTYPE2": "GLAT-SIN"}], '"GLON-SIN"'),
+        ([{"CTYPE1": "ELON-SIN", "CTYPE2": "ELAT-SIN"}], '"ELON-SIN"'),
         ([{"CTYPE1": "RA---TAN", "CTYPE2": "DEC--TAN", "PV2_1": 1.0}], "PV2_1 is 1"),
         ([projection("TAN") | {"PV1_7": 0.5}], "PV1_7 is 0.5"),
         ([{"PV1_2": 80.0}], "PV1_2 is 80"),
@@ -388,8 +387,7 @@ def test_invalid_pixels_are_refused_or_dropped(skymodel):
         ([{"CROTA1": 5.0}], "CROTA1 is 5"),
         ([{"CDELT1": None}], "no CDELT1"),
         ([{"CDELT2": 0.0}], "no area"),
-        ([{"BUNIT": "K"}], 'BUNIT is "K"'),
-        ([{"BUNIT": "MJy/sr"}], 'BUNIT is "MJy/sr"'),
+        ([{"BUNIT": "K km/s"}], 'BUNIT is "K km/s"'),
         ([{"BUNIT": "0.001 Jy/pixel"}], "no number in a unit"),
         ([{"BUNIT": "10**-1 Jy pix-1"}], "no number in a unit"),
         ([{"CRVAL4": XY}], "cross-hand"),

@@ -99,8 +99,6 @@ def test_a_missing_filter_is_named_with_its_package(skymodel, real):
         (centre(0, "x", pm_dec=3.0), "flux ra dec\n1 57 28", "a moving phase centre"),
         (centre(0, "x", dist=100.0), "flux ra dec\n1 57 28", "a moving phase centre"),
         (OLD_PHASING | {"phase_center_frame": "gcrs"}, "flux ra dec\n1 57 28", 'frame "gcrs"'),
-        (OLD_PHASING | {"phase_center_epoch": 1950.0}, "flux ra dec\n1 57 28", "is in B1950"),
-        (centre(0, "x", frame="fk4"), "flux ra dec\n1 57 28", "phase centre is in B1950"),
         ({}, "flux deltax deltay spectral_index ref_freq\n1 0 0 9 1e3", "reference frequency"),
     ],
 )

@@ -148,7 +148,7 @@ def test_models_that_cannot_drift(skymodel, real):
     write_drifting(np.eye(3), [0, 0, 0])
     assert "offsets from the phase centre" in skymodel.refusal("predict", "vis.h5", write_model())
     old = real / "models/cc_aips_cyga_74MHz_b1950.fits.gz"
-    assert "in B1950" in skymodel.refusal("predict", "vis.h5", old)
+    assert "from B1950" in skymodel("predict", "vis.h5", old)["conversions"][0]
 
 
 def test_the_phase_that_pyuvsim_gives(skymodel, real):

@@ -55,7 +55,11 @@ void fuzz(const std::uint8_t* data, std::size_t size) {
           io::read_model_files({path}, {.format = format, .drop_invalid = size % 2 == 0}).front();
     });
   };
-  if (read_as("").find("cannot tell") != std::string::npos) {
+  // Detection would lose most mutations of a format that it knows by a mark.
+  static const char* const only = std::getenv("SKYMODEL_FUZZ_FORMAT");
+  if (only != nullptr) {
+    read_as(only);
+  } else if (read_as("").find("cannot tell") != std::string::npos) {
     read_as(std::array{"list", "table", "difmap"}[size % 3]);
     attempt([&] { io::read_region_file(path, false, model.warnings); });
   }

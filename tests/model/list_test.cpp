@@ -241,8 +241,6 @@ TEST(List, RefusesByLineAndName) {
        {"format = Ra, Dec, ra\n", "Ra twice"},
        {"format = Ra;Dec;I\n0;0;1,5", "decimal comma"},
        {"# (Ra, Dec, SpectralTerms) = format\n0, 0, [3, 1]", "SpectralTerms is \"[3, 1]\""},
-       {"format = Ra, Dec, I, SpectralCurvature\n0, 0, 1, 0\n0, 0, 1, 2", "line 3: SpectralCurv"},
-       {"format = Ra, Dec, I, PositionAngle='30'\n0, 0, 1", "PositionAngle is"},
        {"format = Ra, Dec, I=3\n", "must be in quotes"},
        {"format = Ra, Dec\n0, 0\nformat = Dec, Ra\n", "line 3: this format line differs"},
        {"format = Name, Type, Ra, Dec\n, POINT, 0, 0", "no Name"},

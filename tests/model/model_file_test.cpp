@@ -35,13 +35,11 @@ TEST(ModelFile, WarnsWhenCommentsMakeACcFileDifmaps) {
 }
 
 TEST(ModelFile, TakesANamedFormatOverDetection) {
-  EXPECT_EQ(io::model_formats(),
-            (std::vector<std::string>{"list", "table", "cc", "difmap", "image"}));
   EXPECT_DOUBLE_EQ(read_text("1 2 0", "a.mod", "table").sky.components.at(0).position.l,
                    radians(2));
   EXPECT_EQ(read_text("1 2 0", "a.txt", "difmap").sky.components.at(0).position.l, 0);
   EXPECT_TRUE(says(refusal_of("1 2 0", "a.cc", "cc"), "not FITS"));
-  EXPECT_TRUE(says(refusal_of("1 2 0", "a.cc", "csv"), "choose one of list, table, cc, difmap"));
+  EXPECT_TRUE(says(refusal_of("1 2 0", "a.cc", "csv"), "choose one of ao, casa, catalogue, cc,"));
 }
 
 TEST(ModelFile, RefusesWhatIsNoModel) {
@@ -55,10 +53,9 @@ TEST(ModelFile, RefusesWhatIsNoModel) {
                               {"\x7F"
                                "ELF\2\1\0\0"sv,
                                "binary data"},
-                              {"\x89HDF\r\n\x1A\n", "HDF5"},
+                              {"\x89HDF\r\n\x1A\n", "cannot open it as HDF5"},
                               {"PK\3\4", "workbook"},
                               {long_line, "line 2 is longer than 65536 bytes"},
-                              {"#format: ra_d dec_d i\n10 20 1", "Tigger"},
                           });
 }
 
@@ -141,10 +138,6 @@ TEST(ModelFile, RefusesWhatIsNoFile) {
 TEST_F(RealData, ModelsThatCannotBeUsedAreRefusedByNameEvenWhenCalledCc) {
   const std::map<std::string, std::string> causes = {
       {"bbs_lsmtool_nans", "line 49: the flux is nan"},
-      {"hyperdrive_", "a hyperdrive source list"},
-      {"oskar_", "OSKAR"},
-      {"pyradiosky_", "a pyradiosky"},
-      {"tigger_", "Tigger"},
       {"difmap_diverged_fit", "line 7: the component is off the sky"},
       {"difmap_empty", "no components"},
       {"difmap_multi_model", "multi-model"},

@@ -227,8 +227,7 @@ std::map<int, int> find_tables(FitsFile& fits) {
 }  // namespace
 
 bool has_cc_table(const FileHead& head) {
-  FitsFile fits(head.path);
-  return !find_tables(fits).empty();
+  return !find_tables(*head.fits).empty();
 }
 
 ModelFile read_cc(const ModelRequest& request) {

@@ -1,6 +1,7 @@
 #include "io/sky/image/components.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/sky/validate.hpp"
 #include "io/sky/image/pixels.hpp"
@@ -73,7 +74,18 @@ void add_images(ModelFile& model, std::vector<Image> images, const ModelOptions&
   drop_zero_planes(model.sky.images);
 }
 
+void turn_map_into_points(ModelFile& model) {
+  if (!model.map) return;
+  const std::size_t count = count_points(model);
+  require_room_for(count);
+  model.sky.components.reserve(count);
+  std::exchange(model.map, {})->visit([&](std::size_t, Component&& point) {
+    model.sky.components.push_back(std::move(point));
+  });
+}
+
 void turn_into_points(ModelFile& model, const ModelOptions& options) {
+  turn_map_into_points(model);
   if (model.sky.images.empty()) return;
   const std::size_t count = count_points(model.sky);
   require_room_for(count);
@@ -87,6 +99,18 @@ void turn_into_points(ModelFile& model, const ModelOptions& options) {
 }
 
 void keep_pixels(ModelFile& model, const std::function<bool(const Position&, double)>& passes) {
+  if (model.map) {
+    SkyMap kept = *model.map;
+    kept.visit([&](std::size_t row, const Component& point) {
+      if (passes(point.position, point.flux.i)) return;
+      kept.fluxes.clear(row);
+      model.components_left_out += 1;
+      model.flux_left_out += point.flux.i;
+    });
+    model.map.reset();
+    // The choice may leave little of the sample, so another is taken.
+    add_map(model, std::move(kept), {});
+  }
   std::vector<Image>& images = model.sky.images;
   if (images.empty()) return;
   const ImageGeometry& grid = model.grid.value();

@@ -13,14 +13,15 @@ namespace skymodel::io {
 /// Adds what was read on the model's grid, and refuses or drops the invalid pixels.
 void add_images(ModelFile& model, std::vector<Image> images, const ModelOptions& options);
 
-/// Replaces the model's images with their components.
+/// Replaces the model's images and map with their components.
 void turn_into_points(ModelFile& model, const ModelOptions& options = {});
+void turn_map_into_points(ModelFile& model);
 
 /// `marks` is [y][x].
 void zero_pixels(Image& image, const std::vector<bool>& marks);
 
-/// Leaves out the pixels of the model's images that fail a test, which is given a pixel's position
-/// and its Stokes I, as the mean over any steps. Zero pixels are not tested.
+/// Leaves out the pixels of the model's images and map that fail a test, which is given a pixel's
+/// position and its Stokes I, as the mean over any steps. Zero pixels are not tested.
 void keep_pixels(ModelFile& model, const std::function<bool(const Position&, double)>& passes);
 
 /// As visit_points(), for one of the model's images, with each point exactly where the header puts
@@ -35,10 +36,11 @@ void visit_pixels(const ModelFile& model, const Image& image, std::size_t first_
   });
 }
 
-/// Calls `take` with each component, and each point of each image.
+/// Calls `take` with each component, and each point of each image and of any map.
 template <typename Take>
 void visit_components(const ModelFile& model, Take take) {
   for (const Component& component : model.sky.components) take(component);
+  if (model.map) model.map->visit([&](std::size_t, const Component& point) { take(point); });
   for (const Image& image : model.sky.images) {
     visit_pixels(model, image, 0, image.height,
                  [&](std::size_t, std::size_t, const Component& point) { take(point); });

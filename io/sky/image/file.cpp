@@ -11,6 +11,8 @@
 #include "io/fits/fits_axes.hpp"
 #include "io/fits/wcs.hpp"
 #include "io/hash.hpp"
+#include "io/sky/casa/image.hpp"
+#include "io/sky/component_parts.hpp"
 #include "io/sky/readers.hpp"
 #include "io/text/parse.hpp"
 
@@ -36,8 +38,8 @@ int select_image(FitsFile& fits) {
     if (has_pixels(fits)) return hdu;
   }
   fail(ErrorKind::unsupported,
-       "this FITS file has no image and no AIPS CC table; if it is a catalogue, save it as a text "
-       "table");
+       "this FITS file has no image and no AIPS CC table; if it is a catalogue, leave out "
+       "--model-format");
 }
 
 std::size_t count_planes(const std::vector<long long>& shape) {
@@ -99,7 +101,7 @@ void read_axis(const FitsFile& fits, int axis, std::size_t length, std::size_t s
 
 /// Only their names tell Taylor terms from fluxes: CASA's ".tt1", and ASKAPsoft's ".taylor.1".
 int taylor_term_of(const std::filesystem::path& path) {
-  const std::string name = path.filename().string();
+  const std::string name = (path / "").parent_path().filename().string();
   std::string_view previous;
   for (const std::string_view part : split_words(name, ".")) {
     const std::string_view digits = previous == "taylor"     ? part
@@ -109,12 +111,6 @@ int taylor_term_of(const std::filesystem::path& path) {
     previous = part;
   }
   return 0;
-}
-
-/// What eht-imaging writes in place of a FREQ axis. Others use the card for anything.
-double frequency_on_card(const FitsFile& fits) {
-  const double hertz = to_number(fits.text("FREQ").value_or("")).value_or(0);
-  return hertz >= 1e6 && hertz <= limits::frequency_hz ? hertz : 0;
 }
 
 void read_planes(const FitsFile& fits, std::vector<long long> shape, ImageFile& image) {
@@ -140,8 +136,19 @@ bool has_factor(std::string unit) {
 }
 
 /// Returns whether the unit may be per beam, which WSClean writes for some of its models too.
-bool read_unit(const FitsFile& fits, ImageFile& image) {
-  const auto stated = fits.text("BUNIT");
+bool read_unit(const FitsFile& fits, const ModelOptions& options, ImageFile& image) {
+  const auto stated = options.map_unit.empty() ? fits.text("BUNIT") : options.map_unit;
+  if (const auto unit = to_brightness_unit(stated.value_or(""));
+      unit && unit->kind != BrightnessUnit::Kind::flux) {
+    image.brightness = unit;
+    for (ImagePlane& plane : image.planes) {
+      if (!unit->needs_frequency()) break;
+      if (plane.term > 0)
+        fail(ErrorKind::unsupported, "a Taylor term cannot be in kelvin; convert it to Jy/pixel");
+      plane.frequency = reference_frequency(plane.frequency, options, "an image in kelvin");
+    }
+    return false;
+  }
   if (!stated)
     image.warnings.push_back(
         warning("assumed-unit", "the image has no BUNIT, so it is taken as Jy/pixel"));
@@ -159,7 +166,9 @@ bool read_unit(const FitsFile& fits, ImageFile& image) {
   }
   if (is_one_of(unit, {"jy", "jypix", "jypixel", "pixjy", "pixeljy"})) return !stated;
   if (unit == "jybeam" || unit == "beamjy") return true;
-  fail(ErrorKind::unsupported, "BUNIT is {}; convert the image to Jy/pixel", quote(*stated));
+  fail(ErrorKind::unsupported,
+       "BUNIT is {}; convert the image to Jy/pixel, Jy/sr or K, or give --map-unit",
+       quote(*stated));
 }
 
 bool looks_restored(const FitsFile& fits, const std::vector<ImagePlane>& planes) {
@@ -206,20 +215,28 @@ std::size_t count_blanks_on_sky(const ImageGeometry& grid, const std::vector<flo
 }
 
 /// `hdu` must be selected.
-ImageFile inspect_image(const FitsFile& fits, const std::filesystem::path& path, int hdu) {
+ImageFile inspect_image(const FitsFile& fits, const std::filesystem::path& path, int hdu,
+                        const ModelOptions& options) {
   ImageFile image = {path, hdu};
   const auto shape = fits.image_shape();
   read_planes(fits, shape, image);
   image.geometry = read_geometry(fits, shape[0], shape[1], image.warnings);
-  const bool per_beam = read_unit(fits, image);
+  const bool per_beam = read_unit(fits, options, image);
+
+  image.is_galactic = is_galactic(fits);
+  for (const ImagePlane& plane : image.planes) {
+    if (!image.is_galactic ||
+        (plane.correlation != Correlation::q && plane.correlation != Correlation::u))
+      continue;
+    fail(ErrorKind::unsupported,
+         "its Q and U are measured from Galactic north; regrid it to RA and Dec, and turn them");
+  }
 
   const bool has_zero_weight = fits.number("WSCIMGWG") == 0;
   std::vector<float> pixels(image.geometry.pixels());
-  std::size_t first = 0;
   std::size_t blanks = 0;
   for (ImagePlane& plane : image.planes) {
-    fits.read_pixels(first, pixels);
-    first += pixels.size();
+    image.read_plane(fits, &plane - image.planes.data(), pixels);
     plane.pixels = statistics_of(pixels, image.geometry.width);
     plane.hash = hash_of_plane(image, plane, pixels);
     plane.has_no_data =
@@ -249,17 +266,39 @@ ImageFile inspect_image(const FitsFile& fits, const std::filesystem::path& path,
 
 }  // namespace
 
-std::vector<ImageFile> inspect_images(const std::filesystem::path& path) {
-  FitsFile fits(path);
+void ImageFile::read_plane(const FitsFile& fits, std::size_t index, std::span<float> pixels) const {
+  fits.read_pixels(index * pixels.size(), pixels);
+  if (!brightness) return;
+  const double per_steradian = brightness->janskys(planes[index].frequency, 1);
+  for (std::size_t y = 0; y < geometry.height; ++y) {
+    for (std::size_t x = 0; x < geometry.width; ++x) {
+      float& pixel = pixels[y * geometry.width + x];
+      if (pixel != 0)
+        pixel = static_cast<float>(
+            pixel * per_steradian *
+            geometry.solid_angle(static_cast<double>(x), static_cast<double>(y)));
+    }
+  }
+}
+
+std::unique_ptr<FitsFile> open_image(const std::filesystem::path& path) {
+  return is_directory(path) ? std::make_unique<FitsFile>(read_casa_image(path))
+                            : std::make_unique<FitsFile>(path);
+}
+
+std::vector<ImageFile> inspect_images(const std::filesystem::path& path,
+                                      const ModelOptions& options) {
+  const auto file = open_image(path);
+  FitsFile& fits = *file;
   const int first = select_image(fits);
   std::vector<ImageFile> images;
-  images.push_back(inspect_image(fits, path, first));
+  images.push_back(inspect_image(fits, path, first, options));
   std::vector<std::string> unread;
   for (int hdu = first + 1; hdu <= fits.hdu_count(); ++hdu) {
     fits.select(hdu);
     if (!has_pixels(fits)) continue;
     if (is_eht_imaging(fits) && fits.text("STOKES")) {
-      ImageFile& image = images.emplace_back(inspect_image(fits, path, hdu));
+      ImageFile& image = images.emplace_back(inspect_image(fits, path, hdu, options));
       std::erase_if(image.warnings, [&](const Warning& it) {
         return std::ranges::count(images.front().warnings, it) > 0;
       });

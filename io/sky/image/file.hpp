@@ -6,8 +6,10 @@
 #include <vector>
 
 #include "core/base/warning.hpp"
+#include "io/sky/brightness_unit.hpp"
 #include "io/sky/image/geometry.hpp"
 #include "io/sky/image/pixels.hpp"
+#include "skymodel/files.hpp"
 #include "skymodel/observation.hpp"
 
 namespace skymodel::io {
@@ -26,8 +28,11 @@ struct ImagePlane {
   std::uint32_t hash = 0;
 };
 
-/// One image of a FITS file.
+/// One image of a FITS file, or a CASA image.
 struct ImageFile {
+  /// As flux, but not yet times `jansky`. Blank pixels are NaN.
+  void read_plane(const FitsFile& fits, std::size_t index, std::span<float> pixels) const;
+
   std::filesystem::path path = {};
   int hdu = 1;
   ImageGeometry geometry = {};
@@ -36,10 +41,15 @@ struct ImageFile {
   Warnings warnings = {};
   /// If it has one plane, that in Jy. Otherwise, or once this is reset, planes are read again.
   Image::Pixels sole_plane = {};
+  std::optional<BrightnessUnit> brightness = {};  ///< If its pixels are not fluxes.
+  bool is_galactic = false;                       ///< Its geometry has been converted.
 };
+
+std::unique_ptr<FitsFile> open_image(const std::filesystem::path& path);
 
 /// Reads the header of the file's first image, and looks at each plane. It does the same for the
 /// further Stokes parameters that eht-imaging keeps as images of their own.
-std::vector<ImageFile> inspect_images(const std::filesystem::path& path);
+std::vector<ImageFile> inspect_images(const std::filesystem::path& path,
+                                      const ModelOptions& options);
 
 }  // namespace skymodel::io

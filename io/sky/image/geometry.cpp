@@ -10,6 +10,7 @@
 #include "core/sky/geometry.hpp"
 #include "io/fits/fits_axes.hpp"
 #include "io/fits/wcs.hpp"
+#include "io/sky/frames.hpp"
 
 namespace skymodel::io {
 namespace {
@@ -24,9 +25,9 @@ constexpr auto projection_codes =
 std::string read_projection(const FitsFile& fits, ImageGeometry& geometry) {
   const std::string first = fits.text("CTYPE1").value_or("");
   const std::string second = fits.text("CTYPE2").value_or("");
-  std::string code = first.starts_with("RA---") ? first.substr(5) : "";
+  std::string code = first.starts_with("RA---") || is_galactic(fits) ? first.substr(5) : "";
   const auto* const known = std::ranges::find(projection_codes, code == "NCP" ? "SIN" : code);
-  if (known == projection_codes.end() || second != "DEC--" + code) {
+  if (known == projection_codes.end() || second != (is_galactic(fits) ? "GLAT-" : "DEC--") + code) {
     fail(ErrorKind::unsupported,
          "the image's axes are {} and {}; regrid it to RA and then DEC, in the projection SIN, "
          "NCP, TAN, ARC, ZEA or STG",
@@ -90,6 +91,22 @@ Position ImageGeometry::position_of(double x, double y) const {
   return z >= 0 && z <= 1 ? Position{east - xi * z, north - eta * z, origin} : off_sky;
 }
 
+double ImageGeometry::solid_angle(double x, double y) const {
+  const double area = std::abs(step_x[0] * step_y[1] - step_x[1] * step_y[0]);
+  const auto [l, m, centre] = position_of(x, y);
+  const double sine = std::hypot(l, m);
+  if (sine == 0 || sine >= 1) return area;
+  const double n = std::sqrt(1 - sine * sine);
+  if (projection == Projection::sin) return area / (n + slant[0] * l + slant[1] * m);
+  if (projection == Projection::tan) return area * n * n * n;
+  if (projection == Projection::arc) return area * sine / std::asin(sine);
+  return projection == Projection::stg ? area * (1 + n) * (1 + n) / 4 : area;
+}
+
+bool is_galactic(const FitsFile& fits) {
+  return fits.text("CTYPE1").value_or("").starts_with("GLON-");
+}
+
 ImageGeometry read_geometry(const FitsFile& fits, std::size_t width, std::size_t height,
                             Warnings& warnings) {
   ImageGeometry geometry = {width, height};
@@ -97,7 +114,8 @@ ImageGeometry read_geometry(const FitsFile& fits, std::size_t width, std::size_t
   const Wcs wcs(fits);
   wcs.require_regular(code == "NCP" ? "SIN" : code);
   geometry.slant = wcs.slant();
-  geometry.origin = read_reference_direction(fits, warnings);
+  Warnings of_no_frame;
+  geometry.origin = read_reference_direction(fits, is_galactic(fits) ? of_no_frame : warnings);
   if (code == "NCP") {
     if (geometry.origin.dec == 0) {
       fail(ErrorKind::input, "the NCP projection is undefined on the equator; check CRVAL2");
@@ -107,8 +125,12 @@ ImageGeometry read_geometry(const FitsFile& fits, std::size_t width, std::size_t
   geometry.origin_x = reference_pixel(fits, 1, width);
   geometry.origin_y = reference_pixel(fits, 2, height);
   read_steps(wcs, geometry);
-  const double rotation =
-      wcs.pole_rotation(geometry.origin.dec, is_by_radio_imager(fits), warnings);
+  double rotation = wcs.pole_rotation(geometry.origin.dec, is_by_radio_imager(fits), warnings);
+  if (is_galactic(fits)) {
+    const auto [origin, north] = from_galactic(geometry.origin.ra, geometry.origin.dec);
+    geometry.origin = origin;
+    rotation -= north;
+  }
   for (Pair* vector : {&geometry.step_x, &geometry.step_y, &geometry.slant}) {
     *vector = turned(*vector, rotation);
   }

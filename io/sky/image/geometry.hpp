@@ -46,7 +46,12 @@ struct ImageGeometry {
   /// may not change, because fingerprints hash the result. So WCSLIB cannot do this: it returns a
   /// latitude near 90 degrees, whose rounding changes the hashes of several pixels in a hundred.
   Position position_of(double x, double y) const;
+
+  /// Of a pixel, in steradians.
+  double solid_angle(double x, double y) const;
 };
+
+bool is_galactic(const FitsFile& fits);
 
 /// Reads the selected header, and refuses by name what ImageGeometry cannot describe.
 ImageGeometry read_geometry(const FitsFile& fits, std::size_t width, std::size_t height,

@@ -1,6 +1,7 @@
-// FITS model images. The planes of all the files are sorted into one model for each grid.
+// FITS and CASA model images. The planes of all the files are sorted into one model for each grid.
 
 #include "core/base/text.hpp"
+#include "io/sky/frames.hpp"
 #include "io/sky/image/components.hpp"
 #include "io/sky/image/sets.hpp"
 #include "io/sky/readers.hpp"
@@ -40,11 +41,15 @@ std::vector<ModelFile> read_images(const Paths& paths, const ModelOptions& optio
   for (const auto& path : paths) {
     // Keeping every file's pixels could take far more memory than their polynomial.
     for (ImageFile& file : files) file.sole_plane.reset();
-    std::ranges::move(at_place(quote(path.string()), [&] { return inspect_images(path); }),
+    std::ranges::move(at_place(quote(path.string()), [&] { return inspect_images(path, options); }),
                       std::back_inserter(files));
   }
   std::vector<ModelFile> models;
-  for (const ImageSet& set : match_images(files)) models.push_back(read_image_set(set, options));
+  for (const ImageSet& set : match_images(files)) {
+    models.push_back(read_image_set(set, options));
+    const auto first = std::ranges::find(files, set.path, &ImageFile::path);
+    if (first != files.end() && first->is_galactic) note_frame(models.back(), SkyFrame::galactic);
+  }
   return models;
 }
 

@@ -45,16 +45,17 @@ class SliceReader {
     at_place(quote(part.file->path.string()), [&] {
       if (part.file != file_) {
         file_ = part.file;
-        fits_.emplace(file_->path).select(file_->hdu);
+        fits_ = open_image(file_->path);
+        fits_->select(file_->hdu);
       }
-      fits_->read_pixels(part.index * buffer_->size(), *buffer_);
+      file_->read_plane(*fits_, part.index, *buffer_);
     });
     scale_pixels(*buffer_, file_->jansky);
     return buffer_;
   }
 
   const ImageFile* file_ = nullptr;
-  std::optional<FitsFile> fits_;
+  std::unique_ptr<FitsFile> fits_;
   std::shared_ptr<std::vector<float>> buffer_;
 };
 

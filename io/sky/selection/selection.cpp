@@ -9,6 +9,7 @@
 #include "core/base/fail.hpp"
 #include "core/base/text.hpp"
 #include "core/sky/geometry.hpp"
+#include "core/sky/spectrum.hpp"
 #include "io/regions/region_file.hpp"
 #include "io/sky/image/components.hpp"
 #include "io/sky/selection/criterion.hpp"
@@ -158,7 +159,7 @@ std::optional<Warning> warn_of_reference_frequencies(const std::vector<Criterion
   double highest = 0;
   for (const ModelFile& model : models) {
     visit_components(model, [&](const Component& component) {
-      if (component.spectrum.terms.empty()) return;
+      if (component.spectrum.reference_frequency == 0 || !has_curve(component.spectrum)) return;
       lowest = std::min(lowest, component.spectrum.reference_frequency);
       highest = std::max(highest, component.spectrum.reference_frequency);
     });

@@ -1,13 +1,11 @@
-// Astropy's ECSV: a text table whose comments are YAML that gives its units and its frame.
+#include "io/sky/table/ecsv.hpp"
 
 #include <algorithm>
 #include <cmath>
-#include <map>
-
-#include <yaml-cpp/yaml.h>
 
 #include "core/base/fail.hpp"
 #include "core/base/text.hpp"
+#include "io/sky/frames.hpp"
 #include "io/sky/table/header.hpp"
 #include "io/text/line_reader.hpp"
 #include "io/text/parse.hpp"
@@ -21,107 +19,59 @@ bool is_ecsv_mark(std::string_view line) {
   return comment_in(line).value_or("").starts_with("%ECSV");
 }
 
-/// In any letter case, from a mapping or from an ordered one, which is a list of mappings.
-YAML::Node entry_of(const YAML::Node& node, std::string_view key) {
-  const std::vector parts =
-      node.IsSequence() ? std::vector<YAML::Node>(node.begin(), node.end()) : std::vector{node};
-  for (const YAML::Node& part : parts) {
-    if (!part.IsMap()) continue;
-    for (const auto& entry : part) {
-      if (lower_case(entry.first.Scalar()) == key) return entry.second;
+/// In any letter case, from a mapping or from an ordered one, which is a list of mappings. An
+/// absent one is an empty scalar.
+const YamlNode& entry_of(const YamlNode& node, std::string_view key) {
+  static const YamlNode absent;
+  for (const YamlNode& part :
+       node.kind == YamlNode::Kind::list ? std::span(node.children) : std::span(&node, 1)) {
+    for (const YamlNode& entry : part.children) {
+      if (lower_case(entry.key) == key)
+        return is_one_of(entry.text, {"null", "~"}) ? absent : entry;
     }
   }
-  return {};
-}
-
-/// Empty unless the entry is one value.
-std::string text_of(const YAML::Node& node, std::string_view key) {
-  return entry_of(node, key).Scalar();
+  return absent;
 }
 
 /// From 2000, "J2000" or an astropy Time. NaN if it is none of these.
-std::optional<double> equinox_in(const YAML::Node& node) {
-  const YAML::Node equinox = entry_of(node, "equinox");
-  if (equinox.IsNull()) return {};
-  const auto part = [&](const char* key) { return to_number(text_of(equinox, key)).value_or(NAN); };
-  if (equinox.IsMap()) return 2000 + (part("jd1") + part("jd2") - 2451545) / 365.25;
-  std::string_view year = equinox.Scalar();
-  if (year.starts_with('J') || year.starts_with('B')) year.remove_prefix(1);
-  return to_number(year).value_or(NAN);
+std::optional<double> equinox_in(const YamlNode& node) {
+  const YamlNode& equinox = entry_of(node, "equinox");
+  if (equinox.kind == YamlNode::Kind::scalar) return to_equinox(equinox.text);
+  const auto part = [&](const char* key) {
+    return to_number(entry_of(equinox, key).text).value_or(NAN);
+  };
+  return 2000 + (part("jd1") + part("jd2") - 2451545) / 365.25;
 }
 
-Frame frame_of(const std::string& name, std::optional<double> equinox) {
-  const std::string lower = lower_case(name);
-  const auto is_at = [&](double year) { return std::abs(equinox.value_or(year) - year) < 1e-3; };
-  if (lower == "icrs" || (is_one_of(lower, {"", "fk5", "j2000"}) && is_at(2000))) {
-    return Frame::j2000;
-  }
-  if (is_one_of(lower, {"", "fk4", "b1950"}) && is_at(1950)) return Frame::b1950;
-  fail(ErrorKind::unsupported,
-       "its positions {}{}; transform them to ICRS, to FK5 at J2000 or to FK4 at B1950",
-       name.empty() ? "are" : "are in the frame " + quote(name),
-       equinox ? fmt::format(" at the equinox {:.6g}", *equinox) : "");
-}
-
-/// As a table that came from FITS has it, or as its author wrote it.
-Frame frame_in_meta(const YAML::Node& meta) {
-  std::string name = text_of(meta, "radesys");
-  if (name.empty()) name = text_of(meta, "radecsys");
-  // A "frame" could as well be that of frequencies.
-  const std::string frame = lower_case(text_of(meta, "frame"));
-  if (name.empty() && (frame.starts_with("fk") || is_one_of(frame, {"icrs", "j2000", "b1950"}))) {
-    name = frame;
-  }
-  return frame_of(name, equinox_in(meta));
+const std::vector<YamlNode>& objects_in(const YamlNode& yaml) {
+  return entry_of(entry_of(yaml, "meta"), "__serialized_columns__").children;
 }
 
 /// Renames a SkyCoord's columns, NAME.ra and NAME.dec, if they are the table's only positions.
-std::optional<Frame> adopt_sky_coord(const YAML::Node& meta, std::vector<std::string>& labels) {
+std::vector<std::string> labels_of(const EcsvHeader& ecsv) {
+  std::vector<std::string> labels = ecsv.names;
   const auto has = [&](Quantity it) { return std::ranges::count(labels, it, quantity_of) > 0; };
-  if (has(Quantity::ra) || has(Quantity::deltax)) return {};
-  std::optional<Frame> frame;
-  const YAML::Node objects = entry_of(meta, "__serialized_columns__");
-  for (const auto& object : objects) {
-    const auto ra = std::ranges::find(labels, object.first.Scalar() + ".ra");
-    const auto dec = std::ranges::find(labels, object.first.Scalar() + ".dec");
+  if (has(Quantity::ra) || has(Quantity::deltax)) return labels;
+  for (const YamlNode& object : objects_in(ecsv.yaml)) {
+    const auto ra = std::ranges::find(labels, object.key + ".ra");
+    const auto dec = std::ranges::find(labels, object.key + ".dec");
     if (ra == labels.end() || dec == labels.end()) continue;
-    if (frame) fail(ErrorKind::input, "it has several SkyCoord columns; keep one of them");
-    frame = frame_of(text_of(object.second, "frame"), equinox_in(object.second));
+    if (has(Quantity::ra))
+      fail(ErrorKind::input, "it has several SkyCoord columns; keep one of them");
     *ra = "ra";
     *dec = "dec";
   }
-  return frame;
+  return labels;
 }
 
-std::map<std::string, std::string> units_by_name(const YAML::Node& yaml) {
-  std::map<std::string, std::string> units;
-  const YAML::Node columns = entry_of(yaml, "datatype");
-  for (const auto& column : columns) {
-    units[lower_case(text_of(column, "name"))] = text_of(column, "unit");
-  }
-  return units;
-}
-
-void state_units(const YAML::Node& yaml, const std::vector<std::string>& names, TableHeader& header,
-                 Warnings& warnings) {
-  const auto units = units_by_name(yaml);
+void state_units(const EcsvHeader& ecsv, TableHeader& header, Warnings& warnings) {
   for (const Quantity quantity : header.quantities()) {
-    const std::string& name = names.at(header[quantity].value().index);
-    const auto found = units.find(lower_case(name));
-    if (found == units.end()) {
-      fail(ErrorKind::input, "the column {} is not in the ECSV header's datatype; add it there",
-           quote(name));
-    }
-    if (units.contains(found->first + ".mask")) {
-      fail(ErrorKind::unsupported,
-           "the column {} has a mask in a column of its own; write the table without "
-           "serialize_method=\"data_mask\"",
-           quote(name));
-    }
-    std::string_view unit = found->second;
+    const std::string& name = ecsv.names.at(header[quantity].value().index);
+    std::string unit = ecsv.unit_of(name);
+    ecsv.require_no_mask(name);
     if (dimension_of(quantity) == Dimension::flux && unit.ends_with("beam") &&
         contains(unit, "/")) {
-      unit = trim(unit.substr(0, unit.find('/')));
+      unit = std::string(trim(unit.substr(0, unit.find('/'))));
       warnings.push_back(warning(
           "assumed-unit", "its column {} is per beam, and is taken as the integrated flux in {}",
           quote(name), quote(unit)));
@@ -130,25 +80,22 @@ void state_units(const YAML::Node& yaml, const std::vector<std::string>& names, 
   }
 }
 
-TableTop described_by(const YAML::Node& yaml, const Line& names_line) {
-  const std::string delimiter = text_of(yaml, "delimiter");
+EcsvHeader described_by(const std::string& yaml, const Line& names_line) {
+  EcsvHeader ecsv = {at_place("its ECSV header is damaged", [&] { return parse_yaml(yaml); }),
+                     names_line.number,
+                     Separator::blanks,
+                     {}};
+  const std::string& delimiter = entry_of(ecsv.yaml, "delimiter").text;
   if (!is_one_of(delimiter, {"", " ", ",", ";", "\t"})) {
     fail(ErrorKind::unsupported, "its delimiter is {}; use a blank or a comma", quote(delimiter));
   }
-  const auto separator = static_cast<Separator>(delimiter.empty() ? ' ' : delimiter[0]);
+  if (!delimiter.empty()) ecsv.separator = static_cast<Separator>(delimiter[0]);
   CellSplitter splitter;
-  const auto& cells = splitter.split(names_line.text, separator);
-  const std::vector<std::string> names(cells.begin(), cells.end());
-
-  std::vector<std::string> labels = names;
-  const YAML::Node meta = entry_of(yaml, "meta");
-  const auto frame = adopt_sky_coord(meta, labels);
-  TableTop top = {.lines = names_line.number, .header_line = names_line.number, .is_ecsv = true};
-  at_line(names_line, [&] { top.header.emplace(labels, separator); });
-  TableHeader& header = top.header.value();
-  state_units(yaml, names, header, top.warnings);
-  if (header[Quantity::ra]) top.frame = frame ? *frame : frame_in_meta(meta);
-  return top;
+  for (const std::string_view name : splitter.split(names_line.text, ecsv.separator))
+    ecsv.names.emplace_back(name);
+  for (const YamlNode& column : entry_of(ecsv.yaml, "datatype").children)
+    ecsv.units[lower_case(entry_of(column, "name").text)] = entry_of(column, "unit").text;
+  return ecsv;
 }
 
 }  // namespace
@@ -159,15 +106,43 @@ bool is_ecsv(std::span<const std::string> head) {
   return std::any_of(head.begin(), end, is_ecsv_mark);
 }
 
-TableTop read_ecsv_header(const std::filesystem::path& path) try {
+std::string EcsvHeader::unit_of(const std::string& column) const {
+  if (const auto found = units.find(lower_case(column)); found != units.end()) return found->second;
+  fail(ErrorKind::input, "the column {} is not in the ECSV header's datatype; add it there",
+       quote(column));
+}
+
+void EcsvHeader::require_no_mask(const std::string& column) const {
+  if (std::ranges::count(names, lower_case(column) + ".mask", lower_case) == 0) return;
+  fail(ErrorKind::unsupported,
+       "the column {} has a mask in a column of its own; write the table without "
+       "serialize_method=\"data_mask\"",
+       quote(column));
+}
+
+std::pair<std::string, std::optional<double>> EcsvHeader::frame_of(std::string_view column) const {
+  for (const YamlNode& object : objects_in(yaml)) {
+    if (column.starts_with(object.key + '.'))
+      return {entry_of(object, "frame").text, equinox_in(object)};
+  }
+  // As a table that came from FITS has it, or as its author wrote it.
+  const YamlNode& meta = entry_of(yaml, "meta");
+  std::string name = entry_of(meta, "radesys").text;
+  if (name.empty()) name = entry_of(meta, "radecsys").text;
+  // A "frame" could as well be that of frequencies.
+  const std::string frame = lower_case(entry_of(meta, "frame").text);
+  if (name.empty() && (frame.starts_with("fk") || is_one_of(frame, {"icrs", "j2000", "b1950"})))
+    name = frame;
+  return {name, equinox_in(meta)};
+}
+
+EcsvHeader read_ecsv(const std::filesystem::path& path) {
   LineReader lines(path);
   std::string yaml;  // It has a line for each of the file's, so that their numbers agree.
   bool started = false;
   while (const auto line = lines.next()) {
     std::string_view text = trim(line->text);
-    if (!is_empty_row(text) && !comment_in(text)) {
-      return described_by(YAML::Load(yaml), *line);
-    }
+    if (!is_empty_row(text) && !comment_in(text)) return described_by(yaml, *line);
     if (started && text.starts_with("# ")) yaml += text.substr(2);
     yaml += '\n';
     started = started || is_ecsv_mark(text);
@@ -177,9 +152,23 @@ TableTop read_ecsv_header(const std::filesystem::path& path) try {
     }
   }
   fail(ErrorKind::input, "no line of column names follows its ECSV header; is it truncated?");
-} catch (const YAML::Exception& error) {
-  fail(ErrorKind::input, "{}its ECSV header is damaged ({}); write the table again",
-       error.mark.is_null() ? "" : fmt::format("line {}: ", error.mark.line + 1), quote(error.msg));
+}
+
+TableTop read_ecsv_header(const std::filesystem::path& path) {
+  const EcsvHeader ecsv = read_ecsv(path);
+  const std::vector<std::string> labels = labels_of(ecsv);
+  TableTop top = {.lines = ecsv.line, .header_line = ecsv.line, .is_ecsv = true};
+  at_numbered("line", ecsv.line, [&] { top.header.emplace(labels, ecsv.separator); });
+  TableHeader& header = top.header.value();
+  state_units(ecsv, header, top.warnings);
+  if (!header[Quantity::ra]) return top;
+  const auto [name, equinox] = ecsv.frame_of(ecsv.names[header[Quantity::ra]->index]);
+  const SkyFrame frame = to_sky_frame(name, equinox);
+  if (frame == SkyFrame::galactic)
+    fail(ErrorKind::input, "its ra and dec are in the frame {}; name them glon and glat",
+         quote(name));
+  top.frame = frame == SkyFrame::b1950 ? Frame::b1950 : Frame::j2000;
+  return top;
 }
 
 }  // namespace skymodel::io

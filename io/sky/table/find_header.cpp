@@ -5,6 +5,7 @@
 #include "core/base/fail.hpp"
 #include "core/base/text.hpp"
 #include "io/sky/readers.hpp"
+#include "io/sky/table/ecsv.hpp"
 #include "io/sky/table/header.hpp"
 #include "io/text/parse.hpp"
 

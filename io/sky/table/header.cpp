@@ -1,6 +1,7 @@
 #include "io/sky/table/header.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <initializer_list>
 #include <string>
 #include <vector>
@@ -62,27 +63,6 @@ std::optional<Quantity> quantity_named(std::string_view name) {
   });
   if (found == definitions.end()) return {};
   return static_cast<Quantity>(found - definitions.begin());
-}
-
-struct Meaning {
-  Quantity quantity;
-  std::string_view unit;
-};
-
-/// Of "flux", "Flux Density (mJy)" or "flux_mJy".
-std::optional<Meaning> meaning_of(std::string_view label) {
-  const std::string_view name = name_in(label);
-  if (const auto quantity = quantity_named(name)) {
-    const std::string_view unit = trim(label.substr(name.size()));
-    return Meaning{*quantity,
-                   enclosed_by("[]", unit).value_or(enclosed_by("()", unit).value_or(unit))};
-  }
-  const std::size_t gap = label.find_last_of(" _/");
-  if (gap == std::string_view::npos) return {};
-  const auto quantity = quantity_named(label.substr(0, gap));
-  const auto unit = to_unit(label.substr(gap + 1));
-  if (!quantity || !unit || unit->dimension != dimension_of(*quantity)) return {};
-  return Meaning{*quantity, label.substr(gap + 1)};
 }
 
 bool is_required(Quantity quantity) {
@@ -152,7 +132,6 @@ void require_complete(const TableHeader& header) {
   require_together({deltax, deltay});
   require_together({ra, dec});
   require_together({major, minor, posangle});
-  if (has(spectral_index)) require_together({spectral_index, ref_freq});
 }
 
 }  // namespace
@@ -175,6 +154,27 @@ bool is_column_name(std::string_view word) {
   return name == "i" || std::ranges::count(definitions, name, &Definition::name) > 0;
 }
 
+std::optional<Meaning> meaning_of(std::string_view label) {
+  const std::string_view name = name_in(label);
+  if (const auto quantity = quantity_named(name)) {
+    const std::string_view unit = trim(label.substr(name.size()));
+    return Meaning{*quantity,
+                   enclosed_by("[]", unit).value_or(enclosed_by("()", unit).value_or(unit))};
+  }
+  const std::size_t gap = label.find_last_of(" _/");
+  if (gap == std::string_view::npos) return {};
+  const auto quantity = quantity_named(label.substr(0, gap));
+  const auto unit = to_unit(label.substr(gap + 1));
+  if (!quantity || !unit || unit->dimension != dimension_of(*quantity)) return {};
+  return Meaning{*quantity, label.substr(gap + 1)};
+}
+
+std::string quantity_names() {
+  std::array<std::string_view, quantity_count> names;
+  std::ranges::transform(definitions, names.begin(), &Definition::name);
+  return fmt::to_string(fmt::join(names, ", "));
+}
+
 std::optional<Quantity> quantity_of(std::string_view label) {
   const auto meaning = meaning_of(label);
   return meaning ? std::optional(meaning->quantity) : std::nullopt;
@@ -187,6 +187,29 @@ std::size_t width_as_header(std::string_view line) try {
   return has(flux) && ((has(ra) && has(dec)) || (has(deltax) && has(deltay))) ? labels.size() : 0;
 } catch (const Error&) {
   return 0;  // Prose may leave a quote open.
+}
+
+double sexagesimal_angle(std::string_view text, Quantity quantity, const Column& column) {
+  using enum Quantity;
+  using enum Sexagesimal::Notation;
+  const auto angle = to_sexagesimal(text);
+  // Other programs take a dotted RA as degrees, so neither reading is safe.
+  if (!angle || angle->notation == (quantity == ra ? dotted : hours)) {
+    fail(ErrorKind::input, "{} is {}; it must be a number or {}, with minutes and seconds under 60",
+         to_string(quantity), quote(text), quantity == ra ? "hh:mm:ss.s" : "dd:mm:ss.s");
+  }
+  const bool in_hours = quantity == ra && angle->notation != degrees;
+  const double unit = in_hours ? hour : degree;
+  if (angle->notation == plain && column.unit_stated && column.scale != unit) {
+    fail(ErrorKind::input,
+         "{} is {}, which counts {}, but the header gives another unit; remove that unit",
+         to_string(quantity), quote(text), in_hours ? "hours" : "degrees");
+  }
+  if (in_hours && std::abs(angle->value) > 24) {
+    fail(ErrorKind::input, "ra is {}, beyond 24 hours; write degrees as a plain number",
+         quote(text));
+  }
+  return angle->value * unit;
 }
 
 TableHeader::TableHeader(std::string_view line)
@@ -215,10 +238,10 @@ TableHeader::TableHeader(const std::vector<std::string>& labels, Separator betwe
     require_complete(*this);
   } catch (const Error& error) {
     if (unknown.empty()) throw;
-    std::array<std::string_view, quantity_count> names;
-    std::ranges::transform(definitions, names.begin(), &Definition::name);
-    fail(error, "{}, and {}. The columns that skymodel knows are {}", unknown_text(), error.what(),
-         fmt::join(names, ", "));
+    fail(error,
+         "{}, and {}. The columns that skymodel knows are {}; give --columns to say which of the "
+         "file's they are",
+         unknown_text(), error.what(), quantity_names());
   }
 }
 

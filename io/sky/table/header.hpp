@@ -79,6 +79,20 @@ struct TableHeader {
 /// Whether `word` is a column's own name, with or without a unit, in any letter case.
 bool is_column_name(std::string_view word);
 
+struct Meaning {
+  Quantity quantity;
+  std::string_view unit;
+};
+
+/// Of "flux", "Flux Density (mJy)" or "flux_mJy".
+std::optional<Meaning> meaning_of(std::string_view label);
+
+/// "flux, q, u, ..."
+std::string quantity_names();
+
+/// In radians. The table's rule is that an RA counts hours and a Dec degrees.
+double sexagesimal_angle(std::string_view text, Quantity quantity, const Column& column);
+
 /// As a header is read, where a name may also be in words.
 std::optional<Quantity> quantity_of(std::string_view label);
 
@@ -105,7 +119,11 @@ struct TableTop {
 /// Throws rather than skip a line that could be a damaged row or a misspelt header.
 TableTop find_header(std::span<const std::string> head);
 
-bool is_ecsv(std::span<const std::string> head);
 TableTop read_ecsv_header(const std::filesystem::path& path);
+
+struct ModelFile;
+
+/// If its last component looks like a spreadsheet's sum of those above it.
+void warn_of_total_row(ModelFile& model);
 
 }  // namespace skymodel::io

@@ -6,7 +6,9 @@
 #include "core/base/fail.hpp"
 #include "core/base/text.hpp"
 #include "core/base/units.hpp"
+#include "io/sky/component_parts.hpp"
 #include "io/sky/readers.hpp"
+#include "io/sky/table/ecsv.hpp"
 #include "io/sky/table/header.hpp"
 #include "io/text/cells.hpp"
 #include "io/text/parse.hpp"
@@ -21,29 +23,6 @@ constexpr std::string_view default_columns = "flux deltax deltay major minor pos
 [[noreturn]] void refuse_empty(Quantity quantity, std::string_view needed_by) {
   fail(ErrorKind::input, "{} is empty, but {} needs it; fill it in", to_string(quantity),
        needed_by);
-}
-
-/// In radians. The table's rule is that an RA counts hours and a Dec degrees.
-double sexagesimal_angle(std::string_view text, Quantity quantity, const Column& column) {
-  using enum Sexagesimal::Notation;
-  const auto angle = to_sexagesimal(text);
-  // Other programs take a dotted RA as degrees, so neither reading is safe.
-  if (!angle || angle->notation == (quantity == ra ? dotted : hours)) {
-    fail(ErrorKind::input, "{} is {}; it must be a number or {}, with minutes and seconds under 60",
-         to_string(quantity), quote(text), quantity == ra ? "hh:mm:ss.s" : "dd:mm:ss.s");
-  }
-  const bool in_hours = quantity == ra && angle->notation != degrees;
-  const double unit = in_hours ? hour : degree;
-  if (angle->notation == plain && column.unit_stated && column.scale != unit) {
-    fail(ErrorKind::input,
-         "{} is {}, which counts {}, but the header gives another unit; remove that unit",
-         to_string(quantity), quote(text), in_hours ? "hours" : "degrees");
-  }
-  if (in_hours && std::abs(angle->value) > 24) {
-    fail(ErrorKind::input, "ra is {}, beyond 24 hours; write degrees as a plain number",
-         quote(text));
-  }
-  return angle->value * unit;
 }
 
 std::string_view remark_after(std::string_view line) {
@@ -72,8 +51,13 @@ bool ends_in_total(std::span<const Component> rows) {
 /// Turns the rows of one table into components.
 class RowReader {
  public:
-  explicit RowReader(const TableTop& top)
-      : top_(top), header_(top.header.value_or(TableHeader(default_columns))) {
+  RowReader(const TableTop& top, const ModelOptions& options)
+      : top_(top), options_(options), header_(top.header.value_or(TableHeader(default_columns))) {
+    if (header_[spectral_index] && !header_[ref_freq] && !options.ref_freq) {
+      fail(ErrorKind::input,
+           "line {}: the column spectral_index needs a column ref_freq; add it, or give --ref-freq",
+           top.header_line);
+    }
     if (top.is_ecsv) separator_ = header_.separator;
   }
 
@@ -216,9 +200,11 @@ class RowReader {
   }
 
   Spectrum spectrum() {
-    const double index = given(spectral_index).value_or(0);
-    const auto frequency = given(ref_freq);
+    const double index = given(spectral_index).value_or(options_.default_index.value_or(0));
+    auto frequency = given(ref_freq);
     if (index == 0) return {};
+    if (!frequency && (options_.ref_freq || !header_[ref_freq]))
+      frequency = reference_frequency(0, options_, "a spectral index");
     if (!frequency) refuse_empty(ref_freq, "a spectral index");
     return {SpectralLaw::logarithmic, *frequency, {index}};
   }
@@ -234,6 +220,7 @@ class RowReader {
   }
 
   const TableTop& top_;
+  const ModelOptions& options_;
   TableHeader header_;
   bool has_index_ = false;
   std::optional<Separator> separator_;
@@ -245,6 +232,12 @@ class RowReader {
 };
 
 }  // namespace
+
+void warn_of_total_row(ModelFile& model) {
+  if (!ends_in_total(model.sky.components)) return;
+  model.warnings.push_back(warning(
+      "odd-row", "its last row is read as a component, but seems to be the total of the others"));
+}
 
 ModelFile read_table(const ModelRequest& request) {
   ModelFile model;
@@ -260,7 +253,7 @@ ModelFile read_table(const ModelRequest& request) {
   }
   reserve_rows(model, request.path, '#');
 
-  RowReader rows(top);
+  RowReader rows(top, request.options);
   UnitRemarks remarks([&](const Unit& unit) { return rows.may_need(unit); });
   std::size_t other_units = 0;
   read_lines(request.path, [&](const Line& line) {
@@ -288,10 +281,7 @@ ModelFile read_table(const ModelRequest& request) {
         "the wrong ones",
         other_units));
   }
-  if (ends_in_total(model.sky.components)) {
-    model.warnings.push_back(warning(
-        "odd-row", "its last row is read as a component, but seems to be the total of the others"));
-  }
+  warn_of_total_row(model);
   if (!top.ignored_line) remarks.warn("give units in the header, as in flux[mJy]", model.warnings);
   return model;
 }

@@ -55,7 +55,8 @@ void require_writable_in_table(const Component& component) {
     refuse("a polynomial spectrum");
   if (terms > 1) refuse("a curved spectrum");
   if (is_faraday_rotated(component)) refuse("a rotation measure");
-  if (component.shape.absolute) refuse("OrientationIsAbsolute");
+  if (component.shape.absolute && component.shape.kind == ShapeKind::gaussian)
+    refuse("OrientationIsAbsolute");
   if (component.position.origin.value_or(Direction{}).frame != Frame::j2000) {
     refuse("a position in B1950");
   }

@@ -10,7 +10,10 @@ option(SKYMODEL_CASACORE "Read and write Measurement Sets" ${casacore_found})
 # Always a target, so that it is linted.
 add_library(skymodel_io_ms_absent OBJECT absent.cpp)
 target_link_libraries(skymodel_io_ms_absent PRIVATE skymodel_core)
+add_library(skymodel_io_casacore_absent STATIC tables/absent.cpp)
+target_link_libraries(skymodel_io_casacore_absent PRIVATE skymodel_core)
 if(NOT SKYMODEL_CASACORE)
+  add_library(skymodel_io_casacore ALIAS skymodel_io_casacore_absent)
   target_sources(skymodel_io_formats PRIVATE $<TARGET_OBJECTS:skymodel_io_ms_absent>)
   return()
 endif()
@@ -20,7 +23,8 @@ endif()
 
 # The only code that sees casacore, whose 3.5 headers do not compile as C++20.
 add_library(skymodel_io_casacore STATIC
-            tables/column.cpp tables/damage.cpp tables/reference.cpp tables/table.cpp)
+            tables/column.cpp tables/damage.cpp tables/records.cpp tables/reference.cpp
+            tables/table.cpp)
 set_target_properties(skymodel_io_casacore PROPERTIES CXX_STANDARD 17)
 target_include_directories(skymodel_io_casacore SYSTEM PRIVATE ${CASACORE_INCLUDE_DIR})
 target_link_libraries(skymodel_io_casacore PRIVATE ${CASACORE_TABLES_LIBRARY}

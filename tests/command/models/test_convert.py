@@ -206,7 +206,7 @@ def test_the_output_replaces_nothing_unasked(skymodel):
     words = ["convert", "in.cc", "-o"]
     assert "--force" in skymodel.refusal(*words, "out.cc")
     assert "overwrite the input" in skymodel.refusal(*words, "link.cc", "--force")
-    assert "--output-format" in skymodel.refusal(*words, "out.fits", status=2)
+    assert "--output-format" in skymodel.refusal(*words, "out.png", status=2)
     assert "--centre" in skymodel.refusal("convert", write_model(), *words[1:], "out.cc", "--force")
 
     summary = skymodel(*words, "out.cc", "--force", "--output-format", "list", "--brightest", 1)

@@ -9,11 +9,6 @@ from astropy.io import fits
 from uvh5 import write
 
 REFUSED = {
-    "hyperdrive_": "a hyperdrive source list",
-    "oskar_": "an OSKAR sky model",
-    "pyradiosky_": "a pyradiosky",
-    "single_source": "a pyradiosky",
-    "tigger_": "a Tigger sky model",
     "difmap_empty": "no components",
     "difmap_multi_model": "multi-model",
 }
@@ -53,6 +48,8 @@ READERS = {
 def models_in(real):
     others = (".tar.gz", ".cmd", ".uvh5", ".uvfits")
     paths = [*real.glob("models/*"), *real.glob("golden/*/*"), *real.glob("pairs/*/*")]
+    catalogues = ("hyperdrive_", "oskar_", "pyradiosky_", "single_source", "tigger_")
+    paths = [path for path in paths if not path.name.startswith(catalogues)]
     return [path for path in sorted(paths) if not path.name.endswith(others)]
 
 
