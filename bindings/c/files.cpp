@@ -3,7 +3,8 @@
 #include "bindings/c/boundary.hpp"
 
 int skymodel_model_add_files(skymodel_model* model, const char* const* paths, size_t count) {
-  const skymodel_model_options defaults = {sizeof defaults, 0, 0};
+  skymodel_model_options defaults = {};
+  defaults.size = sizeof defaults;
   return skymodel_model_add_files_with(model, paths, count, &defaults);
 }
 
@@ -17,8 +18,16 @@ int skymodel_model_add_files_with(skymodel_model* model, const char* const* path
       files.emplace_back(&c::required(path, "a path"));
     }
     const skymodel_model_options given = c::sized(options, "the options");
-    SkyModel more = io::read_models(
-        files, {.drop_invalid = given.drop_invalid != 0, .allow_empty = given.allow_empty != 0});
+    const auto text = [](const char* it) { return it != nullptr ? it : ""; };
+    io::ModelOptions chosen = {.format = text(given.model_format),
+                               .drop_invalid = given.drop_invalid != 0,
+                               .allow_empty = given.allow_empty != 0,
+                               .columns = text(given.columns),
+                               .map_unit = text(given.map_unit),
+                               .map_frame = text(given.map_frame)};
+    if (given.ref_freq != 0) chosen.ref_freq = given.ref_freq;
+    if (given.default_index != nullptr) chosen.default_index = *given.default_index;
+    SkyModel more = io::read_models(files, chosen);
     // Room is made first, so that a failure adds nothing.
     sky.components.reserve(sky.components.size() + more.components.size());
     sky.images.reserve(sky.images.size() + more.images.size());

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <span>
 
 #include "bindings/c/arguments.hpp"
 #include "core/base/limits.hpp"
@@ -10,6 +11,38 @@ double band_end_from(double given) {
   return given == 0 ? INFINITY : given;
 }
 
+std::shared_ptr<const FluxList> list_from(const skymodel_component& given) {
+  if (given.listed_count == 0) return {};
+  FluxList list = {copied(given.listed_frequencies, given.listed_count, limits::listed_fluxes,
+                          "listed frequencies"),
+                   {},
+                   choice(given.interpolation, Interpolation::none, "the interpolation")};
+  const double* flux = &required(given.listed_fluxes, "the listed fluxes");
+  for (; list.fluxes.size() < given.listed_count; flux += 4)
+    list.fluxes.push_back({flux[0], flux[1], flux[2], flux[3]});
+  return std::make_shared<const FluxList>(std::move(list));
+}
+
+std::shared_ptr<const Spectrum::PolarisedTerms> polarised_terms_from(
+    const skymodel_component& given) {
+  if (given.polarised_terms == nullptr) return {};
+  const auto of = [&](std::size_t parameter) {
+    return copied(given.polarised_terms + parameter * given.term_count, given.term_count,
+                  limits::spectral_terms, "terms");
+  };
+  return std::make_shared<const Spectrum::PolarisedTerms>(
+      Spectrum::PolarisedTerms{of(0), of(1), of(2)});
+}
+
+std::shared_ptr<const std::vector<ShapeletTerm>> shapelet_from(const skymodel_component& given) {
+  if (given.shapelet_term_count == 0) return {};
+  std::vector<ShapeletTerm> terms;
+  for (const auto [n1, n2, value] : std::span(
+           &required(given.shapelet_terms, "the shapelet's terms"), given.shapelet_term_count))
+    terms.push_back({n1, n2, value});
+  return std::make_shared<const std::vector<ShapeletTerm>>(std::move(terms));
+}
+
 Component component_from(const skymodel_component& given) {
   if (given.shape == SKYMODEL_POINT && (given.major != 0 || given.minor != 0)) {
     fail(ErrorKind::usage, "a point has no width; give a shape, such as SKYMODEL_GAUSSIAN");
@@ -17,15 +50,18 @@ Component component_from(const skymodel_component& given) {
   return {
       .position = {given.l, given.m, direction_from(given.origin)},
       .flux = {given.flux[0], given.flux[1], given.flux[2], given.flux[3]},
-      .spectrum = {.law = choice(given.law, SpectralLaw::polynomial, "the law"),
+      .spectrum = {.law = choice(given.law, SpectralLaw::list, "the law"),
                    .reference_frequency = given.reference_frequency,
                    .terms = copied(given.terms, given.term_count, limits::spectral_terms, "terms"),
                    .parameter = choice(given.parameter, StokesParameter::v, "the parameter"),
                    .rotation_measure = given.rotation_measure,
                    .band_start = given.band_start,
-                   .band_end = band_end_from(given.band_end)},
-      .shape = {choice(given.shape, ShapeKind::ring, "the shape"), given.major, given.minor,
-                given.position_angle, given.absolute_shape != 0}};
+                   .band_end = band_end_from(given.band_end),
+                   .list = list_from(given),
+                   .polarised_terms = polarised_terms_from(given)},
+      .shape = {choice(given.shape, ShapeKind::shapelet, "the shape"), given.major, given.minor,
+                given.position_angle, given.absolute_shape != 0, given.projected_shape != 0,
+                shapelet_from(given)}};
 }
 
 Image image_from(const skymodel_image& given) {
@@ -70,7 +106,8 @@ void skymodel_model_destroy(skymodel_model* model) {
 int skymodel_model_add_component(skymodel_model* model, const skymodel_component* component) {
   return c::guarded([&] {
     c::required(model, "the model")
-        .sky.components.push_back(c::component_from(c::sized(component, "the component")));
+        .sky.components.push_back(c::component_from(
+            c::sized(component, "the component", offsetof(skymodel_component, shapelet_terms))));
   });
 }
 

@@ -52,6 +52,7 @@ nb::dict fields_of(const io::Summary& summary) {
   fields["output_column"] = unless_empty(summary.output_column);
   fields["rows"] = summary.rows;
   fields["components"] = summary.components;
+  fields["conversions"] = texts_from(summary.conversions);
   fields["terms"] = summary.terms;
   fields["flux"] = summary.flux;
   fields["components_left_out"] = summary.components_left_out;

@@ -2,7 +2,10 @@
 
 #include <map>
 
-// Components cross as tables, with a row for each: these columns, and then the spectral terms.
+#include "io/sky/hyperdrive/parts.hpp"
+
+// Components cross as tables, with a row for each: these columns, and then the spectral terms of I,
+// and of Q, U and V if those have their own. The terms of a list are its fluxes.
 
 namespace skymodel::python {
 namespace {
@@ -32,16 +35,73 @@ void visit_columns(Component& component, Direction& origin, Visit visit) {
         &spectrum.rotation_measure, &spectrum.band_start, &spectrum.band_end}) {
     visit(*value);
   }
-  std::ranges::for_each(spectrum.terms, visit);
 }
 
+using AllTerms = std::array<std::vector<double>, 4>;
+
+AllTerms all_terms_of(const Spectrum& spectrum) {
+  AllTerms all = {spectrum.terms};
+  if (spectrum.polarised_terms) std::ranges::copy(*spectrum.polarised_terms, all.begin() + 1);
+  if (!spectrum.list) return all;
+  for (const auto& [i, q, u, v] : spectrum.list->fluxes) {
+    for (std::size_t index = 0; const double value : {i, q, u, v}) all.at(index++).push_back(value);
+  }
+  return all;
+}
+
+/// The spectrum has the right number of each, and any list has its frequencies.
+void fill_terms(Spectrum& spectrum, const auto& next) {
+  std::ranges::generate(spectrum.terms, next);
+  if (spectrum.polarised_terms) {
+    const auto others = std::make_shared<Spectrum::PolarisedTerms>(*spectrum.polarised_terms);
+    for (std::vector<double>& terms : *others) std::ranges::generate(terms, next);
+    spectrum.polarised_terms = others;
+  }
+  if (spectrum.law != SpectralLaw::list) return;
+  const auto list = std::make_shared<FluxList>(*std::exchange(spectrum.list, {}));
+  AllTerms all = all_terms_of(spectrum);
+  for (std::vector<double>& fluxes : all) {
+    if (fluxes.empty()) fluxes.resize(all[0].size());
+    if (fluxes.size() != all[0].size())
+      fail(ErrorKind::usage,
+           "a list needs as many polarised_terms of each kind as it has terms, or none");
+  }
+  for (std::size_t entry = 0; entry < all[0].size(); ++entry)
+    list->fluxes.push_back({all[0][entry], all[1][entry], all[2][entry], all[3][entry]});
+  spectrum.terms.clear();
+  spectrum.polarised_terms.reset();
+  spectrum.list = list;
+}
+
+using ShapeletRows = std::vector<std::array<double, 3>>;
+
 /// What the rows of a Components share.
-Component shared_by(nb::handle given, std::size_t columns) {
-  Component component = {.spectrum = {.law = attribute<SpectralLaw>(given, "law"),
-                                      .terms = std::vector<double>(columns - column_names.size()),
-                                      .parameter = attribute<StokesParameter>(given, "parameter")},
-                         .shape = {.kind = attribute<ShapeKind>(given, "shape"),
-                                   .absolute = attribute<bool>(given, "absolute_shape")}};
+Component shared_by(nb::handle given) {
+  Component component = {
+      .spectrum = {.law = attribute<SpectralLaw>(given, "law"),
+                   .terms = std::vector<double>(nb::len(nb::object(given.attr("terms")))),
+                   .parameter = attribute<StokesParameter>(given, "parameter")},
+      .shape = {.kind = attribute<ShapeKind>(given, "shape"),
+                .absolute = attribute<bool>(given, "absolute_shape"),
+                .projected = attribute<bool>(given, "projected_shape")}};
+  if (const nb::object others = given.attr("polarised_terms"); !others.is_none()) {
+    const auto zeros = [&](int index) {
+      return std::vector<double>(nb::len(nb::object(others[index])));
+    };
+    component.spectrum.polarised_terms = std::make_shared<Spectrum::PolarisedTerms>(
+        Spectrum::PolarisedTerms{zeros(0), zeros(1), zeros(2)});
+  }
+  if (component.spectrum.law == SpectralLaw::list) {
+    component.spectrum.list =
+        std::make_shared<FluxList>(FluxList{attribute<std::vector<double>>(given, "frequencies"),
+                                            {},
+                                            attribute<Interpolation>(given, "interpolation")});
+  }
+  std::vector<ShapeletTerm> terms;
+  for (const auto [n1, n2, value] : attribute<ShapeletRows>(given, "shapelet_terms"))
+    terms.push_back(io::shapelet_term(n1, n2, value));
+  if (!terms.empty())
+    component.shape.terms = std::make_shared<std::vector<ShapeletTerm>>(std::move(terms));
   const Direction origin = {.frame = attribute<Frame>(given, "frame")};
   if (!given.attr("ra").is_none()) component.position.origin = origin;
   return component;
@@ -56,7 +116,16 @@ struct Kind {
         absolute_shape(component.shape.absolute),
         law(component.spectrum.law),
         parameter(component.spectrum.parameter),
-        terms(component.spectrum.terms.size()) {}
+        projected_shape(component.shape.projected),
+        polarised_terms(component.spectrum.list || component.spectrum.polarised_terms) {
+    std::ranges::transform(all_terms_of(component.spectrum), terms.begin(),
+                           &std::vector<double>::size);
+    if (const auto& list = component.spectrum.list)
+      std::tie(frequencies, interpolation) = std::tie(list->frequencies, list->interpolation);
+    if (!component.shape.terms) return;
+    for (const auto [n1, n2, value] : *component.shape.terms)
+      shapelet_terms.push_back({1.0 * n1, 1.0 * n2, value});
+  }
 
   auto operator<=>(const Kind&) const = default;
 
@@ -66,7 +135,12 @@ struct Kind {
   bool absolute_shape;
   SpectralLaw law;
   StokesParameter parameter;
-  std::size_t terms;
+  bool projected_shape;
+  bool polarised_terms;
+  std::array<std::size_t, 4> terms = {};
+  std::vector<double> frequencies;
+  Interpolation interpolation = {};
+  ShapeletRows shapelet_terms;
 };
 
 nb::list tables_of(std::vector<Component>& components) {
@@ -83,6 +157,8 @@ nb::list tables_of(std::vector<Component>& components) {
     table.patches.push_back(std::move(component.patch));
     Direction origin = component.position.origin.value_or(Direction());
     visit_columns(component, origin, [&](double value) { table.numbers.push_back(value); });
+    for (const auto& terms : all_terms_of(component.spectrum))
+      std::ranges::copy(terms, std::back_inserter(table.numbers));
   }
   nb::list list;
   for (const auto& [kind, table] : tables) {
@@ -91,12 +167,18 @@ nb::list tables_of(std::vector<Component>& components) {
     fields["frame"] = word_for(kind.frame);
     fields["shape"] = word_for(kind.shape);
     fields["absolute_shape"] = kind.absolute_shape;
+    fields["projected_shape"] = kind.projected_shape;
+    fields["shapelet_terms"] = kind.shapelet_terms;
+    fields["frequencies"] = kind.frequencies;
+    fields["interpolation"] = word_for(kind.interpolation);
     fields["law"] = word_for(kind.law);
     fields["parameter"] = word_for(kind.parameter);
     const auto given = [](const std::string& label) { return !label.empty(); };
     if (std::ranges::any_of(table.names, given)) fields["names"] = texts_from(table.names);
     if (std::ranges::any_of(table.patches, given)) fields["patches"] = texts_from(table.patches);
-    list.append(nb::make_tuple(fields, bytes_of(table.numbers), kind.terms));
+    list.append(nb::make_tuple(
+        fields, bytes_of(table.numbers),
+        std::vector(kind.terms.begin(), kind.terms.begin() + (kind.polarised_terms ? 4 : 1))));
   }
   return list;
 }
@@ -147,7 +229,7 @@ PackedModel::PackedModel(nb::handle packed) {
   using Labels = std::vector<std::string>;
   for (const nb::handle part : packed.attr("tables")) {
     const auto rows = view_from<const double, 2>(part[1]);
-    tables_.push_back({shared_by(part[0], rows.shape[1]), rows, attribute<Labels>(part[0], "names"),
+    tables_.push_back({shared_by(part[0]), rows, attribute<Labels>(part[0], "names"),
                        attribute<Labels>(part[0], "patches")});
   }
   for (const nb::handle part : packed.attr("images")) {
@@ -173,6 +255,7 @@ SkyModel PackedModel::unpack() const {
       std::size_t column = 0;
       visit_columns(component, origin ? *origin : unused,
                     [&](double& value) { value = table.rows(row, column++); });
+      fill_terms(component.spectrum, [&] { return table.rows(row, column++); });
     }
   }
   for (const auto& [geometry, parameters] : images_) {

@@ -63,6 +63,11 @@ io::ModelOptions model_options_from(const Keywords& keywords) {
   keywords.read("image_steps", options.image_steps);
   keywords.read("image_order", options.image_order);
   keywords.read("allow_empty", options.allow_empty);
+  keywords.read("columns", options.columns);
+  keywords.read("ref_freq", options.ref_freq);
+  keywords.read("default_index", options.default_index);
+  keywords.read("map_unit", options.map_unit);
+  keywords.read("map_frame", options.map_frame);
   return options;
 }
 

@@ -2,6 +2,7 @@
 
 #include <tuple>
 
+#include "io/sky/image/components.hpp"
 #include "pipeline/library/memory_model.hpp"
 
 // A file's facts cross as nested tuples of plain values, which Python only compares and pickles.
@@ -109,6 +110,7 @@ std::vector<io::ModelFile> PackedPieces::unpack(const io::ModelOptions& options)
 nb::list pieces_of(std::vector<io::ModelFile> files) {
   nb::list pieces;
   for (io::ModelFile& file : files) {
+    io::turn_map_into_points(file);
     const nb::tuple parts = tables_and_images(std::exchange(file.sky, {}));
     pieces.append(nb::make_tuple(parts, encoded(file), file.whole, file.chosen_by_place));
   }

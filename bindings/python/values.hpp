@@ -24,9 +24,13 @@ inline constexpr auto words = nullptr;
 template <>
 inline constexpr std::array words<Frame> = {"j2000", "b1950"};
 template <>
-inline constexpr std::array words<ShapeKind> = {"point", "gaussian", "disk", "sphere", "ring"};
+inline constexpr std::array words<ShapeKind> = {"point",  "gaussian", "disk",
+                                                "sphere", "ring",     "shapelet"};
 template <>
-inline constexpr std::array words<SpectralLaw> = {"logarithmic", "polynomial"};
+inline constexpr std::array words<SpectralLaw> = {"logarithmic", "polynomial", "list"};
+template <>
+inline constexpr std::array words<Interpolation> = {"power_law", "linear", "nearest", "spline",
+                                                    "none"};
 template <>
 inline constexpr std::array words<StokesParameter> = {"i", "q", "u", "v"};
 template <>

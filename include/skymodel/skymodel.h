@@ -42,14 +42,27 @@ const char* skymodel_version(void);
 /* ---- The sky ---- */
 
 enum { SKYMODEL_J2000 = 0, SKYMODEL_B1950 = 1 };
-enum { SKYMODEL_LOGARITHMIC = 0, SKYMODEL_POLYNOMIAL = 1 };
+enum { SKYMODEL_LOGARITHMIC = 0, SKYMODEL_POLYNOMIAL = 1, SKYMODEL_LIST = 2 };
+enum {
+  SKYMODEL_BETWEEN_POWER_LAW = 0,
+  SKYMODEL_BETWEEN_LINEAR = 1,
+  SKYMODEL_BETWEEN_NEAREST = 2,
+  SKYMODEL_BETWEEN_SPLINE = 3,
+  SKYMODEL_BETWEEN_NONE = 4
+};
 enum {
   SKYMODEL_POINT = 0,
   SKYMODEL_GAUSSIAN = 1,
   SKYMODEL_DISK = 2,
   SKYMODEL_SPHERE = 3,
-  SKYMODEL_RING = 4
+  SKYMODEL_RING = 4,
+  SKYMODEL_SHAPELET = 5
 };
+
+typedef struct skymodel_shapelet_term {
+  int n1, n2;
+  double value;
+} skymodel_shapelet_term;
 
 typedef struct skymodel_direction {
   double ra, dec;
@@ -71,6 +84,14 @@ typedef struct skymodel_component {
   size_t term_count;
   double rotation_measure;
   double band_start, band_end; /* Where the flux is not zero. An end of 0 is none. */
+  const skymodel_shapelet_term* shapelet_terms;
+  size_t shapelet_term_count;
+  int projected_shape; /* Non-zero: as CASA's. */
+  int interpolation;   /* Of a list. */
+  const double* listed_frequencies;
+  const double* listed_fluxes; /* [frequency][I, Q, U, V] */
+  size_t listed_count;
+  const double* polarised_terms; /* [Q, U, V][term_count]. NULL: they keep their ratio to I. */
 } skymodel_component;
 
 /* Points on a grid: pixel (x, y) is at (l, m) + x step_x + y step_y. */
@@ -95,11 +116,17 @@ typedef struct skymodel_model skymodel_model;
 int skymodel_model_create(skymodel_model** model);
 void skymodel_model_destroy(skymodel_model* model);
 
-/* Each is the command's flag of the same name, and is set if it is not zero. */
+/* Each is the command's flag of the same name, and is set if it is not zero or NULL. */
 typedef struct skymodel_model_options {
   size_t size;
   int allow_empty;
   int drop_invalid;
+  const char* model_format;
+  const char* columns;
+  double ref_freq;
+  const double* default_index;
+  const char* map_unit;
+  const char* map_frame;
 } skymodel_model_options;
 
 /* Values are checked when a plan is made. */

@@ -204,6 +204,8 @@ TEST_F(InC, EachRowHasItsAntennasFeeds) {
 
 TEST_F(InC, NothingIsReadBeyondTheStructsOfTheFirstRelease) {
   // Their sizes in 0.1.0, with 64-bit pointers. What follows them would be refused if it were read.
+  source.size = 152;
+  source.listed_count = 1;
   observation.size = 72;
   observation.antenna_count = 1;
   block.size = 192;
@@ -232,6 +234,20 @@ TEST_F(InC, AComponentHasItsSpectrumShapeAndOrigin) {
             .term_count = 1};
   predict_source();
   expect_data({{0, 16}, -1});
+}
+
+TEST_F(InC, AComponentMayBeAShapeletWithAListedSpectrum) {
+  const skymodel_shapelet_term term = {0, 0, 0.5};
+  const std::array<double, 8> fluxes = {2, 0, 0, 0, 8, 0, 0, 0};
+  source.shape = SKYMODEL_SHAPELET;
+  source.shapelet_terms = &term;
+  source.shapelet_term_count = 1;
+  source.law = SKYMODEL_LIST;
+  source.listed_frequencies = frequencies.data();
+  source.listed_fluxes = fluxes.data();
+  source.listed_count = 2;
+  predict_source();
+  expect_data({{0, 1}, -4});
 }
 
 TEST_F(InC, AnImageIsPredictedAndComesBackInItsPixel) {

@@ -188,6 +188,11 @@ TEST_F(Facets, ServeEveryMethod) {
   // No fast method can take this facet.
   problem.model.components.push_back(
       {.flux = {1}, .shape = {ShapeKind::disk, 1e-3, 1e-3}, .patch = "disk"});
+  Component& shapelet = problem.model.components.emplace_back(problem.model.components.back());
+  shapelet.shape.kind = ShapeKind::shapelet;
+  shapelet.shape.terms = std::make_shared<std::vector<ShapeletTerm>>(1, ShapeletTerm{1, 2, 0.5});
+  shapelet.spectrum = {.law = SpectralLaw::list,
+                       .list = std::make_shared<FluxList>(FluxList{{1e8, 2e9}, {{2, 1}, {1}}})};
   problem.add_term({.facets = {facet_at(0, 0), facet_at(0, 0, {"disk"})}});
   for (const Method method : {Method::direct, Method::factored, Method::delay, Method::grid}) {
     const Options options = {

@@ -59,6 +59,7 @@ def subtract(
       output   output, output_column, force, in_place, again, skip_done, fill, report
       data     data_column, field, windows, time_range, skip_autos, pol_convention, x_feed, wait
       model    selectors, model_format, cc_version, drop_invalid, image_steps, image_order,
+               columns, ref_freq, default_index, map_unit, map_frame,
                allow_empty, horizon (in degrees), model_scale, model_column
       beams    beam, beam_mode, beam_data, beam_interpolation, beam_flip, pointing, feed_rotation
       gains    gains, gain_interpolation, gain_directions, directions, write_flags

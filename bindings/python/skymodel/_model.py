@@ -32,6 +32,7 @@ from skymodel._selectors import Selectors, listed
 from skymodel._units import SkyCoord, one_direction
 
 PathLike: TypeAlias = str | os.PathLike[str]
+OutputFormat: TypeAlias = Literal["table", "list", "hyperdrive", "skyh5", "fits", "difmap", "ds9"]
 Centre: TypeAlias = SkyCoord | tuple[float, float] | None
 
 
@@ -42,6 +43,11 @@ class ModelOptions(TypedDict, total=False):
     image_steps: bool
     image_order: int
     allow_empty: bool
+    columns: str
+    ref_freq: float
+    default_index: float
+    map_unit: str
+    map_frame: str
 
 
 class SkyModel:
@@ -129,14 +135,14 @@ class SkyModel:
         self,
         path: PathLike,
         *,
-        output_format: Literal["table", "list"] | None = None,
+        output_format: OutputFormat | None = None,
         centre: Centre = None,
         drop_patches: bool = False,
         force: bool = False,
         apparent_for: PathLike | None = None,
         **beam: Unpack[ApparentOptions],
     ) -> None:
-        """Writes a text table (.cc, .csv) or a WSClean list (.txt, .skymodel).
+        """Writes the format that the extension shows, as `skymodel convert` does.
 
         With the `centre` that offsets are measured from, they are written as absolute positions.
         With a `beam`, the fluxes are those that it shows in the visibilities `apparent_for`. The
@@ -276,7 +282,8 @@ def read_model(
     The list has an item for each kind of component, as plain data. `SkyModel(path)` gives one
     object instead, which also keeps what the file says of them.
 
-    Options: model_format, cc_version, drop_invalid, image_steps, image_order and allow_empty.
+    Options: model_format, cc_version, drop_invalid, image_steps, image_order, allow_empty,
+    columns, ref_freq (in Hz), default_index, map_unit and map_frame.
     """
     paths = [existing(it) for it in (path, *more)]
     return unpacked_parts(*_core.read_model(paths, dict(options)))

@@ -27,6 +27,10 @@ class Components:
     widths, and a shape without `minor` is round. `terms` is a list of the spectrum's coefficients,
     so [-0.7] is a power law. `names` and `patches` are for selectors.
 
+    `polarised_terms` are three such lists, which give Q, U and V spectra of their own. With the law
+    "list", each term is the flux at one of `frequencies`. A shapelet has `shapelet_terms`, as rows
+    of (n1, n2, value). All the components share those and the frequencies.
+
     It has a length, and is indexed as an array is.
     """
 
@@ -40,12 +44,12 @@ class Components:
     ra: ArrayLike | None = None
     dec: ArrayLike | None = None
     frame: Frame = "j2000"
-    shape: Literal["point", "gaussian", "disk", "sphere", "ring"] = "point"
+    shape: Literal["point", "gaussian", "disk", "sphere", "ring", "shapelet"] = "point"
     major: ArrayLike = 0.0
     minor: ArrayLike | None = None
     position_angle: ArrayLike = 0.0
     absolute_shape: bool = False
-    law: Literal["logarithmic", "polynomial"] = "logarithmic"
+    law: Literal["logarithmic", "polynomial", "list"] = "logarithmic"
     terms: Sequence[ArrayLike] = ()
     reference_frequency: ArrayLike = 0.0
     parameter: Literal["i", "q", "u", "v"] = "i"
@@ -54,6 +58,11 @@ class Components:
     band_end: ArrayLike = math.inf
     names: Sequence[str] = ()
     patches: Sequence[str] = ()
+    projected_shape: bool = False
+    shapelet_terms: ArrayLike = ()
+    polarised_terms: Sequence[Sequence[ArrayLike]] | None = None
+    frequencies: ArrayLike = ()
+    interpolation: Literal["power_law", "linear", "nearest", "spline", "none"] = "power_law"
     position: InitVar[SkyCoord | None] = None
 
     def __post_init__(self, position: SkyCoord | None) -> None:
@@ -147,20 +156,35 @@ def _require_whole_origin(part: Components | Image) -> None:
         raise bad_value("give both ra and dec, or neither")
 
 
+def _all_terms(part: Components) -> list[ArrayLike]:
+    return [term for terms in (part.terms, *(part.polarised_terms or ())) for term in terms]
+
+
+def _changed_terms(
+    part: Components, change: Callable[[Any], Any], holder: type = list
+) -> dict[str, Any]:
+    """The fields that hold terms. They are changed in the order of _all_terms()."""
+    terms = holder(map(change, part.terms))
+    others = part.polarised_terms and holder(holder(map(change, it)) for it in part.polarised_terms)
+    return {"terms": terms, "polarised_terms": others}
+
+
 def plain(part: Components) -> Components:
     """Checked, and without units. Each array is flat or 0-d, and `flux` has a value for each."""
     _require_whole_origin(part)
     if not isinstance(part.terms, list | tuple):
         raise bad_type("terms must be a list, such as [spectral_indices]")
+    if part.polarised_terms is not None and len(part.polarised_terms) != 3:
+        raise bad_value("polarised_terms must be three lists, for Q, U and V")
     given = {name: getattr(part, name) for name in _core.COLUMNS}
     columns = {
         name: numbers(values, name)
         for name, values in given.items()
         if values is not None or name not in ("minor", "ra", "dec")
     }
-    units = FLUX if part.law == "polynomial" else ()
-    terms = [f"terms[{index}]" for index in range(len(part.terms))]
-    for name, term in zip(terms, part.terms, strict=True):
+    units = () if part.law == "logarithmic" else FLUX
+    terms = [f"terms[{index}]" for index in range(len(_all_terms(part)))]
+    for name, term in zip(terms, _all_terms(part), strict=True):
         columns[name] = numbers(term, name, units=units)
     shapes = {name: column.shape for name, column in columns.items() if column.ndim > 0}
     if len(set(shapes.values())) > 1:
@@ -173,7 +197,10 @@ def plain(part: Components) -> Components:
         if isinstance(labels, str) or len(labels) not in (0, count):
             raise bad_value(f"{name} must be a list with one for each of {count} components")
         fields[name] = labels if isinstance(labels, list | tuple) else list(labels)
-    return replace(part, terms=[fields.pop(name) for name in terms], **fields)
+    fields |= _changed_terms(part, lambda _: fields.pop(terms.pop(0)))
+    fields["frequencies"] = numbers(part.frequencies, "frequencies").tolist()
+    fields["shapelet_terms"] = numbers(part.shapelet_terms, "shapelet_terms").tolist()
+    return replace(part, **fields)
 
 
 def rows_at(index: Index, count: int) -> int | NDArray[np.intp]:
@@ -197,7 +224,7 @@ def take(whole: Components, rows: int | NDArray[np.intp]) -> Components:
     fields = {name: of(getattr(whole, name)) for name in _core.COLUMNS}
     for name, labels in (("names", whole.names), ("patches", whole.patches)):
         fields[name] = [labels[row] for row in np.ravel(rows)] if labels else ()
-    return replace(whole, terms=[of(term) for term in whole.terms], **fields)
+    return replace(whole, **_changed_terms(whole, of), **fields)
 
 
 def packed_components(part: Components) -> tuple[Components, Span]:
@@ -210,8 +237,8 @@ def packed_components(part: Components) -> tuple[Components, Span]:
         columns["ra"] = columns["dec"] = 0.0
     if part.shape == "point" and (columns["major"].any() or columns["minor"].any()):
         raise bad_value("a point has no width; give a shape, such as 'gaussian'")
-    table = np.empty((len(columns) + len(part.terms), np.size(part.flux)))
-    for row, column in zip(table, [*columns.values(), *part.terms], strict=True):
+    table = np.empty((len(columns) + len(_all_terms(part)), np.size(part.flux)))
+    for row, column in zip(table, [*columns.values(), *_all_terms(part)], strict=True):
         row[:] = column
     return part, span_of(table.T)
 
@@ -255,7 +282,7 @@ def _with_arrays(
     else:
         part, names = plain(part), _core.COLUMNS
         fields = {"names": list(part.names), "patches": list(part.patches)}
-        fields["terms"] = tuple(change(np.asarray(it)) for it in part.terms)
+        fields |= _changed_terms(part, lambda it: change(np.asarray(it)), tuple)
     for name in names:
         if (values := getattr(part, name)) is not None:
             fields[name] = change(numbers(values, name))

@@ -40,10 +40,11 @@ def packed_parts(parts: Sequence[Part]) -> Packed:
 
 def unpacked_parts(tables: list[Any], images: list[Any]) -> list[Part]:
     model: list[Part] = []
-    for kind, table, term_count in tables:
-        columns = np.frombuffer(table).reshape(-1, len(_core.COLUMNS) + term_count).T
+    for kind, table, term_counts in tables:
+        columns = np.frombuffer(table).reshape(-1, len(_core.COLUMNS) + sum(term_counts)).T
         named: dict[str, Any] = dict(zip(_core.COLUMNS, columns, strict=False))
-        model.append(Components(terms=list(columns[len(named) :]), **(named | kind)))
+        terms, *others = map(list, np.split(columns[len(named) :], np.cumsum(term_counts)[:-1]))
+        model.append(Components(terms=terms, polarised_terms=others or None, **(named | kind)))
     for fields, shape, parameters in images:
         for name, planes in zip(STOKES, parameters, strict=True):
             if planes:

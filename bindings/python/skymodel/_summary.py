@@ -37,6 +37,7 @@ class Summary:
     scale_applied: float | None = None
     peel: dict[str, Any] | None = None
     skipped: bool = False
+    conversions: Sequence[str] = ()
     plan: Sequence[str] = ()
     seconds_estimated: float = 0.0
     report: Path | None = None
