@@ -58,7 +58,10 @@ class ArrayGains : public JonesTerm {
              "the gain of time {}, frequency {}, antenna {} and facet {} is not finite", at[0],
              at[1], at[2], at[3]);
       }
-      for (std::size_t axis = at.size(); axis-- > 0 && ++at[axis] == shape_[axis];) at[axis] = 0;
+      for (std::size_t axis = at.size(); axis-- > 0;) {
+        if (++at[axis] < shape_[axis]) break;
+        at[axis] = 0;
+      }
     }
   }
 

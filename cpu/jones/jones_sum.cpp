@@ -32,7 +32,7 @@ class OwnedAxis {
         reversed = 2 * reversed + ((delay.point_of(channel) & bit) != 0 ? 1 : 0);
     }
     view = {delay.cells,
-            delay.cells + 2 * delay.kernel.width(),
+            delay.cells + std::size_t{2} * delay.kernel.width(),
             channels,
             delay.carrier_per_metre,
             delay.step,

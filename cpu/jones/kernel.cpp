@@ -240,7 +240,7 @@ class Footprints {
   const JonesAxis<Real>& axis_;
   std::size_t width_;
   V cells_;
-  alignas(64) std::array<Real, 2 * SpreadingKernel::widest * size> weights_;  ///< [cell][lane]
+  alignas(64) std::array<Real, 2 * size * SpreadingKernel::widest> weights_;  ///< [cell][lane]
 };
 
 /// An FFT of `count` vectors of complex numbers, in place, which leaves them in bit-reversed order.

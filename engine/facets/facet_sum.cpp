@@ -32,7 +32,7 @@ class FacetSum::Call {
 
  private:
   using Lanes = cpu::MatrixLanes<Real>;
-  using ForRows = typename Buffers<Real>::ForRows;
+  using ForRows = Buffers<Real>::ForRows;
 
   void swap_buffers() {
     const std::scoped_lock lock(sum_.mutex_);
@@ -56,7 +56,8 @@ class FacetSum::Call {
     const std::size_t half = sum_.memory_ / 2;
     const auto threads =
         static_cast<int>(std::clamp<std::size_t>(half / (tile * for_a_row), 1, sum_.threads_));
-    if (sum_.tiled_) sizes = {sizeof(Baseline), for_an_antenna, std::size_t(threads) << 20, half};
+    if (sum_.tiled_)
+      sizes = {sizeof(Baseline), for_an_antenna, static_cast<std::size_t>(threads) << 20, half};
 
     for (RowChunks chunks(block, sizes); progress_.advance(0) && chunks.next(chunk_);) {
       const std::size_t rows = chunk_.rows.size();

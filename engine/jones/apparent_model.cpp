@@ -188,8 +188,8 @@ bool ApparentModel::plan_sources(const SourceIndices& members, IndexRange channe
     if (!sky.sources.empty() || (skies.empty() && plane + together == 4))
       skies.push_back(std::move(sky));
   }
-  for (Sources& sky : skies) {
-    if (!give(std::move(sky), channels, &sky == &skies.front(), skies.size())) return false;
+  for (std::size_t index = 0; index < skies.size(); ++index) {
+    if (!give(std::move(skies[index]), channels, index == 0, skies.size())) return false;
   }
   return rough.empty() ||
          take_({.channels = channels,

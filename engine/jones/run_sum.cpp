@@ -135,7 +135,7 @@ class RunSum {
       if (!pays(costs.delay(count, nodes)) || !progress_.advance(0)) break;
       nodes = nodes_for(run, group, nodes, costs);
       if (nodes > TableCosts::most_nodes) {
-        if (run.count < 4 * TableCosts::most_nodes || !pays(2 * costs.delay(count, nodes))) break;
+        if (run.count / 4 < TableCosts::most_nodes || !pays(2 * costs.delay(count, nodes))) break;
         const std::size_t half = run.count / 2;
         add(run_of(sources_, {run.first, half}), group, rows, spare);
         return add(run_of(sources_, {run.first + half, run.count - half}), group, rows, spare);

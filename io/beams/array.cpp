@@ -214,7 +214,7 @@ std::optional<Warning> doubt_about_pointing(std::span<const Field* const> fields
                      "the field; give --pointing zenith if they look straight up");
     }
     const Direction pointing = tracked_direction(*field, options);
-    const double angle = angle_from_centre(cosines_of({.origin = pointing}, *field->centre));
+    const double angle = angle_from_centre(cosines_of({.origin = pointing}, field->centre));
     if (angle <= far) continue;
     return warning("pointing",
                    "the beam points at {}, which is {:.3g} degrees from the centre of field {}; "

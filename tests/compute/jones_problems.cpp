@@ -93,7 +93,7 @@ Problem random_jones_problem(unsigned seed) {
   const Direction centre = {random.between(0, 6), random.within(1.2)};
   Problem problem;
   Observation& observation = problem.observation;
-  const std::size_t channels = random.one_of<std::size_t>({1, 3, 24, 40, 70});
+  const auto channels = random.one_of<std::size_t>({1, 3, 24, 40, 70});
   const double step = random.one_of({2e4, 2e5, -2e5, 9e5});
   observation = {
       .phase_centre = centre,

@@ -18,6 +18,7 @@ template <typename Real, typename Key>
 class SharedFactor {
  public:
   explicit SharedFactor(std::size_t size)
+      // NOLINTNEXTLINE(modernize-avoid-c-arrays): a vector would write zeros first.
       : lines_(std::make_unique_for_overwrite<Line[]>(divide_up(size * sizeof(Real), 64))) {}
 
   /// Calls `fill` unless the values are those of `key` already.
