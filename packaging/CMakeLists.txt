@@ -2,22 +2,34 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
-# The C++ structs grow from one minor version to the next, so each has its own soname.
-set(abi ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+# The soname is the C interface's, which never breaks. The C++ structs grow from one minor version
+# to the next, so the C++ symbols carry that version, and an older program cannot call them.
+set(soversion 0)
+set(cxx_version SKYMODEL_CXX_${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 # Links the objects that the tests check into libNAME.so, which exports only what NAME.map lists.
 function(skymodel_add_shared name export_name objects)
   set(target ${name}-shared)
-  set(map ${CMAKE_CURRENT_SOURCE_DIR}/${name}.map)
+  set(map ${CMAKE_CURRENT_BINARY_DIR}/${name}.map)
+  configure_file(${name}.map ${map} @ONLY)
   add_library(${target} SHARED $<TARGET_OBJECTS:${objects}>)
   set_target_properties(${target} PROPERTIES
-    OUTPUT_NAME ${name} EXPORT_NAME ${export_name} VERSION ${PROJECT_VERSION} SOVERSION ${abi}
-    LINKER_LANGUAGE CXX LINK_DEPENDS ${map} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+    OUTPUT_NAME ${name} EXPORT_NAME ${export_name} VERSION ${PROJECT_VERSION}
+    SOVERSION ${soversion} LINKER_LANGUAGE CXX
+    LINK_DEPENDS ${map} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
   # It is never unloaded, since FFTW, HDF5 and OpenMP keep pointers into it.
   target_link_options(${target} PRIVATE
     LINKER:--version-script=${map},--no-undefined,--gc-sections,-z,nodelete,--as-needed)
   target_include_directories(${target} INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
   install(TARGETS ${target} EXPORT skymodel)
+  # The soname of 0.1.0. If that release is still there, its C++ programs need it to stay.
+  string(CONFIGURE [[
+    cmake_path(APPEND CMAKE_INSTALL_PREFIX "@CMAKE_INSTALL_LIBDIR@" lib@name@.so.0.1 OUTPUT_VARIABLE link)
+    if(NOT EXISTS "$ENV{DESTDIR}${link}")
+      file(CREATE_LINK lib@name@.so.@soversion@ "$ENV{DESTDIR}${link}" SYMBOLIC)
+    endif()
+  ]] link_for_0_1 @ONLY)
+  install(CODE "${link_for_0_1}")
 endfunction()
 
 skymodel_add_shared(skymodel skymodel skymodel_public)

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import pytest
+from programs import output_of
 
 ROOT = Path(__file__).resolve().parents[1]
 PROGRAM = Path(os.environ.get("SKYMODEL_PROGRAM", ROOT / "build/bin/skymodel")).resolve()
@@ -76,6 +77,15 @@ def real():
     if "SKYMODEL_TEST_DATA" not in os.environ:
         pytest.skip("SKYMODEL_TEST_DATA is not set")
     return ROOT / os.environ["SKYMODEL_TEST_DATA"]
+
+
+@pytest.fixture(scope="session")
+def prefix(tmp_path_factory):
+    """What `cmake --install` delivers, after being moved."""
+    folder = tmp_path_factory.mktemp("installed")
+    output_of("cmake", "--install", BUILD, "--prefix", folder / "first")
+    output_of("cmake", "--install", BUILD, "--prefix", folder / "first", "--component", "python")
+    return (folder / "first").rename(folder / "moved")
 
 
 @pytest.fixture(scope="session")

@@ -128,6 +128,9 @@ def record(checkout):
 
     folder = HERE / run("--version").split()[-1]
     shutil.copytree(checkout / "examples", folder / "examples")
+    shutil.copytree(
+        checkout / "include", folder / "include", ignore=shutil.ignore_patterns("*.hpp")
+    )
     found = {"options": {it: options_in(run(f"{it} --help")) for it in COMMANDS}, "runs": {}}
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
         found["subtractions"] = write_files(run)

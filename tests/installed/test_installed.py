@@ -10,25 +10,14 @@ import ms
 import numpy as np
 import pytest
 from conftest import BUILD, RELEASES, ROOT
+from programs import output_of
 from uvh5 import assert_close, model_of, random_uvw, read, write, write_model
 
 pytestmark = [pytest.mark.xdist_group("installed"), pytest.mark.no_sanitizer, pytest.mark.slow]
 
 
-def output_of(*command, **options):
-    return subprocess.check_output(list(map(str, command)), text=True, **options)
-
-
 def with_ninja(prefix):
     return ["-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}"]
-
-
-@pytest.fixture(scope="module")
-def prefix(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("installed")
-    output_of("cmake", "--install", BUILD, "--prefix", folder / "first")
-    output_of("cmake", "--install", BUILD, "--prefix", folder / "first", "--component", "python")
-    return (folder / "first").rename(folder / "moved")
 
 
 @pytest.fixture(scope="module", params=[None, *RELEASES], ids=lambda it: it.name if it else "today")
@@ -113,14 +102,15 @@ def test_c_reads_a_model_file_through_both_libraries(skymodel, prefix):
 
 def test_the_libraries_have_sonames_and_only_public_symbols(prefix):
     public = (
-        r"skymodel_[a-z_]+|SKYMODEL_\w+|typeinfo (name )?for skymodel::Error"
+        r"skymodel_[a-z_]+|SKYMODEL_[\w.]+|typeinfo (name )?for skymodel::Error"
         r"|skymodel::(?:io::)?(Predictor|Imager|Reader)::(~?\2|operator=|[a-z_]+)(\[abi:cxx11\])?\(.*"
-        r"|skymodel::io::(read_models?|write_model|(subtract|add|predict)(_model)?)\(.*"
+        r"|skymodel::io::(read_models?|write_model|(subtract|add|predict|divide|peel)(_model)?)\(.*"
+        r"|skymodel::jones_term_of\(.*"
         r"|skymodel::c::set_last_error.*"
     )
     exported = set()
     for name in ("libskymodel.so", "libskymodel-io.so"):
-        assert f"soname: [{name}.0.2]" in output_of("readelf", "-d", prefix / "lib" / name)
+        assert f"soname: [{name}.0]" in output_of("readelf", "-d", prefix / "lib" / name)
         listing = output_of("nm", "-DCj", "--defined-only", prefix / "lib" / name)
         exported |= {line.split("@")[0] for line in listing.splitlines()}
     assert [it for it in exported if not re.fullmatch(public, it)] == []
