@@ -50,7 +50,7 @@ def test_the_fit_finds_the_source(prefix, examples):
     environment = os.environ | {"PYTHONPATH": str(prefix)}
     printed = output_of(sys.executable, "fit_source.py", cwd=examples, env=environment)
     assert printed == "1.50 Jy, 12.0 arcseconds east and -7.0 north\n"
-    assert {"py.typed", "_core.pyi"} < set(os.listdir(prefix / "skymodel"))
+    assert {"py.typed", "_core.pyi", "stimela.yml"} < set(os.listdir(prefix / "skymodel"))
 
 
 def test_the_file_library_subtracts_and_its_errors_are_caught(skymodel, examples):
