@@ -49,6 +49,11 @@ std::vector<io::GainDirection> directions_of(std::vector<io::ModelFile> models,
   std::vector<io::GainDirection> directions = io::find_directions(sky, {}, centre);
   std::erase_if(directions, [](const io::GainDirection& it) { return it.components == 0; });
   if (directions.empty()) fail(cause::empty_model, "the model is empty, so there is no direction");
+  if (directions.size() == 1 && directions.front().components > 1) {
+    log.warn(warning("one-direction",
+                     "the whole model is one direction, so all of it gets the same delays; divide "
+                     "it into patches for errors that differ"));
+  }
   return directions;
 }
 
@@ -70,11 +75,12 @@ Warnings doubts_about(const Weather& weather, const SightLines& lines) {
   const auto [east, north] = lines.array_size();
   const double width = weather.grid.columns * weather.cell;
   const double length = weather.grid.rows * weather.cell;
-  if (east <= width && north <= length) return {};
-  return {warning("air-repeats",
-                  "the array spans {:.4g} x {:.4g} km and the grid only {:.4g} x {:.4g} km, so "
-                  "distant antennas look through the same air; raise --grid or --cell",
-                  east / 1e3, north / 1e3, width / 1e3, length / 1e3)};
+  if (2 * east <= width && 2 * north <= length) return {};
+  return {
+      warning("air-repeats",
+              "the array spans {:.4g} x {:.4g} km, which is over half the grid's {:.4g} x {:.4g} "
+              "km; the air repeats, so long baselines get too little delay; raise --grid or --cell",
+              east / 1e3, north / 1e3, width / 1e3, length / 1e3)};
 }
 
 /// The root's files, and what the summary says of their contents.

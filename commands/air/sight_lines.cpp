@@ -94,7 +94,7 @@ std::vector<Ray> SightLines::at(double time) const {
         fail(ErrorKind::unsupported,
              "at {} UTC the antenna {} sees the direction {} at an elevation of {:.1f} degrees, "
              "and air needs at least {:g} above the horizon; give a --time-range, or leave that "
-             "out with --exclude-patch",
+             "out with --exclude-patch or --exclude-cone",
              io::iso_time(date), quote(set_.antennas[antenna].name),
              quote(set_.sources[source].name),
              std::floor(10 * std::asin(std::max(up, -1.0)) / degree) / 10,

@@ -206,6 +206,14 @@ def test_an_array_wider_than_the_grid_is_a_warning(skymodel):
     assert skymodel(*AIR, *SMALL)["warning_codes"] == ["air-repeats"]
 
 
+def test_an_array_over_half_the_grid_and_a_model_of_one_direction_get_warnings(skymodel):
+    observe(skymodel)
+    assert skymodel(*AIR, *SMALL)["warning_codes"] == []
+    write_sky("a, POINT, , 30deg, 40deg, 1", "b, POINT, , 50deg, 40deg, 1")
+    summary = skymodel(*AIR, "--force", "--grid", "11x11x2", "--cell", "200m")
+    assert sorted(summary["warning_codes"]) == ["air-repeats", "one-direction"]
+
+
 @pytest.mark.parametrize(
     ("words", "cause"),
     [

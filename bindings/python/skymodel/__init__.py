@@ -49,7 +49,7 @@ for _of_jones in (Facet, Gains, JonesRequest, JonesTerm):
     _of_jones.__module__ = __name__
 
 # help() would spell out ArrayLike for each field, twice. The classes keep their annotations.
-for _record in (Antenna, Components, FileBlock, Image, Observation, Summary):
+for _record in (Antenna, Components, Facet, FileBlock, Gains, Image, Observation, Summary):
     vars(_record)["__init__"].__annotations__.clear()
 
 # A child would wait for ever for OpenMP's threads, which a fork does not copy.

@@ -1,5 +1,7 @@
 """Beams, gains and other responses of the antennas."""
 
+from __future__ import annotations
+
 import abc
 import dataclasses
 from collections.abc import Sequence
