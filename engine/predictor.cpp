@@ -85,9 +85,9 @@ class Predictor::Planning {
     const bool timed = std::ranges::any_of(observation_.jones, varies);
     if (timed && !block.times)
       fail(ErrorKind::usage, "a Jones term varies with time, so the block needs its times");
-    if (!timed) block.times.reset();
     if (shape[0] == 0 || shape[1] == 0) return;
     validate_memory(block);
+    if (!timed) block.times.reset();
     std::visit([](const auto& data) { validate_as_writable(data, "data"); }, block.data);
     if (!block.cuda_stream) {
       validate_baselines(block, antennas);

@@ -42,8 +42,10 @@ std::optional<BrightnessUnit> to_brightness_unit(std::string_view text) {
   return {};
 }
 
-BrightnessUnit parse_brightness_unit(std::string_view text) {
-  if (const auto unit = to_brightness_unit(text)) return *unit;
+BrightnessUnit parse_brightness_unit(std::string_view text, std::string_view option) {
+  for (const std::string_view it : {text, option}) {
+    if (const auto unit = to_brightness_unit(it)) return *unit;
+  }
   fail(ErrorKind::input, "{}; give --map-unit as K, mK, K_CMB, Jy/sr, MJy/sr or Jy/pixel",
        text.empty() ? "it states no unit" : fmt::format("the unit {} is unknown", quote(text)));
 }

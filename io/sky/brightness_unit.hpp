@@ -26,7 +26,7 @@ struct BrightnessUnit {
 /// From "K", "mK_RJ", "uK_CMB", "Jy/sr", "MJy sr-1", "Jy/pixel" and the like.
 std::optional<BrightnessUnit> to_brightness_unit(std::string_view text);
 
-/// The same, but it throws, and asks for --map-unit.
-BrightnessUnit parse_brightness_unit(std::string_view text);
+/// The same, or else that of --map-unit. If neither is known it throws, and asks for the option.
+BrightnessUnit parse_brightness_unit(std::string_view text, std::string_view option = {});
 
 }  // namespace skymodel::io

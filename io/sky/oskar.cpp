@@ -265,10 +265,14 @@ const std::vector<OskarColumn>& fixed_columns(std::size_t count) {
 }  // namespace
 
 bool has_oskar_header(const FileHead& head) {
+  // A source list may keep an old format line as a comment.
+  const bool has_format_line = std::ranges::any_of(
+      head.lines, [](const std::string& it) { return !comment_in(it) && format_in(it); });
   for (const std::string& original : head.lines) {
     std::string line = lower_case(original);
     std::erase_if(line, is_blank);
-    if ((line.starts_with("#format=") && contains(line, "ra") && contains(line, "dec")) ||
+    if ((!has_format_line && line.starts_with("#format=") && contains(line, "ra") &&
+         contains(line, "dec")) ||
         line.starts_with("#ra,dec,i,q,u,v,freq0") ||
         (line.starts_with("#ra(deg),dec(deg),i(jy)") && contains(line, "ref.freq.")))
       return true;

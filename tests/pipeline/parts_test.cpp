@@ -53,8 +53,11 @@ double verify(std::size_t faulty_channels, float fault) {
   const Selection selection(file, {});
   Plans plans(model, selection, {.device = "cpu"}, {});
   Verifier verifier(plans, selection, {.verify_rows = 5}, 1);
-  verifier.inspect({}, {.uvw = View<const double, 2>(uvw.data(), {rows, 3}),
-                        .data = View<std::complex<float>, 3>(data.data(), {rows, channels, 1})});
+  VisibilityBlock block = {.uvw = View<const double, 2>(uvw.data(), {rows, 3}),
+                           .data = View<std::complex<float>, 3>(data.data(), {rows, channels, 1})};
+  const std::vector<double> times(rows, 6e4);
+  block.times = View<const double, 1>(times.data(), {rows});
+  verifier.inspect({}, block);
   return verifier.finish().checked_error(1e-5).value();
 }
 

@@ -94,7 +94,12 @@ std::optional<CatalogueLayout> pyradiosky_layout(const Catalogue& table) {
   const std::vector<CatalogueColumn>& columns = table.columns;
   if (columns.size() < 4 || lower_case(columns[0].name) != "source_id") return {};
   const std::string longitude = lower_case(columns[1].name);
-  if (!longitude.starts_with("ra_") && longitude != "l_galactic") return {};
+  const std::string latitude = lower_case(columns[2].name);
+  const std::string frame = longitude.starts_with("ra_") ? longitude.substr(3) : "";
+  const bool is_frame = is_one_of(frame, {"icrs", "fk4", "fk5"}) ||
+                        (frame.find_first_of("jb") == 0 && to_number(frame.substr(1)));
+  if (is_frame ? latitude != "dec_" + frame : longitude != "l_galactic" || latitude != "b_galactic")
+    return {};
   CatalogueLayout layout = {.columns = {{"name", {columns[0].name}},
                                         {"ra", {columns[1].name, "deg", true}},
                                         {"dec", {columns[2].name, "deg", true}}},
@@ -103,6 +108,7 @@ std::optional<CatalogueLayout> pyradiosky_layout(const Catalogue& table) {
   for (const CatalogueColumn& column : columns) {
     const std::string name = lower_case(column.name);
     if (!name.starts_with("flux") || contains(name, "error")) continue;
+    if (name.ends_with("mjy") || name.ends_with("ujy")) return {};
     layout.columns["flux"] = {column.name, "Jy", true};
     layout.frequency = frequency_in_name(column.name);
     layout.listed.emplace_back(layout.frequency.value_or(NAN), column.name);
@@ -136,6 +142,11 @@ CatalogueLayout own_names_layout(const Catalogue& table, const ChosenColumns& gi
              it.first != to_string(meaning->quantity);
     };
     if (!meaning || std::ranges::any_of(given, is_taken)) continue;
+    // In another program's table, a Q or a u may be a quality or a magnitude.
+    const bool states_no_unit = meaning->unit.empty() && column.unit.empty();
+    if (given.contains("flux") && states_no_unit &&
+        is_one_of(to_string(meaning->quantity), {"q", "u", "v"}))
+      continue;
     const std::vector<Unit> units = usual_units(dimension_of(meaning->quantity));
     const std::string_view unit = !meaning->unit.empty() ? meaning->unit
                                   : units.empty()        ? ""
@@ -170,12 +181,16 @@ CatalogueLayout layout_of(const Catalogue& table, const ChosenColumns& given) {
   if (known && (!layout.is_complete() || !given.empty())) layout = *known;
   for (auto [quantity, column] : given) {
     const auto former = layout.columns.extract(quantity);
+    const auto is_column = [&, place = table.find(column.name)](const auto& node) {
+      return node && table.find(node.mapped().name) == place;
+    };
+    const bool is_same = is_column(former);
     if (quantity == "flux") {
       layout.listed.clear();
-      layout.columns.erase("spare_flux");
+      // Another column may be at another frequency.
+      if (!is_column(layout.columns.extract("spare_flux")) && !is_same) layout.frequency.reset();
     }
     if (!table.find(column.name)) continue;
-    const bool is_same = former && table.find(former.mapped().name) == table.find(column.name);
     layout.columns[quantity] = is_same && column.unit.empty() ? former.mapped() : column;
   }
   return layout;

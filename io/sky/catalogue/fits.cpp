@@ -78,8 +78,11 @@ std::optional<Catalogue> open_fits_catalogue(const std::shared_ptr<FitsFile>& fi
           fits->select(hdu);
           read_fits_rows(*fits, wanted, take);
         }};
-    const std::string frame = fits->text("RADESYS").value_or(fits->text("RADECSYS").value_or(""));
-    const auto equinox = to_equinox(fits->text("EQUINOX").value_or(""));
+    std::string frame = fits->text("RADESYS").value_or(fits->text("RADECSYS").value_or(""));
+    if (lower_case(fits->text("COORDSYS").value_or("")).starts_with("g")) frame = "galactic";
+    auto equinox = to_equinox(fits->text("EQUINOX").value_or(""));
+    // EPOCH is the old name for it, but may also be the year of an observation.
+    if (!equinox && to_equinox(fits->text("EPOCH").value_or("")) == 1950.0) equinox = 1950;
     for (const FitsColumn& column : fits->columns())
       table.columns.push_back({column.name, column.unit, frame, equinox});
     return table;

@@ -79,15 +79,23 @@ void require_whole_layout(const Catalogue& table, const CatalogueLayout& layout,
   }
 }
 
-/// The option's, or the column's, or what the column's name shows.
-SkyFrame frame_of_column(const CatalogueColumn& column, const ModelOptions& options) {
-  if (!options.map_frame.empty()) return to_sky_frame(options.map_frame);
+/// What the column's name shows, or else its header, or else `option`.
+SkyFrame frame_of_column(const CatalogueColumn& column, std::string_view option) {
   const std::string name = lower_case(column.name);
-  if (contains(name, "glon") || is_one_of(name, {"l", "l_galactic"})) return SkyFrame::galactic;
+  if (contains(name, "glon") || is_one_of(name, {"l", "lii", "gal_l", "l_galactic"}))
+    return SkyFrame::galactic;
+  if (name.starts_with("elon") || name.starts_with("ecl")) {
+    fail(ErrorKind::unsupported, "the column {} is ecliptic; use equatorial or Galactic positions",
+         quote(column.name));
+  }
   if (contains(name, "1950") || name.ends_with("fk4")) return SkyFrame::b1950;
   if (contains(name, "2000")) return SkyFrame::j2000;
   const bool names_an_equinox = name.starts_with("ra_j") || name.starts_with("ra_b");
-  return to_sky_frame(column.frame, names_an_equinox ? to_number(name.substr(4)) : column.equinox);
+  const auto equinox = names_an_equinox ? to_number(name.substr(4)) : column.equinox;
+  const bool is_stated = !column.frame.empty() || equinox;
+  const SkyFrame frame = is_stated ? to_sky_frame(column.frame, equinox) : to_sky_frame(option);
+  // The header may be for other columns, and the option for a map that is given beside this table.
+  return frame == SkyFrame::galactic && name.starts_with("ra") ? SkyFrame::j2000 : frame;
 }
 
 class CatalogueReader {
@@ -97,9 +105,9 @@ class CatalogueReader {
       : table_(table), layout_(layout), options_(options), picker_(table) {
     using enum Dimension;
     model_.warnings = table.warnings;
-    model_.stated_frequency = options.ref_freq  ? options.ref_freq
-                              : table.frequency ? table.frequency
-                                                : layout.frequency;
+    model_.stated_frequency = table.frequency    ? table.frequency
+                              : layout.frequency ? layout.frequency
+                                                 : options.ref_freq;
     fluxes_ = {field("flux", flux), field("q", flux), field("u", flux), field("v", flux)};
     spare_flux_ = field("spare_flux", flux);
     for (const auto& [hertz, name] : layout.listed)
@@ -111,7 +119,8 @@ class CatalogueReader {
     spread_ = {field("psf_major", angle), field("psf_minor", angle), field("psf_posangle", angle)};
     if (layout.columns.contains("name")) name_ = picker_.text(layout.columns.at("name").name);
     if (layout.columns.contains("ra")) {
-      frame_ = frame_of_column(column_of(layout.columns.at("ra")), options);
+      frame_ = frame_of_column(column_of(layout.columns.at("ra")),
+                               layout.is_known ? "" : options.map_frame);
       note_frame(model_, *frame_);
     }
     position_ = {field(frame_ ? "ra" : "deltax", angle), field(frame_ ? "dec" : "deltay", angle)};
@@ -187,7 +196,7 @@ class CatalogueReader {
                       or_zero(fluxes_[2](row)), or_zero(fluxes_[3](row))};
     std::vector<double> terms;
     if (index_) terms = {index_(row)};
-    if (curvature_) terms.push_back(or_zero(curvature_(row)));
+    if (index_ && curvature_) terms.push_back(or_zero(curvature_(row)));
     const double frequency = or_zero(frequency_(row));
     component.spectrum = logarithmic_spectrum(
         std::move(terms), frequency != 0 ? frequency : model_.stated_frequency.value_or(0),

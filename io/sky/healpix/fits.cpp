@@ -52,8 +52,8 @@ void read_layout(const FitsFile& fits, const ModelOptions& options, SkyMap& map)
   }
   map.nested = ordering != "ring";
   map.nside = std::llround(std::clamp(fits.number("NSIDE").value_or(0), -1e18, 1e18));
-  const std::string frame =
-      options.map_frame.empty() ? fits.text("COORDSYS").value_or("") : options.map_frame;
+  std::string frame = fits.text("COORDSYS").value_or("");
+  if (frame.empty()) frame = options.map_frame;
   if (frame.empty()) {
     fail(ErrorKind::input, "it states no frame; give --map-frame as galactic or equatorial");
   }
@@ -64,9 +64,9 @@ void read_layout(const FitsFile& fits, const ModelOptions& options, SkyMap& map)
 std::size_t read_maps(const FitsFile& fits, const std::vector<FitsColumn>& columns,
                       const ModelOptions& options, FluxColumns& fluxes, Warnings& warnings) {
   const auto unit_of = [&](const FitsColumn& column) {
-    if (!options.map_unit.empty()) return parse_brightness_unit(options.map_unit);
-    if (!column.unit.empty()) return parse_brightness_unit(column.unit);
-    return parse_brightness_unit(fits.text("BUNIT").value_or(columns.front().unit));
+    return parse_brightness_unit(
+        column.unit.empty() ? fits.text("BUNIT").value_or(columns.front().unit) : column.unit,
+        options.map_unit);
   };
   fluxes.unit = unit_of(columns.front());
   const bool has_iau_signs = lower_case(fits.text("POLCCONV").value_or("")) == "iau";
@@ -129,7 +129,8 @@ ModelFile read_healpix(const ModelRequest& request) {
   if (!map.pixels.empty() && map.pixels.size() != fluxes.rows) {
     fail(ErrorKind::input, "it lists {} pixels, but has {} values", map.pixels.size(), fluxes.rows);
   }
-  double frequency = options.ref_freq.value_or(frequency_on_card(fits));
+  double frequency = frequency_on_card(fits);
+  if (frequency == 0) frequency = options.ref_freq.value_or(0);
   if (fluxes.unit.needs_frequency())
     frequency = reference_frequency(frequency, options, "a map in kelvin");
   if (options.default_index)

@@ -137,7 +137,10 @@ bool has_factor(std::string unit) {
 
 /// Returns whether the unit may be per beam, which WSClean writes for some of its models too.
 bool read_unit(const FitsFile& fits, const ModelOptions& options, ImageFile& image) {
-  const auto stated = options.map_unit.empty() ? fits.text("BUNIT") : options.map_unit;
+  std::optional<std::string> stated = fits.text("BUNIT");
+  const bool is_known =
+      stated && (to_brightness_unit(*stated) || contains(lower_case(*stated), "jy"));
+  if (!is_known && !options.map_unit.empty()) stated = options.map_unit;
   if (const auto unit = to_brightness_unit(stated.value_or(""));
       unit && unit->kind != BrightnessUnit::Kind::flux) {
     image.brightness = unit;

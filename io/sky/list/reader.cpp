@@ -271,6 +271,12 @@ ModelFile read_list(const ModelRequest& request) {
   reader.finish();
   warn_of_units(head, reader.model().warnings);
   warn_if_beam_corrected(request.path, reader.model().warnings);
+  if (request.path.extension() == ".osm" && request.options.format.empty()) {
+    reader.model().warnings.push_back(
+        warning("assumed-format",
+                "despite its name it was read as a BBS list, whose polarisation angles are in "
+                "radians; if it is OSKAR's, give --model-format oskar"));
+  }
   return std::move(reader.model());
 }
 

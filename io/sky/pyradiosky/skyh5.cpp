@@ -43,8 +43,7 @@ std::vector<double> header_quantities(hid_t file, const std::string& name, std::
 }
 
 /// `group` has it in the new layout.
-SkyFrame frame_in_header(hid_t file, const std::string& group, const ModelOptions& options) {
-  if (!options.map_frame.empty()) return to_sky_frame(options.map_frame);
+SkyFrame frame_in_header(hid_t file, const std::string& group) {
   const std::string place = hdf5::exists(file, "Header/" + group) ? "Header/" + group : "Header";
   const std::string name = hdf5::optional_text(file, place + "/frame");
   // Before it had frames, pyradiosky knew only ICRS.
@@ -69,15 +68,17 @@ void read_spectra(hid_t file, std::size_t frequencies, const ModelOptions& optio
     fluxes.indices = header_column(file, "spectral_index", fluxes.rows).values<double>(fluxes.rows);
     fluxes.reference_frequencies =
         header_quantities(file, "reference_frequency", fluxes.rows, Dimension::frequency);
-    for (double& index : fluxes.indices)
-      index = std::isnan(index) ? options.default_index.value_or(index) : index;
+    // A temperature's index is 2 less than that of the flux density, which the option gives.
+    for (double& index : fluxes.indices) {
+      index = std::isnan(index) ? options.default_index.value_or(index)
+                                : index + (fluxes.unit.needs_frequency() ? 2 : 0);
+    }
   }
   if (!fluxes.unit.needs_frequency()) return;
   if (fluxes.unit.kind == BrightnessUnit::Kind::cmb) {
     fail(ErrorKind::unsupported, "a {} spectrum cannot be in K_CMB; convert it to Jy/sr", type);
   }
-  // The spectrum is that of the temperature. If it is flat, any frequency will do to state it at.
-  for (double& index : fluxes.indices) index += 2;
+  // If the temperature is flat, any frequency will do to state it at.
   if (type == "flat") fluxes.reference_frequencies = {1e8};
 }
 
@@ -96,9 +97,8 @@ FluxColumns read_stokes(hid_t file, const ModelOptions& options) {
   }
   stokes.require_stored();
   FluxColumns fluxes = {.rows = shape[2]};
-  fluxes.unit = parse_brightness_unit(options.map_unit.empty()
-                                          ? hdf5::text_attribute(stokes.id(), "unit").value_or("")
-                                          : options.map_unit);
+  fluxes.unit = parse_brightness_unit(hdf5::text_attribute(stokes.id(), "unit").value_or(""),
+                                      options.map_unit);
   std::vector<double> values;
   for (std::size_t parameter = 0; parameter < fluxes.stokes.size(); ++parameter) {
     stokes.read_rows(parameter, 1, values);
@@ -117,7 +117,7 @@ void add_pixels(hid_t file, FluxColumns fluxes, const ModelOptions& options, Mod
   SkyMap map = {
       .nside = hdf5::Dataset(file, "Header/nside").scalar<std::int64_t>(),
       .nested = order == "nested",
-      .frame = frame_in_header(file, "hpx_frame", options),
+      .frame = frame_in_header(file, "hpx_frame"),
       .pixels = header_column(file, "hpx_inds", fluxes.rows).values<std::int64_t>(fluxes.rows),
       .fluxes = std::move(fluxes)};
   add_map(model, std::move(map), options);
@@ -146,7 +146,7 @@ void add_points(hid_t file, const FluxColumns& fluxes, const ModelOptions& optio
   const std::vector<double> latitudes = angles({"skycoord/dec", "skycoord/b", "lat", "dec"});
   std::vector<std::string> names = labels("name");
   std::vector<std::string> patches = labels("extended_model_group");
-  const SkyFrame frame = frame_in_header(file, "skycoord", options);
+  const SkyFrame frame = frame_in_header(file, "skycoord");
   note_frame(model, frame);
   reserve_huge(model.sky.components, count);
   for (std::size_t row = 0; row < count; ++row) {

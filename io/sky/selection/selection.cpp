@@ -10,6 +10,7 @@
 #include "core/base/text.hpp"
 #include "core/sky/geometry.hpp"
 #include "core/sky/spectrum.hpp"
+#include "core/telescope/astrometry.hpp"
 #include "io/regions/region_file.hpp"
 #include "io/sky/image/components.hpp"
 #include "io/sky/selection/criterion.hpp"
@@ -73,11 +74,8 @@ bool matches_name(const Component& component, Criterion& criterion) {
 bool is_near_centre(const Position& position, const std::optional<Direction>& centre,
                     Criterion& criterion) {
   if (position.origin && !centre) refuse_without_centre("absolute", criterion);
-  if (position.origin && position.origin->frame != centre.value().frame) {
-    fail(ErrorKind::unsupported, "its positions are in {}, but the phase centre is in {}",
-         to_string(position.origin->frame), to_string(centre.value().frame));
-  }
-  const double distance = angle_from_centre(cosines_of(position, centre));
+  const double distance = angle_from_centre(cosines_of(
+      position, position.origin ? in_frame(centre.value(), position.origin->frame) : centre));
   criterion.near_misses.note_distance(distance, position);
   return distance <= criterion.number;
 }

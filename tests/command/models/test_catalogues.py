@@ -17,6 +17,7 @@ from uvh5 import FREQUENCIES, C, assert_close, centre, noise, random_uvw, read, 
 
 CENTRE = (1.0, 0.5)
 X = FREQUENCIES / REFERENCE_FREQUENCY
+COLUMNS = "--columns=ra=RA[deg],dec=DE[deg],flux=S[Jy]"
 HERE = "57.29577951308232 28.64788975654116"
 
 
@@ -435,3 +436,58 @@ def test_an_overlay_gives_a_thin_gaussian_some_width(skymodel):
     name = saved("model", "ra dec flux major minor posangle\n10 20 1 0.1 0 0\n")
     skymodel("convert", name, "-o", "out.reg")
     assert ',180.000000000",1.800000000",90' in Path("out.reg").read_text()
+
+
+def converted(skymodel, *words):
+    skymodel("convert", *words, "-o", "out.fits", "--force")
+    return Table.read("out.fits")
+
+
+def test_options_for_a_map_do_not_change_a_catalogue(skymodel):
+    name = saved("x.csv", "Name,RAJ2000,DEJ2000,S_200,alpha,beta\na,10,20,3,-0.7,0\n")
+    for_a_map = ["--map-frame=galactic", "--ref-freq=408MHz", "--map-unit=K"]
+    (row,) = converted(skymodel, name, *for_a_map)
+    assert [row[it] for it in ("ra", "dec", "flux", "ref_freq")] == pytest.approx([10, 20, 3, 2e8])
+    (row,) = converted(skymodel, saved("y.csv", "RA,DE,S\n10,20,3\n"), *for_a_map, COLUMNS)
+    assert [row["ra"], row["dec"]] == pytest.approx([10, 20])
+
+
+def test_another_flux_column_needs_its_own_frequency(skymodel):
+    name = saved("x.csv", "RAJ2000,DEJ2000,S_200,S_076,alpha\n10,20,3,6,-0.7\n")
+    words = [name, "--columns=flux=S_076[Jy]"]
+    assert "--ref-freq" in skymodel.refusal("info", *words)
+    (row,) = converted(skymodel, *words, "--ref-freq=76MHz")
+    assert [row["flux"], row["ref_freq"]] == pytest.approx([6, 76e6])
+
+
+def test_only_pyradioskys_columns_are_taken_as_its(skymodel):
+    name = saved("x.csv", "source_id,ra_deg,dec_deg,flux_mJy,alpha\na,10,20,500,-0.7\n")
+    (row,) = converted(skymodel, name, "--columns=spectral_index=alpha", "--ref-freq=1GHz")
+    assert row["flux"] == pytest.approx(0.5)
+
+
+def test_a_quality_or_a_magnitude_is_no_stokes_parameter(skymodel):
+    name = saved("x.csv", "RA,DE,S,Q,u\n10,20,3,4,21.5\n")
+    assert not predicted(skymodel, name, COLUMNS)[..., 1:].any()
+
+
+@pytest.mark.parametrize(
+    ("column", "cards", "frame"),
+    [
+        ("RA", {"EPOCH": 1950.0}, "fk4"),
+        ("X", {"COORDSYS": "GALACTIC"}, "galactic"),
+        ("LII", {}, "galactic"),
+    ],
+)
+def test_a_table_may_state_its_frame_in_older_ways(skymodel, column, cards, frame):
+    Table({column: [10.0], "DE": [20.0], "S": [3.0]}, meta=cards).write("x.fits")
+    (row,) = converted(skymodel, "x.fits", COLUMNS.replace("RA", column))
+    want = SkyCoord(10, 20, unit="deg", frame=frame).fk5
+    assert [row["ra"], row["dec"]] == pytest.approx([want.ra.deg, want.dec.deg], abs=1e-4)
+
+
+def test_a_cone_about_the_centre_takes_a_model_in_another_frame(skymodel):
+    name = saved("x.csv", "RAB1950,DE,S\n10,20,3\n10,20.1,4\n")
+    near = SkyCoord(10, 20, unit="deg", frame="fk4").fk5
+    words = [f"--centre={near.ra.deg},{near.dec.deg}", "--cone=centre,1arcmin"]
+    assert skymodel("info", name, COLUMNS.replace("RA", "RAB1950"), *words)["flux"] == 3
