@@ -48,10 +48,9 @@ Outcome run_job(Operation operation, BlockSource& source, std::vector<ModelFile>
   FileOptions own = options;
   own.compute.progress = as_half(options.compute.progress, 0);
   const auto reader = output.read_again({{0, source.description().rows}});
-  Outcome fit =
-      own.model_column.empty()
-          ? run_pass(operation, *reader, models, own, nothing, ranks, nullptr, unheard)
-          : run_column_pass(operation, *reader, own, nothing, nullptr, unheard);
+  Outcome fit = own.model_column.empty()
+                    ? run_pass(operation, *reader, models, own, nothing, ranks, nullptr, unheard)
+                    : run_column_pass(operation, *reader, own, nothing, nullptr, unheard);
   if (fit.summary.skipped) return fit;
   if (!fit.summary.model_scale) {
     fail(ErrorKind::input,

@@ -37,8 +37,8 @@ SKYMODEL_FOR_EACH_ISA static void add_in_lanes(Triangle shape, const double* vec
 }
 
 SKYMODEL_FOR_EACH_ISA static void sum_in_lanes(Triangle shape, const Factors* factors,
-                                               std::size_t count,
-                                        bool conjugate, std::complex<double>* sum) {
+                                               std::size_t count, bool conjugate,
+                                               std::complex<double>* sum) {
   const std::size_t half = shape.elements();
   const double sign = conjugate ? -1 : 1;
   for (std::size_t first = 0; first < half; first += Triangle::lanes) {

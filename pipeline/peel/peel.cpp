@@ -168,7 +168,7 @@ class Peeling {
       if (!past.has_part_of(fingerprint_value(model, thread_count(options_.compute)))) continue;
       warn_(warning("rest-subtracted",
                     "{}: a part of it has been subtracted from these data, and the solution takes "
-                    "it as still there; leave that part out, as with --exclude-patch",
+                    "it as still there; leave that part out, as by excluding its patch",
                     model.path.string()));
     }
   }

@@ -12,7 +12,7 @@ import skymodel as sm
 from conftest import ROOT
 from fits import CELL, write_image
 from skymodel._messages import with_keywords
-from skymodel._options import FileOptions
+from skymodel._options import PeelOptions
 from uvh5 import (
     FREQUENCIES,
     SOURCES,
@@ -239,7 +239,8 @@ def test_messages_name_keywords_and_keep_the_users_text(text, in_python):
 
 
 def test_every_flag_in_the_librarys_messages_becomes_a_keyword():
-    keywords = {*FileOptions.__optional_keys__, "centre", "drop_patches", "output_format"}
+    keywords = {*PeelOptions.__optional_keys__}
+    keywords |= {"apparent_for", "centre", "drop_patches", "output_format"}
     sources = [it for folder in ("io", "pipeline") for it in (ROOT / folder).rglob("*.cpp")]
     flags = {
         it

@@ -36,7 +36,7 @@ def test_arrays(elements):
 
 def test_arrays_that_do_not_fit():
     for shape, text in [((2, 2), "the shape"), ((2, 1, 1, 1), "2 times"), ((1, 1, 2, 1), "2 ante")]:
-        with pytest.raises(sm.Error, match=text):
+        with pytest.raises(ValueError, match=text):
             predict(sm.Gains(np.ones(shape)))
 
 

@@ -162,7 +162,7 @@ def test_a_plan_keeps_its_term_and_a_cycle_through_it_is_collected():
 
 
 # Flux, and degrees east and north. The beam halves the second.
-SOURCES = [(1.0, 0.0, 0.0), (3.0, 0.0, np.degrees(np.sin(np.radians(0.5))))]
+SOURCES = [(1.0, 0.0, 0.0), (3.0, 0.0, float(np.degrees(np.sin(np.radians(0.5)))))]
 APPARENT = [SOURCES[0], (1.5, *SOURCES[1][1:])]
 
 

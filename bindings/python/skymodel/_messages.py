@@ -16,8 +16,8 @@ _KEYWORDS = {
 }
 _SWITCHES = {
     "again", "allow_empty", "bandwidth_smearing", "drop_invalid", "drop_patches", "explain",
-    "feed_rotation", "force", "image_steps",
-    "in_place", "skip_autos", "skip_done", "strict", "time_smearing", "write_flags",
+    "feed_rotation", "force", "image_steps", "in_place", "skip_autos", "skip_done", "strict",
+    "subtract_all", "time_smearing", "write_flags",
 }  # fmt: skip
 _PHRASES = {
     r"`skymodel convert` or `info` --centre": "SkyModel.select() --centre",

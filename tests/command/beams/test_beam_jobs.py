@@ -114,7 +114,7 @@ def test_rows_with_one_uvw_share_a_sum_only_if_their_terms_agree(skymodel, optio
 
 def test_ranks_agree_with_the_closed_form(ranks):
     summary = ranks(2)("predict", write(), write_model(sources=SOURCES), *CHROMATIC, "--verify")
-    assert summary["beam"] == CHROMATIC[1]
+    assert summary["beam"] == "gaussian:1deg@1000MHz"
     assert_close(read("vis.model.h5"), with_beam(random_uvw(40), SOURCES), 1e-4)
 
 
