@@ -84,7 +84,7 @@ void make_offsets(ModelFile& model, const std::optional<Direction>& centre,
     const auto [l, m, n_minus_1] = cosines_of(component.position, centre);
     if (n_minus_1 < -1)
       fail(ErrorKind::unsupported,
-           "{} cannot hold what is over 90 degrees from the centre; leave that out with --cone",
+           "{} cannot hold what is over 90 degrees from the centre; select a cone within that",
            format.noun);
     component.position = {l, m};
   }

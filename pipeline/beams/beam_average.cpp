@@ -253,7 +253,7 @@ double flux_beyond_beam(std::span<const ModelFile> models, const Selection& sele
   if (flux != 0 && beams.repeat_an_edge()) {
     warn(warning("beam-edge",
                  "{:.6g} Jy lies beyond the edge of the beam's cubes, and is given the value at "
-                 "that edge; use wider cubes, or leave it out with --cone",
+                 "that edge; use wider cubes, or select only what lies within them",
                  flux));
   }
   return flux;

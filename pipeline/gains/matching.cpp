@@ -162,7 +162,7 @@ class DirectionMatcher {
       return names.size() - 1;
     fail(ErrorKind::input,
          "{}: no direction names {}; it has {}. Give --gain-directions nearest, or leave that "
-         "part of the model out with --direction or --exclude-patch",
+         "part of the model out with --direction or a selector",
          chain_.name_of(table),
          patch.empty() ? "the components and pixels that are in no patch"
                        : "the patch " + quote(patch),

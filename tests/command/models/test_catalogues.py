@@ -17,7 +17,7 @@ from uvh5 import FREQUENCIES, C, assert_close, centre, noise, random_uvw, read, 
 
 CENTRE = (1.0, 0.5)
 X = FREQUENCIES / REFERENCE_FREQUENCY
-COLUMNS = "--columns=ra=RA[deg],dec=DE[deg],flux=S[Jy]"
+NAMED = "--columns=ra=RA[deg],dec=DE[deg],flux=S[Jy]"
 HERE = "57.29577951308232 28.64788975654116"
 
 
@@ -448,7 +448,7 @@ def test_options_for_a_map_do_not_change_a_catalogue(skymodel):
     for_a_map = ["--map-frame=galactic", "--ref-freq=408MHz", "--map-unit=K"]
     (row,) = converted(skymodel, name, *for_a_map)
     assert [row[it] for it in ("ra", "dec", "flux", "ref_freq")] == pytest.approx([10, 20, 3, 2e8])
-    (row,) = converted(skymodel, saved("y.csv", "RA,DE,S\n10,20,3\n"), *for_a_map, COLUMNS)
+    (row,) = converted(skymodel, saved("y.csv", "RA,DE,S\n10,20,3\n"), *for_a_map, NAMED)
     assert [row["ra"], row["dec"]] == pytest.approx([10, 20])
 
 
@@ -468,7 +468,7 @@ def test_only_pyradioskys_columns_are_taken_as_its(skymodel):
 
 def test_a_quality_or_a_magnitude_is_no_stokes_parameter(skymodel):
     name = saved("x.csv", "RA,DE,S,Q,u\n10,20,3,4,21.5\n")
-    assert not predicted(skymodel, name, COLUMNS)[..., 1:].any()
+    assert not predicted(skymodel, name, NAMED)[..., 1:].any()
 
 
 @pytest.mark.parametrize(
@@ -481,7 +481,7 @@ def test_a_quality_or_a_magnitude_is_no_stokes_parameter(skymodel):
 )
 def test_a_table_may_state_its_frame_in_older_ways(skymodel, column, cards, frame):
     Table({column: [10.0], "DE": [20.0], "S": [3.0]}, meta=cards).write("x.fits")
-    (row,) = converted(skymodel, "x.fits", COLUMNS.replace("RA", column))
+    (row,) = converted(skymodel, "x.fits", NAMED.replace("RA", column))
     want = SkyCoord(10, 20, unit="deg", frame=frame).fk5
     assert [row["ra"], row["dec"]] == pytest.approx([want.ra.deg, want.dec.deg], abs=1e-4)
 
@@ -490,4 +490,4 @@ def test_a_cone_about_the_centre_takes_a_model_in_another_frame(skymodel):
     name = saved("x.csv", "RAB1950,DE,S\n10,20,3\n10,20.1,4\n")
     near = SkyCoord(10, 20, unit="deg", frame="fk4").fk5
     words = [f"--centre={near.ra.deg},{near.dec.deg}", "--cone=centre,1arcmin"]
-    assert skymodel("info", name, COLUMNS.replace("RA", "RAB1950"), *words)["flux"] == 3
+    assert skymodel("info", name, NAMED.replace("RA", "RAB1950"), *words)["flux"] == 3

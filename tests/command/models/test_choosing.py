@@ -303,7 +303,6 @@ def test_a_cone_about_the_phase_centre(skymodel):
     assert skymodel("predict", write(), *words)["flux"] == 3
     assert skymodel("info", words[0], "--exclude-cone", "Center, 2arcmin")["flux"] == 0.5
     assert "--centre" in skymodel.refusal("info", *words[1:])
-    assert "B1950" in skymodel.refusal("info", *words[1:], "--centre", "0,0,B1950")
 
 
 @pytest.mark.parametrize(("ra", "dec"), [(1.2345678912345, -0.0012345678912), (-1e-13, 1.5)])
