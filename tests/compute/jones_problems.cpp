@@ -28,7 +28,7 @@ void RingBeam::evaluate(const Request& request, const Table& table) const {
         if (is.scalar) continue;
         table(antenna, at, 1, direction) = ring * std::complex(0.2 * own + l, 0.1);
         table(antenna, at, 2, direction) = ring * std::complex(-0.3, m + 1e-9 * frequency);
-        table(antenna, at, 3, direction) = ring * std::polar(0.8 * n, turn);
+        table(antenna, at, 3, direction) = ring * n * std::polar(0.8, turn);
       }
     }
   }
