@@ -14,8 +14,8 @@ typedef double Lanes
 
 }  // namespace
 
-SKYMODEL_FOR_EACH_ISA static void add_in_lanes(Triangle shape, const double* vectors,
-                                               std::size_t count, double* matrix) {
+SKYMODEL_FOR_EACH_ISA void add_outer_products(Triangle shape, const double* vectors,
+                                              std::size_t count, double* matrix) {
   const std::size_t half = shape.padded_order();
   for (std::size_t row = 0; row < shape.order; ++row) {
     // What overhangs a row is a product with the padding, and so adds zero to the next.
@@ -36,9 +36,8 @@ SKYMODEL_FOR_EACH_ISA static void add_in_lanes(Triangle shape, const double* vec
   }
 }
 
-SKYMODEL_FOR_EACH_ISA static void sum_in_lanes(Triangle shape, const Factors* factors,
-                                               std::size_t count, bool conjugate,
-                                               std::complex<double>* sum) {
+SKYMODEL_FOR_EACH_ISA void sum_products(Triangle shape, const Factors* factors, std::size_t count,
+                                        bool conjugate, std::complex<double>* sum) {
   const std::size_t half = shape.elements();
   const double sign = conjugate ? -1 : 1;
   for (std::size_t first = 0; first < half; first += Triangle::lanes) {
@@ -59,17 +58,6 @@ SKYMODEL_FOR_EACH_ISA static void sum_in_lanes(Triangle shape, const Factors* fa
       sum[first + lane] = {real[lane], imag[lane]};
     }
   }
-}
-
-// In a unity build, Clang refuses versions of a function that has already been called.
-
-void add_outer_products(Triangle shape, const double* vectors, std::size_t count, double* matrix) {
-  add_in_lanes(shape, vectors, count, matrix);
-}
-
-void sum_products(Triangle shape, const Factors* factors, std::size_t count, bool conjugate,
-                  std::complex<double>* sum) {
-  sum_in_lanes(shape, factors, count, conjugate, sum);
 }
 
 }  // namespace skymodel::solver
