@@ -341,6 +341,7 @@ void write_fits_columns(const std::filesystem::path& path,
   int number = 0;
   for (NewFitsColumn column : columns) {
     std::vector<char*> texts;
+    texts.reserve(column.texts.size());
     for (std::string& text : column.texts) texts.push_back(text.data());
     texts.empty() ? fits_write_col_dbl(file, ++number, 1, 1, rows, column.numbers.data(), &status)
                   : fits_write_col_str(file, ++number, 1, 1, rows, texts.data(), &status);

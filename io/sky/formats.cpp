@@ -165,7 +165,7 @@ std::vector<std::string> model_formats() {
   std::vector<std::string> names(formats.size());
   std::ranges::transform(formats, names.begin(), &ModelFormat::name);
   std::ranges::sort(names);
-  names.erase(std::unique(names.begin(), names.end()), names.end());
+  names.erase(std::ranges::unique(names).begin(), names.end());
   return names;
 }
 

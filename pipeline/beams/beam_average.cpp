@@ -145,21 +145,20 @@ bool BeamAverage::sees(const Snapshot& snapshot, std::size_t antenna,
 void BeamAverage::add_powers(std::span<const Component> components,
                              std::span<double> powers) const {
   JonesBuffer buffer;
-  const Field* field = nullptr;
   std::vector<Direction> places;
   std::vector<Vector3> directions;
   for (const Snapshot& snapshot : snapshots_) {
-    if (std::exchange(field, snapshot.field) != snapshot.field) {
+    if (&snapshot == snapshots_.data() || snapshot.field != (&snapshot - 1)->field) {
       places.clear();
       directions.clear();
       for (const Component& it : components) {
         const auto& [l, m, origin] = it.position;
-        places.push_back(direction_of({l, m, origin ? origin : field->centre}));
+        places.push_back(direction_of({l, m, origin ? origin : snapshot.field->centre}));
         directions.push_back(skymodel::vector_towards(places.back()));
       }
     }
     JonesTerm::Request request = {snapshot.time, snapshot.antennas, directions, {frequency_}, 1e-6};
-    if (is_drifting(*field)) {
+    if (is_drifting(*snapshot.field)) {
       const LocalSky sky(site_, modified_julian_epoch, snapshot.time);
       std::ranges::transform(places, request.directions.begin(), [&](const Direction& it) {
         return skymodel::vector_towards(sky.observed(it));

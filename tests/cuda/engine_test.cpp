@@ -83,7 +83,8 @@ TEST_P(FloatKernels, KeepAChannelWhereTheSpectrumAllButVanishes) {
 TEST_P(FloatKernels, KeepTheContractWhenNearlyCoincidingComponentsCancel) {
   const Shape wide = {ShapeKind::gaussian, 3e-5, 2e-5};
   const Shape wider = {ShapeKind::gaussian, 3.0000003e-5, 2e-5};
-  const auto expect_to_cancel = [](Problem problem, std::size_t count, Shape first, Shape second) {
+  const auto expect_to_cancel = [](Problem problem, std::size_t count, const Shape& first,
+                                   const Shape& second) {
     SCOPED_TRACE(testing::Message() << count << " of size " << first.major);
     auto& components = problem.model.components;
     components.resize(count, {.position = {0.003, 0.002}, .flux = {0.1}, .shape = first});

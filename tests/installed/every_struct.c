@@ -17,8 +17,9 @@ static void* before_rubbish(const void* given, size_t size) {
   static size_t slots[16][512];
   static int used;
   void* slot = slots[used++];
-  memset(slot, 0xff, sizeof slots[0]);
-  return memcpy(slot, given, size);
+  for (size_t at = 0; at < sizeof slots[0]; ++at)
+    ((unsigned char*)slot)[at] = at < size ? ((const unsigned char*)given)[at] : 0xff;
+  return slot;
 }
 
 #define SIZED(type, ...) \

@@ -37,7 +37,7 @@ double NumberField::operator()(CatalogueRow row) const {
   return scale * (text.empty() ? number : parse_value(text, quote(name)));
 }
 
-TextField RowPicker::pick(std::string_view name, bool as_text) {
+PickedField RowPicker::pick(std::string_view name, bool as_text) {
   const auto index = table_.find(name);
   if (!index) return {};
   wanted_.push_back({*index, as_text});

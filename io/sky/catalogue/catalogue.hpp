@@ -68,15 +68,18 @@ std::optional<Catalogue> open_text_catalogue(
     const std::function<bool(const Catalogue&)>& is_header);
 
 /// A column's cell in a row that a RowPicker gives. One that the table lacks is always blank.
-struct TextField {
+struct PickedField {
   explicit operator bool() const { return place.has_value(); }
-  std::string operator()(CatalogueRow row) const;
 
   std::optional<std::size_t> place = {};
   std::string name = {};
 };
 
-struct NumberField : TextField {
+struct TextField : PickedField {
+  std::string operator()(CatalogueRow row) const;
+};
+
+struct NumberField : PickedField {
   /// NaN if it is blank.
   double operator()(CatalogueRow row) const;
 
@@ -88,12 +91,12 @@ class RowPicker {
  public:
   explicit RowPicker(const Catalogue& table) : table_(table) {}
 
-  TextField text(std::string_view name) { return pick(name, true); }
+  TextField text(std::string_view name) { return {pick(name, true)}; }
   NumberField number(std::string_view name, double scale = 1) { return {pick(name, false), scale}; }
   void read(const Catalogue::TakeRow& take) const { table_.read(wanted_, take); }
 
  private:
-  TextField pick(std::string_view name, bool as_text);
+  PickedField pick(std::string_view name, bool as_text);
 
   const Catalogue& table_;
   std::vector<WantedColumn> wanted_;

@@ -179,7 +179,7 @@ CatalogueLayout layout_of(const Catalogue& table, const ChosenColumns& given) {
   const auto known = CatalogueLayout{given}.is_complete() ? std::nullopt : known_layout(table);
   CatalogueLayout layout = own_names_layout(table, given);
   if (known && (!layout.is_complete() || !given.empty())) layout = *known;
-  for (auto [quantity, column] : given) {
+  for (const auto& [quantity, column] : given) {
     const auto former = layout.columns.extract(quantity);
     const auto is_column = [&, place = table.find(column.name)](const auto& node) {
       return node && table.find(node.mapped().name) == place;

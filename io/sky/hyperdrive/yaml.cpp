@@ -46,8 +46,9 @@ const std::vector<YamlNode>& items_of(const YamlNode& list) {
 
 /// What a choice such as {gaussian: {...}} holds, or the plain word.
 const YamlNode& chosen_in(const YamlNode& choice) {
-  return choice.kind == YamlNode::Kind::map && choice.children.size() == 1 ? choice.children.front()
-                                                                           : choice;
+  if (choice.kind == YamlNode::Kind::map && choice.children.size() == 1)
+    return choice.children.front();
+  return choice;  // NOLINT(bugprone-return-const-ref-from-parameter): it is a part of the tree.
 }
 
 Shape hyperdrive_shape(const YamlNode& choice) {
