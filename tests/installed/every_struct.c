@@ -17,7 +17,8 @@ static void* before_rubbish(const void* given, size_t size) {
   static size_t slots[16][512];
   static int used;
   void* slot = slots[used++];
-  for (size_t at = 0; at < sizeof slots[0]; ++at)
+  const size_t bytes = sizeof slots[0];
+  for (size_t at = 0; at < bytes; ++at)
     ((unsigned char*)slot)[at] = at < size ? ((const unsigned char*)given)[at] : 0xff;
   return slot;
 }
