@@ -9,7 +9,7 @@ build_packages=(
 )
 test_packages=(
   ccache gfortran libgtest-dev libgmock-dev lld openmpi-bin procps python3-dev python3-venv strace time
-  wsclean
+  wsclean xz-utils
 )
 clang_packages=(clang-22 libclang-rt-22-dev libomp-22-dev)
 python_packages=(
