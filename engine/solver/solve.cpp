@@ -62,16 +62,17 @@ class CellSolver {
     const std::vector<double> plain = powers_with(
         unknowns_from(std::vector<Jones>(feeds_ / layout_.feeds() * layout_.directions), layout_));
     std::vector<double> powers = powers_with(x);
-    const std::vector<double> ridge = ridge_for(x, powers, plain);
-    if (std::ranges::max(ridge) > 0) {
+    const std::vector<double> priors = priors_for(x, powers, plain);
+    if (std::ranges::max(priors) > 0) {
+      std::vector<double> ridge;
+      for (const double it : priors)
+        ridge.insert(ridge.end(), size_ / layout_.directions, it * noise_);
       x = first_guess;
       converged = sweep(x, negligible, most_sweeps_alone, ridge) <= Ending::stalled;
       powers = powers_with(x);
     }
-    for (std::size_t direction = 0; direction < layout_.directions; ++direction) {
-      const bool restrained = ridge[direction * size_ / layout_.directions] > 0;
-      solution_.powers.push_back({powers[direction], plain[direction], restrained});
-    }
+    for (std::size_t direction = 0; direction < layout_.directions; ++direction)
+      solution_.powers.push_back({powers[direction], plain[direction], priors[direction] > 0});
     solution_.verdict = converged ? Verdict::converged : Verdict::not_converged;
     if (!converged) return solution_;
 
@@ -144,20 +145,21 @@ class CellSolver {
 
   /// Where a direction is too faint or too resolved, some gains can grow without limit as others
   /// shrink. Their products still fit, but would ruin any sample that was not fitted. Such a
-  /// direction gets a Gaussian prior, as wide as its typical gain. The others get zero.
-  std::vector<double> ridge_for(const Unknowns& x, std::span<const double> powers,
-                                std::span<const double> without_gains) const {
+  /// direction gets a Gaussian prior, as wide as its typical gain. Returns each direction's inverse
+  /// variance, which is zero for the others.
+  std::vector<double> priors_for(const Unknowns& x, std::span<const double> powers,
+                                 std::span<const double> without_gains) const {
     constexpr double most_times_typical = 100;  // In power.
     const std::size_t each = size_ / layout_.directions;
-    std::vector<double> ridge(size_);
+    std::vector<double> priors(layout_.directions);
     for (std::size_t index = 0; index < x.size(); ++index) {
       const std::size_t direction = index % size_ / each;
       const double typical = std::sqrt(powers[direction] / without_gains[direction]);
       if (survey_.scales[index] > 0 && typical > 0 &&
           std::norm(x[index]) > most_times_typical * typical)
-        std::fill_n(&ridge[direction * each], each, noise_ / typical);
+        priors[direction] = 1 / typical;
     }
-    return ridge;
+    return priors;
   }
 
   Ending sweep(Unknowns& x, double negligible, int most_sweeps, std::span<const double> ridge) {

@@ -225,6 +225,15 @@ TEST(Solver, FindsTheFluxOfEachDirectionAtAnyScale) {
   EXPECT_NEAR(std::sqrt(solution.powers[1].with_gains / solution.powers[1].without), 900, 0.1);
 }
 
+TEST(Solver, AHugeGainIsReportedEvenWhenTheFitIsExact) {
+  for (std::size_t antenna = 0; antenna < 7; ++antenna) {
+    Cell cell(scalar, true, 1);
+    cell.truth[antenna] = Jones::scalar(1000);
+    cell.make_data();
+    EXPECT_TRUE(cell.solved().powers[0].restrained) << antenna;
+  }
+}
+
 TEST(Solver, TheFreePhaseFollowsTheStart) {
   Cell cell(diagonal, true);
   std::ranges::fill(cell.truth, Jones{{0, 2}, 0, 0, -2});
