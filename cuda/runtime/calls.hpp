@@ -3,7 +3,8 @@
 #include <exception>
 #include <string_view>
 
-#include <cuda_runtime.h>
+// Not cuda_runtime.h, whose templates would keep us from taking the address of a function.
+#include <cuda_runtime_api.h>
 
 // For the few files that call CUDA itself.
 
