@@ -85,10 +85,10 @@ def prepare_for_dp3(folder: Path) -> None:
 
 
 def dp3_command(vis: Path, model: Path, *settings: str) -> list[str]:
-    """Predicts into a column named DP3."""
-    dp3 = ["env", "OPENBLAS_NUM_THREADS=1", str(Path(sys.executable).with_name("DP3.py"))]
+    """Predicts into a column named DP3, after prepare_for_dp3."""
+    dp3 = str(Path(sys.executable).with_name("DP3.py"))
     files = [f"msin={vis}", "msout=.", "msout.datacolumn=DP3", f"predict.sourcedb={model}"]
-    return [*dp3, *files, "steps=[predict]", *settings]
+    return [dp3, *files, "steps=[predict]", *settings]
 
 
 def write_list(path: Path, vis: Path, case: Case, values: str) -> None:
@@ -129,6 +129,7 @@ def main() -> None:
     arguments = parser.parse_args()
     print("| Case | Size of the effect | Distance from DP3 |\n|-|-|-|")
     with tempfile.TemporaryDirectory() as folder:
+        prepare_for_dp3(Path(folder))
         vis = shutil.copytree(arguments.ms, Path(folder, "vis.ms"))
         for case in CASES:
             effect, distance = compare(case, arguments.program, vis)

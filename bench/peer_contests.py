@@ -17,7 +17,7 @@ import peer_workloads as workloads
 from africanus.coordinates import radec_to_lm
 from africanus.model.wsclean import load
 from africanus.rime import wsclean_predict
-from agreement import dp3_command, read
+from agreement import dp3_command, prepare_for_dp3, read
 from casacore import tables
 from ducc0 import wgridder
 from files import run
@@ -118,6 +118,7 @@ def command(words: Sequence[object], vis: Path, column: str) -> Answer:
 
 
 def dp3(vis: Path, model: Path, threads: int) -> Answer:
+    prepare_for_dp3(vis.parent)
     return command(dp3_command(vis, model, f"numthreads={threads}"), vis, "DP3")
 
 

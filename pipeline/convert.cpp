@@ -29,7 +29,7 @@ Warnings write_model_file(const SkyModel& sky, const OutputFormat& format,
                           const std::optional<Direction>& centre, PendingFile& file) {
   if (format.write_file != nullptr) return format.write_file(sky, file.short_path());
   std::ofstream stream(file.path());
-  if (centre && format.write_lines == write_difmap) stream << difmap_centre_line(*centre) << '\n';
+  if (centre && format.centre_line != nullptr) stream << format.centre_line(*centre) << '\n';
   auto warnings = format.write_lines(sky, [&](std::string_view line) {
     if (line.size() > LineReader::longest_line) {
       fail(ErrorKind::unsupported, "the row {} is too long to be read back; shorten its name",

@@ -88,7 +88,7 @@ class FitsImage {
   void describe_sky(const Framing& framing, const std::optional<Direction>& fixed,
                     const std::string& frame) {
     const Direction centre = fixed.value_or(Direction());
-    const double ra = centre.ra - 2 * pi * std::floor(centre.ra / (2 * pi));
+    const double ra = within_one_turn(centre.ra);
     axis(1, fixed ? "RA---SIN" : "EAST", "deg", framing.size / 2, ra / degree,
          -framing.scale / degree);
     axis(2, fixed ? "DEC--SIN" : "NORTH", "deg", framing.size / 2, centre.dec / degree,

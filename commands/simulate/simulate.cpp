@@ -168,7 +168,7 @@ Schedule schedule_of(const Simulation& plan, const std::vector<ModelFile>& model
   Array array = array_named(plan.array);
   Direction centre = plan.centre.value_or(default_centre(models, array));
   skymodel::validate(centre);
-  centre.ra -= 2 * pi * std::floor(centre.ra / (2 * pi));
+  centre.ra = within_one_turn(centre.ra);
   if (centre.frame != Frame::j2000) {
     fail(ErrorKind::unsupported,
          "the model is in {}, and simulate needs J2000 positions or offsets",

@@ -9,10 +9,6 @@ namespace {
 
 constexpr double midnight = 2460311.5;
 
-double within_one_turn(double angle) {
-  return angle - 2 * pi * std::floor(angle / (2 * pi));
-}
-
 Vector3 unit_cross_product(const Vector3& a, const Vector3& b) {
   const Vector3 c = {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2],
                      a[0] * b[1] - a[1] * b[0]};

@@ -10,15 +10,11 @@ namespace skymodel {
 namespace {
 
 /// With up to `decimals` in the seconds. The last four are left out where they are zero.
-std::string sexagesimal(double size, char unit, int decimals) {
-  // Round first, so that 59.99999996 seconds carry into the minute.
-  const long long second = std::llround(std::pow(10.0, decimals));
-  const long long ticks = std::llround(size * 3600 * static_cast<double>(second));
-  const long long seconds = ticks / second % (3600LL * (unit == 'h' ? 24 : 360));
-  std::string text = fmt::format("{:02}{}{:02}m{:02}.{:0{}}", seconds / 3600, unit,
-                                 seconds / 60 % 60, seconds % 60, ticks % second, decimals);
-  for (int spare = 4; spare > 0 && text.back() == '0'; --spare) text.pop_back();
-  return text + 's';
+/// Without its sign.
+std::string lettered(double angle, char unit, int decimals) {
+  const auto [whole, minutes, seconds] =
+      sexagesimal_parts(angle, unit == 'h' ? hour : degree, decimals, 4);
+  return fmt::format("{:02}{}{:02}m{}s", whole % (unit == 'h' ? 24 : 360), unit, minutes, seconds);
 }
 
 }  // namespace
@@ -36,10 +32,19 @@ std::string lower_case(std::string_view text) {
   return result;
 }
 
+SexagesimalParts sexagesimal_parts(double angle, double unit, int decimals, int spare) {
+  // Round first, so that 59.99999996 seconds carry into the minute.
+  const long long second = std::llround(std::pow(10.0, decimals));
+  const long long ticks = std::llround(std::abs(angle) * 3600.0L / unit * second);
+  const long long seconds = ticks / second;
+  std::string text = fmt::format("{:02}.{:0{}}", seconds % 60, ticks % second, decimals);
+  for (; spare > 0 && text.back() == '0'; --spare) text.pop_back();
+  return {seconds / 3600, seconds / 60 % 60, text};
+}
+
 std::string to_string(const Direction& direction) {
-  const double ra = direction.ra - 2 * pi * std::floor(direction.ra / (2 * pi));
-  return fmt::format("{} {}{} {}", sexagesimal(ra / hour, 'h', 7), direction.dec < 0 ? '-' : '+',
-                     sexagesimal(std::abs(direction.dec) / degree, 'd', 6),
+  return fmt::format("{} {}{} {}", lettered(within_one_turn(direction.ra), 'h', 7),
+                     direction.dec < 0 ? '-' : '+', lettered(direction.dec, 'd', 6),
                      to_string(direction.frame));
 }
 

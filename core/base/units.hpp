@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <numbers>
 
 namespace skymodel {
@@ -14,5 +15,10 @@ inline constexpr double hour = 15 * degree;
 inline constexpr double arcminute = degree / 60;
 inline constexpr double arcsecond = degree / 3600;
 inline constexpr double milliarcsecond = arcsecond / 1000;
+
+/// From 0 to 2 pi.
+inline double within_one_turn(double angle) {
+  return angle - 2 * pi * std::floor(angle / (2 * pi));
+}
 
 }  // namespace skymodel

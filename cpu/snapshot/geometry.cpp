@@ -11,10 +11,6 @@ namespace {
 
 using Axes = std::array<Vector3, 3>;
 
-Vector3 on_axes(const Axes& axes, const Vector3& vector) {
-  return {dot(axes[0], vector), dot(axes[1], vector), dot(axes[2], vector)};
-}
-
 Vector3 uvw_of(const JonesRow& row) {
   return {row.baseline.u, row.baseline.v, row.baseline.w};
 }
@@ -22,7 +18,7 @@ Vector3 uvw_of(const JonesRow& row) {
 /// Roughly, the eigenvector with the greatest eigenvalue of a positive definite matrix.
 Vector3 principal_axis(const Axes& matrix) {
   Vector3 axis = std::ranges::max(matrix, {}, [](const Vector3& it) { return dot(it, it); });
-  for (int round = 0; round < 4; ++round) axis = normalised(on_axes(matrix, axis));
+  for (int round = 0; round < 4; ++round) axis = normalised(matrix_times(matrix, axis));
   return axis;
 }
 
@@ -101,7 +97,7 @@ double SnapshotExtent::height_error(int nodes, double per_metre) const {
 Snapshot::Snapshot(std::span<const Vector3> directions, std::span<const JonesRow> given_rows) {
   const Axes axes = axes_of(given_rows);
   points.reserve(directions.size());
-  for (const Vector3& direction : directions) points.push_back(on_axes(axes, direction));
+  for (const Vector3& direction : directions) points.push_back(matrix_times(axes, direction));
   Vector3 middle;
   for (std::size_t axis = 0; axis < 3; ++axis) {
     const auto [low, high] =
@@ -112,7 +108,7 @@ Snapshot::Snapshot(std::span<const Vector3> directions, std::span<const JonesRow
   for (Vector3& point : points) point = plus(point, -1, middle);
   rows.reserve(given_rows.size());
   for (const JonesRow& row : given_rows) {
-    const Vector3 metres = on_axes(axes, uvw_of(row));
+    const Vector3 metres = matrix_times(axes, uvw_of(row));
     rows.push_back({metres, dot(metres, middle)});
   }
   extent = within(INFINITY).first;

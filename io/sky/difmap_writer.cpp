@@ -6,8 +6,8 @@
 namespace skymodel::io {
 
 std::string difmap_centre_line(const Direction& centre) {
-  const double ra = centre.ra - 2 * pi * std::floor(centre.ra / (2 * pi));
-  return fmt::format("! Center RA: {},  Dec: {} ({}.0)", sexagesimal_text(ra, hour, ' ', 8),
+  return fmt::format("! Center RA: {},  Dec: {} ({}.0)",
+                     sexagesimal_text(within_one_turn(centre.ra), hour, ' ', 8),
                      sexagesimal_text(centre.dec, degree, ' ', 8),
                      centre.frame == Frame::j2000 ? 2000 : 1950);
 }

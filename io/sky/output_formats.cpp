@@ -70,7 +70,9 @@ constexpr auto output_formats = std::to_array<OutputFormat>({
      gaussians | round_shapes,
      write_difmap,
      nullptr,
-     false},
+     false,
+     nullptr,
+     difmap_centre_line},
     {"ds9", "an overlay", {".reg"}, Positions::absolute, everything, write_ds9},
 });
 

@@ -27,6 +27,7 @@ struct OutputFormat {
   Warnings (*write_file)(const SkyModel&, const std::filesystem::path&) = nullptr;
   bool converts_to_j2000 = true;
   void (*require_more)(const Component&) = nullptr;
+  std::string (*centre_line)(const Direction&) = nullptr;  ///< To come first, if one is known.
 };
 
 /// The one that is named, or else the one that the extension shows. Throws a usage Error if none.

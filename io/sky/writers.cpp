@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/base/fail.hpp"
+#include "core/base/text.hpp"
 #include "core/base/units.hpp"
 #include "io/text/parse.hpp"
 
@@ -45,8 +46,7 @@ void require_writable_as_text(const Component& component) {
 }
 
 double positive_ra(const Component& component) {
-  const double ra = component.position.origin.value().ra;
-  return ra - 2 * pi * std::floor(ra / (2 * pi));
+  return within_one_turn(component.position.origin.value().ra);
 }
 
 std::span<const double> significant_terms(const Spectrum& spectrum) {
@@ -61,15 +61,10 @@ bool is_faraday_rotated(const Component& component) {
 }
 
 std::string sexagesimal_text(double angle, double unit, char mark, int decimals) {
-  const long long second = std::llround(std::pow(10.0, decimals));
-  const long long ticks = std::llround(std::abs(angle) * 3600.0L / unit * second);
-  const long long seconds = ticks / second;
+  const auto [whole, minutes, seconds] = sexagesimal_parts(angle, unit, decimals, decimals - 1);
   const char* const plus = unit == degree ? "+" : "";
-  std::string text =
-      fmt::format("{}{:02}{}{:02}{}{:02}.{:0{}}", angle < 0 ? "-" : plus, seconds / 3600, mark,
-                  seconds / 60 % 60, mark, seconds % 60, ticks % second, decimals);
-  text.resize(std::max(text.find_last_not_of('0'), text.rfind('.') + 1) + 1);
-  return text;
+  return fmt::format("{}{:02}{}{:02}{}{}", angle < 0 ? "-" : plus, whole, mark, minutes, mark,
+                     seconds);
 }
 
 std::string number_text(double value, double unit) {

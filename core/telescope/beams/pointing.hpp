@@ -16,7 +16,7 @@ struct Triad {
 };
 
 inline Vector3 cosines_in(const Triad& triad, const Vector3& vector) {
-  return {dot(vector, triad.east), dot(vector, triad.north), dot(vector, triad.centre)};
+  return matrix_times({triad.east, triad.north, triad.centre}, vector);
 }
 
 Triad triad_at(const Direction& direction);

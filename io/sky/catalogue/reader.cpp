@@ -174,12 +174,17 @@ class CatalogueReader {
     return picker_.number(found->second.name, scale_of(quantity, found->second, dimension));
   }
 
+  static bool states_no_unit(std::string_view text) {
+    using enum Sexagesimal::Notation;
+    const auto angle = to_sexagesimal(text);
+    return angle && (angle->notation == plain || angle->notation == dotted);
+  }
+
   double coordinate(Quantity quantity, const NumberField& field, CatalogueRow row) const {
     const std::string_view text = row[field.place.value()].text;
     if (frame_ && !text.empty()) {
       const bool is_ra = quantity == Quantity::ra && frame_ != SkyFrame::galactic;
-      if (is_ra && field.scale == degree && !ra_unit_.empty() &&
-          text.find_first_of("hd") == std::string_view::npos && to_sexagesimal(text)) {
+      if (is_ra && field.scale == degree && !ra_unit_.empty() && states_no_unit(text)) {
         fail(ErrorKind::input,
              "ra is {}, which may be in hours, but its column is in degrees; give --columns {}, or "
              "[dms] for degrees",
