@@ -1,7 +1,6 @@
 """FITS model images, through their visibilities."""
 
 import gzip
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +8,7 @@ import pytest
 from astropy.io import fits
 from astropy.wcs import WCS
 from fits import CELL, DEC, RA, header, write_image
+from programs import wsclean
 from uvh5 import FREQUENCIES, assert_close, centre, model_of, noise, random_uvw, read, write
 
 # One pixel, two cells west and one north of the centre.
@@ -118,8 +118,7 @@ def test_wscleans_model_of_the_north_pole_fits_its_data(skymodel):
     Path("sky.cc").write_text("2 0.01 0.004\n")
     where = ["--centre=0,90", "--hours=1", "--interval=1200", "--channels=2", "--model=sky.cc"]
     skymodel("simulate", "-o", "s.ms", "--output-format=ms", *where)
-    clean = "wsclean -j 1 -size 128 128 -scale 1.8asec -niter 60 -no-update-model-required s.ms"
-    subprocess.run(clean.split(), check=True, capture_output=True)
+    wsclean("-size 128 128 -scale 1.8asec -niter 60 -no-update-model-required s.ms")
     summary = skymodel("subtract", "s.ms", "wsclean-model.fits")
     assert summary["model_scale"] == pytest.approx(1, abs=0.05)
 

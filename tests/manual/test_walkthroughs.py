@@ -15,6 +15,7 @@ import numpy as np
 import pytest
 from conftest import PROGRAM
 from pages import WALKTHROUGHS, samples_in
+from programs import require_wsclean
 from uvh5 import read
 
 # These differ from one machine to the next.
@@ -61,6 +62,8 @@ def follow(page, environment):
             Path(match[1]).write_text(text)
         if kind != "sh":
             continue
+        if re.search("^wsclean ", text, re.MULTILINE):
+            require_wsclean()
         shown = next_text if next_kind == "text output" else ""
         done = subprocess.run(
             ["bash", "-euo", "pipefail", "-c", text],

@@ -1,9 +1,9 @@
 """Dirty images by NumPy and WSClean, and readers for FITS and PNG."""
 
-import subprocess
 from pathlib import Path
 
 import numpy as np
+from programs import wsclean
 from uvh5 import FREQUENCIES, C
 
 
@@ -22,8 +22,7 @@ def wsclean_image(name, scale, more="-weight natural", kind="dirty"):
     from astropy.io import fits
 
     options = f"-size 128 128 -scale {scale} -use-wgridder -wgridder-accuracy 1e-6 {more}"
-    options += " -no-small-inversion -reorder -j 1 -quiet"
-    subprocess.run(["wsclean", *options.split(), name], check=True, capture_output=True)
+    wsclean(f"{options} -no-small-inversion -reorder -quiet {name}")
     return fits.getdata(f"wsclean-{kind}.fits", header=True)
 
 

@@ -347,7 +347,7 @@ def test_memory_does_not_grow_much_with_the_threads(skymodel):
     one, many = (
         int(
             subprocess.check_output(
-                ["/usr/bin/time", "--format=%M", *command, it], stderr=subprocess.STDOUT
+                ["time", "--format=%M", *command, it], stderr=subprocess.STDOUT
             ).split()[-1]
         )
         for it in ("--threads=1", "--threads=16")
@@ -369,7 +369,7 @@ def test_memory_does_not_grow_with_the_rows(skymodel):
         # It has no HOME either, as in a batch job.
         quarantine = {"ASAN_OPTIONS": "quarantine_size_mb=1"}
         done = subprocess.run(
-            ["/usr/bin/time", "--format=%M", *command],
+            ["time", "--format=%M", *command],
             capture_output=True,
             check=True,
             env=quarantine,

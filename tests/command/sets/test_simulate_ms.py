@@ -14,6 +14,7 @@ from astropy.time import Time
 from astropy.utils import iers
 from astropy.wcs import WCS
 from ms import cells, table, tables
+from programs import wsclean
 from uvh5 import assert_close, write_model
 
 SMALL = ["--channels", 3, "--interval", 1800, "--centre", "50,20"]
@@ -101,8 +102,7 @@ def test_the_antennas_field_and_times_give_the_uvw(skymodel):
 def test_wsclean_finds_the_source_where_it_was_put(skymodel):
     Path("sky.txt").write_text("flux ra dec\n3 50.02 19.99\n")
     simulate(skymodel, "--model", "sky.txt")
-    options = "-j 1 -size 256 256 -scale 1asec -weight natural -no-reorder -quiet -name it"
-    subprocess.run(["wsclean", *options.split(), "sim.ms"], check=True, capture_output=True)
+    wsclean("-size 256 256 -scale 1asec -weight natural -no-reorder -quiet -name it sim.ms")
     image, header = fits.getdata("it-dirty.fits", header=True)
     y, x = np.unravel_index(image.argmax(), image.shape[2:])
     place = WCS(header, fix=False).celestial.pixel_to_world_values(x, y)
