@@ -234,7 +234,7 @@ void add_image_options(const Group& command, commands::ImageRequest& image) {
   const Group group = command.under("Image");
   group.value("--size", "PIXELS", "Along each side. Default: chosen from the data",
               [&](Text text) { image.size = parse_count(text, 2); });
-  group.value("--scale", "ANGLE", "Of a pixel, such as 2arcsec. Default: a third of the beam",
+  group.value("--scale", "ANGLE", "Of a pixel, such as 2arcsec. Default: a third of a fringe",
               [&](Text text) { image.scale = parse_pixel_size(text); });
   group.value("--centre", "RA,DEC[,B1950]", "Default: the phase centre",
               [&](Text text) { image.centre = parse_framed_direction(text); });

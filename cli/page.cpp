@@ -14,10 +14,10 @@ void check_page(const Arguments& arguments, std::size_t inputs) {
 }
 
 void write_page(const Arguments& arguments, const commands::ReportData& report_data,
-                const std::vector<std::string>& warnings, Report& report) {
+                const io::Summary& summary, Report& report) {
   commands::write_page(arguments.report, arguments.options.force,
                        {"Subtraction from " + arguments.input.string(),
-                        arguments.options.command_line, report.text(), warnings},
+                        arguments.options.command_line, report.text(), summary},
                        report_data);
   report.set("report", arguments.report.string());
   report.line("report", "{}", arguments.report.string());

@@ -13,6 +13,6 @@ void check_page(const Arguments& arguments, std::size_t inputs);
 
 /// Adds the page's name to the report.
 void write_page(const Arguments& arguments, const commands::ReportData& report_data,
-                const std::vector<std::string>& warnings, Report& report);
+                const io::Summary& summary, Report& report);
 
 }  // namespace skymodel::cli

@@ -102,7 +102,7 @@ Report run_operation(Operation operation, Arguments& arguments, Console& console
             .summary;
     Report report = report_operation(summary, arguments);
     if (ranks.is_root() && with_page && !summary.skipped && !arguments.options.explain)
-      write_page(arguments, report_data, summary.warnings, report);
+      write_page(arguments, report_data, summary, report);
     return report;
   }
   const io::ListSummary list = io::apply_to_list(
@@ -145,7 +145,9 @@ Report run(Arguments arguments, Console& console, io::Ranks& ranks) {
   const std::shared_ptr<void> ready = cuda::keep_gpus_ready();  // From one input to the next.
   if (arguments.quiet) console.hide_progress();
   if (ranks.is_root()) {
-    arguments.options.on_warning = std::bind_front(&Console::message, &console, "warning");
+    arguments.options.on_coded_warning = [&](const std::string& code, const std::string& text) {
+      console.message("warning", Warning{code, text}.shown());
+    };
   }
   switch (arguments.command) {
     case Command::subtract:

@@ -251,10 +251,11 @@ Report report_image(const commands::ImageSummary& summary, const Arguments& argu
   report.set("device", summary.device);
   report.line("data", "{} rows{}", summary.rows,
               summary.data_column.empty() ? "" : " of " + summary.data_column);
+  const std::string unit = fmt::format(" {}/beam", summary.unit);
   report_pixels(summary,
                 fmt::format(", on {}{}", summary.device, summary.in_slabs ? ", in slabs" : ""),
-                " Jy/beam", report);
-  report.line("rms", "{:.5g} Jy/beam", summary.rms);
+                unit, report);
+  report.line("rms", "{:.5g}{}", summary.rms, unit);
   const auto set_angle = [&](const char* key, double commands::SynthesisedBeam::*angle) {
     report.set(key, summary.beam ? Report::Value(*summary.beam.*angle / degree) : Report::Value());
   };

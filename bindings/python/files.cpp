@@ -133,10 +133,12 @@ struct Call {
     if (!report || !pictures || summary.skipped)
       return nb::make_tuple(fields_of(summary), nb::none());
     const auto write = [page = *report, force = options.force, call = options.command_line,
-                        data = pictures](const std::string& title, const std::string& text,
-                                         const std::vector<std::string>& warnings) {
+                        data = pictures, summary](const std::string& title, const std::string& text,
+                                                  const std::vector<std::string>& warnings) {
       const nb::gil_scoped_release working;
-      commands::write_page(page, force, {title, call, text, warnings}, *data);
+      commands::RunDetails details = {title, call, text, summary};
+      details.summary.warnings = warnings;  // With Python's names for the options.
+      commands::write_page(page, force, details, *data);
     };
     return nb::make_tuple(fields_of(summary), nb::cpp_function(write));
   }

@@ -64,7 +64,7 @@ struct ValueSpread {
 
 std::array<double, 3> colour_in(ColourMap map, double level) {
   if (map == ColourMap::diverging) return blue_to_red(level);
-  return cubehelix(map == ColourMap::cells ? 0.1 + 0.72 * level : level);
+  return cubehelix(map == ColourMap::cells ? 0.82 - 0.72 * level : level);
 }
 
 ColourScale ColourScale::for_sky(std::span<const double> values) {
@@ -107,6 +107,11 @@ std::vector<double> ColourScale::ticks() const {
       chosen.push_back(value);
   };
   offer(0);
+  for (const double end : {high, low}) {
+    // To two digits, rounded into the range.
+    const double step = std::pow(10, std::floor(std::log10(std::abs(end))) - 1);
+    if (end != 0) offer(step * (end == high ? std::floor(end / step) : std::ceil(end / step)));
+  }
   const auto top = static_cast<int>(std::floor(std::log10(std::max(high, -low))));
   for (const double digit : {1, 3}) {
     for (int power = top; power >= top - 7; --power) {

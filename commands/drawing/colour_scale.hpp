@@ -8,7 +8,7 @@ namespace skymodel::commands {
 
 enum class ColourMap {
   sky,        ///< From nearly black to nearly white, evenly even when printed in grey.
-  cells,      ///< The same without its palest colours, for cells among white gaps.
+  cells,      ///< The same from pale to dark, so that high cells stand out among white gaps.
   diverging,  ///< From blue through pale grey to red.
 };
 
@@ -28,7 +28,7 @@ struct ColourScale {
 
   /// 0 at `low` and 1 at `high`.
   double level(double value) const;
-  /// Round values that are far enough apart to be labelled.
+  /// Round values that are far enough apart to be labelled. Uneven ones include both ends.
   std::vector<double> ticks() const;
 
   ColourMap map = ColourMap::sky;

@@ -82,7 +82,8 @@ class PlotAxis {
       low_ = std::floor(low_ + 1e-9);
       high_ = std::max(std::ceil(high_ - 1e-9), low_ + 1);
     } else {
-      const double margin = high_ > low_ ? (high_ - low_) / 50 : 1;
+      double margin = std::max((high_ - low_) / 50, (scale_.least_span - (high_ - low_)) / 2);
+      if (margin == 0) margin = 1;
       low_ -= margin;
       high_ += margin;
     }
@@ -211,6 +212,10 @@ class PlotWriter {
       svg += svg_line(left_, at, plot_.cells ? left_ - 4 : right_, at, grid);
       svg += svg_text(left_ - 8, at + 4, y_.label(tick), at_end + y_.font());
     }
+    for (const double value : plot_.dashed_at) {
+      if (const double at = x_.place(value); at >= left_ && at <= right_)
+        svg += svg_line(at, top, at, bottom_, "stroke='black' stroke-dasharray='5'");
+    }
     return svg;
   }
 
@@ -268,6 +273,17 @@ class PlotWriter {
 };
 
 }  // namespace
+
+bool is_blank(const Plot& plot) {
+  if (plot.cells)
+    return std::ranges::all_of(plot.cells->values, [](double it) { return std::isnan(it); });
+  const auto has_place = [&](const Series::Point& it) {
+    return std::isfinite(it.x + it.y) && (plot.y.base == 0 || it.y > 0);
+  };
+  return std::ranges::none_of(plot.series, [&](const Series& series) {
+    return std::ranges::any_of(series.points, has_place);
+  });
+}
 
 std::string to_svg(const Plot& plot) {
   return PlotWriter(plot).svg();

@@ -29,6 +29,8 @@ struct Plot {
     /// From the left or the bottom, if it is linear. Default: enough for the series.
     std::optional<std::array<double, 2>> range = {};
     std::vector<std::string> names = {};  ///< To show in place of 0, 1, 2 and so on.
+    double least_span =
+        0;  ///< Of a default linear range, so that noise does not look like a trend.
   };
   /// Colours that fill the ranges of both scales.
   struct Cells {
@@ -44,7 +46,11 @@ struct Plot {
   std::vector<Series> series = {};
   std::optional<Cells> cells = {};
   bool square = false;
+  std::vector<double> dashed_at = {};  ///< Values of x that get a vertical line.
 };
+
+/// Whether no point or cell can be drawn, as when every sample is flagged.
+bool is_blank(const Plot& plot);
 
 std::string to_svg(const Plot& plot);
 

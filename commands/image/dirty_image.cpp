@@ -157,7 +157,7 @@ Warnings warnings_about(const io::Description& file, const ImageRequest& request
   }
   if (unit_of(file) != "Jy" && !request.psf) {
     warnings.push_back(warning("data-units",
-                               "the data's units are {}, so the image is not truly in Jy/beam",
+                               "the data's units are {}, so the image may not be in Jy/beam",
                                quote(file.units)));
   }
   if (weight.left_out > 0) {
@@ -244,9 +244,10 @@ ImageSummary make_image(io::VisibilityFile& file, const io::Selection& selection
   };
   slabs != nullptr ? slabs->gather_strips(std::move(strip), write) : write(strip);
   if (!output) return {};
-  ImageSummary summary = {framing,          selection.description.column,
-                          selection.rows,   io::joined_devices(devices),
-                          slabs != nullptr, label.caption.beam};
+  ImageSummary summary = {framing,           selection.description.column,
+                          selection.rows,    io::joined_devices(devices),
+                          slabs != nullptr,  label.caption.beam,
+                          label.caption.unit};
   io::WarningLog log(options, ranks.is_root());
   log.warn(warnings_about(selection.description, request, natural));
   log.check();

@@ -25,6 +25,7 @@ struct ImageSummary {
   std::string device = {};
   bool in_slabs = false;
   std::optional<SynthesisedBeam> beam = {};
+  std::string unit = {};  ///< Of the visibilities.
   /// The pixel of the greatest size, with its sign, and where it is.
   double peak = 0;
   Position peak_position = {};

@@ -119,14 +119,16 @@ void DelaySpectrum::add_to(Section& section, const std::string& unit) const {
     for (std::size_t part = 0; part < plot.series.size(); ++part)
       plot.series[part].points.push_back({delay, delays[at].rms(part)});
   }
+  const double horizon = std::ranges::max(lengths_) / speed_of_light * 1e9;
+  plot.dashed_at = {-horizon, horizon};
   section.plots.push_back(std::move(plot));
   section.notes.push_back(fmt::format(
       "The delay spectrum is the rms over {} rows of Stokes I, from {:.6g} to {:.6g} MHz with a "
-      "Blackman–Harris taper. A smooth sky lies within ±{:.4g} ns, the horizon of their longest "
+      "Blackman–Harris taper. A smooth sky lies between the dashed lines at ±{:.4g} ns, the "
+      "horizon of their longest "
       "baseline. Flagged channels count as zero, which spreads power to every delay.",
       rows, first_frequency_ / 1e6,
-      (first_frequency_ + spacing_ * static_cast<double>(size - 1)) / 1e6,
-      std::ranges::max(lengths_) / speed_of_light * 1e9));
+      (first_frequency_ + spacing_ * static_cast<double>(size - 1)) / 1e6, horizon));
 }
 
 }  // namespace skymodel::commands

@@ -74,7 +74,8 @@ std::vector<Section> FitPlots::sections() const {
       Section{"The rms",
               {"As in the summary, it is weighted, and over the unflagged parallel hands of the "
                "cross-correlations."},
-              {curves_.by_length(unit), curves_.by_channel(unit), uv_coverage_.plot(unit)}},
+              {curves_.by_length(unit), curves_.by_channel(unit)}},
+      Section{"The uv coverage", {"The darkest cells fit worst."}, {uv_coverage_.plot(unit)}},
       chi_squared_.section(names)};
   sections.insert(waterfall_ ? sections.end() : sections.begin(), general.begin(), general.end());
   return sections;

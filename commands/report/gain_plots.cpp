@@ -38,8 +38,12 @@ class GainPlotter {
     for (const io::SolutionTable& table : set_.tables) tables.push_back(values_of(table));
     const std::size_t reference = refer_phases(tables.back());
     for (std::size_t direction = 0; direction < axes_.directions.size(); ++direction) {
-      if (tables.size() > 1) found.plots.push_back(plot_of(tables[0], direction, "Amplitude"));
-      found.plots.push_back(plot_of(tables.back(), direction, "Phase (degrees)"));
+      if (tables.size() > 1) {
+        found.plots.push_back(
+            plot_of(tables[0], direction, {.label = "amplitude", .least_span = 0.1}));
+      }
+      found.plots.push_back(
+          plot_of(tables.back(), direction, {.label = "phase (degrees)", .least_span = 10}));
     }
     found.notes = {fmt::format(
         "Each line is an antenna's gain{} at {:.6g} MHz; point at one to see its name. Phases are "
@@ -100,11 +104,11 @@ class GainPlotter {
     return reference;
   }
 
-  Plot plot_of(const GainValues& values, std::size_t direction, const std::string& label) const {
+  Plot plot_of(const GainValues& values, std::size_t direction, const Plot::Scale& scale) const {
     const double start = axes_.times.front();
     Plot plot = {axes_.directions[direction],
-                 {"Minutes from " + io::iso_time(start / io::seconds_in_a_day) + " UTC"},
-                 {label}};
+                 {"minutes from " + io::iso_time(start / io::seconds_in_a_day) + " UTC"},
+                 scale};
     for (std::size_t antenna = 0; antenna < axes_.antennas.size(); ++antenna) {
       Series series = {axes_.antennas[antenna]};
       for (std::size_t index = 0; index < times_.size(); ++index) {

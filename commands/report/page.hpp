@@ -4,12 +4,12 @@
 
 namespace skymodel::commands {
 
-/// Each is plain text, from anywhere.
+/// The text is plain, and may be from anywhere.
 struct RunDetails {
   std::string title;
   std::string command;
-  std::string summary;
-  std::vector<std::string> warnings;
+  std::string summary_text;
+  io::Summary summary;
 };
 
 /// One page of HTML, which runs no script and fetches nothing.

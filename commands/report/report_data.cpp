@@ -49,9 +49,9 @@ void ReportData::start(const io::Selection& selection, const SkyModel& sky,
   if (selection.fields.size() > 1)
     notes.push_back(fmt::format("The images are of field {} alone.", to_string(*field_)));
   if (const std::size_t points = count_points(sky); points > marks.size()) {
-    notes.push_back(
-        fmt::format("Of the {} components, the brightest {} within 90° of the centre are marked.",
-                    points, marks.size()));
+    notes.push_back(fmt::format(
+        "Of the {} components, the {} {} are marked.", points, marks.size(),
+        marks.size() == most_marks ? "brightest" : "that lie within 90° of the centre"));
   }
 }
 

@@ -46,7 +46,7 @@ Plot UvCoverage::plot(const std::string& unit) const {
   }
   const Unit wavelengths = unit_for_wavelengths(reach_);
   const double edge = reach_ / wavelengths.size;
-  return {.title = "The uv coverage",
+  return {.title = "The residual in the uv plane",
           .x = {.label = fmt::format("u ({})", wavelengths.name), .range = {{edge, -edge}}},
           .y = {.label = fmt::format("v ({})", wavelengths.name), .range = {{-edge, edge}}},
           .cells = Plot::Cells{fmt::format("rms of the residual ({})", unit), side_, rms,

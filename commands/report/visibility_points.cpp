@@ -116,10 +116,16 @@ Section VisibilityPoints::against_length(const std::string& unit) const {
   const Plot::Scale lengths = {fmt::format("projected baseline ({})", wavelengths.name)};
   Plot amplitudes = {"Amplitude", lengths, {fmt::format("amplitude ({})", unit)}, data_and_model()};
   Plot phases = {"Phase", lengths, {"phase (degrees)"}, data_and_model()};
+  Series amplitude_errors = {.label = {}, .style = Series::Style::points};
+  Series phase_errors = amplitude_errors;
   double highest = 0;
   for (const Mean& mean : means_) {
-    for (std::size_t part = 0; mean.weight > 0 && part < mean.values.size(); ++part) {
-      const double length = mean.length / mean.weight / wavelengths.size;
+    if (mean.weight == 0) continue;
+    const double length = mean.length / mean.weight / wavelengths.size;
+    const auto [data, model] = mean.values;
+    amplitude_errors.points.push_back({length, (std::abs(data) - std::abs(model)) / mean.weight});
+    phase_errors.points.push_back({length, std::arg(data * conj(model)) / degree});
+    for (std::size_t part = 0; part < mean.values.size(); ++part) {
       const std::complex<double> value = mean.values[part] / mean.weight;
       amplitudes.series[part].points.push_back({length, std::abs(value)});
       phases.series[part].points.push_back({length, std::arg(value) / degree});
@@ -128,7 +134,13 @@ Section VisibilityPoints::against_length(const std::string& unit) const {
   }
   if (highest > 0) amplitudes.y.range = {0, 1.05 * highest};
   phases.y.range = range_for_phases(phases.series);
-  section.plots = {std::move(amplitudes), std::move(phases)};
+  Plot::Scale amplitude_scale = {.label = amplitudes.y.label, .least_span = highest / 100};
+  Plot::Scale phase_scale = {.label = phases.y.label, .least_span = 1};
+  section.plots = {
+      std::move(amplitudes),
+      std::move(phases),
+      {"Amplitude, less the model", lengths, std::move(amplitude_scale), {amplitude_errors}},
+      {"Phase, less the model", lengths, std::move(phase_scale), {phase_errors}}};
   return section;
 }
 
@@ -179,8 +191,10 @@ Section VisibilityPoints::closure_phases(const std::vector<std::string>& names) 
   std::erase_if(triangles, [&](const Triangle& it) { return 2 * it.count() < most_times; });
   std::ranges::stable_sort(triangles, {}, &Triangle::perimeter);
   const std::size_t shown = std::min<std::size_t>(triangles.size(), 6);
-  if (shown < all)
-    section.notes.emplace_back("Some that were well observed are shown, from small to large.");
+  if (shown < all) {
+    section.notes.push_back(fmt::format(
+        "The plots are of {} well-observed triangles, from the smallest to the largest.", shown));
+  }
   for (std::size_t index = 0; index < shown; ++index) {
     const Triangle& it =
         triangles[index * (triangles.size() - 1) / std::max<std::size_t>(shown - 1, 1)];

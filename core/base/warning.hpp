@@ -16,6 +16,9 @@ struct Warning {
   /// With "`place`: " in front of its text.
   Warning at(std::string_view place) const { return {code, fmt::format("{}: {}", place, text)}; }
 
+  /// As people see it, with the code by which the manual lists it.
+  std::string shown() const { return fmt::format("{} [{}]", text, code); }
+
   std::string code;  ///< For programs, and never changed.
   std::string text;  ///< For people.
 };

@@ -62,6 +62,12 @@ def test_a_channel_range_may_leave_out_a_whole_window_of_a_set(skymodel):
     assert_close(read_pixels("d.fits", 31), want, 3e-6)
 
 
+def test_the_summary_is_in_the_files_unit(skymodel):
+    done = skymodel.run("image", write(data=DATA, vis_units="uncalib"), *SMALL)
+    assert done.stdout.count(" uncalib/beam") == 2
+    assert "[data-units]" in done.stderr
+
+
 def test_a_uv_range_is_in_metres_or_wavelengths(skymodel):
     skymodel("image", write(data=DATA), *SMALL, "--uv-range=800m,7klambda")
     metres = np.hypot(*UVW.T[:2])[:, None]

@@ -3,6 +3,7 @@
 import base64
 import io
 import os
+import re
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -55,7 +56,8 @@ def test_it_is_self_contained_and_marks_the_sources_where_they_are(skymodel):
     # The marks cover no image.
     assert not colours_of(marked).any()
     figures = Path("r.html").read_text().split("<figure>")[1:5]
-    assert [it.count("<circle") for it in figures] == [0, 0, 2, 0]
+    assert [it.split("class='key'")[0].count("<circle") for it in figures] == [0, 0, 2, 0]
+    assert re.findall(r">(\S+) Jy</text>", figures[2]) == ["2", "0.2", "0.02"]
     redness = colours_of(stretched) @ [1, 0, -1]
     assert redness.min() < -80
     assert redness.max() > 80

@@ -69,7 +69,7 @@ def test_a_residual_shows_at_its_length_and_at_its_place_in_the_uv_plane(skymode
     assert lengths == pytest.approx(np.hypot(*uvw[1::-1, :2].T), rel=0.002)
     assert rms == pytest.approx([0.02, 0.5], rel=0.003)
 
-    plot = Plot("The uv coverage")
+    plot = Plot("The residual in the uv plane")
     cells, (left, right, top, bottom) = plot.cells(), plot.frame()
     down, across = np.nonzero(np.isfinite(cells))
     u = plot.x(left + (across + 0.5) / len(cells) * (right - left))
@@ -123,6 +123,11 @@ def test_a_small_array_gets_points_and_closure_phases_that_gains_do_not_move(sky
         assert amplitudes == pytest.approx(abs(means[order]), abs=0.002)
         phases = Plot("Phase").series(label)[1]
         assert phases == pytest.approx(np.angle(means[order], deg=True), abs=0.2)
+
+    seen, fitted = (it[order, 1:, 0].mean(1) for it in (data, model))
+    misfits = [Plot(f"{it}, less the model").series("")[1] for it in ("Amplitude", "Phase")]
+    assert misfits[0] == pytest.approx(abs(seen) - abs(fitted), abs=0.002)
+    assert misfits[1] == pytest.approx(np.angle(seen / fitted, deg=True), abs=0.2)
 
     _, br_hn, br_kp, _, _, hn_kp = model[:, 1:, 0].mean(1).reshape(10, 6).T
     for label in ("data", "model"):
@@ -190,6 +195,18 @@ def test_a_drift_scan_gets_waterfalls_and_a_delay_spectrum(skymodel, order):
         want = np.sqrt((abs(spectra) ** 2).sum(0) / (taper.sum(1) ** 2).sum())
         assert got == pytest.approx(want, rel=0.005)
     assert delays[got.argmax()] == pytest.approx(400, abs=10)
+    plot, horizon = Plot("Delay spectrum"), np.linalg.norm(random_uvw(60), axis=1).max() * 1e7 / C
+    dashed = np.array(re.findall(r"d='M(\S+) [^']*' stroke='black' stroke-dash", plot.svg), float)
+    assert plot.x(dashed) == pytest.approx([-horizon, horizon], abs=1)
+
+
+def test_plots_of_nothing_are_left_out(skymodel):
+    header = HEADER | SITE | {"phase_type": "drift"}
+    write(data=noise((60, 9, 1)), flags=np.ones((60, 9, 1), bool), **header)
+    skymodel("subtract", "vis.h5", write_sky((3, 0, -89)), "--report=r.html")
+    page = Path("r.html").read_text()
+    assert "<svg" not in page
+    assert "“The rms by channel” is left out" in page
 
 
 def test_a_delay_spectrum_is_whole_when_the_file_is_read_in_strips_of_channels(skymodel):

@@ -372,6 +372,21 @@ def test_the_report_plots_each_direction(skymodel):
     page = Path("page.html").read_text()
     assert "After, on its own colour scale" in page
     assert [page.count(f">[{it}]</text>") for it in PATCHES] == [2, 2, 2]
+    assert "did not subtract" not in page
+
+
+def test_the_report_says_what_is_left_and_does_not_magnify_noise_in_the_gains(skymodel):
+    seen = Observed()
+    change("DATA", sum(seen.parts_with(np.ones_like(seen.gains))))
+    peel(skymodel, "--direction=A", "--report=r.html")
+    page = Path("r.html").read_text()
+    assert "This run did not subtract 4 of the model's components" in page
+    amplitudes, phases = (
+        np.array(re.findall(r"text-anchor='end'>([-\d.]+)<", it), float)
+        for it in page.split(">[A]</text>")[1:3]
+    )
+    assert np.ptp(amplitudes) >= 0.079
+    assert np.ptp(phases[:5]) >= 7.9
 
 
 def test_explain_writes_nothing(skymodel):

@@ -70,8 +70,10 @@ def test_the_figures_of_many_rows_leave_out_autocorrelations_on_any_threads(skym
 def test_warnings_from_the_data(skymodel, changes, warning):
     done = skymodel.run("subtract", write(**changes), write_model(), "--json")
     assert done.returncode == 0
-    assert any(warning in text for text in json.loads(done.stdout)["warnings"])
-    assert warning in done.stderr
+    summary = json.loads(done.stdout)
+    assert any(warning in text for text in summary["warnings"])
+    given = zip(summary["warnings"], summary["warning_codes"], strict=True)
+    assert done.stderr == "".join(f"skymodel: warning: {text} [{code}]\n" for text, code in given)
 
 
 @pytest.mark.parametrize(
