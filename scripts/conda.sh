@@ -7,15 +7,16 @@ conda_program() {
 
 # make_environment FOLDER SPEC...: does nothing if the folder was made from the same specs.
 make_environment() {
-  local folder=$1 conda
+  local folder=$1 conda log
   shift
   [[ $(cat "$folder/specs.txt" 2>/dev/null) == "$*" ]] && return
   conda=$(conda_program)
   [[ -n $conda ]] || die "This needs micromamba, mamba or conda on the PATH."
   echo "Installing these packages from conda-forge into $folder: $*"
   rm -rf "$folder"
-  "$conda" create --quiet --yes --prefix "$(realpath -m "$folder")" \
-    --override-channels --channel conda-forge "$@" >/dev/null
+  # With --quiet, micromamba would not say why it failed.
+  log=$("$conda" create --yes --prefix "$(realpath -m "$folder")" \
+    --override-channels --channel conda-forge "$@" 2>&1) || die "$log"
   echo "$*" >"$folder/specs.txt"
 }
 

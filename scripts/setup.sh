@@ -19,7 +19,8 @@ conda_test_packages=(
 )
 clang_packages=(clang-22 libclang-rt-22-dev libomp-22-dev)
 python_packages=(
-  dask dask-ms 'ducc0==0.*' 'everybeam==0.9.*; platform_machine=="x86_64"' hdf5plugin 'mwa_hyperbeam==0.10.*'
+  dask dask-ms 'ducc0==0.*' 'everybeam==0.9.*; platform_machine=="x86_64"' hdf5plugin
+  'mwa_hyperbeam==0.10.*; python_version<"3.13"'
   'mypy==1.18.*' 'nanobind>=3.1,<4' 'numpy==2.3.*' pillow pyerfa
   pytest pytest-xdist python-casacore 'pyuvdata==3.2.*' 'ruff==0.14.*' 'stimela==2.1.*'
 )

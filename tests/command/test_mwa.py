@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 from astropy.coordinates import EarthLocation
 from casacore import tables
-from mwa_hyperbeam import AnalyticBeam
 from pyuvdata import Telescope, UVData
+
+AnalyticBeam = pytest.importorskip("mwa_hyperbeam").AnalyticBeam
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore")]
 
