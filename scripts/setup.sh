@@ -30,6 +30,8 @@ die() {
   exit 1
 }
 
+without_root='To do without root, put micromamba, mamba or conda on the PATH, and run this again.'
+
 missing_packages() {
   local package
   for package; do
@@ -42,6 +44,8 @@ missing_packages() {
 install_packages() {
   if ! command -v apt-get >/dev/null; then
     echo "This is not Debian, so nothing is installed. The build needs the equivalents of: $*"
+    command -v cmake >/dev/null || die "There is no cmake. $without_root"
+    echo "$without_root"
     return
   fi
   local missing as_root=()
@@ -49,12 +53,8 @@ install_packages() {
   ((${#missing[@]} > 0)) || return 0
 
   echo "Installing these packages with apt-get: ${missing[*]}"
-  if ((EUID != 0)); then
-    command -v sudo >/dev/null ||
-      die "That needs root, and there is no sudo. Put micromamba, mamba or conda on the PATH instead."
-    as_root=(sudo)
-  fi
-  "${as_root[@]}" apt-get update -qq
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq || die "apt-get did not run. $without_root"
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }

@@ -369,7 +369,7 @@ def test_memory_does_not_grow_with_the_rows(skymodel):
         # It has no HOME either, as in a batch job.
         quarantine = {"ASAN_OPTIONS": "quarantine_size_mb=1"}
         done = subprocess.run(
-            ["time", "--format=%M", *command],
+            [shutil.which("time"), "--format=%M", *command],
             capture_output=True,
             check=True,
             env=quarantine,
