@@ -90,12 +90,7 @@ class Commands {
                    [this](Text text) { options_.fill = parse_real(text); });
     }
     add_data_options(command, options_, true);
-    command.under("Data").value("--x-feed", "north|east",
-                                "Where the X feed points. Default: as the file says",
-                                [this](Text text) {
-                                  const bool east = parse_choice(text, {"north", "east"}) == "east";
-                                  options_.x_feed = east ? io::XFeed::east : io::XFeed::north;
-                                });
+    add_x_feed_option(command.under("Data"), options_);
     command.under("Data").flag("--skip-autos", "Give autocorrelations no model",
                                options_.skip_autos);
     add_model_options(command, options_.model);
@@ -124,6 +119,7 @@ class Commands {
     add_beam_options(command.under("Beams"), "--show-beam",
                      "Draw this beam's power in place of the data", options_);
     add_data_options(command, options_, false);
+    add_x_feed_option(command.under("Data"), options_);
     add_convention_option(command.under("Data"), options_);
     add_resource_options(command, options_);
   }

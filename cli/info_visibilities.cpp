@@ -72,7 +72,7 @@ void describe_windows(const io::Description& file, Report& report) {
   report.set("spectral_windows", std::vector<std::string>());
   all.describe("", report);
   report.line("channels", "{} in {}, {}", all.count, counted(file.windows, "window"), all.span());
-  report.line("correlations", "{}", fmt::join(all.correlations, " "));
+  report.line("products", "{}", fmt::join(all.correlations, " "));
   for (std::size_t index = 0; const auto& [id, window] : windows) {
     const std::string key = fmt::format("spectral_windows/{}/", index++);
     report.set(key + "id", id);

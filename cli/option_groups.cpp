@@ -94,7 +94,7 @@ void add_selector_options(const Group& command, std::vector<io::Selector>& selec
   constexpr auto kinds = std::to_array<Kind>({
       {name, "PATTERN", "With a name such as 's0c*'. May be repeated", true},
       {patch, "PATTERN", "In a patch such as 'Cyg*'. May be repeated", true},
-      {cone, "RA,DEC,RADIUS", "Or centre,RADIUS, such as centre,2mas. May be repeated", true},
+      {cone, "RA,DEC,RADIUS", "In degrees, or such as centre,2mas. May be repeated", true},
       {region, "FILE", "In a DS9 region. May be repeated", true},
       {min_flux, "FLUX", "With |I| of at least 0.01, say, or 10mJy", false},
       {brightest, "N", "The N brightest of those that pass the tests above", false},
@@ -119,6 +119,14 @@ void add_convention_option(const Group& group, io::FileOptions& options) {
               [&](Text text) {
                 const bool sum = parse_choice(text, {"avg", "sum"}) == "sum";
                 options.pol_convention = sum ? PolConvention::sum : PolConvention::average;
+              });
+}
+
+void add_x_feed_option(const Group& group, io::FileOptions& options) {
+  group.value("--x-feed", "north|east", "Where the X feed points. Default: as the file says",
+              [&](Text text) {
+                const bool east = parse_choice(text, {"north", "east"}) == "east";
+                options.x_feed = east ? io::XFeed::east : io::XFeed::north;
               });
 }
 

@@ -12,6 +12,7 @@ void add_opening_options(const Group& command, io::FileOptions& options);
 void add_data_options(const Group& command, io::FileOptions& options, bool several_fields);
 void add_model_options(const Group& command, io::ModelOptions& options);
 void add_selector_options(const Group& command, std::vector<io::Selector>& selectors);
+void add_x_feed_option(const Group& group, io::FileOptions& options);
 void add_convention_option(const Group& group, io::FileOptions& options);
 void add_horizon_option(const Group& group, io::FileOptions& options);
 /// `flag` names the beam, and the other options say how it is to be taken.

@@ -118,8 +118,10 @@ BeamImageSummary write_beam_image(const std::filesystem::path& input, const Imag
          "image of the data, and not for --show-beam");
   }
   io::require_distinct(options.output, {input});
-  const auto file = io::open_visibility_file(
-      input, {.column = options.data_column, .with_antennas = true, .wait = options.wait});
+  const auto file = io::open_visibility_file(input, {.column = options.data_column,
+                                                     .with_antennas = true,
+                                                     .wait = options.wait,
+                                                     .x_feed = options.x_feed});
   const io::Description& description = file->description();
   require_one_field(options, description);
   const io::Selection selection(*file, options);

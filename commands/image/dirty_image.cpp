@@ -264,7 +264,8 @@ ImageSummary write_dirty_image(const std::filesystem::path& input, const ImageRe
   validate(options.compute);
   is_png(options.output);
   io::require_distinct(options.output, {input});
-  const auto file = ranks.open(input, {.column = options.data_column, .wait = options.wait});
+  const auto file = ranks.open(
+      input, {.column = options.data_column, .wait = options.wait, .x_feed = options.x_feed});
   require_one_field(options, file->description());
   io::FileOptions without_autos = options;
   without_autos.skip_autos = true;

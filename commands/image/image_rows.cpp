@@ -35,8 +35,8 @@ ImageRows::ImageRows(io::VisibilityFile& file, const io::Selection& selection,
   ranks.reduce(std::span(has_weight_));
   if (!ranks.is_root() || std::ranges::any_of(has_weight_, std::identity())) return;
   fail(ErrorKind::input,
-       "{}: every selected cross-correlation {}has a {} that is flagged, or whose weight is zero "
-       "or negative, so there is nothing to image",
+       "{}: every selected cross-correlation {}has a {} that is flagged or not finite, or whose "
+       "weight is zero or negative, so there is nothing to image",
        place, uv_range_ ? "is outside --uv-range, or " : "",
        request.stokes == StokesParameter::i ? "parallel hand" : "hand");
 }

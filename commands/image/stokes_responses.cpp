@@ -1,5 +1,9 @@
 #include "commands/image/stokes_responses.hpp"
 
+#include <set>
+
+#include <fmt/ranges.h>
+
 #include "core/base/fail.hpp"
 #include "core/sky/polarisation.hpp"
 
@@ -65,18 +69,20 @@ void require_stokes(StokesParameter parameter, const io::Selection& selection) {
     fail(ErrorKind::unsupported, "{}, so only Stokes I can be imaged",
          selection.description.odd_feeds);
   }
-  std::string labels;
+  std::set<std::string> lists;
   for (std::size_t setup = 0; setup < selection.setups.size(); ++setup) {
     if (selection.setups[setup].rows == 0) continue;
     const Responses responses = responses_to(parameter, selection, setup);
     if (std::ranges::any_of(responses, [](auto it) { return it != 0.0; })) return;
-    labels.clear();
+    std::string labels;
     for (const Correlation label : selection.description.setups[setup].labels)
       labels.append(labels.empty() ? "" : ", ").append(to_string(label));
+    lists.insert(labels);
   }
   if (polarised) {
-    fail(ErrorKind::unsupported, "Stokes {} cannot be made from the correlations {}",
-         letter_of(parameter), labels);
+    fail(ErrorKind::unsupported, "Stokes {} cannot be made from the correlations {}{}",
+         letter_of(parameter), fmt::join(lists, " or "),
+         selection.description.feeds == io::FeedLayout::plain ? "" : " of feeds at these angles");
   }
   fail(ErrorKind::unsupported,
        "an image of Stokes I needs I itself or a parallel hand among the correlations");

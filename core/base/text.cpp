@@ -9,8 +9,7 @@
 namespace skymodel {
 namespace {
 
-/// With up to `decimals` in the seconds. The last four are left out where they are zero.
-/// Without its sign.
+/// Without its sign. Of the seconds' `decimals`, the last four are left out where they are zero.
 std::string lettered(double angle, char unit, int decimals) {
   const auto [whole, minutes, seconds] =
       sexagesimal_parts(angle, unit == 'h' ? hour : degree, decimals, 4);

@@ -52,8 +52,8 @@ void doubt_x_north(Description& description) {
   description.polarisation_doubts.push_back(
       {"QV", warning("x-feed",
                      "X is taken to point north, but at {} it points east, which negates Q and V; "
-                     "give --x-feed east for a model of the true sky, or --x-feed north for one "
-                     "that WSClean or CASA made from these data",
+                     "give --x-feed east for the true sky, or --x-feed north for what "
+                     "WSClean or CASA makes from these data",
                      description.telescope)});
 }
 

@@ -62,6 +62,17 @@ def test_a_channel_range_may_leave_out_a_whole_window_of_a_set(skymodel):
     assert_close(read_pixels("d.fits", 31), want, 3e-6)
 
 
+def test_x_feed_east_negates_q(skymodel):
+    data = np.concatenate([3 * DATA, DATA], axis=-1)
+    skymodel("image", write(data=data), *SMALL, "--stokes=Q", "--x-feed=east")
+    assert_close(read_pixels("d.fits", 31), dirty_of(UVW, -DATA[..., 0], 31, CELL), 3e-6)
+
+
+def test_a_refusal_of_q_blames_turned_feeds(skymodel):
+    write_with_feeds("xy", [np.pi / 4, 3 * np.pi / 4], polarization_array=[-5, -6])
+    assert "at these angles" in skymodel.refusal("image", "vis.h5", *SMALL, "--stokes=Q")
+
+
 def test_the_summary_is_in_the_files_unit(skymodel):
     done = skymodel.run("image", write(data=DATA, vis_units="uncalib"), *SMALL)
     assert done.stdout.count(" uncalib/beam") == 2

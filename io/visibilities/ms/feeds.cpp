@@ -65,13 +65,14 @@ bool read_orientation(const Table& set, bool by_pyuvdata, Description& descripti
   if (linear ? !x_points(east, 2 * pi) : !all_point(receptors, 0, 0)) {
     description.polarisation_doubts.push_back(
         {linear ? "QUV" : "QU",
-         warning("feed-angles",
-                 "RECEPTOR_ANGLE in FEED has turned feeds, and is not applied: {}; that is "
-                 "right only if the model is in the feeds' frame, or the data were corrected{}",
-                 !linear ? "RL is taken as Q + iU"
-                 : east  ? "X is taken to point east, and Y north"
-                         : "X is taken to point north, and Y east",
-                 linear ? ". --x-feed says where X points" : "")});
+         warning(
+             "feed-angles",
+             "RECEPTOR_ANGLE in FEED has turned feeds, and is not applied: {}; that is "
+             "right only if Q and U are meant in the feeds' frame, or the data were corrected{}",
+             !linear ? "RL is taken as Q + iU"
+             : east  ? "X is taken to point east, and Y north"
+                     : "X is taken to point north, and Y east",
+             linear ? ". --x-feed says where X points" : "")});
   } else if (!east) {
     doubt_x_north(description);
   }

@@ -114,7 +114,7 @@ bool orient_by_angles(FitsFile& fits, Header& header) {
       {linear ? "QUV" : "QU",
        warning("feed-angles",
                "POLAA and POLAB in AIPS AN have turned feeds, and are not applied: {}; that is "
-               "right only if the model is in the feeds' frame, or the data were corrected{}",
+               "right only if Q and U are meant in the feeds' frame, or the data were corrected{}",
                linear ? "X is taken to point north, and Y east" : "RL is taken as Q + iU",
                linear ? ". --x-feed says where X points" : "")});
   return false;
