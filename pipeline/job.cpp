@@ -204,7 +204,8 @@ class Job {
                   "the whole model is below the horizon at every time; is this the right model?"));
     }
     if (const auto doubt = warning_about(findings_.flagged_gains, options_.gains)) warn_(*doubt);
-    warnings_.warn(warnings_about(findings_.statistics, operation_, selection_));
+    warnings_.warn(
+        warnings_about(findings_.statistics, operation_, selection_, summary_.models.size()));
     if (options_.verify_rows > 0 && !summary_.verify_error) {
       warn_(warning("not-verified",
                     "nothing was verified, since no row has a finite baseline longer than zero"));

@@ -142,7 +142,7 @@ Outcome run_column_pass(Operation operation, BlockSource& source, const FileOpti
     summarise_fit(combiner.statistics(), operation, summary);
     if (combiner.statistics().weight > 0 && combiner.statistics().model == 0)
       warn(warning("predicts-zero", "{}: it is zero wherever the data count", name));
-    warnings.warn(warnings_about(combiner.statistics(), operation, selection));
+    warnings.warn(warnings_about(combiner.statistics(), operation, selection, 1));
     warnings.check();
     sink->finish();
   }

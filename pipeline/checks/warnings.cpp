@@ -182,7 +182,8 @@ std::optional<Warning> polarisation_doubt(const ModelFile& model, const Selectio
   return {};
 }
 
-std::optional<Warning> scale_doubt(const Statistics& fit, const Selection& selection) {
+std::optional<Warning> scale_doubt(const Statistics& fit, const Selection& selection,
+                                   std::size_t models) {
   const double scale = fit.model_scale().value_or(1);
   // An incomplete model may fit best at any scale, but then it leaves much of the data.
   const double tolerance = fit.scaled_residual() < 0.2 * fit.data ? 0.15 : 0.05;
@@ -193,7 +194,9 @@ std::optional<Warning> scale_doubt(const Statistics& fit, const Selection& selec
         selection.has_correlation([](Correlation it) { return it > Correlation::v; });
     return warning(
         "factor-of-two",
-        "the model would fit best scaled by {:.3g}, which suggests a factor of two: {}", scale,
+        "the model would fit best scaled by {:.3g}, which suggests a factor of two: {}{}", scale,
+        near(0.5) && models > 1 ? "if the models are of the same sources, give only one; otherwise "
+                                : "",
         other_convention_fits ? fmt::format("try --pol-convention {}", near(0.5) ? "sum" : "avg")
                               : "check how the model and the data define Stokes I");
   }
@@ -272,7 +275,8 @@ std::optional<Warning> made_for_another_centre(const ModelFile& model, const Dir
   return made_elsewhere(model, distance, "--centre");
 }
 
-Warnings warnings_about(const Statistics& fit, Operation operation, const Selection& selection) {
+Warnings warnings_about(const Statistics& fit, Operation operation, const Selection& selection,
+                        std::size_t models) {
   if (fit.zero_models > 0 && !selection.description.column.empty()) {
     return {warning("zero-model",
                     "the model is zero in {:.0f} unflagged samples, so their ratio is written as "
@@ -293,7 +297,7 @@ Warnings warnings_about(const Statistics& fit, Operation operation, const Select
                                *fit.rms(fit.data), *fit.rms(fit.residual)));
   }
 
-  if (const auto doubt = scale_doubt(fit, selection)) warnings.push_back(*doubt);
+  if (const auto doubt = scale_doubt(fit, selection, models)) warnings.push_back(*doubt);
 
   // The second test keeps rounding from deciding between two perfect fits.
   if (fit.mirrored_residual() < 0.8 * fit.residual && fit.residual > 1e-10 * fit.data &&

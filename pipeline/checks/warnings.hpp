@@ -17,6 +17,7 @@ Warnings warnings_about_fluxes(const ModelFile& model, bool has_beam);
 std::optional<Warning> made_for_another_centre(const ModelFile& model, const Direction& centre);
 
 /// What the data say of a model that was subtracted from them.
-Warnings warnings_about(const Statistics& fit, Operation operation, const Selection& selection);
+Warnings warnings_about(const Statistics& fit, Operation operation, const Selection& selection,
+                        std::size_t models);
 
 }  // namespace skymodel::io

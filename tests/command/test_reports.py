@@ -94,6 +94,12 @@ def test_warnings_from_the_model(skymodel, text, warning):
     assert warning in given
 
 
+def test_two_models_of_one_sky_are_suspected_before_the_convention(skymodel):
+    nearly = write_model("other.cc", [(flux * 1.01, *place) for flux, *place in SOURCES])
+    (text,) = skymodel("subtract", write(data=SKY), write_model(), nearly)["warnings"][-1:]
+    assert "give only one; otherwise try --pol-convention sum" in text
+
+
 def test_a_perfect_fit_has_no_warning_and_the_flag_overrides_the_file(skymodel):
     vis = write(data=SKY, pol_convention="sum", vis_units="UNCALIB")
     done = skymodel.run("subtract", vis, write_model(), "--pol-convention", "avg")
