@@ -57,8 +57,8 @@ class PlotAxis {
   }
 
   std::string label(double tick) const {
-    return scale_.names.empty() ? fmt::format("{:.9g}", tick)
-                                : scale_.names[static_cast<std::size_t>(tick)];
+    if (!scale_.names.empty()) return scale_.names[static_cast<std::size_t>(tick)];
+    return fmt::format("{:.{}g}", tick, std::abs(tick) < 1e6 ? 9 : 6);
   }
 
   /// Names shrink until they fit side by side.
@@ -260,7 +260,7 @@ class PlotWriter {
              svg_text(right_ + 38, at + 4, fmt::format("{:g}", tick), "class='level'");
     }
     return svg +
-           turned_text(right_ + 108, (top + bottom_) / 2, cells.label, "text-anchor='middle'");
+           turned_text(right_ + 115, (top + bottom_) / 2, cells.label, "text-anchor='middle'");
   }
 
   const Plot& plot_;

@@ -57,27 +57,37 @@ Framing framing_of(std::span<const Marker> marks, const Coverage& coverage,
 }  // namespace
 
 std::vector<Marker> brightest_of(const SkyModel& sky, const std::optional<Direction>& centre,
-                                 std::size_t most, const std::optional<io::BeamAverage>& beam) {
+                                 std::size_t most, const FluxesOf& fluxes_of) {
   const auto brighter = [](const Marker& a, const Marker& b) {
     return std::abs(a.flux) > std::abs(b.flux);
   };
   std::vector<Marker> marks;  // A heap, with the faintest on top.
-  const auto offer = [&](const Component& it) {
-    if (marks.size() == most && std::abs(it.flux.i) <= std::abs(marks.front().flux)) return;
+  const auto offer = [&](const Component& it, double flux) {
+    if (std::abs(flux) <= (marks.size() == most ? std::abs(marks.front().flux) : 0)) return;
     const Cosines direction = cosines_of(it.position, centre);
     if (direction.n_minus_1 <= -1) return;
-    marks.push_back({direction.l, direction.m, it.flux.i, it.name});
+    marks.push_back({direction.l, direction.m, flux, it.name});
     std::ranges::push_heap(marks, brighter);
     if (marks.size() <= most) return;
     std::ranges::pop_heap(marks, brighter);
     marks.pop_back();
   };
   io::visit_in_batches(sky, [&](std::span<Component> batch) {
-    if (beam) beam->attenuate(batch);
-    std::ranges::for_each(batch, offer);
+    const std::vector<double> fluxes = fluxes_of(batch);
+    for (std::size_t index = 0; index < batch.size(); ++index) offer(batch[index], fluxes[index]);
   });
   std::ranges::sort_heap(marks, brighter);
   return marks;
+}
+
+double rms_offset(std::span<const Marker> marks) {
+  double squares = 0;
+  double flux = 0;
+  for (const Marker& it : marks) {
+    squares += std::abs(it.flux) * (it.l * it.l + it.m * it.m);
+    flux += std::abs(it.flux);
+  }
+  return marks.empty() ? 0 : std::sqrt(squares / flux);
 }
 
 Comparison::Comparison(std::span<const Marker> marks, const Coverage& coverage,

@@ -15,9 +15,14 @@ struct Marker {
   std::string name;
 };
 
-/// The brightest first, and none that is behind the centre's horizon.
+using FluxesOf = std::function<std::vector<double>(std::span<const Component>)>;
+
+/// The brightest first, and none that has no flux or is behind the centre's horizon.
 std::vector<Marker> brightest_of(const SkyModel& sky, const std::optional<Direction>& centre,
-                                 std::size_t most, const std::optional<io::BeamAverage>& beam);
+                                 std::size_t most, const FluxesOf& fluxes_of);
+
+/// From the phase centre, weighted by flux.
+double rms_offset(std::span<const Marker> marks);
 
 /// Dirty images of the data and of the residual, made as the rows go by.
 class Comparison {

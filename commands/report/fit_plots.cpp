@@ -5,7 +5,7 @@
 namespace skymodel::commands {
 
 FitPlots::FitPlots(const io::Selection& selection, const Coverage& coverage, std::size_t field,
-                   std::size_t memory)
+                   double offset, std::size_t memory)
     : selection_(selection),
       field_(field),
       census_(selection, field),
@@ -14,7 +14,8 @@ FitPlots::FitPlots(const io::Selection& selection, const Coverage& coverage, std
       uv_coverage_(coverage, rows_.observation(), selection.cells, memory),
       chi_squared_(census_, memory) {
   if (!io::is_drifting(selection.description.fields[field])) {
-    if (VisibilityPoints::suits(census_)) points_.emplace(census_, rows_.observation(), memory);
+    if (VisibilityPoints::suits(census_))
+      points_.emplace(census_, rows_.observation(), offset * coverage.longest(), memory);
   } else if (!census_.times.empty()) {
     waterfall_.emplace(census_, rows_.observation(), memory);
     delays_.emplace(selection, census_, memory);

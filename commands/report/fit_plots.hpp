@@ -13,10 +13,10 @@ namespace skymodel::commands {
 /// rank, so the rows may come in any order, and in strips of channels.
 class FitPlots {
  public:
-  /// There must be some coverage. `field` is the one for plots against time, and `memory` is for
-  /// each table.
+  /// There must be some coverage. `field` is the one for plots against time, `offset` is the
+  /// model's typical one from its centre, and `memory` is for each table.
   FitPlots(const io::Selection& selection, const Coverage& coverage, std::size_t field,
-           std::size_t memory);
+           double offset, std::size_t memory);
   FitPlots(const FitPlots&) = delete;
   FitPlots& operator=(const FitPlots&) = delete;
 

@@ -94,8 +94,8 @@ std::string list_of(const std::vector<std::string>& sentences, std::string_view 
 std::string note_on_what_is_left(const io::Summary& summary) {
   if (summary.components_left_out == 0) return {};
   return fmt::format(
-      "<p>This run did not subtract {} of the model's components. Their flux still shows in the "
-      "residual's images and rms, and counts as misfit in chi-squared.</p>\n",
+      "<p>This run did not subtract {} of the model's components. Any of their flux that is in the "
+      "data remains in the residual, and counts as misfit in every plot.</p>\n",
       summary.components_left_out);
 }
 

@@ -3,6 +3,7 @@
 #include "commands/report/fit_plots.hpp"
 #include "commands/report/gain_plots.hpp"
 #include "core/base/fail.hpp"
+#include "core/sky/brightness.hpp"
 #include "core/sky/image.hpp"
 #include "engine/options.hpp"
 
@@ -16,7 +17,6 @@ ReportData::~ReportData() = default;
 void ReportData::start(const io::Selection& selection, const SkyModel& sky,
                        std::vector<Triple> uvw) {
   constexpr double most_cells = 5e7;
-  constexpr std::size_t most_marks = 200;
   notes.clear();
   file_ = &selection.description;
   row_share_ = std::min(1.0, most_cells / static_cast<double>(selection.cells));
@@ -27,32 +27,45 @@ void ReportData::start(const io::Selection& selection, const SkyModel& sky,
                     100 * row_share_));
 
   const Coverage coverage(selection, std::move(uvw));
-  const Observation& observation = rows_.emplace(selection).observation();
+  rows_.emplace(selection);
   field_ = *std::ranges::max_element(selection.fields, {}, &io::Field::cells);
   field_index_ = field_ - selection.description.fields.data();
-  if (!coverage.empty())
-    plots_ = std::make_unique<FitPlots>(selection, coverage, field_index_, memory_.report_table());
   try {
-    require_imageable(selection, *field_);
-    std::optional<io::BeamAverage> beam;
-    if (selection.terms.has_beam()) {
-      beam = io::BeamAverage::of_beam(selection, threads_);
-      notes.emplace_back(
-          "The images are not corrected for the beam, and the marks give apparent fluxes.");
-    }
-    marks = brightest_of(sky, field_->centre, most_marks, beam);
-    comparison_.emplace(marks, coverage, observation, memory_.report_grids(), threads_);
+    start_images(selection, sky, coverage);
   } catch (const Error& error) {
     notes.push_back(fmt::format("There are no images: {}.", error.what()));
-    return;
   }
+  if (coverage.empty()) return;
+  plots_ = std::make_unique<FitPlots>(selection, coverage, field_index_, rms_offset(marks),
+                                      memory_.report_table());
+}
+
+void ReportData::start_images(const io::Selection& selection, const SkyModel& sky,
+                              const Coverage& coverage) {
+  constexpr std::size_t most_marks = 200;
+  require_imageable(selection, *field_);
+  const double frequency = io::middle_of_band(selection).second;
+  std::optional<io::BeamAverage> beam;
+  if (selection.terms.has_beam()) beam = io::BeamAverage::of_beam(selection, threads_);
+  marks = brightest_of(sky, field_->centre, most_marks, [&](std::span<const Component> some) {
+    std::vector<double> fluxes = beam ? beam->powers_at(some) : std::vector(some.size(), 1.0);
+    for (std::size_t index = 0; index < some.size(); ++index)
+      fluxes[index] *=
+          selection.model_scale.value_or(1) * flux_at_frequency(some[index], frequency).i;
+    return fluxes;
+  });
+  comparison_.emplace(marks, coverage, rows_.value().observation(), memory_.report_grids(),
+                      threads_);
+
+  if (beam) notes.emplace_back("The images are not corrected for the beam.");
   if (selection.fields.size() > 1)
     notes.push_back(fmt::format("The images are of field {} alone.", to_string(*field_)));
-  if (const std::size_t points = count_points(sky); points > marks.size()) {
-    notes.push_back(fmt::format(
-        "Of the {} components, the {} {} are marked.", points, marks.size(),
-        marks.size() == most_marks ? "brightest" : "that lie within 90° of the centre"));
-  }
+  if (marks.empty()) return;
+  notes.push_back(
+      fmt::format("The circles give apparent Stokes I at {:.6g} MHz.", frequency / 1e6));
+  if (const std::size_t points = count_points(sky); points > marks.size())
+    notes.back() +=
+        fmt::format(" Of the {} components, the brightest {} have one.", points, marks.size());
 }
 
 void ReportData::see(const io::Block& block, const io::BlockChannels& channels,
@@ -95,7 +108,7 @@ void ReportData::finish() {
   });
   if (outside > 0)
     notes.push_back(fmt::format(
-        "The model spreads too far for the images, so {} of the marks lie outside.", outside));
+        "The model spreads too far for the images, so {} of the circles lie outside.", outside));
   if (images.empty()) {
     notes.emplace_back(
         "There are no images, since no cross-correlation of Stokes I has any weight.");

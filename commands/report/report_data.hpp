@@ -27,6 +27,9 @@ class ReportData : public io::BlockObserver {
   std::vector<Section> sections;
 
  private:
+  /// Throws if there can be none.
+  void start_images(const io::Selection& selection, const SkyModel& sky, const Coverage& coverage);
+
   JobMemory memory_;
   int threads_;
   double row_share_ = 1;

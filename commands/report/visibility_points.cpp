@@ -13,6 +13,11 @@ std::vector<Series> data_and_model() {
           {.label = "model", .style = Series::Style::points}};
 }
 
+/// In degrees. Zero has none.
+double phase_in_degrees(std::complex<double> value) {
+  return value == 0.0 ? NAN : std::arg(value) / degree;
+}
+
 /// About zero, and never so narrow that rounding would look like a misfit.
 std::array<double, 2> range_for_phases(const std::vector<Series>& phases) {
   double largest = 10;
@@ -38,7 +43,7 @@ bool VisibilityPoints::suits(const Census& census) {
 }
 
 VisibilityPoints::VisibilityPoints(const Census& census, const Observation& observation,
-                                   std::size_t memory)
+                                   double fringes, std::size_t memory)
     : census_(census) {
   const std::size_t most_points = std::min<std::size_t>(10'000, memory / sizeof(Mean));
   const std::size_t step =
@@ -46,12 +51,13 @@ VisibilityPoints::VisibilityPoints(const Census& census, const Observation& obse
   for (std::size_t at = 0; at < census.times.size(); at += step) times_.push_back(census.times[at]);
   means_.resize(times_.size() * census.pairs());
 
-  // A wider mean would smear the fringes.
+  // A phase that turns half a radian to either side loses 4% of its amplitude.
+  const double reach = std::min(0.05, 0.5 / (2 * pi * fringes));
   std::vector<double> frequencies = observation.frequencies;
   std::ranges::sort(frequencies);
   const double middle = frequencies[frequencies.size() / 2];
   for (const double frequency : frequencies) {
-    if (std::abs(frequency / middle - 1) > 0.05) continue;
+    if (std::abs(frequency / middle - 1) > reach) continue;
     lowest_ = std::min(lowest_, frequency);
     highest_ = frequency;
   }
@@ -99,15 +105,17 @@ std::vector<Section> VisibilityPoints::sections(const std::vector<std::string>& 
 
 Section VisibilityPoints::against_length(const std::string& unit) const {
   Section section = {"Amplitudes and phases"};
-  const std::string band = fmt::format("from {:.6g} to {:.6g} MHz", lowest_ / 1e6, highest_ / 1e6);
+  const std::string band =
+      lowest_ == highest_ ? fmt::format("at {:.6g} MHz", lowest_ / 1e6)
+                          : fmt::format("from {:.6g} to {:.6g} MHz", lowest_ / 1e6, highest_ / 1e6);
   double longest = 0;
   for (const Mean& mean : means_) longest = std::fmax(longest, mean.length / mean.weight);
   if (longest == 0) {
     section.notes = {fmt::format("There are no unflagged samples of Stokes I {}.", band)};
     return section;
   }
-  section.notes = {fmt::format(
-      "Each point is Stokes I on one baseline at one time, as a mean over the channels {}.", band)};
+  section.notes = {fmt::format("Each point is Stokes I on one baseline at one time, {}{}.",
+                               lowest_ == highest_ ? "" : "as a mean over the channels ", band)};
   if (times_.size() < census_.times.size() ||
       census_.last_time > times_.back() + census_.simultaneous)
     section.notes.push_back(fmt::format("An even sample of {} times is shown.", times_.size()));
@@ -124,11 +132,11 @@ Section VisibilityPoints::against_length(const std::string& unit) const {
     const double length = mean.length / mean.weight / wavelengths.size;
     const auto [data, model] = mean.values;
     amplitude_errors.points.push_back({length, (std::abs(data) - std::abs(model)) / mean.weight});
-    phase_errors.points.push_back({length, std::arg(data * conj(model)) / degree});
+    phase_errors.points.push_back({length, phase_in_degrees(data * conj(model))});
     for (std::size_t part = 0; part < mean.values.size(); ++part) {
       const std::complex<double> value = mean.values[part] / mean.weight;
       amplitudes.series[part].points.push_back({length, std::abs(value)});
-      phases.series[part].points.push_back({length, std::arg(value) / degree});
+      phases.series[part].points.push_back({length, phase_in_degrees(value)});
       highest = std::max(highest, std::abs(value));
     }
   }
@@ -154,10 +162,11 @@ VisibilityPoints::Triangle VisibilityPoints::triangle_of(std::size_t a, std::siz
     const Mean& ac = now[Census::Pair{a, c}.index()];
     if (ab.weight == 0 || bc.weight == 0 || ac.weight == 0) continue;
     std::array<double, 2> phases = {};
-    for (std::size_t part = 0; part < phases.size(); ++part) {
-      phases[part] = std::arg(ab.values[part] * bc.values[part] * conj(ac.values[part])) / degree;
+    for (std::size_t part = 0; part < phases.size(); ++part)
+      phases[part] = phase_in_degrees(ab.values[part] * bc.values[part] * conj(ac.values[part]));
+    if (std::isnan(phases[0] + phases[1])) continue;
+    for (std::size_t part = 0; part < phases.size(); ++part)
       triangle.phases[part].points.push_back({census_.minutes_at(times_[time]), phases[part]});
-    }
     triangle.squares += std::pow(std::remainder(phases[0] - phases[1], 360), 2);
     const double perimeter = ab.length / ab.weight + bc.length / bc.weight + ac.length / ac.weight;
     triangle.perimeter += (perimeter - triangle.perimeter) / static_cast<double>(triangle.count());

@@ -12,7 +12,9 @@ class VisibilityPoints {
  public:
   static bool suits(const Census& census);
 
-  VisibilityPoints(const Census& census, const Observation& observation, std::size_t memory);
+  /// On the longest baseline, the model typically lies so many `fringes` from the phase centre.
+  VisibilityPoints(const Census& census, const Observation& observation, double fringes,
+                   std::size_t memory);
 
   bool wants(double time) const { return place_of(time).has_value(); }
   /// `rows` are those of the block that it wants.

@@ -19,22 +19,6 @@
 namespace skymodel::io {
 namespace {
 
-/// The setup that is nearest to the middle of the band, and that frequency. Between two receivers'
-/// bands there may be no beam, so there it is the setup's nearest channel.
-std::pair<std::size_t, double> middle_of_band(const Selection& selection) {
-  const double middle = (selection.lowest_frequency + selection.highest_frequency) / 2;
-  std::pair<std::size_t, double> nearest = {0, INFINITY};
-  for (std::size_t setup = 0; setup < selection.setups.size(); ++setup) {
-    if (selection.setups[setup].rows == 0) continue;
-    const auto [low, high] =
-        std::ranges::minmax(selection.selected(setup, &SpectralSetup::frequencies));
-    const double own = std::clamp(middle, low, high);
-    if (std::abs(own - middle) < std::abs(nearest.second - middle)) nearest = {setup, own};
-  }
-  if (std::abs(nearest.second - middle) < 0.1 * middle) nearest.second = middle;
-  return nearest;
-}
-
 void scale_flux(Component& component, double factor) {
   const auto scale = [&](Stokes& it) {
     it = {factor * it.i, factor * it.q, factor * it.u, factor * it.v};
@@ -60,6 +44,20 @@ double power_in(const JonesTerm::Table& table, std::size_t antenna, std::size_t 
 }
 
 }  // namespace
+
+std::pair<std::size_t, double> middle_of_band(const Selection& selection) {
+  const double middle = (selection.lowest_frequency + selection.highest_frequency) / 2;
+  std::pair<std::size_t, double> nearest = {0, INFINITY};
+  for (std::size_t setup = 0; setup < selection.setups.size(); ++setup) {
+    if (selection.setups[setup].rows == 0) continue;
+    const auto [low, high] =
+        std::ranges::minmax(selection.selected(setup, &SpectralSetup::frequencies));
+    const double own = std::clamp(middle, low, high);
+    if (std::abs(own - middle) < std::abs(nearest.second - middle)) nearest = {setup, own};
+  }
+  if (std::abs(nearest.second - middle) < 0.1 * middle) nearest.second = middle;
+  return nearest;
+}
 
 BeamAverage BeamAverage::of_beam(const Selection& selection, int threads) {
   const std::pair<std::size_t, double> middle = middle_of_band(selection);

@@ -8,6 +8,10 @@
 
 namespace skymodel::io {
 
+/// The setup that is nearest to the middle of the band, and that frequency. Between two receivers'
+/// bands there may be no beam, so there it is the setup's nearest channel.
+std::pair<std::size_t, double> middle_of_band(const Selection& selection);
+
 /// The power of a Jones term at one frequency, as a mean over the selected rows' times and
 /// antennas. It is what an unpolarised component's flux is multiplied by.
 class BeamAverage {

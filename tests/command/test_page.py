@@ -63,6 +63,16 @@ def test_it_is_self_contained_and_marks_the_sources_where_they_are(skymodel):
     assert redness.max() > 80
 
 
+def test_the_circles_give_the_flux_that_was_subtracted_in_the_middle_of_the_band(skymodel):
+    Path("sky.cc").write_text(
+        "name flux deltax deltay spectral_index ref_freq\n"
+        "steep 100 0.01 0 -2 125e6\nflat 3 0 0 0 1e9\nnothing 0 0 0.01 0 1e9\n"
+    )
+    skymodel("subtract", write(), "sky.cc", "--model-scale=0.5", "--report=r.html")
+    titles = re.findall(r"<title>(\w+): (\S+) Jy", Path("r.html").read_text())
+    assert titles == [("flat", "1.5"), ("steep", "0.5")]
+
+
 def test_a_model_that_reaches_the_horizon_still_gets_images(skymodel):
     write(uvw_array=30 * random_uvw(40))
     skymodel(
@@ -70,7 +80,7 @@ def test_a_model_that_reaches_the_horizon_still_gets_images(skymodel):
     )
     page = Page("r.html")
     assert "After, on its own colour scale" in page.text
-    assert "1 of the marks lie outside" in page.text
+    assert "1 of the circles lie outside" in page.text
 
 
 def test_names_stay_text(skymodel):

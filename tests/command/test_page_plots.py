@@ -140,6 +140,22 @@ def test_a_small_array_gets_points_and_closure_phases_that_gains_do_not_move(sky
     assert float(misfit[1]) < 0.01
 
 
+def test_the_points_do_not_smear_a_distant_source(skymodel):
+    frequencies, sources = np.linspace(1.39e9, 1.41e9, 9), [(4, 0.5, 0.3)]
+    write(data=model_of(random_uvw(60), frequencies, sources), freq_array=frequencies, **HEADER)
+    write_model(sources=sources)
+    skymodel(*WORDS, "r.html")
+    assert Plot("Amplitude").series("data")[1] == pytest.approx(np.full(60, 4), rel=0.04)
+
+
+def test_a_model_of_zero_has_no_phases(skymodel):
+    write(data=noise((60, 6, 2)), **HEADER), write_model(sources=[(0, 0, 0)])
+    skymodel(*WORDS, "r.html")
+    page = Path("r.html").read_text()
+    assert "“Phase, less the model” is left out" in page
+    assert "Closure phases" not in page
+
+
 @pytest.mark.filterwarnings("ignore")
 def test_a_closure_phase_of_the_vlba_has_the_sign_of_its_uvfits_file(skymodel, real):
     from astropy.io import fits
