@@ -40,6 +40,12 @@ Handle access_properties() {
   return access;
 }
 
+/// If a dataset cannot be flushed as it closes, HDF5 1.14 frees it but keeps its identifier, and
+/// crashes on that later. So such a dataset is left open, and its file with it.
+herr_t release(hid_t id) {
+  return H5Iget_type(id) == H5I_DATASET && H5Dflush(id) < 0 ? -1 : H5Idec_ref(id);
+}
+
 }  // namespace
 
 Lock::Lock() : guard_(library_mutex) {
@@ -82,11 +88,11 @@ void fail_to(std::string_view action) {
 Handle::~Handle() {
   if (id_ < 0) return;
   const Lock lock;
-  if (H5Idec_ref(id_) < 0) H5Eclear2(H5E_DEFAULT);
+  if (release(id_) < 0) H5Eclear2(H5E_DEFAULT);
 }
 
 void Handle::close() {
-  check(H5Idec_ref(std::exchange(id_, H5I_INVALID_HID)), "finish writing");
+  check(release(std::exchange(id_, H5I_INVALID_HID)), "finish writing");
 }
 
 bool is_hdf5(const std::filesystem::path& path) {
