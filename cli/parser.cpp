@@ -66,7 +66,8 @@ Group Parser::add_command(Text name, Text purpose, Text example,
   CLI::App& command = *app_->add_subcommand(name, purpose);
   command.footer("Example:\n  skymodel " + name + example);
   command.callback(std::move(when_chosen));
-  return {command, "Options"};
+  // Versions of CLI11 spell this heading differently.
+  return {command, command.get_help_ptr()->get_group()};
 }
 
 bool Parser::parse(int argc, const char* const* argv) {

@@ -109,8 +109,8 @@ def write_files(run):
 def options_in(help_text):
     """Flags, and FLAG=VALUE where the help lists the values."""
     found = []
-    for flags, values in re.findall(r"^  (-\S+) ?(\S*)", help_text, re.MULTILINE):
-        found += flags.split(",")
+    for flags, values in re.findall(r"^ +((?:-\w, *)?--\S+) ?(\S*)", help_text, re.MULTILINE):
+        found += re.split(", *", flags)
         choices = values.split("[")[0].split("|") if "|" in values else []
         found += [f"{flags}={it}" for it in choices if it.islower()]
     return found

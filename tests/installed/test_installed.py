@@ -15,6 +15,9 @@ from uvh5 import assert_close, model_of, random_uvw, read, write, write_model
 
 pytestmark = [pytest.mark.xdist_group("installed"), pytest.mark.no_sanitizer, pytest.mark.slow]
 
+# scripts/test may have made one inside the tree.
+CONDA = os.environ.get("CONDA_PREFIX", "")
+
 
 def with_ninja(prefix):
     return ["-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}"]
@@ -82,6 +85,8 @@ def test_a_program_may_include_casacore_too(skymodel, prefix):
 def built_with_pkg_config(prefix, compiler, source, package):
     environment = os.environ | {"PKG_CONFIG_PATH": str(prefix / "lib/pkgconfig")}
     flags = output_of("pkg-config", "--cflags", "--libs", package, env=environment).split()
+    if CONDA:
+        flags.append(f"-Wl,-rpath-link,{CONDA}/lib")
     output_of(compiler, source, *flags, f"-Wl,-rpath,{prefix / 'lib'}", "-o", "program")
     return "./program"
 
@@ -122,7 +127,7 @@ def test_the_libraries_have_sonames_and_only_public_symbols(prefix):
 
 def test_nothing_installed_points_into_the_tree(prefix):
     for path in [*prefix.glob("bin/*"), *prefix.rglob("*.so")]:
-        assert str(ROOT) not in output_of("readelf", "-d", path)
+        assert str(ROOT) not in output_of("readelf", "-d", path).replace(CONDA, "")
     for path in [*prefix.rglob("*.cmake"), *prefix.rglob("*.pc")]:
         assert str(ROOT) not in path.read_text()
     assert "mpi" not in output_of("readelf", "-d", prefix / "bin/skymodel")

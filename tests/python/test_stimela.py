@@ -74,6 +74,8 @@ def test_every_parameter_is_an_option_of_its_command(skymodel):
     for cab in library["cabs"].values():
         names = {*library["lib"]["params"]["skymodel"], *cab["inputs"], *cab.get("outputs", ())}
         options = re.findall(
-            r"^  \S*--([\w-]+)", skymodel.run(cab["command"].split()[1], "--help").stdout, re.M
+            r"^ +(?:-\w, *)?--([\w-]+)",
+            skymodel.run(cab["command"].split()[1], "--help").stdout,
+            re.M,
         )
         assert names - set(options) == {"_use", "ms", "model"}

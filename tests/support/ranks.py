@@ -12,10 +12,7 @@ SETTINGS = {
     "pml": "ob1",
     "btl": "self,vader",
     "oob_tcp_if_include": "lo",
-    "rmaps_base_oversubscribe": "1",
-    "hwloc_base_binding_policy": "none",
     "mpi_yield_when_idle": "1",
-    "orte_execute_quiet": "1",
     # Else mpirun rests for a second between the signals that end a run.
     "odls_base_sigkill_timeout": "0",
 }
@@ -45,7 +42,15 @@ class Ranks(Command):
         for name, value in (SETTINGS | (settings or {})).items():
             environment[f"OMPI_MCA_{name}"] = value
         return subprocess.Popen(
-            ["mpirun", "--timeout", "120", *command],
+            [
+                "mpirun",
+                "--oversubscribe",
+                "--bind-to",
+                "none",
+                "--timeout",
+                "120",
+                *command,
+            ],
             env=environment,
             text=True,
             stdin=subprocess.DEVNULL,
@@ -57,8 +62,9 @@ class Ranks(Command):
     def run(self, *words, **options):
         with self.start(*words, **options) as launcher:
             output, errors = launcher.communicate()
-        # mpirun's event loop sometimes complains as it closes the ranks' pipes.
-        errors = re.sub(r"(?m)^\[warn\] Epoll .*\n", "", errors)
+        # mpirun reports a failure between rules, and its event loop sometimes complains as it
+        # closes the ranks' pipes.
+        errors = re.sub(r"(?ms)^-{40,}\n.*?^-{40,}\n\0?|^\[warn\] Epoll .*?\n", "", errors)
         return subprocess.CompletedProcess(words, launcher.returncode, output, errors)
 
 
