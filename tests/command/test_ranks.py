@@ -201,8 +201,8 @@ def test_a_fault_in_one_ranks_rows_stops_all(ranks):
 
 def start_long_run(ranks, vis):
     write_model("large.cc", [(1, k * 1e-5, 0) for k in range(20_000)])
-    # As mpirun is by default: it gives the others time to tidy up.
-    settings = {"odls_base_sigkill_timeout": "1"}
+    # As mpirun is by default: it names a killed rank, and gives the others time to tidy up.
+    settings = {"odls_base_sigkill_timeout": "1", "orte_execute_quiet": "0"}
     words = ["subtract", vis, "large.cc", "--method=reference", "--in-place"]
     return ranks.start(*words, settings=settings)
 

@@ -13,6 +13,7 @@ SETTINGS = {
     "btl": "self,vader",
     "oob_tcp_if_include": "lo",
     "mpi_yield_when_idle": "1",
+    "orte_execute_quiet": "1",
     # Else mpirun rests for a second between the signals that end a run.
     "odls_base_sigkill_timeout": "0",
 }
@@ -62,8 +63,8 @@ class Ranks(Command):
     def run(self, *words, **options):
         with self.start(*words, **options) as launcher:
             output, errors = launcher.communicate()
-        # mpirun reports a failure between rules, and its event loop sometimes complains as it
-        # closes the ranks' pipes.
+        # Open MPI 5 reports a failure between rules, even when quiet. Its event loop sometimes
+        # complains as it closes the ranks' pipes.
         errors = re.sub(r"(?ms)^-{40,}\n.*?^-{40,}\n\0?|^\[warn\] Epoll .*?\n", "", errors)
         return subprocess.CompletedProcess(words, launcher.returncode, output, errors)
 
