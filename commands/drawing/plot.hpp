@@ -29,8 +29,8 @@ struct Plot {
     /// From the left or the bottom, if it is linear. Default: enough for the series.
     std::optional<std::array<double, 2>> range = {};
     std::vector<std::string> names = {};  ///< To show in place of 0, 1, 2 and so on.
-    double least_span =
-        0;  ///< Of a default linear range, so that noise does not look like a trend.
+    /// Of a default linear range, so that noise does not look like a trend.
+    double least_span = 0;
   };
   /// Colours that fill the ranges of both scales.
   struct Cells {
