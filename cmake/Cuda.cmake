@@ -43,6 +43,8 @@ endif()
 # Static, so that the program starts where there is no CUDA.
 set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
 enable_language(CUDA)
+# conda-forge's nvcc asks for GPUs that are too old to add doubles atomically.
+list(FILTER CMAKE_CUDA_ARCHITECTURES EXCLUDE REGEX "^5[0-9](-|$)")
 find_package(CUDAToolkit REQUIRED)
 # Only its header is needed here: the library is loaded when it is first used.
 if(NOT TARGET CUDA::cufft)

@@ -17,6 +17,8 @@ build:
     # The linker looks there, and nothing there goes into the package.
     - packaging/conda/install-erfa build/pyerfa $CONDA_BUILD_SYSROOT/usr
     - export PKG_CONFIG_PATH=$CONDA_BUILD_SYSROOT/usr/lib/pkgconfig:$PREFIX/lib/pkgconfig
+    # The same GPUs as the wheel, which are fewer than conda-forge's.
+    - unset CUDAARCHS
     - export PYTHONPATH=$PWD/build/nanobind
     - >-
       cmake -S . -B build/cmake -G Ninja $CMAKE_ARGS -DCMAKE_PREFIX_PATH=$PREFIX
