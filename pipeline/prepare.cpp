@@ -87,11 +87,11 @@ Warnings choose_components(std::vector<ModelFile>& models, const FileOptions& op
                            const Selection& selection) {
   if (!selection.terms.has_beam() || !goes_by_flux(options.selectors))
     return choose_components(models, options, selection.sole_centre());
-  const BeamAverage beam = BeamAverage::of_beam(selection, thread_count(options.compute));
+  const FluxesOf fluxes_of = apparent_fluxes_in(selection, thread_count(options.compute));
   return choose_components(models, options, selection.sole_centre(), [&](ModelFile model) {
     convert_for(model, selection);
     require_predictable(model, selection);
-    return beam.apparent_fluxes(model.sky.components);
+    return fluxes_of(model.sky.components);
   });
 }
 

@@ -57,7 +57,7 @@ Framing framing_of(std::span<const Marker> marks, const Coverage& coverage,
 }  // namespace
 
 std::vector<Marker> brightest_of(const SkyModel& sky, const std::optional<Direction>& centre,
-                                 std::size_t most, const FluxesOf& fluxes_of) {
+                                 std::size_t most, const io::FluxesOf& fluxes_of) {
   const auto brighter = [](const Marker& a, const Marker& b) {
     return std::abs(a.flux) > std::abs(b.flux);
   };

@@ -15,11 +15,9 @@ struct Marker {
   std::string name;
 };
 
-using FluxesOf = std::function<std::vector<double>(std::span<const Component>)>;
-
 /// The brightest first, and none that has no flux or is behind the centre's horizon.
 std::vector<Marker> brightest_of(const SkyModel& sky, const std::optional<Direction>& centre,
-                                 std::size_t most, const FluxesOf& fluxes_of);
+                                 std::size_t most, const io::FluxesOf& fluxes_of);
 
 /// From the phase centre, weighted by flux.
 double rms_offset(std::span<const Marker> marks);

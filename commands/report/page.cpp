@@ -49,7 +49,7 @@ std::string circle_at(Point point, double flux, double brightest, const std::str
 /// The brightest come first, so that the faintest lie on top.
 std::string circles_for(std::span<const Marker> marks, const SkyPicture& picture) {
   const double brightest = std::abs(marks.front().flux);
-  std::string svg = "<g class='marks'>";
+  std::string svg;
   for (const Marker& mark : marks) {
     if (const std::optional<Point> point = picture.point_of(mark.l, mark.m)) {
       svg += circle_at(
@@ -57,7 +57,7 @@ std::string circles_for(std::span<const Marker> marks, const SkyPicture& picture
           fmt::format("{}{}{:.4g} Jy", mark.name, mark.name.empty() ? "" : ": ", mark.flux));
     }
   }
-  svg += "</g><g class='key' font-size='14'>";
+  svg += "<g class='key' font-size='14'>";
   Point place(picture.size().real() - 110, 80);
   std::vector<double> fluxes = {brightest, brightest / 10, brightest / 100};
   if (std::ranges::any_of(marks, [](const Marker& it) { return it.flux < 0; }))

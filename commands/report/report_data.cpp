@@ -3,7 +3,6 @@
 #include "commands/report/fit_plots.hpp"
 #include "commands/report/gain_plots.hpp"
 #include "core/base/fail.hpp"
-#include "core/sky/brightness.hpp"
 #include "core/sky/image.hpp"
 #include "engine/options.hpp"
 
@@ -44,25 +43,19 @@ void ReportData::start_images(const io::Selection& selection, const SkyModel& sk
                               const Coverage& coverage) {
   constexpr std::size_t most_marks = 200;
   require_imageable(selection, *field_);
-  const double frequency = io::middle_of_band(selection).second;
-  std::optional<io::BeamAverage> beam;
-  if (selection.terms.has_beam()) beam = io::BeamAverage::of_beam(selection, threads_);
-  marks = brightest_of(sky, field_->centre, most_marks, [&](std::span<const Component> some) {
-    std::vector<double> fluxes = beam ? beam->powers_at(some) : std::vector(some.size(), 1.0);
-    for (std::size_t index = 0; index < some.size(); ++index)
-      fluxes[index] *=
-          selection.model_scale.value_or(1) * flux_at_frequency(some[index], frequency).i;
-    return fluxes;
-  });
+  marks =
+      brightest_of(sky, field_->centre, most_marks, io::apparent_fluxes_in(selection, threads_));
+  for (Marker& mark : marks) mark.flux *= selection.model_scale.value_or(1);
+  if (selection.model_scale == 0.0) marks.clear();
   comparison_.emplace(marks, coverage, rows_.value().observation(), memory_.report_grids(),
                       threads_);
 
-  if (beam) notes.emplace_back("The images are not corrected for the beam.");
+  if (selection.terms.has_beam()) notes.emplace_back("The images are not corrected for the beam.");
   if (selection.fields.size() > 1)
     notes.push_back(fmt::format("The images are of field {} alone.", to_string(*field_)));
   if (marks.empty()) return;
-  notes.push_back(
-      fmt::format("The circles give apparent Stokes I at {:.6g} MHz.", frequency / 1e6));
+  notes.push_back(fmt::format("The circles give apparent Stokes I at {:.6g} MHz.",
+                              selection.middle_of_band().frequency / 1e6));
   if (const std::size_t points = count_points(sky); points > marks.size())
     notes.back() +=
         fmt::format(" Of the {} components, the brightest {} have one.", points, marks.size());

@@ -45,30 +45,16 @@ double power_in(const JonesTerm::Table& table, std::size_t antenna, std::size_t 
 
 }  // namespace
 
-std::pair<std::size_t, double> middle_of_band(const Selection& selection) {
-  const double middle = (selection.lowest_frequency + selection.highest_frequency) / 2;
-  std::pair<std::size_t, double> nearest = {0, INFINITY};
-  for (std::size_t setup = 0; setup < selection.setups.size(); ++setup) {
-    if (selection.setups[setup].rows == 0) continue;
-    const auto [low, high] =
-        std::ranges::minmax(selection.selected(setup, &SpectralSetup::frequencies));
-    const double own = std::clamp(middle, low, high);
-    if (std::abs(own - middle) < std::abs(nearest.second - middle)) nearest = {setup, own};
-  }
-  if (std::abs(nearest.second - middle) < 0.1 * middle) nearest.second = middle;
-  return nearest;
-}
-
 BeamAverage BeamAverage::of_beam(const Selection& selection, int threads) {
-  const std::pair<std::size_t, double> middle = middle_of_band(selection);
+  const Selection::Middle middle = selection.middle_of_band();
   const auto term_of = [&](const Field& field) {
     JonesTerms terms = selection.terms.beams()->terms_for(
-        field, selection.description.setups[middle.first], {middle.second});
+        field, selection.description.setups[middle.setup], {middle.frequency});
     // Those only turn the feeds.
     std::erase_if(terms, [](const auto& it) { return !it->properties().facets.empty(); });
     return product_of(terms);
   };
-  return {selection, term_of, middle.second,
+  return {selection, term_of, middle.frequency,
           selection.has_horizon() ? selection.horizon : std::nullopt, threads};
 }
 
@@ -189,17 +175,21 @@ std::vector<double> BeamAverage::powers_at(std::span<const Component> components
   return powers;
 }
 
-std::vector<double> BeamAverage::apparent_fluxes(std::span<const Component> components) const {
-  std::vector<double> fluxes = powers_at(components);
-  for (std::size_t index = 0; index < fluxes.size(); ++index)
-    fluxes[index] *= flux_at_frequency(components[index], frequency_).i;
-  return fluxes;
-}
-
 void BeamAverage::attenuate(std::span<Component> components) const {
   const std::vector<double> powers = powers_at(components);
   for (std::size_t index = 0; index < powers.size(); ++index)
     scale_flux(components[index], powers[index]);
+}
+
+FluxesOf apparent_fluxes_in(const Selection& selection, int threads) {
+  std::optional<BeamAverage> beam;
+  if (selection.terms.has_beam()) beam = BeamAverage::of_beam(selection, threads);
+  return [beam, frequency = selection.middle_of_band().frequency](std::span<const Component> some) {
+    std::vector<double> fluxes = beam ? beam->powers_at(some) : std::vector(some.size(), 1.0);
+    for (std::size_t index = 0; index < some.size(); ++index)
+      fluxes[index] *= flux_at_frequency(some[index], frequency).i;
+    return fluxes;
+  };
 }
 
 void visit_in_batches(const SkyModel& sky, const std::function<void(std::span<Component>)>& take) {

@@ -8,10 +8,6 @@
 
 namespace skymodel::io {
 
-/// The setup that is nearest to the middle of the band, and that frequency. Between two receivers'
-/// bands there may be no beam, so there it is the setup's nearest channel.
-std::pair<std::size_t, double> middle_of_band(const Selection& selection);
-
 /// The power of a Jones term at one frequency, as a mean over the selected rows' times and
 /// antennas. It is what an unpolarised component's flux is multiplied by.
 class BeamAverage {
@@ -24,8 +20,6 @@ class BeamAverage {
               std::optional<double> horizon, int threads);
 
   std::vector<double> powers_at(std::span<const Component> components) const;
-  /// Their Stokes I at the frequency, times that power.
-  std::vector<double> apparent_fluxes(std::span<const Component> components) const;
   /// Multiplies their fluxes by the power, at all frequencies alike.
   void attenuate(std::span<Component> components) const;
 
@@ -50,6 +44,11 @@ class BeamAverage {
   int threads_;
   std::vector<Snapshot> snapshots_;
 };
+
+using FluxesOf = std::function<std::vector<double>(std::span<const Component>)>;
+
+/// Gives Stokes I at the middle of the band, times the power of the selection's beam if it has one.
+FluxesOf apparent_fluxes_in(const Selection& selection, int threads);
 
 /// Passes copies of the components and pixels, some at a time.
 void visit_in_batches(const SkyModel& sky, const std::function<void(std::span<Component>)>& take);

@@ -1,6 +1,7 @@
 #include "pipeline/selection/selection.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include <fmt/format.h>
@@ -100,6 +101,19 @@ std::optional<Direction> Selection::sole_centre() const {
         return it && it->ra == first->ra && it->dec == first->dec && it->frame == first->frame;
       });
   return shared ? first : std::nullopt;
+}
+
+Selection::Middle Selection::middle_of_band() const {
+  const double middle = (lowest_frequency + highest_frequency) / 2;
+  Middle nearest = {0, INFINITY};
+  for (std::size_t setup = 0; setup < setups.size(); ++setup) {
+    if (setups[setup].rows == 0) continue;
+    const auto [low, high] = std::ranges::minmax(selected(setup, &SpectralSetup::frequencies));
+    const double own = std::clamp(middle, low, high);
+    if (std::abs(own - middle) < std::abs(nearest.frequency - middle)) nearest = {setup, own};
+  }
+  if (std::abs(nearest.frequency - middle) < 0.1 * middle) nearest.frequency = middle;
+  return nearest;
 }
 
 bool Selection::has_horizon() const {

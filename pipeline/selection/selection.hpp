@@ -77,6 +77,13 @@ class Selection {
   /// Where offsets are measured from, if that is one direction for every selected row.
   std::optional<Direction> sole_centre() const;
 
+  struct Middle {
+    std::size_t setup;
+    double frequency;
+  };
+  /// Between two receivers' bands there may be no beam, so there it is the nearest channel.
+  Middle middle_of_band() const;
+
   /// Whether a horizon was given that can leave something out.
   bool has_horizon() const;
   /// Whether any of the fields is drifting.

@@ -71,6 +71,8 @@ def test_the_circles_give_the_flux_that_was_subtracted_in_the_middle_of_the_band
     skymodel("subtract", write(), "sky.cc", "--model-scale=0.5", "--report=r.html")
     titles = re.findall(r"<title>(\w+): (\S+) Jy", Path("r.html").read_text())
     assert titles == [("flat", "1.5"), ("steep", "0.5")]
+    skymodel("subtract", "vis.h5", "sky.cc", "--model-scale=0", "--report=r.html", "--force")
+    assert not Page("r.html").all("circle")
 
 
 def test_a_model_that_reaches_the_horizon_still_gets_images(skymodel):
