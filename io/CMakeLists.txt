@@ -150,8 +150,11 @@ add_library(skymodel_io_beams STATIC
 target_link_libraries(skymodel_io_beams PUBLIC skymodel_beams skymodel_io_formats PRIVATE ${CMAKE_DL_LIBS})
 target_compile_options(skymodel_io_beams PRIVATE $<$<CONFIG:Release>:-O1>)
 
-add_library(skymodel_io_gains STATIC gains/gain_table.cpp gains/gains.cpp gains/reader.cpp
-                                     gains/term.cpp
+add_library(skymodel_io_gains STATIC
+  gains/gain_table.cpp
+  gains/gains.cpp
+  gains/reader.cpp
+  gains/term.cpp
   gains/writer.cpp)
 target_link_libraries(skymodel_io_gains PUBLIC skymodel_io_formats)
 
