@@ -185,6 +185,16 @@ def test_the_beam_is_the_gaussian_that_fits_the_psf(skymodel, real, words):
     )
 
 
+def test_the_beam_of_an_array_with_a_dense_core_is_not_the_spike_on_its_psf(skymodel):
+    uvw = random_uvw(400) * [1, 1, 0]
+    uvw[:300] /= 20
+    write(data=noise((400, 6, 1)), uvw_array=uvw)
+    summary = skymodel("image", "vis.h5", "-o", "d.fits", "--size=200", "--scale=3arcsec", "--psf")
+    psf, header = fits.getdata("d.fits", header=True)
+    widths = [summary[f"beam_{it}_degrees"] / header["CDELT2"] for it in ("major", "minor")]
+    assert widths == pytest.approx(gaussian_fitted_to(psf[0, 0])[:2], rel=0.03)
+
+
 def test_baselines_on_a_line_have_no_beam_and_rows_without_times_no_date(skymodel):
     summary = skymodel("image", write(uvw_array=UVW[:, :1] * [1, 0.5, 0]), *SMALL)
     assert summary["beam_major_degrees"] is None
