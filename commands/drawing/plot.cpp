@@ -155,7 +155,7 @@ class PlotWriter {
  public:
   explicit PlotWriter(const Plot& plot)
       : plot_(plot),
-        left_(80 + std::max(room_for_names(plot.y) - 20, 0.0)),
+        left_(90 + std::max(room_for_names(plot.y) - 30, 0.0)),
         right_(left_ + (plot.square ? 440 : 520)),
         bottom_(top + (plot.square ? 440 : 340)),
         height_(bottom_ + 55 + room_for_names(plot.x)),
@@ -169,7 +169,7 @@ class PlotWriter {
     std::string svg = fmt::format(
         "<svg xmlns='http://www.w3.org/2000/svg' width='{0}' height='{1}' viewBox='0 0 {0} {1}' "
         "font-family='sans-serif' font-size='13'>\n<rect width='{0}' height='{1}' fill='white'/>\n",
-        std::max(720.0, right_ + 56 + 8 * static_cast<double>(longest_label)), height_);
+        std::max(730.0, right_ + 56 + 8 * static_cast<double>(longest_label)), height_);
     svg += svg_text(left_, 26, plot_.title, "font-size='16'") + axes();
     if (plot_.cells) svg += cells(*plot_.cells);
     for (std::size_t index = 0; index < plot_.series.size(); ++index) {

@@ -125,10 +125,11 @@ void DelaySpectrum::add_to(Section& section, const std::string& unit) const {
   section.notes.push_back(fmt::format(
       "The delay spectrum is the rms over {} rows of Stokes I, from {:.6g} to {:.6g} MHz with a "
       "Blackman–Harris taper. A smooth sky lies between the dashed lines at ±{:.4g} ns, the "
-      "horizon of their longest baseline. Flagged channels count as zero, which spreads power to "
-      "every delay.",
+      "horizon of their longest baseline, but the taper spreads it up to {:.3g} ns further. "
+      "Flagged channels count as zero, which spreads power to every delay.",
       rows, first_frequency_ / 1e6,
-      (first_frequency_ + spacing_ * static_cast<double>(size - 1)) / 1e6, horizon));
+      (first_frequency_ + spacing_ * static_cast<double>(size - 1)) / 1e6, horizon,
+      4 * nanoseconds));
 }
 
 }  // namespace skymodel::commands

@@ -54,11 +54,11 @@ void ReportData::start_images(const io::Selection& selection, const SkyModel& sk
   if (selection.fields.size() > 1)
     notes.push_back(fmt::format("The images are of field {} alone.", to_string(*field_)));
   if (marks.empty()) return;
-  notes.push_back(fmt::format("The circles give apparent Stokes I at {:.6g} MHz.",
+  notes.push_back(fmt::format("The components' circles give apparent Stokes I at {:.6g} MHz.",
                               selection.middle_of_band().frequency / 1e6));
   if (const std::size_t points = count_points(sky); points > marks.size())
     notes.back() +=
-        fmt::format(" Of the {} components, the brightest {} have one.", points, marks.size());
+        fmt::format(" They mark the brightest {} of {} components.", marks.size(), points);
 }
 
 void ReportData::see(const io::Block& block, const io::BlockChannels& channels,
@@ -101,7 +101,7 @@ void ReportData::finish() {
   });
   if (outside > 0)
     notes.push_back(fmt::format(
-        "The model spreads too far for the images, so {} of the circles lie outside.", outside));
+        "The model spreads too far for the images, so they leave out {} of the circles.", outside));
   if (images.empty()) {
     notes.emplace_back(
         "There are no images, since no cross-correlation of Stokes I has any weight.");

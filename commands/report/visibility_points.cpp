@@ -164,10 +164,12 @@ VisibilityPoints::Triangle VisibilityPoints::triangle_of(std::size_t a, std::siz
     std::array<double, 2> phases = {};
     for (std::size_t part = 0; part < phases.size(); ++part)
       phases[part] = phase_in_degrees(ab.values[part] * bc.values[part] * conj(ac.values[part]));
-    if (std::isnan(phases[0] + phases[1])) continue;
+    const double misfit = std::remainder(phases[0] - phases[1], 360);
+    if (std::isnan(misfit)) continue;
+    phases[1] = phases[0] - misfit;  // Near 180 degrees, they could be drawn at opposite edges.
     for (std::size_t part = 0; part < phases.size(); ++part)
       triangle.phases[part].points.push_back({census_.minutes_at(times_[time]), phases[part]});
-    triangle.squares += std::pow(std::remainder(phases[0] - phases[1], 360), 2);
+    triangle.squares += misfit * misfit;
     const double perimeter = ab.length / ab.weight + bc.length / bc.weight + ac.length / ac.weight;
     triangle.perimeter += (perimeter - triangle.perimeter) / static_cast<double>(triangle.count());
   }

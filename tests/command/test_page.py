@@ -82,7 +82,7 @@ def test_a_model_that_reaches_the_horizon_still_gets_images(skymodel):
     )
     page = Page("r.html")
     assert "After, on its own colour scale" in page.text
-    assert "1 of the circles lie outside" in page.text
+    assert "they leave out 1 of the circles" in page.text
 
 
 def test_names_stay_text(skymodel):

@@ -148,6 +148,15 @@ def test_the_points_do_not_smear_a_distant_source(skymodel):
     assert Plot("Amplitude").series("data")[1] == pytest.approx(np.full(60, 4), rel=0.04)
 
 
+def test_closure_phases_of_180_degrees_stay_beside_the_models(skymodel):
+    write(data=0.01 * noise((60, 6, 1)) - 1, **HEADER), write_model(sources=[(-1, 0, 0)])
+    skymodel(*WORDS, "r.html")
+    plot = Plot("BR–HN–KP")  # noqa: RUF001
+    data, model = (plot.series(it)[1] for it in ("data", "model"))
+    assert data.min() < 0 < data.max()
+    assert model == pytest.approx(180 * np.sign(data), abs=0.5)
+
+
 def test_a_model_of_zero_has_no_phases(skymodel):
     write(data=noise((60, 6, 2)), **HEADER), write_model(sources=[(0, 0, 0)])
     skymodel(*WORDS, "r.html")
