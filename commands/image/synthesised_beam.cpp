@@ -37,9 +37,10 @@ double psf_at(const std::vector<UvCell>& cells, double l, double m) {
   return sum;
 }
 
-/// Follows rays out from the peak to the edge, over any ripples: an array with a dense core has a
-/// spike on a wide, uneven lobe. The rays are spread evenly after a shear that makes the peak
-/// round, so a thin beam is sampled as well as any.
+/// Follows rays out from the peak, until they reach the edge or start to climb a sidelobe. A climb
+/// above half power is only a ripple, as on the wide lobe of an array with a dense core. The rays
+/// are spread evenly after a shear that makes the peak round, so a thin beam is sampled as well as
+/// any.
 std::vector<LobePoint> main_lobe(const std::vector<UvCell>& cells) {
   Vector3 moments = {};
   for (const auto [share, u, v] : cells) moments = plus(moments, share, {u * u, u * v, v * v});
@@ -56,9 +57,11 @@ std::vector<LobePoint> main_lobe(const std::vector<UvCell>& cells) {
     const double l = std::cos(angle) / std::sqrt(uu) - m * uv / uu;
     // Staggered, so that together they find the edge more finely than any one does.
     double radius = 0.2 * std::pow(growth, ray * 7 % rays / double{rays});
+    double last = 1;
     while (true) {
       const double value = psf_at(cells, radius * l, radius * m);
-      if (value < lobe_edge) break;
+      if (value < lobe_edge || (last < 0.5 && value > last)) break;
+      last = value;
       if (radius > 1e5) return {};
       lobe.push_back(
           {plus({}, radius * radius, {l * l, 2 * l * m, m * m}), value, radius * radius});

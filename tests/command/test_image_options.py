@@ -195,6 +195,15 @@ def test_the_beam_of_an_array_with_a_dense_core_is_not_the_spike_on_its_psf(skym
     assert widths == pytest.approx(gaussian_fitted_to(psf[0, 0])[:2], rel=0.03)
 
 
+def test_the_beam_leaves_out_a_sidelobe_that_touches_it_as_difmaps_does(skymodel, real):
+    folder = real / "pairs/j0000+0248"
+    skymodel("image", folder / "vis.uvh5", "-o", "d.fits", "--size=16")
+    ours, difmaps = fits.getheader("d.fits"), fits.getheader(folder / "map.fits")
+    for key in ("BMAJ", "BMIN"):  # Difmap fits only the peak, which gives a smaller beam.
+        assert 1 < ours[key] / difmaps[key] < 1.2
+    assert ours["BPA"] == pytest.approx(difmaps["BPA"], abs=5)
+
+
 def test_baselines_on_a_line_have_no_beam_and_rows_without_times_no_date(skymodel):
     summary = skymodel("image", write(uvw_array=UVW[:, :1] * [1, 0.5, 0]), *SMALL)
     assert summary["beam_major_degrees"] is None
